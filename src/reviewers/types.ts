@@ -1,0 +1,50 @@
+/** Highest first. */
+export const SEVERITIES = ['critical', 'major', 'minor', 'nit'] as const
+export type Severity = (typeof SEVERITIES)[number]
+
+/** One piece of text that a reviewer wrote, and where it stands. */
+export type Text =
+  /** `inline` opens a thread and `reply` continues one. */
+  | { kind: 'inline' | 'reply' | 'review' | 'comment'; body: string }
+  /** A check run or commit status. `body` is its title, summary and text, or its description. */
+  | { kind: 'check'; body: string; name: string; conclusion: string | null }
+
+export interface StatedFinding {
+  /** Null when the text states none; the policy's `review.unlabelled` then applies. */
+  severity: Severity | null
+  /** One plain line of at most 200 characters. */
+  title: string
+  path?: string
+  /** Set when the text only grades a thread: the id of the comment that opens it. */
+  comment?: number
+}
+
+/** What a text says. `sha` is the commit as the text names it, in lower case, perhaps shortened. */
+export type Reading = { sha?: string } & (
+  | { type: 'clean' }
+  | { type: 'finding'; findings: StatedFinding[] }
+  | { type: 'progress' }
+  /** `retryAfterSeconds` counts from when the text was written. */
+  | { type: 'unavailable'; reason: string; retryAfterSeconds?: number }
+  /**
+   * No answer. `wrapper`: it says that there are findings, which stand elsewhere.
+   * `void`: the review that carries it counts for nothing, even as an approval.
+   */
+  | { type: 'none'; wrapper?: true; void?: true }
+)
+
+export interface Reviewer {
+  /** How messages name it. */
+  title: string
+  /** Its accounts, in lower case, each ending in `[bot]`. */
+  logins: readonly string[]
+  /** The names of the check runs and statuses that it reports. */
+  checks: readonly string[]
+  /** How to ask for a review: a comment to post, or an account to request as a reviewer. */
+  request: { comment: string } | { reviewer: string }
+  /** Matches every comment that may start a review. */
+  trigger: RegExp | null
+  /** Whether 👍 and 👀 on the pull request are its signals. */
+  reacts: boolean
+  read(text: Text): Reading
+}
