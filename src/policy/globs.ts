@@ -1,0 +1,34 @@
+import picomatch from 'picomatch'
+import { memoize } from './memoize.ts'
+
+// The `s` flag matters: Git allows a line break in a name, and `**` would otherwise stop at it.
+const PATH = { dot: true, windows: false, flags: 'is' }
+const BRANCH = { dot: true, windows: false }
+
+const pathMatcher = memoize(500, (glob: string) => picomatch(glob, PATH))
+const branchMatcher = memoize(500, (glob: string) => picomatch(glob, BRANCH))
+
+/** Matches the whole path from the repository's root, dotfiles included, in any letter case. */
+export function matchesPath(globs: readonly string[], path: string): boolean {
+  return globs.some((glob) => pathMatcher(glob)(path))
+}
+
+export function matchesBranch(globs: readonly string[], name: string): boolean {
+  return globs.some((glob) => branchMatcher(glob)(name))
+}
+
+/** Why a glob would not do what its author meant, or null. */
+export function globProblem(glob: string): string | null {
+  if (glob.startsWith('!')) return 'a list cannot exclude with "!"'
+  if (glob.startsWith('/')) return 'patterns start at the root already, so drop the leading "/"'
+  if (glob.endsWith('/')) return 'it names only a folder, so end it with "/**"'
+  if (/\\(\w|\*\*|$)/.test(glob)) return 'folders are separated by "/", not by a backslash'
+  if (glob.includes('//') || glob.split('/').includes('..')) return 'no path has "//" or ".."'
+  try {
+    // Without `debug`, picomatch turns a bad pattern into one that matches nothing.
+    picomatch.makeRe(glob, { ...PATH, strictBrackets: true, debug: true, maxLength: 500 })
+    return null
+  } catch {
+    return 'it is too long, or its brackets do not pair up around a valid range'
+  }
+}

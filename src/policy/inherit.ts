@@ -1,0 +1,26 @@
+import { isMap } from './fields.ts'
+import type { Policy } from './schema.ts'
+
+/** `written` is the child's file as it stands, which tells its own values from its defaults. */
+export function inherit(parent: Policy, child: Policy, written: unknown): Policy {
+  const merged = overlay(parent, child, written) as Policy
+  return {
+    ...merged,
+    agents: { ...parent.agents, ...child.agents },
+    labels: { block: union(parent.labels.block, merged.labels.block) },
+    external_review: {
+      ...merged.external_review,
+      paths: union(parent.external_review.paths, merged.external_review.paths),
+    },
+  }
+}
+
+function overlay(parent: unknown, child: unknown, written: unknown): unknown {
+  if (parent === undefined) return child
+  if (written === undefined || written === null) return parent
+  if (!isMap(parent) || !isMap(child) || !isMap(written)) return child
+  const own = Object.keys(child).map((key) => [key, overlay(parent[key], child[key], written[key])])
+  return { ...parent, ...Object.fromEntries(own) }
+}
+
+const union = (first: string[], second: string[]) => [...new Set([...first, ...second])]

@@ -1,0 +1,55 @@
+import type { z } from 'zod'
+import { type Failure, readYaml, type Yaml } from './document.ts'
+import { inherit } from './inherit.ts'
+import { memoize } from './memoize.ts'
+import { type Policy, policySchema } from './schema.ts'
+
+export type ParsedPolicy = { ok: true; policy: Policy } | Failure
+
+const MAX_PROBLEMS = 3
+
+const parseFile = memoize(16, (text): { ok: true; policy: Policy; yaml: Yaml } | Failure => {
+  const yaml = readYaml(text)
+  if (!yaml.ok) return yaml
+  const result = policySchema.safeParse(yaml.value ?? {})
+  if (result.success) return { ok: true, policy: result.data, yaml }
+  return { ok: false, problem: describeIssues(result.error.issues, yaml) }
+})
+
+/** The `owner/repo` that this file extends. Null if there is none or the file is broken. */
+export function parentOf(text: string): string | null {
+  const file = parseFile(text)
+  return file.ok ? file.policy.extends : null
+}
+
+/** The policy may be shared with other callers: copy it before changing it. */
+export function parsePolicy(text: string, parentText?: string): ParsedPolicy {
+  const child = parseFile(text)
+  if (!child.ok) return child
+  const name = child.policy.extends
+  if (name === null) return { ok: true, policy: child.policy }
+
+  const refuse = (why: string): Failure => ({
+    ok: false,
+    problem: `Line ${child.yaml.lineOf(['extends'])}: the parent policy in ${name} ${why}`,
+  })
+  if (parentText === undefined) return refuse('is missing or cannot be read.')
+  const parent = parseFile(parentText)
+  if (!parent.ok) return refuse(`is broken. ${parent.problem}`)
+  if (parent.policy.extends !== null) {
+    return refuse(`itself extends ${parent.policy.extends}. Only one level is allowed.`)
+  }
+  return { ok: true, policy: inherit(parent.policy, child.policy, child.yaml.value) }
+}
+
+export function describeIssues(issues: readonly z.core.$ZodIssue[], yaml: Yaml): string {
+  const located = issues.map((issue) => {
+    const unknownKey = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []
+    const key = issue.path.filter((step) => typeof step === 'string').join('.')
+    const line = yaml.lineOf([...issue.path, ...unknownKey])
+    return { line, text: `Line ${line}: ${key.slice(0, 80) || 'the file'} ${issue.message}` }
+  })
+  const sentences = [...new Set(located.sort((a, b) => a.line - b.line).map(({ text }) => text))]
+  const more = sentences.length - MAX_PROBLEMS
+  return [...sentences.slice(0, MAX_PROBLEMS), ...(more > 0 ? [`And ${more} more.`] : [])].join(' ')
+}

@@ -1,0 +1,163 @@
+import type { z } from 'zod'
+import { BOT_NAMES, type BotName } from '../reviewers/index.ts'
+import { SEVERITIES } from '../reviewers/types.ts'
+import {
+  account,
+  choice,
+  count,
+  flag,
+  fraction,
+  glob,
+  list,
+  login,
+  names,
+  repository,
+  section,
+  strict,
+  text,
+} from './fields.ts'
+
+/** A key with a default. Its description is what an editor shows. */
+const key = <T extends z.ZodType>(type: T, fallback: z.input<T>, description: string) =>
+  type.prefault(fallback).describe(description)
+
+const optional = <T extends z.ZodType>(type: T, description: string) =>
+  type.optional().describe(description)
+
+/** A key for which absence has a meaning of its own. */
+const orNull = <T extends z.ZodType>(type: T, description: string) =>
+  type.nullable().default(null).describe(description)
+
+const severity = choice(SEVERITIES, new Map(SEVERITIES.map((name, rank) => [`p${rank}`, name])))
+
+const bot = section({
+  role: key(
+    choice(['clears', 'blocks', 'advises']),
+    'blocks',
+    'clears: its findings count and it can pass external-review. blocks: it is awaited and its findings count. advises: shown only.',
+  ),
+  timeout_seconds: key(count(1), 1800, 'The longest that one of its reviews can take.'),
+  on_push: key(flag, true, 'Whether a push may start one of its reviews.'),
+  request: key(flag, false, 'Whether Clearhead asks it for a review.'),
+  on_unavailable: key(
+    choice(['escalate', 'proceed']),
+    'escalate',
+    'What happens when it is awaited and does not answer. proceed stops waiting, and never clears.',
+  ),
+})
+
+const bots = Object.fromEntries(BOT_NAMES.map((name) => [name, bot.optional()])) as Record<
+  BotName,
+  z.ZodOptional<typeof bot>
+>
+
+// Not a `section`: a condition left blank must not widen the rule.
+const DROP_IT = 'Leave the key out to drop the condition.'
+const rule = strict({
+  name: optional(text, 'How messages name the rule. Default: "rule N".'),
+  labels: optional(list(text, DROP_IT), 'All of these labels are present.'),
+  authors: optional(list(account, DROP_IT), 'The author is one of these.'),
+  bases: optional(list(glob, DROP_IT), 'The base branch matches one of these globs.'),
+  max_lines: optional(count(0), 'At most this many lines are changed.'),
+  max_files: optional(count(0), 'At most this many files are changed.'),
+  min_age_minutes: optional(count(0), 'The pull request is at least this old.'),
+})
+
+const ci = section({
+  required: key(list(text), [], 'Checks that must pass, besides those that GitHub requires.'),
+  allow_none: key(flag, false, 'Pass when no check is required and none has reported.'),
+})
+
+const labels = section({
+  block: key(
+    list(text),
+    ['do-not-merge', 'human-hold', 'needs-human-review', 'policy-violation'],
+    'Labels that block, in any letter case.',
+  ),
+})
+
+const body = section({
+  require_agent: key(flag, false, 'Require an "Authoring-Agent: name" line.'),
+  require_sections: key(list(text), [], 'Headings that the description must have.'),
+  admissions: key(flag, true, 'Block a description that admits a failure.'),
+})
+
+const review = section({
+  reviewers: orNull(
+    list(account, 'Leave the key out to accept any person with write access.'),
+    'Whose reviews count. Default: any person with write access. An App counts only if listed.',
+  ),
+  approvals: key(count(0), 1, 'How many reviewers must approve the head.'),
+  block_at: key(severity, 'major', 'An open finding of this severity or higher blocks.'),
+  unlabelled: key(severity, 'major', 'The severity of a finding that states none.'),
+  max_rounds: key(count(1), 3, 'How many heads bots and agents may block before an owner decides.'),
+})
+
+const dependabot = section({
+  auto: key(
+    list(choice(['patch', 'minor', 'major'])),
+    [],
+    "Updates that need no description or review while every commit is Dependabot's.",
+  ),
+})
+
+const externalReview = section({
+  lines: key(count(0), 300, 'This many changed lines or more. 0 means every pull request.'),
+  paths: key(
+    list(glob),
+    ['.github/**', '**/auth/**', '**/payments/**', '**/*secret*', '**/*credential*'],
+    'Protected paths, as globs from the root of the repository.',
+  ),
+})
+
+const secondRead = section({
+  enabled: key(flag, false, 'Ask the configured model before clearing.'),
+  min_confidence: key(fraction, 0.9, 'The least confidence at which its "merge" passes.'),
+})
+
+const authority = section({
+  owners: key(list(account), [], "Who may decide. Default: the repository's admins."),
+  shared: key(list(account), [], 'Logins that agents use too. Their comments carry no authority.'),
+  allow_author: key(flag, false, "Obey an owner's commands on that owner's own pull request."),
+})
+
+const merge = section({
+  method: key(choice(['squash', 'merge', 'rebase']), 'squash', 'How Clearhead merges.'),
+  settle_seconds: key(count(0), 10, 'How long every other gate must have passed, unbroken.'),
+  audited_decisions: key(
+    count(0),
+    0,
+    'Merge nothing until owners have judged this many decisions.',
+  ),
+  update_branch: key(flag, false, 'Update a cleared branch that must be current.'),
+  rules: orNull(
+    list(rule).transform((rules) =>
+      rules.map((each, index) => ({ ...each, name: each.name ?? `rule ${index + 1}` })),
+    ),
+    'Merge only what matches one rule in all its conditions. Default: everything cleared. []: nothing.',
+  ),
+})
+
+export const policySchema = section({
+  mode: key(
+    choice(['observe', 'check', 'merge']),
+    'observe',
+    'observe: record only. check: also the check run, comment and labels. merge: also merge.',
+  ),
+  extends: orNull(repository, 'The repository whose policy this one builds on, as owner/repo.'),
+  ci: key(ci, {}, 'Which checks must pass.'),
+  labels: key(labels, {}, 'Labels that stop a merge.'),
+  body: key(body, {}, 'What the description must have.'),
+  agents: key(names(login), {}, 'Each authoring agent, and the account that it reviews under.'),
+  review: key(review, {}, 'Approvals, findings and rounds.'),
+  bots: key(section(bots, {}), {}, 'Review bots, and the part that each plays.'),
+  dependabot: key(dependabot, {}, 'Dependency updates.'),
+  external_review: key(externalReview, {}, 'Which pull requests need an independent review.'),
+  second_read: key(secondRead, {}, "A model's last look at a pull request."),
+  authority: key(authority, {}, 'Who may release, override and grant rounds.'),
+  merge: key(merge, {}, 'How and when Clearhead merges.'),
+})
+
+export type Policy = z.output<typeof policySchema>
+export type BotPolicy = z.output<typeof bot>
+export type MergeRule = NonNullable<Policy['merge']['rules']>[number]
