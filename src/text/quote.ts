@@ -1,0 +1,49 @@
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are what it removes
+const ANSI = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g
+// The two joiners stay, since emoji and several scripts need them.
+const INVISIBLE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}]/gu
+
+/** One plain line of at most `max` UTF-16 units. */
+export function excerpt(text: string, max = 200): string {
+  const line = text
+    .replace(ANSI, '')
+    .replace(/[\t-\r\x85]/g, ' ')
+    .replace(INVISIBLE, '')
+    .replace(/\s+/g, ' ')
+    .trim()
+  if (line.length <= max) return line
+  if (max < 1) return ''
+  const start = line.slice(0, max - 1).replace(/\p{Cs}$/u, '')
+  return `${start.trimEnd()}…`
+}
+
+const BREAK = '\u200b'
+
+/** Each match ends where a zero-width space disarms what it begins. */
+const LIVE = new RegExp(
+  [
+    /@(?=\S)/, // mentions, e-mail links and most triggers
+    /bugbot(?= run)|cursor(?= review)|\/(?=gemini)/, // the triggers with no @
+    /<(?! )/, // tags, comments and autolinks
+    /&(?=#|\w{1,32};)/, // GitHub decodes entities before it looks for mentions
+    /\](?=[([])|:(?=\/\/)|www(?=\.)/, // links and images
+    /\\(?![a-z\d ])/, // a backslash would undo our escapes, or the next cell's border
+  ]
+    .map((part) => part.source)
+    .join('|'),
+  'gi',
+)
+const OPENS_BLOCK = /^(?:[-+=>:[/$]|#+(?: |$)|\d+[.)](?: |$))/
+const SPAN_OR_MARKUP = /`[^`]+`|[`*~]|(?<![a-z\d])_|_(?![a-z\d])/gi
+
+/**
+ * One line that is safe anywhere in Markdown that we post. Bots read the raw text, and a code span
+ * can be undone by its neighbours, so what is live is broken inside spans as well as outside.
+ */
+export function inert(text: string): string {
+  const line = excerpt(text, Number.POSITIVE_INFINITY)
+    .replace(LIVE, `$&${BREAK}`)
+    .replaceAll('|', '∣')
+    .replace(SPAN_OR_MARKUP, (match) => (match.length > 1 ? match : `\\${match}`))
+  return OPENS_BLOCK.test(line) ? BREAK + line : line
+}
