@@ -22,7 +22,7 @@ const RESULTS = [
     `(?:^|[.;!] |\\| )(?:${QUALIFIER} ){0,3}(?:verdict|results?|status|verification|validation|${SUBJECT}) ?[:=|–—-] ?(?:❌|(?:fail(?:s|ed|ing|ure)?|red) ?(?:$|[(.,;:|–—❌]|- |\\d))`,
     'i',
   ),
-  /\bverdict ?: ?FAIL(?:ED)?\b/,
+  /\b[Vv]erdict ?: ?FAIL(?:ED)?\b/,
   /\bCodex couldn't run certain commands/i,
 ]
 
