@@ -1,0 +1,24 @@
+import { POLICY_PATHS, parsePolicy } from '../../policy/index.ts'
+import { EXIT } from '../exit.ts'
+import { connectGitHub } from '../github.ts'
+import { type Io, readInput } from '../io.ts'
+import { findPolicyFile } from '../local-policy.ts'
+import { parseWithParent } from '../remote-policy.ts'
+import { printJson, safe } from '../render.ts'
+
+export async function run(io: Io, options: { parent?: string; json?: boolean }, named?: string) {
+  const file = named ?? (await findPolicyFile(io))
+  if (!file) {
+    throw new Error(`There is no ${POLICY_PATHS[0]} here. "clearhead policy init" writes one.`)
+  }
+  const text = await readInput(io, file)
+  const result = options.parent
+    ? parsePolicy(text, await readInput(io, options.parent))
+    : await parseWithParent(text, () => connectGitHub(io))
+
+  const name = file === '-' ? 'The policy' : safe(file)
+  if (options.json) printJson(io, result)
+  else if (result.ok) io.out(`${name} is valid, in ${result.policy.mode} mode.\n`)
+  else io.err(`${name} is invalid. ${safe(result.problem)}\n`)
+  return result.ok ? EXIT.ok : EXIT.error
+}

@@ -1,0 +1,15 @@
+import { TEMPLATES, type TemplateName } from '../../policy/templates.ts'
+import { EXIT } from '../exit.ts'
+import type { Io } from '../io.ts'
+import { writePolicyFile } from '../local-policy.ts'
+
+export async function run(io: Io, options: { print?: boolean; force?: boolean }, name?: string) {
+  const text = TEMPLATES[name as TemplateName]
+  if (options.print) {
+    io.out(text)
+  } else {
+    const file = await writePolicyFile(io, text, options.force)
+    io.out(`Wrote the ${name} policy to ${file}. Edit it, then commit it to the default branch.\n`)
+  }
+  return EXIT.ok
+}

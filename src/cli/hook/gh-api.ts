@@ -1,0 +1,54 @@
+import type { Place } from '../io.ts'
+import { resolveRepo } from '../repo.ts'
+import { type Flags, parseFlags, unknowable } from './flags.ts'
+import { clonePlace, type Earlier, namedRepo } from './place.ts'
+import type { Call } from './shell.ts'
+import { isKnown, UNKNOWN } from './words.ts'
+
+const FLAGS = `cache= field/F= header/H= help/h hostname= include/i input= jq/q= method/X= paginate
+  preview/p= raw-field/f= silent slurp template/t= verbose`
+
+const MERGE_PATH = /(?:^|\/)repos\/([^/]+)\/([^/]+)\/pulls\/(\d+)\/merge$/i
+const MERGE_MUTATION = /\b(mergePullRequest|enablePullRequestAutoMerge|enqueuePullRequest)\b/
+const isPlaceholder = (word: string) => /^[{:]/.test(word)
+
+export async function checkApi(hook: Place, call: Call, earlier: Earlier): Promise<void> {
+  const flags = parseFlags('gh api', call.words, FLAGS)
+  const path = (flags.operands[0] ?? '').replace(/\/*([?#].*)?$/s, '')
+  if (/(^|\/)graphql$/.test(path)) return checkGraphql(flags, call)
+
+  const method = flags.value('method') ?? 'GET'
+  if (isKnown(method) && method.toUpperCase() !== 'PUT') return
+  const mayEndInMerge =
+    path.endsWith(UNKNOWN) && (path.startsWith(UNKNOWN) || /\/pulls\//.test(path))
+  if (!/\/merge$/i.test(path) && !mayEndInMerge) return
+
+  flags.assertUnderstood()
+  const [, owner, repo, number] = MERGE_PATH.exec(path) ?? []
+  if (!owner || !repo || flags.value('hostname')) {
+    throw new Error('It cannot be told which pull request this merges. Use "gh pr merge".')
+  }
+  const pull = { owner, repo, number: Number(number) }
+  if (isPlaceholder(owner) || isPlaceholder(repo)) {
+    const here = await resolveRepo(clonePlace(hook, call.scope), namedRepo(hook, call.scope))
+    if (isPlaceholder(owner)) pull.owner = here.owner
+    if (isPlaceholder(repo)) pull.repo = here.repo
+  }
+  await (await import('./gh-merge.ts')).assertCleared(hook, pull, earlier)
+}
+
+function checkGraphql(flags: Flags, call: Call): void {
+  const queries = (name: string) =>
+    flags.values(name).flatMap((field) => /^query=(.*)$/s.exec(field)?.[1] ?? [])
+  const documents = [
+    ...queries('raw-field'),
+    ...queries('field').map((query) => (query.startsWith('@') ? call.read(query.slice(1)) : query)),
+    ...flags.values('input').map(call.read),
+  ]
+  if (documents.some((text) => MERGE_MUTATION.test(text))) {
+    throw new Error('A merge through GraphQL cannot be checked. Use "gh pr merge".')
+  }
+  if (documents.some((text) => text.trimStart().startsWith(UNKNOWN))) {
+    throw unknowable('The GraphQL query')
+  }
+}

@@ -1,0 +1,38 @@
+import { bodyProblems } from '../../clearance/gates/body.ts'
+import { connectGitHub } from '../github.ts'
+import type { Place } from '../io.ts'
+import { fetchPolicy } from '../remote-policy.ts'
+import { resolveRepo } from '../repo.ts'
+import { parseFlags } from './flags.ts'
+import { clonePlace, namedRepo } from './place.ts'
+import type { Call } from './shell.ts'
+import { isKnown } from './words.ts'
+
+const FLAGS = `assignee/a= base/B= body/b= body-file/F= draft/d dry-run editor/e fill/f fill-first
+  fill-verbose head/H= help/h label/l= milestone/m= no-maintainer-edit project/p= recover= repo/R=
+  reviewer/r= template/T= title/t= web/w`
+
+export async function checkCreate(hook: Place, call: Call): Promise<void> {
+  const flags = parseFlags('gh pr create', call.words, FLAGS)
+  flags.assertUnderstood()
+  if (flags.on('help') || flags.on('dry-run')) return
+
+  const file = flags.value('body-file')
+  const body = file ? call.read(file) : flags.value('body')
+  if (!isKnown(body ?? '')) {
+    throw new Error(
+      'The description cannot be read before the command runs. Write it to a file first, then pass --body-file.',
+    )
+  }
+
+  const named = namedRepo(hook, call.scope, flags.value('repo'))
+  const repo = await resolveRepo(named ? hook : clonePlace(hook, call.scope), named)
+  const result = await fetchPolicy(await connectGitHub(hook), repo)
+  // The repair of a broken policy needs a pull request too, and the server holds all the others.
+  if (!result.ok) return
+
+  const problems = bodyProblems(result.policy, body ?? '')
+  if (problems.length === 0) return
+  const hint = body === undefined ? ' Pass the description with --body or --body-file.' : ''
+  throw new Error(`The description breaks the policy. ${problems.join(' ')}${hint}`)
+}

@@ -1,0 +1,77 @@
+import { connect } from '../api.ts'
+import type { Place } from '../io.ts'
+import { holdingGates } from '../render.ts'
+import { type Pull, resolvePull } from '../target.ts'
+import { parseFlags, unknowable } from './flags.ts'
+import { clonePlace, type Earlier, namedRepo } from './place.ts'
+import type { Call } from './shell.ts'
+
+const FLAGS = `admin author-email/A= auto body/b= body-file/F= delete-branch/d disable-auto help/h
+  match-head-commit= merge/m rebase/r repo/R= squash/s subject/t=`
+
+export async function checkMerge(hook: Place, call: Call, earlier: Earlier): Promise<void> {
+  const flags = parseFlags('gh pr merge', call.words, FLAGS)
+  flags.assertUnderstood()
+  if (flags.on('help') || flags.on('disable-auto')) return
+
+  const [selector] = flags.operands
+  const isUrl = selector?.includes('://')
+  const repo = isUrl ? undefined : namedRepo(hook, call.scope, flags.value('repo'))
+  if (earlier.moved && !selector) throw unknowable('The current branch')
+  const place = isUrl || (repo && selector) ? hook : clonePlace(hook, call.scope)
+  const pull = await resolvePull(place, selector, repo)
+
+  await assertCleared(hook, pull, earlier)
+  if (flags.values('admin').length > 0 && (await hasOpenThread(hook, pull))) {
+    throw new Error(`--admin is refused while #${pull.number} has an unresolved review thread.`)
+  }
+}
+
+export async function assertCleared(hook: Place, pull: Pull, earlier: Earlier): Promise<void> {
+  const name = `${pull.owner}/${pull.repo}#${pull.number}`
+  if (earlier.pushed) {
+    throw new Error(`It pushes and then merges ${name}. Push, run "clearhead wait", then merge.`)
+  }
+  const status = await (await connect(hook)).refresh(pull)
+  if (status.state === 'merged') throw new Error(`${name} is merged already.`)
+  if (status.problem) throw new Error(`${name} cannot be checked: ${status.problem}`)
+  if (status.state === 'cleared') return
+
+  const reasons = holdingGates(status).map((gate) => `${gate.id}: ${gate.reason}`)
+  const next = status.next ? [`Next: ${status.next}`] : []
+  throw new Error([`${name} is ${status.state}, not cleared.`, ...next, ...reasons].join(' '))
+}
+
+const THREADS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $repo) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        nodes { isResolved }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
+  }
+}`
+
+interface Threads {
+  repository: {
+    pullRequest: {
+      reviewThreads: {
+        nodes: { isResolved: boolean }[]
+        pageInfo: { hasNextPage: boolean; endCursor: string | null }
+      }
+    }
+  }
+}
+
+async function hasOpenThread(hook: Place, pull: Pull): Promise<boolean> {
+  const github = await (await import('../github.ts')).connectGitHub(hook)
+  let after: string | null = null
+  do {
+    const page: Threads = await github.graphql(THREADS, { ...pull, after })
+    const { nodes, pageInfo } = page.repository.pullRequest.reviewThreads
+    if (nodes.some((thread) => !thread.isResolved)) return true
+    after = pageInfo.hasNextPage ? pageInfo.endCursor : null
+  } while (after)
+  return false
+}

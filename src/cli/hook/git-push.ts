@@ -1,0 +1,86 @@
+import { currentBranch, type GitConfig, git, gitConfig, pushBranch, pushRemote } from '../git.ts'
+import type { Place } from '../io.ts'
+import { repoOfRemote } from '../repo.ts'
+import { parseFlags, unknowable } from './flags.ts'
+import { clonePlace, type Earlier } from './place.ts'
+import type { Call } from './shell.ts'
+import { isKnown } from './words.ts'
+
+const FLAGS = `all atomic branches delete/d dry-run/n exec= follow-tags force/f force-if-includes
+  force-with-lease help/h ipv4/4 ipv6/6 mirror no-atomic no-follow-tags no-force-if-includes
+  no-force-with-lease no-progress no-recurse-submodules no-signed no-thin no-verify porcelain
+  progress prune push-option/o= quiet/q receive-pack= recurse-submodules= repo= set-upstream/u
+  signed tags thin verbose/v verify`
+
+const EVERY_BRANCH = '*'
+
+export async function checkPush(hook: Place, call: Call, earlier: Earlier): Promise<void> {
+  const flags = parseFlags('git push', call.words, FLAGS)
+  flags.assertUnderstood()
+  if (flags.on('help') || flags.on('dry-run')) return
+
+  const place = clonePlace(hook, call.scope)
+  const [config, checkedOut] = await Promise.all([gitConfig(place), currentBranch(place)])
+  const [named = flags.value('repo'), ...refspecs] = flags.operands
+  if (!isKnown(named ?? '')) throw unknowable('The remote')
+  const remote = named ?? pushRemote(config, checkedOut)
+  const configured = config.all(`remote.${remote}.push`)
+  const settingsKnown = call.scope.get('GIT_CONFIG_COUNT') === (hook.env.GIT_CONFIG_COUNT ?? '')
+
+  function head(): string {
+    const branch = earlier.moved ? earlier.created : checkedOut
+    if (branch && isKnown(branch)) return branch
+    throw new Error('It cannot be told which branch this pushes. Name it: git push REMOTE BRANCH.')
+  }
+
+  /** The branches that a refspec may update. Each may have a `*`. */
+  function targets(refspec: string, followConfig: boolean): string[] {
+    const [source = '', destination] = refspec.replace(/^\+/, '').split(':')
+    if (destination !== undefined) return [branchName(destination || source || EVERY_BRANCH)]
+    if (!settingsKnown) throw unknowable("Git's push configuration")
+    if (source === '@' || source.toUpperCase() === 'HEAD') return [head()]
+    const branch = branchName(source)
+    if (!followConfig) return [branch]
+    // Git looks up a missing destination in remote.NAME.push, and then in push.default.
+    const mapped = configured.filter((each) => covers(branchName(each.split(':')[0] ?? ''), branch))
+    const renamed = mapped.flatMap((each) => targets(each, false))
+    return [pushBranch(config, branch), ...renamed.map((name) => (name === '*' ? branch : name))]
+  }
+
+  function allTargets(): string[] {
+    const mirrors = /^(true|yes|on|1)$/i.test(config.get(`remote.${remote}.mirror`) ?? '')
+    if (mirrors || ['all', 'branches', 'mirror'].some(flags.on)) return [EVERY_BRANCH]
+    if (refspecs.length > 0) return refspecs.flatMap((refspec) => targets(refspec, true))
+    if (flags.on('tags')) return []
+    if (configured.length > 0) return configured.flatMap((refspec) => targets(refspec, false))
+    return config.get('push.default') === 'matching' ? [EVERY_BRANCH] : targets(head(), true)
+  }
+
+  const branches = allTargets().filter((name) => !name.startsWith('refs/tags/'))
+  if (branches.length === 0) return
+  const main = await defaultBranch(place, config, remote)
+  if (branches.some((name) => covers(name, main) || covers(name, `refs/heads/${main}`))) {
+    throw new Error(`It pushes to ${main}, the default branch. Open a pull request instead.`)
+  }
+}
+
+const branchName = (ref: string) => ref.replace(/^\+?((refs\/)?heads\/)?/, '')
+
+/** A refspec has at most one `*`, which crosses `/`. */
+function covers(pattern: string, name: string): boolean {
+  const [start = '', end] = pattern.split('*')
+  return end === undefined ? pattern === name : name.startsWith(start) && name.endsWith(end)
+}
+
+async function defaultBranch(place: Place, config: GitConfig, remote: string): Promise<string> {
+  const prefix = `refs/remotes/${remote}/`
+  const local = await git(place, 'symbolic-ref', '--quiet', `${prefix}HEAD`)
+  if (local) return local.slice(prefix.length)
+
+  const repo = repoOfRemote(config, remote)
+  if (!repo) {
+    throw new Error(`Its default branch is unknown. Run: git remote set-head ${remote} --auto`)
+  }
+  const github = await (await import('../github.ts')).connectGitHub(place)
+  return (await github.request('GET /repos/{owner}/{repo}', { ...repo })).data.default_branch
+}

@@ -1,0 +1,106 @@
+/** Finds the guarded calls in a command line. Each check throws to refuse, and loads on demand. */
+import type { Place } from '../io.ts'
+import { unknowable } from './flags.ts'
+import type { Earlier } from './place.ts'
+import { assign, enter, forget, STEERING } from './scope.ts'
+import { type Call, callsIn } from './shell.ts'
+import { isKnown, MORE, UNKNOWN } from './words.ts'
+import { programOf } from './wrappers.ts'
+
+export async function guard(source: string, hook: Place): Promise<void> {
+  const scope = new Map([
+    ...STEERING.map((name) => [name, hook.env[name] ?? ''] as const),
+    ['HOME', hook.env.HOME ?? UNKNOWN],
+    ['PWD', hook.cwd],
+  ])
+  const earlier: Earlier = { pushed: false, moved: false }
+  for (const call of callsIn(source, scope)) {
+    const [name = '', ...args] = call.words
+    const program = programOf(name)
+    if (program === 'gh') await guardGh(hook, { ...call, words: args }, earlier)
+    else if (program === 'git') await guardGit(hook, { ...call, words: args }, earlier)
+    else if (!isKnown(program) && /^(pr (merge|create)|push)\b/.test(withoutMore(args).join(' '))) {
+      throw unknowable('The program')
+    }
+  }
+}
+
+const withoutMore = (words: string[]) => words.filter((word) => word !== MORE)
+
+/** Takes out the first word that is neither an option nor an option's value. */
+function takeSubcommand(words: string[], takesValue: (option: string) => boolean) {
+  let index = 0
+  for (let word = words[0]; word === MORE || word?.startsWith('-'); word = words[index]) {
+    index += word !== MORE && takesValue(word) ? 2 : 1
+  }
+  return { name: words[index], before: words.slice(0, index), after: words.slice(index + 1) }
+}
+
+// Until gh has found its subcommand, it takes every option but help to have a value.
+const ghTakesValue = (option: string) => /^(--[^=]+|-[^-])$/.test(option) && option !== '--help'
+
+async function guardGh(hook: Place, call: Call, earlier: Earlier): Promise<void> {
+  const group = takeSubcommand(call.words, ghTakesValue)
+  if (group.name === undefined) return
+  const rest = [...group.before, ...group.after]
+  if (!isKnown(group.name)) throw unknowable('The gh command')
+  if (group.name === 'api') {
+    return (await import('./gh-api.ts')).checkApi(hook, { ...call, words: rest }, earlier)
+  }
+
+  const verb = takeSubcommand(rest, ghTakesValue)
+  const inner = { ...call, words: [...verb.before, ...verb.after] }
+  if (group.name === 'pr' && !isKnown(verb.name ?? '')) throw unknowable('The gh pr command')
+  switch (`${group.name} ${verb.name}`) {
+    case 'pr merge':
+      return (await import('./gh-merge.ts')).checkMerge(hook, inner, earlier)
+    case 'pr create':
+    case 'pr new':
+      return (await import('./gh-create.ts')).checkCreate(hook, inner)
+    case 'pr update-branch':
+      earlier.pushed = true
+      return
+    case 'pr checkout':
+    case 'repo set-default':
+      Object.assign(earlier, { moved: true, created: undefined })
+  }
+}
+
+const gitTakesValue = (option: string) =>
+  /^(-[Cc]|--(git-dir|work-tree|namespace|config-env|attr-source))$/.test(option)
+
+async function guardGit(hook: Place, call: Call, earlier: Earlier): Promise<void> {
+  const { name = '', before, after } = takeSubcommand(call.words, gitTakesValue)
+  if (!isKnown(name) || (name === 'push' && before.includes(MORE))) {
+    throw unknowable('The git command')
+  }
+
+  if (name === 'push') {
+    let { scope } = call
+    for (const [index, word] of before.entries()) {
+      if (before[index - 1] === '-C') scope = enter(scope, word)
+      else if (word.startsWith('--git-dir')) scope = forget(scope, ['GIT_DIR'])
+      else if (/^(--config-env=)?(push|remote|branch|include)\./i.test(word) || !isKnown(word)) {
+        scope = assign(scope, [['GIT_CONFIG_COUNT', UNKNOWN]])
+      }
+    }
+    await (await import('./git-push.ts')).checkPush(hook, { ...call, words: after, scope }, earlier)
+    earlier.pushed = true
+  } else if (movesClone(name, after)) {
+    const creates = ['checkout', 'switch'].includes(name) && /^-[bBcC]$/.test(after[0] ?? '')
+    const here = before.length === 0 && call.scope.get('PWD') === hook.cwd
+    const created = creates && here && after.length === 2 ? after[1] : undefined
+    Object.assign(earlier, { moved: true, created })
+  }
+}
+
+function movesClone(subcommand: string, args: string[]): boolean {
+  const has = (pattern: RegExp) => args.some((arg) => pattern.test(arg))
+  if (subcommand === 'checkout') return !args.includes('--')
+  if (subcommand === 'branch') return has(/^(-[mMu]|--move|--set-upstream)/)
+  if (subcommand === 'config') return has(/^(push|remote|branch)\./i)
+  if (subcommand === 'remote') return has(/^(add|rename|set-url|set-head)$/)
+  // `git rebase BASE BRANCH` checks the branch out.
+  if (subcommand === 'rebase') return args.filter((arg) => !arg.startsWith('-')).length > 1
+  return subcommand === 'switch' || subcommand === 'symbolic-ref'
+}

@@ -1,0 +1,29 @@
+import type { Place } from '../io.ts'
+import { unknowable } from './flags.ts'
+import { type Scope, variable } from './scope.ts'
+import { isKnown } from './words.ts'
+
+/** What the earlier commands of the same line will have done. The hook runs before any of them. */
+export interface Earlier {
+  pushed: boolean
+  /** The checked-out branch, the remotes or Git's settings may have changed. */
+  moved: boolean
+  /** The branch that the last such change created and checked out. */
+  created?: string
+}
+
+/** Where a call will run. Only its directory is taken: it must not choose our servers or tokens. */
+export function clonePlace(hook: Place, scope: Scope): Place {
+  const cwd = variable(scope, 'PWD')
+  if (!isKnown(cwd)) throw unknowable('The working directory')
+  if (variable(scope, 'GIT_DIR') !== '') throw unknowable('The Git directory')
+  return { cwd, env: { ...hook.env, GH_REPO: undefined } }
+}
+
+/** The repository that a gh call names with -R or GH_REPO, if any. */
+export function namedRepo(hook: Place, scope: Scope, flag?: string): string | undefined {
+  const named = flag || variable(scope, 'GH_REPO')
+  if (!isKnown(named)) throw unknowable('The repository')
+  if (variable(scope, 'GH_HOST') !== (hook.env.GH_HOST ?? '')) throw unknowable('The GitHub host')
+  return named || undefined
+}

@@ -1,0 +1,219 @@
+/** Lists the programs that a command line may run, in order, with what is known of each. */
+import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash'
+import { printedBy, readFile } from './files.ts'
+import {
+  afterBuiltin,
+  assign,
+  either,
+  forget,
+  pathIn,
+  type Scope,
+  STEERING,
+  variable,
+} from './scope.ts'
+import { type Expander, expand, expandArgument, expandParts, MORE, UNKNOWN } from './words.ts'
+import { programOf, SHELLS, unwrap } from './wrappers.ts'
+
+export interface Call {
+  words: string[]
+  scope: Scope
+  /** The text of a file at that point. `-` is standard input. */
+  read(name: string): string
+}
+
+/** The shell after a node has run, and what the node printed. */
+interface Outcome {
+  scope: Scope
+  printed: string
+}
+
+const READ_ONLY = new Set(['cat', 'echo', 'gh', 'git', 'grep', 'head', 'ls', 'test', 'wc', '['])
+const MAY_BE_GUARDED = /\b(gh|git)\b.*\b(merge|create|new|push)\b/s
+
+export function callsIn(source: string, start: Scope): Call[] {
+  const calls: Call[] = []
+  let written = new Map<string, string>()
+  const write = (path: string, text: string) => {
+    written = new Map(written).set(path, text)
+  }
+  script(source, start)
+  return calls
+
+  function script(text: string, scope: Scope): Outcome {
+    return walk(parse(text.replaceAll(MORE, UNKNOWN)), scope, UNKNOWN)
+  }
+
+  function walk(node: SyntaxNode, scope: Scope, stdin: string): Outcome {
+    switch (node.type) {
+      case 'Command':
+        return command(node, scope, stdin)
+      case 'Script':
+      case 'CompoundList': {
+        const [error] = (node.type === 'Script' && node.errors) || []
+        if (error && MAY_BE_GUARDED.test(source)) {
+          throw new Error(`It cannot be read as Bash: ${error.message}.`)
+        }
+        return node.commands.reduce<Outcome>(
+          (before, statement) => {
+            const after = walk(statement.command, before.scope, stdin)
+            const kept = statement.background ? before.scope : after.scope
+            return { scope: kept, printed: before.printed + after.printed }
+          },
+          { scope, printed: '' },
+        )
+      }
+      case 'AndOr': {
+        // `sure` holds if everything so far succeeded; `any` holds wherever the chain stopped.
+        let [sure, any] = [scope, scope]
+        for (const [index, each] of node.commands.entries()) {
+          const afterFailure = node.operators[index - 1] === '||'
+          const after = walk(each, afterFailure ? either(scope, any) : sure, stdin).scope
+          const leaves = each.type === 'Command' && each.name?.value === 'exit'
+          if (leaves) continue
+          sure = afterFailure ? either(sure, after) : after
+          any = index === 0 ? after : either(any, after)
+        }
+        return { scope: any, printed: UNKNOWN }
+      }
+      case 'Pipeline': {
+        const last = node.commands.reduce<Outcome>(
+          (before, each) => walk(each, scope, before.printed),
+          { scope, printed: stdin },
+        )
+        return node.commands.length === 1 ? last : { ...last, scope }
+      }
+      case 'BraceGroup':
+        return walk(node.body, scope, stdin)
+      case 'Subshell':
+        return { ...walk(node.body, scope, stdin), scope }
+      case 'CommandExpansion':
+      case 'ProcessSubstitution':
+        branches(node, scope)
+        return { scope, printed: UNKNOWN }
+      case 'Redirected': {
+        const after = walk(node.command, scope, UNKNOWN)
+        for (const each of node.redirects) branches(each, scope)
+        redirectOutput(node.redirects, scope, UNKNOWN)
+        return { ...after, printed: UNKNOWN }
+      }
+      case 'Function': {
+        // It may be called later, from anywhere.
+        walk(node.body, new Map(), UNKNOWN)
+        return { scope: branches(node, scope), printed: UNKNOWN }
+      }
+      case 'For':
+      case 'Select':
+        return loop(node, forget(scope, [node.name.value]))
+      case 'ArithmeticFor':
+      case 'While':
+        return loop(node, scope)
+      default:
+        return { scope: branches(node, scope), printed: UNKNOWN }
+    }
+  }
+
+  /** Walks children that may or may not run. */
+  function branches(node: SyntaxNode, scope: Scope): Scope {
+    let current = scope
+    forEachChild(node, (child) => {
+      current = either(current, walk(child, current, UNKNOWN).scope)
+    })
+    return current
+  }
+
+  /** A second turn starts with whatever the first one changed. */
+  function loop(node: SyntaxNode, scope: Scope): Outcome {
+    const after = branches(node, scope)
+    return { scope: after.size < scope.size ? branches(node, after) : after, printed: UNKNOWN }
+  }
+
+  /** Substitutions were walked already, so this keeps what they print and drops their calls. */
+  function expanderFor(scope: Scope): Expander {
+    return {
+      variable: (name) => variable(scope, name),
+      capture(inner) {
+        const count = calls.length
+        const { printed } = walk(inner, scope, UNKNOWN)
+        calls.length = count
+        return printed
+      },
+    }
+  }
+
+  function command(node: Command, outer: Scope, piped: string): Outcome {
+    branches(node, outer)
+    const expander = expanderFor(outer)
+    const assignments = node.prefix.flatMap((each) =>
+      each.type === 'Assignment' ? [assignmentOf(each, expander)] : [],
+    )
+    const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((each) =>
+      each.type === 'Word'
+        ? expandArgument(each, expander)
+        : assignmentOf(each, expander).join('='),
+    )
+    const files = written
+    const read = (name: string) => readFile(files, outer, name)
+    const stdin = node.redirects.reduce((text, each) => input(each, expander, read) ?? text, piped)
+
+    let after = afterBuiltin(outer, words)
+    if (words.length === 0) {
+      // Whether gh and git see the new value depends on an `export` that may have come earlier.
+      const steering = assignments.map(([name]) => name).filter((name) => STEERING.includes(name))
+      after = forget(assign(outer, assignments), steering)
+    }
+    for (const call of unwrap(words, assign(outer, assignments))) {
+      const [name, ...args] = call.words
+      if (name === 'eval') after = either(after, script(args.join(' '), call.scope).scope)
+      else if (SHELLS.has(programOf(name))) script(shellSource(args, stdin), call.scope)
+      else calls.push({ ...call, read: (file) => (file === '-' ? stdin : read(file)) })
+    }
+
+    if (!READ_ONLY.has(words[0] ?? '')) {
+      for (const word of words.slice(1)) write(pathIn(outer, word), UNKNOWN)
+    }
+    const printed = printedBy(words, stdin, read)
+    return { scope: after, printed: redirectOutput(node.redirects, outer, printed) }
+  }
+
+  /** Notes the files written, and returns what is left for standard output. */
+  function redirectOutput(redirects: readonly Redirection[], scope: Scope, printed: string) {
+    let left = printed
+    for (const each of redirects) {
+      if (each.type !== 'Redirect' || !each.target || !each.operator.includes('>')) continue
+      const plain = each.operator === '>' && !each.descriptor
+      write(pathIn(scope, expand(each.target, expanderFor(scope))), plain ? left : UNKNOWN)
+      if (!each.descriptor) left = UNKNOWN
+    }
+    return left
+  }
+}
+
+function assignmentOf(node: SyntaxNode & { type: 'Assignment' }, expander: Expander) {
+  const simple = node.value.type === 'Word' && !node.append && !node.index
+  return [node.name, simple ? expand(node.value, expander) : UNKNOWN] as const
+}
+
+/** The text that a redirection puts on standard input, if it does. */
+function input(node: Redirection, expander: Expander, read: (name: string) => string) {
+  if (node.descriptor) return undefined
+  if (node.type === 'HereDoc') {
+    const { parts, text } = node.body
+    const body = parts && !node.delimiter?.quoted ? expandParts(parts, expander) : text
+    return node.operator === '<<-' ? body.replace(/^\t+/gm, '') : body
+  }
+  if (!node.target) return undefined
+  if (node.type === 'HereString') return `${expand(node.target, expander)}\n`
+  return node.operator === '<' ? read(expand(node.target, expander)) : undefined
+}
+
+/** The script that `bash ARGS` runs, unless it comes from a file. */
+function shellSource(args: string[], stdin: string): string {
+  const flag = args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(arg))
+  const operands = (words: string[]) =>
+    words.filter(
+      (word, index) => !/^[-+]/.test(word) && !/^[-+]\w*[oO]$/.test(words[index - 1] ?? ''),
+    )
+  if (flag >= 0) return operands(args.slice(flag)).at(0) ?? ''
+  const fromStdin = operands(args).length === 0 || args.includes('-s')
+  return fromStdin ? stdin : ''
+}

@@ -1,0 +1,25 @@
+import { readFile } from 'node:fs/promises'
+import { resolve } from 'node:path'
+
+/** Where a command runs. */
+export interface Place {
+  cwd: string
+  env: Readonly<Record<string, string | undefined>>
+}
+
+/** All that a command knows of its process. */
+export interface Io extends Place {
+  /** Whether standard output is a terminal. */
+  terminal: boolean
+  stdin(): Promise<string>
+  out(text: string): void
+  err(text: string): void
+}
+
+/** Reads a file that the user named. `-` is standard input. */
+export async function readInput(io: Io, file: string): Promise<string> {
+  if (file === '-') return io.stdin()
+  return readFile(resolve(io.cwd, file), 'utf8').catch((error: Error) => {
+    throw new Error(`Cannot read ${file}: ${error.message}`)
+  })
+}

@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { text } from 'node:stream/consumers'
+import { run } from './program.ts'
+
+// `clearhead … | head` closes the pipe early, which is no error.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error
+})
+
+process.exitCode = await run(process.argv.slice(2), {
+  cwd: process.cwd(),
+  env: process.env,
+  terminal: process.stdout.isTTY === true,
+  stdin: () => text(process.stdin),
+  out: (output) => process.stdout.write(output),
+  err: (output) => process.stderr.write(output),
+})

@@ -1,0 +1,112 @@
+/** Declares the commands. Each one's code is imported only when it runs, to start fast. */
+import { Argument, Command, CommanderError, Option } from 'commander'
+import { TEMPLATES } from '../policy/templates.ts'
+import { duration } from './arguments.ts'
+import { EXIT, EXIT_HELP, messageOf } from './exit.ts'
+import type { Io } from './io.ts'
+import { safe } from './render.ts'
+
+type Load<Options> = () => Promise<{
+  run(io: Io, options: Options, ...operands: (string | undefined)[]): Promise<number>
+}>
+
+const PULL = "a number, URL or branch (default: the current branch's pull request)"
+const repo = () => new Option('-R, --repo <owner/repo>', "the repository (default: this clone's)")
+const json = () => new Option('--json', 'print JSON')
+
+/** Runs one command line, and returns its exit code. */
+export async function run(argv: readonly string[], io: Io): Promise<number> {
+  let code: number = EXIT.ok
+  const lazy = <Options>(load: Load<Options>) =>
+    async function (this: Command) {
+      code = await (await load()).run(io, this.opts() as Options, ...this.processedArgs)
+    }
+
+  const program = new Command('clearhead')
+    .description('Merge a pull request only on evidence that belongs to its current head.')
+    .exitOverride()
+    .configureOutput({ writeOut: io.out, writeErr: io.err })
+    .addHelpText('afterAll', EXIT_HELP)
+
+  program
+    .command('status')
+    .description("show a pull request's gates and what to do next")
+    .argument('[pull]', PULL)
+    .addOption(repo())
+    .addOption(json())
+    .option('--refresh', 'have the server look at GitHub first')
+    .option('--exit-status', "exit with the state's code, as wait does")
+    .action(lazy(() => import('./commands/status.ts')))
+
+  program
+    .command('wait')
+    .description('wait until a pull request is cleared, or someone must act')
+    .argument('[pull]', PULL)
+    .addOption(repo())
+    .addOption(json())
+    .addOption(
+      new Option('--timeout <duration>', 'give up after this long')
+        .argParser(duration)
+        .default(1800, '30m'),
+    )
+    .action(lazy(() => import('./commands/wait.ts')))
+
+  program
+    .command('claim')
+    .description('take, renew or release a piece of work, so that no other agent starts it')
+    .argument('<key>', 'a name for the work, such as issue-42')
+    .addOption(repo())
+    .addOption(json())
+    .option('--holder <name>', 'who takes it (default: $CLEARHEAD_HOLDER)')
+    .addOption(
+      new Option('--ttl <duration>', 'how long it lasts').argParser(duration).default(3600, '1h'),
+    )
+    .option('--release', 'give the claim up')
+    .action(lazy(() => import('./commands/claim.ts')))
+
+  program
+    .command('hook')
+    .description("guard an agent's gh and git commands, as a Claude Code PreToolUse hook")
+    .action(lazy(() => import('./commands/hook.ts')))
+
+  const policy = program.command('policy').description('write and check .github/clearhead.yml')
+
+  policy
+    .command('check')
+    .description('check a policy file')
+    .argument('[file]', "the file, or - for standard input (default: this clone's policy)")
+    .option('--parent <file>', 'read the policy that it extends from here, not from GitHub')
+    .option('--json', 'print the policy in effect, or the problem, as JSON')
+    .action(lazy(() => import('./commands/policy-check.ts')))
+
+  policy
+    .command('init')
+    .description('write a first policy')
+    .addArgument(new Argument('[template]').choices(Object.keys(TEMPLATES)).default('team'))
+    .option('--print', 'print it, and write nothing')
+    .option('--force', 'replace an existing policy')
+    .action(lazy(() => import('./commands/policy-init.ts')))
+
+  policy
+    .command('import')
+    .description("convert Mergepath's policy")
+    .argument('[file]', 'the file (default: .github/review-policy.yml)')
+    .option('--print', 'print the result, and write nothing')
+    .option('--json', 'print the result and the report as JSON, and write nothing')
+    .option('--force', 'replace an existing policy')
+    .action(lazy(() => import('./commands/policy-import.ts')))
+
+  policy
+    .command('schema')
+    .description("print the policy's JSON Schema, for editors")
+    .action(lazy(() => import('./commands/policy-schema.ts')))
+
+  try {
+    await program.parseAsync(argv, { from: 'user' })
+    return code
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage
+    io.err(`clearhead: ${safe(messageOf(error))}\n`)
+    return EXIT.error
+  }
+}

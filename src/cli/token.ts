@@ -1,0 +1,19 @@
+import { URL } from 'node:url'
+import { output } from './exec.ts'
+import type { Place } from './io.ts'
+
+export function githubApiUrl({ env }: Place): string {
+  const url = env.GITHUB_API_URL || 'https://api.github.com'
+  if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
+    throw new Error('GITHUB_API_URL must be a URL, such as https://github.example.com/api/v3.')
+  }
+  return url.replace(/\/+$/, '')
+}
+
+export async function githubToken(place: Place): Promise<string | null> {
+  const given = place.env.GH_TOKEN?.trim() || place.env.GITHUB_TOKEN?.trim()
+  if (given) return given
+  // Naming the host keeps one server's token from being sent to another.
+  const host = new URL(githubApiUrl(place)).host.replace(/^api\./, '')
+  return (await output(place, 'gh', ['auth', 'token', '--hostname', host])) || null
+}
