@@ -14,7 +14,9 @@ export interface Yaml {
 }
 
 /** Reads one YAML document into plain data, or says what is wrong with it. */
-export function readYaml(text: string, maxBytes = MAX_BYTES): Yaml | Failure {
+export function readYaml(source: string, maxBytes = MAX_BYTES): Yaml | Failure {
+  // The parser takes a lone CR for part of the line, so one comment would swallow the whole file.
+  const text = source.replace(/\r\n?/g, '\n')
   if (new TextEncoder().encode(text).length > maxBytes) {
     return { ok: false, problem: `The file is larger than ${maxBytes / 1024} KB.` }
   }
@@ -45,6 +47,8 @@ export function readYaml(text: string, maxBytes = MAX_BYTES): Yaml | Failure {
 
 function explain(error: YAMLError, line: string): string {
   if (error.code === 'TAB_AS_INDENT') return 'a tab is used to indent. YAML needs spaces.'
+  if (line.startsWith('```')) return 'this is a Markdown fence. Keep only the YAML inside it.'
+  if (/[^\S \t\ufeff]/.test(line)) return 'it has a no-break or other special space. Retype it.'
   if (error.code === 'MULTIPLE_DOCS') return 'a second YAML document starts here. Keep only one.'
   if (error.code === 'DUPLICATE_KEY') return `a key is set twice, at ${show(line.trim())}.`
   const needsQuotes = /[\s[,][@*!]|\w\[bot\]/.test(line)

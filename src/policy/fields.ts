@@ -10,14 +10,20 @@ const must = (what: string) => ({
 export const isMap = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
 
-export const flag = z.boolean(must('true or false'))
+const bare = (what: string) => ({
+  error: ({ input }: { input?: unknown }) =>
+    must(what).error({ input }) +
+    (typeof input === 'string' && /^([\d.]+|true|false)$/.test(input) ? ' Drop the quotes.' : ''),
+})
+
+export const flag = z.boolean(bare('true or false'))
 
 export function count(min: number) {
-  const error = must(`a whole number, ${min} or more`)
+  const error = bare(`a whole number, ${min} or more`)
   return z.int(error).min(min, error)
 }
 
-const FRACTION = must('a number from 0 to 1')
+const FRACTION = bare('a number from 0 to 1')
 export const fraction = z.number(FRACTION).min(0, FRACTION).max(1, FRACTION)
 
 export const text = z.string(must('text (in quotes, if need be)')).trim().min(1, 'is empty.')

@@ -114,6 +114,8 @@ function warnings(file: MergepathFile): string[] {
       'Two reviewers end in the same agent name, and only the last became that agent. Check "agents".',
     file.codex?.allow_phase_4b_substitute === false &&
       'codex.allow_phase_4b_substitute is false, but Clearhead always lets an independent approval pass external-review. Use "role: blocks" to await Codex on every head.',
+    bots(file).coderabbit?.role === 'advises' &&
+      'CodeRabbit only advises, so Clearhead will not wait for it as Mergepath did. "role: blocks" waits, and also makes its findings count.',
     hasOtherCodex(file.codex) &&
       'codex.bot_login is not the Codex App, which is the only account that Clearhead knows as Codex. It was given "role: blocks", which never clears.',
   ].filter((warning) => typeof warning === 'string')

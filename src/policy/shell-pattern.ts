@@ -20,8 +20,11 @@ export function globsForShellPattern(pattern: string): string[] {
       return [`${glob}*${piece}`, `${glob}${endsName ? '*/**' : '*/**/*'}${piece}`]
     })
   }
-  return [...new Set(globs.map((glob) => glob.replace(/(\*\*\/)+(?=\*\*)/g, '')))]
+  return [...new Set(globs.map(tidy))]
 }
+
+// In picomatch `.*` needs a character after the dot, and `[.]*` does not.
+const tidy = (glob: string) => glob.replace(/(\*\*\/)+(?=\*\*)/g, '').replaceAll('.*', '[.]*')
 
 function onlyStars(pattern: string): string {
   return pattern

@@ -55,6 +55,12 @@ test('what cannot be kept is a warning', () => {
   expect(policy.bots.codex?.role).toBe('blocks')
 })
 
+test('an advisory CodeRabbit is no longer awaited, and the report says so', () => {
+  const { policy, warnings } = imported('available_reviewers: a\ncoderabbit: { enabled: true }')
+  expect(policy.bots.coderabbit?.role).toBe('advises')
+  expect(warnings).toEqual([expect.stringContaining('will not wait')])
+})
+
 test.each([
   ['name: other', "none of Mergepath's keys"],
   ['external_review_threshold: many', 'Line 1: external_review_threshold must be a whole number'],
@@ -67,6 +73,7 @@ test.each([
   ['.github/**', ['.github/**']],
   ['*.sql', ['**/*.sql']],
   ['**/*secret*', ['**/*secret*', '**/*secret*/**']],
+  ['*.*', ['**/*[.]*', '**/*[.]*/**']],
   ['package.json', ['package.json']],
 ])('%s becomes %j', (pattern, globs) => expect(globsForShellPattern(pattern)).toEqual(globs))
 

@@ -57,6 +57,7 @@ test.each(
   Object.entries({
     'a BOM': `\ufeff${CLEAN}`,
     CRLF: CLEAN.replaceAll('\n', '\r\n'),
+    CR: `# ours\n${CLEAN}`.replaceAll('\n', '\r'),
     'one value for a list': CLEAN.replace('[rita]', 'rita'),
     'capitals in values': CLEAN.replace('minor', 'Minor').replace('merge', 'MERGE'),
     'a priority': CLEAN.replace('minor', 'P2'),
@@ -116,6 +117,9 @@ test.each([
   ['bots: { codex: { timeout_seconds: 0 } }', '1 or more'],
   ['second_read: { min_confidence: 90 }', 'from 0 to 1'],
   ['ci: { allow_none: no }', 'must be true or false, but is "no"'],
+  ['review: { approvals: "2" }', 'Drop the quotes'],
+  ['```yaml\nmode: check\n```', 'Markdown fence'],
+  ['mode:\u00a0check\nci: {}', 'no-break'],
   ['ci: true', 'ci must be a map of keys'],
   ['- mode', 'the file must be a map of keys, but is a list'],
   ['labels:\n  block: wip, hold', 'Write a list as [a, b]'],
