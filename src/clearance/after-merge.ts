@@ -1,0 +1,74 @@
+/** Judges a merge by what was known when it happened. */
+import { caseOf } from './case.ts'
+import { decide } from './decide.ts'
+import type { Gate, GateId, Governing } from './decision.ts'
+import { factsOf, type Ledger } from './facts.ts'
+import { passes } from './gates/outcome.ts'
+import type { Finding } from './raised.ts'
+import type { Snapshot } from './snapshot.ts'
+
+export interface MergeJudgement {
+  outcome: 'cleared' | 'overridden' | 'raced' | 'around'
+  /** The gates that did not pass at that moment. */
+  failing: Gate[]
+  open_threads: number
+}
+
+/** These describe an open pull request, and say nothing once it has merged. */
+const MOOT: GateId[] = ['ready', 'mergeable', 'settle']
+/** What can overtake our own merge: a label, a hold, a review, or a change of base. */
+const RACES: GateId[] = ['labels', 'hold', 'approval', 'findings']
+
+export function judgeMerge(policy: Governing, snapshot: Snapshot, ledger: Ledger): MergeJudgement {
+  const mergedAt = snapshot.pull.merged?.at ?? 0
+  const then = rewind(snapshot, mergedAt)
+  const ours = factsOf(ledger.facts, 'merge')[0]
+  const facts = ledger.facts.filter(
+    ({ kind, at }) => at < mergedAt + 1000 || kind === 'head' || kind === 'base',
+  )
+  const { gates, evidence } = decide(policy, then, { ...ledger, facts }, mergedAt + 999)
+  const { open_threads, override } = evidence
+  const unmet = gates.filter((gate) => !passes(gate) && !MOOT.includes(gate.id))
+  const success = override ? 'overridden' : 'cleared'
+  if (!ours) return { outcome: unmet[0] ? 'around' : success, failing: unmet, open_threads }
+
+  const failing = unmet.filter((gate) => gate.status === 'fail' && RACES.includes(gate.id))
+  if (snapshot.pull.base !== ours.base) {
+    const reason = `The base branch changed from ${ours.base} to ${snapshot.pull.base}.`
+    failing.push({ id: 'approval', status: 'fail', reason, next: null })
+  }
+  return { outcome: failing[0] ? 'raced' : success, failing, open_threads }
+}
+
+export function lateFindings(policy: Governing, snapshot: Snapshot, ledger: Ledger): Finding[] {
+  const mergedAt = snapshot.pull.merged?.at ?? Infinity
+  const { raised } = caseOf(policy, snapshot, ledger, mergedAt)
+  return raised.filter((finding) => finding.counts && finding.at > mergedAt)
+}
+
+/** Takes back what GitHub dates after the merge. A tie counts as before, unless the order tells. */
+function rewind(snapshot: Snapshot, at: number): Snapshot {
+  const merge = snapshot.events.findIndex((event) => event.kind === 'merged')
+  const before = snapshot.events.filter((e, index) => e.at <= at && (merge < 0 || index < merge))
+  const labels = new Set(snapshot.labels)
+  for (const event of snapshot.events.slice(before.length).reverse()) {
+    if (event.kind === 'labeled') labels.delete(event.label)
+    if (event.kind === 'unlabeled') labels.add(event.label)
+  }
+  const posts = snapshot.posts.filter((post) => post.at <= at)
+  const opened = new Set(posts.map((post) => post.thread))
+  return {
+    ...snapshot,
+    pull: { ...snapshot.pull, state: 'open' },
+    labels: [...labels],
+    events: before,
+    posts,
+    threads: snapshot.threads.filter((thread) => opened.has(thread.id)),
+    reactions: snapshot.reactions?.filter((reaction) => reaction.at <= at) ?? null,
+    checks:
+      snapshot.checks
+        ?.filter((check) => (check.startedAt ?? 0) <= at)
+        .map((check) => ((check.completedAt ?? 0) > at ? { ...check, conclusion: null } : check)) ??
+      null,
+  }
+}

@@ -1,0 +1,58 @@
+import type { Case } from '../case.ts'
+import { count, list, short } from '../words.ts'
+import { fail, type Outcome, pass, wait } from './outcome.ts'
+
+/** How long the activity API may take to say who pushed a head that no webhook announced. */
+const ACTIVITY_LAG = 60_000
+
+export function approvalGate(c: Case): Outcome {
+  const { policy, snapshot, heads, approvals, objections, signals } = c
+  const head = short(heads.current.sha)
+
+  if (objections.length > 0) {
+    const obstacles = objections.flatMap(({ obstacle }) => obstacle ?? [])
+    const names = list(objections.map(({ signal }) => signal.by.login))
+    const dismissed = obstacles[0] ? " A dismissal by the author's side changes nothing." : ''
+    const next = obstacles[0]
+      ? `Ask ${names} to approve, or an owner to comment "/clearhead release".`
+      : `Make the changes, then ask ${names} to review again.`
+    return { ...fail(`${names} requested changes.${dismissed}`, next), obstacles }
+  }
+  if (snapshot.pull.reviewRules === 'changes_requested') {
+    return fail('GitHub reports that changes are requested.', 'Make the changes, then ask again.')
+  }
+
+  const needed = c.routine ? 0 : policy.review.approvals
+  if (approvals.length < needed) {
+    const counted = new Set(approvals.map((approval) => approval.voice))
+    const others = signals.filter((s) => s.kind === 'approval' && !counted.has(s.voice))
+    const stale = others.findLast((signal) => signal.status === 'stale')
+    const tally = `${head} has ${approvals.length} of ${count(needed, 'approval')}.`
+    if (stale) {
+      const reason = `${stale.by.login} approved ${stale.why}.${needed > 1 ? ` ${tally}` : ''}`
+      return wait(reason, `Ask ${stale.by.login} to review again.`)
+    }
+    const discounted = others.at(-1)
+    const from = policy.review.reviewers ? list(policy.review.reviewers, 'or') : 'a reviewer'
+    const note = discounted ? ` ${discounted.by.login} approved ${discounted.why}.` : ''
+    return wait(`${tally}${note}`, `Get an approval from ${from}.`)
+  }
+  if (snapshot.pull.reviewRules === 'unmet') {
+    return wait(
+      "GitHub's own review rules, such as CODEOWNERS, are not met.",
+      'Get the approvals that the base branch requires.',
+    )
+  }
+
+  const lookAt = heads.current.at + ACTIVITY_LAG
+  const expected = heads.all.some((other) => other.source === 'activity')
+  if (approvals.length > 0 && expected && heads.pushSource === 'first-sight' && c.now < lookAt) {
+    const reason = `GitHub has not said yet who pushed ${head}.`
+    return { ...wait(reason, 'Wait for GitHub to catch up.'), lagging: true, lookAt }
+  }
+  if (approvals.length > 0)
+    return pass(`${list(approvals.map((a) => a.by.login))} approved ${head}.`)
+  return pass(
+    c.routine ? 'A routine Dependabot update needs no approval.' : 'No approval is needed.',
+  )
+}

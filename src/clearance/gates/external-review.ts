@@ -1,0 +1,38 @@
+import type { Case } from '../case.ts'
+import { short } from '../words.ts'
+import { awaiting, outageNotice } from './awaiting.ts'
+import { earliest, type Outcome, pass, wait } from './outcome.ts'
+
+export function externalReviewGate(c: Case, ciPassed: boolean): Outcome {
+  const { external, people, approvals } = c
+  if (!external) return pass('The lane is internal.')
+  if (c.routine && external.routine) return pass('A routine Dependabot update needs no review.')
+
+  const head = short(c.heads.current.sha)
+  const bots = c.bots.filter((bot) => bot.policy.role === 'clears')
+  const cleared = bots.find((bot) => bot.clears)
+  if (cleared) return pass(`${cleared.title} cleared ${head}.`)
+  const independent = approvals.find((approval) => people.isIndependent(approval.by))
+  if (independent)
+    return pass(`${independent.by.login}, outside the author's side, approved ${head}.`)
+
+  const why = `The lane is external: ${external.text}.`
+  const own = approvals[0] ? ` ${approvals[0].by.login}'s approval is not independent.` : ''
+  const fallback = "an approval from outside the author's side"
+  const waits = bots.map((bot) => awaiting(c, bot, ciPassed))
+  const [bot, first] = [bots[0], waits.find((other) => !other.escalates) ?? waits[0]]
+  if (!bot || !first) return wait(`${why}${own}`, `Get ${fallback}.`)
+
+  const outcome: Outcome = {
+    ...wait(
+      `${why} ${waits.map((w) => w.reason).join(' ')}${own}`,
+      `${first.next}; or get ${fallback}.`,
+    ),
+    // Any one of them can clear the head, so an owner is needed only when none is left.
+    escalates: waits.some((w) => w.escalates) && bots.every((b) => b.state === 'unavailable'),
+    ask: waits.flatMap((w) => w.ask ?? []),
+    lookAt: earliest(waits.map((w) => w.lookAt)),
+    pollSince: earliest(waits.map((w) => w.pollSince)),
+  }
+  return outcome.escalates ? outageNotice(c, bot, outcome) : outcome
+}

@@ -1,0 +1,70 @@
+import type { BotStanding } from '../bots.ts'
+import type { Case } from '../case.ts'
+import type { OpenFinding } from '../open-findings.ts'
+import { count } from '../words.ts'
+import { awaiting, outageNotice } from './awaiting.ts'
+import { earliest, fail, type Outcome, pass, wait } from './outcome.ts'
+
+export function findingsGate(c: Case, ciPassed: boolean): Outcome {
+  const blocking = c.open.filter((finding) => finding.counts && finding.severe)
+  const awaited = c.override ? [] : c.bots.filter((bot) => isAwaited(c, bot))
+  const waits = awaited.map((bot) => {
+    const outcome = awaiting(c, bot, ciPassed)
+    return outcome.escalates ? outageNotice(c, bot, outcome) : outcome
+  })
+  const pending = {
+    escalates: waits.some((w) => w.escalates),
+    ask: waits.flatMap((w) => w.ask ?? []),
+    notices: waits.flatMap((w) => w.notices ?? []),
+    lookAt: earliest(waits.map((w) => w.lookAt)),
+    pollSince: earliest(waits.map((w) => w.pollSince)),
+  }
+
+  if (blocking[0]) {
+    const { by, severity, title, path, as } = blocking[0]
+    const others =
+      blocking.length > 1 ? ` ${count(blocking.length, 'blocking finding')} are open.` : ''
+    const reason = `${by.login}'s ${severity} finding${path ? ` in ${path}` : ''} ${STANDING[as]}: "${title}"${others}`
+    const obstacles = blocking.flatMap((finding) => finding.obstacle ?? [])
+    return { ...fail(reason, remedy(blocking[0])), ...pending, obstacles }
+  }
+  if (c.override && c.openThreads > 0) {
+    return fail(
+      `An override needs every thread resolved, and ${count(c.openThreads, 'thread')} came since.`,
+      'Resolve the open threads.',
+    )
+  }
+  const first = waits.find((w) => w.escalates) ?? waits[0]
+  if (first) {
+    const fallback = first.escalates ? "; or get a new approval from outside the author's side" : ''
+    return {
+      ...wait(waits.map((w) => w.reason).join(' '), `${first.next}${fallback}.`),
+      ...pending,
+    }
+  }
+  const warnings = c.open.length
+  return pass(warnings ? `No blocking finding; ${count(warnings, 'warning')}.` : 'No open finding.')
+}
+
+const STANDING: Record<OpenFinding['as'], string> = {
+  thread: 'is open',
+  loose: 'is open',
+  rebutted: 'was resolved without a push',
+  deleted: 'is gone from GitHub, and still stands',
+}
+
+function remedy({ as, by }: OpenFinding): string {
+  if (as === 'thread') return 'Push a fix and resolve the thread.'
+  if (as === 'loose') return `Fix it, then get a new review from ${by.login}.`
+  const fix = as === 'rebutted' ? 'Push a fix, get' : 'Get'
+  return `${fix} a clean review from ${by.login}, or ask an owner for "/clearhead release".`
+}
+
+function isAwaited(c: Case, bot: BotStanding): boolean {
+  const { role, on_unavailable } = bot.policy
+  if (role === 'clears') return bot.state === 'reviewing'
+  if (role === 'advises' || bot.answered || c.routine) return false
+  if (bot.state !== 'unavailable') return true
+  if (on_unavailable === 'proceed') return false
+  return !c.approvals.some(({ by, at }) => at > bot.since && c.people.isIndependent(by))
+}

@@ -1,0 +1,36 @@
+import { isPolicyPath } from '../../policy/index.ts'
+import type { Case } from '../case.ts'
+import { pathsOf } from '../lane.ts'
+import { teamsOf } from '../people.ts'
+import { sentence } from '../words.ts'
+import { fail, type Outcome, pass } from './outcome.ts'
+
+export function policyGate({ policy, policyProblem, snapshot }: Case): Outcome {
+  const { files, pull, proposalProblem, teams } = snapshot
+  if (proposalProblem) {
+    return fail(
+      `The policy that this pull request proposes is broken. ${sentence(proposalProblem)}`,
+      'Fix .github/clearhead.yml in this pull request.',
+    )
+  }
+  const repairs =
+    files.length > 0 &&
+    files.length === pull.changedFiles &&
+    files.flatMap(pathsOf).every(isPolicyPath)
+  if (policyProblem) {
+    if (repairs)
+      return pass('This pull request repairs the policy, so the last valid one judges it.')
+    return fail(
+      `The policy on the default branch is broken. ${sentence(policyProblem)}`,
+      'Repair .github/clearhead.yml in a pull request that changes nothing else.',
+    )
+  }
+  const unread = teamsOf(policy).find((team) => !teams[team])
+  if (unread && !repairs) {
+    return fail(
+      `The policy names the team ${unread}, whose members Clearhead cannot read.`,
+      `Check the name ${unread}, and that the App may read the organization's members.`,
+    )
+  }
+  return pass('The policy is valid.')
+}

@@ -1,0 +1,47 @@
+import type { Case } from '../case.ts'
+import { disagreements } from '../disagreements.ts'
+import { count, list, short } from '../words.ts'
+import { fail, type Outcome, pass } from './outcome.ts'
+
+/** The commits that a bot or an agent identity blocked, and how many the budget allows. */
+export function roundsOf(c: Case): { blocked: string[]; allowed: number } {
+  const { people } = c
+  const blocks = [
+    ...c.raised.filter((finding) => finding.counts && finding.severe),
+    ...c.signals.filter((s) => s.kind === 'changes-requested' && people.mayRequestChanges(s.by)),
+  ].filter(({ by }) => people.bot(by) || people.isAgent(by))
+  const added = c.commands.filter(({ command }) => command.name === 'round').length
+  return {
+    blocked: [...new Set(blocks.sort((a, b) => a.at - b.at).map(({ head }) => head.sha))],
+    allowed: c.policy.review.max_rounds + added,
+  }
+}
+
+export function roundsGate(c: Case): Outcome {
+  const open = disagreements(c)
+  if (open[0]) {
+    const next = 'An owner must decide; "/clearhead release" ends the disagreement.'
+    return {
+      ...fail(open[0].summary, next),
+      escalates: true,
+      obstacles: open.map(({ key, at, topic }) => ({
+        key,
+        at,
+        text: `the disagreement over ${topic}`,
+      })),
+      notices: open.map(({ key, summary, positions }) => ({
+        key,
+        lines: [summary, ...positions, next],
+      })),
+    }
+  }
+  const { blocked, allowed } = roundsOf(c)
+  const earlier = blocked.filter((sha) => !c.heads.covers(sha))
+  if (earlier.length === 0 || earlier.length < allowed) {
+    return pass(`${blocked.length} of ${count(allowed, 'review round')} used.`)
+  }
+  const reason = `Reviewers blocked ${list(earlier.map(short))}, which uses up the ${count(allowed, 'review round')} allowed.`
+  const next = 'An owner or a delegate can add one with "/clearhead round REASON".'
+  const notices = [{ key: `rounds:${allowed}`, lines: [reason, next] }]
+  return { ...fail(reason, next), escalates: true, notices }
+}

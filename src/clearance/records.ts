@@ -1,0 +1,64 @@
+/** Joins each live post with every version of it that the ledger remembers. */
+import { type Fact, type FactOf, factsOf } from './facts.ts'
+import { type Account, type Post, postKey, type Snapshot } from './snapshot.ts'
+
+export interface PostRecord {
+  key: string
+  /** The live post, or the last version known of one that is gone. */
+  post: Post
+  live: boolean
+  /** Oldest first, ending with `post`. */
+  versions: Post[]
+  /** The post as its `created` or `submitted` webhook gave it. */
+  announced: Post | null
+  /** The commit that it named when first seen. GitHub rewrites the live one. */
+  commit: string | null
+  deletedBy: Account | null
+}
+
+export function recordsOf(
+  snapshot: Pick<Snapshot, 'posts'>,
+  facts: Fact[],
+): Map<string, PostRecord> {
+  const records = new Map<string, PostRecord>()
+  const add = (post: Post): PostRecord => {
+    const key = postKey(post)
+    const record = records.get(key) ?? {
+      key,
+      post,
+      live: false,
+      versions: [],
+      announced: null,
+      commit: null,
+      deletedBy: null,
+    }
+    record.post = post
+    record.versions.push(post)
+    record.commit ??= post.commit ?? null
+    records.set(key, record)
+    return record
+  }
+
+  const rank = (fact: FactOf<'post'>): number => ['prior', 'webhook', 'read'].indexOf(fact.via)
+  const edits = (fact: FactOf<'post'>): number => fact.post.edited?.at ?? 0
+  const remembered = factsOf(facts, 'post').sort((a, b) => edits(a) - edits(b) || rank(a) - rank(b))
+  for (const { post, via } of remembered) {
+    const record = add(post)
+    if (via === 'webhook' && !post.edited) record.announced = post
+  }
+  for (const post of snapshot.posts) add(post).live = true
+  for (const { post, by } of factsOf(facts, 'deletion')) {
+    const record = records.get(post)
+    if (record) record.deletedBy = by
+  }
+  return records
+}
+
+/** Whether the text is its author's own. */
+export function untouched(post: Post): boolean {
+  return !post.edited || post.edited.by.id === post.author.id
+}
+
+export function writtenAt(post: Post): number {
+  return post.edited?.at ?? post.at
+}

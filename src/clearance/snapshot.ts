@@ -1,0 +1,163 @@
+/** What GitHub showed in one read. Plain JSON, so that a receipt can hold it. Times are epoch ms. */
+import type { BotName } from '../reviewers/index.ts'
+import type { Reading } from '../reviewers/types.ts'
+import type { Command } from '../text/command.ts'
+
+/** `login` is in REST spelling: an App's ends in `[bot]`, which no person's can. */
+export interface Account {
+  id: number
+  login: string
+}
+
+/** A deleted account, or an actor that GitHub does not name. */
+export const GHOST: Account = { id: 0, login: 'ghost' }
+
+export type Access = 'admin' | 'write' | 'read' | 'none'
+export type ReviewState = 'approved' | 'changes_requested' | 'commented' | 'dismissed'
+
+/** A review, a comment or a review bot's check, with its text already read. */
+export interface Post {
+  kind: 'review' | 'comment' | 'inline' | 'reply' | 'check'
+  id: number
+  author: Account
+  at: number
+  edited?: { at: number; by: Account }
+  reading: Reading
+  excerpt?: string
+  url?: string
+  /** The commit that GitHub attaches to it. */
+  commit?: string
+  /** Of a review: its state, and how many inline comments it holds. */
+  state?: ReviewState
+  comments?: number
+  /** Of an inline comment or reply: its review, its thread's first comment, and its file. */
+  review?: number
+  thread?: number
+  path?: string
+  /** The bots whose review it may have started, and those that it plainly asks. */
+  starts?: BotName[]
+  asks?: BotName[]
+  command?: Command
+  /** Of one of our own comments: the key of the notice that it carries. */
+  notice?: string
+}
+
+export interface Thread {
+  /** The id of its first comment. */
+  id: number
+  resolved: boolean
+  resolvedBy: Account | null
+  /** It has more replies than one read holds. */
+  truncated: boolean
+}
+
+export type TimelineEvent = { at: number; by: Account } & (
+  | { kind: 'labeled' | 'unlabeled'; label: string }
+  | { kind: 'ready' | 'reopened' | 'dequeued' | 'merged' }
+  | { kind: 'retargeted'; from: string; to: string }
+  | { kind: 'force-pushed'; before: string | null; after: string | null }
+  | { kind: 'dismissed'; review: number; was: ReviewState }
+)
+
+export interface Check {
+  kind: 'run' | 'status'
+  id: number
+  name: string
+  /** The App behind it. For a status it is looked up only where a rule pins one. */
+  app: number | null
+  /** Runs with one name and one origin replace each other; others stand side by side. */
+  origin: string
+  suite: number | null
+  /** In lower case; null until it has finished. */
+  conclusion: string | null
+  title: string
+  by: Account
+  startedAt: number | null
+  completedAt: number | null
+}
+
+export interface ChangedFile {
+  path: string
+  /** The old path of a renamed file. */
+  from?: string
+  lines: number
+}
+
+export interface RequiredCheck {
+  name: string
+  app: number | null
+}
+
+export interface Reaction {
+  content: '+1' | 'eyes'
+  by: Account
+  at: number
+}
+
+export interface CommitSummary {
+  sha: string
+  /** Dependabot wrote it and GitHub signed it. */
+  dependabot: boolean
+  /** One entry per dependency; null where the message states no update type. */
+  updates: (string | null)[]
+}
+
+export interface Pull {
+  number: number
+  title: string
+  url: string
+  state: 'open' | 'closed' | 'merged'
+  draft: boolean
+  author: Account
+  createdAt: number
+  head: string
+  base: string
+  lines: number
+  changedFiles: number
+  mergeable: 'yes' | 'conflict' | 'behind' | 'unknown'
+  /** What GitHub's own review rules say. */
+  reviewRules: 'met' | 'unmet' | 'changes_requested'
+  /** Who the head commit says wrote and committed it. A claim, used only to withhold. */
+  committers: Account[]
+  queue: 'none' | 'required' | 'entered'
+  /** Null outside a native stack. Else the open pull requests below, or 'unknown'. */
+  below: number[] | 'unknown' | null
+  merged: { at: number; by: Account; sha: string | null } | null
+}
+
+export interface Description {
+  text: string
+  digest: string
+  edited?: { at: number; by: Account }
+}
+
+export interface Snapshot {
+  /** Clearhead's own App. Absent where no deployment is involved. */
+  app: { id: number; login: string } | null
+  pull: Pull
+  description: Description
+  /** Set when a list is longer than Clearhead reads, so that the lists here are partial. */
+  overflow: string | null
+  labels: string[]
+  events: TimelineEvent[]
+  posts: Post[]
+  threads: Thread[]
+  /** Null when GitHub's answer was about another commit. */
+  checks: Check[] | null
+  /** Shorter than `pull.changedFiles` when GitHub cut the list. */
+  files: ChangedFile[]
+  required: RequiredCheck[]
+  /** By lower-case login. */
+  access: Record<string, Access>
+  /** Members by `@org/team`; null for a team that cannot be read. */
+  teams: Record<string, string[] | null>
+  /** What is wrong with the policy file that this pull request proposes, if anything. */
+  proposalProblem: string | null
+  /** These two are null when the policy gave no reason to read them. */
+  reactions: Reaction[] | null
+  commits: CommitSummary[] | null
+}
+
+export function postKey(post: Pick<Post, 'kind' | 'id'>): string {
+  return `${post.kind === 'reply' ? 'inline' : post.kind}:${post.id}`
+}

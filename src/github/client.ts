@@ -1,0 +1,204 @@
+/** Octokit with a request budget, and with every failure as a `GitHubError`. Runs in Node too. */
+import { Octokit } from '@octokit/core'
+import { GitHubError, OutOfRequests } from './errors.ts'
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>
+type Params = Record<string, unknown>
+
+export interface RepoName {
+  owner: string
+  repo: string
+}
+
+export interface Connection {
+  apiUrl: string
+  fetch: Fetch
+  now: () => number
+}
+
+/** Shared by every client of one invocation. */
+export interface Budget {
+  left: number
+}
+
+export interface Credentials {
+  token: () => Promise<string>
+  /** GitHub rejected the token. */
+  rejected?: () => void
+}
+
+interface GraphQLError {
+  type?: string
+  message: string
+  path?: (string | number)[]
+}
+
+const TIMEOUT = 15_000
+const GRAPHQL_STATUS: Record<string, number> = {
+  NOT_FOUND: 404,
+  FORBIDDEN: 403,
+  UNPROCESSABLE: 422,
+}
+const octokit = new Octokit({
+  userAgent: 'clearhead',
+  log: { debug() {}, info() {}, warn() {}, error() {} },
+})
+
+/** `fetch` with a time limit that covers the body too. */
+export function timedFetch(limit = TIMEOUT): Fetch {
+  return async (url, init) => {
+    const controller = new AbortController()
+    const timer = setTimeout(
+      () => controller.abort(new Error(`timed out after ${limit / 1000} s`)),
+      limit,
+    )
+    try {
+      const response = await fetch(url, { ...init, signal: controller.signal })
+      const body = await response.arrayBuffer()
+      return new Response(body.byteLength > 0 ? body : null, response)
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+}
+
+export class GitHub {
+  readonly connection: Connection
+  readonly budget: Budget
+  readonly #credentials: Credentials
+  #token: Promise<string> | undefined
+
+  constructor(
+    connection: Connection,
+    credentials: Credentials,
+    budget: Budget = { left: Infinity },
+  ) {
+    this.connection = connection
+    this.#credentials = credentials
+    this.budget = budget
+  }
+
+  /** GitHub Enterprise Server, which lacks the newest features. */
+  get isServer(): boolean {
+    return this.connection.apiUrl.endsWith('/api/v3')
+  }
+
+  async rest<T>(route: string, params: Params = {}): Promise<T> {
+    return parse<T>(route, (await this.text(route, params)).text)
+  }
+
+  /** One page, and the route of the next. */
+  async page<T>(route: string, params: Params = {}): Promise<{ data: T; next: string | null }> {
+    const { text, headers } = await this.text(route, params)
+    return { data: parse<T>(route, text), next: this.nextRoute(headers) }
+  }
+
+  /** Every item of a list. A list of more than `most` pages is an error, never a shorter list. */
+  async list<T>(route: string, params: Params, most = 15): Promise<T[]> {
+    let page = await this.page<T[]>(route, { ...params, per_page: 100 })
+    const items = [...page.data]
+    for (let read = 1; page.next; read++) {
+      if (read === most) throw new GitHubError(route, 413, `more than ${most * 100} entries`)
+      page = await this.page<T[]>(page.next)
+      items.push(...page.data)
+    }
+    return items
+  }
+
+  /** A partial answer is an error, unless every field that failed is one of `optional`. */
+  async graphql<T>(query: string, variables: Params, optional: string[] = []): Promise<T> {
+    const url = `${this.connection.apiUrl.replace(/\/v3$/, '')}/graphql`
+    const { text, headers } = await this.text(`POST ${url}`, { query, variables }, 'GraphQL')
+    const { data, errors = [] } = parse<{ data?: T; errors?: GraphQLError[] }>('GraphQL', text)
+    const limited = errors.find((error) => error.type?.startsWith('RATE_LIMIT'))
+    if (limited) throw new GitHubError('GraphQL', 429, limited.message, this.#resumeAt(headers))
+    const error = errors.find(({ path }) => !path?.some((field) => optional.includes(`${field}`)))
+    if (error)
+      throw new GitHubError('GraphQL', GRAPHQL_STATUS[error.type ?? ''] ?? 502, error.message)
+    if (!data) throw new GitHubError('GraphQL', 502, 'the answer held no data')
+    return data
+  }
+
+  async text(
+    route: string,
+    params: Params = {},
+    name = route,
+  ): Promise<{ text: string; headers: Headers }> {
+    this.#token ??= this.#credentials.token()
+    const token = await this.#token
+    if (this.budget.left <= 0) throw new OutOfRequests()
+    this.budget.left--
+
+    // Octokit builds the request. We read the reply, because it takes a cut-off body for an empty one.
+    const { url, method, headers, body } = octokit.request.endpoint(route, {
+      ...params,
+      baseUrl: this.connection.apiUrl,
+      headers: { authorization: `Bearer ${token}`, 'x-github-api-version': '2022-11-28' },
+    })
+    let response: Response
+    let text: string
+    try {
+      response = await this.connection.fetch(url, {
+        method,
+        headers: headers as Record<string, string>,
+        body: body ? JSON.stringify(body) : undefined,
+      })
+      text = await response.text()
+    } catch (error) {
+      throw new GitHubError(name, 0, error instanceof Error ? error.message : String(error))
+    }
+    if (response.ok) return { text, headers: response.headers }
+
+    if (response.status === 401) this.#credentials.rejected?.()
+    const said = messageIn(text)
+    const limited =
+      response.status === 429 ||
+      (response.status === 403 &&
+        (response.headers.has('retry-after') ||
+          response.headers.get('x-ratelimit-remaining') === '0' ||
+          /rate limit/i.test(said)))
+    throw new GitHubError(
+      name,
+      response.status,
+      said,
+      limited ? this.#resumeAt(response.headers) : null,
+    )
+  }
+
+  /** Keeps the link's path and query, so that a token never follows a link to another host. */
+  nextRoute(headers: Headers): string | null {
+    const link = /<([^<>]+)>; *rel="next"/.exec(headers.get('link') ?? '')?.[1]
+    if (!link) return null
+    const { pathname, search } = new URL(link)
+    return `GET ${new URL(this.connection.apiUrl).origin}${pathname}${search}`
+  }
+
+  #resumeAt(headers: Headers): number {
+    const now = this.connection.now()
+    const after = Number(headers.get('retry-after'))
+    if (after > 0) return now + after * 1000
+    const reset = Number(headers.get('x-ratelimit-reset')) * 1000
+    const spent = headers.get('x-ratelimit-remaining') === '0' && reset > 0
+    return spent ? Math.max(reset, now + 1000) : now + 60_000
+  }
+}
+
+function parse<T>(route: string, text: string): T {
+  try {
+    return JSON.parse(text) as T
+  } catch {
+    throw new GitHubError(route, 502, 'the answer was not JSON')
+  }
+}
+
+function messageIn(text: string): string {
+  try {
+    const { message, details } = JSON.parse(text) as {
+      message?: string
+      details?: { message?: string }
+    }
+    return String(message ?? details?.message ?? 'no reason given')
+  } catch {
+    return 'no reason given'
+  }
+}

@@ -1,0 +1,40 @@
+import { excerpt } from '../text/quote.ts'
+
+/** GitHub refused, failed or did not answer. */
+export class GitHubError extends Error {
+  /** 0 when no answer came. GraphQL's errors get the status that REST would have given. */
+  readonly status: number
+  /** GitHub's own words. */
+  readonly said: string
+  /** Of a rate limit: when work may go on. */
+  readonly retryAt: number | null
+
+  constructor(route: string, status: number, said: string, retryAt: number | null = null) {
+    const words = excerpt(said, 300)
+    super(`${status ? `GitHub answered ${status}` : 'GitHub gave no answer'} to ${route}: ${words}`)
+    this.status = status
+    this.said = words
+    this.retryAt = retryAt
+  }
+}
+
+/** This invocation has made as many requests as it may. The next one goes on. */
+export class OutOfRequests extends Error {}
+
+/** The pull request changed between the pages of one read. */
+export class Moved extends Error {}
+
+/** Whether GitHub turned the request down for good, so that it certainly had no effect. */
+export function isRefusal(error: unknown, ...statuses: number[]): error is GitHubError {
+  if (!(error instanceof GitHubError) || error.retryAt !== null) return false
+  if (statuses.length > 0) return statuses.includes(error.status)
+  return error.status >= 400 && error.status < 500 && error.status !== 408
+}
+
+/** For `.catch`: turns the given refusals into a value. */
+export function onRefusal<T>(value: T, ...statuses: number[]): (error: unknown) => T {
+  return (error) => {
+    if (isRefusal(error, ...statuses)) return value
+    throw error
+  }
+}

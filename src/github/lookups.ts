@@ -1,0 +1,81 @@
+/**
+ * Remembers what the snapshot query does not hold.
+ *
+ * Invariant: a value that can change (rules, access, teams, a parent policy) may be reused to say
+ * "not yet", and is read again before anything is cleared.
+ */
+
+export interface Entry {
+  key: string
+  value: unknown
+  at: number
+  /** It holds for the whole repository, not one pull request. */
+  shared: boolean
+}
+
+export interface Lookup {
+  key: string
+  shared?: boolean
+  /** For a value that cannot change under its key, or not in a way that matters: how long to keep it. */
+  keep?: number
+}
+
+const CHANGEABLE_FOR = 60_000
+export const DAY = 86_400_000
+
+export class Lookups {
+  /** What this pass read and the next may reuse. */
+  readonly learned: Entry[] = []
+  /** Whether an answer since the last `distrust` came from an earlier pass and might have changed. */
+  reused = false
+  readonly #stored: Map<string, Entry>
+  readonly #read = new Map<string, Promise<unknown>>()
+  readonly #now: () => number
+  readonly #resumedFrom: number
+  #trusting = true
+
+  /** `resumedFrom` is when this pass began, if it ran out of requests and is now going on. */
+  constructor(now: () => number, stored: Entry[] = [], resumedFrom = Infinity) {
+    this.#now = now
+    this.#stored = new Map(stored.map((entry) => [entry.key, entry]))
+    this.#resumedFrom = resumedFrom
+  }
+
+  /** From here on, whatever can change comes from this pass. */
+  distrust(): void {
+    this.#trusting = false
+    this.reused = false
+  }
+
+  forget(key: string): void {
+    this.#read.delete(key)
+  }
+
+  get<T>({ key, shared = false, keep }: Lookup, read: () => Promise<T>): Promise<T> {
+    const pending = this.#read.get(key)
+    if (pending) return pending as Promise<T>
+    const at = this.#now()
+    const stored = keep === 0 ? undefined : this.#stored.get(key)
+    if (stored && (stored.at >= this.#resumedFrom || at < stored.at + (keep ?? 0))) {
+      return Promise.resolve(stored.value as T)
+    }
+    if (stored && !keep && this.#trusting && at < stored.at + CHANGEABLE_FOR) {
+      this.reused = true
+      return Promise.resolve(stored.value as T)
+    }
+    const value = read().then((result) => {
+      if (keep !== 0) this.learned.push({ key, value: result, at, shared })
+      return result
+    })
+    this.#read.set(key, value)
+    return value
+  }
+}
+
+/** `Promise.all`, except that it waits for the rest to finish, so that none of their work is lost. */
+export async function allFinished<T extends readonly unknown[] | []>(
+  promises: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  await Promise.allSettled(promises)
+  return Promise.all(promises)
+}

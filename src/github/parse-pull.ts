@@ -1,0 +1,192 @@
+/** Turns the snapshot query's answer into Clearhead's own terms. */
+import { worthKeeping } from '../clearance/facts.ts'
+import {
+  type Account,
+  type Check,
+  GHOST,
+  type Post,
+  type Pull,
+  type ReviewState,
+  type Snapshot,
+  type TimelineEvent,
+} from '../clearance/snapshot.ts'
+import { readPost } from './posts.ts'
+import type { RawActor, RawCheck, RawEvent, RawPull, RawText } from './pull-query.ts'
+
+export type Lists = Pick<Snapshot, 'posts' | 'threads' | 'events'> & { checks: Check[] }
+
+/** GraphQL drops an App's `[bot]`. Putting it back keeps it apart from a person of that name. */
+export function accountOf(actor: RawActor): Account {
+  if (!actor) return GHOST
+  const bare = actor.__typename === 'Bot' && !actor.login.endsWith('[bot]')
+  return { id: actor.databaseId ?? GHOST.id, login: bare ? `${actor.login}[bot]` : actor.login }
+}
+
+export function editOf(raw: Pick<RawText, 'lastEditedAt' | 'editor'>): Pick<Post, 'edited'> {
+  if (!raw.lastEditedAt) return {}
+  return { edited: { at: Date.parse(raw.lastEditedAt), by: accountOf(raw.editor) } }
+}
+
+export function parsePull(raw: RawPull): Pull {
+  const tip = raw.tip.nodes[0]?.commit
+  const rules = { REVIEW_REQUIRED: 'unmet', CHANGES_REQUESTED: 'changes_requested' } as const
+  return {
+    number: raw.number,
+    title: raw.title,
+    url: raw.url,
+    state: ({ OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const)[raw.state],
+    draft: raw.isDraft,
+    author: accountOf(raw.author),
+    createdAt: Date.parse(raw.createdAt),
+    head: raw.headRefOid,
+    base: raw.baseRefName,
+    lines: raw.additions + raw.deletions,
+    changedFiles: raw.changedFiles,
+    mergeable: mergeability(raw),
+    reviewRules: rules[raw.reviewDecision as keyof typeof rules] ?? 'met',
+    committers: [tip?.author?.user, tip?.committer?.user].flatMap((user) =>
+      user ? accountOf(user) : [],
+    ),
+    queue: raw.mergeQueueEntry ? 'entered' : raw.isMergeQueueEnabled ? 'required' : 'none',
+    below: openBelow(raw),
+    merged: raw.mergedAt
+      ? {
+          at: Date.parse(raw.mergedAt),
+          by: accountOf(raw.mergedBy),
+          sha: raw.mergeCommit?.oid ?? null,
+        }
+      : null,
+  }
+}
+
+/** `BLOCKED` is ignored: our own pending check causes it. */
+function mergeability({ mergeable, mergeStateStatus }: RawPull): Pull['mergeable'] {
+  if (mergeable === 'CONFLICTING' || mergeStateStatus === 'DIRTY') return 'conflict'
+  if (mergeable !== 'MERGEABLE' || mergeStateStatus === 'UNKNOWN') return 'unknown'
+  return mergeStateStatus === 'BEHIND' ? 'behind' : 'yes'
+}
+
+function openBelow({ stack, stackEntry }: RawPull): Pull['below'] {
+  if (!stack && !stackEntry) return null
+  if (!stack || !stackEntry || stack.entries.pageInfo.hasNextPage) return 'unknown'
+  const below = stack.entries.nodes.filter((entry) => entry.position < stackEntry.position)
+  if (below.some((entry) => !entry.pullRequest)) return 'unknown'
+  return below.flatMap(({ pullRequest }) =>
+    pullRequest?.state === 'OPEN' ? pullRequest.number : [],
+  )
+}
+
+/** Adds one answer's share of each list. */
+export function addPage(lists: Lists, raw: RawPull): void {
+  const common = (text: RawText, at: string) => ({
+    id: Number(text.fullDatabaseId),
+    author: accountOf(text.author),
+    at: Date.parse(at),
+    url: text.url,
+    ...editOf(text),
+  })
+  for (const review of raw.reviews?.nodes ?? []) {
+    if (!review.submittedAt || review.state === 'PENDING') continue
+    const own = {
+      state: review.state.toLowerCase() as ReviewState,
+      commit: review.commit?.oid,
+      comments: review.comments.totalCount,
+    }
+    lists.posts.push(
+      readPost({ kind: 'review', ...common(review, review.submittedAt), ...own }, review.body),
+    )
+  }
+  for (const comment of raw.comments?.nodes ?? []) {
+    const post = readPost({ kind: 'comment', ...common(comment, comment.createdAt) }, comment.body)
+    const wrapper = post.reading.type === 'none' && post.reading.wrapper
+    // An edited comment stays, since the ledger may hold what it said before.
+    if (worthKeeping(post) || wrapper || post.notice || post.edited) lists.posts.push(post)
+  }
+  for (const { comments, isResolved, resolvedBy, path } of raw.reviewThreads?.nodes ?? []) {
+    const thread = Number(comments.nodes[0]?.fullDatabaseId)
+    if (!thread) continue
+    lists.threads.push({
+      id: thread,
+      resolved: isResolved,
+      resolvedBy: resolvedBy && accountOf(resolvedBy),
+      truncated: comments.pageInfo.hasNextPage,
+    })
+    for (const [index, comment] of comments.nodes.entries()) {
+      const own = {
+        kind: index === 0 ? 'inline' : 'reply',
+        commit: comment.originalCommit?.oid,
+        review: Number(comment.pullRequestReview?.fullDatabaseId) || undefined,
+      } as const
+      lists.posts.push(
+        readPost({ ...own, ...common(comment, comment.createdAt), thread, path }, comment.body),
+      )
+    }
+  }
+  lists.events.push(...(raw.timelineItems?.nodes ?? []).map(parseEvent))
+  lists.checks.push(...(raw.statusCheckRollup?.contexts.nodes ?? []).map(parseCheck))
+}
+
+function parseEvent(raw: RawEvent): TimelineEvent {
+  const base = { at: Date.parse(raw.createdAt), by: accountOf(raw.actor) }
+  switch (raw.__typename) {
+    case 'LabeledEvent':
+      return { ...base, kind: 'labeled', label: raw.label.name }
+    case 'UnlabeledEvent':
+      return { ...base, kind: 'unlabeled', label: raw.label.name }
+    case 'ReadyForReviewEvent':
+      return { ...base, kind: 'ready' }
+    case 'ReopenedEvent':
+      return { ...base, kind: 'reopened' }
+    case 'MergedEvent':
+      return { ...base, kind: 'merged' }
+    case 'RemovedFromMergeQueueEvent':
+      return { ...base, kind: 'dequeued' }
+    case 'BaseRefChangedEvent':
+      return { ...base, kind: 'retargeted', from: raw.previousRefName, to: raw.currentRefName }
+    case 'AutomaticBaseChangeSucceededEvent':
+      return { ...base, kind: 'retargeted', from: raw.oldBase, to: raw.newBase }
+    case 'HeadRefForcePushedEvent': {
+      const [before, after] = [raw.beforeCommit?.oid ?? null, raw.afterCommit?.oid ?? null]
+      return { ...base, kind: 'force-pushed', before, after }
+    }
+    case 'ReviewDismissedEvent': {
+      const was = raw.previousReviewState.toLowerCase() as ReviewState
+      return { ...base, kind: 'dismissed', review: Number(raw.review?.fullDatabaseId ?? 0), was }
+    }
+  }
+}
+
+function parseCheck(raw: RawCheck): Check {
+  if (raw.__typename === 'StatusContext') {
+    const at = Date.parse(raw.createdAt)
+    const pending = raw.state === 'PENDING' || raw.state === 'EXPECTED'
+    return {
+      kind: 'status',
+      id: at,
+      name: raw.context,
+      app: null,
+      origin: '',
+      suite: null,
+      conclusion: pending ? null : raw.state.toLowerCase(),
+      title: raw.description ?? '',
+      by: accountOf(raw.creator),
+      startedAt: at,
+      completedAt: pending ? null : at,
+    }
+  }
+  const { databaseId: suite, app, workflowRun: run } = raw.checkSuite
+  return {
+    kind: 'run',
+    id: raw.databaseId,
+    name: raw.name,
+    app: app?.databaseId ?? null,
+    // Each run of a workflow gets a new suite, so there the workflow is what stays the same.
+    origin: run ? `${run.workflow.databaseId}:${run.event}` : `${suite}`,
+    suite,
+    conclusion: raw.status === 'COMPLETED' ? (raw.conclusion?.toLowerCase() ?? null) : null,
+    title: raw.title ?? '',
+    by: app ? { id: GHOST.id, login: `${app.slug}[bot]` } : GHOST,
+    startedAt: raw.startedAt ? Date.parse(raw.startedAt) : null,
+    completedAt: raw.completedAt ? Date.parse(raw.completedAt) : null,
+  }
+}

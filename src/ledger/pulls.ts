@@ -1,0 +1,76 @@
+/** Each pull request's latest decision, and the indexes that find one from outside. */
+import { and, asc, eq, gt, inArray, ne, type SQL, type SQLWrapper } from 'drizzle-orm'
+import type { State, Status } from '../clearance/decision.ts'
+import type { Db, PullKey, Write } from './db.ts'
+import { pulls } from './schema.ts'
+
+export type PullRow = typeof pulls.$inferSelect
+export type Neighbour = Pick<PullRow, 'number' | 'state' | 'headSha' | 'status'>
+
+export const OPEN: State[] = ['escalated', 'blocked', 'waiting', 'cleared']
+
+export function isPull({ repoId, number }: PullKey): SQL | undefined {
+  return and(eq(pulls.repoId, repoId), eq(pulls.number, number))
+}
+
+export function savePull(
+  db: Db,
+  key: PullKey,
+  values: Omit<typeof pulls.$inferInsert, keyof PullKey>,
+): Write {
+  return db
+    .insert(pulls)
+    .values({ ...key, ...values })
+    .onConflictDoUpdate({ target: [pulls.repoId, pulls.number], set: values })
+}
+
+export async function readStatus(db: Db, key: PullKey): Promise<Status | null> {
+  const row = await db.select({ status: pulls.status }).from(pulls).where(isPull(key)).get()
+  return row?.status ?? null
+}
+
+export async function listStatuses(
+  db: Db,
+  repoId: number,
+  page: { states: State[]; after: number; limit: number },
+): Promise<Status[]> {
+  const rows = await db
+    .select({ status: pulls.status })
+    .from(pulls)
+    .where(
+      and(
+        eq(pulls.repoId, repoId),
+        inArray(pulls.state, page.states),
+        gt(pulls.number, page.after),
+        ne(pulls.lookedAt, 0),
+      ),
+    )
+    .orderBy(asc(pulls.number))
+    .limit(page.limit)
+  return rows.flatMap((row) => row.status ?? [])
+}
+
+function openWhere(db: Db, repoId: number, where: SQL): Promise<Neighbour[]> {
+  const { number, state, headSha, status } = pulls
+  return db
+    .select({ number, state, headSha, status })
+    .from(pulls)
+    .where(and(eq(pulls.repoId, repoId), inArray(state, OPEN), where))
+    .orderBy(number)
+}
+
+export function openWithHead(db: Db, repoId: number, sha: string): Promise<Neighbour[]> {
+  return openWhere(db, repoId, eq(pulls.headSha, sha))
+}
+
+export function openInLine(db: Db, repoId: number, line: string): Promise<Neighbour[]> {
+  return openWhere(db, repoId, eq(pulls.line, line))
+}
+
+/** Marks open pull requests for waking. `repoIds` may be a subquery. */
+export function markDue(db: Db, repoIds: number[] | SQLWrapper): Write {
+  return db
+    .update(pulls)
+    .set({ due: true })
+    .where(and(inArray(pulls.repoId, repoIds), inArray(pulls.state, OPEN), eq(pulls.due, false)))
+}
