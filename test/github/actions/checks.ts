@@ -1,0 +1,90 @@
+import { checkRunJson, commitJson } from '../shapes/repos.ts'
+import { found, fullName, nextId, timestamp } from '../state/hub.ts'
+import type { CheckRun, Hub, RepoState, Status, Suite } from '../state/types.ts'
+import { emit } from '../webhooks.ts'
+
+export type RunFields = Partial<Omit<CheckRun, 'id' | 'suite'>>
+
+/** An App has one suite per commit, except Actions, which has one per workflow run. */
+export function suiteFor(hub: Hub, repo: RepoState, wanted: Omit<Suite, 'id'>, fresh = false) {
+  const known = repo.suites.findLast(
+    ({ sha, app, workflow }) =>
+      sha === wanted.sha &&
+      app === wanted.app &&
+      workflow?.id === wanted.workflow?.id &&
+      workflow?.event === wanted.workflow?.event,
+  )
+  if (known && !fresh) return known
+  const suite = { id: nextId(hub), ...wanted }
+  repo.suites.push(suite)
+  return suite
+}
+
+export function tellRun(
+  hub: Hub,
+  repo: RepoState,
+  run: CheckRun,
+  action: string,
+  by = run.suite.app.bot,
+) {
+  emit(hub, repo, 'check_run', by, { action, check_run: checkRunJson(repo, run) })
+}
+
+function apply(hub: Hub, repo: RepoState, run: CheckRun, fields: RunFields) {
+  const wasCompleted = run.status === 'completed'
+  Object.assign(run, Object.fromEntries(Object.entries(fields).filter(([, v]) => v != null)))
+  // A conclusion can be replaced but never taken away, so a completed run cannot be reopened.
+  if (!run.conclusion) return
+  run.status = 'completed'
+  if (fields.conclusion) run.completedAt = hub.host.now()
+  if (!wasCompleted && run.suite.app !== hub.app) {
+    run.pendingUntil = hub.host.now() + repo.quirks.checkLagMs
+  }
+}
+
+export function createRun(hub: Hub, repo: RepoState, suite: Suite, fields: RunFields) {
+  const run: CheckRun = {
+    id: nextId(hub),
+    suite,
+    name: '',
+    status: 'queued',
+    conclusion: null,
+    startedAt: hub.host.now(),
+  }
+  repo.checkRuns.push(run)
+  apply(hub, repo, run, fields)
+  tellRun(hub, repo, run, 'created')
+  if (run.conclusion) tellRun(hub, repo, run, 'completed')
+  return run
+}
+
+export function updateRun(hub: Hub, repo: RepoState, run: CheckRun, fields: RunFields) {
+  apply(hub, repo, run, fields)
+  if (fields.conclusion) tellRun(hub, repo, run, 'completed')
+  return run
+}
+
+export function addStatus(hub: Hub, repo: RepoState, fields: Omit<Status, 'id' | 'at'>) {
+  const status = { id: nextId(hub), at: hub.host.now(), ...fields }
+  const commit = commitJson(repo, found(hub.commits.get(status.sha)))
+  const branches = [...repo.branches].filter(([, tip]) => tip.sha === status.sha)
+  repo.statuses.push(status)
+  emit(hub, repo, 'status', status.by, {
+    id: status.id,
+    sha: status.sha,
+    name: fullName(repo),
+    context: status.context,
+    state: status.state,
+    description: status.description ?? null,
+    target_url: null,
+    commit,
+    branches: branches.map(([name]) => ({
+      name,
+      commit: { sha: commit.sha, url: commit.url },
+      protected: false,
+    })),
+    created_at: timestamp(status.at),
+    updated_at: timestamp(status.at),
+  })
+  return status
+}

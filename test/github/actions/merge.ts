@@ -1,0 +1,147 @@
+import { addCommit, baseTip, pullDiff, replay } from '../state/git.ts'
+import { account, nextId, Refusal } from '../state/hub.ts'
+import { brokenRule, forbiddenMethod, queueRule, results, ruleViolation } from '../state/rules.ts'
+import type {
+  Account,
+  Commit,
+  Hub,
+  Merge,
+  MergeCall,
+  MergeMethod,
+  Moment,
+  PullState,
+} from '../state/types.ts'
+import { moveBranch } from './branches.ts'
+import { closePull, retarget } from './pulls.ts'
+import { note } from './timeline.ts'
+
+export interface MergeRequest extends Pick<Merge, 'via' | 'method' | 'sha'> {
+  by: Account
+  title?: string
+  message?: string
+}
+
+function moment(hub: Hub, pull: PullState, by: Account): Moment {
+  return {
+    id: nextId(hub),
+    at: hub.host.now(),
+    by: by.login,
+    head: pull.head.sha,
+    base: pull.base,
+    draft: pull.draft,
+    labels: [...pull.labels],
+    reviews: pull.reviews.map(({ author, state, commit, of }) => ({
+      by: author.login,
+      state,
+      commit,
+      of,
+    })),
+    checks: results(hub, pull.repo, pull.head.sha).map(({ name, state }) => ({ name, state })),
+    openThreads: pull.threads.filter((thread) => !thread.resolvedBy).length,
+  }
+}
+
+/** Keeps the truth about an attempt to merge, whether GitHub accepts it or not. */
+export function recordCall<T>(
+  hub: Hub,
+  pull: PullState,
+  by: Account,
+  request: Pick<MergeCall, 'via' | 'body'>,
+  attempt: () => T,
+): T {
+  const call: MergeCall = { ...moment(hub, pull, by), ...request }
+  pull.mergeCalls.push(call)
+  try {
+    const result = attempt()
+    call.status = result instanceof Response ? result.status : 200
+    return result
+  } catch (error) {
+    if (error instanceof Refusal)
+      Object.assign(call, { status: error.status, message: error.message })
+    throw error
+  }
+}
+
+export function checkMergeable(pull: PullState, sha?: string) {
+  if (pull.state !== 'open') throw new Refusal(405, 'Pull Request is not mergeable')
+  if (sha && sha !== pull.head.sha) {
+    throw new Refusal(409, 'Head branch was modified. Review and try the merge again.')
+  }
+  if (pull.draft) throw new Refusal(405, 'Pull Request is still a draft')
+  if (pull.conflict) throw new Refusal(405, 'Pull Request is not mergeable')
+}
+
+export function checkRules(hub: Hub, pull: PullState, { by, method }: MergeRequest) {
+  const workflow = pullDiff(pull).find(({ path }) => path.startsWith('.github/workflows/'))
+  if (workflow && by === hub.app.bot && pull.repo.installation?.permissions.workflows !== 'write') {
+    throw new Refusal(
+      403,
+      `refusing to allow a GitHub App to create or update workflow \`${workflow.path}\` without \`workflows\` permission`,
+    )
+  }
+  const queued = queueRule(pull) && ruleViolation('Changes must be made through the merge queue')
+  const reason = forbiddenMethod(pull, method) ?? queued ?? brokenRule(hub, pull)
+  if (reason) throw new Refusal(405, reason)
+}
+
+export function mergeCommit(hub: Hub, pull: PullState, onto: Commit, request: MergeRequest) {
+  const committer = account(hub, 'web-flow')
+  if (request.method === 'rebase') return replay(hub, pull.baseCommit, pull.head, onto, request.by)
+  const squash = request.method === 'squash'
+  const title = squash
+    ? `${pull.title} (#${pull.number})`
+    : `Merge pull request #${pull.number} from ${pull.headRepo.owner.login}/${pull.branch}`
+  return addCommit(hub, {
+    parents: squash ? [onto] : [onto, pull.head],
+    changes: squash ? pullDiff(pull) : [],
+    message: [request.title ?? title, request.message].filter(Boolean).join('\n\n'),
+    author: squash ? pull.author : request.by,
+    committer,
+    verified: true,
+  })
+}
+
+/** The first half of a merge: the commit is on the base, and the pull request still reads open. */
+export function land(
+  hub: Hub,
+  pull: PullState,
+  request: MergeRequest,
+  commit = mergeCommit(hub, pull, baseTip(pull), request),
+): Merge {
+  const { by, via, method, sha } = request
+  const merge = { ...moment(hub, pull, by), via, method, sha, commit: commit.sha }
+  pull.merges.push(merge)
+  const type = via === 'queue' ? 'merge_queue_merge' : 'pr_merge'
+  moveBranch(hub, pull.repo, pull.base, commit, by, { type })
+  return merge
+}
+
+/** The second half. The next pull request of a stack moves down to the base. */
+export function markMerged(hub: Hub, pull: PullState, merge: Merge) {
+  if (pull.merged) return
+  const by = account(hub, merge.by)
+  pull.merged = merge
+  note(hub, pull, 'MergedEvent', by, { after: merge.commit, at: merge.at })
+  closePull(hub, pull, by)
+  const above = pull.stack?.[pull.stack.indexOf(pull) + 1]
+  if (above?.state === 'open') retarget(hub, above, pull.base, by, true)
+}
+
+/** Merges the pull request together with every open one below it in its stack. */
+export function mergeStack(hub: Hub, pull: PullState, request: MergeRequest, bypass = false) {
+  checkMergeable(pull, request.sha)
+  const below = pull.stack?.slice(0, pull.stack.indexOf(pull)) ?? []
+  const members = [...below.filter(({ state }) => state === 'open'), pull]
+  for (const member of members) {
+    checkMergeable(member)
+    // Each one is judged by the rules of the branch where the stack ends.
+    if (!bypass) checkRules(hub, { ...member, base: members[0]?.base ?? member.base }, request)
+  }
+  for (const member of members) {
+    const sha = member === pull ? request.sha : undefined
+    markMerged(hub, member, land(hub, member, { ...request, sha }))
+  }
+}
+
+export const isMethod = (value: unknown): value is MergeMethod =>
+  value === 'squash' || value === 'merge' || value === 'rebase'

@@ -1,0 +1,115 @@
+import { permit } from '../routes/context.ts'
+import { gitUserJson } from '../shapes/repos.ts'
+import { blobOid, firstParents } from '../state/git.ts'
+import { maybeTimestamp, timestamp } from '../state/hub.ts'
+import { listedRuns, listedStatuses } from '../state/rules.ts'
+import type { Account, CheckRun, Commit, RepoState, Status } from '../state/types.ts'
+import { actorNode, byId, connection, type Paging, userNode, type Viewer } from './nodes.ts'
+
+const BLOB_LIMIT = 512_000
+
+export function blobNode(text: string) {
+  const byteSize = Buffer.byteLength(text)
+  const isBinary = text.includes('\0')
+  return {
+    __typename: 'Blob',
+    oid: () => blobOid(text),
+    text: isBinary ? null : text.slice(0, BLOB_LIMIT),
+    isBinary,
+    isTruncated: byteSize > BLOB_LIMIT,
+    byteSize,
+  }
+}
+
+function runNode(viewer: Viewer, run: CheckRun) {
+  const { app, workflow, id } = run.suite
+  const lagging = (run.pendingUntil ?? 0) > viewer.hub.host.now()
+  return {
+    __typename: 'CheckRun',
+    id: `CR_${run.id}`,
+    databaseId: run.id,
+    name: run.name,
+    status: lagging ? 'IN_PROGRESS' : run.status.toUpperCase(),
+    conclusion: lagging ? null : run.conclusion?.toUpperCase(),
+    title: run.title,
+    summary: run.summary,
+    text: run.text,
+    externalId: run.externalId ?? '',
+    detailsUrl: run.detailsUrl,
+    startedAt: () => timestamp(run.startedAt),
+    completedAt: () => maybeTimestamp(lagging ? undefined : run.completedAt),
+    checkSuite: {
+      databaseId: id,
+      app: { databaseId: app.id, slug: app.slug, name: app.slug },
+      workflowRun: () => {
+        if (!workflow) return null
+        permit(viewer, undefined, 'actions:read')
+        const { event, name } = workflow
+        return { databaseId: id, event, workflow: { databaseId: workflow.id, name } }
+      },
+    },
+  }
+}
+
+const statusNode = (status: Status) => ({
+  __typename: 'StatusContext',
+  id: `SC_${status.id}`,
+  context: status.context,
+  state: status.state.toUpperCase(),
+  description: status.description,
+  targetUrl: null,
+  createdAt: timestamp(status.at),
+  creator: actorNode(status.by),
+})
+
+/** Null, not empty, where nothing has reported. */
+export function rollupNode(viewer: Viewer, repo: RepoState, commit: Commit) {
+  const contexts = [...listedRuns(repo, commit.sha), ...listedStatuses(repo, commit.sha)]
+  if (contexts.length === 0) return null
+  permit(viewer, repo, 'checks:read')
+  const node = (item: CheckRun | Status) =>
+    'suite' in item ? runNode(viewer, item) : statusNode(item)
+  contexts.sort((a, b) => a.id - b.id)
+  return {
+    commit: () => commitNode(viewer, repo, commit),
+    contexts: (paging: Paging) => connection(contexts, paging, node, byId),
+  }
+}
+
+export function commitNode(
+  viewer: Viewer,
+  repo: RepoState,
+  which?: Commit | string,
+): object | null {
+  const commit = typeof which === 'string' ? viewer.hub.commits.get(which) : which
+  if (!commit) return null
+  const gitActor = (who: Account) => () => ({
+    ...gitUserJson(who),
+    date: timestamp(commit.date),
+    user: who.login === 'web-flow' ? null : userNode(who),
+  })
+  const list = (commits: Commit[], paging: Paging) =>
+    connection(commits, paging, (other) => commitNode(viewer, repo, other))
+  return {
+    __typename: 'Commit',
+    id: `C_${commit.sha}`,
+    oid: commit.sha,
+    message: commit.message,
+    messageHeadline: () => commit.message.split('\n')[0],
+    committedDate: () => timestamp(commit.date),
+    authoredDate: () => timestamp(commit.date),
+    author: gitActor(commit.author),
+    committer: gitActor(commit.committer),
+    signature: commit.verified
+      ? { __typename: 'GpgSignature', isValid: true, wasSignedByGitHub: true }
+      : null,
+    parents: (paging: Paging) => list(commit.parents, paging),
+    history: (paging: Paging) => list(firstParents(commit), paging),
+    statusCheckRollup: () => rollupNode(viewer, repo, commit),
+  }
+}
+
+export function refNode(viewer: Viewer, repo: RepoState, name: string) {
+  const tip = repo.branches.get(name)
+  return tip && { name, target: () => commitNode(viewer, repo, tip) }
+}

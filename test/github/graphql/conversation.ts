@@ -1,0 +1,109 @@
+import { labelJson, pullUrl } from '../shapes/pulls.ts'
+import { timestamp } from '../state/hub.ts'
+import type {
+  PullState,
+  Review,
+  Text,
+  Thread,
+  ThreadComment,
+  TimelineEvent,
+} from '../state/types.ts'
+import { commitNode } from './commits.ts'
+import {
+  actorNode,
+  byId,
+  connection,
+  type Paging,
+  textFields,
+  userNode,
+  type Viewer,
+} from './nodes.ts'
+
+const enumName = (type: string) => type.replace(/(?<=.)[A-Z]/g, '_$&').toUpperCase()
+
+/** The fields of a pull request that hold what people said and did. */
+export function conversationFields(viewer: Viewer, pull: PullState) {
+  const commit = (sha?: string) => () => commitNode(viewer, pull.repo, sha)
+  const threads = () => pull.threads.filter(({ visibleAt }) => visibleAt <= viewer.hub.host.now())
+
+  const commentNode = (comment: Text) => ({
+    ...textFields(comment),
+    __typename: 'IssueComment',
+    id: `IC_${comment.id}`,
+    url: `${pullUrl(pull)}#issuecomment-${comment.id}`,
+  })
+
+  const reviewNode = (review: Review): object => ({
+    ...textFields(review),
+    __typename: 'PullRequestReview',
+    id: `PRR_${review.id}`,
+    url: `${pullUrl(pull)}#pullrequestreview-${review.id}`,
+    state: review.state,
+    submittedAt: review.state === 'PENDING' ? null : timestamp(review.createdAt),
+    commit: commit(review.commit),
+    comments: (paging: Paging) => {
+      const own = pull.threads.flatMap((t) => t.comments).filter((c) => c.review === review)
+      return connection(own, paging, threadCommentNode, byId)
+    },
+  })
+
+  const threadCommentNode = (comment: ThreadComment) => ({
+    ...textFields(comment),
+    __typename: 'PullRequestReviewComment',
+    id: `PRRC_${comment.id}`,
+    url: `${pullUrl(pull)}#discussion_r${comment.id}`,
+    path: comment.thread.path,
+    commit: commit(pull.head.sha),
+    originalCommit: commit(comment.commit),
+    pullRequestReview: () => reviewNode(comment.review),
+  })
+
+  const threadNode = (thread: Thread) => ({
+    __typename: 'PullRequestReviewThread',
+    id: `PRRT_${thread.id}`,
+    path: thread.path,
+    isResolved: Boolean(thread.resolvedBy),
+    isOutdated: thread.comments[0]?.commit !== pull.head.sha,
+    resolvedBy: () => userNode(thread.resolvedBy),
+    comments: (paging: Paging) => connection(thread.comments, paging, threadCommentNode, byId),
+  })
+
+  const labelNode = (name = '') => ({ id: () => labelJson(pull.repo, name).node_id, name })
+
+  // One shape serves every type of event: the schema decides which fields can be asked for.
+  const eventNode = (event: TimelineEvent) => ({
+    __typename: event.type,
+    id: `EV_${event.id}`,
+    actor: () => actorNode(event.by),
+    createdAt: timestamp(event.at),
+    label: () => labelNode(event.label),
+    previousRefName: event.before,
+    currentRefName: event.after,
+    oldBase: event.before,
+    newBase: event.after,
+    beforeCommit: commit(event.before),
+    afterCommit: commit(event.after),
+    commit: commit(event.after),
+    review: () => event.review && reviewNode(event.review),
+    previousReviewState: event.previousState,
+    dismissalMessage: null,
+    reason: event.reason,
+  })
+
+  const fields = {
+    labels: (paging: Paging) => connection(pull.labels, paging, labelNode),
+    comments: (paging: Paging) => connection(pull.comments, paging, commentNode, byId),
+    reviewThreads: (paging: Paging) => connection(threads(), paging, threadNode, byId),
+    reviews: ({ states, ...paging }: Paging & { states?: string[] }) => {
+      const wanted = pull.reviews.filter(({ state }) => !states || states.includes(state))
+      return connection(wanted, paging, reviewNode, byId)
+    },
+    timelineItems: ({ itemTypes, ...paging }: Paging & { itemTypes?: string[] }) => {
+      const wanted = pull.timeline.filter(({ type }) => itemTypes?.includes(enumName(type)) ?? true)
+      // `totalCount` ignores `itemTypes`.
+      const totalCount = pull.timeline.length + pull.comments.length + pull.reviews.length + 1
+      return { ...connection(wanted, paging, eventNode, byId), totalCount }
+    },
+  }
+  return { fields, threadNode }
+}

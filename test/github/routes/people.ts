@@ -1,0 +1,36 @@
+import { API, profileJson, userJson } from '../shapes/accounts.ts'
+import { account, found, installationOf, Refusal, roleOf } from '../state/hub.ts'
+import { type Ctx, paged, permit, R, reply, repoOf, router, tokenOf } from './context.ts'
+
+const COARSE_ROLES: Record<string, string> = { maintain: 'write', triage: 'read' }
+
+function teamOf(c: Ctx) {
+  tokenOf(c)
+  const { hub, installation } = c.env
+  const org = found(installationOf(hub, c.req.param('org') ?? ''))
+  if (installation && installation !== org) throw new Refusal(404, 'Not Found')
+  permit(c.env, undefined, 'members:read')
+  return found(org.teams.get(c.req.param('slug')?.toLowerCase() ?? ''))
+}
+
+export const people = router()
+  .get('/user', (c) => {
+    if (c.env.installation) throw new Refusal(403, 'Resource not accessible by integration')
+    return reply(c, profileJson(tokenOf(c)))
+  })
+  .get(`${R}/collaborators/:login/permission`, (c) => {
+    const { hub, repo } = repoOf(c, 'metadata:read')
+    const who = account(hub, c.req.param('login'))
+    if (who.deleted) throw new Refusal(404, `${who.login} is not a user`)
+    const role = roleOf(repo, who)
+    const role_name = role === 'none' ? '' : role
+    const user = { ...userJson(who), role_name }
+    return reply(c, { permission: COARSE_ROLES[role] ?? role, role_name, user })
+  })
+  .get('/orgs/:org/teams/:slug/members', (c) =>
+    paged(c, teamOf(c), (page) => page.map((login) => userJson(account(c.env.hub, login)))),
+  )
+  .get('/orgs/:org/teams/:slug/memberships/:login', (c) => {
+    found(teamOf(c).find((login) => login.toLowerCase() === c.req.param('login').toLowerCase()))
+    return reply(c, { url: `${API}${c.req.path}`, role: 'member', state: 'active' })
+  })

@@ -1,0 +1,217 @@
+// Times are milliseconds; only what goes on the wire is cut to seconds. Every `id` comes from one
+// counter, so ids order records of different kinds even when the clock stands still.
+import type { Call, Faults } from './faults.ts'
+import type { PullState, QueueEntry } from './pull-types.ts'
+
+export type * from './pull-types.ts'
+
+export interface Account {
+  id: number
+  login: string
+  type: 'User' | 'Bot' | 'Organization'
+  deleted?: boolean
+}
+
+export interface App {
+  id: number
+  slug: string
+  bot: Account
+}
+
+export interface Installation {
+  id: number
+  account: Account
+  createdAt: number
+  suspendedAt?: number
+  removed?: boolean
+  permissions: Record<string, 'read' | 'write' | undefined>
+  teams: Map<string, string[]>
+  faults: Faults
+}
+
+export interface Change {
+  path: string
+  status: 'added' | 'modified' | 'removed' | 'renamed'
+  additions: number
+  deletions: number
+  previousPath?: string
+  text: string
+}
+
+export interface Commit {
+  sha: string
+  parents: Commit[]
+  changes: Change[]
+  tree: Map<string, string>
+  message: string
+  author: Account
+  committer: Account
+  date: number
+  verified: boolean
+}
+
+export interface Push {
+  id: number
+  branch: string
+  before: string
+  after: string
+  by: Account
+  at: number
+  visibleAt: number
+  type: 'push' | 'force_push' | 'branch_creation' | 'pr_merge' | 'merge_queue_merge'
+}
+
+export type Role = 'admin' | 'maintain' | 'write' | 'triage' | 'read' | 'none'
+export type MergeMethod = 'squash' | 'merge' | 'rebase'
+
+export interface Rules {
+  id: number
+  kind: 'ruleset' | 'classic'
+  branch: string
+  required: { name: string; appId?: number }[]
+  strict?: boolean
+  approvals?: number
+  /** One of these logins must approve. */
+  codeOwners?: string[]
+  dismissStale?: boolean
+  resolveThreads?: boolean
+  methods?: MergeMethod[]
+  queue?: 'ALLGREEN' | 'HEADGREEN'
+}
+
+export interface Quirks {
+  /** Mergeability is unknown for this many reads, and this long, after a push or a base move. */
+  unknownReads: number
+  unknownMs: number
+  activityLagMs: number
+  /** How long the API keeps showing a finished check run as in progress. */
+  checkLagMs: number
+  /** How long after its review a thread is listed. */
+  threadLagMs: number
+  /** How long a pull request keeps reading open after its merge is on the base. */
+  mergeLagMs: number
+  /** How long after its 202 a branch update or an asynchronous merge happens. */
+  asyncMs: number
+  forkActivity: boolean
+  rebindApprovals: boolean
+  freePlan: boolean
+}
+
+export interface Suite {
+  id: number
+  sha: string
+  app: App
+  workflow?: { id: number; name: string; event: string }
+}
+
+export interface CheckRun {
+  id: number
+  suite: Suite
+  name: string
+  status: string
+  conclusion: string | null
+  title?: string
+  summary?: string
+  text?: string
+  externalId?: string
+  detailsUrl?: string
+  startedAt: number
+  completedAt?: number
+  pendingUntil?: number
+}
+
+export interface Status {
+  id: number
+  sha: string
+  context: string
+  state: string
+  description?: string
+  by: Account
+  at: number
+}
+
+export interface Issue {
+  id: number
+  number: number
+  title: string
+  body: string
+  author: Account
+  labels: string[]
+  state: 'open' | 'closed'
+  createdAt: number
+  updatedAt: number
+  closedAt?: number
+}
+
+export interface RepoState {
+  id: number
+  owner: Account
+  name: string
+  private: boolean
+  defaultBranch: string
+  createdAt: number
+  installation?: Installation
+  /** The installation exists, but no longer covers this repository. */
+  deselected?: boolean
+  parent?: RepoState
+  branches: Map<string, Commit>
+  pushes: Push[]
+  roles: Map<string, Role>
+  methods: MergeMethod[]
+  rules: Rules[]
+  quirks: Quirks
+  suites: Suite[]
+  checkRuns: CheckRun[]
+  statuses: Status[]
+  pulls: PullState[]
+  issues: Issue[]
+}
+
+export interface Delivery {
+  id: bigint
+  guid: string
+  event: string
+  action: string | null
+  body: string
+  installation?: Installation
+  repo?: RepoState
+  at: number
+  redelivery: boolean
+  /** Unset until it has been tried; 0 if it never arrived. */
+  status?: number
+}
+
+/** A reply or a webhook, named as the OpenAPI descriptions name it. */
+export type Sample =
+  | { method: string; route: string; status: number; body: unknown }
+  | { event: string; action: string | null; body: unknown }
+
+export interface Host {
+  now(): number
+  sleep(ms: number): Promise<void>
+  deliver(request: Request): Promise<{ status: number }> | { status: number }
+  inspect?(sample: Sample): void
+}
+
+export interface Hub {
+  host: Host
+  counter: number
+  app: App
+  apps: Map<string, App>
+  accounts: Map<string, Account>
+  installations: Installation[]
+  repos: RepoState[]
+  /** By lower-case `owner/name`, former names included. */
+  repoNames: Map<string, RepoState>
+  commits: Map<string, Commit>
+  pulls: Map<string, PullState>
+  queue: QueueEntry[]
+  tokens: Map<string, { account: Account; installation?: Installation; expiresAt: number }>
+  faults: Faults
+  calls: Call[]
+  outbox: Delivery[]
+  deliveries: Delivery[]
+  background: Set<Promise<unknown>>
+  /** Requests that the simulator cannot answer, and its own crashes. */
+  problems: string[]
+}

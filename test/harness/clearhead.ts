@@ -1,0 +1,65 @@
+import { once } from 'node:events'
+import type { Server } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { serve } from '@hono/node-server'
+import { type Host, World } from '../github/index.ts'
+import { WatchedPull } from './pull.ts'
+import { type Handler, Worker, type WorkerOptions } from './worker.ts'
+
+const MODEL_HOST = 'model.test'
+
+export interface ClearheadOptions extends Partial<WorkerOptions>, Pick<Host, 'inspect'> {
+  /** Plays the second read's model. Giving one also sets `MODEL_*`. */
+  model?: Handler
+}
+
+/** A simulated GitHub that keeps real time. Its timers never keep the process alive. */
+export const realTime = {
+  now: Date.now,
+  sleep: (ms: number) => sleep(ms, undefined, { ref: false }),
+}
+
+/** The Worker and a simulated GitHub, wired to each other. Nothing runs until `worker.start()`. */
+export function createClearhead({
+  bindings,
+  hosts,
+  model,
+  inspect,
+  ...rest
+}: ClearheadOptions = {}) {
+  const world: World<WatchedPull> = new World(
+    { ...realTime, inspect, deliver: (request) => worker.deliver(request) },
+    (repo, state) => new WatchedPull(repo, state, worker),
+  )
+  const modelSettings = model && {
+    MODEL_URL: `https://${MODEL_HOST}/v1`,
+    MODEL_NAME: 'scripted',
+    MODEL_API_KEY: 'test-model-key',
+  }
+  const githubHost = new URL(bindings?.GITHUB_API_URL ?? 'https://api.github.com').hostname
+  const worker: Worker = new Worker({
+    ...rest,
+    bindings: { ...world.settings, ...modelSettings, ...bindings },
+    hosts: { [githubHost]: world.fetch, [MODEL_HOST]: model, ...hosts },
+  })
+  return { world, worker }
+}
+
+/** Puts a simulated GitHub on loopback, for programs that run in another process. */
+export async function listen(world: Pick<World, 'fetch'>, port = 0) {
+  const server = serve({
+    fetch: (request) => world.fetch(request),
+    hostname: '127.0.0.1',
+    port,
+    overrideGlobalObjects: false,
+  }) as Server
+  await once(server, 'listening')
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async close() {
+      server.close().closeAllConnections()
+      await once(server, 'close')
+    },
+  }
+}

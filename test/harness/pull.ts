@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Pull, type PullState, type Repo } from '../github/index.ts'
+import type { Worker } from './worker.ts'
+
+export interface Status {
+  state: string
+  lane: string
+  head: { sha: string; arrived_at: string; source: string }
+  gates: { id: string; status: string; reason: string; next?: string | null }[]
+  auto_merge: { eligible: boolean; reason: string }
+  decided_at: string
+}
+
+const PATIENCE_MS = 30_000
+
+/** Polls until `probe` gives something truthy, and returns it. */
+export async function eventually<T>(
+  probe: () => T | Promise<T>,
+  { timeout = PATIENCE_MS, explain = (): string => `Never true: ${probe}` } = {},
+) {
+  const deadline = Date.now() + timeout
+  for (let pause = 20; ; pause = Math.min(pause * 1.5, 250)) {
+    const value = await probe()
+    if (value) return value
+    if (Date.now() > deadline) throw new Error(explain())
+    await sleep(pause)
+  }
+}
+
+/** A simulated pull request that can also ask the Worker what it thinks. */
+export class WatchedPull extends Pull {
+  #worker: Worker
+
+  constructor(repo: Repo, state: PullState, worker: Worker) {
+    super(repo, state)
+    this.#worker = worker
+  }
+
+  get apiPath() {
+    return `/api/repos/${this.repo.fullName}/pulls/${this.number}`
+  }
+
+  #clues() {
+    const about = this.#worker.logs.filter(
+      (line) =>
+        line.includes(String(this.repo.id)) ||
+        line.includes(this.repo.fullName) ||
+        !line.startsWith('{'),
+    )
+    const requests = this.repo.requests.map(
+      (r) => `${r.method} ${r.operation ?? r.path} ${r.status}`,
+    )
+    return [...new Set(this.hub.problems), ...requests.slice(-8), ...about.slice(-8)].join('\n')
+  }
+
+  /** Makes the Worker look at GitHub now. */
+  async status(): Promise<Status> {
+    const response = await this.#worker.api(`${this.apiPath}/refresh`, { method: 'POST' })
+    if (response.ok) return response.json()
+    throw new Error(
+      `Refresh answered ${response.status}: ${await response.text()}\n${this.#clues()}`,
+    )
+  }
+
+  /** The stored decision, if there is one. It wakes nothing. */
+  async stored(): Promise<Status | undefined> {
+    const response = await this.#worker.api(this.apiPath)
+    const text = await response.text()
+    return response.status === 200 ? JSON.parse(text) : undefined
+  }
+
+  async gate(id: string) {
+    const gate = (await this.status()).gates.find((candidate) => candidate.id === id)
+    if (!gate) throw new Error(`The decision has no gate named ${id}`)
+    return gate
+  }
+
+  /** Waits for the Worker to get there by itself. */
+  until(goal: string | ((status: Status) => unknown), { timeout = PATIENCE_MS } = {}) {
+    const reached = typeof goal === 'string' ? ({ state }: Status) => state === goal : goal
+    let last: Status | undefined
+    const probe = async () => {
+      last = await this.stored()
+      return last && reached(last) ? last : undefined
+    }
+    const explain = () => {
+      const open = last?.gates.filter(({ status }) => status === 'wait' || status === 'fail')
+      const status = JSON.stringify(last && { ...last, gates: open, evidence: undefined }, null, 2)
+      return `${this.repo.fullName}#${this.number} never reached ${goal}. Last status: ${status}\n${this.#clues()}`
+    }
+    return eventually(probe, { timeout, explain })
+  }
+}

@@ -1,0 +1,125 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { createInterface } from 'node:readline'
+import type { Readable } from 'node:stream'
+import { Miniflare, type Request as OutboundRequest, Response as OutboundResponse } from 'miniflare'
+import { bundle, ROOT } from './bundle.ts'
+import { breakTables, migrate } from './database.ts'
+
+export const API_TOKEN = 'test-api-token'
+
+export type Handler = (request: Request) => Response | Promise<Response>
+
+export interface WorkerOptions {
+  /** Undefined leaves a setting out. */
+  bindings: Record<string, string | undefined>
+  /** By host name. A request to any other host is refused. */
+  hosts: Record<string, Handler | undefined>
+  migrate?: boolean
+  port?: number
+}
+
+function wranglerSetting(name: string) {
+  const toml = readFileSync(join(ROOT, 'wrangler.toml'), 'utf8')
+  return JSON.parse(toml.match(new RegExp(`^${name} = (.+)$`, 'm'))?.[1] ?? 'null')
+}
+
+/** The real bundle on workerd, with a D1 database and Durable Objects of its own. */
+export class Worker {
+  /** Everything that it printed. */
+  readonly logs: string[] = []
+  /** Outbound requests that had nowhere to go. */
+  readonly refused: string[] = []
+  url = ''
+  miniflare!: Miniflare
+  db!: D1Database
+  #options: WorkerOptions
+
+  constructor(options: WorkerOptions) {
+    this.#options = options
+  }
+
+  async start() {
+    const settings = Object.entries({ API_TOKEN, ...this.#options.bindings })
+    this.miniflare = new Miniflare({
+      cf: false,
+      host: '127.0.0.1',
+      port: this.#options.port,
+      modules: [{ type: 'ESModule', path: 'index.js', contents: await bundle() }],
+      compatibilityDate: wranglerSetting('compatibility_date'),
+      compatibilityFlags: wranglerSetting('compatibility_flags'),
+      bindings: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),
+      d1Databases: ['DB'],
+      durableObjects: { PULLS: { className: 'PullCoordinator', useSQLite: true } },
+      unsafeTriggerHandlers: true,
+      outboundService: (request: OutboundRequest) => this.#outbound(request),
+      handleRuntimeStdio: (...streams: Readable[]) => {
+        for (const input of streams) createInterface({ input }).on('line', (l) => this.logs.push(l))
+      },
+    })
+    this.url = (await this.miniflare.ready).origin
+    this.db = (await this.miniflare.getD1Database('DB')) as unknown as D1Database
+    if (this.#options.migrate !== false) await migrate(this.db)
+  }
+
+  async stop() {
+    await this.miniflare?.dispose()
+  }
+
+  async #outbound(request: OutboundRequest) {
+    const handler = this.#options.hosts[new URL(request.url).hostname]
+    if (!handler) {
+      this.refused.push(`${request.method} ${request.url}`)
+      return new OutboundResponse('Tests reach no such host', { status: 502 })
+    }
+    const { url, method } = request
+    const body = request.body ? await request.arrayBuffer() : undefined
+    const headers = [...request.headers]
+    const response = await handler(new Request(url, { method, headers, body, redirect: 'manual' }))
+    const init = { status: response.status, headers: [...response.headers] }
+    return new OutboundResponse(response.body ? await response.arrayBuffer() : null, init)
+  }
+
+  /** A request with no credentials. Redirects are not followed. */
+  fetch(path: string, init?: RequestInit) {
+    return fetch(`${this.url}${path}`, { redirect: 'manual', ...init })
+  }
+
+  /** A request with the API token. `json` becomes the body. */
+  api(path: string, { json, ...init }: RequestInit & { json?: unknown } = {}) {
+    const headers = new Headers(init.headers)
+    headers.set('authorization', `Bearer ${this.#options.bindings.API_TOKEN ?? API_TOKEN}`)
+    if (json === undefined) return this.fetch(path, { ...init, headers })
+    headers.set('content-type', 'application/json')
+    return this.fetch(path, { ...init, headers, body: JSON.stringify(json) })
+  }
+
+  async deliver(request: Request) {
+    const { method, headers } = request
+    const response = await this.fetch('/webhook', { method, headers, body: await request.text() })
+    return { status: response.status, text: await response.text() }
+  }
+
+  /** Runs the scheduled handler to its end. */
+  async cron() {
+    const query = new URLSearchParams({ cron: wranglerSetting('crons')[0] })
+    const response = await this.fetch(`/cdn-cgi/handler/scheduled?${query}`)
+    const outcome = await response.text()
+    if (!response.ok)
+      throw new Error(`The cron ended in ${outcome}:\n${this.logs.slice(-10).join('\n')}`)
+  }
+
+  async query(sql: string, ...values: unknown[]) {
+    return (
+      await this.db
+        .prepare(sql)
+        .bind(...values)
+        .all()
+    ).results
+  }
+
+  /** Affects every test on this Worker. Returns the repair. */
+  breakDatabase(...tables: string[]) {
+    return breakTables(this.db, tables)
+  }
+}
