@@ -6,6 +6,8 @@ export default defineConfig({
     exclude: ['test/browser/**', 'test/package/**'],
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    maxConcurrency: 20,
+    maxConcurrency: 12,
+    // The end-to-end files mostly wait for the clock, so more run at once than there are cores.
+    maxWorkers: 3,
   },
 })

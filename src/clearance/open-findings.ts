@@ -1,4 +1,5 @@
 /** Which findings are still open, and which of those the author's side only made to look closed. */
+import { botNamed, REVIEWERS } from '../reviewers/index.ts'
 import { SEVERITIES } from '../reviewers/types.ts'
 import type { Signal } from './attribution.ts'
 import type { Obstacle } from './decision.ts'
@@ -137,11 +138,17 @@ function judge(
   return released.has(rebuttal.key) ? null : { ...finding, as: 'rebutted', obstacle: rebuttal }
 }
 
-/** One review may arrive in several posts, so on the same head it takes a new request to make two. */
+/**
+ * Whether a signal ends a later review than the finding's. One review may arrive in several posts,
+ * and some bots follow their findings with a summary or check that says "no comments".
+ */
 function completes(signal: Signal, finding: Finding, later: Signal[]): boolean {
+  const { kind, form, by, head, at } = signal
   if (!signal.certain || signal.record?.key === finding.batch) return false
-  if (signal.kind !== 'findings')
-    return ['approval', 'changes-requested', 'clean'].includes(signal.kind)
-  if (signal.head.index > finding.head.index) return true
-  return later.some((other) => other.kind === 'request' && other.at < signal.at)
+  if (kind === 'approval' || kind === 'changes-requested') return true
+  if (kind !== 'clean' && kind !== 'findings') return false
+  if (head.index > finding.head.index) return true
+  const bot = botNamed(by.login)
+  if (kind === 'clean' && (form === 'review' || (bot && REVIEWERS[bot].reacts))) return true
+  return later.some((other) => other.kind === 'request' && other.at < at)
 }

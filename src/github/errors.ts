@@ -25,7 +25,10 @@ export class OutOfRequests extends Error {}
 export class Moved extends Error {}
 
 /** Whether GitHub turned the request down for good, so that it certainly had no effect. */
-export function isRefusal(error: unknown, ...statuses: number[]): error is GitHubError {
+export function isRefusal(
+  error: unknown,
+  ...statuses: number[]
+): error is GitHubError & { retryAt: null } {
   if (!(error instanceof GitHubError) || error.retryAt !== null) return false
   if (statuses.length > 0) return statuses.includes(error.status)
   return error.status >= 400 && error.status < 500 && error.status !== 408

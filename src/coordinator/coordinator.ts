@@ -1,0 +1,164 @@
+/**
+ * One pull request's coordinator.
+ *
+ * Invariants:
+ * - Calls interleave at every await, but alarms run one at a time. So calls only leave mail, and
+ *   `alarm` alone reads GitHub, decides and writes.
+ * - Mail and facts stay in storage until a pass has dealt with them.
+ * - `alarm` ends by setting the next alarm, whatever happened.
+ */
+import type { Fact } from '../clearance/facts.ts'
+import { earliest } from '../clearance/gates/outcome.ts'
+import type { Services } from '../services.ts'
+import type { Mail, Memory, Storage } from './memory.ts'
+import { pollReactions } from './poll.ts'
+import { runPass } from './run-pass.ts'
+import { checkDelay } from './schedule.ts'
+import type { Report, Wake } from './wake.ts'
+
+export class Coordinator {
+  readonly #storage: Storage
+  readonly #services: Services
+  readonly #background: (work: Promise<unknown>) => void
+  readonly #loaded: Promise<void>
+  #mail: Mail | undefined
+  #memory: Memory | undefined
+  #running = false
+  /** Counts the events that could change the decision. A merge starts over if it moves. */
+  #events = 0
+  #refreshers: ((report: Report) => void)[] = []
+  readonly #watchers = new Set<() => void>()
+
+  constructor(storage: Storage, services: Services, background: (work: Promise<unknown>) => void) {
+    this.#storage = storage
+    this.#services = services
+    this.#background = background
+    this.#loaded = Promise.all([storage.get<Mail>('mail'), storage.get<Memory>('memory')]).then(
+      ([mail, memory]) => {
+        this.#mail = mail
+        this.#memory = memory
+      },
+    )
+  }
+
+  async wake({
+    address,
+    number,
+    facts = [],
+    check,
+    sender,
+    fresh,
+    retry,
+    origin,
+  }: Wake): Promise<void> {
+    await this.#loaded
+    const [old, memory] = [this.#mail, this.#memory]
+    if (sender && sender === memory?.app?.login) return
+    const others = (old?.finished ?? []).filter(({ name }) => name !== check?.name)
+    const finished = check?.conclusion ? [...others, check].slice(-200) : others
+    const delay = check ? checkDelay(check, memory?.seen, finished, this.#running) : 0
+    if (delay === null) return
+
+    this.#events++
+    const now = this.#services.now()
+    const mail: Mail = {
+      address,
+      number,
+      dueAt: Math.min(old?.dueAt ?? Infinity, now + delay),
+      fresh: !!(fresh || old?.fresh),
+      retry: !!(retry || old?.retry),
+      finished,
+      origin: origin ?? old?.origin,
+    }
+    this.#mail = mail
+    const writes = facts.map((fact) => this.#storage.put(`fact:${fact.key}`, fact))
+    if (JSON.stringify(mail) !== JSON.stringify(old)) writes.push(this.#storage.put('mail', mail))
+    await Promise.all(writes)
+    const [alarm, at] = [await this.#storage.getAlarm(), Math.max(mail.dueAt, now)]
+    if (alarm === null || alarm > at) await this.#storage.setAlarm(at)
+  }
+
+  async refresh(wake: Wake): Promise<Report> {
+    await this.#loaded
+    const report = new Promise<Report>((resolve) => this.#refreshers.push(resolve))
+    await this.wake({ ...wake, fresh: true, retry: true })
+    return report
+  }
+
+  /** Resolves once the decision differs from `revision`, or `signal` is aborted. */
+  async watch(revision: string | null, signal: AbortSignal): Promise<Report> {
+    await this.#loaded
+    const changed = (): boolean => {
+      const current = this.#memory?.revision
+      return revision === null
+        ? !!current || !(this.#mail || this.#running)
+        : !!current && current !== revision
+    }
+    while (!changed() && !signal.aborted) {
+      await new Promise<void>((resolve) => {
+        const stop = (): void => {
+          this.#watchers.delete(stop)
+          signal.removeEventListener('abort', stop)
+          resolve()
+        }
+        this.#watchers.add(stop)
+        signal.addEventListener('abort', stop)
+      })
+    }
+    return { problem: this.#memory?.problem ?? null, missing: false }
+  }
+
+  async alarm(): Promise<void> {
+    await this.#loaded
+    const now = this.#services.now()
+    const memory = this.#memory
+    let due = (earliest([this.#mail?.dueAt, memory?.lookAt]) ?? Infinity) <= now
+    if (!due && memory?.poll && memory.poll.at <= now)
+      due = await pollReactions(this.#services, memory)
+    if (due) await this.#pass()
+
+    const next = earliest([this.#mail?.dueAt, this.#memory?.lookAt, this.#memory?.poll?.at])
+    if (next !== null) await this.#storage.setAlarm(Math.max(next, this.#services.now()))
+  }
+
+  async #pass(): Promise<void> {
+    const [mail, refreshers] = [this.#mail, this.#refreshers]
+    const { address, number } = (mail ?? this.#memory) as Mail | Memory
+    const blank = { address, number, lookAt: null, changedAt: 0, failures: 0, lags: 0 }
+    const memory: Memory = structuredClone(this.#memory ?? blank)
+    this.#mail = undefined
+    this.#refreshers = []
+    this.#running = true
+    try {
+      const inbox = await this.#storage.list<Fact>({ prefix: 'fact:' })
+      const outcome = await runPass({
+        services: this.#services,
+        storage: this.#storage,
+        memory,
+        mail,
+        inbox,
+        events: () => this.#events,
+        later: (work) =>
+          this.#background(
+            work.then((facts) => this.wake({ address: memory.address, number, facts })),
+          ),
+      })
+
+      this.#memory = outcome === 'missing' ? undefined : memory
+      await (this.#memory ? this.#storage.put('memory', memory) : this.#storage.delete('memory'))
+      if (mail && !this.#mail) await this.#storage.delete('mail')
+      if (outcome === 'unfinished') this.#refreshers.push(...refreshers)
+      else {
+        const report = { problem: memory.problem ?? null, missing: outcome === 'missing' }
+        for (const resolve of refreshers) resolve(report)
+      }
+    } catch (error) {
+      // Only the object's own storage fails here. Cloudflare then runs the alarm again.
+      this.#mail ??= mail
+      throw error
+    } finally {
+      this.#running = false
+      for (const stop of [...this.#watchers]) stop()
+    }
+  }
+}

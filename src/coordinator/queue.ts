@@ -1,0 +1,50 @@
+/** GitHub's merge queue: take out what is no longer cleared, and answer for each group. */
+import { factsOf } from '../clearance/facts.ts'
+import { onRefusal } from '../github/errors.ts'
+import { readQueue } from '../github/landing.ts'
+import { openInLine } from '../ledger/pulls.ts'
+import { addReceipt } from '../ledger/receipt-writes.ts'
+import type { Judged, Pass } from './pass.ts'
+import { writeRun } from './publish.ts'
+import { groupCheck, pageUrl } from './render.ts'
+
+export async function tendQueue(
+  pass: Pass,
+  { live, decision, governing, snapshot }: Judged,
+): Promise<void> {
+  const { actions, memory, services, key } = pass
+  const { mode } = governing.policy
+  if (live.pull.queue !== 'entered' || snapshot.pull.state !== 'open' || mode === 'observe') return
+
+  const sha = live.groupSha ?? factsOf(pass.facts, 'group').at(-1)?.sha
+  const own = { number: key.number, state: decision.state }
+  if (decision.state !== 'cleared') {
+    if (sha) await writeRun(actions, memory, 'group', sha, groupCheck([own], pageUrl(memory)))
+    if (mode !== 'merge') return
+    // It may have merged or left by itself since the read.
+    await actions.dequeue(live.nodeId).catch(onRefusal(null, 404, 422))
+    const receipt = {
+      kind: 'action',
+      action: 'dequeue',
+      sha: live.pull.head,
+      reason: decision.next ?? '',
+    } as const
+    await pass.save(addReceipt(services.db, key, services.now(), receipt))
+    pass.lagging = true
+    return
+  }
+
+  const queue = sha ? await readQueue(pass.github, pass.name, key.number) : []
+  const place = queue.findIndex((entry) => entry.number === key.number)
+  if (!sha || place < 0 || (queue[place]?.groupSha ?? sha) !== sha) {
+    pass.lagging = true
+    return
+  }
+  const queued = await openInLine(services.db, key.repoId, `queue:${live.pull.base}`)
+  const ahead = queue.slice(0, place).map(({ number, head }) => {
+    const row = queued.find((other) => other.number === number && other.headSha === head)
+    return { number, state: row?.state ?? null }
+  })
+  if (ahead.some(({ state }) => state !== 'cleared')) pass.lagging = true
+  await writeRun(actions, memory, 'group', sha, groupCheck([...ahead, own], pageUrl(memory)))
+}

@@ -1,0 +1,175 @@
+/** Puts decisions on the record, and tells the pull requests that depend on them. */
+import { judgeMerge, lateFindings } from '../clearance/after-merge.ts'
+import { verdictOf } from '../clearance/decision.ts'
+import { factsOf } from '../clearance/facts.ts'
+import { statusOf } from '../clearance/status.ts'
+import { iso } from '../clearance/words.ts'
+import type { Write } from '../ledger/db.ts'
+import { dropLookups } from '../ledger/dossier.ts'
+import { markDue, openInLine, openWithHead, type PullRow, savePull } from '../ledger/pulls.ts'
+import { type Basis, pack } from '../ledger/receipt.ts'
+import { addBlobs, addReceipt } from '../ledger/receipt-writes.ts'
+import { updateRepo } from '../ledger/repos.ts'
+import { wakeDue, wakeNumbers } from './fan-out.ts'
+import type { Judged, Pass } from './pass.ts'
+import { postNotices } from './publish.ts'
+
+/** The sweep wakes a pull request whose `lookedAt` is a day old, so it need not be exact. */
+const LOOKED_AT_PRECISION = 6 * 3_600_000
+
+export function basisOf(
+  pass: Pass,
+  { decision, inputs }: Judged,
+): { basis: Basis; writes: Write[] } {
+  const { refs, blobs } = pack(inputs)
+  const writes = addBlobs(pass.services.db, pass.key.repoId, blobs, inputs.now)
+  return { basis: { decision: verdictOf(decision), inputs: refs }, writes }
+}
+
+/** Writes only what changed. `also` goes into the same transaction. */
+export async function record(pass: Pass, judged: Judged, also: Write[] = []): Promise<void> {
+  const { services, memory, dossier, key } = pass
+  const { db } = services
+  const { decision, snapshot, governing, live, inputs } = judged
+  const { now } = inputs
+  const { pull } = snapshot
+  const old = dossier.row
+  const { passingSince, updateBranch } = decision.plan
+  memory.passing = passingSince === null ? undefined : { sha: pull.head, since: passingSince }
+  // What is known of a merged pull request goes on changing, but the decision was made.
+  if (old?.state === 'merged') return pass.save(...also)
+
+  const status = statusOf(decision, pull, governing.policy, now)
+  const decided = status.revision !== old?.status?.revision
+  if (!decided && old?.status) status.decided_at = old.status.decided_at
+  const line =
+    pull.queue === 'entered' ? `queue:${pull.base}` : updateBranch ? `update:${pull.base}` : null
+  const row: PullRow = {
+    ...key,
+    headSha: pull.head,
+    state: status.state,
+    since: old?.state === status.state ? old.since : now,
+    status,
+    basis: old?.basis ?? null,
+    updatedAt: live.updatedAt,
+    lookedAt: old && now < old.lookedAt + LOOKED_AT_PRECISION ? old.lookedAt : now,
+    due: old?.due ?? false,
+    line,
+  }
+
+  const writes = [...also]
+  if (decided) {
+    const { basis, writes: blobs } = basisOf(pass, judged)
+    row.basis = basis
+    const rounds = decision.evidence.rounds.used
+    writes.push(...blobs, addReceipt(db, key, now, { kind: 'decision', ...basis, rounds }))
+    if (pull.state !== 'open') writes.push(dropLookups(db, key))
+  }
+  const differs = (field: keyof PullRow): boolean =>
+    JSON.stringify(row[field]) !== JSON.stringify(old?.[field])
+  if (decided || (['status', 'headSha', 'updatedAt', 'lookedAt', 'line'] as const).some(differs)) {
+    const { repoId: _, number: __, due: ___, ...values } = row
+    writes.push(savePull(db, key, values))
+  }
+  const repolicied = notePolicy(pass, judged, writes)
+  await pass.save(...writes)
+
+  dossier.row = row
+  if (memory.revision !== status.revision)
+    Object.assign(memory, { revision: status.revision, changedAt: now, lags: 0 })
+  if (decided)
+    services.log('decision', {
+      repo: key.repoId,
+      number: key.number,
+      head: pull.head,
+      state: status.state,
+      next: status.next,
+    })
+  // A check that finished before this head was indexed could not find us.
+  if (
+    old?.headSha !== pull.head &&
+    decision.gates.some(({ id, status }) => id === 'ci' && status === 'wait')
+  ) {
+    pass.lagging = true
+  }
+  if (repolicied) await wakeDue(services, key.repoId)
+  if (old?.state !== row.state || old.headSha !== row.headSha || old.line !== line || !old.status) {
+    await tellNeighbours(pass, old, row)
+  }
+}
+
+/** Whether the policy is another than the repository's pull requests were last judged by. */
+function notePolicy(pass: Pass, { governing }: Judged, writes: Write[]): boolean {
+  const { repo } = pass.dossier
+  const { db } = pass.services
+  const { digest, parent, source } = governing
+  const known = repo.policyDigest
+  if (digest === known && (!source || JSON.stringify(source) === JSON.stringify(repo.lastValid)))
+    return false
+  const values = { policyDigest: digest, policyParent: parent, lastValid: source ?? repo.lastValid }
+  writes.push(updateRepo(db, repo.id, values))
+  Object.assign(repo, values)
+  if (known === null || known === digest) return false
+  writes.push(markDue(db, [repo.id]))
+  return true
+}
+
+/** Pull requests that share a head share a check, and a merge queue's groups hold those ahead. */
+async function tellNeighbours(pass: Pass, old: PullRow | undefined, row: PullRow): Promise<void> {
+  const { db } = pass.services
+  const { repoId, number } = pass.key
+  const queue = [old?.line, row.line].find((line) => line?.startsWith('queue:'))
+  const left = old?.status?.head.sha
+  const neighbours = await Promise.all([
+    // Asked again after our own write, so that of two that arrive together one sees the other.
+    openWithHead(db, repoId, row.headSha),
+    left && left !== row.headSha ? openWithHead(db, repoId, left) : [],
+    queue && (old?.state !== row.state || !row.line) ? openInLine(db, repoId, queue) : [],
+  ])
+  const others = new Set(neighbours.flat().map((neighbour) => neighbour.number))
+  others.delete(number)
+  if (neighbours[0].filter((other) => other.number !== number).length !== pass.sharing.length) {
+    pass.again.push(pass.services.now())
+  }
+  await wakeNumbers(pass.services, pass.memory.address, [...others])
+}
+
+/** Judges a merge once GitHub shows it, whoever made it, and notes the findings that came too late. */
+export async function recordAftermath(pass: Pass, judged: Judged): Promise<void> {
+  const { services, key, dossier } = pass
+  const { policy, snapshot, ledger, now } = judged.inputs
+  const { merged, head, title } = judged.live.pull
+  if (!merged || merged.at + 1000 < dossier.repo.knownSince) return
+  const noted = new Set(factsOf(pass.facts, 'notice').map((fact) => fact.notice))
+  const writes: Write[] = []
+  const once = (name: string, receipt: Parameters<typeof addReceipt>[3]): void => {
+    if (noted.has(name)) return
+    pass.note({ kind: 'notice', key: `notice:${name}`, at: now, notice: name })
+    writes.push(addReceipt(services.db, key, now, receipt, `${name}:${key.number}`))
+  }
+
+  if (!noted.has('outcome')) {
+    const judgement = judgeMerge(policy, snapshot, ledger)
+    const byPerson = !merged.by.login.endsWith('[bot]') && merged.by.id !== 0
+    const admin =
+      byPerson && (await pass.gatherer.access(merged.by.login.toLowerCase())) === 'admin'
+    if (judgement.outcome === 'raced') {
+      const lines = [
+        'This merge was raced: something that blocks it landed while the merge call was under way.',
+        ...judgement.failing.map((gate) => gate.reason),
+        'An owner can undo it with "/clearhead revert REASON".',
+      ]
+      await postNotices(pass, judged, [{ key: 'raced', lines }])
+    }
+    const about = { sha: head, merged_by: merged.by.login, merged_at: iso(merged.at), admin, title }
+    once('outcome', { kind: 'outcome', ...judgement, ...about })
+  }
+  for (const { record, by, severity, title } of lateFindings(policy, snapshot, ledger).slice(
+    0,
+    20,
+  )) {
+    const url = record.post.url ?? null
+    once(`late:${record.key}`, { kind: 'late-finding', by: by.login, severity, title, url })
+  }
+  await pass.save(...writes)
+}

@@ -1,0 +1,98 @@
+/** A decision as a check run and as comments. Nothing here depends on the time. */
+import type { Gate, State, Status } from '../clearance/decision.ts'
+import { short } from '../clearance/words.ts'
+import type { CheckContent } from '../github/actions.ts'
+import { excerpt, inert } from '../text/quote.ts'
+import type { Memory } from './memory.ts'
+
+const CONCLUSIONS: Partial<Record<State, CheckContent['conclusion']>> = {
+  cleared: 'success',
+  merged: 'success',
+  blocked: 'failure',
+  escalated: 'action_required',
+}
+const MARKS: Record<Gate['status'], string> = {
+  pass: '✅ pass',
+  wait: '⏳ wait',
+  fail: '❌ fail',
+  off: '➖ off',
+}
+/** With these limits a summary stays far below GitHub's 65,535 bytes. */
+const MOST_FINDINGS = 15
+
+export function pageUrl({ origin, address, number }: Memory): string | null {
+  return origin
+    ? `${origin.replace(/\/+$/, '')}/repos/${address.owner}/${address.name}/pulls/${number}`
+    : null
+}
+
+/** A check run triggers no bot, so here a trigger can stay fit for copying. */
+function cell(text: string): string {
+  return text.replace(/[\\`*_[\]<>|~&$]/g, '\\$&')
+}
+
+/** `others` are the open pull requests that share the head, and so the check. */
+export function checkOf(status: Status, others: number[], url: string | null): CheckContent {
+  const { state, gates, head, lane, auto_merge, evidence, next, number } = status
+  const cleared = auto_merge.eligible
+    ? 'Cleared: Clearhead merges it.'
+    : `Cleared. ${auto_merge.reason}`
+  const title = `${others[0] ? `#${number}: ` : ''}${next ?? cleared}`
+  const findings = evidence.findings
+    .slice(0, MOST_FINDINGS)
+    .map(
+      ({ severity, by, title, blocking }) =>
+        `- ${blocking ? '❌' : '⚠️'} ${severity}, from ${cell(`${by}: ${title}`)}`,
+    )
+  const shared = others.map((other) => `#${other}`).join(', ')
+  const summary = [
+    `**${state}** · head \`${short(head.sha)}\` · ${lane} lane`,
+    shared &&
+      `This commit is the head of #${number} and of ${shared}. The check passes when all are cleared.`,
+    [
+      '| Gate | Status | Why | Next |',
+      '|---|---|---|---|',
+      ...gates.map(
+        (g) =>
+          `| ${g.id} | ${MARKS[g.status]} | ${cell(excerpt(g.reason, 600))} | ${cell(g.next ?? '')} |`,
+      ),
+    ].join('\n'),
+    findings[0] && `**Open findings**\n\n${findings.join('\n')}`,
+    `**Merging:** ${cell(auto_merge.reason)}`,
+  ]
+  return {
+    conclusion: CONCLUSIONS[state] ?? null,
+    title: excerpt(title, 250),
+    summary: summary.filter(Boolean).join('\n\n'),
+    url,
+  }
+}
+
+export function faultCheck(problem: string, memory: Memory): CheckContent {
+  const summary = `${cell(problem)}\n\nNothing merges meanwhile. Clearhead keeps trying.`
+  return { conclusion: null, title: excerpt(problem, 250), summary, url: pageUrl(memory) }
+}
+
+export function groupCheck(
+  members: { number: number; state: State | null }[],
+  url: string | null,
+): CheckContent {
+  const failing = members.find(
+    ({ state }) => state === 'blocked' || state === 'escalated' || state === 'closed',
+  )
+  const open = failing ?? members.find(({ state }) => state !== 'cleared' && state !== 'merged')
+  return {
+    conclusion: failing ? 'failure' : open ? null : 'success',
+    title: open
+      ? `#${open.number} is not cleared.`
+      : 'Every pull request in this group is cleared.',
+    summary: members
+      .map(({ number, state }) => `- #${number}: ${state ?? 'not judged at this head'}`)
+      .join('\n'),
+    url,
+  }
+}
+
+export function commentOf(lines: string[], url: string | null): string {
+  return [...lines.map(inert), ...(url ? [`[Details](${url})`] : [])].join('\n\n')
+}

@@ -1,0 +1,110 @@
+/** `merge.update_branch`: one pull request per base at a time, and reviews carried only over our own update. */
+import { factsOf } from '../clearance/facts.ts'
+import { Heads } from '../clearance/heads.ts'
+import { readDiff, readParents, sameDiff } from '../github/changes.ts'
+import { isRefusal } from '../github/errors.ts'
+import { allFinished } from '../github/lookups.ts'
+import { dropClaim, takeClaim } from '../ledger/claims.ts'
+import { openInLine } from '../ledger/pulls.ts'
+import { addReceipt } from '../ledger/receipt-writes.ts'
+import { wakeNumbers } from './fan-out.ts'
+import { refused } from './merge.ts'
+import { type Judged, type Pass, type Reading, subjectOfMerge } from './pass.ts'
+
+/** A turn ends after this long even if CI never reports. */
+const TURN = 3_600_000
+/** GitHub updates a branch after answering. */
+const UPDATE_LAG = 60_000
+
+export async function takeTurn(pass: Pass, judged: Judged): Promise<void> {
+  const { memory, services, key } = pass
+  const { db, now } = services
+  const { head: sha, base } = judged.snapshot.pull
+  const turn = { repoId: key.repoId, scope: 'turn', holder: String(key.number) } as const
+  const { refusal } = memory
+  const resting = refusal?.subject === subjectOfMerge(judged) && now() < refusal.retryAt
+
+  if (memory.turn && (memory.turn !== base || !stillNeedsTurn(pass, judged))) {
+    await dropClaim(db, { ...turn, key: memory.turn }, now())
+    const waiting = await openInLine(db, key.repoId, `update:${memory.turn}`)
+    const others = waiting.map(({ number }) => number).filter((number) => number !== key.number)
+    await wakeNumbers(services, memory.address, others.slice(0, 3))
+    memory.turn = undefined
+  }
+  if (resting) pass.again.push(refusal.retryAt)
+  if (!judged.decision.plan.updateBranch || resting) return
+
+  const asked = factsOf(pass.facts, 'update').findLast((fact) => fact.from === sha)
+  if (asked && now() < asked.at + UPDATE_LAG) {
+    pass.lagging = true
+    return
+  }
+  const claim = await takeClaim(db, { ...turn, key: base, expiresAt: now() + TURN }, now())
+  if (claim.holder !== turn.holder) {
+    pass.again.push(claim.expiresAt)
+    return
+  }
+  memory.turn = base
+  pass.note({ kind: 'update', key: `update:${sha}:${now()}`, at: now(), from: sha })
+  await pass.save(addReceipt(db, key, now(), { kind: 'action', action: 'update-branch', sha }))
+  // The pass ends here: the new head has no checks yet.
+  pass.lagging = true
+  await pass.actions.updateBranch(sha).catch(async (error: unknown) => {
+    if (!isRefusal(error, 403, 404, 422)) throw error
+    await refused(pass, judged, 'update of the branch', error)
+  })
+}
+
+/** The turn lasts while only machines are awaited. */
+function stillNeedsTurn({ facts }: Pass, { decision, snapshot }: Judged): boolean {
+  const { state, gates, auto_merge, evidence } = decision
+  if (!auto_merge.eligible || (state !== 'waiting' && state !== 'cleared')) return false
+  const previous = evidence.heads.at(-2)?.sha
+  const undecided =
+    factsOf(facts, 'update').some(({ from }) => from === previous) &&
+    !evidence.heads.at(-1)?.pushed_by &&
+    !snapshot.pull.draft
+  const people = ['approval', 'external-review']
+  return (
+    undecided ||
+    !(
+      snapshot.pull.draft ||
+      gates.some(({ id, status }) => people.includes(id) && status === 'wait')
+    )
+  )
+}
+
+/** Settles, once, whether the head that followed our update is that update and nothing more. */
+export async function carryReviews(pass: Pass, { snapshot }: Reading): Promise<void> {
+  const updates = factsOf(pass.facts, 'update')
+  if (updates.length === 0 || snapshot.pull.state !== 'open') return
+  const now = pass.services.now()
+  const { all, current } = new Heads(snapshot, pass.facts, now)
+  const [from, to] = [all[current.index - 1]?.sha, current.sha]
+  const key = `carry:${from}:${to}`
+  if (
+    !from ||
+    !updates.some((fact) => fact.from === from) ||
+    pass.facts.some((fact) => fact.key === key)
+  )
+    return
+  if (!current.by) {
+    pass.lagging = true
+    return
+  }
+
+  const { github, name } = pass
+  const ours = current.by.login === snapshot.app?.login
+  const [first, base, ...more] = ours ? await readParents(github, name, to) : []
+  const identical =
+    first === from &&
+    !!base &&
+    more.length === 0 &&
+    sameDiff(
+      ...(await allFinished([
+        readDiff(github, name, base, from),
+        readDiff(github, name, base, to),
+      ])),
+    )
+  pass.note({ kind: 'carry', key, at: now, from, to, identical })
+}

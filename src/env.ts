@@ -1,0 +1,23 @@
+import type { PullCoordinator } from './coordinator/object.ts'
+
+/** Any of these may be missing. A missing secret closes what it guards. */
+export interface Settings {
+  GITHUB_APP_ID?: string
+  GITHUB_PRIVATE_KEY?: string
+  GITHUB_WEBHOOK_SECRET?: string
+  GITHUB_API_URL?: string
+  API_TOKEN?: string
+  GITHUB_CLIENT_ID?: string
+  GITHUB_CLIENT_SECRET?: string
+  REVIEW_REQUEST_TOKEN?: string
+  MODEL_URL?: string
+  MODEL_NAME?: string
+  MODEL_API_KEY?: string
+  /** Where the pages are served. Without it, links use the address that webhooks arrive at. */
+  PUBLIC_URL?: string
+}
+
+export interface Env extends Settings {
+  DB: D1Database
+  PULLS: DurableObjectNamespace<PullCoordinator>
+}

@@ -1,0 +1,53 @@
+import { Hono } from 'hono'
+import { toPkcs8 } from '../github/app.ts'
+import { commit } from '../ledger/db.ts'
+import * as schema from '../ledger/schema.ts'
+import { messageOf, type Services } from '../services.ts'
+import type { AppEnv } from './context.ts'
+
+const REQUIRED = ['GITHUB_APP_ID', 'GITHUB_PRIVATE_KEY', 'GITHUB_WEBHOOK_SECRET'] as const
+const OPTIONAL = [
+  'API_TOKEN',
+  'GITHUB_CLIENT_ID',
+  'GITHUB_CLIENT_SECRET',
+  'REVIEW_REQUEST_TOKEN',
+  'MODEL_URL',
+  'MODEL_NAME',
+  'MODEL_API_KEY',
+] as const
+
+export const health = new Hono<AppEnv>().get('/', async (c) => {
+  const { services } = c.var
+  const { settings } = services
+  const migrations = await migrationProblem(services)
+  const problems = [
+    ...REQUIRED.filter((name) => !settings[name]).map((name) => `${name} is not set.`),
+    ...(keyProblem(settings.GITHUB_PRIVATE_KEY) ?? []),
+    ...(migrations ?? []),
+  ]
+  const set = Object.fromEntries([...REQUIRED, ...OPTIONAL].map((name) => [name, !!settings[name]]))
+  const ok = problems.length === 0
+  return c.json({ ok, settings: set, migrations: !migrations, problems }, ok ? 200 : 503)
+})
+
+function keyProblem(pem: string | undefined): [string] | null {
+  try {
+    if (pem) toPkcs8(pem)
+    return null
+  } catch (error) {
+    return [`${messageOf(error)}.`]
+  }
+}
+
+/** Selecting every column of every table fails unless the schema is the one that this code expects. */
+async function migrationProblem({ db }: Services): Promise<[string] | null> {
+  try {
+    await commit(
+      db,
+      Object.values(schema).map((table) => db.select().from(table).limit(1)),
+    )
+    return null
+  } catch (error) {
+    return [`The database is not ready; apply the migrations. ${messageOf(error)}`]
+  }
+}

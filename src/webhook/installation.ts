@@ -1,0 +1,54 @@
+/** The App was installed, suspended or removed, or its repositories changed. */
+import { and, eq, inArray } from 'drizzle-orm'
+import { wakeDue } from '../coordinator/fan-out.ts'
+import { sweepRepos } from '../jobs/sweep.ts'
+import { chunks, commit, type Write } from '../ledger/db.ts'
+import { markDue } from '../ledger/pulls.ts'
+import { saveRepos, updateInstallation } from '../ledger/repos.ts'
+import { repos } from '../ledger/schema.ts'
+import type { Services } from '../services.ts'
+import type * as payloads from './payloads.ts'
+import type { Received } from './receive.ts'
+
+export async function installationChanged(
+  services: Services,
+  installationId: number,
+  action: string | undefined,
+  payload: ReturnType<typeof payloads.installation.parse>,
+): Promise<Received> {
+  const { db, now, app } = services
+  app.forget(installationId)
+  const gone = action === 'deleted' || action === 'suspend'
+  const added = (gone ? [] : (payload.repositories_added ?? payload.repositories ?? [])).map(
+    ({ id, full_name }) => {
+      const [owner = '', name = ''] = full_name.split('/')
+      return { id, installationId, owner, name }
+    },
+  )
+  const mine = eq(repos.installationId, installationId)
+  const removed = chunks(
+    (payload.repositories_removed ?? []).map(({ id }) => id),
+    90,
+  )
+
+  const writes: Write[] = saveRepos(db, added, now())
+  if (gone || action === 'unsuspend')
+    writes.push(updateInstallation(db, installationId, { active: !gone }))
+  for (const ids of removed) {
+    // After a transfer, the old installation's word may come after the new one's.
+    writes.push(
+      db
+        .update(repos)
+        .set({ active: false })
+        .where(and(mine, inArray(repos.id, ids))),
+    )
+  }
+  await commit(db, [...writes, markDue(db, db.select({ id: repos.id }).from(repos).where(mine))])
+  return {
+    stored: true,
+    afterwards: async () => {
+      await wakeDue(services)
+      await sweepRepos(services, added)
+    },
+  }
+}

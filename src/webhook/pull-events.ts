@@ -1,0 +1,149 @@
+/** What an event about one pull request says that GitHub may later forget or rewrite. Pure. */
+import { descriptionFact, type Fact, headFact, postFact, worthKeeping } from '../clearance/facts.ts'
+import { saysAnything } from '../clearance/intake.ts'
+import { type Account, postKey, type ReviewState } from '../clearance/snapshot.ts'
+import type { Wake } from '../coordinator/wake.ts'
+import { slim } from '../github/history.ts'
+import { readPost } from '../github/posts.ts'
+import * as payloads from './payloads.ts'
+
+export type News = Omit<Wake, 'address'>
+
+export interface Delivery {
+  action: string | undefined
+  sender: Account
+  payload: unknown
+  now: number
+}
+
+/** These change nothing that a gate reads. */
+const IDLE =
+  /^(assigned|unassigned|review_request(ed|_removed)|(de)?milestoned|(un)?locked|auto_merge_\w+)$/
+
+export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = {
+  pull_request({ action, sender, payload }) {
+    const { pull_request: pull, before, after, changes } = payloads.pullRequest.parse(payload)
+    const { number, body, updated_at: at } = pull
+    const base = pull.base.ref
+    if (IDLE.test(action ?? '')) return null
+    if (action === 'labeled' || action === 'unlabeled') return { number, sender: sender.login }
+
+    const facts: Fact[] = []
+    if (action === 'opened') {
+      const version = descriptionFact(body, pull.created_at, sender)
+      facts.push(
+        headFact({
+          sha: pull.head.sha,
+          before: null,
+          at,
+          source: 'webhook',
+          by: null,
+          opening: true,
+        }),
+        { kind: 'base', key: `base:${at}:${base}`, at, base },
+        ...(saysAnything(version) ? [version] : []),
+      )
+    }
+    if (action === 'synchronize') {
+      facts.push(
+        headFact({
+          sha: after ?? pull.head.sha,
+          before: before ?? null,
+          at,
+          source: 'webhook',
+          by: sender,
+        }),
+      )
+    }
+    if (changes?.base) {
+      const { from } = changes.base.ref
+      facts.push({ kind: 'base', key: `base:${at}:${base}:${from}`, at, base, from })
+    }
+    if (changes?.body) facts.push(descriptionFact(body, at, sender))
+    return { number, facts }
+  },
+
+  pull_request_review(delivery) {
+    const { review, pull_request, changes } = payloads.review.parse(delivery.payload)
+    const { number, updated_at } = pull_request
+    const state = review.state.toLowerCase()
+    if (!review.submitted_at || state === 'pending') return null
+    if (delivery.action === 'dismissed' || (delivery.action === 'edited' && !changes?.body))
+      return { number }
+    const post = {
+      ...common(review),
+      kind: 'review',
+      at: review.submitted_at,
+      state: state as ReviewState,
+      commit: review.commit_id ?? undefined,
+    } as const
+    const facts = postFacts(delivery, post, review.body, updated_at, changes?.body?.from)
+    return { number, facts, fresh: state === 'approved' }
+  },
+
+  pull_request_review_comment(delivery) {
+    const { comment, pull_request, changes } = payloads.reviewComment.parse(delivery.payload)
+    const post = {
+      ...common(comment),
+      kind: comment.in_reply_to_id ? 'reply' : 'inline',
+      at: comment.created_at,
+      commit: comment.original_commit_id,
+      review: comment.pull_request_review_id ?? undefined,
+      thread: comment.in_reply_to_id ?? comment.id,
+      path: comment.path,
+    } as const
+    const facts = postFacts(delivery, post, comment.body, comment.updated_at, changes?.body?.from)
+    return { number: pull_request.number, facts }
+  },
+
+  pull_request_review_thread({ action, sender, payload, now }) {
+    const { thread, pull_request, updated_at } = payloads.reviewThread.parse(payload)
+    const { number } = pull_request
+    const [first] = thread.comments
+    if (action !== 'resolved' || !first) return { number }
+    const [id, at] = [first.in_reply_to_id ?? first.id, updated_at ?? now - (now % 1000)]
+    // Without GitHub's own date, only the first delivery counts: a redelivery is not a new resolution.
+    const key = `resolution:${id}:${sender.id}:${updated_at ?? ''}`
+    return { number, facts: [{ kind: 'resolution', key, at, thread: id, by: sender }] }
+  },
+
+  issue_comment(delivery) {
+    const { issue, comment, changes } = payloads.issueComment.parse(delivery.payload)
+    if (!issue.pull_request) return null
+    const post = { ...common(comment), kind: 'comment', at: comment.created_at } as const
+    const facts = postFacts(delivery, post, comment.body, comment.updated_at, changes?.body?.from)
+    return { number: issue.number, facts, sender: delivery.sender.login }
+  },
+}
+
+function common(raw: { id: number; user?: Account | null; html_url?: string }): {
+  id: number
+  author: Account
+  url?: string
+} {
+  return { id: raw.id, author: slim(raw.user), url: raw.html_url }
+}
+
+function postFacts(
+  { action, sender }: Delivery,
+  unread: Parameters<typeof readPost>[0],
+  body: string,
+  updatedAt: number,
+  prior: string | undefined,
+): Fact[] {
+  const kept = (text: string, via: 'webhook' | 'prior'): Fact[] => {
+    const post = readPost(unread, text)
+    return worthKeeping(post) ? [postFact(post, via)] : []
+  }
+  if (action === 'deleted') {
+    const [post, before] = [postKey(unread), kept(body, 'prior')]
+    return [
+      ...before,
+      { kind: 'deletion', key: `deletion:${post}`, at: updatedAt, post, by: sender },
+    ]
+  }
+  if (action !== 'edited') return kept(body, 'webhook')
+  const edited = readPost({ ...unread, edited: { at: updatedAt, by: sender } }, body)
+  const before = prior === undefined ? [] : kept(prior, 'prior')
+  return before[0] || worthKeeping(edited) ? [...before, postFact(edited, 'webhook')] : []
+}
