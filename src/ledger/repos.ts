@@ -69,3 +69,7 @@ export function findRepo(db: Db, owner: string, name: string): Promise<Repo | un
     .orderBy(desc(repos.active), desc(repos.knownSince))
     .get()
 }
+
+export function readRepo(db: Db, id: number): Promise<Repo | undefined> {
+  return db.select().from(repos).where(eq(repos.id, id)).get()
+}

@@ -1,0 +1,62 @@
+/** What a GitHub token may see. GitHub is asked every time, so lost access ends at once. */
+import { GitHub } from '../github/client.ts'
+import { isRefusal } from '../github/errors.ts'
+import { type Repo, readRepo } from '../ledger/repos.ts'
+import type { Services } from '../services.ts'
+import { refuse } from './context.ts'
+
+export type RepoAccess = 'admin' | 'write' | 'read'
+
+interface Shown {
+  id: number
+  private: boolean
+  permissions?: { admin?: boolean; push?: boolean }
+}
+
+/** Dots alone would be path segments of the request to GitHub. */
+export function isRepoName(owner: string, name: string): boolean {
+  return [owner, name].every((part) => /^(?!\.\.?$)[\w.-]{1,100}$/.test(part))
+}
+
+export function asCaller({ app }: Services, token: string): GitHub {
+  return new GitHub(app.connection, { token: async () => token })
+}
+
+/**
+ * Null both where the token cannot read it and where Clearhead does not know it. Refuses with 401
+ * if GitHub rejects the token, and throws a `GitHubError` if GitHub cannot say.
+ */
+export async function readableRepo(
+  services: Services,
+  token: string,
+  owner: string,
+  name: string,
+): Promise<{ repo: Repo; access: RepoAccess } | null> {
+  const seen = await seenBy(services, token, owner, name)
+  // By id: a name can pass to another repository, whose readers must not get this one's history.
+  const repo = seen && (await readRepo(services.db, seen.id))
+  return seen && repo ? { repo, access: seen.access } : null
+}
+
+/** Asks GitHub alone, so that nothing in the answer depends on what Clearhead knows. */
+export async function seenBy(
+  services: Services,
+  token: string,
+  owner: string,
+  repo: string,
+): Promise<{ id: number; access: RepoAccess } | null> {
+  if (!isRepoName(owner, repo)) return null
+  const github = asCaller(services, token)
+  try {
+    const shown = await github.rest<Shown>('GET /repos/{owner}/{repo}', { owner, repo })
+    // A fine-grained token can be allowed a repository's metadata and none of its pull requests.
+    if (shown.private)
+      await github.text('GET /repos/{owner}/{repo}/pulls', { owner, repo, per_page: 1 })
+    const { admin, push } = shown.permissions ?? {}
+    return { id: shown.id, access: admin ? 'admin' : push ? 'write' : 'read' }
+  } catch (error) {
+    if (isRefusal(error, 401)) refuse(401, 'The token is not API_TOKEN, and GitHub rejects it.')
+    if (isRefusal(error, 403, 404, 451)) return null
+    throw error
+  }
+}

@@ -1,0 +1,130 @@
+/** How each change reached the repository, judged by what was known at the time. */
+import { and, count, desc, eq, gte, isNotNull, type SQL, sql } from 'drizzle-orm'
+import type { MergeJudgement } from '../clearance/after-merge.ts'
+import type { Gate } from '../clearance/decision.ts'
+import { iso, sentence } from '../clearance/words.ts'
+import type { Budget } from '../github/client.ts'
+import { GitHubError, isRefusal } from '../github/errors.ts'
+import type { ReceiptBody, ReceiptKind } from '../ledger/receipt.ts'
+import type { Repo } from '../ledger/repos.ts'
+import { receipts } from '../ledger/schema.ts'
+import type { Severity } from '../reviewers/types.ts'
+import type { Services } from '../services.ts'
+import { type DirectPush, readDirectPushes } from './direct-pushes.ts'
+
+export type Outcome = MergeJudgement['outcome']
+
+export interface AuditedMerge {
+  number: number
+  title: string
+  sha: string
+  merged_by: string
+  merged_at: string
+  outcome: Outcome
+  /** The gates that did not pass at that moment. */
+  failing: Gate[]
+  open_threads: number
+  /** An administrator merged it over unresolved threads. */
+  admin_over_threads: boolean
+}
+
+export interface LateFinding {
+  number: number
+  by: string
+  severity: Severity
+  title: string
+  url: string | null
+  at: string
+}
+
+export interface Audit {
+  since: string
+  until: string
+  /** Of every merge in the period, listed or not. */
+  counts: Record<Outcome, number>
+  /** Those that need a look come first, then the newest. */
+  merges: AuditedMerge[]
+  direct_pushes: DirectPush[]
+  late_findings: LateFinding[]
+  /** Why a list may be short. Empty when all are whole. */
+  incomplete: string[]
+}
+
+const MOST_LISTED = 500
+
+type Body<K extends ReceiptKind> = Extract<ReceiptBody, { kind: K }>
+
+/** With `retries`, the caller will ask again, so an outage throws instead of shortening a list. */
+export async function readAudit(
+  services: Services,
+  repo: Repo,
+  since: number,
+  { budget, retries = false }: { budget?: Budget; retries?: boolean } = {},
+): Promise<Audit> {
+  const { db, app, now } = services
+  const until = now()
+  const of = (kind: ReceiptKind): SQL | undefined =>
+    and(
+      eq(receipts.repoId, repo.id),
+      gte(receipts.at, since),
+      eq(receipts.kind, kind),
+      isNotNull(receipts.body),
+    )
+  const outcome = sql<Outcome>`body ->> 'outcome'`
+  const routine = sql`${outcome} = 'cleared' and not (body ->> 'admin' and body ->> 'open_threads')`
+  const bodies = (kind: ReceiptKind, ...order: SQL[]) =>
+    db
+      .select({ body: receipts.body })
+      .from(receipts)
+      .where(of(kind))
+      .orderBy(...order, desc(receipts.at))
+      .limit(MOST_LISTED + 1)
+  const [tally, merges, late] = await db.batch([
+    db
+      .select({ outcome: outcome.as('outcome'), n: count().as('n') })
+      .from(receipts)
+      .where(of('outcome'))
+      .groupBy(outcome),
+    bodies('outcome', routine),
+    bodies('late-finding'),
+  ])
+
+  const incomplete: string[] = []
+  const listed = <T>(rows: { body: string | null }[], what: string): T[] => {
+    if (rows.length > MOST_LISTED) incomplete.push(`Only ${MOST_LISTED} ${what} are listed.`)
+    return rows.slice(0, MOST_LISTED).map(({ body }) => JSON.parse(body as string) as T)
+  }
+  let pushes: DirectPush[] = []
+  try {
+    const found = await readDirectPushes(
+      app.asInstallation(repo.installationId, budget),
+      repo,
+      since,
+    )
+    pushes = found.pushes
+    if (!found.whole) incomplete.push('Only the newest direct pushes are listed.')
+  } catch (error) {
+    if (!(error instanceof GitHubError) || (retries && !isRefusal(error))) throw error
+    incomplete.push(sentence(`Direct pushes could not be read. ${error.message}`))
+  }
+
+  const counts = { cleared: 0, overridden: 0, raced: 0, around: 0 }
+  for (const row of tally) counts[row.outcome] = row.n
+  return {
+    since: iso(since),
+    until: iso(until),
+    counts,
+    merges: listed<Body<'outcome'>>(merges, 'merges').map(mergeOf),
+    direct_pushes: pushes,
+    late_findings: listed<Body<'late-finding'>>(late, 'late findings').map(
+      ({ number, by, severity, title, url, at }) => ({ number, by, severity, title, url, at }),
+    ),
+    incomplete,
+  }
+}
+
+function mergeOf(body: Body<'outcome'>): AuditedMerge {
+  const { number, title, sha, merged_by, merged_at, outcome, failing, open_threads, admin } = body
+  const about = { number, title, sha, merged_by, merged_at, outcome, failing, open_threads }
+  return { ...about, admin_over_threads: admin && open_threads > 0 }
+}

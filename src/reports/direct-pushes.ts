@@ -1,0 +1,60 @@
+/** What reached the default branch without a pull request. Only GitHub's activity list knows. */
+import { iso } from '../clearance/words.ts'
+import type { GitHub } from '../github/client.ts'
+import { GitHubError } from '../github/errors.ts'
+import { type Activity, slim } from '../github/history.ts'
+import type { Address } from '../ledger/repos.ts'
+
+export interface DirectPush {
+  branch: string
+  sha: string
+  before: string
+  by: string
+  at: string
+  forced: boolean
+}
+
+/** For each kind of push. */
+const MOST_PAGES = 3
+
+/** Newest first. `whole` is false if there are more than it reads. */
+export async function readDirectPushes(
+  github: GitHub,
+  { id, owner, name: repo }: Address,
+  since: number,
+): Promise<{ pushes: DirectPush[]; whole: boolean }> {
+  const route = 'GET /repos/{owner}/{repo}'
+  const shown = await github.rest<{ id: number; default_branch: string }>(route, { owner, repo })
+  if (shown.id !== id) throw new GitHubError(route, 404, `${owner}/${repo} is another repository`)
+  const branch = shown.default_branch
+  // GitHub's times have whole seconds.
+  const recent = ({ timestamp }: Activity): boolean => Date.parse(timestamp) + 1000 > since
+
+  const entries: Activity[] = []
+  let whole = true
+  // Asked for by kind, so that a busy branch's merges do not fill the pages.
+  for (const activity_type of ['push', 'force_push']) {
+    const params = { owner, repo, ref: `refs/heads/${branch}`, activity_type, per_page: 100 }
+    let page = await github.page<Activity[]>(`${route}/activity`, params)
+    for (let read = 1; ; read++) {
+      entries.push(...page.data.filter(recent))
+      if (!page.next || !page.data.every(recent)) break
+      if (read === MOST_PAGES) {
+        whole = false
+        break
+      }
+      page = await github.page<Activity[]>(page.next)
+    }
+  }
+  const pushes = entries
+    .sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp) || b.id - a.id)
+    .map(({ after, before, actor, timestamp, activity_type }) => ({
+      branch,
+      sha: after,
+      before,
+      by: slim(actor).login,
+      at: iso(Date.parse(timestamp)),
+      forced: activity_type === 'force_push',
+    }))
+  return { pushes, whole }
+}
