@@ -8,6 +8,7 @@ import type { Call, Faults } from './state/faults.ts'
 import { sha1 } from './state/git.ts'
 import { findRepo, fullName, nextId, Refusal } from './state/hub.ts'
 import type { Hub } from './state/types.ts'
+import { serveWeb } from './web/index.ts'
 import { send } from './webhooks.ts'
 
 const credentialOf = (request: Request) =>
@@ -147,6 +148,8 @@ async function runHooks(faults: Faults[], phase: 'before' | 'after', call: Call)
 }
 
 export async function serve(hub: Hub, request: Request): Promise<Response> {
+  const page = serveWeb(hub, request)
+  if (page) return page
   const url = new URL(request.url)
   const body = parseBody(request.method === 'GET' ? '' : await request.text())
   if (!body) return refusalResponse(new Refusal(400, 'Problems parsing JSON'))

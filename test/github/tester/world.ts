@@ -3,8 +3,9 @@ import { install } from '../actions/installations.ts'
 import { transact } from '../actions/transact.ts'
 import { appKey, WEBHOOK_SECRET } from '../credentials.ts'
 import { serve } from '../server.ts'
-import { APP_ID, account, addRepo, createHub, nextId } from '../state/hub.ts'
+import { APP_ID, account, addRepo, CLIENT_ID, createHub, nextId } from '../state/hub.ts'
 import type { Host, Hub, MergeMethod, Quirks, Role } from '../state/types.ts'
+import { CLIENT_SECRET } from '../web/oauth.ts'
 import { post } from '../webhooks.ts'
 import { commitFiles, type Files } from './commits.ts'
 import { Pull } from './pull.ts'
@@ -45,6 +46,8 @@ export class World<P extends Pull = Pull> {
       GITHUB_APP_ID: String(APP_ID),
       GITHUB_PRIVATE_KEY: appKey().pem,
       GITHUB_WEBHOOK_SECRET: WEBHOOK_SECRET,
+      GITHUB_CLIENT_ID: CLIENT_ID,
+      GITHUB_CLIENT_SECRET: CLIENT_SECRET,
     }
   }
   /** These apply to every request, and to webhooks that belong to no installation. */

@@ -1,0 +1,85 @@
+/** Pure. What could not be read is an error, never a pass. */
+import { list, sentence } from '../clearance/words.ts'
+import { PERMISSIONS } from '../github/permissions.ts'
+import { EVENTS } from '../webhook/receive.ts'
+import { policyProblems } from './doctor-policy.ts'
+import { methodProblems, ruleProblems } from './doctor-rules.ts'
+import {
+  type Diagnosis,
+  error,
+  type Installation,
+  type Problem,
+  type Setup,
+} from './doctor-setup.ts'
+
+const SUBJECTS = {
+  installation: "the App's installation",
+  repository: "the repository's settings",
+  protection: "the default branch's rules",
+  governing: 'the policy',
+  hiddenTeams: "the policy's teams",
+} as const
+
+export function diagnose(setup: Setup): Diagnosis {
+  const { settings, installation, repository, protection, governing, hiddenTeams } = setup
+  const policy = governing.value?.policy
+  const problems = [
+    ...unreadable(setup),
+    ...(installation.value ? installationProblems(installation.value) : []),
+    ...(governing.value ? policyProblems(governing.value, settings, hiddenTeams.value ?? []) : []),
+    ...(protection.value
+      ? ruleProblems(protection.value, policy?.mode, Number(settings.GITHUB_APP_ID))
+      : []),
+    ...(policy && repository.value
+      ? methodProblems(policy, repository.value, protection.value)
+      : []),
+  ].sort((a, b) => a.level.localeCompare(b.level))
+  return { ok: problems.every(({ level }) => level !== 'error'), problems }
+}
+
+/** One read depends on another, so several can fail for the same reason. */
+function unreadable(setup: Setup): Problem[] {
+  const failures = new Map<string, string[]>()
+  for (const [key, subject] of Object.entries(SUBJECTS)) {
+    const { failure } = setup[key as keyof typeof SUBJECTS]
+    if (failure !== undefined) failures.set(failure, [...(failures.get(failure) ?? []), subject])
+  }
+  return [...failures].map(([failure, subjects]) =>
+    error(
+      'unreadable',
+      `Clearhead could not read ${list(subjects, 'or')}. ${sentence(failure)}`,
+      'Check that the App is installed on this repository with its permissions, then look again.',
+    ),
+  )
+}
+
+function* installationProblems(installation: Installation): Generator<Problem> {
+  const { permissions, events, suspended_at, target_type } = installation
+  if (suspended_at) {
+    yield error(
+      'suspended',
+      'The installation is suspended.',
+      "Unsuspend it in the account's settings, under GitHub Apps.",
+    )
+  }
+  const lacking = PERMISSIONS.filter(
+    ({ id, level }) => permissions[id] !== 'write' && permissions[id] !== level,
+  )
+    // A person's account has no members, and GitHub leaves that permission out.
+    .filter(({ id }) => id !== 'members' || target_type === 'Organization')
+  if (lacking.length > 0) {
+    yield error(
+      'permissions',
+      `The installation lacks ${lacking.map(({ title, level }) => `${title}: ${level}`).join(', ')}.`,
+      'Add that under "Permissions & events" in the App\'s settings, then accept the change on the installation.',
+    )
+  }
+  const unheard = EVENTS.filter((event) => !events.includes(event))
+  if (unheard.length > 0) {
+    yield error(
+      'events',
+      `The App is not subscribed to ${unheard.join(', ')}.`,
+      'Subscribe under "Permissions & events" in the App\'s settings.',
+    )
+  }
+}

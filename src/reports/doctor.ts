@@ -1,0 +1,58 @@
+/** Reads how a repository is set up, for `diagnose` to judge. */
+
+import { teamsOf } from '../clearance/people.ts'
+import { Lookups } from '../github/lookups.ts'
+import { readPolicyFile, resolvePolicy } from '../github/policy-file.ts'
+import { readBranch, readRules, readTeam } from '../github/rules.ts'
+import type { Repo } from '../ledger/repos.ts'
+import { messageOf, type Services } from '../services.ts'
+import { diagnose } from './doctor-diagnosis.ts'
+import type { Diagnosis, Installation, Read, RepoSettings, Setup } from './doctor-setup.ts'
+
+export type { Diagnosis, Problem } from './doctor-setup.ts'
+
+/** Leaves room for whatever else the invocation reads. */
+const MOST_REQUESTS = 25
+
+export async function runDoctor(services: Services, repo: Repo): Promise<Diagnosis> {
+  return diagnose(await readSetup(services, repo))
+}
+
+export async function readSetup({ app, settings, now }: Services, repo: Repo): Promise<Setup> {
+  const budget = { left: MOST_REQUESTS }
+  const github = app.asInstallation(repo.installationId, budget)
+  const name = { owner: repo.owner, repo: repo.name }
+  const about = github.rest<RepoSettings>('GET /repos/{owner}/{repo}', name)
+  const policy = readPolicyFile(github, name).then((file) =>
+    resolvePolicy(github, new Lookups(now), file, repo.lastValid),
+  )
+  const [installation, repository, protection, governing, hiddenTeams] = await Promise.all([
+    attempt(app.asApp(budget).rest<Installation>('GET /repos/{owner}/{repo}/installation', name)),
+    attempt(about),
+    attempt(
+      about.then(async ({ default_branch: base }) => {
+        const [rules, branch] = await Promise.all([
+          readRules(github, name, base),
+          readBranch(github, name, base),
+        ])
+        return { base, rules, branch }
+      }),
+    ),
+    attempt(policy),
+    attempt(
+      policy.then(async ({ policy }) => {
+        const teams = teamsOf(policy)
+        const members = await Promise.all(teams.map((team) => readTeam(github, team)))
+        return teams.filter((_, i) => !members[i])
+      }),
+    ),
+  ])
+  return { settings, installation, repository, protection, governing, hiddenTeams }
+}
+
+function attempt<T>(read: Promise<T>): Promise<Read<T>> {
+  return read.then(
+    (value) => ({ value }),
+    (error) => ({ failure: messageOf(error) || 'It needs too many requests.' }),
+  )
+}
