@@ -1,0 +1,34 @@
+/** The Worker with a simulated GitHub. Both keep their state in memory, and listen on loopback. */
+import { createClearhead, listen } from '../harness/clearhead.ts'
+import { bold, dim } from './narrator.ts'
+import { POLICY, play } from './stories.ts'
+
+const API_TOKEN = 'demo'
+
+export async function start(port: number) {
+  console.log('No App is set in .dev.vars, so this is the real Worker with a simulated GitHub.')
+  const github = await listen({ fetch: (request) => world.fetch(request) })
+  const { world, worker } = createClearhead({
+    port,
+    bindings: { API_TOKEN, GITHUB_API_URL: github.url },
+  })
+  // Miniflare ends workerd and this process on SIGINT and SIGTERM, but not on a closed terminal.
+  process.on('SIGHUP', () => process.exit(0))
+  await worker.start()
+
+  const repo = await world.repo({ policy: POLICY })
+  const waiting = await play(world, repo)
+
+  const pull = `${repo.fullName}#${waiting.number}`
+  const token = world.userToken('owen', 'demo')
+  console.log(`
+${bold(`Clearhead is serving on ${worker.url}.`)} Ctrl-C stops it.
+
+${dim('The pages:')}
+  ${worker.url}/
+${dim('The API:')}
+  curl -H 'Authorization: Bearer ${API_TOKEN}' ${worker.url}${waiting.apiPath}
+${dim('The command line, reading the simulated GitHub and then asking the Worker:')}
+  GITHUB_API_URL=${github.url} GH_TOKEN=${token} npx clearhead explain '${pull}'
+  CLEARHEAD_URL=${worker.url} CLEARHEAD_TOKEN=${API_TOKEN} npx clearhead status '${pull}'`)
+}

@@ -1,0 +1,92 @@
+import type { Repo, World } from '../github/index.ts'
+import type { WatchedPull } from '../harness/pull.ts'
+import { heading, say, short, tell, tellMerge } from './narrator.ts'
+
+export const POLICY = {
+  mode: 'merge',
+  review: { approvals: 1 },
+  agents: { claude: 'acme-claude' },
+  bots: { codex: { role: 'clears' } },
+  merge: { settle_seconds: 3 },
+}
+
+type Stage = { world: World<WatchedPull>; repo: Repo<WatchedPull> }
+
+const BODY = 'Authoring-Agent: claude'
+
+async function open({ repo }: Stage, title: string, moral: string, options = {}) {
+  const pull = await repo.open({ title, body: BODY, ci: 'green', ...options })
+  heading(pull, moral)
+  return pull
+}
+
+async function approve(pull: WatchedPull, login: string) {
+  await pull.approve(login)
+  say(login, `approves ${short(pull.sha)}.`)
+}
+
+async function cleanMerge(stage: Stage) {
+  const pull = await open(stage, 'Fix a typo in the footer', 'a clean merge')
+  say('alice', `opens it at ${short(pull.sha)}, and CI passes.`)
+  tell(await pull.status())
+  await approve(pull, 'rita')
+  tell(await pull.status())
+  await tellMerge(pull)
+}
+
+/** The agent's own identity approves, which a protected path does not accept as independent. */
+async function staleThumbsUp(stage: Stage, title: string, path: string, moral: string) {
+  const pull = await open(stage, title, moral, { files: { [path]: 40 } })
+  say('alice', `opens it at ${short(pull.sha)}. It changes ${path}, and CI passes.`)
+  await stage.world.tick()
+  await pull.codex.thumbsUp()
+  say('Codex', `reads ${short(pull.sha)} and gives its 👍.`)
+  await stage.world.tick()
+  await pull.push({ ci: 'green', files: { [path]: 12 } })
+  say('alice', `pushes ${short(pull.sha)}. CI passes, and the 👍 is still there.`)
+  await stage.world.tick()
+  await approve(pull, 'acme-claude')
+  tell(await pull.status())
+  return pull
+}
+
+async function staleThenFixed(stage: Stage) {
+  const moral = 'a stale 👍, then the fix'
+  const pull = await staleThumbsUp(stage, 'Rotate session keys', 'src/auth/keys.ts', moral)
+  await pull.comment('alice', '@codex review')
+  say('alice', 'comments "@codex review".')
+  await stage.world.tick()
+  await pull.codex.clean()
+  say('Codex', `finds no issues, and names ${short(pull.sha)}.`)
+  await tellMerge(pull)
+}
+
+async function labelRace(stage: Stage) {
+  const pull = await open(stage, 'Raise the upload limit', 'the label race')
+  say('alice', `opens it at ${short(pull.sha)}, and CI passes.`)
+  await approve(pull, 'rita')
+  tell(await pull.status())
+  await pull.quietly(() => pull.label('do-not-merge'))
+  say('owen', 'applies do-not-merge a moment later, and its webhook never arrives.')
+  tell(await pull.until(({ state }) => state !== 'waiting'))
+  say('GitHub', `received ${pull.mergeCalls.length} merge calls for it.`)
+}
+
+async function held(stage: Stage) {
+  const pull = await open(stage, 'Drop the legacy orders table', 'left for an owner')
+  say('alice', `opens it at ${short(pull.sha)}, and CI passes.`)
+  const command = '/clearhead hold Billing still reads this table'
+  await pull.comment('rita', command)
+  say('rita', `comments "${command}".`)
+  tell(await pull.until('escalated'))
+}
+
+/** Returns the pull request that is left waiting. */
+export async function play(world: Stage['world'], repo: Stage['repo']) {
+  const stage = { world, repo }
+  await cleanMerge(stage)
+  await staleThenFixed(stage)
+  await labelRace(stage)
+  await held(stage)
+  return staleThumbsUp(stage, 'Retry failed refunds', 'src/payments/refunds.ts', 'left waiting')
+}
