@@ -54,7 +54,14 @@ function samePush(arrivals: Report[], report: Report, claimed: Set<Report>): Rep
   const matches = arrivals.filter(
     (arrival) => arrival.sha === report.sha && arrival.at <= report.at + SLACK,
   )
-  if (report.opening) return matches[0]
+  if (report.opening) {
+    // Any other push to this commit may be a return to it, from a head that we do not know.
+    const index = arrivals.findIndex(({ sha, before }) => [sha, before].includes(report.sha))
+    const first = arrivals[index]
+    if (!first || first !== matches[0]) return undefined
+    const linked = first.at <= report.at && first.before === arrivals[index - 1]?.sha
+    return first.opening || !first.before || linked ? first : undefined
+  }
   const distance = (arrival: Report): number => Math.abs(arrival.at - report.at)
   return matches
     .filter((arrival) => !arrival.opening && !claimed.has(arrival))

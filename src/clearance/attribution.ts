@@ -94,8 +94,8 @@ export function startsOf(
       .filter((head) => head.index === 0 || bot.on_push)
       .map((head) => ({ head, at: Math.max(head.at, openedAt) })),
     ...requests.flatMap((at) =>
-      // Within the second of a push, the review may be of either head.
-      [...new Set([heads.before(at), heads.at(at)])].map((head) => ({ head, at })),
+      // Within the second of a push, the review may be of any head that stood in it.
+      heads.all.slice(heads.before(at).index, heads.at(at).index + 1).map((head) => ({ head, at })),
     ),
   ]
 }

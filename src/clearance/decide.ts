@@ -129,7 +129,8 @@ function stateOf({ pull }: Snapshot, outcomes: Outcome[]): State {
 function planOf(c: Case, state: State, outcomes: Outcomes, auto: AutoMerge): Plan {
   const all = c.snapshot.pull.state === 'open' ? Object.values(outcomes) : []
   const unseen = [...c.records.values()].some(
-    ({ live, deletedBy, post }) => !live && !deletedBy && c.now - writtenAt(post) < POST_LAG,
+    ({ live, deletedBy, post }) =>
+      !live && !deletedBy && post.kind !== 'check' && c.now - writtenAt(post) < POST_LAG,
   )
   return {
     lookAt: earliest([auto.lookAt, ...all.map((outcome) => outcome.lookAt)]),

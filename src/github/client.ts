@@ -33,6 +33,16 @@ interface GraphQLError {
   path?: (string | number)[]
 }
 
+/** What Octokit throws. There is no response when none came. */
+interface Failure {
+  message: string
+  response?: {
+    status: number
+    headers: object
+    data?: { message?: string; details?: { message?: string } }
+  }
+}
+
 const TIMEOUT = 15_000
 const GRAPHQL_STATUS: Record<string, number> = {
   NOT_FOUND: 404,
@@ -129,40 +139,32 @@ export class GitHub {
     if (this.budget.left <= 0) throw new OutOfRequests()
     this.budget.left--
 
-    // Octokit builds the request. We read the reply, because it takes a cut-off body for an empty one.
-    const { url, method, headers, body } = octokit.request.endpoint(route, {
-      ...params,
-      baseUrl: this.connection.apiUrl,
-      headers: { authorization: `Bearer ${token}`, 'x-github-api-version': '2022-11-28' },
-    })
-    let response: Response
-    let text: string
     try {
-      response = await this.connection.fetch(url, {
-        method,
-        headers: headers as Record<string, string>,
-        body: body ? JSON.stringify(body) : undefined,
+      const { data, headers } = await octokit.request(route, {
+        ...params,
+        baseUrl: this.connection.apiUrl,
+        headers: { authorization: `Bearer ${token}`, 'x-github-api-version': '2022-11-28' },
+        // Octokit's own parser takes a cut-off body for an empty one.
+        request: { fetch: this.connection.fetch, parseSuccessResponseBody: false },
       })
-      text = await response.text()
+      return { text: await new Response(data || null).text(), headers: headersOf(headers) }
     } catch (error) {
-      throw new GitHubError(name, 0, error instanceof Error ? error.message : String(error))
+      throw this.#failure(name, error as Failure)
     }
-    if (response.ok) return { text, headers: response.headers }
+  }
 
-    if (response.status === 401) this.#credentials.rejected?.()
-    const said = messageIn(text)
-    const limited =
-      response.status === 429 ||
-      (response.status === 403 &&
-        (response.headers.has('retry-after') ||
-          response.headers.get('x-ratelimit-remaining') === '0' ||
-          /rate limit/i.test(said)))
-    throw new GitHubError(
-      name,
-      response.status,
-      said,
-      limited ? this.#resumeAt(response.headers) : null,
-    )
+  #failure(route: string, { message, response }: Failure): GitHubError {
+    if (!response) return new GitHubError(route, 0, message)
+    const { status, data } = response
+    const headers = headersOf(response.headers)
+    if (status === 401) this.#credentials.rejected?.()
+    const said = String(data?.message ?? data?.details?.message ?? 'no reason given')
+    const throttled =
+      headers.has('retry-after') ||
+      headers.get('x-ratelimit-remaining') === '0' ||
+      /rate limit/i.test(said)
+    const limited = status === 429 || (status === 403 && throttled)
+    return new GitHubError(route, status, said, limited ? this.#resumeAt(headers) : null)
   }
 
   /** Keeps the link's path and query, so that a token never follows a link to another host. */
@@ -191,14 +193,6 @@ function parse<T>(route: string, text: string): T {
   }
 }
 
-function messageIn(text: string): string {
-  try {
-    const { message, details } = JSON.parse(text) as {
-      message?: string
-      details?: { message?: string }
-    }
-    return String(message ?? details?.message ?? 'no reason given')
-  } catch {
-    return 'no reason given'
-  }
+function headersOf(headers: object): Headers {
+  return new Headers(headers as Record<string, string>)
 }

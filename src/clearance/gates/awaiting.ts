@@ -12,7 +12,7 @@ export function awaiting(c: Case, bot: BotStanding, ciPassed: boolean): Outcome 
   const asking = askingFor(c, bot, ciPassed)
   const escalates =
     bot.state === 'unavailable' && bot.policy.on_unavailable === 'escalate' && !asking.now
-  const polled = REVIEWERS[bot.name].reacts && !c.snapshot.pull.draft
+  const polled = REVIEWERS[bot.name].reacts && !c.snapshot.pull.draft && bot.state !== 'findings'
   return {
     ...wait(describe(c, bot), asking.next),
     escalates,
