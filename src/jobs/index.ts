@@ -2,20 +2,29 @@
 import { wakeDue } from '../coordinator/fan-out.ts'
 import type { Budget } from '../github/client.ts'
 import { OutOfRequests } from '../github/errors.ts'
+import { seal } from '../ledger/seal.ts'
 import { messageOf, REQUESTS_PER_INVOCATION, type Services } from '../services.ts'
 import { discover } from './discover.ts'
+import { expire } from './expire.ts'
 import { redeliver } from './redeliver.ts'
 import { markOverdue, sweep } from './sweep.ts'
+import { weeklyAudit } from './weekly-audit.ts'
 
-type Job = (services: Services, budget: Budget) => Promise<void>
+type Job = (services: Services, budget: Budget) => Promise<unknown>
 
-/** Each job with the most GitHub requests that it may make. The sweep gets whatever is left. */
+/**
+ * Each job with the most GitHub requests that it may make. The sweep gets whatever is left.
+ * Their D1 queries come to at most 2 + 2 + 4 + 33 + 1 + 2 + 2 + 2, of an invocation's 50.
+ */
 const JOBS: [name: string, job: Job, requests: number][] = [
   ['discover', discover, 10],
   ['redeliver', redeliver, 12],
+  ['audit', weeklyAudit, 14],
   ['sweep', sweep, Infinity],
   ['overdue', markOverdue, 0],
   ['wake', (services) => wakeDue(services), 0],
+  ['seal', ({ db }) => seal(db), 0],
+  ['expire', (services) => expire(services), 0],
 ]
 
 export async function runJobs(services: Services): Promise<void> {

@@ -1,0 +1,79 @@
+import { createRoute, z } from '@hono/zod-openapi'
+import { iso } from '../../clearance/words.ts'
+import { type Claim, dropClaim, takeClaim } from '../../ledger/claims.ts'
+import { repoOf } from './auth.ts'
+import { ERRORS, FORBIDDEN, json, R, repoParams, router, TOO_LARGE } from './route.ts'
+import { time } from './status-schema.ts'
+
+const name = z
+  .string()
+  .min(1)
+  .max(200)
+  .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'must have no control characters')
+const params = repoParams.extend({ key: name.describe('Percent-encode any slash.') })
+const claim = z.object({ key: z.string(), holder: z.string(), expires_at: time }).openapi('Claim')
+const errors = {
+  ...ERRORS,
+  403: FORBIDDEN,
+  409: json('Someone else holds it.', claim.extend({ error: z.string() })),
+  413: TOO_LARGE,
+}
+
+const take = createRoute({
+  method: 'put',
+  path: `${R}/claims/{key}`,
+  operationId: 'takeClaim',
+  summary: 'Take or renew a claim',
+  request: {
+    params,
+    body: {
+      required: true,
+      ...json(
+        'Who holds it, and for how long.',
+        z.object({ holder: name, ttl_seconds: z.int().min(1).max(2_592_000).default(3600) }),
+      ),
+    },
+  },
+  responses: { 200: json('The claim as stored.', claim), ...errors },
+})
+
+const drop = createRoute({
+  method: 'delete',
+  path: `${R}/claims/{key}`,
+  operationId: 'releaseClaim',
+  summary: 'Give up a claim',
+  request: { params, body: { required: true, ...json('Its holder.', z.object({ holder: name })) } },
+  responses: {
+    200: json(
+      'Nobody holds it now.',
+      z.object({ key: z.string(), holder: z.string(), released: z.literal(true) }),
+    ),
+    ...errors,
+  },
+})
+
+export const claims = router()
+  .openapi(take, async (c) => {
+    const { db, now } = c.var.services
+    const [{ key }, { holder, ttl_seconds }] = [c.req.valid('param'), c.req.valid('json')]
+    const { id: repoId } = await repoOf(c, { write: true })
+    const expiresAt = now() + ttl_seconds * 1000
+    const stored = await takeClaim(db, { repoId, scope: 'api', key, holder, expiresAt }, now())
+    return stored.holder === holder ? c.json(shown(stored), 200) : c.json(taken(stored), 409)
+  })
+  .openapi(drop, async (c) => {
+    const { db, now } = c.var.services
+    const [{ key }, { holder }] = [c.req.valid('param'), c.req.valid('json')]
+    const { id: repoId } = await repoOf(c, { write: true })
+    const other = await dropClaim(db, { repoId, scope: 'api', key, holder }, now())
+    return other ? c.json(taken(other), 409) : c.json({ key, holder, released: true as const }, 200)
+  })
+
+function shown({ key, holder, expiresAt }: Claim): z.output<typeof claim> {
+  return { key, holder, expires_at: iso(expiresAt) }
+}
+
+function taken(stored: Claim): z.output<typeof claim> & { error: string } {
+  const error = `${stored.holder} holds ${stored.key} until ${iso(stored.expiresAt)}.`
+  return { error, ...shown(stored) }
+}

@@ -1,0 +1,28 @@
+import { createRoute, z } from '@hono/zod-openapi'
+import { type Diagnosis, runDoctor } from '../../reports/doctor.ts'
+import { repoOf } from './auth.ts'
+import { ERRORS, json, R, repoParams, router } from './route.ts'
+
+const text = z.string()
+const problem = z.object({
+  id: text,
+  level: z.enum(['error', 'warning']),
+  problem: text,
+  fix: text,
+})
+const diagnosis = z
+  .object({ ok: z.boolean(), problems: z.array(problem) })
+  .openapi('Diagnosis') satisfies z.ZodType<Diagnosis>
+
+const route = createRoute({
+  method: 'get',
+  path: `${R}/doctor`,
+  operationId: 'getDiagnosis',
+  summary: "What is wrong with the repository's setup, and each fix",
+  request: { params: repoParams },
+  responses: { 200: json('The diagnosis.', diagnosis), ...ERRORS },
+})
+
+export const doctor = router().openapi(route, async (c) =>
+  c.json(await runDoctor(c.var.services, await repoOf(c)), 200),
+)

@@ -1,0 +1,142 @@
+import { createRoute, z } from '@hono/zod-openapi'
+import type { Status } from '../../clearance/decision.ts'
+import { stalled, unread } from '../../clearance/status.ts'
+import type { Report } from '../../coordinator/wake.ts'
+import type { PullKey } from '../../ledger/db.ts'
+import { listStatuses, OPEN, readStatus } from '../../ledger/pulls.ts'
+import { addressOf, type Repo } from '../../ledger/repos.ts'
+import type { Services } from '../../services.ts'
+import { refuse } from '../context.ts'
+import { adopt, repoOf } from './auth.ts'
+import { ERRORS, json, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
+import { state, status } from './status-schema.ts'
+
+/** How long a question that follows hard on a webhook waits for the first pass. */
+const FIRST_PASS = 10_000
+/** That pass is also what stores a new repository. */
+const REPO_PAUSES = [50, 150, 300, 500]
+
+const params = repoParams.extend({ number: whole(1, 2 ** 31 - 1) })
+
+const show = createRoute({
+  method: 'get',
+  path: `${R}/pulls/{number}`,
+  operationId: 'getStatus',
+  summary: 'The stored decision on a pull request',
+  request: {
+    params,
+    query: z.object({
+      wait: whole(0, 300).default(0).describe('Seconds to hold until the decision changes.'),
+      since: z
+        .string()
+        .min(1)
+        .optional()
+        .describe('The revision to wait on. Default: the current.'),
+    }),
+  },
+  responses: { 200: json('The decision.', status), ...ERRORS },
+})
+
+const refresh = createRoute({
+  method: 'post',
+  path: `${R}/pulls/{number}/refresh`,
+  operationId: 'refreshStatus',
+  summary: 'Look at GitHub now, and decide again',
+  request: { params },
+  responses: { 200: json('The new decision.', status), ...ERRORS },
+})
+
+const list = createRoute({
+  method: 'get',
+  path: `${R}/pulls`,
+  operationId: 'listStatuses',
+  summary: 'Stored decisions, by number',
+  request: {
+    params: repoParams,
+    query: z.object({
+      state: z.enum([...state.options, 'open', 'all']).default('open'),
+      after: whole(0).default(0),
+      limit: whole(1, 100).default(50),
+    }),
+  },
+  responses: {
+    200: {
+      ...json('A page.', z.object({ pulls: z.array(status), next: z.int().nullable() })),
+      headers: LINK,
+    },
+    ...ERRORS,
+  },
+})
+
+export const pulls = router()
+  .openapi(show, async (c) => {
+    const { services } = c.var
+    const { wait, since } = c.req.valid('query')
+    const repo = await repoOf(c, { otherwise: awaitRepo })
+    const key = { repoId: repo.id, number: c.req.valid('param').number }
+
+    const first = await currentStatus(services, key)
+    return c.json(await nextStatus(services, key, first, since ?? first.revision, wait), 200)
+  })
+  .openapi(refresh, async (c) => {
+    const { services } = c.var
+    const { owner, repo: name, number } = c.req.valid('param')
+    const repo = await repoOf(c, { otherwise: (find) => adopt(services, owner, name).then(find) })
+    const key = { repoId: repo.id, number }
+    const report = await services.pull(key).refresh({ address: addressOf(repo), number })
+    if (report.missing) refuse(404, `GitHub has no pull request #${number} in this repository.`)
+    return c.json(answer(services, key, await readStatus(services.db, key), report), 200)
+  })
+  .openapi(list, async (c) => {
+    const { state: wanted, after, limit } = c.req.valid('query')
+    const states = wanted === 'open' ? OPEN : wanted === 'all' ? state.options : [wanted]
+    const { id } = await repoOf(c)
+    const found = await listStatuses(c.var.services.db, id, { states, after, limit: limit + 1 })
+    const next = found[limit] ? (found[limit - 1]?.number ?? null) : null
+    linkNext(c, next)
+    return c.json({ pulls: found.slice(0, limit), next }, 200)
+  })
+
+async function currentStatus(services: Services, key: PullKey): Promise<Status> {
+  const stored = await readStatus(services.db, key)
+  if (stored?.state === 'merged') return stored
+  const report = await services.pull(key).watch(null, stored ? 0 : FIRST_PASS)
+  return answer(services, key, stored ?? (await readStatus(services.db, key)), report)
+}
+
+/** Waits up to `seconds` for a status whose revision is not `revision`. */
+async function nextStatus(
+  services: Services,
+  key: PullKey,
+  first: Status,
+  revision: string,
+  seconds: number,
+): Promise<Status> {
+  const deadline = services.now() + seconds * 1000
+  const left = (): number => Math.max(0, deadline - services.now())
+  let latest = first
+  for (let round = 0; left() > 0; round++) {
+    if (latest.revision !== revision || latest.state === 'merged') break
+    // The object answers at once while its revision is not D1's: in the middle of a pass, or after a
+    // fault that could not be stored. The growing pause keeps that within the limit on queries.
+    if (round > 0) await scheduler.wait(Math.min(left(), 100 * 1.4 ** round))
+    const report = await services.pull(key).watch(revision, left())
+    latest = answer(services, key, await readStatus(services.db, key), report)
+  }
+  return latest
+}
+
+async function awaitRepo(find: () => Promise<Repo | undefined>): Promise<Repo | undefined> {
+  for (const pause of REPO_PAUSES) {
+    const repo = await find()
+    if (repo) return repo
+    await scheduler.wait(pause)
+  }
+  return find()
+}
+
+/** While the object cannot work, a stored "cleared" must not be served as if it still held. */
+function answer({ now }: Services, key: PullKey, stored: Status | null, report: Report): Status {
+  if (report.problem) return stalled(stored ?? unread(key.number, '', now()), report.problem, now())
+  return stored ?? refuse(404, `Clearhead has no decision on #${key.number}. A refresh makes one.`)
+}

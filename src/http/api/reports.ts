@@ -1,0 +1,103 @@
+import { createRoute, z } from '@hono/zod-openapi'
+import { type Audit, readAudit } from '../../reports/audit.ts'
+import { type Metrics, readMetrics } from '../../reports/metrics.ts'
+import { repoOf } from './auth.ts'
+import { ERRORS, json, R, repoParams, router } from './route.ts'
+import { gate, gateId, severity, time } from './status-schema.ts'
+
+const DAY = 86_400_000
+
+export const sinceParam = z
+  .union([z.iso.date(), z.iso.datetime({ offset: true })], 'expected an ISO 8601 date or time')
+  .optional()
+
+const [text, int] = [z.string(), z.int()]
+const counts = z.object({ cleared: int, overridden: int, raced: int, around: int })
+
+const audit = z
+  .object({
+    since: time,
+    until: time,
+    counts,
+    merges: z.array(
+      z.object({
+        number: int,
+        title: text,
+        sha: text,
+        merged_by: text,
+        merged_at: time,
+        outcome: counts.keyof(),
+        failing: z.array(gate),
+        open_threads: int,
+        admin_over_threads: z.boolean(),
+      }),
+    ),
+    direct_pushes: z.array(
+      z.object({ branch: text, sha: text, before: text, by: text, at: time, forced: z.boolean() }),
+    ),
+    late_findings: z.array(
+      z.object({ number: int, by: text, severity, title: text, url: text.nullable(), at: time }),
+    ),
+    incomplete: z.array(text).describe('Why a list may be short. Empty when all are whole.'),
+  })
+  .openapi('Audit') satisfies z.ZodType<Audit>
+
+const measure = z.number().nullable()
+const spread = z.object({ count: int, median: measure, p90: measure, max: measure })
+const agreement = z.object({ judged: int, disagreed: int, too_lenient: int, too_strict: int })
+
+const metrics = z
+  .object({
+    since: time,
+    until: time,
+    truncated: z.boolean(),
+    pulls: int,
+    merges: counts,
+    rounds: spread.extend({ histogram: z.array(int) }),
+    held: z.array(spread.extend({ gate: gateId, seconds: z.number() })),
+    stops: z.array(z.object({ gate: gateId, blocked: int, escalated: int })),
+    faults: int,
+    interventions: z.object({
+      total: int,
+      commands: z.record(text, int),
+      merged_by_hand: int,
+      delegated_rounds: int,
+      refused: int,
+    }),
+    review_latency: spread.extend({ reviewers: z.array(spread.extend({ by: text })) }),
+    calibration: z.object({ rules: agreement, second_read: agreement }),
+    reverts: int,
+  })
+  .openapi('Metrics') satisfies z.ZodType<Metrics>
+
+const request = { params: repoParams, query: z.object({ since: sinceParam }) }
+
+const auditRoute = createRoute({
+  method: 'get',
+  path: `${R}/audit`,
+  operationId: 'getAudit',
+  summary: 'How each change landed, by default in the last 7 days',
+  request,
+  responses: { 200: json('The audit.', audit), ...ERRORS },
+})
+
+const metricsRoute = createRoute({
+  method: 'get',
+  path: `${R}/metrics`,
+  operationId: 'getMetrics',
+  summary: 'How the review loop ran, by default in the last 30 days',
+  request,
+  responses: { 200: json('The metrics. Durations are in seconds.', metrics), ...ERRORS },
+})
+
+export const reports = router()
+  .openapi(auditRoute, async (c) => {
+    const [{ services }, { since }] = [c.var, c.req.valid('query')]
+    const from = since ? Date.parse(since) : services.now() - 7 * DAY
+    return c.json(await readAudit(services, await repoOf(c), from), 200)
+  })
+  .openapi(metricsRoute, async (c) => {
+    const [{ services }, { since }] = [c.var, c.req.valid('query')]
+    const from = since ? Date.parse(since) : services.now() - 30 * DAY
+    return c.json(await readMetrics(services, await repoOf(c), from), 200)
+  })

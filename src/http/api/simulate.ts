@@ -1,0 +1,110 @@
+import { createRoute, z } from '@hono/zod-openapi'
+import { and, gte, inArray } from 'drizzle-orm'
+import { Lookups } from '../../github/lookups.ts'
+import { resolvePolicy } from '../../github/policy-file.ts'
+import { readLines, withParts } from '../../ledger/receipt-reads.ts'
+import { receipts } from '../../ledger/schema.ts'
+import { simulate as decideAgain } from '../../reports/simulate.ts'
+import { asCaller } from '../access.ts'
+import { refuse } from '../context.ts'
+import { repoOf } from './auth.ts'
+import { sinceParam } from './reports.ts'
+import {
+  type ApiContext,
+  ERRORS,
+  json,
+  LINK,
+  linkNext,
+  R,
+  repoParams,
+  router,
+  TOO_LARGE,
+  whole,
+} from './route.ts'
+import { gateId, gateStatus, lane, state, time } from './status-schema.ts'
+
+const wrapped = z.object({ policy: z.string() })
+const gist = z.object({ state, lane, eligible: z.boolean(), reason: z.string() })
+const about = { seq: z.int(), number: z.int() }
+
+const simulation = z
+  .object({
+    checked: z.int(),
+    changed: z.array(
+      z.object({
+        ...about,
+        kind: z.string(),
+        at: time,
+        was: gist,
+        would: gist,
+        gates: z.array(
+          z.object({ id: gateId, was: gateStatus, would: gateStatus, reason: z.string() }),
+        ),
+      }),
+    ),
+    lacking: z.array(z.object({ ...about, needs: z.array(z.string()) })),
+    next: z.int().nullable(),
+  })
+  .openapi('Simulation')
+
+const route = createRoute({
+  method: 'post',
+  path: `${R}/simulate`,
+  operationId: 'simulatePolicy',
+  summary: 'The past decisions that a proposed policy would have changed',
+  request: {
+    params: repoParams,
+    query: z.object({
+      since: sinceParam,
+      after: whole(0).default(0),
+      limit: whole(1, 500).default(200),
+    }),
+  },
+  // Described but not validated here: YAML comes under many content types, curl's default among them.
+  requestBody: {
+    required: true,
+    content: {
+      'application/yaml': { schema: { type: 'string' } },
+      'application/json': {
+        schema: {
+          type: 'object',
+          required: ['policy'],
+          properties: { policy: { type: 'string' } },
+        },
+      },
+    },
+  },
+  responses: { 200: { ...json('A page.', simulation), headers: LINK }, ...ERRORS, 413: TOO_LARGE },
+})
+
+export const simulate = router().openapi(route, async (c) => {
+  const { services, githubToken } = c.var
+  const { db, app, now } = services
+  const { since, after, limit } = c.req.valid('query')
+  const repo = await repoOf(c)
+  // The caller names the parent policy, so it is read with the caller's access and not the App's.
+  const github = githubToken
+    ? asCaller(services, githubToken)
+    : app.asInstallation(repo.installationId)
+  const file = { text: await policyIn(c) }
+  const { policy, problem } = await resolvePolicy(github, new Lookups(now), file, null)
+  if (problem) refuse(400, `The proposed policy is broken. ${problem}`)
+
+  const where = and(
+    inArray(receipts.kind, ['decision', 'merge']),
+    gte(receipts.at, since ? Date.parse(since) : 0),
+  )
+  const found = await readLines(db, repo.id, { after, limit: limit + 1, where })
+  const page = await withParts(db, repo.id, found.slice(0, limit))
+  const next = page.length < found.length ? (page.at(-1)?.seq ?? null) : null
+  linkNext(c, next)
+  return c.json({ ...decideAgain(page, policy), next }, 200)
+})
+
+async function policyIn(c: ApiContext): Promise<string> {
+  if (!/^application\/json\b/i.test(c.req.header('content-type') ?? '')) {
+    return (await c.req.text()) || refuse(400, 'Send the proposed policy as the body.')
+  }
+  const body = wrapped.safeParse(await c.req.json().catch(() => null))
+  return body.data?.policy ?? refuse(400, 'A JSON body must be { "policy": "the YAML as text" }.')
+}

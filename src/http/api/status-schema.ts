@@ -1,0 +1,82 @@
+/** `Status` for the OpenAPI description. The compiler holds the two together. */
+import { z } from '@hono/zod-openapi'
+import { GATE_IDS, STATES, type Status } from '../../clearance/decision.ts'
+
+export const time = z.iso.datetime()
+export const gateId = z.enum(GATE_IDS)
+export const gateStatus = z.enum(['pass', 'wait', 'fail', 'off'])
+export const state = z.enum(STATES)
+export const lane = z.enum(['internal', 'external'])
+export const severity = z.enum(['critical', 'major', 'minor', 'nit'])
+
+const text = z.string()
+const source = z.enum(['activity', 'webhook', 'first-sight'])
+
+export const gate = z
+  .object({ id: gateId, status: gateStatus, reason: text, next: text.nullable() })
+  .openapi('Gate')
+
+const signal = z.object({
+  kind: z.enum([
+    'approval',
+    'changes-requested',
+    'clean',
+    'findings',
+    'progress',
+    'unavailable',
+    'request',
+    'labeled',
+    'unlabeled',
+  ]),
+  form: z.enum(['review', 'comment', 'reaction', 'check', 'label']),
+  by: text,
+  at: time,
+  head: z.int().describe('An index into `heads`.'),
+  status: z.enum(['counted', 'stale', 'ambiguous', 'ignored']),
+  note: text,
+  url: text.nullable(),
+})
+
+const evidence = z
+  .object({
+    heads: z.array(
+      z.object({ sha: text, base: text, arrived_at: time, source, pushed_by: text.nullable() }),
+    ),
+    signals: z.array(signal),
+    findings: z.array(
+      z.object({
+        severity,
+        title: text,
+        by: text,
+        path: text.nullable(),
+        blocking: z.boolean(),
+        url: text.nullable(),
+      }),
+    ),
+    open_threads: z.int(),
+    rounds: z.object({ used: z.int(), allowed: z.int() }),
+    second_read: z.object({ verdict: text, confidence: z.number(), reason: text }).nullable(),
+    override: z.object({ by: text, reason: text, waived: z.array(gateId) }).nullable(),
+  })
+  .openapi('Evidence')
+
+export const status = z
+  .object({
+    number: z.int(),
+    title: text,
+    url: text,
+    author: text,
+    base: text,
+    mode: z.enum(['observe', 'check', 'merge']),
+    state,
+    lane,
+    head: z.object({ sha: text, arrived_at: time, source }),
+    gates: z.array(gate),
+    auto_merge: z.object({ eligible: z.boolean(), reason: text }),
+    next: text.nullable().describe('The one thing to do next.'),
+    evidence,
+    problem: text.nullable().describe('Why Clearhead cannot do its work right now.'),
+    revision: text.describe('Changes whenever the decision does.'),
+    decided_at: time,
+  })
+  .openapi('Status') satisfies z.ZodType<Status>

@@ -1,0 +1,60 @@
+/** Removes what is old and bulky, in one bounded transaction. The chain's links all stay. */
+import { and, eq, inArray, lt, lte, type SQL, sql } from 'drizzle-orm'
+import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
+import { DAY } from '../github/lookups.ts'
+import { readCursor } from '../ledger/cursors.ts'
+import { commit, type Write } from '../ledger/db.ts'
+import { blobs, claims, cursors, facts, lookups, pulls, receipts } from '../ledger/schema.ts'
+import { EXPIRING, RETENTION } from '../reports/chain.ts'
+import type { Services } from '../services.ts'
+
+interface Cursor {
+  ranAt: number
+  /** Every receipt older than this has been dealt with, so that none is scanned twice. */
+  done: number
+}
+
+/** Finding old lookups reads their whole table, and D1 bills by the rows read. */
+const EVERY = 3_600_000
+/** Rows of each table in one run. */
+const BATCH = 2000
+/** No lookup is reused for longer than a week. */
+const LOOKUPS_KEPT = 8 * DAY
+
+export async function expire({ db, now: clock }: Services, batch = BATCH): Promise<void> {
+  const now = clock()
+  const { ranAt, done } = (await readCursor<Cursor>(db, 'expire')) ?? { ranAt: 0, done: 0 }
+  if (now < ranAt + EVERY) return
+  const cutoff = now - RETENTION
+
+  const some = (table: SQLiteTable, where: SQL | undefined): Write =>
+    db.delete(table).where(sql`rowid in (select rowid from ${table} where ${where} limit ${batch})`)
+  // Naming the repositories lets the index on (repository, time) serve.
+  const expiring = sql`from receipts
+    where repo_id in (select id from repos) and at >= ${done} and at < ${cutoff}
+      and body is not null and key is null and ${inArray(receipts.kind, EXPIRING)}`
+  const oldest = sql`${expiring} order by at, repo_id, seq limit ${batch}`
+  // Only a merged pull request is thinned: a closed one can reopen, and then every fact counts.
+  const merged = sql`(repo_id, number) in (select repo_id, number
+    from (select repo_id, number ${oldest}) cross join pulls using (repo_id, number)
+    where state = 'merged' and since < ${cutoff})`
+  // A cleared pull request may yet merge on the decision that it has, however old that is.
+  const awaited = sql`(repo_id, digest) in (select repo_id, atom
+    from pulls, json_tree(basis, '$.inputs') as part where state = 'cleared' and part.type = 'text')`
+  const cursor = sql`json_object('ranAt', ${now}, 'done', coalesce((select min(at) ${expiring}), ${cutoff}))`
+
+  await commit(db, [
+    some(lookups, lt(lookups.at, now - LOOKUPS_KEPT)),
+    some(claims, lte(claims.expiresAt, now)),
+    // A blob's time of use is up to a day behind.
+    some(blobs, and(lt(blobs.usedAt, cutoff - DAY), sql`not ${awaited}`)),
+    // Posts are the bulk. The facts that say a command was obeyed or a notice posted must stay.
+    db.delete(facts).where(and(merged, eq(sql`fact ->> 'kind'`, 'post'))),
+    db.update(pulls).set({ basis: null }).where(and(merged, sql`basis is not null`)),
+    db.update(receipts).set({ body: null }).where(sql`rowid in (select rowid ${oldest})`),
+    db
+      .insert(cursors)
+      .values({ job: 'expire', cursor })
+      .onConflictDoUpdate({ target: cursors.job, set: { cursor: sql`excluded.cursor` } }),
+  ])
+}

@@ -1,0 +1,108 @@
+/** What a proposed policy would have decided, from the inputs of past decisions. No I/O. */
+import { decide } from '../clearance/decide.ts'
+import type { Decision, Gate, GateId, Lane, State, Verdict } from '../clearance/decision.ts'
+import { DEPENDABOT } from '../clearance/dependabot.ts'
+import { accountsToCheck, teamsOf } from '../clearance/people.ts'
+import { usesReactions } from '../github/gather.ts'
+import { FORMAT, type Inputs, type ReceiptKind, unpack } from '../ledger/receipt.ts'
+import type { Policy } from '../policy/index.ts'
+import { botNamed, botOfCheck } from '../reviewers/index.ts'
+import type { ReceiptLine } from './chain.ts'
+import { basisIn } from './replay.ts'
+
+interface Gist {
+  state: State
+  lane: Lane
+  eligible: boolean
+  /** Why it is eligible to merge by itself, or not. */
+  reason: string
+}
+
+export interface Change {
+  seq: number
+  kind: ReceiptKind
+  number: number
+  at: string
+  was: Gist
+  would: Gist
+  gates: { id: GateId; was: Gate['status']; would: Gate['status']; reason: string }[]
+}
+
+export interface Simulation {
+  /** How many decisions were made again. Those that lack something were not. */
+  checked: number
+  changed: Change[]
+  lacking: { seq: number; number: number; needs: string[] }[]
+}
+
+/** `lines` are decisions and merges, with their parts. */
+export function simulate(lines: ReceiptLine[], policy: Policy): Simulation {
+  const parts = new Map(lines.flatMap((line) => Object.entries(line.parts ?? {})))
+  const result: Simulation = { checked: 0, changed: [], lacking: [] }
+  for (const { seq, kind, number, at, receipt } of lines) {
+    const basis = receipt?.format === FORMAT ? basisIn(receipt) : null
+    // No policy changes that a pull request is over.
+    if (basis?.decision.state === 'merged' || basis?.decision.state === 'closed') continue
+    const inputs = basis && unpack(basis.inputs, parts)
+    if (!basis || !inputs) {
+      result.lacking.push({
+        seq,
+        number,
+        needs: ['its inputs, which have expired or are unreadable'],
+      })
+      continue
+    }
+    const decision = decideUnder(policy, inputs)
+    const needs = needsOf(policy, inputs, decision)
+    if (needs.length > 0) {
+      result.lacking.push({ seq, number, needs })
+      continue
+    }
+    result.checked++
+    const [was, would] = [gistOf(basis.decision), gistOf(decision)]
+    if (was.state === would.state && was.lane === would.lane && was.eligible === would.eligible)
+      continue
+    const gates = decision.gates.flatMap(({ id, status, reason }) => {
+      const before = basis.decision.gates.find((gate) => gate.id === id)?.status ?? 'off'
+      return before === status ? [] : { id, was: before, would: status, reason }
+    })
+    result.changed.push({ seq, kind, number, at, was, would, gates })
+  }
+  return result
+}
+
+function decideUnder(policy: Policy, { policy: old, snapshot, ledger, now }: Inputs): Decision {
+  // Whoever turns the second read on will set a model, so its absence then is not the policy's doing.
+  const model = ledger.settings.model || !old.policy.second_read.enabled
+  const settings = { ...ledger.settings, model }
+  return decide({ policy, problem: null }, snapshot, { ...ledger, settings }, now)
+}
+
+function gistOf({ state, lane, auto_merge }: Verdict): Gist {
+  return { state, lane, ...auto_merge }
+}
+
+/** What a pass under `policy` would have read or asked, and the pass on record had no reason to. */
+function needsOf(policy: Policy, inputs: Inputs, { plan }: Decision): string[] {
+  const { snapshot, ledger } = inputs
+  const { pull, reactions, commits, teams, access, checks, posts, overflow } = snapshot
+  if (overflow) return []
+  const old = inputs.policy.policy
+  const routine = policy.dependabot.auto.length > 0 && pull.author.login === DEPENDABOT
+  const unread = (checks ?? []).filter(({ id, name, by }) => {
+    const bot = botOfCheck(name)
+    const matters = bot && policy.bots[bot] && botNamed(by.login) === bot
+    return matters && !posts.some((post) => post.kind === 'check' && post.id === id)
+  })
+  const known = new Set([...Object.keys(access), ...accountsToCheck(old, snapshot, ledger.facts)])
+  return [
+    ...(usesReactions(policy) && !reactions ? ['the reactions'] : []),
+    ...(routine && !commits ? ['the commits'] : []),
+    ...teamsOf(policy).flatMap((team) => (team in teams ? [] : `the members of ${team}`)),
+    ...accountsToCheck(policy, snapshot, ledger.facts).flatMap((login) =>
+      known.has(login) ? [] : `the access of ${login}`,
+    ),
+    ...new Set(unread.map(({ name }) => `the text of the check "${name}"`)),
+    ...(plan.question && !old.second_read.enabled ? ["the model's opinion"] : []),
+  ]
+}
