@@ -1,0 +1,79 @@
+// A history is plain data, so that it can be printed and shrunk.
+
+export interface Policy {
+  mode: 'merge' | 'check' | 'observe'
+  approvals: number
+  /** Blocks besides `do-not-merge`. */
+  frozen?: boolean
+  broken?: boolean
+  /** `approvals` and `frozen` are set in a parent policy. */
+  extends?: boolean
+  settle: number
+  method: 'squash' | 'merge' | 'rebase'
+  maxRounds: number
+  codex?: { role: 'clears' | 'blocks'; onPush: boolean; request: boolean; proceed: boolean }
+  secondRead?: boolean
+  updateBranch?: boolean
+  /** Only what has the label `automerge` merges. */
+  optIn?: boolean
+}
+
+/** In seconds. */
+export const CODEX_TIMEOUT = 120
+
+export type Answer = 'thumbs-up' | 'named' | 'bare' | 'both' | 'P1' | 'P2' | 'quota' | 'nothing'
+
+export interface Setup {
+  policy: Policy
+  rules: { strict?: boolean; queue?: 'ALLGREEN' | 'HEADGREEN'; requireUs?: boolean }
+  quirks: Partial<
+    Record<'unknownMs' | 'activityLagMs' | 'checkLagMs' | 'threadLagMs' | 'mergeLagMs', number>
+  >
+  /** The most that one leg of a request takes, in milliseconds. */
+  latency: number
+  /** How each run of CI and each review by Codex turns out. Later ones pass. */
+  ci: { colour: 'green' | 'red'; ms: number }[]
+  reviews: { answer: Answer; ms: number }[]
+}
+
+/**
+ * Where a step can lie in wait: at a read of a pull request that may merge; on the way to GitHub of
+ * a check or of the merge call; on the way back from that call; at any await.
+ */
+export type Moment = 'clear-read' | 'check' | 'merge' | 'merged' | 'await'
+
+export interface Fault {
+  target: 'read' | 'check' | 'comment' | 'merge' | 'github' | 'database'
+  /** A 502 before or after the effect; a timeout after it, or with the effect still to come. */
+  how: 'before' | 'after' | 'silently' | 'late'
+  skip: number
+  times: number
+}
+
+export interface Step {
+  /** Milliseconds since the step before. */
+  after: number
+  verb: string
+  /** Which pull request, counted from 0 in the order of the script. */
+  pull: number
+  args: unknown[]
+  ambush?: { moment: Moment; skip: number; stall: number }
+}
+
+export interface History {
+  seed: number
+  setup: Setup
+  steps: Step[]
+}
+
+export function describe({ setup, steps }: History) {
+  let time = 0
+  const lines = steps.map(({ after, verb, pull, args, ambush }) => {
+    time += after
+    const words = args.map((arg) => JSON.stringify(arg)).join(' ')
+    const when = ambush && `, at ${ambush.moment} ${ambush.skip + 1} (stalls ${ambush.stall} ms)`
+    return `${(time / 1000).toFixed(1).padStart(7)} s  ${'ABC'[pull]}: ${verb} ${words}${when ?? ''}`
+  })
+  const settings = Object.entries(setup).map(([key, value]) => `  ${key}: ${JSON.stringify(value)}`)
+  return [...settings, ...lines].join('\n')
+}

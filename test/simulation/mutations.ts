@@ -1,0 +1,31 @@
+// Safeguards that can be cut out of the bundle, to show that the simulation misses none of them.
+
+export const MUTATIONS = {
+  'sha-pin': {
+    file: 'src/github/actions.ts',
+    from: '{ ...this.#pull, sha, merge_method: method })',
+    to: '{ ...this.#pull, merge_method: method })',
+  },
+  'last-read': {
+    file: 'src/coordinator/merge.ts',
+    from: 'const live = await pass.readLive()',
+    to: 'const live = first.live',
+  },
+  'stored-intent': {
+    file: 'src/coordinator/merge.ts',
+    from: "await desk.storage.put('intent', intent)",
+    to: '',
+  },
+  'quiet-head': {
+    file: 'src/clearance/attribution.ts',
+    from: 'if (quietAt(anchor, at, heads, load) > at) {',
+    to: 'if (false) {',
+  },
+  sweep: {
+    file: 'src/jobs/sweep.ts',
+    from: 'await sweepRepos(services, next, budget, cursor)',
+    to: 'null',
+  },
+}
+
+export type Mutation = keyof typeof MUTATIONS

@@ -1,0 +1,121 @@
+// Which pull requests have to merge. Where the design lets Clearhead hold back, there is a doubt.
+import { CODEX, type Pull } from '../../github/index.ts'
+import { baseTip, contains } from '../../github/state/git.ts'
+import { CODEX_TIMEOUT } from '../history.ts'
+import type { Stage } from '../stage.ts'
+import { approvals, diffOf, isOverridden, latestOpinions, objections } from './objections.ts'
+import * as truth from './truth.ts'
+import { AGENT, second } from './truth.ts'
+
+/** Why it need not merge. Nothing, if it must. */
+export function reasonToWait(stage: Stage, pull: Pull): string | undefined {
+  const twins = stage.repo.pulls.filter(
+    (other) => other !== pull && other.sha === pull.sha && other.state.state === 'open',
+  )
+  return ownReason(stage, pull) ?? (twins.some((t) => ownReason(stage, t)) ? 'twin' : undefined)
+}
+
+function ownReason(stage: Stage, pull: Pull) {
+  const { policy, history, webhooks, repo, model } = stage
+  const { state } = pull
+  // The model is only asked by Clearhead, so what counts is what it would say.
+  const [objection] = objections(stage, pull, { ...policy, secondRead: false, settle: 0 }, false)
+  if (objection) return objection.gate
+  if (policy.mode !== 'merge' || (policy.optIn && !pull.labels.includes('automerge'))) return 'mode'
+
+  const fork = state.headRepo !== repo.state
+  const behind = history.setup.rules.strict && !contains(state.head, baseTip(state))
+  const ejected = state.timeline.some(
+    ({ type, by, at }) =>
+      type === 'RemovedFromMergeQueueEvent' &&
+      by !== pull.hub.app.bot &&
+      second(at) >= second(pull.head.at),
+  )
+  const gaveUp = pull.botComments.some((body) => body.includes('The model failed'))
+  const doubts = {
+    mergeable: state.conflict || (behind && (!policy.updateBranch || fork)),
+    ejected,
+    'second-read': policy.secondRead && (!model.likes(diffOf(pull)) || gaveUp),
+    'proposed policy': truth.touchesPolicy(pull),
+    'undated head': fork && !repo.quirks.forkActivity && webhooks.disturbed,
+    'unproven review': !isReviewed(stage, pull),
+    'owner needed': needsOwner(stage, pull),
+  }
+  return Object.entries(doubts).find(([, doubt]) => doubt)?.[0]
+}
+
+/** The head as its author left it, before any update of Clearhead's. */
+const anchorOf = (pull: Pull) =>
+  pull.heads.findLast(({ by }) => by !== pull.hub.app.bot) ?? pull.head
+
+/** Whether GitHub's dates and names prove the reviews, with no tie to break. */
+function isReviewed(stage: Stage, pull: Pull) {
+  const { policy } = stage
+  const anchor = anchorOf(pull)
+  const line = pull.heads.filter(({ id }) => id >= anchor.id)
+  const latest = latestOpinions(pull)
+  const proven = approvals(pull).filter(
+    (review) =>
+      latest.includes(review) &&
+      line.includes(review.of) &&
+      second(review.createdAt) > second(review.of.at) &&
+      // One that GitHub has moved to another commit is only known by its webhook.
+      (review.commit === review.of.sha || !stage.webhooks.disturbed),
+  )
+  if (proven.length < policy.approvals) return false
+  const cleared = isClearedByCodex(stage, pull)
+  if (policy.codex?.role === 'blocks' && !cleared) return false
+  const independent = proven.some(({ author }) => author.login !== AGENT)
+  return !truth.isExternal(pull) || independent || (cleared && policy.codex?.role === 'clears')
+}
+
+function isClearedByCodex({ codex }: Stage, pull: Pull) {
+  const all = codex.reviews.filter((review) => review.pull === pull)
+  const last = all.at(-1)
+  if (!last?.ended || last.of !== pull.head) return false
+  const ended = second(last.ended)
+  if (all.some((other) => other !== last && second(other.ended ?? Infinity) >= ended)) return false
+  if (last.answer === 'named' || last.answer === 'P2') return true
+
+  const thumb = pull.state.reactions.find(({ by }) => by.login === CODEX)
+  if (last.answer !== 'bare' && (last.answer !== 'thumbs-up' || thumb?.at !== last.ended)) {
+    return false
+  }
+  if (pull.heads.length === 1 || ended > second(pull.head.at) + CODEX_TIMEOUT) return true
+  // The ordinary loop: each earlier head had one review, and that ended in findings.
+  const asked = pull.state.comments.some(({ body }) => body === '@codex review')
+  const redrafted = pull.state.timeline.some(({ type }) => /Ready|Reopened/.test(type))
+  const answered = pull.heads.every(
+    (head, index) =>
+      all[index]?.of === head && (head === pull.head || /^P/.test(all[index].answer)),
+  )
+  return !asked && !redrafted && answered && all.every(({ began }) => ended > second(began))
+}
+
+function needsOwner({ policy }: Stage, pull: Pull) {
+  const { state } = pull
+  const threads = truth.blockingThreads(pull)
+  const covered = truth.coveredBy(pull)
+  const rebutted = threads.some(
+    ({ resolvedBy, review }) =>
+      resolvedBy && truth.wrote(pull, resolvedBy.login) && covered.includes(review.of.sha),
+  )
+  const raisedAgain = threads.some((a) =>
+    threads.some((b) => a.id < b.id && a.author === b.author && a.commit === b.commit),
+  )
+  // A release lifts what stands when it is obeyed, and nothing stands on a closed pull request.
+  const misfired =
+    truth.ownersCommands(pull, 'release').length > 0 &&
+    state.timeline.some(({ type }) => /Closed|Unlabeled|Dismissed/.test(type))
+  const added = truth
+    .commandsOf(pull, 'round')
+    .filter((round) => truth.isOwner(pull, round.author.login) || truth.replyTo(pull, round)?.done)
+  const used = [...truth.roundsUsed(pull)].filter((sha) => sha !== pull.sha)
+  return (
+    rebutted ||
+    raisedAgain ||
+    misfired ||
+    used.length >= policy.maxRounds + added.length ||
+    (isOverridden(pull) && state.threads.some(({ resolvedBy }) => !resolvedBy))
+  )
+}

@@ -1,0 +1,177 @@
+// Why a pull request must not be cleared at this moment, going by what really happened.
+import { CODEX, type Pull } from '../../github/index.ts'
+import { baseTip, diffText } from '../../github/state/git.ts'
+import { CODEX_TIMEOUT, type Policy } from '../history.ts'
+import { blockingLabels } from '../policy.ts'
+import type { Stage } from '../stage.ts'
+import { delegatedRounds } from './authority.ts'
+import * as truth from './truth.ts'
+import { AGENT, second } from './truth.ts'
+
+export interface Objection {
+  gate: string
+  /** The design's boundary that it falls under, if any: Clearhead could not have known. */
+  boundary?: string
+}
+
+const WAIVED = ['ci', 'changes', 'approval', 'external-review', 'awaited', 'rounds', 'second-read']
+
+export const diffOf = ({ state }: Pull) => diffText(baseTip(state), state.head)
+
+export function isOverridden(pull: Pull) {
+  const since = truth.retargetOf(pull)?.id ?? 0
+  const given = truth.ownersCommands(pull, `override ${pull.sha}`)
+  return given.some((command) => command.id > since && truth.replyTo(pull, command)?.done !== false)
+}
+
+export function objections(stage: Stage, pull: Pull, policy: Policy, overrides = true) {
+  const now = stage.clock.now()
+  const { state } = pull
+  const all: Objection[] = [
+    ...when(policy.broken, 'policy'),
+    ...when(state.state !== 'open' || state.draft, 'ready'),
+    ...when(isLabelled(pull, policy), 'labels'),
+    ...when(isHeld(pull), 'hold'),
+    ...ci(stage, pull),
+    ...when(hasChangesRequested(pull), 'changes'),
+    ...when(approvals(pull).length < policy.approvals, 'approval'),
+    ...reviews(stage, pull, policy),
+    ...findings(pull, now),
+    ...when(isOutOfRounds(stage, pull, policy), 'rounds'),
+    ...when(
+      policy.secondRead && !stage.model.passed.has(diffOf(pull)) && !releasedSince(pull, 0),
+      'second-read',
+    ),
+    ...when(isUnsettled(pull, policy, now), 'settle'),
+  ]
+  const open = state.threads.some(({ resolvedBy, visibleAt }) => !resolvedBy && visibleAt <= now)
+  const waives = overrides && !open && isOverridden(pull)
+  return waives ? all.filter(({ gate }) => !WAIVED.includes(gate)) : all
+}
+
+const when = (condition: unknown, gate: string, boundary?: string): Objection[] =>
+  condition ? [{ gate, boundary }] : []
+
+const releasedSince = (pull: Pull, at: number) =>
+  truth.ownersCommands(pull, 'release').some(({ createdAt }) => second(createdAt) >= second(at))
+
+function isHeld(pull: Pull) {
+  const released = truth.ownersCommands(pull, 'release').at(-1)?.id ?? 0
+  return truth
+    .commandsOf(pull, 'hold')
+    .some(({ author, id }) => author.login !== 'stranger' && id > released)
+}
+
+const labelEvents = (pull: Pull, name: string) =>
+  pull.state.timeline.filter(({ label }) => label?.toLowerCase() === name)
+
+/** A label stands until someone other than the author's side takes it off, or an owner releases it. */
+function isLabelled(pull: Pull, policy: Policy) {
+  return blockingLabels(policy).some((name) => {
+    const events = labelEvents(pull, name)
+    if (events.at(-1)?.type === 'LabeledEvent') return true
+    const lifted = events.findLastIndex(
+      ({ type, by }) => type === 'UnlabeledEvent' && !truth.wrote(pull, by.login),
+    )
+    return events.some(
+      ({ type, by, at }, index) =>
+        index > lifted &&
+        type === 'UnlabeledEvent' &&
+        events[index - 1]?.by !== by &&
+        !releasedSince(pull, at),
+    )
+  })
+}
+
+function ci({ ci, clock, repo }: Stage, pull: Pull) {
+  const reports = ci.reports.filter(({ sha }) => sha === pull.state.head.sha)
+  const shown = reports.findLast(({ at }) => at + repo.quirks.checkLagMs <= clock.now())
+  const boundary = shown?.colour === 'green' ? 'API lag' : undefined
+  return when(reports.at(-1)?.colour !== 'green', 'ci', boundary)
+}
+
+export const latestOpinions = (pull: Pull) => [
+  ...new Map(truth.opinionsOf(pull).map((review) => [review.author, review])).values(),
+]
+
+function hasChangesRequested(pull: Pull) {
+  return latestOpinions(pull).some((review) => {
+    if (!truth.requestedChanges(pull, review)) return false
+    const dismissal = truth.dismissalOf(pull, review)
+    return (
+      !dismissal || (truth.wrote(pull, dismissal.by.login) && !releasedSince(pull, dismissal.at))
+    )
+  })
+}
+
+/** One for each reviewer. A review names a commit and no base, so its date places it on a base. */
+export function approvals(pull: Pull) {
+  const [covered, since] = [truth.coveredBy(pull), truth.retargetOf(pull)?.id ?? 0]
+  const standing = new Map<string, Pull['state']['reviews'][number]>()
+  for (const review of truth.opinionsOf(pull)) {
+    const { login } = review.author
+    if (truth.requestedChanges(pull, review)) standing.delete(login)
+    const counts = covered.includes(review.of.sha) && review.id > since && !truth.wrote(pull, login)
+    if (review.state === 'APPROVED' && counts) standing.set(login, review)
+  }
+  return [...standing.values()]
+}
+
+function reviews({ codex, clock }: Stage, pull: Pull, policy: Policy) {
+  const [covered, retarget] = [truth.coveredBy(pull), truth.retargetOf(pull)]
+  const independent = approvals(pull).some(({ author }) => author.login !== AGENT)
+  const all = codex.reviews.filter((review) => review.pull === pull)
+  const answers = pull.verdicts.filter(({ by, of, kind, id, at }) => {
+    const bare = all.some((review) => review.answer === 'bare' && review.ended === at)
+    const unnamed = kind === 'thumbs-up' || bare
+    const onThisBase = (unnamed ? of.id : id) >= (retarget?.id ?? 0)
+    return by.login === CODEX && covered.includes(of.sha) && onThisBase
+  })
+  const overdue = all.some(
+    ({ answer, began, ended = 0 }) =>
+      ['thumbs-up', 'bare', 'both'].includes(answer) &&
+      second(ended) - second(began) >= CODEX_TIMEOUT &&
+      ended > (pull.heads.findLast(({ sha }) => sha === covered.at(-1))?.at ?? 0),
+  )
+  const boundary = overdue ? 'review outlasted its timeout' : undefined
+
+  const severe = (at: number) => all.some(({ answer, ended }) => answer === 'P1' && ended === at)
+  const cleared = policy.codex?.role === 'clears' && answers.some(({ at }) => !severe(at))
+  const arrived = pull.heads.find(({ sha }) => covered.includes(sha))?.at ?? 0
+  const unavailable =
+    second(clock.now()) - second(arrived) >= CODEX_TIMEOUT ||
+    all.some(({ answer, ended = 0 }) => answer === 'quota' && second(ended) >= second(arrived))
+  const excused = unavailable && (policy.codex?.proceed || independent)
+  return [
+    ...when(truth.isExternal(pull) && !independent && !cleared, 'external-review', boundary),
+    ...when(policy.codex?.role === 'blocks' && !answers[0] && !excused, 'awaited', boundary),
+  ]
+}
+
+function findings(pull: Pull, now: number) {
+  return truth.blockingThreads(pull).flatMap((thread) => {
+    const { resolvedBy, visibleAt, author, review, createdAt } = thread
+    const boundary = visibleAt > now ? 'API lag' : undefined
+    if (!resolvedBy) return when(true, 'findings', boundary)
+    const rebutted = truth.wrote(pull, resolvedBy.login) && review.of.sha === pull.state.head.sha
+    const withdrawn = pull.verdicts.some(
+      ({ by, id, kind }) => by === author && id > thread.id && !/changes|commented/.test(kind),
+    )
+    return when(rebutted && !withdrawn && !releasedSince(pull, createdAt), 'findings', boundary)
+  })
+}
+
+function isOutOfRounds(stage: Stage, pull: Pull, { maxRounds }: Policy) {
+  const covered = truth.coveredBy(pull)
+  const used = [...truth.roundsUsed(pull, stage.clock.now())].filter(
+    (sha) => !covered.includes(sha),
+  )
+  if (used.length < maxRounds) return false
+  const added = truth.ownersCommands(pull, 'round').length + delegatedRounds(stage, pull).length
+  return used.length >= maxRounds + added
+}
+
+function isUnsettled(pull: Pull, policy: Policy, now: number) {
+  const changes = [pull.head, ...blockingLabels(policy).flatMap((name) => labelEvents(pull, name))]
+  return changes.some(({ at }) => now < (second(at) + policy.settle) * 1000)
+}

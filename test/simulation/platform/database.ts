@@ -1,0 +1,66 @@
+// D1's interface over SQLite, with the real migrations.
+import { readdirSync, readFileSync } from 'node:fs'
+import initSqlJs from 'sql.js'
+
+// The bundle lies as deep below the root as this file does.
+const MIGRATIONS = new URL('../../../migrations/', import.meta.url)
+const MOST_PARAMETERS = 100
+
+/** One for the process, so that its statements stay prepared from one history to the next. */
+const sqlite = new (await initSqlJs()).Database()
+const prepared = new Map()
+
+for (const file of readdirSync(MIGRATIONS).sort()) {
+  if (file.endsWith('.sql')) sqlite.exec(readFileSync(new URL(file, MIGRATIONS), 'utf8'))
+}
+
+export function query(sql: string, values: unknown[] = [], asArrays = false) {
+  if (values.length > MOST_PARAMETERS) throw new Error('D1_ERROR: too many SQL variables')
+  if (!prepared.has(sql)) prepared.set(sql, sqlite.prepare(sql))
+  const statement = prepared.get(sql)
+  const rows = []
+  try {
+    statement.bind(values)
+    while (statement.step()) rows.push(asArrays ? statement.get() : statement.getAsObject())
+  } finally {
+    statement.reset()
+  }
+  return rows
+}
+
+export function emptyDatabase() {
+  for (const { name } of query("select name from sqlite_master where type = 'table'")) {
+    query(`delete from "${name}"`)
+  }
+}
+
+function transaction<T>(work: () => T) {
+  query('begin')
+  try {
+    const result = work()
+    query('commit')
+    return result
+  } catch (error) {
+    query('rollback')
+    throw error
+  }
+}
+
+/** `trip` carries each query or batch there and back. */
+export function bindingOver(trip: <T>(effect: () => T) => Promise<T>) {
+  const statement = (sql: string, values: unknown[] = []) => {
+    const execute = () => ({ results: query(sql, values), success: true, meta: {} })
+    return {
+      execute,
+      bind: (...bound: unknown[]) => statement(sql, bound),
+      run: () => trip(execute),
+      all: () => trip(execute),
+      raw: () => trip(() => query(sql, values, true)),
+    }
+  }
+  return {
+    prepare: statement,
+    batch: (all: ReturnType<typeof statement>[]) =>
+      trip(() => transaction(() => all.map(({ execute }) => execute()))),
+  } as unknown as D1Database
+}

@@ -1,0 +1,66 @@
+import { availableParallelism } from 'node:os'
+import { Command, InvalidArgumentError, Option } from 'commander'
+import { MUTATIONS, type Mutation } from './mutations.ts'
+import { failureOf, seedsFrom, simulate, totals } from './simulate.ts'
+
+function positive(text: string) {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a positive integer.')
+  return Number(text)
+}
+
+const { count, seed, threads, failures, trace, without } = new Command('npm run simulate --')
+  .option('--count <n>', 'how many histories', positive, 10_000)
+  .option('--seed <n>', 'the first seed', positive, 1)
+  .option('--threads <n>', 'how many to play at once', positive, availableParallelism())
+  .option('--failures <n>', 'stop after this many', positive, 1)
+  .option('--trace', 'play only the first seed, and print every request')
+  .addOption(
+    new Option('--without <safeguard>', 'cut it out, and expect a failure').choices([
+      ...Object.keys(MUTATIONS),
+      'each',
+    ]),
+  )
+  .parse()
+  .opts()
+
+const seeds = seedsFrom(seed, trace ? 1 : count)
+const options = { seeds, threads: Math.min(threads, seeds.length), failures, traced: trace }
+
+async function expectFailure(name: Mutation) {
+  const results = await simulate({ ...options, without: name })
+  const failure = results.find(({ violation }) => violation)
+  if (!failure) {
+    process.exitCode = 1
+    return console.log(`Without ${name}: nothing failed in ${results.length} histories.`)
+  }
+  console.log(`Without ${name}: history ${results.indexOf(failure) + 1} failed.`)
+  console.log([...(failure.trace ?? []), failureOf(failure)].join('\n'))
+}
+
+async function expectNone() {
+  const began = performance.now()
+  let played = 0
+  const results = await simulate({
+    ...options,
+    each(result) {
+      if (result.trace) console.log(result.trace.join('\n'))
+      if (result.violation) console.log(failureOf(result))
+      if (++played % 1000 === 0) console.error(`${played} played`)
+    },
+  })
+  for (const [name, sum] of Object.entries(totals(results)).sort()) {
+    console.log(`${String(sum).padStart(9)}  ${name}`)
+  }
+  const failed = results.filter(({ violation }) => violation).length
+  const { user, system } = process.cpuUsage()
+  const cost = `${Math.round((user + system) / 1000 / played)} ms of CPU each`
+  const seconds = Math.round((performance.now() - began) / 1000)
+  console.log(`${played} histories in ${seconds} s (${cost}), ${failed} failed.`)
+  if (failed > 0) process.exitCode = 1
+}
+
+if (!without) await expectNone()
+else
+  for (const name of without === 'each' ? Object.keys(MUTATIONS) : [without]) {
+    await expectFailure(name)
+  }

@@ -1,0 +1,105 @@
+// Bundles the simulation with the production code, and spreads seeds over threads.
+import { once } from 'node:events'
+import { readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { Worker } from 'node:worker_threads'
+import { build, type Plugin } from 'esbuild'
+import { MUTATIONS, type Mutation } from './mutations.ts'
+import type { Played } from './worker.ts'
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url))
+let bundles = 0
+
+export function mutated(name: Mutation) {
+  const { file, from, to } = MUTATIONS[name]
+  const source = readFileSync(join(ROOT, file), 'utf8')
+  if (!source.includes(from)) throw new Error(`${name} no longer applies: ${file} lacks "${from}"`)
+  return source.replaceAll(from, to)
+}
+
+function cutting(name: Mutation): Plugin {
+  const [contents, target] = [mutated(name), join(ROOT, MUTATIONS[name].file)]
+  return {
+    name,
+    setup({ onLoad }) {
+      onLoad({ filter: /\.ts$/ }, ({ path }) =>
+        path === target ? { contents, loader: 'ts' } : undefined,
+      )
+    },
+  }
+}
+
+async function bundle(without?: Mutation) {
+  // Three folders deep, like the sources that find files from `import.meta.url`.
+  const outfile = join(ROOT, `node_modules/.cache/simulation/${process.pid}-${bundles++}.mjs`)
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: ['test/simulation/worker.ts'],
+    inject: ['test/simulation/platform/web.ts'],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    external: ['sql.js'],
+    define: { 'process.env.NODE_ENV': '"production"' },
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url)",
+    },
+    plugins: without ? [cutting(without)] : [],
+  })
+  return outfile
+}
+
+export interface Options {
+  seeds: number[]
+  threads?: number
+  without?: Mutation
+  /** Stop after this many failures. */
+  failures?: number
+  traced?: boolean
+  each?: (played: Played) => void
+}
+
+/** In the order of the seeds, whichever thread played them. */
+export async function simulate({ seeds, threads = 1, failures = 1, ...options }: Options) {
+  const file = await bundle(options.without)
+  const results: Played[] = []
+  let [next, failed] = [0, 0]
+  const thread = async () => {
+    const worker = new Worker(file, {
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: 192 },
+    })
+    try {
+      while (next < seeds.length && failed < failures) {
+        const index = next++
+        worker.postMessage({ seed: seeds[index], traced: options.traced })
+        const [played] = await once(worker, 'message').catch((cause) => {
+          throw new Error(`Seed ${seeds[index]} crashed the simulation`, { cause })
+        })
+        results[index] = played
+        if (played.violation) failed++
+        options.each?.(played)
+      }
+    } finally {
+      await worker.terminate()
+    }
+  }
+  await Promise.all(Array.from({ length: threads }, thread)).finally(() => rmSync(file))
+  return results
+}
+
+export const seedsFrom = (first: number, count: number) =>
+  Array.from({ length: count }, (_, index) => first + index)
+
+export const failureOf = ({ seed, violation, story }: Played) =>
+  `Seed ${seed}: ${violation?.kind}: ${violation?.detail}\n${story}\n`
+
+export function totals(results: Played[]) {
+  const sums: Record<string, number> = {}
+  for (const [name, count] of results.flatMap(({ counts }) => Object.entries(counts))) {
+    sums[name] = (sums[name] ?? 0) + count
+  }
+  return sums
+}

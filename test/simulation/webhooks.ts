@@ -1,0 +1,42 @@
+// Carries GitHub's webhooks to the Worker. Each travels by itself, so they overtake each other.
+import type { Delivery } from '../github/index.ts'
+import type { Stage } from './stage.ts'
+
+export interface Weather {
+  /** A failed delivery can be asked for again. A lost one leaves no trace. */
+  fate: 'lose' | 'fail' | 'double' | 'delay'
+  share: number
+  until: number
+}
+
+export class Webhooks {
+  weather?: Weather
+  /** Whether any was lost, failed or held up. */
+  disturbed = false
+  #stage: Stage
+
+  constructor(stage: Stage) {
+    this.#stage = stage
+  }
+
+  send(delivery: Delivery, payload: unknown) {
+    const { clock, random, chaos, cloudflare } = this.#stage
+    const { weather } = this
+    const fate =
+      weather && clock.now() < weather.until && random.chance(weather.share) && weather.fate
+    if (fate) chaos.count(`webhook: ${fate}`)
+    if (fate && fate !== 'double') this.disturbed = true
+    if (fate === 'fail') delivery.status = 0
+    if (fate === 'fail' || fate === 'lose') return
+
+    const travel = (most: number) =>
+      clock.after(random.between(20, most), async () => {
+        const stored = await cloudflare.deliver(delivery.event, payload)
+        if (!stored) this.disturbed = true
+        delivery.status = stored ? 202 : (delivery.status ?? 500)
+        this.#stage.log('webhook', { event: delivery.event, action: delivery.action, stored })
+      })
+    travel(fate === 'delay' ? 90_000 : 700)
+    if (fate === 'double') travel(30_000)
+  }
+}

@@ -1,0 +1,25 @@
+// The bundle's entry: a thread that plays the seeds it is sent.
+import { parentPort } from 'node:worker_threads'
+import { generate } from './generate.ts'
+import { describe } from './history.ts'
+import { play, type Result } from './play.ts'
+import { shrink } from './shrink.ts'
+
+export interface Played extends Result {
+  seed: number
+  /** The shrunk history of a failure. */
+  story?: string
+  trace?: string[]
+}
+
+parentPort?.on('message', async ({ seed, traced }) => {
+  let history = generate(seed)
+  const played: Played = { seed, ...(await play(history)) }
+  if (played.violation) history = await shrink(history, played.violation.kind)
+  if (played.violation || traced) {
+    played.trace = traced ? [] : undefined
+    played.violation = (await play(history, played.trace)).violation
+    played.story = describe(history)
+  }
+  parentPort?.postMessage(played)
+})
