@@ -1,7 +1,7 @@
 import { userJson } from '../shapes/accounts.ts'
 import { apiUrl, commitJson, fileJson, repoJson, webUrl } from '../shapes/repos.ts'
 import { between, blobOid, diff, diffText, mergeBase, resolveRef } from '../state/git.ts'
-import { found, Refusal, timestamp } from '../state/hub.ts'
+import { canWrite, found, Refusal, roleOf, timestamp } from '../state/hub.ts'
 import { type Ctx, cursorPaged, R, reply, repoOf, router } from './context.ts'
 
 const accepts = (c: Ctx, format: string) => c.req.header('accept')?.includes(`.${format}`)
@@ -13,9 +13,17 @@ const plain = (text: string, format: string) =>
 
 export const repos = router()
   .get(R, (c) => {
-    const { repo } = repoOf(c, 'metadata:read')
+    const { repo, by } = repoOf(c, 'metadata:read')
+    const role = roleOf(repo, by)
     return reply(c, {
       ...repoJson(repo),
+      permissions: {
+        admin: role === 'admin',
+        maintain: role === 'admin' || role === 'maintain',
+        push: canWrite(repo, by),
+        triage: role !== 'none' && role !== 'read',
+        pull: role !== 'none',
+      },
       network_count: 0,
       subscribers_count: 0,
       allow_squash_merge: repo.methods.includes('squash'),
