@@ -6,7 +6,7 @@ import type { Place } from './io.ts'
 import type { Repo } from './repo.ts'
 import { type Status, statusSchema } from './status.ts'
 import type { Pull } from './target.ts'
-import { githubToken } from './token.ts'
+import { githubToken, tokenIn } from './token.ts'
 
 export class ApiError extends Error {
   /** Null when no answer came. */
@@ -37,10 +37,8 @@ const pullPath = (pull: Pull) => `${repoPath(pull)}/pulls/${pull.number}`
 
 export async function connect(place: Place) {
   const base = serverUrl(place)
-  const token = place.env.CLEARHEAD_TOKEN?.trim() || (await githubToken(place))
+  const token = tokenIn(place, 'CLEARHEAD_TOKEN') ?? (await githubToken(place))
   if (!token) throw new Error('Set CLEARHEAD_TOKEN or GITHUB_TOKEN, or run "gh auth login".')
-  // Otherwise the error for a bad header would print the token.
-  if (/[^!-~]/.test(token)) throw new Error('The token has a space or another stray character.')
 
   /** The text of a successful answer. */
   async function request(path: string, { method, body, timeoutMs = 30_000 }: Call = {}) {
@@ -97,7 +95,7 @@ function serverUrl({ env }: Place): string {
   return url.origin + url.pathname.replace(/\/+$/, '')
 }
 
-function parseJson(text: string): unknown {
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text)
   } catch {

@@ -22,7 +22,7 @@ export const STATE_EXIT = {
 export const EXIT_HELP = `
 Exit codes:
   0  done; cleared or merged      4  escalated: an owner must decide
-  1  error, or an invalid policy  5  still waiting
+  1  error, or a check failed     5  still waiting
   2  bad usage; denied by hook    6  closed without a merge
   3  blocked; a claim is taken`
 

@@ -1,25 +1,24 @@
-import { Octokit } from '@octokit/core'
+import { type Fetch, GitHub, timedFetch } from '../github/client.ts'
+import { Lookups } from '../github/lookups.ts'
+import { type PolicyFile, type Resolved, resolvePolicy } from '../github/policy-file.ts'
+import { messageOf } from './exit.ts'
 import type { Place } from './io.ts'
 import { githubApiUrl, githubToken } from './token.ts'
 
-const TIMEOUT_MS = 20_000
-
 /** GitHub, as the person at the keyboard. */
-export async function connectGitHub(place: Place): Promise<Octokit> {
-  const auth = await githubToken(place)
-  if (!auth) throw new Error('To read GitHub, set GITHUB_TOKEN or run "gh auth login".')
-
-  const github = new Octokit({ auth, baseUrl: githubApiUrl(place), userAgent: 'clearhead' })
-  github.hook.before('request', (options) => {
-    options.request = { ...options.request, signal: AbortSignal.timeout(TIMEOUT_MS) }
-  })
-  github.hook.error('request', (error, options) => {
-    const { method, url } = github.request.endpoint.parse(options)
-    error.message = `GitHub: ${method} ${url} failed: ${error.message}`
-    throw error
-  })
-  return github
+export async function connectGitHub(place: Place): Promise<GitHub> {
+  const token = await githubToken(place)
+  if (!token) throw new Error('To read GitHub, set GITHUB_TOKEN or run "gh auth login".')
+  const apiUrl = githubApiUrl(place)
+  // Node's own message is only "fetch failed".
+  const fetch: Fetch = (url, init) =>
+    timedFetch()(url, init).catch((error: Error) => {
+      throw new Error(`cannot reach ${apiUrl}: ${messageOf(error.cause ?? error)}`)
+    })
+  return new GitHub({ apiUrl, fetch, now: Date.now }, { token: async () => token })
 }
 
-export const isNotFound = (error: unknown) =>
-  error instanceof Error && 'status' in error && error.status === 404
+/** The policy that a file gives, together with the one that it extends. */
+export function policyFrom(github: GitHub, file: PolicyFile): Promise<Resolved> {
+  return resolvePolicy(github, new Lookups(Date.now), file, null)
+}

@@ -11,6 +11,8 @@ export interface Place {
 export interface Io extends Place {
   /** Whether standard output is a terminal. */
   terminal: boolean
+  /** The terminal's width. Without one, no line is wrapped. */
+  columns?: number
   stdin(): Promise<string>
   out(text: string): void
   err(text: string): void

@@ -11,6 +11,7 @@ process.exitCode = await run(process.argv.slice(2), {
   cwd: process.cwd(),
   env: process.env,
   terminal: process.stdout.isTTY === true,
+  columns: process.stdout.columns,
   stdin: () => text(process.stdin),
   out: (output) => process.stdout.write(output),
   err: (output) => process.stderr.write(output),

@@ -1,9 +1,10 @@
 /** Declares the commands. Each one's code is imported only when it runs, to start fast. */
 import { Argument, Command, CommanderError, Option } from 'commander'
 import { TEMPLATES } from '../policy/templates.ts'
-import { duration } from './arguments.ts'
+import { anchor, duration } from './arguments.ts'
 import { EXIT, EXIT_HELP, messageOf } from './exit.ts'
 import type { Io } from './io.ts'
+import { PACKAGE } from './own-package.ts'
 import { safe } from './render.ts'
 
 type Load<Options> = () => Promise<{
@@ -11,6 +12,7 @@ type Load<Options> = () => Promise<{
 }>
 
 const PULL = "a number, URL or branch (default: the current branch's pull request)"
+const EXPORT = 'an export, or - for standard input (default: ask the server)'
 const repo = () => new Option('-R, --repo <owner/repo>', "the repository (default: this clone's)")
 const json = () => new Option('--json', 'print JSON')
 
@@ -24,9 +26,19 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
 
   const program = new Command('clearhead')
     .description('Merge a pull request only on evidence that belongs to its current head.')
+    .version(PACKAGE.version)
     .exitOverride()
     .configureOutput({ writeOut: io.out, writeErr: io.err })
     .addHelpText('afterAll', EXIT_HELP)
+
+  program
+    .command('explain')
+    .description('judge a pull request from here: it needs no deployment, and only reads')
+    .argument('[pull]', PULL)
+    .addOption(repo())
+    .addOption(json())
+    .option('--policy <file>', "judge by this policy, not the repository's; - is standard input")
+    .action(lazy(() => import('./commands/explain.ts')))
 
   program
     .command('status')
@@ -68,6 +80,46 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .command('hook')
     .description("guard an agent's gh and git commands, as a Claude Code PreToolUse hook")
     .action(lazy(() => import('./commands/hook.ts')))
+
+  program
+    .command('doctor')
+    .description("check a repository's installation, rules and policy")
+    .addOption(repo())
+    .addOption(json())
+    .action(lazy(() => import('./commands/doctor.ts')))
+
+  program
+    .command('new')
+    .description('write a Wrangler project that deploys this package')
+    .argument('<dir>', 'a new folder, or an existing npm project')
+    .option('--from <source>', 'where npm gets Clearhead: a Git URL, or a tarball')
+    .action(lazy(() => import('./commands/new.ts')))
+
+  const receipts = program.command('receipts').description("export and check a repository's record")
+
+  receipts
+    .command('export')
+    .description('print every receipt as JSON Lines, oldest first')
+    .addOption(repo())
+    .option('--no-inputs', 'leave out what a replay needs, which is most of the size')
+    .action(lazy(() => import('./commands/receipts-export.ts')))
+
+  receipts
+    .command('verify')
+    .description('check that no receipt was changed, removed or reordered')
+    .argument('[file]', EXPORT)
+    .addOption(repo())
+    .addOption(json())
+    .option('--anchor <seq:hash>', 'a receipt that it must hold, from an earlier verify', anchor)
+    .action(lazy(() => import('./commands/receipts-verify.ts')))
+
+  receipts
+    .command('replay')
+    .description('decide again from each receipt, and compare')
+    .argument('[file]', EXPORT)
+    .addOption(repo())
+    .addOption(json())
+    .action(lazy(() => import('./commands/receipts-replay.ts')))
 
   const policy = program.command('policy').description('write and check .github/clearhead.yml')
 

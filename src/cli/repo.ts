@@ -1,10 +1,8 @@
+import type { RepoName } from '../github/client.ts'
 import { type GitConfig, gitConfig } from './git.ts'
 import type { Place } from './io.ts'
 
-export interface Repo {
-  owner: string
-  repo: string
-}
+export type Repo = RepoName
 
 const REPO =
   /^(?:[a-z+]+:\/\/[^/]+\/|[^/:]+:\/?|\w[\w.-]*\/)?([\w-]+)\/(?!\.\.?\/?$)([\w.-]+?)(?:\.git)?\/?$/

@@ -37,12 +37,15 @@ async function pullOfCurrentBranch(place: Place, base: Repo): Promise<Pull> {
 async function pullOfHead(place: Place, base: Repo, head: string): Promise<Pull> {
   const { connectGitHub } = await import('./github.ts')
   const github = await connectGitHub(place)
-  const { data } = await github.request('GET /repos/{owner}/{repo}/pulls', {
-    ...base,
-    head,
-    state: 'all',
-    per_page: 100,
-  })
+  const data = await github.rest<{ number: number; state: string }[]>(
+    'GET /repos/{owner}/{repo}/pulls',
+    {
+      ...base,
+      head,
+      state: 'all',
+      per_page: 100,
+    },
+  )
   const open = data.filter((pull) => pull.state === 'open')
   if (open.length > 1) {
     const numbers = open.map((pull) => `#${pull.number}`).join(', ')

@@ -10,8 +10,15 @@ export function githubApiUrl({ env }: Place): string {
   return url.replace(/\/+$/, '')
 }
 
+export function tokenIn({ env }: Place, name: string): string | null {
+  const token = env[name]?.trim() ?? ''
+  // Otherwise the error for a bad header would print the token.
+  if (/[^!-~]/.test(token)) throw new Error(`${name} has a space or another stray character.`)
+  return token || null
+}
+
 export async function githubToken(place: Place): Promise<string | null> {
-  const given = place.env.GH_TOKEN?.trim() || place.env.GITHUB_TOKEN?.trim()
+  const given = tokenIn(place, 'GH_TOKEN') ?? tokenIn(place, 'GITHUB_TOKEN')
   if (given) return given
   // Naming the host keeps one server's token from being sent to another.
   const host = new URL(githubApiUrl(place)).host.replace(/^api\./, '')

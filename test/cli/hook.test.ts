@@ -197,7 +197,7 @@ describe('a push', () => {
   test('asks GitHub for a default branch that the clone does not know', async () => {
     const { cwd, git } = world.clone('bare', 'trunk')
     git('symbolic-ref', '--delete', 'refs/remotes/origin/HEAD')
-    expect(await verdict('git push', cwd)).toContain('GitHub: GET')
+    expect(await verdict('git push', cwd)).toContain('GitHub answered 404')
     world.answer(/repos\/acme\/bare$/, { body: { default_branch: 'trunk' } })
     expect(await verdict('git push', cwd)).toContain('pushes to trunk')
   })
@@ -207,7 +207,7 @@ describe('a new pull request', () => {
   const GOOD = "Authoring-Agent: claude\n\nIt's a cache."
   writeFileSync(join(shop.cwd, 'good.md'), GOOD)
   writeFileSync(join(shop.cwd, 'bad.md'), 'A cache.')
-  beforeEach(() => world.answer(/shop\/contents/, file('body: { require_agent: true }')))
+  beforeEach(() => world.answer(/graphql/, file('body: { require_agent: true }')))
 
   test.each([
     `gh pr create -t "$TITLE" --body "${GOOD}"`,
@@ -239,6 +239,7 @@ describe('a new pull request', () => {
   })
 
   test('a repository that cannot be seen does not count as having no policy', async () => {
+    world.answer(/graphql/, { body: { errors: [{ type: 'NOT_FOUND', message: 'Not Found' }] } })
     expect(await verdict('gh pr create -R a/hidden -F bad.md')).toContain('Not Found')
   })
 })

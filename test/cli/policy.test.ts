@@ -28,8 +28,8 @@ test('check exits 1 with the problem', async () => {
 test('check reads the parent from GitHub, under either name', async () => {
   const check = () =>
     world.clearhead('policy check - --json', { stdin: async () => 'extends: a/b' })
-  expect(JSON.parse((await check()).out).problem).toContain('missing')
-  world.answer(/a\/b\/contents\/.github\/clearhead.yaml/, file('mode: merge'))
+  world.answer(/graphql/, file(null), file('mode: merge', 'policy1'))
+  expect(JSON.parse((await check()).out).problem).toContain('It extends a/b. It has no')
   expect(JSON.parse((await check()).out).policy.mode).toBe('merge')
 })
 

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { afterAll, beforeEach } from 'vitest'
-import type { Io } from '../../src/cli/io.ts'
+import type { Io, Place } from '../../src/cli/io.ts'
 import { run } from '../../src/cli/program.ts'
 
 export interface Seen {
@@ -92,22 +92,25 @@ export async function createWorld() {
       return { cwd, git }
     },
 
-    async clearhead(line: string, io: Partial<Io> = {}) {
-      const result = { out: '', err: '' }
-      const code = await run(line.split(' '), {
-        cwd: root,
-        terminal: false,
-        stdin: async () => '',
-        out: (output) => (result.out += output),
-        err: (output) => (result.err += output),
-        ...io,
-        env: { ...env, ...io.env },
-      })
-      return { code, ...result }
-    },
+    clearhead: (line: string, io: Partial<Io> = {}) =>
+      command(line, { cwd: root, ...io, env: { ...env, ...io.env } }),
   }
 }
 
-export const file = (content: string) => ({
-  body: { encoding: 'base64', content: Buffer.from(content).toString('base64') },
+/** Runs a command line in this process. */
+export async function command(line: string, io: Partial<Io> & Place) {
+  const result = { out: '', err: '' }
+  const code = await run(line.split(' '), {
+    terminal: false,
+    stdin: async () => '',
+    out: (output) => (result.out += output),
+    err: (output) => (result.err += output),
+    ...io,
+  })
+  return { code, ...result }
+}
+
+/** GraphQL's answer about a policy file, under its first or second name. */
+export const file = (text: string | null, name = 'policy0') => ({
+  body: { data: { repository: { [name]: text && { text } } } },
 })

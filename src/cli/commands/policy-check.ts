@@ -1,9 +1,8 @@
-import { POLICY_PATHS, parsePolicy } from '../../policy/index.ts'
+import { type ParsedPolicy, POLICY_PATHS, parentOf, parsePolicy } from '../../policy/index.ts'
 import { EXIT } from '../exit.ts'
-import { connectGitHub } from '../github.ts'
+import { connectGitHub, policyFrom } from '../github.ts'
 import { type Io, readInput } from '../io.ts'
 import { findPolicyFile } from '../local-policy.ts'
-import { parseWithParent } from '../remote-policy.ts'
 import { printJson, safe } from '../render.ts'
 
 export async function run(io: Io, options: { parent?: string; json?: boolean }, named?: string) {
@@ -14,11 +13,18 @@ export async function run(io: Io, options: { parent?: string; json?: boolean }, 
   const text = await readInput(io, file)
   const result = options.parent
     ? parsePolicy(text, await readInput(io, options.parent))
-    : await parseWithParent(text, () => connectGitHub(io))
+    : await parseWithParent(io, text)
 
   const name = file === '-' ? 'The policy' : safe(file)
   if (options.json) printJson(io, result)
   else if (result.ok) io.out(`${name} is valid, in ${result.policy.mode} mode.\n`)
   else io.err(`${name} is invalid. ${safe(result.problem)}\n`)
   return result.ok ? EXIT.ok : EXIT.error
+}
+
+/** Needs a token only if the policy extends another. */
+async function parseWithParent(io: Io, text: string): Promise<ParsedPolicy> {
+  if (!parentOf(text)) return parsePolicy(text)
+  const { policy, problem } = await policyFrom(await connectGitHub(io), { text })
+  return problem ? { ok: false, problem } : { ok: true, policy }
 }

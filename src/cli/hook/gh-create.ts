@@ -1,7 +1,7 @@
 import { bodyProblems } from '../../clearance/gates/body.ts'
-import { connectGitHub } from '../github.ts'
+import { readPolicyFile } from '../../github/policy-file.ts'
+import { connectGitHub, policyFrom } from '../github.ts'
 import type { Place } from '../io.ts'
-import { fetchPolicy } from '../remote-policy.ts'
 import { resolveRepo } from '../repo.ts'
 import { parseFlags } from './flags.ts'
 import { clonePlace, namedRepo } from './place.ts'
@@ -27,11 +27,12 @@ export async function checkCreate(hook: Place, call: Call): Promise<void> {
 
   const named = namedRepo(hook, call.scope, flags.value('repo'))
   const repo = await resolveRepo(named ? hook : clonePlace(hook, call.scope), named)
-  const result = await fetchPolicy(await connectGitHub(hook), repo)
+  const github = await connectGitHub(hook)
+  const { policy, problem } = await policyFrom(github, await readPolicyFile(github, repo))
   // The repair of a broken policy needs a pull request too, and the server holds all the others.
-  if (!result.ok) return
+  if (problem) return
 
-  const problems = bodyProblems(result.policy, body ?? '')
+  const problems = bodyProblems(policy, body ?? '')
   if (problems.length === 0) return
   const hint = body === undefined ? ' Pass the description with --body or --body-file.' : ''
   throw new Error(`The description breaks the policy. ${problems.join(' ')}${hint}`)

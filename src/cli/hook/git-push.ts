@@ -82,5 +82,8 @@ async function defaultBranch(place: Place, config: GitConfig, remote: string): P
     throw new Error(`Its default branch is unknown. Run: git remote set-head ${remote} --auto`)
   }
   const github = await (await import('../github.ts')).connectGitHub(place)
-  return (await github.request('GET /repos/{owner}/{repo}', { ...repo })).data.default_branch
+  const shown = await github.rest<{ default_branch: string }>('GET /repos/{owner}/{repo}', {
+    ...repo,
+  })
+  return shown.default_branch
 }

@@ -1,0 +1,39 @@
+import { z } from 'zod'
+import { connect, repoPath } from '../api.ts'
+import { EXIT } from '../exit.ts'
+import type { Io } from '../io.ts'
+import { hang, paint, printJson, printParagraphs } from '../render.ts'
+import { resolveRepo } from '../repo.ts'
+
+const diagnosisSchema = z.looseObject({
+  ok: z.boolean(),
+  problems: z.array(
+    z.looseObject({
+      id: z.string(),
+      level: z.enum(['error', 'warning']),
+      problem: z.string(),
+      fix: z.string(),
+    }),
+  ),
+})
+
+export async function run(io: Io, options: { repo?: string; json?: boolean }) {
+  const api = await connect(io)
+  const repo = await resolveRepo(io, options.repo)
+  const diagnosis = await api.json(diagnosisSchema, `${repoPath(repo)}/doctor`)
+  const { ok, problems } = diagnosis
+
+  if (options.json) printJson(io, diagnosis)
+  else {
+    const verdict = !ok ? 'is not ready' : problems.length > 0 ? 'works, with warnings' : 'is ready'
+    printParagraphs(
+      io,
+      ...problems.map(({ level, problem, fix }) => [
+        hang(io, `${paint(io, level === 'error' ? 'red' : 'yellow', level.padEnd(7))}  `, problem),
+        hang(io, `${' '.repeat(9)}→ `, fix),
+      ]),
+      [`${repo.owner}/${repo.repo} ${verdict}.`],
+    )
+  }
+  return ok ? EXIT.ok : EXIT.error
+}

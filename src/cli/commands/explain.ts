@@ -1,0 +1,71 @@
+import type { EvidenceFinding } from '../../clearance/decision.ts'
+import { EXIT } from '../exit.ts'
+import { type Explanation, explain } from '../explain/judge.ts'
+import { timelineLines } from '../explain/timeline.ts'
+import { connectGitHub } from '../github.ts'
+import { type Io, readInput } from '../io.ts'
+import { gateLines, hang, headline, paint, printJson, printParagraphs } from '../render.ts'
+import { resolvePull } from '../target.ts'
+
+interface Options {
+  repo?: string
+  json?: boolean
+  policy?: string
+}
+
+const POLICIES = {
+  repository: "the repository's policy",
+  given: 'the given policy',
+  defaults: 'the default policy, since the repository has none',
+}
+
+/** Exits 0 whatever the state: this is an explanation, and no script should merge on it. */
+export async function run(io: Io, options: Options, selector?: string) {
+  const policy = options.policy === undefined ? undefined : await readInput(io, options.policy)
+  const pull = await resolvePull(io, selector, options.repo)
+  const explanation = await explain(await connectGitHub(io), pull, policy)
+  if (options.json) printJson(io, explanation)
+  else print(io, explanation)
+  return EXIT.ok
+}
+
+function print(io: Io, explanation: Explanation): void {
+  const { state, gates, evidence, assumptions, next, auto_merge: merge } = explanation
+  const open = state !== 'merged' && state !== 'closed'
+  const doubted = assumptions.flatMap((assumption) => assumption.gates)
+  const caveat = doubted.includes('hold')
+    ? 'unless a hold stands (see below)'
+    : 'on the assumptions below'
+  const section = (title: string, note: string, lines: string[]) =>
+    lines.length > 0 ? [`${paint(io, 'bold', title)}  ${paint(io, 'dim', note)}`, ...lines] : []
+
+  printParagraphs(
+    io,
+    headline(io, explanation, open ? caveat : undefined),
+    section(
+      'Gates',
+      `${open ? '' : 'as they stand now, '}by ${POLICIES[explanation.policy]}`,
+      gateLines(io, gates, doubted),
+    ),
+    section('Heads', 'oldest first, in UTC', timelineLines(io, evidence)),
+    section(
+      'Open findings',
+      'most severe first',
+      evidence.findings.map((finding) => findingLine(io, finding)),
+    ),
+    section(
+      'Assumed',
+      'with no ledger to ask; ? marks the gates in doubt',
+      assumptions.map(({ gates, text }) => hang(io, gates.length > 0 ? '  ? ' : '  - ', text)),
+    ),
+    [
+      state === 'cleared' && hang(io, 'Merge: ', merge.reason),
+      next && hang(io, `${paint(io, 'bold', 'Next:')} `, next),
+    ],
+  )
+}
+
+function findingLine(io: Io, { severity, blocking, title, by, path }: EvidenceFinding): string {
+  const lead = `  ${paint(io, blocking ? 'red' : 'yellow', severity.padEnd(8))}  `
+  return hang(io, lead, `${title} (${by}${path ? `, ${path}` : ''})`)
+}

@@ -1,0 +1,60 @@
+import type { Verdict } from '../../clearance/decision.ts'
+import { count } from '../../clearance/words.ts'
+import { RETENTION } from '../../reports/chain.ts'
+import { type Replay, replayAll } from '../../reports/replay.ts'
+import { EXIT } from '../exit.ts'
+import type { Io } from '../io.ts'
+import { readReceipts } from '../receipts.ts'
+import { hang, printJson, printParagraphs } from '../render.ts'
+
+export async function run(io: Io, options: { repo?: string; json?: boolean }, file?: string) {
+  const lines = await readReceipts(io, { repo: options.repo, inputs: true }, file)
+  // Inputs are kept only for a time. Any other receipt that cannot be replayed is a failure.
+  const old = new Set(lines.filter(outlived).map(({ seq }) => seq))
+  const replays = replayAll(lines)
+  const others = replays.filter(({ result }) => result !== 'same')
+  const problems = others.filter(({ result, seq }) => result === 'different' || !old.has(seq))
+  const [same, expired] = [replays.length - others.length, others.length - problems.length]
+  const ok = problems.length === 0
+
+  if (options.json) printJson(io, { ok, same, expired, problems })
+  else {
+    const bare = !ok && lines.every((line) => !line.parts)
+    printParagraphs(
+      io,
+      bare
+        ? ['This export has no inputs. Export it without --no-inputs.']
+        : problems.flatMap((problem) => describe(io, problem)),
+      [
+        `${same} of ${count(replays.length, 'decision')} came out the same.`,
+        expired > 0 && `The inputs of ${expired} have expired.`,
+      ],
+    )
+  }
+  return ok ? EXIT.ok : EXIT.error
+}
+
+const outlived = ({ at }: { at: string }) => Date.parse(at) < Date.now() - RETENTION
+
+function describe(io: Io, replay: Replay): string[] {
+  const name = `Receipt ${replay.seq} (#${replay.number})`
+  if (replay.result === 'same') return []
+  if (replay.result === 'unreplayable')
+    return [hang(io, `${name} cannot be replayed: `, replay.why)]
+  const [was, now] = [partsOf(replay.was), partsOf(replay.now)]
+  return [
+    `${name} comes out differently:`,
+    ...was.filter((part) => !now.includes(part)).map((part) => hang(io, '  was  ', part)),
+    ...now.filter((part) => !was.includes(part)).map((part) => hang(io, '  now  ', part)),
+  ]
+}
+
+function partsOf({ state, lane, head, gates, auto_merge }: Verdict): string[] {
+  return [
+    `state: ${state}`,
+    `lane: ${lane}`,
+    `head: ${head.sha} at ${head.arrived_at} (${head.source})`,
+    ...gates.map(({ id, status, reason, next }) => `${id}: ${status}. ${reason} ${next ?? ''}`),
+    `auto_merge: ${auto_merge.eligible}. ${auto_merge.reason}`,
+  ]
+}

@@ -1,0 +1,145 @@
+/** Where a decision made without a ledger may differ from a deployment's. */
+import type { Decision, GateId } from '../../clearance/decision.ts'
+import { LANE_LABEL } from '../../clearance/lane.ts'
+import { isApp } from '../../clearance/people.ts'
+import type { Snapshot } from '../../clearance/snapshot.ts'
+import { list, short, when } from '../../clearance/words.ts'
+import type { Gathered } from '../../github/gather.ts'
+import { botNamed } from '../../reviewers/index.ts'
+import type { GuestGatherer } from './guest.ts'
+
+export interface Assumption {
+  id: string
+  /** The gates that it puts in doubt. Empty where nothing in this pull request points at one. */
+  gates: GateId[]
+  text: string
+}
+
+const REVIEW_GATES: GateId[] = ['approval', 'external-review', 'findings']
+const COMMAND_GATES: Record<string, GateId[]> = {
+  hold: ['hold'],
+  release: ['labels', 'hold', 'findings', 'rounds'],
+  round: ['rounds'],
+  override: ['body', 'ci', ...REVIEW_GATES, 'rounds'],
+}
+
+const assume = (id: string, gates: GateId[], text: string): Assumption => ({ id, gates, text })
+
+/** What was seen in this pull request comes first. */
+export function assumptionsOf(
+  gathered: Gathered,
+  decision: Decision,
+  guessed: GuestGatherer['guessed'],
+): Assumption[] {
+  return [
+    ...commands(gathered.snapshot),
+    ...access(guessed),
+    ...unread(gathered, decision),
+    ...unwatched(gathered, decision),
+    assume(
+      'first-seen',
+      [],
+      'Each review is of the commit that GitHub now shows for it. GitHub can move an approval, and only a ledger has the commit that it first named.',
+    ),
+    assume('erased', [], 'No finding was deleted or edited away.'),
+    assume(
+      'buttons',
+      [],
+      "No hold, override or other command came from Clearhead's pages, or from a comment that is now gone.",
+    ),
+  ]
+}
+
+function commands({ posts }: Snapshot): Assumption[] {
+  return posts.flatMap(({ command, author, at }) => {
+    if (!command || command.name === 'invalid') return []
+    const text = `${author.login} commented "/clearhead ${command.name}" at ${when(at)}. It is NOT applied here: only a ledger knows whether it was obeyed.`
+    return assume('command', COMMAND_GATES[command.name] ?? [], text)
+  })
+}
+
+function* access(guessed: GuestGatherer['guessed']): Generator<Assumption> {
+  if (guessed.size === 0) return
+  const logins = (access: string, from: string) =>
+    list(
+      [...guessed]
+        .flatMap(([login, g]) => (g.access === access && g.from === from ? login : []))
+        .sort(),
+    )
+  const [writers, readers] = [logins('write', 'review'), logins('read', 'review')]
+  const unknown = logins('write', 'nothing')
+  const sentences = [
+    'This token may not read permissions, so nobody is taken to be an admin.',
+    writers && `Going by their reviews, ${writers} can push.`,
+    readers && `Going by their reviews, ${readers} cannot push.`,
+    unknown && `Write access is assumed for ${unknown}.`,
+  ]
+  yield assume('access', unknown ? REVIEW_GATES : [], sentences.filter(Boolean).join(' '))
+}
+
+function* unread({ snapshot, governing }: Gathered, { head }: Decision): Generator<Assumption> {
+  if (head.source === 'first-sight') {
+    yield assume(
+      'push-time',
+      REVIEW_GATES,
+      `GitHub gave no time for the push of ${short(head.sha)}, so it is dated now, and every review looks older than it.`,
+    )
+  }
+  const teams = Object.keys(snapshot.teams).filter((team) => !snapshot.teams[team])
+  if (teams.length > 0) {
+    yield assume(
+      'teams',
+      ['policy', ...REVIEW_GATES],
+      `This token cannot list ${list(teams)}, though the App might. Nobody is taken to be a member.`,
+    )
+  }
+  if (governing.parent && governing.problem) {
+    yield assume(
+      'parent',
+      ['policy'],
+      `The App sees no more of ${governing.parent} than this token does.`,
+    )
+  }
+  const bots = new Set(snapshot.posts.flatMap(({ author }) => botNamed(author.login) ?? []))
+  const unlisted = [...bots].filter((bot) => !governing.policy.bots[bot])
+  if (unlisted.length > 0) {
+    yield assume(
+      'bots',
+      [],
+      `What ${list(unlisted)} posted does not count, since the policy's "bots" leaves it out. Try another policy with --policy.`,
+    )
+  }
+}
+
+function* unwatched({ snapshot, governing }: Gathered, { gates }: Decision): Generator<Assumption> {
+  const { merge, second_read } = governing.policy
+  const labeller = snapshot.events.find(
+    (event) => event.kind === 'labeled' && event.label === LANE_LABEL && isApp(event.by),
+  )?.by
+  if (labeller) {
+    yield assume(
+      'own-label',
+      ['external-review'],
+      `${labeller.login} applied ${LANE_LABEL}, which here makes the lane external. If that is Clearhead's own App, a deployment disregards it.`,
+    )
+  }
+  if (second_read.enabled) {
+    yield assume(
+      'second-read',
+      ['second-read'],
+      'The model has not answered. It is not asked from here.',
+    )
+  }
+  if (
+    merge.settle_seconds > 0 &&
+    gates.some(({ id, status }) => id === 'settle' && status === 'pass')
+  ) {
+    yield assume(
+      'settle',
+      ['settle'],
+      'It has settled since its last push, label or check. A deployment counts from when it saw every gate pass.',
+    )
+  }
+  if (merge.audited_decisions > 0)
+    yield assume('judged', [], 'Owners have judged no decisions yet.')
+}

@@ -1,0 +1,79 @@
+/** The Worker's own read and decision, with nothing remembered and nothing written. */
+import { setTimeout as sleep } from 'node:timers/promises'
+import { decide } from '../../clearance/decide.ts'
+import type { Status } from '../../clearance/decision.ts'
+import type { Ledger } from '../../clearance/facts.ts'
+import { statusOf } from '../../clearance/status.ts'
+import type { GitHub } from '../../github/client.ts'
+import { isRefusal, Moved } from '../../github/errors.ts'
+import { type Live, readPull } from '../../github/read-pull.ts'
+import type { Pull } from '../target.ts'
+import { type Assumption, assumptionsOf } from './assumptions.ts'
+import { GuestGatherer } from './guest.ts'
+
+export interface Explanation extends Omit<Status, 'revision' | 'problem'> {
+  policy: 'repository' | 'given' | 'defaults'
+  /** Never empty: the state holds only as far as these do. */
+  assumptions: Assumption[]
+}
+
+const EMPTY_LEDGER: Omit<Ledger, 'facts'> = {
+  // Nobody watched the gates, so GitHub's own dates are all that `settle` can go by.
+  passingSince: 0,
+  judged: 0,
+  sharing: [],
+  refusal: null,
+  // A deployment's missing settings are not this pull request's fault.
+  settings: { reviewRequests: true, model: true },
+}
+const READS = 3
+const PAUSE_MS = 1000
+
+/** `policy` is the text of a policy to use in place of the repository's. */
+export async function explain(github: GitHub, pull: Pull, policy?: string): Promise<Explanation> {
+  const live = await readSteady(github, pull)
+  const gatherer = new GuestGatherer(github, {
+    ...pull,
+    owner: live.repo.owner,
+    repo: live.repo.repo,
+  })
+  const policyFile = policy === undefined ? live.policyFile : { text: policy }
+  const known = { app: null, facts: [], lastValid: null }
+  const gathered = await gatherer.complete({ ...live, policyFile }, known)
+  const { governing, snapshot, found } = gathered
+  if (policy !== undefined && governing.problem) {
+    throw new Error(`The given policy is invalid. ${governing.problem}`)
+  }
+
+  const now = Date.now()
+  const decision = decide(governing, snapshot, { ...EMPTY_LEDGER, facts: found }, now)
+  const {
+    revision: _,
+    problem: __,
+    ...status
+  } = statusOf(decision, snapshot.pull, governing.policy, now)
+  return {
+    ...status,
+    policy: policy !== undefined ? 'given' : policyFile ? 'repository' : 'defaults',
+    assumptions: assumptionsOf(gathered, decision, gatherer.guessed),
+  }
+}
+
+/** GitHub starts to work out mergeability only when asked, so the first read seldom has it. */
+async function readSteady(github: GitHub, pull: Pull): Promise<Live> {
+  const name = `${pull.owner}/${pull.repo}#${pull.number}`
+  for (let read = 1; ; read++) {
+    try {
+      const live = await readPull(github, pull, pull.number)
+      if (live.pull.state !== 'open' || live.pull.mergeable !== 'unknown' || read === READS)
+        return live
+    } catch (error) {
+      if (isRefusal(error, 404)) {
+        throw new Error(`${name} is not a pull request that this token can see.`)
+      }
+      if (!(error instanceof Moved)) throw error
+      if (read === READS) throw new Error(`${name} kept changing while it was read. Try again.`)
+    }
+    await sleep(PAUSE_MS)
+  }
+}
