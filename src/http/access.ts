@@ -48,11 +48,17 @@ export async function seenBy(
   if (!isRepoName(owner, repo)) return null
   const github = asCaller(services, token)
   try {
-    const shown = await github.rest<Shown>('GET /repos/{owner}/{repo}', { owner, repo })
+    const { text, headers } = await github.text('GET /repos/{owner}/{repo}', { owner, repo })
+    const shown = JSON.parse(text) as Shown
     // A fine-grained token can be allowed a repository's metadata and none of its pull requests.
     if (shown.private)
       await github.text('GET /repos/{owner}/{repo}/pulls', { owner, repo, per_page: 1 })
-    const { admin, push } = shown.permissions ?? {}
+    // `permissions` are the account's. A classic token also lists its own scopes, which may be less.
+    const scopes = headers.get('x-oauth-scopes')
+    // An App's user token has no scopes at all.
+    const scoped = scopes !== null && !token.startsWith('ghu_')
+    const readOnly = scoped && !/(?:^|, *)(?:public_)?repo(?:,|$)/.test(scopes)
+    const { admin, push } = (!readOnly && shown.permissions) || {}
     return { id: shown.id, access: admin ? 'admin' : push ? 'write' : 'read' }
   } catch (error) {
     if (isRefusal(error, 401)) refuse(401, 'The token is not API_TOKEN, and GitHub rejects it.')

@@ -137,7 +137,7 @@ describe.concurrent('status', () => {
     ['PUT /claims/k', 'ttl_seconds', { json: { holder: 'a', ttl_seconds: 0 } }],
     ['PUT /claims/k', 'JSON', { body: '{' }],
     [`PUT /claims/${'k'.repeat(201)}`, 'key', { json: { holder: 'a' } }],
-  ])('%s is a 400 that names %s', async ([route, word, options]) => {
+  ])('bad input %# is a 400 that names the cause', async ([route, word, options]) => {
     const answer = await call('any/thing', route, options)
     expect(answer).toMatchObject({ status: 400, body: { error: expect.stringContaining(word) } })
   })
