@@ -9,7 +9,9 @@ import { type Handler, Worker, type WorkerOptions } from './worker.ts'
 
 const MODEL_HOST = 'model.test'
 
-export interface ClearheadOptions extends Partial<WorkerOptions>, Pick<Host, 'inspect'> {
+export interface ClearheadOptions
+  extends Partial<WorkerOptions>,
+    Partial<Pick<Host, 'inspect' | 'now'>> {
   /** Plays the second read's model. Giving one also sets `MODEL_*`. */
   model?: Handler
 }
@@ -26,10 +28,11 @@ export function createClearhead({
   hosts,
   model,
   inspect,
+  now = realTime.now,
   ...rest
 }: ClearheadOptions = {}) {
   const world: World<WatchedPull> = new World(
-    { ...realTime, inspect, deliver: (request) => worker.deliver(request) },
+    { ...realTime, now, inspect, deliver: (request) => worker.deliver(request) },
     (repo, state) => new WatchedPull(repo, state, worker),
   )
   const modelSettings = model && {

@@ -17,6 +17,10 @@ export interface WorkerOptions {
   hosts: Record<string, Handler | undefined>
   migrate?: boolean
   port?: number
+  /** The source of a module to run in the bundle's place. It may import `./index.js`. */
+  entry?: string
+  /** Opens V8's inspector on loopback. */
+  inspector?: boolean
 }
 
 function wranglerSetting(name: string) {
@@ -41,11 +45,18 @@ export class Worker {
 
   async start() {
     const settings = Object.entries({ API_TOKEN, ...this.#options.bindings })
+    const { entry, inspector } = this.#options
+    const sources = { ...(entry && { 'entry.js': entry }), 'index.js': await bundle() }
     this.miniflare = new Miniflare({
       cf: false,
       host: '127.0.0.1',
       port: this.#options.port,
-      modules: [{ type: 'ESModule', path: 'index.js', contents: await bundle() }],
+      inspectorPort: inspector ? 0 : undefined,
+      modules: Object.entries(sources).map(([path, contents]) => ({
+        type: 'ESModule',
+        path,
+        contents,
+      })),
       compatibilityDate: wranglerSetting('compatibility_date'),
       compatibilityFlags: wranglerSetting('compatibility_flags'),
       bindings: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),

@@ -1,0 +1,21 @@
+import { fetch, type Miniflare } from 'miniflare'
+
+/** Talks to V8's inspector in the Worker's isolate. */
+export async function inspect(miniflare: Miniflare) {
+  const { port } = await miniflare.getInspectorURL()
+  const url = `http://127.0.0.1:${port}/core:user:`
+  const { webSocket } = await fetch(url, { headers: { upgrade: 'websocket' } })
+  if (!webSocket) throw new Error('The inspector refused the connection')
+  const waiting = new Map<number, (result: unknown) => void>()
+  webSocket.addEventListener('message', ({ data }) => {
+    const { id, result } = JSON.parse(data as string)
+    waiting.get(id)?.(result)
+  })
+  webSocket.accept()
+  return <T>(method: string) =>
+    new Promise<T>((resolve) => {
+      const id = waiting.size + 1
+      waiting.set(id, resolve as (result: unknown) => void)
+      webSocket.send(JSON.stringify({ id, method }))
+    })
+}

@@ -1,0 +1,134 @@
+import type { Repo } from '../../github/index.ts'
+import { merging, times } from '../../operation/support.ts'
+import { MINUTE, type Result, SECOND, show, sum, table } from '../figures.ts'
+import { type Invocation, type MeteredRig, metered } from '../rig.ts'
+
+const CRON = 5 * MINUTE
+const CRONS_A_DAY = 288
+/** Both the idle stretch and each life are watched for this many cron runs. */
+const CRONS = 24
+const HISTORY = 2000
+/** Assumed, since nothing here has a real network: how long an object waits for each call it makes. */
+const SECONDS_A_CALL = 0.3
+
+const inObject = ({ kind }: Invocation) => kind === 'call' || kind === 'alarm'
+const callsOf = ({ subrequests = 0, queries = 0 }: Invocation) => subrequests + queries
+
+/** Cloudflare's daily allowances on the free plan, and what one invocation takes of each. */
+const ALLOWANCES: [name: string, daily: number, use: (invocation: Invocation) => number][] = [
+  ['Worker requests', 100_000, (i) => Number(!inObject(i))],
+  ['Object requests and alarms', 100_000, (i) => Number(inObject(i))],
+  ['Object rows written', 100_000, (i) => i.storageWrites ?? 0],
+  ['Object rows read', 5_000_000, (i) => i.storageReads ?? 0],
+  [
+    'Object GB-s (derived)',
+    13_000,
+    (i) => Number(inObject(i)) * callsOf(i) * SECONDS_A_CALL * 0.128,
+  ],
+  ['D1 rows written', 100_000, (i) => i.rowsWritten ?? 0],
+  ['D1 rows read', 5_000_000, (i) => i.rowsRead ?? 0],
+]
+
+/** Lets time pass with the cron running. */
+function clockOf({ pass, worker }: MeteredRig) {
+  let elapsed = 0
+  return async (until: number) => {
+    while (elapsed < until) {
+      const step = Math.min(until - elapsed, CRON - (elapsed % CRON))
+      await pass(step)
+      elapsed += step
+      if (elapsed % CRON === 0) await worker.cron()
+    }
+  }
+}
+
+/** Two heads with six minutes of CI each, a round of Codex findings, and an approval after an hour. */
+async function life(rig: MeteredRig, repo: Repo) {
+  const at = clockOf(rig)
+  const files = Object.fromEntries(times(10, (i) => [`src/part-${repo.pulls.length}-${i}.ts`, 40]))
+  const pull = await repo.open({ files })
+  const build = async (from: number) => {
+    await at(from + 5 * SECOND)
+    await pull.codex.eyes()
+    for (let i = 0; i < 10; i++) await pull.checkRun(`job-${i}`, 'queued')
+    await at(from + 15 * SECOND)
+    for (let i = 0; i < 10; i++) await pull.checkRun(`job-${i}`, 'pending')
+    for (let i = 0; i < 10; i++) {
+      await at(from + (i + 1) * 36 * SECOND)
+      await pull.checkRun(`job-${i}`, 'green')
+    }
+    await at(from + 8 * MINUTE)
+    await pull.unreact('chatgpt-codex-connector[bot]', 'eyes')
+  }
+  await build(0)
+  await pull.codex.findings(['P1', 'P2'])
+  await at(20 * MINUTE)
+  await pull.push()
+  for (const thread of pull.state.threads) {
+    await pull.reply(thread, 'alice', 'Fixed.')
+    await pull.resolve(thread)
+  }
+  await build(20 * MINUTE)
+  await pull.codex.thumbsUp()
+  await at(60 * MINUTE)
+  await pull.approve('rita')
+  await at(CRONS * CRON)
+  if (pull.merges.length !== 1) throw new Error('The pull request did not merge once')
+}
+
+/** Copies the one merged pull request, so that a query that scans a table shows in the rows read. */
+async function addHistory({ worker }: MeteredRig) {
+  const copies = `with recursive copy(n) as (select 1000 union all select n + 1 from copy limit ${HISTORY})`
+  await worker.query(`${copies} insert into facts select repo_id, n, key, fact from facts, copy`)
+  await worker.query(
+    `${copies} insert into pulls (repo_id, number, head_sha, state, since, looked_at)
+      select repo_id, n, hex(randomblob(20)), state, since, looked_at from pulls, copy`,
+  )
+}
+
+async function measure(rig: MeteredRig): Promise<Result> {
+  const bytes = async () => (await rig.worker.db.prepare('select 1').all()).meta.size_after
+  const policy = { ...merging({ settle_seconds: 10 }), bots: { codex: { role: 'clears' } } }
+  const repo = await rig.world.repo({ policy, required: ['job-3', 'job-6', 'job-9', 'clearhead'] })
+  await life(rig, repo)
+  await addHistory(rig)
+  await rig.take()
+  await clockOf(rig)(CRONS * CRON)
+  const idle = await rig.take()
+  const [asked, size] = [rig.world.requests.length, await bytes()]
+  await life(rig, repo)
+  const busy = await rig.take()
+  const requests = rig.world.requests.length - asked - sum(idle.map((i) => i.subrequests ?? 0))
+
+  const limits = ALLOWANCES.map(([name, daily, use]) => {
+    const floor = sum(idle.map(use))
+    const [each, cron] = [sum(busy.map(use)) - floor, (floor / CRONS) * CRONS_A_DAY]
+    return { name, daily, each, cron, fit: Math.floor((daily - cron) / each) }
+  })
+  const written = [...new Set(busy.flatMap(Object.keys))].flatMap((key) => {
+    const [, name] = key.split(':')
+    const rows = (all: Invocation[]) => sum(all.map((i) => i[`rowsWritten:${name}`] ?? 0))
+    return name && rows(busy) > rows(idle) ? `\`${name}\` ${rows(busy) - rows(idle)}` : []
+  })
+  const [tightest] = limits.toSorted((a, b) => a.fit - b.fit) as [(typeof limits)[number]]
+  return {
+    rows: [
+      {
+        measure: 'Pull requests a day on the free plan',
+        target: '≥ 500',
+        figure: `${show(tightest.fit)}, bound by ${tightest.name.replace(/^Object/, 'object')}`,
+        met: tightest.fit >= 500,
+      },
+    ],
+    detail: [
+      table(
+        ['Allowance', 'A day', 'Idle cron, a day', 'One life', 'Lives a day'],
+        limits.map(({ name, daily, cron, each, fit }) => [name, daily, cron, each, fit]),
+      ),
+      `This life made ${requests} GitHub requests and grew the database by ${show(((await bytes()) - size) / 1000)} kB. ` +
+        `D1 rows written by table, indexes included: ${written.join(', ')}.`,
+    ].join('\n\n'),
+  }
+}
+
+export const allowance = () => metered(measure)
