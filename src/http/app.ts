@@ -1,9 +1,10 @@
 import { Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
 import { messageOf, servicesOf } from '../services.ts'
-import { api } from './api/index.ts'
+import { api, describeApi } from './api/index.ts'
 import type { AppEnv } from './context.ts'
 import { health } from './health.ts'
+import { pages } from './pages/index.tsx'
 import { webhook } from './webhook.ts'
 
 export const app = new Hono<AppEnv>()
@@ -15,6 +16,8 @@ app.use((c, next) => {
 app.route('/webhook', webhook)
 app.route('/health', health)
 app.route('/api', api)
+app.get('/openapi.json', (c) => c.json(describeApi()))
+app.route('/', pages)
 
 app.notFound((c) => c.json({ error: 'No such route.' }, 404))
 app.onError((error, c) => {

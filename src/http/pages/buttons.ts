@@ -1,0 +1,120 @@
+/** The commands as buttons: which to offer, and what a press does. */
+import { and, eq } from 'drizzle-orm'
+import { WAIVABLE } from '../../clearance/decide.ts'
+import type { Gate, Status } from '../../clearance/decision.ts'
+import { digest } from '../../digest.ts'
+import type { Db, PullKey } from '../../ledger/db.ts'
+import { OPEN } from '../../ledger/pulls.ts'
+import { addressOf } from '../../ledger/repos.ts'
+import { facts } from '../../ledger/schema.ts'
+import type { Services } from '../../services.ts'
+import { type Command, readCommand } from '../../text/command.ts'
+import { excerpt } from '../../text/quote.ts'
+import { refuse } from '../context.ts'
+import type { Visit } from './visit.ts'
+
+export type Button = Exclude<Command['name'], 'invalid'>
+
+export interface Standing {
+  owner: boolean
+  writes: boolean
+  delegate: boolean
+}
+
+export interface Reply {
+  accepted: boolean | null
+  text: string
+}
+
+export function waivable({ gates }: Status): Gate[] {
+  return gates.filter(
+    ({ id, status }) =>
+      ((status === 'wait' || status === 'fail') && WAIVABLE.includes(id)) ||
+      (status === 'wait' && id === 'findings'),
+  )
+}
+
+export function buttonsFor(status: Status, who: Standing, anyGrant: boolean): Button[] {
+  const { state, mode, gates, evidence } = status
+  const open = OPEN.includes(state)
+  const failing = gates.filter((gate) => gate.status === 'fail')
+  const liftable = failing.some(({ id, next }) =>
+    id === 'body' ? next?.includes('after the edit') : next?.includes('/clearhead release'),
+  )
+  const offered: Record<Button, boolean> = {
+    release: open && who.owner && liftable,
+    round: open && (who.owner || who.delegate) && evidence.rounds.used >= evidence.rounds.allowed,
+    override: open && who.owner && waivable(status).length > 0,
+    hold: open && who.writes && !failing.some(({ id }) => id === 'hold'),
+    revert: state === 'merged' && who.owner && mode !== 'observe',
+    judge: who.owner,
+    delegate: open && who.owner,
+    revoke: who.owner && anyGrant,
+  }
+  return (Object.keys(offered) as Button[]).filter((button) => offered[button])
+}
+
+/** Spells the form as a comment, so that both are read by one parser. */
+function commandOf(field: (name: string) => string): Command {
+  const terms: Record<Button, string> = {
+    hold: field('reason'),
+    release: '',
+    round: field('reason'),
+    override: `${field('sha')} ${field('reason')}`,
+    judge: field('call'),
+    revert: field('reason'),
+    delegate: `${field('login')} rounds=${field('rounds')} hours=${field('hours')}`,
+    revoke: field('login'),
+  }
+  const name = field('command')
+  if (!Object.hasOwn(terms, name)) refuse(400, 'There is no such button.')
+  const command = readCommand(`/clearhead ${name} ${terms[name as Button]}`)
+  if (command?.name === name) return command
+  const problem = command?.name === 'invalid' && command.usage.split(':')[0]
+  return refuse(400, `${problem || 'The form cannot be read'}. Go back and correct it.`)
+}
+
+/** Hands the press to the pull request's object, and gives the name under which it is answered. */
+export async function press(
+  { pull, now }: Services,
+  { viewer: { id, login }, repo }: Visit,
+  status: Status,
+  form: Record<string, unknown>,
+): Promise<string> {
+  const field = (name: string): string =>
+    typeof form[name] === 'string' ? excerpt(form[name], 1000) : ''
+  const [sha, nonce] = [field('sha'), field('nonce')]
+  if (!/^[0-9a-f]{40}$/.test(sha) || !/^[0-9a-f]{32}$/.test(nonce))
+    refuse(400, 'The form is incomplete. Load the page again.')
+  // A change of base leaves the SHA alone, yet makes it a different change.
+  if (field('base') !== digest(status.base))
+    refuse(409, `The base branch is now ${status.base}, which is not what the page showed.`)
+  const command = commandOf(field)
+  // The page's own random number, so that a double click is one press.
+  const name = digest(JSON.stringify([id, nonce, sha, command])).slice(0, 24)
+  const { number } = status
+  await pull({ repoId: repo.id, number }).refresh({
+    address: addressOf(repo),
+    number,
+    facts: [{ kind: 'button', key: `button:${name}`, at: now(), by: { id, login }, command, sha }],
+  })
+  return name
+}
+
+export async function replyTo(db: Db, { repoId, number }: PullKey, name: string): Promise<Reply> {
+  const row = await db
+    .select({ fact: facts.fact })
+    .from(facts)
+    .where(
+      and(
+        eq(facts.repoId, repoId),
+        eq(facts.number, number),
+        eq(facts.key, `command:button:${name}`),
+      ),
+    )
+    .get()
+  if (row?.fact.kind === 'command') return { accepted: row.fact.accepted, text: row.fact.reply }
+  const text =
+    'No answer yet. Clearhead rules on a press as soon as it can read GitHub: load this page again rather than pressing twice.'
+  return { accepted: null, text }
+}

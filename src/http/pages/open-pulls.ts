@@ -1,0 +1,83 @@
+/** The open pull requests of many repositories, cut down in D1 to what a list shows. */
+import { and, asc, desc, eq, inArray, isNotNull, sql } from 'drizzle-orm'
+import type { State } from '../../clearance/decision.ts'
+import type { Db } from '../../ledger/db.ts'
+import { OPEN } from '../../ledger/pulls.ts'
+import { pulls, repos } from '../../ledger/schema.ts'
+
+export interface RepoLine {
+  id: number
+  owner: string
+  name: string
+  open: number
+  escalated: number
+}
+
+export interface PullLine {
+  owner: string
+  name: string
+  number: number
+  since: number
+  title: string
+  author: string
+  next: string
+  /** The ids of the gates that hold it, joined by spaces. */
+  gates: string | null
+}
+
+export interface Group {
+  state: State
+  total: number
+  lines: PullLine[]
+}
+
+/** Twenty requests to GitHub. Those with the most to show come first. */
+export const MOST_REPOS = 2000
+const MOST_LINES = 50
+
+export function listRepos(db: Db): Promise<RepoLine[]> {
+  const open = sql<number>`count(${pulls.status})`
+  const escalated = sql<number>`count(iif(${pulls.state} = 'escalated', 1, null))`
+  return db
+    .select({ id: repos.id, owner: repos.owner, name: repos.name, open, escalated })
+    .from(repos)
+    .leftJoin(pulls, and(eq(pulls.repoId, repos.id), inArray(pulls.state, OPEN)))
+    .where(eq(repos.active, true))
+    .groupBy(repos.id)
+    .orderBy(desc(escalated), desc(open), asc(repos.slug))
+    .limit(MOST_REPOS + 1)
+}
+
+/** One group for each open state, most urgent first, and in each the longest wait first. */
+export function listOpen(db: Db, repoIds: number[]): Promise<Group[]> {
+  const groupOf = async (state: State): Promise<Group> => {
+    const lines = await db
+      .select({
+        owner: repos.owner,
+        name: repos.name,
+        number: pulls.number,
+        since: pulls.since,
+        title: sql<string>`status ->> 'title'`,
+        author: sql<string>`status ->> 'author'`,
+        next: sql<string>`coalesce(status ->> 'next', status ->> '$.auto_merge.reason')`,
+        gates: sql<string | null>`(select group_concat(value ->> 'id', ' ')
+          from json_each(status, '$.gates')
+          where value ->> 'status' = ${state === 'waiting' ? 'wait' : 'fail'} and value ->> 'id' != 'settle')`,
+        total: sql<number>`count(*) over ()`,
+      })
+      .from(pulls)
+      .innerJoin(repos, eq(repos.id, pulls.repoId))
+      .where(
+        and(
+          eq(pulls.state, state),
+          isNotNull(pulls.status),
+          // D1 binds at most 100 parameters.
+          sql`${pulls.repoId} in (select value from json_each(${JSON.stringify(repoIds)}))`,
+        ),
+      )
+      .orderBy(asc(pulls.since), asc(pulls.number))
+      .limit(MOST_LINES)
+    return { state, total: lines[0]?.total ?? 0, lines }
+  }
+  return Promise.all(OPEN.map(groupOf))
+}

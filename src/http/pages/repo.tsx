@@ -1,0 +1,43 @@
+import { eq } from 'drizzle-orm'
+import { Hono } from 'hono'
+import { DAY } from '../../github/lookups.ts'
+import { webUrlOf } from '../../github/web.ts'
+import { listGrants } from '../../ledger/authority.ts'
+import { judgements } from '../../ledger/schema.ts'
+import { readAudit } from '../../reports/audit.ts'
+import { readSetup } from '../../reports/doctor.ts'
+import { diagnose } from '../../reports/doctor-diagnosis.ts'
+import { readMetrics } from '../../reports/metrics.ts'
+import type { AppEnv } from '../context.ts'
+import { show } from './frame.tsx'
+import { listOpen } from './open-pulls.ts'
+import { PERIODS, RepoView } from './views/repo.tsx'
+import { storedPolicy, visit } from './visit.ts'
+
+export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
+  const { services } = c.var
+  const { db, app } = services
+  const { repo } = await visit(c)
+  const now = services.now()
+  const days = PERIODS.find((period) => `${period}` === c.req.query('days')) ?? 30
+  const [setup, audit, metrics, groups, grants, judged] = await Promise.all([
+    readSetup(services, repo),
+    readAudit(services, repo, now - days * DAY),
+    readMetrics(services, repo, now - days * DAY),
+    listOpen(db, [repo.id]),
+    listGrants(db, repo.id),
+    db.$count(judgements, eq(judgements.repoId, repo.id)),
+  ])
+  const facts = { repo, audit, metrics, groups, grants, judged, days, now }
+  return show(
+    c,
+    `${repo.owner}/${repo.name}`,
+    <RepoView
+      {...facts}
+      url={`${webUrlOf(app.connection.apiUrl)}/${repo.owner}/${repo.name}`}
+      diagnosis={diagnose(setup)}
+      policy={setup.governing.value?.policy ?? storedPolicy(repo)}
+      current={setup.governing.value?.problem === null}
+    />,
+  )
+})

@@ -1,0 +1,62 @@
+/** The App's web flow. */
+import { Hono } from 'hono'
+import { isRefusal } from '../../github/errors.ts'
+import { exchangeCode, revokeToken, webUrlOf } from '../../github/web.ts'
+import { asCaller } from '../access.ts'
+import { type AppEnv, refuse } from '../context.ts'
+import {
+  clientOf,
+  endSession,
+  keep,
+  originOf,
+  randomToken,
+  startSession,
+  take,
+  viewerOf,
+} from './session.ts'
+
+const ATTEMPT = 'clearhead-sign-in'
+const OFF = 'Sign-in is off: GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET are not both set.'
+
+/** Only the addresses of our own pages, so that signing in cannot send anyone elsewhere. */
+function returnPath(path = ''): string {
+  return /^\/repos(\/(?!\.\.?(\/|$))[\w.-]{1,100}){2}(\/pulls\/\d{1,10})?$/.test(path) ? path : '/'
+}
+
+export const signIn = new Hono<AppEnv>()
+  .get('/login', (c) => {
+    const { settings, app } = c.var.services
+    const client = clientOf(settings) ?? refuse(503, OFF)
+    const state = randomToken()
+    keep(c, ATTEMPT, `${state} ${returnPath(c.req.query('to'))}`, 600)
+    const redirect_uri = `${originOf(c)}/auth/callback`
+    const query = new URLSearchParams({ client_id: client.id, redirect_uri, state })
+    return c.redirect(`${webUrlOf(app.connection.apiUrl)}/login/oauth/authorize?${query}`)
+  })
+  .get('/callback', async (c) => {
+    const { services } = c.var
+    const client = clientOf(services.settings) ?? refuse(503, OFF)
+    const [state, to] = take(c, ATTEMPT)?.split(' ') ?? []
+    if (!state || state !== c.req.query('state'))
+      refuse(400, 'This sign-in did not start in this browser, or took over ten minutes.')
+    const code = c.req.query('code') || refuse(400, 'The sign-in was declined on GitHub.')
+    const { token, seconds } = await exchangeCode(services.app.connection, client, code).catch(
+      (error) => {
+        if (isRefusal(error)) refuse(400, `GitHub refused the sign-in: ${error.said}`)
+        throw error
+      },
+    )
+    const user = asCaller(services, token).rest<{ id: number; login: string }>('GET /user')
+    const { id, login } = await user
+    startSession(c, client, { id, login, token }, seconds)
+    return c.redirect(returnPath(to))
+  })
+  .post('/logout', async (c) => {
+    const { settings, app, log } = c.var.services
+    const [client, viewer] = [clientOf(settings), viewerOf(c)]
+    // Every page asks GitHub with this token, so a copy of the cookie dies with it.
+    if (client && viewer && !(await revokeToken(app.connection, client, viewer.token)))
+      log('token-not-revoked', { login: viewer.login })
+    endSession(c)
+    return c.redirect('/', 303)
+  })

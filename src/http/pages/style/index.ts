@@ -1,0 +1,8 @@
+import { digest } from '../../../digest.ts'
+import { BASE } from './base.ts'
+import { PARTS } from './parts.ts'
+import { TIMELINE } from './timeline.ts'
+
+export const STYLE = [BASE, PARTS, TIMELINE].join('')
+/** Named by its content, so that a browser can keep it until the next upgrade. */
+export const STYLE_PATH = `/style-${digest(STYLE).slice(0, 10)}.css`

@@ -1,0 +1,165 @@
+/** The forms behind the buttons. Each carries the head and the base that this page shows. */
+import type { Child } from 'hono/jsx'
+import type { Status } from '../../../clearance/decision.ts'
+import { count, list, short } from '../../../clearance/words.ts'
+import { digest } from '../../../digest.ts'
+import type { Grant } from '../../../ledger/authority.ts'
+import { type Button, waivable } from '../buttons.ts'
+import { Section, Sha } from './parts.tsx'
+
+interface Props {
+  status: Status
+  buttons: Button[]
+  grants: Grant[]
+  owner: boolean
+  nonce: string
+  action: string
+}
+
+interface Form {
+  title: string
+  effect: string
+  fields?: Child
+  submit: string
+  danger?: boolean
+}
+
+const reason = (required: boolean): Child => (
+  <label>
+    {required ? 'Reason' : 'Reason (optional)'}
+    <input name="reason" required={required} maxlength={500} autocomplete="off" />
+  </label>
+)
+
+function formsOf({ status, grants }: Props): Record<Button, Form> {
+  const head = short(status.head.sha)
+  const threads = status.evidence.open_threads
+  const then = status.mode === 'merge' ? ' Clearhead then merges it.' : ''
+  const first = threads > 0 ? ` Resolve the ${count(threads, 'open thread')} first.` : ''
+  return {
+    release: {
+      title: 'Release',
+      effect: 'Lifts every hold, disagreement and standing objection so far. It adds no round.',
+      submit: `Release ${head}`,
+    },
+    round: {
+      title: 'Add a round',
+      effect: 'Allows one more review round. A new head still needs its own review.',
+      fields: reason(true),
+      submit: 'Add one round',
+    },
+    override: {
+      title: 'Override',
+      effect: `Waives ${list(waivable(status).map(({ id }) => id))} for this commit alone, on the record.${then} It never beats a hold or a blocking label.${first}`,
+      fields: reason(true),
+      submit: `Override ${head}`,
+      danger: true,
+    },
+    hold: {
+      title: 'Hold',
+      effect: 'Nothing merges, not even by override, until an owner releases it.',
+      fields: reason(false),
+      submit: 'Hold this pull request',
+    },
+    revert: {
+      title: 'Revert',
+      effect: 'Opens a pull request that undoes this one.',
+      fields: reason(true),
+      submit: 'Open a revert',
+      danger: true,
+    },
+    judge: {
+      title: 'Judge',
+      effect: 'Records your own call, to measure the rules against. It changes no gate.',
+      fields: (
+        <fieldset>
+          <legend>The right call</legend>
+          {['merge', 'changes', 'close'].map((call) => (
+            <label class="choice">
+              <input type="radio" name="call" value={call} required />
+              {call}
+            </label>
+          ))}
+        </fieldset>
+      ),
+      submit: `Record for ${head}`,
+    },
+    delegate: {
+      title: 'Delegate rounds',
+      effect: 'Lets someone add review rounds anywhere in this repository, for a time.',
+      fields: (
+        <>
+          <label>
+            GitHub login
+            <input name="login" required autocomplete="off" />
+          </label>
+          <div class="pair">
+            <label>
+              Rounds
+              <input type="number" name="rounds" min={1} max={20} value="2" required />
+            </label>
+            <label>
+              Hours
+              <input type="number" name="hours" min={1} max={720} value="24" required />
+            </label>
+          </div>
+        </>
+      ),
+      submit: 'Grant',
+    },
+    revoke: {
+      title: 'Revoke a grant',
+      effect: 'Ends a grant now. Rounds already added stay.',
+      fields: (
+        <label>
+          Delegate
+          <select name="login">
+            {grants.map(({ delegate }) => (
+              <option>{delegate}</option>
+            ))}
+          </select>
+        </label>
+      ),
+      submit: 'Revoke',
+    },
+  }
+}
+
+export function Decide(props: Props) {
+  const { status, buttons, owner, nonce, action } = props
+  if (buttons.length === 0) return null
+  const forms = formsOf(props)
+  return (
+    <Section
+      title="Decide"
+      note={
+        <>
+          on <Sha sha={status.head.sha} />
+        </>
+      }
+    >
+      <div class="card decide">
+        {buttons.map((button) => {
+          const { title, effect, fields, submit, danger } = forms[button]
+          return (
+            <details name="decide">
+              <summary>{title}</summary>
+              <form method="post" action={action}>
+                <p class="muted small">{effect}</p>
+                <input type="hidden" name="command" value={button} />
+                <input type="hidden" name="sha" value={status.head.sha} />
+                <input type="hidden" name="base" value={digest(status.base)} />
+                <input type="hidden" name="nonce" value={nonce} />
+                {fields}
+                <button type="submit" class={danger ? 'danger' : 'primary'}>
+                  {submit}
+                </button>
+              </form>
+            </details>
+          )
+        })}
+      </div>
+      {!owner && <p class="muted small footnote">The other commands are for owners.</p>}
+    </Section>
+  )
+}

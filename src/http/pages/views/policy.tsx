@@ -1,0 +1,91 @@
+import { stringify } from 'yaml'
+import { count, list } from '../../../clearance/words.ts'
+import type { Policy } from '../../../policy/index.ts'
+import { capital } from './format.ts'
+import { Badge, Facts } from './parts.tsx'
+
+const RUNGS: Record<Policy['mode'], string> = {
+  observe: 'Records decisions, and writes nothing to GitHub.',
+  check: 'Also publishes the check, comments and labels.',
+  merge: 'Also merges what is cleared.',
+}
+
+export function Ladder({ policy: { mode, merge }, judged }: { policy: Policy; judged: number }) {
+  const audited = merge.audited_decisions
+  return (
+    <ol class="ladder" aria-label="Mode">
+      {Object.entries(RUNGS).map(([rung, text], index) => (
+        <li class="card" aria-current={rung === mode ? 'step' : undefined}>
+          <p class="title">
+            {index + 1}. {capital(rung)}{' '}
+            {rung === mode && <Badge look={['info', 'check']}>Current mode</Badge>}
+          </p>
+          <p class="muted small">
+            {text}
+            {rung === 'merge' &&
+              judged < audited &&
+              ` Not until owners have judged ${count(audited, 'decision')}: ${judged} so far.`}
+          </p>
+        </li>
+      ))}
+    </ol>
+  )
+}
+
+export function PolicyView({ policy }: { policy: Policy }) {
+  const { review, external_review: external, second_read, authority, merge, labels, bots } = policy
+  const codes = (items: string[]) =>
+    items.length > 0 && items.map((item) => <code class="chip">{item}</code>)
+  const rules =
+    merge.rules &&
+    (list(
+      merge.rules.map(({ name }) => name),
+      'or',
+    ) ||
+      'nothing')
+  return (
+    <>
+      <Facts
+        facts={[
+          ['Extends', policy.extends],
+          [
+            'Approvals',
+            review.approvals
+              ? `${review.approvals} from ${list(review.reviewers ?? ['anyone who can write'], 'or')}`
+              : 'None needed',
+          ],
+          [
+            'Bots',
+            Object.entries(bots)
+              .map(([name, bot]) => `${name} ${bot?.role}`)
+              .join(', '),
+          ],
+          [
+            'Findings',
+            `Block from ${review.block_at} up, for ${count(review.max_rounds, 'round')}`,
+          ],
+          [
+            'External',
+            external.lines ? `From ${count(external.lines, 'line')}` : 'Every pull request',
+          ],
+          ['Protected', codes(external.paths)],
+          ['Labels', codes(labels.block)],
+          [
+            'Second read',
+            second_read.enabled &&
+              `From ${Math.round(second_read.min_confidence * 100)}% confidence`,
+          ],
+          ['Owners', list(authority.owners) || "The repository's admins"],
+          [
+            'Merging',
+            `${capital(merge.method)} after ${merge.settle_seconds} s${rules ? `, if it matches ${rules}` : ''}`,
+          ],
+        ]}
+      />
+      <details class="footnote">
+        <summary>Every setting, with defaults</summary>
+        <pre class="card">{stringify(policy)}</pre>
+      </details>
+    </>
+  )
+}

@@ -1,0 +1,126 @@
+/** One band for each head, with each signal on the head that it belongs to. */
+import type { Evidence, EvidenceHead, EvidenceSignal } from '../../../clearance/decision.ts'
+import { count, iso, when } from '../../../clearance/words.ts'
+import { excerpt } from '../../../text/quote.ts'
+import { capital, duration } from './format.ts'
+import { Icon } from './icons.tsx'
+import { Ago, Badge, type Look, Out, Sha } from './parts.tsx'
+
+const KINDS: Record<EvidenceSignal['kind'], Look> = {
+  approval: ['good', 'check'],
+  clean: ['good', 'check'],
+  'changes-requested': ['bad', 'cross'],
+  findings: ['bad', 'flag'],
+  unavailable: ['warn', 'alert'],
+  progress: ['plain', 'eye'],
+  request: ['plain', 'speech'],
+  labeled: ['warn', 'tag'],
+  unlabeled: ['plain', 'tag'],
+}
+const STAMPS: Record<EvidenceSignal['status'], Look> = {
+  counted: ['info', 'check'],
+  stale: ['plain', 'slash'],
+  ambiguous: ['warn', 'question'],
+  ignored: ['plain', 'dash'],
+}
+const SHOWN_HEADS = 4
+const SHOWN_SIGNALS = 10
+
+export function Timeline({
+  evidence: { heads, signals },
+  now,
+}: {
+  evidence: Evidence
+  now: number
+}) {
+  const bands = heads.map((head, index) => (
+    <Band
+      head={head}
+      before={heads[index - 1]}
+      current={index === heads.length - 1}
+      signals={signals.filter((signal) => signal.head === index)}
+      now={now}
+    />
+  ))
+  const folded = bands.splice(0, bands.length > SHOWN_HEADS + 1 ? bands.length - SHOWN_HEADS : 0)
+  return (
+    <div class="card timeline">
+      {folded.length > 0 && (
+        <details class="more">
+          <summary>{count(folded.length, 'earlier head')}</summary>
+          <ol>{folded}</ol>
+        </details>
+      )}
+      <ol>{bands}</ol>
+    </div>
+  )
+}
+
+interface BandProps {
+  head: EvidenceHead
+  before: EvidenceHead | undefined
+  current: boolean
+  signals: EvidenceSignal[]
+  now: number
+}
+
+function Band({ head, before, current, signals, now }: BandProps) {
+  const marks = signals.map((signal) => <Mark signal={signal} head={head} />)
+  const folded = marks.splice(0, Math.max(0, marks.length - SHOWN_SIGNALS))
+  const retargeted = before && before.base !== head.base
+  const how = retargeted
+    ? `moved onto ${excerpt(head.base)}`
+    : head.source === 'first-sight'
+      ? 'first seen'
+      : 'pushed'
+  return (
+    <li class={current ? 'band current' : 'band'}>
+      <div class="head">
+        <h3>
+          <Sha sha={head.sha} /> <span>{current ? 'Current head' : 'Replaced'}</span>
+        </h3>
+        <p class="muted small">
+          {capital(how)} <Ago at={head.arrived_at} now={now} />
+          {head.pushed_by && !retargeted && ` by ${head.pushed_by}`}
+        </p>
+      </div>
+      <div class="track">
+        {folded.length > 0 && (
+          <details>
+            <summary>{count(folded.length, 'earlier signal')}</summary>
+            <ol>{folded}</ol>
+          </details>
+        )}
+        {marks.length > 0 ? (
+          <ol>{marks}</ol>
+        ) : (
+          <p class="muted">No review of this head{current && ' yet'}.</p>
+        )}
+      </div>
+    </li>
+  )
+}
+
+function Mark({ signal, head }: { signal: EvidenceSignal; head: EvidenceHead }) {
+  const { kind, form, status, note, url } = signal
+  const [tone, icon] = KINDS[kind]
+  const at = Date.parse(signal.at)
+  const after = (at - Date.parse(head.arrived_at)) / 1000
+  // A yes that no longer counts is the one that misleads on GitHub, so it alone is loud.
+  const misleads = status === 'stale' && tone === 'good'
+  return (
+    <li class={`mark ${status}${misleads ? ' misleads' : ''}`}>
+      <span class={`disc ${tone}`} aria-hidden="true">
+        {form === 'reaction' && kind === 'clean' ? <span>👍</span> : <Icon name={icon} />}
+      </span>
+      <Badge look={misleads ? ['bad', 'slash'] : STAMPS[status]}>{capital(status)}</Badge>
+      <p>
+        <Out url={url}>{excerpt(note, 300)}</Out>{' '}
+        <time class="muted" datetime={iso(at)} title={when(at)}>
+          {after < 0 ? '−' : '+'}
+          {duration(Math.abs(after))}
+        </time>
+      </p>
+    </li>
+  )
+}

@@ -1,0 +1,58 @@
+/** Who is looking, and at which repository. */
+import { readTeam } from '../../github/rules.ts'
+import type { Grant } from '../../ledger/authority.ts'
+import type { Repo } from '../../ledger/repos.ts'
+import { DEFAULT_POLICY, type Policy, parsePolicy } from '../../policy/index.ts'
+import type { Services } from '../../services.ts'
+import { type RepoAccess, readableRepo } from '../access.ts'
+import { refuse } from '../context.ts'
+import { type PageContext, type Viewer, viewerOf } from './session.ts'
+
+export interface Visit {
+  viewer: Viewer
+  repo: Repo
+  access: RepoAccess
+}
+
+const MOST_TEAM_REQUESTS = 25
+
+export function signedIn(c: PageContext): Viewer {
+  return viewerOf(c) ?? refuse(401, 'Sign in first.')
+}
+
+export async function visit(c: PageContext): Promise<Visit> {
+  const viewer = signedIn(c)
+  const { owner = '', repo = '' } = c.req.param() as Record<string, string>
+  const found = await readableRepo(c.var.services, viewer.token, owner, repo)
+  return found
+    ? { viewer, ...found }
+    : refuse(
+        404,
+        'There is no such repository, you cannot read it, or the App is not installed on it.',
+      )
+}
+
+/** The policy of the repository's latest pass. */
+export function storedPolicy({ lastValid }: Repo): Policy {
+  const parsed = lastValid && parsePolicy(lastValid.text, lastValid.parentText)
+  return parsed?.ok ? parsed.policy : DEFAULT_POLICY
+}
+
+/** Only chooses which buttons to show. The pass rules on each press, from what GitHub says then. */
+export async function seemsOwner(
+  { app }: Services,
+  { viewer, repo, access }: Visit,
+): Promise<boolean> {
+  const { owners } = storedPolicy(repo).authority
+  if (owners.length === 0 || access === 'read') return access === 'admin'
+  const login = viewer.login.toLowerCase()
+  if (owners.includes(login)) return true
+  const github = app.asInstallation(repo.installationId, { left: MOST_TEAM_REQUESTS })
+  const teams = owners.filter((entry) => entry.startsWith('@'))
+  const members = await Promise.all(teams.map((team) => readTeam(github, team).catch(() => null)))
+  return members.some((logins) => logins?.includes(login))
+}
+
+export function inForce({ rounds, spent, expiresAt }: Grant, now: number): boolean {
+  return spent < rounds && now < expiresAt
+}
