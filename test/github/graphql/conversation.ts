@@ -1,5 +1,5 @@
 import { labelJson, pullUrl } from '../shapes/pulls.ts'
-import { timestamp } from '../state/hub.ts'
+import { canWrite, timestamp } from '../state/hub.ts'
 import type {
   PullState,
   Review,
@@ -39,6 +39,7 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
     id: `PRR_${review.id}`,
     url: `${pullUrl(pull)}#pullrequestreview-${review.id}`,
     state: review.state,
+    authorCanPushToRepository: canWrite(pull.repo, review.author),
     submittedAt: review.state === 'PENDING' ? null : timestamp(review.createdAt),
     commit: commit(review.commit),
     comments: (paging: Paging) => {

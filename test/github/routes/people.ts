@@ -1,5 +1,5 @@
 import { API, profileJson, userJson } from '../shapes/accounts.ts'
-import { account, found, installationOf, Refusal, roleOf } from '../state/hub.ts'
+import { account, canWrite, found, installationOf, Refusal, roleOf } from '../state/hub.ts'
 import { type Ctx, paged, permit, R, reply, repoOf, router, tokenOf } from './context.ts'
 
 const COARSE_ROLES: Record<string, string> = { maintain: 'write', triage: 'read' }
@@ -19,7 +19,10 @@ export const people = router()
     return reply(c, profileJson(tokenOf(c)))
   })
   .get(`${R}/collaborators/:login/permission`, (c) => {
-    const { hub, repo } = repoOf(c, 'metadata:read')
+    const { hub, repo, by } = repoOf(c, 'metadata:read')
+    if (!c.env.installation && !canWrite(repo, by)) {
+      throw new Refusal(403, 'Must have push access to view collaborator permission.')
+    }
     const who = account(hub, c.req.param('login'))
     if (who.deleted) throw new Refusal(404, `${who.login} is not a user`)
     const role = roleOf(repo, who)
