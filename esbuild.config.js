@@ -15,7 +15,7 @@ await Promise.all([
   // Split, so that each command loads only its own code.
   build({
     ...shared,
-    entryPoints: { cli: 'src/cli/main.ts' },
+    entryPoints: { cli: 'src/cli/main.ts', deploy: 'src/deploy/main.ts' },
     platform: 'node',
     target: 'node20',
     splitting: true,
