@@ -49,6 +49,7 @@ export interface Memory {
   seen?: {
     sha: string
     base: string
+    baseTip?: string
     mode: Policy['mode']
     reactions: boolean
     checks: Plan['checks']

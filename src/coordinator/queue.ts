@@ -8,10 +8,8 @@ import type { Judged, Pass } from './pass.ts'
 import { writeRun } from './publish.ts'
 import { groupCheck, pageUrl } from './render.ts'
 
-export async function tendQueue(
-  pass: Pass,
-  { live, decision, governing, snapshot }: Judged,
-): Promise<void> {
+export async function tendQueue(pass: Pass, judged: Judged): Promise<void> {
+  const { live, decision, governing, snapshot } = judged
   const { actions, memory, services, key } = pass
   const { mode } = governing.policy
   if (live.pull.queue !== 'entered' || snapshot.pull.state !== 'open' || mode === 'observe') return
@@ -19,18 +17,12 @@ export async function tendQueue(
   const sha = live.groupSha ?? factsOf(pass.facts, 'group').at(-1)?.sha
   const own = { number: key.number, state: decision.state }
   if (decision.state !== 'cleared') {
-    if (sha) await writeRun(actions, memory, 'group', sha, groupCheck([own], pageUrl(memory)))
-    if (mode !== 'merge') return
-    // It may have merged or left by itself since the read.
-    await actions.dequeue(live.nodeId).catch(onRefusal(null, 404, 422))
-    const receipt = {
-      kind: 'action',
-      action: 'dequeue',
-      sha: live.pull.head,
-      reason: decision.next ?? '',
-    } as const
-    await pass.save(addReceipt(services.db, key, services.now(), receipt))
-    pass.lagging = true
+    // Taken out first: what GitHub ejects for a red check is not queued again on the same head.
+    try {
+      if (mode === 'merge') await dequeue(pass, judged)
+    } finally {
+      if (sha) await writeRun(actions, memory, 'group', sha, groupCheck([own], pageUrl(memory)))
+    }
     return
   }
 
@@ -47,4 +39,13 @@ export async function tendQueue(
   })
   if (ahead.some(({ state }) => state !== 'cleared')) pass.lagging = true
   await writeRun(actions, memory, 'group', sha, groupCheck([...ahead, own], pageUrl(memory)))
+}
+
+async function dequeue(pass: Pass, { live, decision }: Judged): Promise<void> {
+  const { db, now } = pass.services
+  // It may have merged or left by itself since the read.
+  await pass.actions.dequeue(live.nodeId).catch(onRefusal(null, 404, 422))
+  const about = { sha: live.pull.head, reason: decision.next ?? '' }
+  await pass.save(addReceipt(db, pass.key, now(), { kind: 'action', action: 'dequeue', ...about }))
+  pass.lagging = true
 }

@@ -63,7 +63,8 @@ export async function record(pass: Pass, judged: Judged, also: Write[] = []): Pr
     row.basis = basis
     const rounds = decision.evidence.rounds.used
     writes.push(...blobs, addReceipt(db, key, now, { kind: 'decision', ...basis, rounds }))
-    if (pull.state !== 'open') writes.push(dropLookups(db, key))
+    // After our own merge, the pass that judges it can still use them.
+    if (live.pull.state !== 'open') writes.push(dropLookups(db, key))
   }
   const differs = (field: keyof PullRow): boolean =>
     JSON.stringify(row[field]) !== JSON.stringify(old?.[field])
@@ -163,6 +164,7 @@ export async function recordAftermath(pass: Pass, judged: Judged): Promise<void>
     }
     const about = { sha: head, merged_by: merged.by.login, merged_at: iso(merged.at), admin, title }
     once('outcome', { kind: 'outcome', ...judgement, ...about })
+    writes.push(dropLookups(services.db, key))
   }
   for (const { record, by, severity, title } of lateFindings(policy, snapshot, ledger).slice(
     0,

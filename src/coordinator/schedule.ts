@@ -18,7 +18,8 @@ export function refusalDelay(count: number): number {
 
 /** While GitHub lags behind itself. `urgent` when nothing else holds the pull request. */
 export function lagDelay(lags: number, urgent: boolean): number {
-  return (urgent ? SECOND : 5 * SECOND) * 2 ** Math.min(lags, 15)
+  const step = Math.min(lags, 20)
+  return urgent ? Math.round(SECOND * 1.5 ** step) : 5 * SECOND * 2 ** step
 }
 
 /** Some changes have no webhook and any webhook can be lost, so no open pull request sleeps for good. */

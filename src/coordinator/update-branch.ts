@@ -8,8 +8,8 @@ import { dropClaim, takeClaim } from '../ledger/claims.ts'
 import { openInLine } from '../ledger/pulls.ts'
 import { addReceipt } from '../ledger/receipt-writes.ts'
 import { wakeNumbers } from './fan-out.ts'
-import { refused } from './merge.ts'
 import { type Judged, type Pass, type Reading, subjectOfMerge } from './pass.ts'
+import { refused } from './refusal.ts'
 
 /** A turn ends after this long even if CI never reports. */
 const TURN = 3_600_000

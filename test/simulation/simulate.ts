@@ -30,6 +30,19 @@ function cutting(name: Mutation): Plugin {
   }
 }
 
+/** Drizzle's slow path only serves a second copy of Drizzle, and a bundle has none. */
+const quickDrizzle: Plugin = {
+  name: 'quick-drizzle',
+  setup({ onLoad }) {
+    onLoad({ filter: /drizzle-orm.entity\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        'function is(value, type) {',
+        '$& return value instanceof type;',
+      ),
+    }))
+  },
+}
+
 async function bundle(without?: Mutation) {
   // Three folders deep, like the sources that find files from `import.meta.url`.
   const outfile = join(ROOT, `node_modules/.cache/simulation/${process.pid}-${bundles++}.mjs`)
@@ -46,7 +59,7 @@ async function bundle(without?: Mutation) {
     banner: {
       js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url)",
     },
-    plugins: without ? [cutting(without)] : [],
+    plugins: [quickDrizzle, ...(without ? [cutting(without)] : [])],
   })
   return outfile
 }

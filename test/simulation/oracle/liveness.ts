@@ -25,9 +25,15 @@ function ownReason(stage: Stage, pull: Pull) {
 
   const fork = state.headRepo !== repo.state
   const behind = history.setup.rules.strict && !contains(state.head, baseTip(state))
+  // Clearhead fails a group only where it could not take the pull request out itself.
+  const mayFailGroup =
+    stage.ci.reports.some(({ colour }) => colour === 'red') ||
+    stage.oracle.metFault ||
+    policy !== history.setup.policy
   const ejected = state.timeline.some(
-    ({ type, by, at }) =>
+    ({ type, by, at, reason }) =>
       type === 'RemovedFromMergeQueueEvent' &&
+      (reason !== 'failed_checks' || mayFailGroup) &&
       by !== pull.hub.app.bot &&
       second(at) >= second(pull.head.at),
   )

@@ -58,6 +58,10 @@ export class Oracle {
     this.#passes.set(number, { began: this.#stage.clock.now(), policy: this.#stage.policy })
   }
 
+  get metFault() {
+    return this.#unsureUntil > 0
+  }
+
   /** A fault struck. */
   disturbed(number: number | undefined) {
     const pass = this.#passes.get(number)

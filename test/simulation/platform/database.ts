@@ -13,6 +13,7 @@ const prepared = new Map()
 for (const file of readdirSync(MIGRATIONS).sort()) {
   if (file.endsWith('.sql')) sqlite.exec(readFileSync(new URL(file, MIGRATIONS), 'utf8'))
 }
+sqlite.exec('pragma journal_mode = memory; pragma temp_store = memory; savepoint history')
 
 export function query(sql: string, values: unknown[] = [], asArrays = false) {
   if (values.length > MOST_PARAMETERS) throw new Error('D1_ERROR: too many SQL variables')
@@ -28,21 +29,20 @@ export function query(sql: string, values: unknown[] = [], asArrays = false) {
   return rows
 }
 
+/** A history is one transaction that is never committed, so no page is ever written. */
 export function emptyDatabase() {
-  for (const { name } of query("select name from sqlite_master where type = 'table'")) {
-    query(`delete from "${name}"`)
-  }
+  query('rollback to history')
 }
 
 function transaction<T>(work: () => T) {
-  query('begin')
+  query('savepoint batch')
   try {
-    const result = work()
-    query('commit')
-    return result
+    return work()
   } catch (error) {
-    query('rollback')
+    query('rollback to batch')
     throw error
+  } finally {
+    query('release batch')
   }
 }
 

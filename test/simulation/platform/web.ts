@@ -66,6 +66,8 @@ export class Response extends Message {
   }
 
   static json(value: unknown, init?: ResponseInit) {
-    return new Response(JSON.stringify(value), init)
+    const response = new Response(JSON.stringify(value), init)
+    response.headers.set('content-type', 'application/json')
+    return response
   }
 }

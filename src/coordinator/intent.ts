@@ -1,0 +1,88 @@
+import { factsOf } from '../clearance/facts.ts'
+import { onRefusal } from '../github/errors.ts'
+import { findLanding } from '../github/landing.ts'
+import type { Write } from '../ledger/db.ts'
+import type { Basis } from '../ledger/receipt.ts'
+import { addReceipt, keepBlobs } from '../ledger/receipt-writes.ts'
+import type { Intent } from './memory.ts'
+import type { Pass, Reading } from './pass.ts'
+import { noteRefusal } from './refusal.ts'
+
+/** How long to wait for the pull request to read as merged when the base branch cannot tell. */
+const OPEN_UNSURE = 10 * 60_000
+
+export function landed(
+  pass: Pass,
+  { sha, base, method, at, landed }: Intent,
+  basis: Basis | null,
+): Write[] {
+  const { db, log, now } = pass.services
+  const { repoId, number } = pass.key
+  const commit = landed?.commit ?? null
+  pass.note({ kind: 'merge', key: 'merge', at, sha, base, commit })
+  pass.memory.refusal = undefined
+  log('merged', { repo: repoId, number, head: sha, commit })
+  return [
+    addReceipt(
+      db,
+      pass.key,
+      now(),
+      { kind: 'merge', sha, commit, method, ...basis },
+      `merge:${number}`,
+    ),
+    ...(basis ? keepBlobs(db, repoId, basis.inputs) : []),
+  ]
+}
+
+/** Finds out what became of an earlier merge call. True while it may yet take effect. */
+export async function settleIntent(pass: Pass, reading: Reading): Promise<boolean> {
+  const { desk, services } = pass
+  const intent = await desk.storage.get<Intent>('intent')
+  if (!intent) return false
+  const fate = intent.landed ?? (await fateOf(pass, reading, intent))
+  if (fate === 'open') {
+    const now = services.now()
+    pass.again.push(now + Math.min(Math.max(now - intent.at, 1000) / 2, 30_000))
+    return true
+  }
+  if (fate !== 'none' && factsOf(pass.facts, 'merge').length === 0) {
+    await pass.save(...landed(pass, { ...intent, landed: fate }, intent.basis))
+  }
+  await desk.storage.delete('intent')
+  return false
+}
+
+async function fateOf(
+  pass: Pass,
+  reading: Reading,
+  intent: Intent,
+): Promise<{ commit: string | null } | 'open' | 'none'> {
+  const { merged } = reading.live.pull
+  if (merged)
+    return merged.by.login === reading.snapshot.app?.login ? { commit: merged.sha } : 'none'
+  if (intent.uuid) {
+    const result = await pass.actions.asyncMergeResult(intent.uuid).catch(onRefusal(null, 404))
+    if (result?.status === 'pending') return 'open'
+    if (result?.status === 'merged') return { commit: result.details?.sha ?? null }
+    if (result?.status === 'failed') {
+      noteRefusal(
+        pass,
+        reading,
+        `GitHub refused the merge: ${result.details?.message ?? 'no reason given'}`,
+      )
+      return 'none'
+    }
+  }
+  // The time is taken first: a merge can land between the look at the base and its answer.
+  const now = pass.services.now()
+  const unmoved = reading.live.baseTip === intent.baseTip && now < intent.openUntil
+  const landing = unmoved
+    ? 'no'
+    : await findLanding(pass.github, pass.name, pass.key.number, intent).catch(
+        onRefusal('unsure' as const, 404),
+      )
+  if (typeof landing === 'object') return landing
+  if (now < intent.openUntil + (landing === 'unsure' ? OPEN_UNSURE : 0)) return 'open'
+  noteRefusal(pass, reading, null)
+  return 'none'
+}

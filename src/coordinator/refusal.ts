@@ -1,0 +1,61 @@
+/** GitHub turned down a merge or an update: say why, and try again more and more slowly. */
+import type { Notice } from '../clearance/decision.ts'
+import { sentence } from '../clearance/words.ts'
+import { digest } from '../digest.ts'
+import type { GitHubError } from '../github/errors.ts'
+import { addReceipt } from '../ledger/receipt-writes.ts'
+import { type Judged, type Pass, type Reading, subjectOfMerge } from './pass.ts'
+import { postNotices, publish } from './publish.ts'
+import { record } from './record.ts'
+import { refusalDelay } from './schedule.ts'
+
+/** The first retry of what passes by itself is immediate; every other is slower than the last. */
+export function noteRefusal(
+  { memory, services, again }: Pass,
+  reading: Reading,
+  message: string | null,
+): number {
+  const subject = subjectOfMerge(reading)
+  const count = (memory.refusal?.subject === subject ? memory.refusal.count : 0) + 1
+  const delay = message
+    ? refusalDelay(count)
+    : Math.min((count - 1) * 1000 * 1.3 ** count, refusalDelay(count))
+  memory.refusal = { subject, message, count, retryAt: services.now() + delay }
+  again.push(memory.refusal.retryAt)
+  return count
+}
+
+export async function refused(
+  pass: Pass,
+  judged: Judged,
+  what: string,
+  error: GitHubError,
+): Promise<Judged> {
+  const { db, now, log } = pass.services
+  log('refused', { repo: pass.key.repoId, number: pass.key.number, what, problem: error.message })
+  if (error.status === 409 || /(base|head) branch was modified|expected head/i.test(error.said)) {
+    noteRefusal(pass, judged, null)
+    return judged
+  }
+  const permission =
+    error.status === 403 || error.status === 404
+      ? ' The App may lack a permission: Contents or Workflows.'
+      : ''
+  const reason = `GitHub refused the ${what}: ${sentence(error.said)}${permission}`
+  const news = pass.memory.refusal?.message !== reason
+  const count = noteRefusal(pass, judged, reason)
+  const receipt = { kind: 'action', action: 'refused', sha: judged.live.pull.head, reason } as const
+  const after = pass.judge(judged)
+  await record(pass, after, news ? [addReceipt(db, pass.key, now(), receipt)] : [])
+  await publish(pass, after)
+  // A rule is sometimes only slow to see our green check, so a person is called after the second try.
+  const notice: Notice = {
+    key: `refused:${subjectOfMerge(judged)}:${digest(reason)}`,
+    lines: [
+      reason,
+      'Clearhead keeps trying, up to 15 minutes apart. A person can fix the cause, or merge by hand.',
+    ],
+  }
+  if (count > 1) await postNotices(pass, after, [notice])
+  return after
+}
