@@ -76,6 +76,8 @@ export interface Refusal {
   subject: string
   /** Null for one that passes by itself, such as a base that moved. */
   message: string | null
+  /** It was the update of the branch that was refused. */
+  update?: boolean
   count: number
   retryAt: number
 }

@@ -2,6 +2,7 @@ import { GitHubError, isRefusal, OutOfRequests } from '../github/errors.ts'
 import { addReceipt } from '../ledger/receipt-writes.ts'
 import { landed } from './intent.ts'
 import type { Intent } from './memory.ts'
+import { obeyCommands } from './obey.ts'
 import { type Judged, type Pass, subjectOfMerge } from './pass.ts'
 import { publish } from './publish.ts'
 import { basisOf, record } from './record.ts'
@@ -24,7 +25,9 @@ export async function mergeCleared(pass: Pass, first: Judged): Promise<Judged> {
   const events = desk.events()
   const live = await pass.readLive()
   const requestsLeft = github.budget.left
-  const last = pass.judge(await pass.complete(live))
+  const read = pass.judge(await pass.complete(live))
+  // A hold counts only once it is obeyed, and this read may be the first to show one.
+  const last = await obeyCommands(pass, read)
   const startOver = async (): Promise<Judged> => {
     pass.again.push(services.now())
     await record(pass, last)
@@ -33,7 +36,7 @@ export async function mergeCleared(pass: Pass, first: Judged): Promise<Judged> {
   }
   const lookedUpMore = github.budget.left !== requestsLeft || pass.lookups.reused
   const same = subjectOfMerge(last) === subjectOfMerge(first) && live.pull.queue !== 'entered'
-  if (!last.decision.plan.merge || lookedUpMore || !same) return startOver()
+  if (!last.decision.plan.merge || lookedUpMore || !same || last !== read) return startOver()
   if (github.budget.left < 1) throw new OutOfRequests()
 
   if (live.pull.queue === 'required')

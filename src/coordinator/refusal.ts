@@ -9,18 +9,32 @@ import { postNotices, publish } from './publish.ts'
 import { record } from './record.ts'
 import { refusalDelay } from './schedule.ts'
 
+/** A fork's branch may never be ours to update, and then it is for its author to. */
+const MOST_UPDATES = 3
+export const UPDATE = 'update of the branch'
+
+/** While a refusal stands, nothing updates the branch. So on a branch that is behind, it gives way. */
+export function reviewRefusal({ memory, services }: Pass, { live }: Reading): void {
+  const { refusal } = memory
+  if (!refusal?.message || live.pull.mergeable !== 'behind') return
+  const due = services.now() >= refusal.retryAt && refusal.count < MOST_UPDATES
+  if (!refusal.update) memory.refusal = undefined
+  else if (due || refusal.retryAt === 0) refusal.message = null
+}
+
 /** The first retry of what passes by itself is immediate; every other is slower than the last. */
 export function noteRefusal(
   { memory, services, again }: Pass,
   reading: Reading,
   message: string | null,
+  update = false,
 ): number {
   const subject = subjectOfMerge(reading)
   const count = (memory.refusal?.subject === subject ? memory.refusal.count : 0) + 1
   const delay = message
     ? refusalDelay(count)
     : Math.min((count - 1) * 1000 * 1.3 ** count, refusalDelay(count))
-  memory.refusal = { subject, message, count, retryAt: services.now() + delay }
+  memory.refusal = { subject, message, update, count, retryAt: services.now() + delay }
   again.push(memory.refusal.retryAt)
   return count
 }
@@ -43,7 +57,7 @@ export async function refused(
       : ''
   const reason = `GitHub refused the ${what}: ${sentence(error.said)}${permission}`
   const news = pass.memory.refusal?.message !== reason
-  const count = noteRefusal(pass, judged, reason)
+  const count = noteRefusal(pass, judged, reason, what === UPDATE)
   const receipt = { kind: 'action', action: 'refused', sha: judged.live.pull.head, reason } as const
   const after = pass.judge(judged)
   await record(pass, after, news ? [addReceipt(db, pass.key, now(), receipt)] : [])
@@ -53,7 +67,9 @@ export async function refused(
     key: `refused:${subjectOfMerge(judged)}:${digest(reason)}`,
     lines: [
       reason,
-      'Clearhead keeps trying, up to 15 minutes apart. A person can fix the cause, or merge by hand.',
+      what === UPDATE
+        ? 'A person can update the branch, or fix the cause and re-run the check.'
+        : 'Clearhead keeps trying, up to 15 minutes apart. A person can fix the cause, or merge by hand.',
     ],
   }
   if (count > 1) await postNotices(pass, after, [notice])

@@ -12,6 +12,7 @@ import { publish } from './publish.ts'
 import { tendQueue } from './queue.ts'
 import { reach } from './reach.ts'
 import { record, recordAftermath } from './record.ts'
+import { reviewRefusal } from './refusal.ts'
 import { carryReviews, takeTurn } from './update-branch.ts'
 
 /** How long a check's webhook may run ahead of GitHub's API. */
@@ -62,6 +63,7 @@ export async function runPass(desk: Desk): Promise<Outcome> {
 
 async function work(pass: Pass, first: Reading): Promise<Judged> {
   const undecided = await settleIntent(pass, first)
+  reviewRefusal(pass, first)
   await carryReviews(pass, first)
   let judged = await obeyCommands(pass, pass.judge(first))
   const { plan, state } = judged.decision

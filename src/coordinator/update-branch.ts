@@ -9,7 +9,7 @@ import { openInLine } from '../ledger/pulls.ts'
 import { addReceipt } from '../ledger/receipt-writes.ts'
 import { wakeNumbers } from './fan-out.ts'
 import { type Judged, type Pass, type Reading, subjectOfMerge } from './pass.ts'
-import { refused } from './refusal.ts'
+import { refused, UPDATE } from './refusal.ts'
 
 /** A turn ends after this long even if CI never reports. */
 const TURN = 3_600_000
@@ -51,7 +51,7 @@ export async function takeTurn(pass: Pass, judged: Judged): Promise<void> {
   pass.lagging = true
   await pass.actions.updateBranch(sha).catch(async (error: unknown) => {
     if (!isRefusal(error, 403, 404, 422)) throw error
-    await refused(pass, judged, 'update of the branch', error)
+    await refused(pass, judged, UPDATE, error)
   })
 }
 
