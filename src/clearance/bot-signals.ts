@@ -54,7 +54,9 @@ export function botSignals(
   const signals = [...findings, ...requests]
   for (const record of own) {
     const signal = delivered.has(record) ? null : textSignal(name, record, findings, load, heads)
-    if (signal) signals.push(signal)
+    // A check on a shared head may be the review of the other pull request, against another base.
+    const shared = signal?.form === 'check' && signal.kind === 'clean' && context.ledger.sharing[0]
+    if (signal && !shared) signals.push(signal)
   }
 
   for (const { content, by, at } of REVIEWERS[name].reacts ? (snapshot.reactions ?? []) : []) {
@@ -96,6 +98,10 @@ function findingSignals(name: BotName, own: PostRecord[], context: BotContext): 
     if (finding.voice !== name || finding.record.post.kind === 'reply') continue
     batches.set(finding.batch, [...(batches.get(finding.batch) ?? []), finding])
   }
+  const listed = new Map<number | undefined, number>()
+  for (const { live, post } of own) {
+    if (live) listed.set(post.review, (listed.get(post.review) ?? 0) + 1)
+  }
   return [...batches].map(([key, batch]) => {
     const first = batch[0] as Finding
     const record = records.get(key) ?? first.record
@@ -103,7 +109,7 @@ function findingSignals(name: BotName, own: PostRecord[], context: BotContext): 
     const at = post.kind === 'comment' ? first.at : post.at
     const placement = placePost(record, heads, Math.min(at, saidSince(record)))
     // A review can be listed before all of its threads are.
-    const seen = own.filter((other) => other.live && other.post.review === post.id).length
+    const seen = listed.get(post.id) ?? 0
     const whole = post.kind !== 'inline' && seen >= (post.comments ?? 0)
     const intact = [record, ...batch.map((f) => f.record)].every((r) => r.live && untouched(r.post))
     const mild =
@@ -145,7 +151,9 @@ function textSignal(
     return seen ? null : { ...base, ...placed, kind: 'progress' }
   }
   if (reading.type !== 'clean' || post.state === 'dismissed') return null
-  const signal: Signal = { ...base, ...(named ?? placeUnnamed(since, heads, load)), kind: 'clean' }
+  const placement = named ?? placeUnnamed(since, heads, load)
+  // An edit that leaves the verdict as it was is no new answer.
+  const signal: Signal = { ...base, ...placement, at: since, kind: 'clean' }
   if (untouched(post)) return signal
   const why = `in a text that ${post.edited?.by.login} edited`
   return { ...signal, certain: false, status: 'ignored', why }

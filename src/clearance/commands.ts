@@ -3,22 +3,12 @@ import type { Command } from '../text/command.ts'
 import type { Case } from './case.ts'
 import { WAIVABLE } from './decide.ts'
 import type { Decision } from './decision.ts'
-import { factsOf } from './facts.ts'
 import { passes } from './gates/outcome.ts'
+import type { Order } from './orders.ts'
 import { isApp } from './people.ts'
-import type { Account } from './snapshot.ts'
 import { count, list, short } from './words.ts'
 
-export interface Order {
-  /** The key of the fact that will record it. */
-  key: string
-  at: number
-  by: Account
-  via: 'comment' | 'page'
-  command: Command
-  /** The head that the page showed. */
-  shown?: string
-}
+export { type Order, pendingOrders } from './orders.ts'
 
 export type Ruling =
   | { ruling: 'accepted'; reply: string; lifted?: string[] }
@@ -26,32 +16,6 @@ export type Ruling =
   | { ruling: 'refused'; reply: string; silent?: boolean }
   /** Only a grant can allow it; `reply` says why the asker's own authority does not. */
   | { ruling: 'needs-grant'; reply: string }
-
-/** The commands that have not been answered yet, oldest first. */
-export function pendingOrders({ records, ledger, people }: Case): Order[] {
-  const comments = [...records.values()].flatMap(({ post, live, announced }): Order[] => {
-    // A hold only withholds, so its webhook is enough. Anything else must still stand, unedited.
-    const hold = announced?.command?.name === 'hold' ? announced : null
-    const source = hold ?? (live && !post.edited ? post : null)
-    if (!source?.command || people.isUs(post.author) || people.bot(post.author)) return []
-    const { id, at, author, command } = source
-    return [{ key: `command:${id}`, at, by: author, via: 'comment', command }]
-  })
-  const buttons = factsOf(ledger.facts, 'button').map(
-    ({ key, at, by, command, sha }): Order => ({
-      key: `command:${key}`,
-      at,
-      by,
-      via: 'page',
-      command,
-      shown: sha,
-    }),
-  )
-  const answered = new Set(ledger.facts.map((fact) => fact.key))
-  return [...comments, ...buttons]
-    .filter((order) => !answered.has(order.key))
-    .sort((a, b) => a.at - b.at || a.key.localeCompare(b.key, 'en', { numeric: true }))
-}
 
 const refuse = (reply: string): Ruling => ({ ruling: 'refused', reply })
 const accept = (reply: string): Ruling => ({ ruling: 'accepted', reply })
@@ -66,6 +30,9 @@ export function rule(order: Order, c: Case, decision: Decision): Ruling {
     return refuse(
       `The page showed ${short(shown)}, but the head is now ${short(heads.current.sha)}.`,
     )
+  }
+  if (command.name === 'hold' && writes && order.at <= (snapshot.pull.merged?.at ?? 0)) {
+    return accept('The hold came while the merge was under way, too late to stop it.')
   }
   const needsOpen = ['hold', 'release', 'round', 'override'].includes(command.name)
   if (needsOpen && snapshot.pull.state === 'merged')

@@ -27,6 +27,7 @@ import { readyGate } from './gates/ready.ts'
 import { roundsGate } from './gates/rounds.ts'
 import { secondReadGate } from './gates/second-read.ts'
 import { settleGate } from './gates/settle.ts'
+import { pendingOrders } from './orders.ts'
 import { writtenAt } from './records.ts'
 import type { Snapshot } from './snapshot.ts'
 import { iso, list } from './words.ts'
@@ -140,7 +141,8 @@ function planOf(c: Case, state: State, outcomes: Outcomes, auto: AutoMerge): Pla
     ask: [...new Set(all.flatMap((outcome) => outcome.ask ?? []))],
     question: all.find((outcome) => outcome.question)?.question ?? null,
     updateBranch: all.some((outcome) => outcome.updateBranch),
-    merge: state === 'cleared' && (auto.eligible || !!auto.retry),
+    // A command that has not been answered yet may be a hold.
+    merge: state === 'cleared' && (auto.eligible || !!auto.retry) && !pendingOrders(c)[0],
     checks: outcomes.ci.checks ?? { matter: null, awaited: [] },
     obstacles: all.flatMap((outcome) => outcome.obstacles ?? []),
     notices: all.flatMap((outcome) => outcome.notices ?? []),

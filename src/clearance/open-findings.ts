@@ -7,7 +7,7 @@ import { type FactOf, factsOf, type Ledger } from './facts.ts'
 import type { Heads } from './heads.ts'
 import type { People } from './people.ts'
 import type { Finding } from './raised.ts'
-import { type PostRecord, untouched, writtenAt } from './records.ts'
+import { type PostRecord, tamperKey, untouched, writtenAt } from './records.ts'
 import { type Account, GHOST, type Snapshot, type Thread } from './snapshot.ts'
 
 export interface OpenFinding extends Finding {
@@ -106,13 +106,14 @@ function judge(
   const { post } = record
   const edited = !untouched(post) && !people.mayLift(post.edited?.by ?? null)
   const gone = !record.live && post.kind !== 'check'
-  const key = `tampered:${record.key}`
+  const key = tamperKey(record)
   const text = `${by.login}'s finding "${title}", which was ${gone ? 'deleted' : 'edited'}`
   const tampered = (gone || edited) && !released.has(key)
   const obstacle = tampered ? { key, at: writtenAt(post), text } : null
 
   if (!finding.thread) {
-    return later.some((signal) => completes(signal, finding, later))
+    const askedAt = later.find((signal) => signal.kind === 'request')?.at ?? Infinity
+    return later.some((signal) => completes(signal, finding, askedAt))
       ? null
       : { ...finding, as: 'loose', obstacle }
   }
@@ -125,13 +126,15 @@ function judge(
   const resolver = threads.resolver(thread.id)
   const own = !!resolver && resolver.id !== GHOST.id && people.voice(resolver) === finding.voice
   if (own || people.mayLift(resolver)) return null
-  if (!finding.severe || !heads.covers(finding.head.sha)) return null
+  // A slow review can raise it on an old commit, when the fix would have to come later still.
+  const unpushed = [finding.head, heads.before(finding.at)].some(({ sha }) => heads.covers(sha))
+  if (!finding.severe || !unpushed) return null
 
   const resolvedAt = threads.resolvedAt(thread.id) ?? Infinity
   const rebuttedAt = Math.min(resolvedAt, ...threads.rebuttals(finding).map(({ at }) => at))
   if (later.some((signal) => isClearance(signal) && signal.at >= rebuttedAt)) return null
   const rebuttal = {
-    key: `rebutted:${record.key}`,
+    key: `rebutted:${record.key}:${resolvedAt}`,
     at: Math.min(rebuttedAt, finding.at),
     text: `${by.login}'s finding "${title}", which was resolved without a push`,
   }
@@ -142,7 +145,7 @@ function judge(
  * Whether a signal ends a later review than the finding's. One review may arrive in several posts,
  * and some bots follow their findings with a summary or check that says "no comments".
  */
-function completes(signal: Signal, finding: Finding, later: Signal[]): boolean {
+function completes(signal: Signal, finding: Finding, askedAt: number): boolean {
   const { kind, form, by, head, at } = signal
   if (!signal.certain || signal.record?.key === finding.batch) return false
   if (kind === 'approval' || kind === 'changes-requested') return true
@@ -150,5 +153,5 @@ function completes(signal: Signal, finding: Finding, later: Signal[]): boolean {
   if (head.index > finding.head.index) return true
   const bot = botNamed(by.login)
   if (kind === 'clean' && (form === 'review' || (bot && REVIEWERS[bot].reacts))) return true
-  return later.some((other) => other.kind === 'request' && other.at < at)
+  return askedAt < at
 }

@@ -5,6 +5,7 @@ import type { Heads } from './heads.ts'
 import { isApp, type People } from './people.ts'
 import { type PostRecord, untouched } from './records.ts'
 import { type Account, GHOST, type Snapshot } from './snapshot.ts'
+import { short } from './words.ts'
 
 interface Context {
   snapshot: Snapshot
@@ -91,8 +92,12 @@ function signalOf(record: PostRecord, { snapshot, heads, people }: Context): Sig
   if (!live) return ignored(signal, 'has no such approval on GitHub now')
   if (post.state === 'dismissed') return ignored(signal, 'had that approval dismissed')
   if (reading.sha && !untouched(post)) return ignored(signal, 'did not write the text as it stands')
-  if (people.wrote(author)) return ignored(signal, 'opened or pushed to this pull request')
-  return people.isReviewer(author) ? signal : ignored(signal, 'is not a reviewer with write access')
+  if (people.isReviewer(author) && !people.wrote(author)) return signal
+  const why = people.wrote(author)
+    ? 'opened or pushed to this pull request'
+    : 'is not a reviewer with write access'
+  // It is no approval, but it does withdraw its author's own findings.
+  return { ...ignored(signal, why), certain: signal.certain }
 }
 
 function isReviewBot(account: Account, people: People): boolean {
@@ -100,7 +105,7 @@ function isReviewBot(account: Account, people: People): boolean {
 }
 
 function ignored(signal: Signal, why: string): Signal {
-  const what = signal.head.sha.slice(0, 7)
+  const what = short(signal.head.sha)
   return { ...signal, certain: false, status: 'ignored', why: `${what}, but ${why}` }
 }
 

@@ -13,8 +13,8 @@ export function isApp(account: Account): boolean {
 export class People {
   readonly #policy: Policy
   readonly #snapshot: Snapshot
-  /** The ids of the author and of everyone who pushed. */
-  readonly #writers: Set<number>
+  /** The author, and everyone who pushed. */
+  readonly writers: Account[]
   readonly #identities: Set<string>
   /** The identities of the agents that the description ever named. */
   readonly #named: Set<string>
@@ -27,7 +27,8 @@ export class People {
     const pushers = [...heads.all, ...factsOf(facts, 'pusher')].flatMap(({ by }) => by ?? [])
     // Where GitHub names no pusher, the commit's own word is the best that we have.
     const claimed = heads.current.by ? [] : committers
-    this.#writers = new Set([author, ...pushers, ...claimed].map((account) => account.id))
+    const everyone = [author, ...pushers, ...claimed]
+    this.writers = [...new Map(everyone.map((account) => [account.id, account])).values()]
 
     const identities = new Map(Object.entries(policy.agents))
     const now = identities.size > 0 ? readDescription(snapshot.description.text).agents : []
@@ -82,7 +83,7 @@ export class People {
   }
 
   wrote(account: Account): boolean {
-    return this.#writers.has(account.id)
+    return this.writers.some(({ id }) => id === account.id)
   }
 
   isAgent(account: Account): boolean {

@@ -3,7 +3,7 @@ import type { Policy } from '../policy/index.ts'
 import { SEVERITIES, type Severity } from '../reviewers/types.ts'
 import type { Head, Heads } from './heads.ts'
 import type { People } from './people.ts'
-import { type PostRecord, untouched, writtenAt } from './records.ts'
+import { type PostRecord, tamperKey, untouched, writtenAt } from './records.ts'
 import type { Account, Post, Snapshot } from './snapshot.ts'
 
 export interface Finding {
@@ -43,7 +43,7 @@ export function raisedFindings(context: Context): Finding[] {
     const { author, kind } = record.post
     if (!people.raisesFindings(author) && !people.bot(author)) return []
     // Authors answer with lines such as "P1: fixed". Only a thread of their own is an objection.
-    if (author.id === snapshot.pull.author.id && kind !== 'inline') return []
+    if (author.id === snapshot.pull.author.id && kind !== 'inline' && !people.bot(author)) return []
     const version = binding(record, context)
     if (version?.reading.type !== 'finding') return []
     return version.reading.findings.map((finding) => ({ record, version, finding }))
@@ -57,7 +57,7 @@ export function raisedFindings(context: Context): Finding[] {
   const truncated = new Set(snapshot.threads.filter((t) => t.truncated).map((t) => t.id))
 
   return stated.flatMap(({ record, version, finding }): Finding[] => {
-    const { author, id, review, thread = null, path } = record.post
+    const { author, kind, id, review, thread = null, path } = record.post
     if (finding.comment && records.has(`inline:${finding.comment}`)) return []
     const voice = people.voice(author)
     const parent = records.get(`review:${review}`)
@@ -73,7 +73,8 @@ export function raisedFindings(context: Context): Finding[] {
         by: author,
         voice,
         at,
-        head: (sha && heads.named(sha, at)) || heads.at(at),
+        // GitHub gives a reply the commit of its thread's first comment.
+        head: kind === 'reply' ? heads.before(at) : (sha && heads.named(sha, at)) || heads.at(at),
         severity,
         severe: atLeast(severity, policy.review.block_at),
         counts: people.raisesFindings(author),
@@ -89,7 +90,7 @@ export function raisedFindings(context: Context): Finding[] {
 /** The version of a post that binds: edits and deletions by the author's side are passed over. */
 function binding(record: PostRecord, { people, released }: Context): Post | undefined {
   const { post, live, deletedBy, versions } = record
-  if (released.has(`tampered:${record.key}`)) return live ? post : undefined
+  if (released.has(tamperKey(record))) return live ? post : undefined
   if (!live && (deletedBy?.id === post.author.id || people.mayLift(deletedBy))) return undefined
   const honest = versions.filter(
     (version) => untouched(version) || people.mayLift(version.edited?.by ?? null),

@@ -59,6 +59,11 @@ export function untouched(post: Post): boolean {
   return !post.edited || post.edited.by.id === post.author.id
 }
 
+/** Names one edit or deletion, so that a release does not cover the next. */
+export function tamperKey({ key, live, post }: PostRecord): string {
+  return `tampered:${key}:${live ? writtenAt(post) : 'deleted'}`
+}
+
 export function writtenAt(post: Post): number {
   return post.edited?.at ?? post.at
 }

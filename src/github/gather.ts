@@ -172,7 +172,9 @@ export class Gatherer {
   #checkPosts({ checks, pull }: Live, policy: Policy): Promise<Post[]> {
     const own = (checks ?? []).filter((check) => {
       const bot = botOfCheck(check.name)
-      return bot && policy.bots[bot] && botNamed(check.by.login) === bot
+      // Checks belong to commits, so one that began earlier reviewed another pull request.
+      const ours = (check.startedAt ?? Infinity) >= pull.createdAt
+      return bot && policy.bots[bot] && botNamed(check.by.login) === bot && ours
     })
     return allFinished(
       own.map(

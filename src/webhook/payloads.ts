@@ -1,5 +1,6 @@
 /** The few fields of each event that Clearhead reads. The rest of a payload is never looked at. */
 import { z } from 'zod'
+import { accountOf } from '../github/parse-pull.ts'
 
 const id = z.number().int().nonnegative()
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/i)
@@ -8,7 +9,11 @@ const text = z
   .string()
   .nullish()
   .transform((value) => value ?? '')
-const account = z.object({ id, login: z.string() }).nullish()
+/** Copilot's inline comments come from `Copilot`, the one App without `[bot]` in its login. */
+const account = z
+  .object({ id, login: z.string(), type: z.string().optional() })
+  .transform(({ id, login, type }) => accountOf({ __typename: type, login, databaseId: id }))
+  .nullish()
 const edit = z.object({ from: text }).optional()
 
 export const envelope = z.object({

@@ -102,8 +102,7 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
     const [first] = thread.comments
     if (action !== 'resolved' || !first) return { number }
     const [id, at] = [first.in_reply_to_id ?? first.id, updated_at ?? now - (now % 1000)]
-    // Without GitHub's own date, only the first delivery counts: a redelivery is not a new resolution.
-    const key = `resolution:${id}:${sender.id}:${updated_at ?? ''}`
+    const key = `resolution:${id}:${sender.id}:${at}`
     return { number, facts: [{ kind: 'resolution', key, at, thread: id, by: sender }] }
   },
 

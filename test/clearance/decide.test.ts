@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { judgeMerge } from '../../src/clearance/after-merge.ts'
 import { decide } from '../../src/clearance/decide.ts'
-import { descriptionFact } from '../../src/clearance/facts.ts'
+import { descriptionFact, postFact } from '../../src/clearance/facts.ts'
 import {
   A,
   alice,
@@ -139,6 +139,19 @@ describe('findings', () => {
     expect(gate('findings', { posts: [...posts, reply], threads }).reason).toContain('critical')
   })
 
+  test('a finding raised after the last push cannot be resolved away, whatever commit it names', () => {
+    const changes = { pull: { head: B }, facts: [opened(), pushed(A, B, 2)] }
+    expect(gate('findings', { ...thread('major', true), ...changes }).status).toBe('fail')
+  })
+
+  test('a reviewer who pushed the fix withdraws their finding by approving', () => {
+    const facts = [opened(), { ...pushed(A, B, 10), by: rita }]
+    const posts = [post('comment', rita, 5, { reading: finding('major') }), approval(B, 20)]
+    const policy = { review: { reviewers: ['rita'] } }
+    expect(gate('findings', { policy, facts, posts, pull: { head: B } }).status).toBe('pass')
+    expect(gate('approval', { policy, facts, posts, pull: { head: B } }).next).toMatch(/^Too few/)
+  })
+
   const rabbit = { id: 9, login: 'coderabbitai[bot]' }
   const policy = { bots: { coderabbit: { role: 'blocks' } } }
   const outside = post('review', rabbit, 15, {
@@ -259,5 +272,27 @@ describe('a merge at 950 s', () => {
     expect(judgeMerge(...inputs({ pull, facts: [opened(), ...facts], ...changes })).outcome).toBe(
       outcome,
     )
+  })
+})
+
+describe('a clean answer from Codex', () => {
+  const policy = { external_review: { lines: 0 }, bots: { codex: { role: 'clears' } } }
+  const clean = post('comment', codex, 5, { reading: { type: 'clean', sha: A } })
+
+  test('is not renewed by an edit that leaves it as it was', () => {
+    const request = post('comment', alice, 10, { starts: ['codex'], asks: ['codex'] })
+    const posts = [{ ...clean, edited: { at: at(20), by: codex } }, request]
+    const facts = [opened(), postFact(clean, 'webhook')]
+    expect(gate('external-review', { policy, posts, facts }).status).toBe('wait')
+  })
+
+  test.each([
+    ['claude', 'pass'],
+    ['codex', 'wait'],
+  ])('on work by the agent %s', (agent, status) => {
+    const agents = { codex: codex.login, claude: 'acme-claude' }
+    const description = { text: `Authoring-Agent: ${agent}`, digest: 'd' }
+    const changes = { policy: { ...policy, agents }, posts: [clean], description }
+    expect(gate('external-review', changes).status).toBe(status)
   })
 })

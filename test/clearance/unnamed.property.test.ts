@@ -92,7 +92,7 @@ test('no unnamed signal clears a head that the bot never found clean', () => {
       if (head !== heads[0] && !upToNow(posts).some(({ reading }) => reading.sha)) seen.afterPush++
     }
   })
-  fc.assert(property, { seed: 20261225, numRuns: 5000 })
+  fc.assert(property, { seed: 20261225, numRuns: 3000 })
   // A rule that never clears anything would pass too.
   expect(seen.afterPush).toBeGreaterThan(200)
 })

@@ -270,3 +270,13 @@ test.concurrent('revert opens one pull request, and counts against the merge', a
     await worker.query('select call, rules_merge from judgements where repo_id = ?', pull.repo.id),
   ).toEqual([{ call: 'revert', rules_merge: 1 }])
 })
+
+test.concurrent('a hold that only the last read sees stops the merge', async () => {
+  const pull = await open()
+  await pull.status()
+  const hold = () => pull.quietly(() => pull.comment('rita', '/clearhead hold')).then(() => {})
+  pull.repo.faults.before('Snapshot', hold, { skip: 1 })
+  await pull.approve('rita')
+  await pull.until('escalated')
+  expect(pull.mergeCalls).toEqual([])
+})

@@ -58,7 +58,6 @@ test.concurrent('it asks again only after the reset time that a quota notice sta
     CODEX,
     'You have reached your Codex usage limits. Try again in 3 seconds.',
   )
-  await pull.until('escalated')
   const again = await eventually(() => requests(pull)[1])
   expect(again.createdAt).toBeGreaterThanOrEqual(
     notice.createdAt - (notice.createdAt % 1000) + 3000,
@@ -236,4 +235,30 @@ test.concurrent('an admission that is edited out stands until a later approval',
   await tick()
   await pull.approve('tina')
   await expectMerged(pull)
+})
+
+test.concurrent('a release does not cover the next shortcut', async () => {
+  const pull = await open(merging(), { ci: 'pending' })
+  const found = await thread(pull)
+  await pull.resolve(found)
+  await command(pull, 'owen', 'release')
+  await pull.unresolve(found, 'owen')
+  await tick()
+  await pull.resolve(found)
+  await expectHeld(pull, 'findings', 'fail', /resolved without a push/)
+})
+
+test.concurrent("a bot's clean check from an earlier pull request clears nothing", async () => {
+  const first = await open(codexClears({}, { bots: { greptile: { role: 'clears' } } }), {
+    base: 'develop',
+    label: 'human-hold',
+  })
+  await first.checkRun('Greptile Review', 'green', {
+    app: 'greptile-apps',
+    summary: '3 files reviewed, 0 comments added',
+  })
+  expect(await first.gate('external-review')).toMatchObject({ status: 'pass' })
+  await first.close()
+  await tick()
+  await expectHeld(await first.repo.open({ head: first.sha }), 'external-review', 'wait')
 })

@@ -33,9 +33,8 @@ export function approvalGate(c: Case): Outcome {
       return wait(reason, `Ask ${stale.by.login} to review again.`)
     }
     const discounted = others.at(-1)
-    const from = policy.review.reviewers ? list(policy.review.reviewers, 'or') : 'a reviewer'
     const note = discounted ? ` ${discounted.by.login} approved ${discounted.why}.` : ''
-    return wait(`${tally}${note}`, `Get an approval from ${from}.`)
+    return wait(`${tally}${note}`, whomToAsk(c, needed))
   }
   if (snapshot.pull.reviewRules === 'unmet') {
     return wait(
@@ -55,4 +54,15 @@ export function approvalGate(c: Case): Outcome {
   return pass(
     c.routine ? 'A routine Dependabot update needs no approval.' : 'No approval is needed.',
   )
+}
+
+function whomToAsk({ policy, people, approvals }: Case, needed: number): string {
+  const { reviewers } = policy.review
+  if (!reviewers) return 'Get an approval from a reviewer.'
+  const done = [...people.writers, ...approvals.map(({ by }) => by)]
+  const left = reviewers.filter((entry) => !done.some(({ login }) => login.toLowerCase() === entry))
+  if (left.length + approvals.length >= needed || left.some((entry) => entry.startsWith('@'))) {
+    return `Get an approval from ${list(left, 'or')}.`
+  }
+  return 'Too few of review.reviewers can approve, since authors and pushers cannot. An owner must add one, or override.'
 }

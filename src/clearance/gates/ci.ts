@@ -23,7 +23,14 @@ export function ciGate({ policy, snapshot, heads, now }: Case): Outcome {
     ...policy.ci.required.map((name) => ({ name, app: null })),
     ...snapshot.required,
   ].filter(({ name }) => name !== CHECK_NAME)
-  const judged = required.length > 0 ? required : reported.map(({ name }) => ({ name, app: null }))
+  const advisory = ({ name }: Check): boolean => {
+    const bot = botOfCheck(name)
+    return !!bot && policy.bots[bot]?.role === 'advises'
+  }
+  const judged =
+    required.length > 0
+      ? required
+      : reported.filter((check) => !advisory(check)).map(({ name }) => ({ name, app: null }))
 
   const results = judged.map((check) => ({ name: check.name, result: resultOf(check, reported) }))
   const named = (...wanted: string[]): string[] => [

@@ -1,3 +1,4 @@
+import { REVIEWERS } from '../../reviewers/index.ts'
 import type { Case } from '../case.ts'
 import { short } from '../words.ts'
 import { awaiting, outageNotice } from './awaiting.ts'
@@ -9,7 +10,12 @@ export function externalReviewGate(c: Case, ciPassed: boolean): Outcome {
   if (c.routine && external.routine) return pass('A routine Dependabot update needs no review.')
 
   const head = short(c.heads.current.sha)
-  const bots = c.bots.filter((bot) => bot.policy.role === 'clears')
+  // A bot that is also the authoring agent's identity would be reviewing its own work.
+  const bots = c.bots.filter(
+    ({ name, policy }) =>
+      policy.role === 'clears' &&
+      REVIEWERS[name].logins.every((login) => people.isIndependent({ id: -1, login })),
+  )
   const cleared = bots.find((bot) => bot.clears)
   if (cleared) return pass(`${cleared.title} cleared ${head}.`)
   const independent = approvals.find((approval) => people.isIndependent(approval.by))

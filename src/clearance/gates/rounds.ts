@@ -9,7 +9,9 @@ export function roundsOf(c: Case): { blocked: string[]; allowed: number } {
   const blocks = [
     ...c.raised.filter((finding) => finding.counts && finding.severe),
     ...c.signals.filter((s) => s.kind === 'changes-requested' && people.mayRequestChanges(s.by)),
-  ].filter(({ by }) => people.bot(by) || people.isAgent(by))
+  ].filter(
+    ({ by }) => people.bot(by) || (people.isAgent(by) && by.id !== c.snapshot.pull.author.id),
+  )
   const added = c.commands.filter(({ command }) => command.name === 'round').length
   return {
     blocked: [...new Set(blocks.sort((a, b) => a.at - b.at).map(({ head }) => head.sha))],

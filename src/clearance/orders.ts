@@ -1,0 +1,42 @@
+import type { Command } from '../text/command.ts'
+import type { Case } from './case.ts'
+import { factsOf } from './facts.ts'
+import type { Account } from './snapshot.ts'
+
+/** A command that someone gave, in a comment or with a button. */
+export interface Order {
+  /** The key of the fact that will record it. */
+  key: string
+  at: number
+  by: Account
+  via: 'comment' | 'page'
+  command: Command
+  /** The head that the page showed. */
+  shown?: string
+}
+
+/** The commands that have not been answered yet, oldest first. */
+export function pendingOrders({ records, ledger, people }: Case): Order[] {
+  const comments = [...records.values()].flatMap(({ post, live, announced }): Order[] => {
+    // A hold only withholds, so its webhook is enough. Anything else must still stand, unedited.
+    const hold = announced?.command?.name === 'hold' ? announced : null
+    const source = hold ?? (live && !post.edited ? post : null)
+    if (!source?.command || people.isUs(post.author) || people.bot(post.author)) return []
+    const { id, at, author, command } = source
+    return [{ key: `command:${id}`, at, by: author, via: 'comment', command }]
+  })
+  const buttons = factsOf(ledger.facts, 'button').map(
+    ({ key, at, by, command, sha }): Order => ({
+      key: `command:${key}`,
+      at,
+      by,
+      via: 'page',
+      command,
+      shown: sha,
+    }),
+  )
+  const answered = new Set(ledger.facts.map((fact) => fact.key))
+  return [...comments, ...buttons]
+    .filter((order) => !answered.has(order.key))
+    .sort((a, b) => a.at - b.at || a.key.localeCompare(b.key, 'en', { numeric: true }))
+}
