@@ -4,7 +4,7 @@ CREATE TABLE `blobs` (
 	`json` text NOT NULL,
 	`used_at` integer,
 	PRIMARY KEY(`repo_id`, `digest`)
-);
+) WITHOUT ROWID;
 --> statement-breakpoint
 CREATE INDEX `blobs_used` ON `blobs` (`used_at`);--> statement-breakpoint
 CREATE TABLE `claims` (
@@ -61,7 +61,7 @@ CREATE TABLE `lookups` (
 	`value` text NOT NULL,
 	`at` integer NOT NULL,
 	PRIMARY KEY(`repo_id`, `number`, `key`)
-);
+) WITHOUT ROWID;
 --> statement-breakpoint
 CREATE TABLE `pulls` (
 	`repo_id` integer NOT NULL,
@@ -92,7 +92,7 @@ CREATE TABLE `receipts` (
 	`digest` text NOT NULL,
 	`hash` text,
 	PRIMARY KEY(`repo_id`, `seq`)
-);
+) WITHOUT ROWID;
 --> statement-breakpoint
 CREATE UNIQUE INDEX `receipts_key` ON `receipts` (`repo_id`,`key`) WHERE key is not null;--> statement-breakpoint
 CREATE INDEX `receipts_at` ON `receipts` (`repo_id`,`at`);--> statement-breakpoint

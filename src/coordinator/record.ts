@@ -1,6 +1,6 @@
 /** Puts decisions on the record, and tells the pull requests that depend on them. */
 import { judgeMerge, lateFindings } from '../clearance/after-merge.ts'
-import { verdictOf } from '../clearance/decision.ts'
+import { type Status, verdictOf } from '../clearance/decision.ts'
 import { factsOf } from '../clearance/facts.ts'
 import { statusOf } from '../clearance/status.ts'
 import { iso } from '../clearance/words.ts'
@@ -58,7 +58,7 @@ export async function record(pass: Pass, judged: Judged, also: Write[] = []): Pr
   }
 
   const writes = [...also]
-  if (decided) {
+  if (decided && !onlyProgress(old?.status, status)) {
     const { basis, writes: blobs } = basisOf(pass, judged)
     row.basis = basis
     const rounds = decision.evidence.rounds.used
@@ -70,7 +70,7 @@ export async function record(pass: Pass, judged: Judged, also: Write[] = []): Pr
     JSON.stringify(row[field]) !== JSON.stringify(old?.[field])
   if (decided || (['status', 'headSha', 'updatedAt', 'lookedAt', 'line'] as const).some(differs)) {
     const { repoId: _, number: __, due: ___, ...values } = row
-    writes.push(savePull(db, key, values))
+    writes.push(savePull(db, key, values, old))
   }
   const repolicied = notePolicy(pass, judged, writes)
   await pass.save(...writes)
@@ -97,6 +97,15 @@ export async function record(pass: Pass, judged: Judged, also: Write[] = []): Pr
   if (old?.state !== row.state || old.headSha !== row.headSha || old.line !== line || !old.status) {
     await tellNeighbours(pass, old, row)
   }
+}
+
+/** One more check has finished and `ci` still waits. That is shown, but is not worth a receipt. */
+function onlyProgress(old: Status | null | undefined, status: Status): boolean {
+  const gist = (one: Status): string => {
+    const gates = one.gates.filter(({ id, status }) => id !== 'ci' || status !== 'wait')
+    return JSON.stringify([{ ...verdictOf(one), gates }, one.problem])
+  }
+  return !!old && gist(old) === gist(status)
 }
 
 /** Whether the policy is another than the repository's pull requests were last judged by. */

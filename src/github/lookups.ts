@@ -20,7 +20,7 @@ export interface Lookup {
   keep?: number
 }
 
-const CHANGEABLE_FOR = 60_000
+const CHANGEABLE_FOR = 10 * 60_000
 export const DAY = 86_400_000
 
 export class Lookups {

@@ -27,8 +27,10 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
   if (now < ranAt + EVERY) return
   const cutoff = now - RETENTION
 
-  const some = (table: SQLiteTable, where: SQL | undefined): Write =>
-    db.delete(table).where(sql`rowid in (select rowid from ${table} where ${where} limit ${batch})`)
+  const some = (table: SQLiteTable, key: SQL, where: SQL | undefined): Write =>
+    db
+      .delete(table)
+      .where(sql`(${key}) in (select ${key} from ${table} where ${where} limit ${batch})`)
   // Naming the repositories lets the index on (repository, time) serve.
   const expiring = sql`from receipts
     where repo_id in (select id from repos) and at >= ${done} and at < ${cutoff}
@@ -44,14 +46,17 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
   const cursor = sql`json_object('ranAt', ${now}, 'done', coalesce((select min(at) ${expiring}), ${cutoff}))`
 
   await commit(db, [
-    some(lookups, lt(lookups.at, now - LOOKUPS_KEPT)),
-    some(claims, lte(claims.expiresAt, now)),
+    some(lookups, sql`repo_id, number, key`, lt(lookups.at, now - LOOKUPS_KEPT)),
+    some(claims, sql`rowid`, lte(claims.expiresAt, now)),
     // A blob's time of use is up to a day behind.
-    some(blobs, and(lt(blobs.usedAt, cutoff - DAY), sql`not ${awaited}`)),
+    some(blobs, sql`repo_id, digest`, and(lt(blobs.usedAt, cutoff - DAY), sql`not ${awaited}`)),
     // Posts are the bulk. The facts that say a command was obeyed or a notice posted must stay.
     db.delete(facts).where(and(merged, eq(sql`fact ->> 'kind'`, 'post'))),
     db.update(pulls).set({ basis: null }).where(and(merged, sql`basis is not null`)),
-    db.update(receipts).set({ body: null }).where(sql`rowid in (select rowid ${oldest})`),
+    db
+      .update(receipts)
+      .set({ body: null })
+      .where(sql`(repo_id, seq) in (select repo_id, seq ${oldest})`),
     db
       .insert(cursors)
       .values({ job: 'expire', cursor })

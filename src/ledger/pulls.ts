@@ -13,15 +13,22 @@ export function isPull({ repoId, number }: PullKey): SQL | undefined {
   return and(eq(pulls.repoId, repoId), eq(pulls.number, number))
 }
 
+/** With `old`, only what differs is set: D1 bills a row for every index whose column is named. */
 export function savePull(
   db: Db,
   key: PullKey,
   values: Omit<typeof pulls.$inferInsert, keyof PullKey>,
+  old?: PullRow,
 ): Write {
+  const state = values.state === old?.state ? undefined : values.state
+  const headSha = values.headSha === old?.headSha ? undefined : values.headSha
   return db
     .insert(pulls)
     .values({ ...key, ...values })
-    .onConflictDoUpdate({ target: [pulls.repoId, pulls.number], set: values })
+    .onConflictDoUpdate({
+      target: [pulls.repoId, pulls.number],
+      set: { ...values, state, headSha },
+    })
 }
 
 export async function readStatus(db: Db, key: PullKey): Promise<Status | null> {

@@ -1,4 +1,8 @@
-/** The D1 tables. After a change, `npm run migrations` writes the SQL. Times are epoch ms. */
+/**
+ * The D1 tables. After a change, `npm run migrations` writes the SQL. Times are epoch ms.
+ * D1 bills each index entry as a row, so the SQL makes `lookups`, `receipts` and `blobs`
+ * WITHOUT ROWID. Drizzle cannot say that: add it again if a migration rebuilds one of them.
+ */
 import { sql } from 'drizzle-orm'
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core'
 import type { State, Status } from '../clearance/decision.ts'
