@@ -24,7 +24,7 @@ export async function start(port: number) {
   console.log(`
 ${bold(`Clearhead is serving on ${worker.url}.`)} Ctrl-C stops it.
 
-${dim('The pages:')}
+${dim('The pages (sign in as owen, the admin):')}
   ${worker.url}/
 ${dim('The API:')}
   curl -H 'Authorization: Bearer ${API_TOKEN}' ${worker.url}${waiting.apiPath}
