@@ -8,8 +8,6 @@ import type { Order } from './orders.ts'
 import { isApp } from './people.ts'
 import { count, list, short } from './words.ts'
 
-export { type Order, pendingOrders } from './orders.ts'
-
 export type Ruling =
   | { ruling: 'accepted'; reply: string; lifted?: string[] }
   /** `silent`: the asker is a stranger, who gets no reply. */

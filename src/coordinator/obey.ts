@@ -1,9 +1,10 @@
 /** Carries out commands. A command's effect, its fact and its receipt are one transaction. */
 import { caseOf } from '../clearance/case.ts'
-import { type Order, pendingOrders, type Ruling, rule } from '../clearance/commands.ts'
+import { type Ruling, rule } from '../clearance/commands.ts'
 import type { Decision } from '../clearance/decision.ts'
 import { factsOf } from '../clearance/facts.ts'
 import { passes } from '../clearance/gates/outcome.ts'
+import { type Order, pendingOrders } from '../clearance/orders.ts'
 import { when } from '../clearance/words.ts'
 import { GitHubError, isRefusal, OutOfRequests } from '../github/errors.ts'
 import { readCollaborator } from '../github/rules.ts'

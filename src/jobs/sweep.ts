@@ -152,14 +152,12 @@ async function sweepPage(
 }
 
 /**
- * A check's result leaves `updatedAt` alone, so what has just begun to wait for one is looked at
- * anyway. So is anything unseen for a day, whose alarm must have been lost.
+ * A check's result or a changed rule leaves `updatedAt` alone, so what has just begun to wait is
+ * looked at anyway. So is anything unseen for a day, whose alarm must have been lost.
  */
 export async function markOverdue({ db, now }: Services): Promise<void> {
   const active = db.select({ id: repos.id }).from(repos).where(eq(repos.active, true))
-  const awaitsCi = sql`exists (select 1 from json_each(${pulls.status}, '$.gates')
-    where value ->> 'id' = 'ci' and value ->> 'status' = 'wait')`
-  const recent = and(eq(pulls.state, 'waiting'), gt(pulls.since, now() - HOUR / 4), awaitsCi)
+  const recent = and(eq(pulls.state, 'waiting'), gt(pulls.since, now() - HOUR / 4))
   await db
     .update(pulls)
     .set({ due: true })

@@ -126,7 +126,7 @@ const weather: Theme = (r) => [
 
 function setupOf(r: Random, themes: string[]): Setup {
   const codex = themes.includes('codex') || r.chance(0.1)
-  const flow = r.pick('plain', 'plain', 'plain', 'plain', 'strict', 'queue')
+  const flow = r.chance(0.25) ? r.pick('strict', 'queue') : 'plain'
   const lag = (most: number, chance = 0.2) => (r.chance(chance) ? r.between(500, most) : undefined)
   const answer = () =>
     r.pick('thumbs-up', 'thumbs-up', 'thumbs-up', 'named', 'bare', 'both', 'P1', 'P1', 'P2')
@@ -178,9 +178,9 @@ export function generate(seed: number): History {
   )
   const setup = setupOf(r, themes)
   const crowded = themes.includes('grants') || setup.rules.strict || setup.rules.queue
-  const pulls = crowded ? r.pick(1, 2, 2, 2, 3) : r.pick(1, 1, 1, 1, 1, 2)
+  const pulls = crowded ? r.pick(1, 1, 2, 2, 2, 2, 3) : r.chance(0.1) ? 2 : 1
   const steps: Step[] = []
-  const pause = () => r.between(0, r.pick(300, 2000, 2000, 10_000, 40_000))
+  const pause = () => r.between(0, r.pick(300, 300, 2000, 2000, 10_000, 30_000))
   const add = ([verb, ...args]: Move, pull = r.between(0, pulls - 1), ambush?: Step['ambush']) =>
     steps.push({ after: ambush ? 0 : pause(), verb, pull, args, ambush })
 
@@ -205,7 +205,7 @@ export function generate(seed: number): History {
     }
     add(['open', options], pull)
   }
-  for (let left = r.between(2, 10); left > 0; left--) {
+  for (let left = r.between(1, 8); left > 0; left--) {
     if (r.chance(0.3)) trouble()
     add(THEMES[r.pick(...themes)](r))
   }

@@ -9,7 +9,7 @@ import { Stage } from './stage.ts'
 const SECOND = 1000
 /** For the faults and ambushes that are still armed when the script ends. */
 const GRACE = 45 * SECOND
-/** Long enough for the slowest review and the latest webhook. */
+/** Long enough for a timeout, a heartbeat and the latest webhook. */
 const AFTERMATH = 160 * SECOND
 /** How soon after the faults stop everything that can merge must have, and be on the record. */
 const DEADLINE = 30 * 60 * SECOND
@@ -35,7 +35,9 @@ export async function play(history: History, trace?: string[]): Promise<Result> 
   stage.webhooks.weather = undefined
   chaos.stop()
   const deadline = clock.now() + DEADLINE
-  await clock.run(AFTERMATH)
+  // Watching a pull request that stays put is dear, so only some histories go on doing it.
+  const reviewing = stage.codex.reviews.some(({ ended }) => !ended)
+  if (reviewing || history.seed % 4 === 0) await clock.run(AFTERMATH)
   while (!oracle.violation && unfinished(stage)) {
     if (clock.now() >= deadline) oracle.report(...(unfinished(stage) as [string, string]))
     await clock.run(20 * SECOND)

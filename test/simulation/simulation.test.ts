@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest'
+import { MUTATIONS, type Mutation } from './mutations.ts'
+import { failureOf, mutated, seedsFrom, simulate, totals } from './simulate.ts'
+
+test('200 random histories end with no wrong merge and nothing stuck', async () => {
+  const results = await simulate({ seeds: seedsFrom(1, 200) })
+  expect(
+    results
+      .filter(({ violation }) => violation)
+      .map(failureOf)
+      .join(),
+  ).toBe('')
+
+  // A gate that never merged, or a script that never reached its races, would pass too.
+  const counts = totals(results)
+  expect(counts['histories with a merge']).toBeGreaterThan(80)
+  for (const name of ['merged by the queue', 'merged after an update', 'delegated rounds']) {
+    expect(counts[name], name).toBeGreaterThan(0)
+  }
+  expect(counts.race).toBeGreaterThan(30)
+  expect(counts.restart).toBeGreaterThan(15)
+}, 600_000)
+
+test('a seed plays the same whatever was played before it', async () => {
+  const [first, , again] = await simulate({ seeds: [7, 8, 7], traced: true })
+  expect(first.trace.length).toBeGreaterThan(20)
+  expect(again.trace).toEqual(first.trace)
+})
+
+test.each(Object.keys(MUTATIONS) as Mutation[])('the mutation %s still applies', (name) => {
+  expect(mutated(name)).not.toContain(MUTATIONS[name].from)
+})
