@@ -19,8 +19,13 @@ const need = (id: string, title: string, level: Permission['level'], why: string
 export const PERMISSIONS: readonly Permission[] = [
   need('checks', 'Checks', 'write', 'Read CI results, and publish the clearhead check'),
   need('contents', 'Contents', 'write', 'Read the policy and push times; merge and revert'),
-  need('issues', 'Issues', 'write', 'Hear comments, read reactions, and keep the lane label'),
-  need('pull_requests', 'Pull requests', 'write', 'Read reviews, comment, and update branches'),
+  need('issues', 'Issues', 'write', 'Hear comments, read reactions, and open the weekly audit'),
+  need(
+    'pull_requests',
+    'Pull requests',
+    'write',
+    'Read reviews; comment, label and update branches',
+  ),
   need('actions', 'Actions', 'read', 'Tell apart workflows whose jobs share a name'),
   need('statuses', 'Commit statuses', 'read', 'Read CI that reports statuses'),
   need('merge_queues', 'Merge queues', 'read', 'Hear when a queue needs the check'),

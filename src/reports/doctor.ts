@@ -22,9 +22,15 @@ export async function readSetup({ app, settings, now }: Services, repo: Repo): P
   const budget = { left: MOST_REQUESTS }
   const github = app.asInstallation(repo.installationId, budget)
   const name = { owner: repo.owner, repo: repo.name }
-  const about = github.rest<RepoSettings>('GET /repos/{owner}/{repo}', name)
-  const policy = readPolicyFile(github, name).then((file) =>
-    resolvePolicy(github, new Lookups(now), file, repo.lastValid),
+  const about = github
+    .rest<RepoSettings & { id: number }>('GET /repos/{owner}/{repo}', name)
+    .then((shown) => {
+      // A name can pass to another repository, whose policy is not for this one's readers.
+      if (shown.id === repo.id) return shown
+      throw new Error(`${repo.owner}/${repo.name} is now another repository`)
+    })
+  const policy = about.then(async () =>
+    resolvePolicy(github, new Lookups(now), await readPolicyFile(github, name), repo.lastValid),
   )
   const [installation, repository, protection, governing, hiddenTeams] = await Promise.all([
     attempt(app.asApp(budget).rest<Installation>('GET /repos/{owner}/{repo}/installation', name)),

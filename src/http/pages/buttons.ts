@@ -41,10 +41,11 @@ export function buttonsFor(status: Status, who: Standing, anyGrant: boolean): Bu
   const liftable = failing.some(({ id, next }) =>
     id === 'body' ? next?.includes('after the edit') : next?.includes('/clearhead release'),
   )
+  const firm = failing.some(({ id }) => id === 'hold' || id === 'labels' || id === 'findings')
   const offered: Record<Button, boolean> = {
     release: open && who.owner && liftable,
     round: open && (who.owner || who.delegate) && evidence.rounds.used >= evidence.rounds.allowed,
-    override: open && who.owner && waivable(status).length > 0,
+    override: open && who.owner && !firm && waivable(status).length > 0,
     hold: open && who.writes && !failing.some(({ id }) => id === 'hold'),
     revert: state === 'merged' && who.owner && mode !== 'observe',
     judge: who.owner,

@@ -21,6 +21,8 @@ export interface PullLine {
   title: string
   author: string
   next: string
+  /** The reason of the gate that `next` comes from. */
+  why: string | null
   /** The ids of the gates that hold it, joined by spaces. */
   gates: string | null
 }
@@ -60,6 +62,8 @@ export function listOpen(db: Db, repoIds: number[]): Promise<Group[]> {
         title: sql<string>`status ->> 'title'`,
         author: sql<string>`status ->> 'author'`,
         next: sql<string>`coalesce(status ->> 'next', status ->> '$.auto_merge.reason')`,
+        why: sql<string | null>`(select value ->> 'reason' from json_each(status, '$.gates')
+          where value ->> 'next' = status ->> 'next')`,
         gates: sql<string | null>`(select group_concat(value ->> 'id', ' ')
           from json_each(status, '$.gates')
           where value ->> 'status' = ${state === 'waiting' ? 'wait' : 'fail'} and value ->> 'id' != 'settle')`,

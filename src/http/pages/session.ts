@@ -43,6 +43,10 @@ export function keep(c: PageContext, name: string, value: string, maxAge: number
   setCookie(c, name, value, { ...optionsFor(c), maxAge })
 }
 
+export function peek(c: PageContext, name: string): string | undefined {
+  return getCookie(c, name, optionsFor(c).prefix)
+}
+
 /** Reads a cookie and clears it. */
 export function take(c: PageContext, name: string): string | undefined {
   return deleteCookie(c, name, optionsFor(c))
@@ -72,7 +76,7 @@ export function startSession(
 
 export function viewerOf(c: PageContext): Viewer | null {
   const client = clientOf(c.var.services.settings)
-  const sealed = Buffer.from(getCookie(c, SESSION, optionsFor(c).prefix) ?? '', 'base64url')
+  const sealed = Buffer.from(peek(c, SESSION) ?? '', 'base64url')
   if (!client || sealed.length <= IV + TAG) return null
   try {
     const decipher = createDecipheriv('aes-256-gcm', keyOf(client), sealed.subarray(0, IV))

@@ -9,7 +9,7 @@ import { convertManifest, manifestOf, permissionsFor } from '../../github/manife
 import { webUrlOf } from '../../github/web.ts'
 import { type AppEnv, refuse } from '../context.ts'
 import { show } from '../pages/frame.tsx'
-import { keep, originOf, randomToken, take } from '../pages/session.ts'
+import { keep, originOf, peek, randomToken, take } from '../pages/session.ts'
 import { Choose, Confirm, HandOver } from './views.tsx'
 
 const STATE = 'clearhead-setup'
@@ -48,7 +48,7 @@ export const setup = new Hono<AppEnv>()
     )
   })
   .get('/done', async (c) => {
-    const state = take(c, STATE)
+    const state = peek(c, STATE)
     const code = c.req.query('code')
     if (!code || !state || state !== c.req.query('state'))
       refuse(
@@ -60,6 +60,8 @@ export const setup = new Hono<AppEnv>()
       if (isRefusal(error)) refuse(400, 'GitHub no longer knows this code. Start the setup again.')
       throw error
     })
+    // Only now, so that after an outage, loading the page again still gets the secrets.
+    take(c, STATE)
     const secrets = {
       GITHUB_APP_ID: String(made.id),
       GITHUB_PRIVATE_KEY: made.pem,

@@ -58,8 +58,10 @@ main.wrap { padding-bottom: 4rem }
 .masthead { display: grid; gap: .4rem; margin-top: 1.75rem }
 .meta { display: flex; flex-wrap: wrap; align-items: center; gap: .3rem .75rem }
 .columns { display: grid; grid-template-columns: minmax(0, 1fr) 19rem; gap: 0 1.5rem; align-items: start }
+.columns.split { grid-template-rows: auto 1fr }
+.split > aside { grid-area: 1 / 2 / 3 }
 section, main > .notice, main > .empty { margin-top: 1.5rem }
-.heading { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: .1rem 1rem; margin-bottom: .5rem }
+.heading { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: .1rem 1rem; min-height: 1.6rem; margin-bottom: .4rem }
 .heading > div { font-size: .8125rem }
 .alone { display: grid; grid-template-columns: minmax(0, 1fr); gap: 1rem; max-width: 38rem; margin: min(10vh, 5rem) auto 0; font-size: .9375rem }
 .alone section { display: grid; grid-template-columns: minmax(0, 1fr); gap: .6rem; margin-top: .5rem }
@@ -83,6 +85,9 @@ fieldset { border: 0 }
 
 @media (max-width: 60rem) {
   .columns { grid-template-columns: minmax(0, 1fr) }
+  /* The buttons stay by the gates that call for them, and the particulars go last. */
+  .split > aside { display: contents }
+  .split > aside > :last-child { order: 1 }
 }
 @media (max-width: 40rem) {
   .wrap { padding: 0 .875rem }

@@ -7,6 +7,7 @@ export const PARTS = `
   border-radius: 1rem; font-size: .75rem; line-height: 1.6; font-weight: 600; white-space: nowrap;
   color: var(--tone); background: color-mix(in srgb, var(--tone) 12%, var(--card));
 }
+h2 .badge { margin-right: .2rem }
 h2 .badge, .meta .badge { font-size: .875rem }
 .badge, h2 .badge { vertical-align: -.1em }
 .chip { display: inline-block; margin: 0 .25rem .15rem 0; padding: 0 .35rem; border-radius: 4px; background: var(--sunk); font-size: .75rem }

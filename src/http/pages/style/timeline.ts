@@ -7,7 +7,7 @@ export const TIMELINE = `
   --rail: var(--edge);
   position: relative; display: grid; grid-template-columns: 11.5rem minmax(0, 1fr); gap: .5rem;
   padding: .9rem .9rem .9rem 2.4rem;
-  background: repeating-linear-gradient(135deg, transparent 0 7px, color-mix(in srgb, var(--sunk) 70%, transparent) 7px 9px);
+  background: repeating-linear-gradient(135deg, transparent 0 7px, color-mix(in srgb, var(--sunk) 60%, transparent) 7px 9px);
 }
 .band + .band, .more + ol > .band, .more .band { border-top: 1px solid var(--line) }
 .band.current { --rail: var(--info); background: color-mix(in srgb, var(--info) 5%, var(--card)) }
@@ -24,7 +24,7 @@ export const TIMELINE = `
 
 .track > p { padding-top: .45rem }
 .track summary { margin: .45rem 0; font-size: .8125rem }
-.track ol { display: grid; grid-template-columns: repeat(auto-fill, minmax(11.5rem, 1fr)); gap: .9rem 0 }
+.track ol { display: grid; grid-template-columns: repeat(auto-fit, minmax(11.5rem, 1fr)); gap: .9rem 0 }
 .track details ol { margin-bottom: .9rem }
 .mark { position: relative; display: grid; grid-template-columns: 2.25rem auto 1fr; grid-template-rows: auto 1fr; gap: .35rem .4rem; align-items: center }
 .mark::after { content: ''; grid-area: 1 / 3; margin-right: .4rem; border-top: 2px dotted var(--edge) }
@@ -42,9 +42,8 @@ export const TIMELINE = `
 .counted .disc:has(span) { background: color-mix(in srgb, var(--tone) 20%, var(--card)) }
 .ambiguous .disc { --tone: var(--warn); border-style: dashed }
 :is(.stale, .ignored) .disc { --tone: var(--edge) }
-.misleads .disc { border-color: var(--bad) }
-.misleads .disc > span { filter: grayscale(.6) }
-.misleads .disc::after { content: ''; position: absolute; inset: calc(50% - 1px) -1px; background: var(--bad); rotate: -45deg }
+.misleads .disc { border-color: var(--bad); color: var(--muted); font-size: 1.2rem }
+.misleads .disc::after { content: ''; position: absolute; inset: calc(50% - 1px) -1px; background: var(--bad); rotate: 45deg }
 .misleads .badge { color: var(--card); background: var(--bad) }
 
 @media (max-width: 40rem) {

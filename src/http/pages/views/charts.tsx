@@ -1,7 +1,7 @@
 /** Bars are SVG, whose widths are attributes: the content security policy allows no inline style. */
 import { count } from '../../../clearance/words.ts'
 import type { Metrics } from '../../../reports/metrics.ts'
-import { duration } from './format.ts'
+import { duration, nameOf } from './format.ts'
 import { Empty, Notice } from './parts.tsx'
 
 type Bar = [label: string, value: number, text?: string]
@@ -39,7 +39,7 @@ export function Charts({ metrics }: { metrics: Metrics }) {
         <Chart
           title="Wait for a review"
           unit="median"
-          bars={longest(review_latency.reviewers.map(({ by, median }) => time(by, median)))}
+          bars={longest(review_latency.reviewers.map(({ by, median }) => time(nameOf(by), median)))}
         />
         <Chart
           title="Rounds"

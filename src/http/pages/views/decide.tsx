@@ -50,7 +50,7 @@ function formsOf({ status, grants }: Props): Record<Button, Form> {
     },
     override: {
       title: 'Override',
-      effect: `Waives ${list(waivable(status).map(({ id }) => id))} for this commit alone, on the record.${then} It never beats a hold or a blocking label.${first}`,
+      effect: `Waives ${list(waivable(status).map(({ id }) => id))} for this commit alone, on the record.${then}${first}`,
       fields: reason(true),
       submit: `Override ${head}`,
       danger: true,

@@ -1,3 +1,5 @@
+import { botNamed, REVIEWERS } from '../../../reviewers/index.ts'
+
 type Named = { owner: string; name: string }
 
 export function repoPath({ owner, name }: Named): string {
@@ -17,4 +19,10 @@ export function duration(seconds: number): string {
 
 export function capital(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1)
+}
+
+/** "Codex" for `chatgpt-codex-connector[bot]`. */
+export function nameOf(login: string): string {
+  const bot = botNamed(login)
+  return bot ? REVIEWERS[bot].title : login
 }

@@ -20,7 +20,7 @@ export function NeedsYou({ repos, groups, cut, now }: Props) {
         <h1>Needs you</h1>
         <p class="muted">
           {escalated > 0
-            ? `${count(escalated, 'pull request')} waiting for an owner, the longest wait first.`
+            ? `${count(escalated, 'pull request')} for an owner to decide, oldest first.`
             : 'Nothing is waiting for an owner.'}
         </p>
       </header>

@@ -45,14 +45,17 @@ export function PullList({ groups, now, within }: Props) {
 }
 
 function Line({ line, now, within }: { line: PullLine } & Omit<Props, 'groups'>) {
-  const { owner, name, number, title, author, next, gates, since } = line
+  const { owner, name, number, title, author, why, next, gates, since } = line
   return (
     <li class="line">
       <div>
         <a class="title" href={pullPath(line, number)}>
           {excerpt(title) || 'Not read yet'}
         </a>
-        <p>{next}</p>
+        <p>
+          {why && <span class="muted">{excerpt(why, 140)} </span>}
+          {next}
+        </p>
         <p class="muted small">
           {within ? '' : `${owner}/${name}`}#{number}
           {author && ` by ${author}`}{' '}

@@ -5,7 +5,7 @@ import { OPEN } from '../../../ledger/pulls.ts'
 import type { Repo } from '../../../ledger/repos.ts'
 import { excerpt } from '../../../text/quote.ts'
 import type { Reply } from '../buttons.ts'
-import { capital, repoPath } from './format.ts'
+import { capital, nameOf, repoPath } from './format.ts'
 import { Gates } from './gates.tsx'
 import {
   Ago,
@@ -80,7 +80,7 @@ export function PullView({ repo, status, reply, now, children }: PropsWithChildr
           The App no longer runs on this repository. This is its last decision.
         </Notice>
       )}
-      <div class="columns">
+      <div class="columns split">
         <div>
           {holding.length > 0 ? (
             <Section title="What holds it" note={`${holding.length} of ${gates.length} gates`}>
@@ -91,6 +91,14 @@ export function PullView({ repo, status, reply, now, children }: PropsWithChildr
               <Notice look={STATE_LOOKS[state]}>{outcomeOf(status)}</Notice>
             </Section>
           )}
+        </div>
+        <aside>
+          {children}
+          <Section title="About this decision">
+            <About status={status} now={now} />
+          </Section>
+        </aside>
+        <div>
           {evidence.heads.length > 0 && (
             <Section
               title="Timeline"
@@ -105,12 +113,6 @@ export function PullView({ repo, status, reply, now, children }: PropsWithChildr
               <Gates gates={others} />
             </Section>
           )}
-        </div>
-        <div>
-          {children}
-          <Section title="About this decision">
-            <About status={status} now={now} />
-          </Section>
         </div>
       </div>
     </>
@@ -135,7 +137,7 @@ function Findings({ status: { evidence } }: { status: Status }) {
       <div>
         <Out url={url}>{title}</Out>
         <p class="muted small">
-          {capital(severity)}, from {by}
+          {capital(severity)}, from {nameOf(by)}
           {path && (
             <>
               {' '}
@@ -161,7 +163,7 @@ function About({ status, now }: { status: Status; now: number }) {
       facts={[
         ['Lane', capital(lane)],
         ['Mode', capital(mode)],
-        ['Rounds', `${rounds.used} of ${rounds.allowed} used`],
+        ['Rounds', `${rounds.used} used, ${rounds.allowed} allowed`],
         ['Merging', auto_merge.reason],
         [
           'Second read',

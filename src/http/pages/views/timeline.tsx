@@ -18,7 +18,7 @@ const KINDS: Record<EvidenceSignal['kind'], Look> = {
   unlabeled: ['plain', 'tag'],
 }
 const STAMPS: Record<EvidenceSignal['status'], Look> = {
-  counted: ['info', 'check'],
+  counted: ['info', 'dot'],
   stale: ['plain', 'slash'],
   ambiguous: ['warn', 'question'],
   ignored: ['plain', 'dash'],

@@ -1,0 +1,81 @@
+// Histories that are worth looking at.
+
+export const POLICY = {
+  mode: 'merge',
+  bots: { codex: { role: 'clears' } },
+  review: { max_rounds: 2 },
+  merge: { settle_seconds: 0 },
+}
+
+/** Findings, a fix that Codex and rita accept, and then a push that neither has seen. */
+export async function staleThumb(world, repo) {
+  const pull = await repo.open({
+    title: 'Rotate session keys without signing everyone out',
+    files: ['src/auth/session.ts'],
+    ci: 'green',
+  })
+  await world.tick()
+  await pull.codex.findings({ level: 'P1', title: 'Old keys are never retired' }, { inBody: true })
+  await world.tick()
+  await pull.push({ ci: 'green' })
+  await pull.label('do-not-merge')
+  await world.tick()
+  await pull.codex.thumbsUp()
+  await pull.approve('rita')
+  await pull.status()
+  await world.tick()
+  await pull.push({ ci: 'green' })
+  await pull.unlabel('do-not-merge')
+  await world.tick()
+  await pull.codex.clean({ named: false })
+  await pull.status()
+  return pull
+}
+
+/** Many heads and findings, a spent budget, a hold, and long names. */
+export async function crowded(world, repo) {
+  const pull = await repo.open({
+    title: `Move billing onto the new ledger, backfill invoices, and delete ${'LegacyInvoiceReconciliation'.repeat(2)}`,
+    files: ['src/payments/ledger.ts'],
+    ci: 'green',
+  })
+  for (let round = 1; round <= 6; round++) {
+    await pull.codex.findings([
+      { level: 'P1', title: `Refund ${round} is counted twice when the webhook is retried` },
+      { level: 'P2', title: 'Name the rounding rule' },
+    ])
+    await world.tick()
+    await pull.push({ ci: 'red' })
+  }
+  await world.tick()
+  await pull.codex.thumbsUp()
+  await pull.requestChanges('rita')
+  for (const login of ['sam', 'noor', 'alice-has-a-colleague-with-a-long-name'])
+    await pull.approve(login)
+  for (const label of ['billing', 'needs-human-review']) await pull.label(label)
+  await pull.comment('rita', '/clearhead hold wait for the quarter to close')
+  await pull.comment('owen', '/clearhead delegate @rita rounds=2 hours=24')
+  await pull.comment('owen', '/clearhead judge changes')
+  await pull.status()
+  return pull
+}
+
+export async function everydayWork(repo) {
+  const open = (title, options = {}) => repo.open({ title, ci: 'green', ...options })
+  const merged = await open('Cache the exchange rates')
+  await merged.approve('rita')
+  await merged.until('merged')
+  const around = await open('Hotfix: restore the checkout button')
+  await around.merge('owen')
+  await repo.push({ branch: 'main', files: ['notes.txt'], by: 'owen' })
+  const held = await open('Drop support for the v1 export format')
+  await held.comment('rita', '/clearhead hold two customers still use it')
+  const rest = [
+    await open('Retry uploads with backoff', { ci: 'red' }),
+    await open('Show the tax line on receipts', { label: 'do-not-merge' }),
+    await open('Speed up the search index'),
+    await open('Translate the settings page', { ci: 'pending' }),
+  ]
+  await Promise.all([around, held, ...rest].map((pull) => pull.status()))
+  return { merged }
+}
