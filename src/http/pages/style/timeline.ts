@@ -43,7 +43,7 @@ export const TIMELINE = `
 .ambiguous .disc { --tone: var(--warn); border-style: dashed }
 :is(.stale, .ignored) .disc { --tone: var(--edge) }
 .misleads .disc { border-color: var(--bad); color: var(--muted); font-size: 1.2rem }
-.misleads .disc::after { content: ''; position: absolute; inset: calc(50% - 1px) -1px; background: var(--bad); rotate: 45deg }
+.misleads .disc::after { content: ''; position: absolute; inset: calc(50% - 1px) 0; background: var(--bad); box-shadow: 0 0 0 1px var(--card); rotate: 45deg }
 .misleads .badge { color: var(--card); background: var(--bad) }
 
 @media (max-width: 40rem) {

@@ -23,6 +23,8 @@ const STAMPS: Record<EvidenceSignal['status'], Look> = {
   ambiguous: ['warn', 'question'],
   ignored: ['plain', 'dash'],
 }
+/** As many as a decision's evidence holds. */
+const MOST_SIGNALS = 200
 const SHOWN_HEADS = 4
 const SHOWN_SIGNALS = 10
 
@@ -38,6 +40,7 @@ export function Timeline({
       head={head}
       before={heads[index - 1]}
       current={index === heads.length - 1}
+      blank={blankOf({ heads, signals }, index)}
       signals={signals.filter((signal) => signal.head === index)}
       now={now}
     />
@@ -56,7 +59,17 @@ export function Timeline({
   )
 }
 
+/** An empty band must not say "no review" where there may be one that it does not show. */
+function blankOf({ heads, signals }: Pick<Evidence, 'heads' | 'signals'>, index: number): string {
+  if (signals.length >= MOST_SIGNALS) return `None among the latest ${MOST_SIGNALS} signals.`
+  if (heads.findIndex(({ sha }) => sha === heads[index]?.sha) < index)
+    return 'Nothing new. This commit also has an earlier band.'
+  return index === heads.length - 1 ? 'No review of this head yet.' : 'No review of this head.'
+}
+
 interface BandProps {
+  /** What to say if it has no signal. */
+  blank: string
   head: EvidenceHead
   before: EvidenceHead | undefined
   current: boolean
@@ -64,7 +77,7 @@ interface BandProps {
   now: number
 }
 
-function Band({ head, before, current, signals, now }: BandProps) {
+function Band({ head, before, current, blank, signals, now }: BandProps) {
   const marks = signals.map((signal) => <Mark signal={signal} head={head} />)
   const folded = marks.splice(0, Math.max(0, marks.length - SHOWN_SIGNALS))
   const retargeted = before && before.base !== head.base
@@ -91,11 +104,7 @@ function Band({ head, before, current, signals, now }: BandProps) {
             <ol>{folded}</ol>
           </details>
         )}
-        {marks.length > 0 ? (
-          <ol>{marks}</ol>
-        ) : (
-          <p class="muted">No review of this head{current && ' yet'}.</p>
-        )}
+        {marks.length > 0 ? <ol>{marks}</ol> : <p class="muted">{blank}</p>}
       </div>
     </li>
   )
