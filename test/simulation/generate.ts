@@ -124,6 +124,36 @@ const weather: Theme = (r) => [
   r.pick(5, 60, 600),
 ]
 
+/** Sequences that are too long to come up by chance. Other steps and faults still go around them. */
+const PLOTS: Record<string, Move[][]> = {
+  heads: [
+    [['approve', 'rita', 0], ['rebase']],
+    [['rebase'], ['goBack', 1], ['approve', 'rita', 0], ['goBack', 1]],
+    [['push', 'rita'], ['amend'], ['approve', 'rita', 0]],
+  ],
+  codex: [
+    [
+      ['push', 'author'],
+      ['goBack', 1],
+      ['push', 'author'],
+    ],
+    [['askCodex', 'stranger'], ['fix']],
+  ],
+  grants: [
+    [
+      ['command', 'olga', 'delegate @alice rounds=1 hours=1'],
+      ['blockedRound'],
+      ['roundEverywhere', 'alice'],
+    ],
+  ],
+  commands: [
+    [
+      ['push', 'author'],
+      ['override', 'olga', 0],
+    ],
+  ],
+}
+
 function setupOf(r: Random, themes: string[]): Setup {
   const codex = themes.includes('codex') || r.chance(0.1)
   const flow = r.chance(0.25) ? r.pick('strict', 'queue') : 'plain'
@@ -153,7 +183,10 @@ function setupOf(r: Random, themes: string[]): Setup {
     rules: {
       strict: flow === 'strict' || undefined,
       queue: flow === 'queue' ? r.pick('ALLGREEN', 'HEADGREEN') : undefined,
-      requireUs: flow === 'queue' || r.chance(0.3) || undefined,
+      required:
+        flow === 'plain' && r.chance(0.7)
+          ? []
+          : ['ci', ...(flow === 'queue' || r.chance(0.5) ? ['clearhead'] : [])],
     },
     quirks: {
       unknownMs: lag(8000),
@@ -190,12 +223,15 @@ export function generate(seed: number): History {
     const skip = moment === 'clear-read' || moment === 'check' ? r.between(0, 2) : 0
     const kind = r.pick('fault', 'fault', 'fault', 'race', 'race', 'restart')
     if (kind === 'fault') return add(fault(r))
-    if (kind === 'race') return add(spoiler(r), undefined, { moment, skip, stall })
+    if (kind === 'race') {
+      if (r.chance(0.3)) add(['webhooks', 'lose', 1, 600])
+      return add(spoiler(r), undefined, { moment, skip, stall })
+    }
     const anywhere = { moment: 'await', skip: r.between(0, r.pick(30, 200)), stall: 0 } as const
     add(['restart', r.pick('object', 'all')], undefined, r.pick(anywhere, { moment, skip, stall }))
   }
 
-  if (r.chance(0.25)) add(weather(r))
+  if (r.chance(0.3)) add(weather(r))
   for (let pull = 0; pull < pulls; pull++) {
     const options = {
       author: r.chance(0.15) ? 'owen' : 'alice',
@@ -205,11 +241,15 @@ export function generate(seed: number): History {
     }
     add(['open', options], pull)
   }
-  for (let left = r.between(1, 8); left > 0; left--) {
+  for (let left = r.between(1, 6); left > 0; left--) {
     if (r.chance(0.3)) trouble()
-    add(THEMES[r.pick(...themes)](r))
+    const [theme, pull] = [r.pick(...themes), r.between(0, pulls - 1)]
+    const plots = PLOTS[theme]
+    for (const move of plots && r.chance(0.15) ? r.pick(...plots) : [THEMES[theme](r)]) {
+      add(move, pull)
+    }
   }
-  r.list(0, 2, trouble)
+  r.list(0, 3, trouble)
   if (themes.includes('policy') && r.chance(0.8)) add(['policy', { mode: 'merge', broken: false }])
   for (let pull = 0; pull < pulls; pull++) {
     if (r.chance(setup.policy.codex ? 0.5 : 0.85)) add(['putRight'], pull)

@@ -25,7 +25,8 @@ export type Answer = 'thumbs-up' | 'named' | 'bare' | 'both' | 'P1' | 'P2' | 'qu
 
 export interface Setup {
   policy: Policy
-  rules: { strict?: boolean; queue?: 'ALLGREEN' | 'HEADGREEN'; requireUs?: boolean }
+  /** The checks that GitHub itself requires. With none, nothing but Clearhead guards the branch. */
+  rules: { required: string[]; strict?: boolean; queue?: 'ALLGREEN' | 'HEADGREEN' }
   quirks: Partial<
     Record<'unknownMs' | 'activityLagMs' | 'checkLagMs' | 'threadLagMs' | 'mergeLagMs', number>
   >

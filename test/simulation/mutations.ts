@@ -26,6 +26,11 @@ export const MUTATIONS = {
     from: 'await sweepRepos(services, next, budget, cursor)',
     to: 'null',
   },
+  'grant-count': {
+    file: 'src/ledger/authority.ts',
+    from: 'rounds > (select count(*) from spends where grant_id = latest.id)',
+    to: 'rounds > 0',
+  },
 }
 
 export type Mutation = keyof typeof MUTATIONS

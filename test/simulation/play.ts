@@ -57,7 +57,7 @@ function unfinished(stage: Stage) {
       if (reasonToWait(stage, pull)) continue
       const { gates = [], auto_merge } = JSON.parse(row?.status ?? '{}') ?? {}
       const held = gates.find(({ status }) => status === 'wait' || status === 'fail') ?? auto_merge
-      return ['stuck', `#${number} is ${row?.state ?? 'unheard of'}: ${held?.reason}`]
+      return ['stuck', `#${number} is ${row ? `${row.state}: ${held?.reason}` : 'unheard of'}`]
     }
     const receipts = query('select kind from receipts where number = ?', [number])
     const count = (kind: string) => receipts.filter((receipt) => receipt.kind === kind).length

@@ -18,6 +18,7 @@ export function policyFiles(policy: Policy) {
     ...(policy.extends ? { extends: PARENT } : parent),
     ...(policy.broken && { mood: 'merge' }),
     mode: policy.mode,
+    ci: { required: ['ci'] },
     agents: { claude: 'acme-claude' },
     review: { ...(!policy.extends && parent.review), max_rounds: policy.maxRounds },
     bots: codex && {

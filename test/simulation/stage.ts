@@ -55,16 +55,14 @@ export class Stage {
   async build() {
     const { rules, quirks } = this.history.setup
     const { own, parent } = policyFiles(this.policy)
-    const { strict, queue } = rules
-    const branch = { strict, queue, required: rules.requireUs ? ['ci', 'clearhead'] : ['ci'] }
     this.repo = await this.world.repo({
-      ...branch,
+      ...rules,
       policy: own,
       permissions: { olga: 'admin' },
       quirks: Object.fromEntries(Object.entries(quirks).filter(([, ms]) => ms)),
     })
     await this.repo.act(() => this.repo.ensureBranch('release'))
-    this.repo.setRules({ ...branch, branch: 'release' })
+    this.repo.setRules({ ...rules, branch: 'release' })
     if (this.policy.extends) {
       this.parent = await this.world.repo({ owner: 'acme', name: '.github', policy: parent })
     }
