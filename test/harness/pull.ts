@@ -12,6 +12,7 @@ export interface Status {
 }
 
 const PATIENCE_MS = 30_000
+const QUIET_MS = 1000
 
 /** Polls until `probe` gives something truthy, and returns it. */
 export async function eventually<T>(
@@ -38,6 +39,13 @@ export class WatchedPull extends Pull {
 
   get apiPath() {
     return `/api/repos/${this.repo.fullName}/pulls/${this.number}`
+  }
+
+  /** Grows whenever the Worker logs or asks GitHub anything about this repository. */
+  #activity() {
+    const id = String(this.repo.id)
+    const answered = this.repo.requests.filter(({ end }) => end)
+    return answered.length + this.#worker.logs.filter((line) => line.includes(id)).length
   }
 
   #clues() {
@@ -79,7 +87,12 @@ export class WatchedPull extends Pull {
   until(goal: string | ((status: Status) => unknown), { timeout = PATIENCE_MS } = {}) {
     const reached = typeof goal === 'string' ? ({ state }: Status) => state === goal : goal
     let last: Status | undefined
+    let asked = { at: 0, activity: -1 }
     const probe = async () => {
+      // Asking costs the Worker as much as a webhook, so while nothing moves it is done seldom.
+      const activity = this.#activity()
+      if (activity === asked.activity && Date.now() < asked.at + QUIET_MS) return undefined
+      asked = { at: Date.now(), activity }
       last = await this.stored()
       return last && reached(last) ? last : undefined
     }

@@ -8,6 +8,9 @@ import { breakTables, migrate } from './database.ts'
 
 export const API_TOKEN = 'test-api-token'
 
+/** On a busy machine, one side drops an idle connection just as the other reuses it. */
+const CLOSE: [string, string] = ['connection', 'close']
+
 export type Handler = (request: Request) => Response | Promise<Response>
 
 export interface WorkerOptions {
@@ -87,13 +90,14 @@ export class Worker {
     const body = request.body ? await request.arrayBuffer() : undefined
     const headers = [...request.headers]
     const response = await handler(new Request(url, { method, headers, body, redirect: 'manual' }))
-    const init = { status: response.status, headers: [...response.headers] }
+    const init = { status: response.status, headers: [...response.headers, CLOSE] }
     return new OutboundResponse(response.body ? await response.arrayBuffer() : null, init)
   }
 
   /** A request with no credentials. Redirects are not followed. */
   fetch(path: string, init?: RequestInit) {
-    return fetch(`${this.url}${path}`, { redirect: 'manual', ...init })
+    const headers = [...new Headers(init?.headers), CLOSE]
+    return fetch(`${this.url}${path}`, { redirect: 'manual', ...init, headers })
   }
 
   /** A request with the API token. `json` becomes the body. */

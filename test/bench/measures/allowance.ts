@@ -76,14 +76,20 @@ async function life(rig: MeteredRig, repo: Repo) {
   if (pull.merges.length !== 1) throw new Error('The pull request did not merge once')
 }
 
-/** Copies the one merged pull request, so that a query that scans a table shows in the rows read. */
+/** Pads the tables with copies, so that a query that scans one shows in the rows read. */
 async function addHistory({ worker }: MeteredRig) {
-  const copies = `with recursive copy(n) as (select 1000 union all select n + 1 from copy limit ${HISTORY})`
-  await worker.query(`${copies} insert into facts select repo_id, n, key, fact from facts, copy`)
-  await worker.query(
-    `${copies} insert into pulls (repo_id, number, head_sha, state, since, looked_at)
-      select repo_id, n, hex(randomblob(20)), state, since, looked_at from pulls, copy`,
-  )
+  const copy = `with recursive copy(n) as (select 1000 union all select n + 1 from copy limit ${HISTORY})`
+  const hash = 'hex(randomblob(20))'
+  for (const rows of [
+    'facts select repo_id, n, key, fact from facts, copy',
+    `pulls (repo_id, number, head_sha, state, since, looked_at)
+      select repo_id, n, ${hash}, state, since, looked_at from pulls, copy`,
+    `receipts (repo_id, seq, kind, number, at, body, digest, hash)
+      select repo_id, n, kind, n, at, body, digest, hash from receipts, copy where seq = 1`,
+    `blobs select repo_id, ${hash}, '[]', since from pulls, copy where number = 1`,
+  ]) {
+    await worker.query(`${copy} insert into ${rows}`)
+  }
 }
 
 async function measure(rig: MeteredRig): Promise<Result> {

@@ -22,7 +22,7 @@ export function flood(): Promise<Result> {
     const reviews: number[] = []
     await pool(
       times(PULLS, (i) => repos[i % REPOS] ?? first),
-      16,
+      4,
       async (repo) => {
         // These verbs change the state at once, so their 20 deliveries race each other.
         const opening = repo.open()
