@@ -64,6 +64,7 @@ export function decide(
     gates.find(({ id }) => outcomes[id].escalates) ??
     gates.find(({ status }) => status === 'fail') ??
     gates.find(({ status }) => status === 'wait')
+  const plan = planOf(c, state, outcomes, auto)
   const { sha, at, source } = c.heads.current
   return {
     state,
@@ -72,8 +73,8 @@ export function decide(
     gates,
     auto_merge: { eligible: auto.eligible, reason: excerpt(auto.reason, 1000) },
     next: snapshot.pull.state === 'open' ? (first?.next ?? null) : null,
-    evidence: evidenceOf(c, waived),
-    plan: planOf(c, state, outcomes, auto),
+    evidence: evidenceOf(c, waived, plan.obstacles),
+    plan,
   }
 }
 

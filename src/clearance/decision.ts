@@ -76,6 +76,8 @@ export interface Evidence {
   /** The open ones, most severe first. */
   findings: EvidenceFinding[]
   open_threads: number
+  /** What an owner's `release` would lift. */
+  obstacles: string[]
   rounds: { used: number; allowed: number }
   second_read: { verdict: string; confidence: number; reason: string } | null
   override: { by: string; reason: string; waived: GateId[] } | null

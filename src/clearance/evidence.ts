@@ -1,8 +1,9 @@
 /** The heads and signals behind a decision, as the timeline shows them. */
 import { REVIEWERS } from '../reviewers/index.ts'
+import { excerpt } from '../text/quote.ts'
 import type { Signal } from './attribution.ts'
 import type { Case } from './case.ts'
-import type { Evidence, EvidenceSignal, GateId } from './decision.ts'
+import type { Evidence, EvidenceSignal, GateId, Obstacle } from './decision.ts'
 import { isBlocking } from './gates/labels.ts'
 import { roundsOf } from './gates/rounds.ts'
 import { opinionOf } from './gates/second-read.ts'
@@ -10,10 +11,10 @@ import { LANE_LABEL } from './lane.ts'
 import { iso, sentence, short } from './words.ts'
 
 /** Every signal and finding is judged; only so many are shown. */
-const MOST_SIGNALS = 200
+export const MOST_SIGNALS = 200
 const MOST_FINDINGS = 100
 
-export function evidenceOf(c: Case, waived: GateId[]): Evidence {
+export function evidenceOf(c: Case, waived: GateId[], obstacles: Obstacle[]): Evidence {
   const { blocked, allowed } = roundsOf(c)
   const command = c.override?.command
   return {
@@ -36,6 +37,7 @@ export function evidenceOf(c: Case, waived: GateId[]): Evidence {
       url: finding.record.post.url ?? null,
     })),
     open_threads: c.openThreads,
+    obstacles: obstacles.slice(0, MOST_FINDINGS).map(({ text }) => excerpt(text, 500)),
     rounds: { used: blocked.length, allowed },
     second_read: opinionOf(c)?.opinion ?? null,
     override:

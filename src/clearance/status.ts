@@ -48,6 +48,7 @@ export function unread(number: number, sha: string, now: number): Status {
         signals: [],
         findings: [],
         open_threads: 0,
+        obstacles: [],
         rounds: { used: 0, allowed: 0 },
         second_read: null,
         override: null,

@@ -54,6 +54,7 @@ const evidence = z
       }),
     ),
     open_threads: z.int(),
+    obstacles: z.array(text),
     rounds: z.object({ used: z.int(), allowed: z.int() }),
     second_read: z.object({ verdict: text, confidence: z.number(), reason: text }).nullable(),
     override: z.object({ by: text, reason: text, waived: z.array(gateId) }).nullable(),

@@ -38,12 +38,9 @@ export function buttonsFor(status: Status, who: Standing, anyGrant: boolean): Bu
   const { state, mode, gates, evidence } = status
   const open = OPEN.includes(state)
   const failing = gates.filter((gate) => gate.status === 'fail')
-  const liftable = failing.some(({ id, next }) =>
-    id === 'body' ? next?.includes('after the edit') : next?.includes('/clearhead release'),
-  )
   const firm = failing.some(({ id }) => id === 'hold' || id === 'labels' || id === 'findings')
   const offered: Record<Button, boolean> = {
-    release: open && who.owner && liftable,
+    release: open && who.owner && evidence.obstacles.length > 0,
     round: open && (who.owner || who.delegate) && evidence.rounds.used >= evidence.rounds.allowed,
     override: open && who.owner && !firm && waivable(status).length > 0,
     hold: open && who.writes && !failing.some(({ id }) => id === 'hold'),

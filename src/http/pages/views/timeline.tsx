@@ -1,5 +1,7 @@
 /** One band for each head, with each signal on the head that it belongs to. */
+
 import type { Evidence, EvidenceHead, EvidenceSignal } from '../../../clearance/decision.ts'
+import { MOST_SIGNALS } from '../../../clearance/evidence.ts'
 import { count, iso, when } from '../../../clearance/words.ts'
 import { excerpt } from '../../../text/quote.ts'
 import { capital, duration } from './format.ts'
@@ -23,8 +25,6 @@ const STAMPS: Record<EvidenceSignal['status'], Look> = {
   ambiguous: ['warn', 'question'],
   ignored: ['plain', 'dash'],
 }
-/** As many as a decision's evidence holds. */
-const MOST_SIGNALS = 200
 const SHOWN_HEADS = 4
 const SHOWN_SIGNALS = 10
 
