@@ -38,6 +38,10 @@ export function placePost(record: PostRecord, heads: Heads, since: number): Plac
   if (!commit) return null
 
   const placement = placeNamed(commit, post.at, heads)
+  if (mayHaveMoved(record, commit, heads)) {
+    const why = `before ${short(commit)} was the head again`
+    return { head: heads.before(post.at), certain: false, status: 'stale', why }
+  }
   const arrival = heads.firstArrival(commit)
   if (!arrival || post.kind === 'check' || post.at > arrival.at) return placement
   // GitHub moves an approval to the new head after some rebases, and keeps its date. Within the
@@ -46,6 +50,15 @@ export function placePost(record: PostRecord, heads: Heads, since: number): Plac
   if (tie) return placement
   const why = `before ${short(commit)} was known to be the head`
   return { head: heads.before(post.at), certain: false, status: 'stale', why }
+}
+
+/** A commit that returns can draw in an approval that was given while it was away. */
+function mayHaveMoved({ post, announced }: PostRecord, commit: string, heads: Heads): boolean {
+  if (announced || post.state !== 'approved') return false
+  const since = heads.all.slice(heads.before(post.at).index)
+  const away = since.findIndex((head) => head.sha !== commit && head.at <= post.at)
+  const left = since[away] && (heads.firstArrival(commit)?.index ?? Infinity) < since[away].index
+  return !!left && since.slice(away).some((head) => head.sha === commit)
 }
 
 export function placeNamed(sha: string, at: number, heads: Heads): Placement {

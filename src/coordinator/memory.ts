@@ -60,8 +60,6 @@ export interface Memory {
   /** The check runs that we last wrote, on the head and on a merge queue's commit. */
   runs?: Partial<Record<'head' | 'group', Run>>
   refusal?: Refusal
-  /** The base whose turn to update a branch this pull request holds. */
-  turn?: string
 }
 
 export interface Run {

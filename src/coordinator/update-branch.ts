@@ -17,19 +17,20 @@ const TURN = 3_600_000
 const UPDATE_LAG = 60_000
 
 export async function takeTurn(pass: Pass, judged: Judged): Promise<void> {
-  const { memory, services, key } = pass
+  const { memory, services, key, desk } = pass
   const { db, now } = services
   const { head: sha, base } = judged.snapshot.pull
   const turn = { repoId: key.repoId, scope: 'turn', holder: String(key.number) } as const
   const { refusal } = memory
   const resting = refusal?.subject === subjectOfMerge(judged) && now() < refusal.retryAt
 
-  if (memory.turn && (memory.turn !== base || !stillNeedsTurn(pass, judged))) {
-    await dropClaim(db, { ...turn, key: memory.turn }, now())
-    const waiting = await openInLine(db, key.repoId, `update:${memory.turn}`)
+  const held = await desk.storage.get<string>('turn')
+  if (held && (held !== base || !stillNeedsTurn(pass, judged))) {
+    await dropClaim(db, { ...turn, key: held }, now())
+    const waiting = await openInLine(db, key.repoId, `update:${held}`)
     const others = waiting.map(({ number }) => number).filter((number) => number !== key.number)
     await wakeNumbers(services, memory.address, others.slice(0, 3))
-    memory.turn = undefined
+    await desk.storage.delete('turn')
   }
   if (resting) pass.again.push(refusal.retryAt)
   if (!judged.decision.plan.updateBranch || resting) return
@@ -39,12 +40,14 @@ export async function takeTurn(pass: Pass, judged: Judged): Promise<void> {
     pass.lagging = true
     return
   }
+  // Stored before it is taken, so that a restart cannot leave a turn that nobody gives back.
+  await desk.storage.put('turn', base)
   const claim = await takeClaim(db, { ...turn, key: base, expiresAt: now() + TURN }, now())
   if (claim.holder !== turn.holder) {
+    await desk.storage.delete('turn')
     pass.again.push(claim.expiresAt)
     return
   }
-  memory.turn = base
   pass.note({ kind: 'update', key: `update:${sha}:${now()}`, at: now(), from: sha })
   await pass.save(addReceipt(db, key, now(), { kind: 'action', action: 'update-branch', sha }))
   // The pass ends here: the new head has no checks yet.

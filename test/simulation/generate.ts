@@ -219,7 +219,10 @@ export function generate(seed: number): History {
 
   const trouble = () => {
     const stall = r.pick(0, 0, 1500)
-    const moment = r.pick('clear-read', 'clear-read', 'check', 'merge', 'merged')
+    const updating = setup.policy.updateBranch && r.chance(0.3)
+    const moment = updating
+      ? 'update'
+      : r.pick('clear-read', 'clear-read', 'check', 'merge', 'merged')
     const skip = moment === 'clear-read' || moment === 'check' ? r.between(0, 2) : 0
     const kind = r.pick('fault', 'fault', 'fault', 'race', 'race', 'restart')
     if (kind === 'fault') return add(fault(r))

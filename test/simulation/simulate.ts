@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { Worker } from 'node:worker_threads'
 import { build, type Plugin } from 'esbuild'
+import type { History } from './history.ts'
 import { MUTATIONS, type Mutation } from './mutations.ts'
 import type { Played } from './worker.ts'
 
@@ -65,7 +66,8 @@ async function bundle(without?: Mutation) {
 }
 
 export interface Options {
-  seeds: number[]
+  /** A history may stand in for its seed. */
+  seeds: (number | History)[]
   threads?: number
   without?: Mutation
   /** Stop after this many failures. */
@@ -87,7 +89,7 @@ export async function simulate({ seeds, threads = 1, failures = 1, ...options }:
     try {
       while (next < seeds.length && failed < failures) {
         const index = next++
-        worker.postMessage({ seed: seeds[index], traced: options.traced })
+        worker.postMessage({ source: seeds[index], traced: options.traced })
         const [played] = await once(worker, 'message').catch((cause) => {
           throw new Error(`Seed ${seeds[index]} crashed the simulation`, { cause })
         })

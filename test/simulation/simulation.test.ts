@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest'
+import { beforeAll, describe, expect, test } from 'vitest'
 import { MUTATIONS, type Mutation } from './mutations.ts'
+import { REGRESSIONS } from './regressions.ts'
 import { failureOf, mutated, seedsFrom, simulate, totals } from './simulate.ts'
 
 test('200 random histories end with no wrong merge and nothing stuck', async () => {
@@ -20,6 +21,20 @@ test('200 random histories end with no wrong merge and nothing stuck', async () 
   expect(counts.race).toBeGreaterThan(30)
   expect(counts.restart).toBeGreaterThan(15)
 }, 600_000)
+
+describe('histories that once went wrong', () => {
+  const cases = Object.entries(REGRESSIONS)
+  let results
+  beforeAll(async () => {
+    results = await simulate({ seeds: cases.map(([, [, history]]) => history), failures: Infinity })
+  })
+  cases.forEach(([name, [merges]], index) => {
+    test(name, () => {
+      const { violation, counts } = results[index]
+      expect({ violation, merges: counts.merged ?? 0 }).toEqual({ merges })
+    })
+  })
+})
 
 test('a seed plays the same whatever was played before it', async () => {
   const [first, , again] = await simulate({ seeds: [7, 8, 7], traced: true })

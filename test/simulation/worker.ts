@@ -1,4 +1,4 @@
-// The bundle's entry: a thread that plays the seeds it is sent.
+// The bundle's entry: a thread that plays the seeds and scripts that it is sent.
 import { parentPort } from 'node:worker_threads'
 import { generate } from './generate.ts'
 import { describe } from './history.ts'
@@ -12,9 +12,9 @@ export interface Played extends Result {
   trace?: string[]
 }
 
-parentPort?.on('message', async ({ seed, traced }) => {
-  let history = generate(seed)
-  const played: Played = { seed, ...(await play(history)) }
+parentPort?.on('message', async ({ source, traced }) => {
+  let history = typeof source === 'number' ? generate(source) : source
+  const played: Played = { seed: history.seed, ...(await play(history)) }
   if (played.violation) history = await shrink(history, played.violation.kind)
   if (played.violation || traced) {
     played.trace = traced ? [] : undefined

@@ -132,7 +132,9 @@ export class Process {
     const pull = this.#pull
     const leg = () => random.between(10, history.setup.latency)
     const watch = oracle.sent(pull, target, String(init.body))
-    const stall = target === 'merge' || target === 'check' ? chaos.reach(target, pull) : 0
+    const leaving = url.endsWith('/update-branch') && 'update'
+    const outward = target === 'merge' || target === 'check' ? target : leaving
+    const stall = outward ? chaos.reach(outward, pull) : 0
     await clock.sleep(fault === 'late' ? random.between(TIMEOUT, 3 * TIMEOUT) : leg() + stall)
 
     let response = new Response()

@@ -1,0 +1,88 @@
+// Histories that once went wrong, kept as scripts because a seed's history changes with the generator.
+import type { History, Setup, Step } from './history.ts'
+
+type Line = [seconds: number, pull: number, verb: string, ...args: unknown[]]
+type Changes = Omit<Partial<Setup>, 'policy'> & { policy?: Partial<Setup['policy']> }
+
+function script(changes: Changes, ...lines: (Line | Step)[]): History {
+  const policy = { mode: 'merge', approvals: 1, settle: 0, method: 'squash', maxRounds: 3 } as const
+  const setup = { rules: { required: [] }, quirks: {}, latency: 60, ci: [], reviews: [] }
+  return {
+    seed: 0,
+    setup: { ...setup, ...changes, policy: { ...policy, ...changes.policy } },
+    steps: lines.map((line) => (Array.isArray(line) ? stepOf(line) : line)),
+  }
+}
+
+const stepOf = ([seconds, pull, verb, ...args]: Line) => ({
+  after: seconds * 1000,
+  pull,
+  verb,
+  args,
+})
+const at = (moment: NonNullable<Step['ambush']>['moment'], line: Line): Step => ({
+  ...stepOf(line),
+  ambush: { moment, skip: 0, stall: 0 },
+})
+const open = (pull: number): Line => [0, pull, 'open', { author: 'alice' }]
+const approve = (pull: number): Line => [5, pull, 'approve', 'rita', 0]
+const loseWebhooks: Line = [0, 0, 'webhooks', 'lose', 1, 600]
+const strict: Changes = {
+  rules: { required: ['ci'], strict: true },
+  policy: { updateBranch: true },
+}
+
+/** Each with how many of its pull requests merge. */
+export const REGRESSIONS: Record<string, [merges: number, History]> = {
+  'a hold that only the last read shows stops the merge': [
+    0,
+    script(
+      {},
+      open(0),
+      approve(0),
+      loseWebhooks,
+      at('clear-read', [0, 0, 'command', 'rita', 'hold']),
+    ),
+  ],
+  'a merge refused because the base moved is followed by an update': [
+    1,
+    script(strict, open(0), at('merge', [0, 0, 'moveBase']), approve(0)),
+  ],
+  'a restart during an update does not keep the turn from the next pull request': [
+    2,
+    script(
+      strict,
+      open(0),
+      open(1),
+      [0, 0, 'moveBase'],
+      at('update', [0, 0, 'restart', 'object']),
+      approve(0),
+      approve(1),
+    ),
+  ],
+  'what left the queue for a label returns to it': [
+    1,
+    script(
+      {
+        rules: { required: ['ci', 'clearhead'], queue: 'ALLGREEN' },
+        ci: [
+          { colour: 'green', ms: 0 },
+          { colour: 'green', ms: 60_000 },
+        ],
+      },
+      open(0),
+      approve(0),
+      [10, 0, 'label', 'do-not-merge', 'olga'],
+      [10, 0, 'unlabel', 'do-not-merge', 'olga'],
+    ),
+  ],
+  'an approval that GitHub moved to a returning head does not count for it': [
+    0,
+    script({}, open(0), [5, 0, 'rebase'], [5, 0, 'goBack', 1], loseWebhooks, approve(0), [
+      5,
+      0,
+      'goBack',
+      1,
+    ]),
+  ],
+}
