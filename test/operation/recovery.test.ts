@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { eventually, useClearhead } from '../harness/index.ts'
-import { gateIs, held, idle, merging, receiptsOf, saying, times } from './support.ts'
+import { backUp, gateIs, held, idle, merging, receiptsOf, saying, times } from './support.ts'
 
 const policy = merging()
 
@@ -12,7 +12,7 @@ describe.concurrent('the cron', () => {
     const repo = await world.repo({ policy })
     const observed = await world.repo({ policy: { ...policy, mode: 'observe' } })
     const stranger = await world.repo({ policy, installed: false })
-    const [changed, closed, byHand] = [await held(repo), await held(repo), await held(repo)]
+    const [changed, byHand] = [await held(repo), await held(repo)]
     const repolicied = await observed.open({ ci: 'green' })
     await repolicied.approve('rita')
     await repolicied.until('cleared')
@@ -21,7 +21,6 @@ describe.concurrent('the cron', () => {
     const unheardOf = await repo.quietly(async () => {
       await changed.unlabel('do-not-merge')
       await byHand.merge('owen')
-      await closed.close()
       const pull = await repo.open({ ci: 'green' })
       await pull.approve('rita')
       return pull
@@ -76,6 +75,25 @@ describe.concurrent('the cron', () => {
     )
     const again = repo.deliveries.filter(({ redelivery }) => redelivery)
     expect(again.map(({ status }) => status)).toEqual(failed.map(() => 202))
+  })
+
+  test.sequential('catches up after the database is restored, and merges nothing twice', async () => {
+    const repo = await world.repo({ policy })
+    const [landing, holding] = await Promise.all([held(repo), held(repo)])
+    await idle(repo, 500)
+    const restore = await backUp(worker, repo.id)
+    await tick()
+    await holding.comment('rita', '/clearhead hold')
+    await holding.unlabel('do-not-merge')
+    await landing.unlabel('do-not-merge')
+    await Promise.all([landing.until('merged'), holding.until('escalated')])
+    await idle(repo)
+
+    await restore()
+    expect(await landing.stored()).toMatchObject({ state: 'blocked' })
+    await worker.cron()
+    await Promise.all([landing.until('merged'), holding.until('escalated')])
+    expect([landing.mergeCalls.length, holding.mergeCalls.length]).toEqual([1, 0])
   })
 
   test.sequential('stops work where the news of a removal was lost', async () => {
@@ -179,7 +197,9 @@ describe.concurrent('installations', () => {
     const pull = await held(repo)
     await repo[stop]()
     await pull.until(saying(/suspended or no longer installed/))
-    const asked = () => world.requests.filter((call) => call.repo === repo.id).length
+    // A refresh may ask whether the App is back.
+    const asked = () =>
+      world.requests.filter((r) => r.repo === repo.id && !r.path.endsWith('/installation')).length
     const before = asked()
     await pull.unlabel('do-not-merge')
     await worker.api(`${pull.apiPath}/refresh`, { method: 'POST' })

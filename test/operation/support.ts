@@ -45,3 +45,18 @@ export async function receiptsOf(worker: Worker, { repo, number }: WatchedPull, 
   const rows = await worker.query(sql, repo.id, number, kind)
   return rows.map(({ body }) => JSON.parse(body as string))
 }
+
+/** Copies one repository's records. Returns what puts them back, as a restore of D1 would. */
+export async function backUp({ db }: Worker, repoId: number) {
+  const statements: D1PreparedStatement[] = []
+  for (const table of ['pulls', 'facts', 'lookups', 'receipts', 'blobs']) {
+    const mine = `from ${table} where repo_id = ${repoId}`
+    statements.push(db.prepare(`delete ${mine}`))
+    const { results } = await db.prepare(`select * ${mine}`).all()
+    for (const values of results.map(Object.values)) {
+      const insert = `insert into ${table} values (${values.map(() => '?')})`
+      statements.push(db.prepare(insert).bind(...values))
+    }
+  }
+  return () => db.batch(statements)
+}
