@@ -2,7 +2,7 @@
 import { caseOf } from './case.ts'
 import { decide } from './decide.ts'
 import type { Gate, GateId, Governing } from './decision.ts'
-import { factsOf, type Ledger } from './facts.ts'
+import { type Fact, factsOf, type Ledger } from './facts.ts'
 import { passes } from './gates/outcome.ts'
 import type { Finding } from './raised.ts'
 import type { Snapshot } from './snapshot.ts'
@@ -21,7 +21,7 @@ const RACES: GateId[] = ['labels', 'hold', 'approval', 'findings']
 
 export function judgeMerge(policy: Governing, snapshot: Snapshot, ledger: Ledger): MergeJudgement {
   const mergedAt = snapshot.pull.merged?.at ?? 0
-  const then = rewind(snapshot, mergedAt)
+  const then = rewind(snapshot, ledger.facts, mergedAt)
   const ours = factsOf(ledger.facts, 'merge')[0]
   const facts = ledger.facts.filter(
     ({ kind, at }) => at < mergedAt + 1000 || kind === 'head' || kind === 'base',
@@ -47,7 +47,7 @@ export function lateFindings(policy: Governing, snapshot: Snapshot, ledger: Ledg
 }
 
 /** Takes back what GitHub dates after the merge. A tie counts as before, unless the order tells. */
-function rewind(snapshot: Snapshot, at: number): Snapshot {
+function rewind(snapshot: Snapshot, facts: Fact[], at: number): Snapshot {
   const merge = snapshot.events.findIndex((event) => event.kind === 'merged')
   const before = snapshot.events.filter((e, index) => e.at <= at && (merge < 0 || index < merge))
   const labels = new Set(snapshot.labels)
@@ -57,13 +57,18 @@ function rewind(snapshot: Snapshot, at: number): Snapshot {
   }
   const posts = snapshot.posts.filter((post) => post.at <= at)
   const opened = new Set(posts.map((post) => post.thread))
+  const resolved = new Set(
+    factsOf(facts, 'resolution').flatMap((r) => (r.at <= at ? r.thread : [])),
+  )
   return {
     ...snapshot,
     pull: { ...snapshot.pull, state: 'open' },
     labels: [...labels],
     events: before,
     posts,
-    threads: snapshot.threads.filter((thread) => opened.has(thread.id)),
+    threads: snapshot.threads
+      .filter(({ id }) => opened.has(id))
+      .map((thread) => ({ ...thread, resolved: thread.resolved && resolved.has(thread.id) })),
     reactions: snapshot.reactions?.filter((reaction) => reaction.at <= at) ?? null,
     checks:
       snapshot.checks

@@ -12,7 +12,7 @@ import {
   type State,
 } from './decision.ts'
 import { evidenceOf } from './evidence.ts'
-import type { Ledger } from './facts.ts'
+import { type Ledger, policyOver } from './facts.ts'
 import { approvalGate } from './gates/approval.ts'
 import { bodyGate } from './gates/body.ts'
 import { ciGate } from './gates/ci.ts'
@@ -51,7 +51,7 @@ export function decide(
   ledger: Ledger,
   now: number,
 ): Decision {
-  const c = caseOf(policy, snapshot, ledger, now)
+  const c = caseOf(policyOver(snapshot.pull, ledger.facts, policy), snapshot, ledger, now)
   const auto = autoMerge(c)
   const { outcomes, waived } = snapshot.overflow ? refusal(c) : runGates(c, auto)
   const gates = GATE_IDS.map((id): Gate => {

@@ -5,8 +5,8 @@
 import type { BotName } from '../reviewers/index.ts'
 import type { Command } from '../text/command.ts'
 import { readDescription } from '../text/description.ts'
-import type { State } from './decision.ts'
-import { type Account, type Post, postKey } from './snapshot.ts'
+import type { Governing, State } from './decision.ts'
+import { type Account, type Post, type Pull, postKey } from './snapshot.ts'
 
 export type HeadSource = 'activity' | 'webhook' | 'first-sight'
 
@@ -58,6 +58,8 @@ interface Kinds {
   carry: { from: string; to: string; identical: boolean }
   /** The commit that a merge queue built for this pull request. */
   group: { sha: string }
+  /** The policy in force while it was open. Kept only if the pull request changes that file. */
+  policy: Governing
   notice: { notice: string }
   /** Clearhead's own merge. */
   merge: { sha: string; base: string; commit: string | null }
@@ -101,6 +103,11 @@ export function descriptionFact(text: string, at: number, by: Account | null): F
   const { agents, admission } = readDescription(text)
   const key = `description:${at}:${admission ? 'admits' : ''}:${agents.join()}`
   return { kind: 'description', key, at, agents, admission, by }
+}
+
+/** A merge is judged by the policy that it was made under, not by one that it brought in. */
+export function policyOver(pull: Pull, facts: Fact[], current: Governing): Governing {
+  return (pull.merged && factsOf(facts, 'policy').at(-1)) || current
 }
 
 /** Whether forgetting this post could change a decision. */

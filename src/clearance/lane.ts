@@ -1,7 +1,7 @@
 /** Whether a pull request needs a review from outside the author's side. Derived, never stored. */
 import { isPolicyPath, matchesPath, type Policy } from '../policy/index.ts'
 import type { People } from './people.ts'
-import type { ChangedFile, Snapshot } from './snapshot.ts'
+import type { ChangedFile, Pull, Snapshot } from './snapshot.ts'
 
 export const LANE_LABEL = 'needs-external-review'
 
@@ -26,6 +26,10 @@ export interface LaneCause {
 
 export function pathsOf(file: ChangedFile): string[] {
   return file.from ? [file.path, file.from] : [file.path]
+}
+
+export function mayChangePolicy(pull: Pull, files: ChangedFile[]): boolean {
+  return files.length < pull.changedFiles || files.flatMap(pathsOf).some(isPolicyPath)
 }
 
 /** Null in the internal lane. */

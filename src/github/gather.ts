@@ -1,20 +1,19 @@
 /** Completes a live read into a snapshot, asking only for what the policy makes matter. */
 import { DEPENDABOT } from '../clearance/dependabot.ts'
-import type { Fact } from '../clearance/facts.ts'
+import { type Fact, policyOver } from '../clearance/facts.ts'
 import { Heads } from '../clearance/heads.ts'
 import { newFacts } from '../clearance/intake.ts'
-import { pathsOf } from '../clearance/lane.ts'
+import { mayChangePolicy } from '../clearance/lane.ts'
 import { accountsToCheck, isApp, teamsOf } from '../clearance/people.ts'
 import type {
   Access,
-  ChangedFile,
   Check,
   Post,
   Reaction,
   RequiredCheck,
   Snapshot,
 } from '../clearance/snapshot.ts'
-import { isPolicyPath, type Policy } from '../policy/index.ts'
+import { type Policy, parentOf, parsePolicy } from '../policy/index.ts'
 import { BOT_NAMES, botNamed, botOfCheck, REVIEWERS, readText } from '../reviewers/index.ts'
 import { readFiles } from './changes.ts'
 import type { GitHub, RepoName } from './client.ts'
@@ -79,7 +78,7 @@ export class Gatherer {
     const [github, lookups] = [this.#github, this.#lookups]
     const { pull, description, overflow, labels, events, threads } = live
     const governing = await resolvePolicy(github, lookups, live.policyFile, lastValid)
-    const { policy } = governing
+    const { policy } = policyOver(pull, facts, governing)
     const byKey = async <T>(
       keys: string[],
       read: (key: string) => Promise<T>,
@@ -98,7 +97,7 @@ export class Gatherer {
         throw error
       }),
       usesReactions(policy) ? this.reactions() : null,
-      byKey(teamsOf(policy), (team) =>
+      byKey([...teamsOf(policy), ...teamsOf(governing.policy)], (team) =>
         lookups.get({ key: `team:${team}`, shared: true }, () => readTeam(github, team)),
       ),
       policy.dependabot.auto.length > 0 && pull.author.login === DEPENDABOT
@@ -119,10 +118,16 @@ export class Gatherer {
     const generation = (): number => new Heads(live, all, github.connection.now()).all.length
     const files =
       live.files ?? (overflow ? [] : await readFiles(github, lookups, live, generation()))
+    const proposes = pull.state === 'open' && mayChangePolicy(pull, files)
+    const key = `policy:${governing.digest}`
+    if (proposes && !known.has(key)) {
+      const { problem } = governing
+      found.push({ kind: 'policy', key, at: github.connection.now(), policy, problem })
+    }
     const [access, checks, proposalProblem] = await allFinished([
       accounts(all),
       this.#withApps(live.checks, required),
-      this.#proposalProblem(live, files),
+      proposes ? this.#proposalProblem(live, governing) : null,
     ])
     const seen = { app, pull, description, overflow, labels, events, posts, threads, checks }
     const snapshot = {
@@ -226,12 +231,16 @@ export class Gatherer {
     return resolved ? allFinished(resolved) : null
   }
 
-  async #proposalProblem({ pull }: Live, files: ChangedFile[]): Promise<string | null> {
-    const touched = files.length < pull.changedFiles || files.flatMap(pathsOf).some(isPolicyPath)
-    if (!touched || pull.state !== 'open') return null
+  async #proposalProblem({ pull, branch, repo }: Live, current: Resolved): Promise<string | null> {
     const file = await this.#lookups.get({ key: `proposal:${pull.head}`, keep: 7 * DAY }, () =>
       readPolicyFile(this.#github, this.#name, pull.head),
     )
+    // Anyone can open a fork's pull request, and must not get the App to look into another repository.
+    const forked = branch?.owner !== repo.owner || branch.repo !== repo.repo
+    if (forked && file && 'text' in file && parentOf(file.text)?.toLowerCase() !== current.parent) {
+      const parsed = parsePolicy(file.text, '')
+      return parsed.ok ? null : parsed.problem
+    }
     return (await resolvePolicy(this.#github, this.#lookups, file, null)).problem
   }
 }

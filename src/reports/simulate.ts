@@ -2,6 +2,7 @@
 import { decide } from '../clearance/decide.ts'
 import type { Decision, Gate, GateId, Lane, State, Verdict } from '../clearance/decision.ts'
 import { DEPENDABOT } from '../clearance/dependabot.ts'
+import { passes } from '../clearance/gates/outcome.ts'
 import { accountsToCheck, teamsOf } from '../clearance/people.ts'
 import { usesReactions } from '../github/gather.ts'
 import { FORMAT, type Inputs, type ReceiptKind, unpack } from '../ledger/receipt.ts'
@@ -60,8 +61,7 @@ export function simulate(lines: ReceiptLine[], policy: Policy): Simulation {
     }
     result.checked++
     const [was, would] = [gistOf(basis.decision), gistOf(decision)]
-    if (was.state === would.state && was.lane === would.lane && was.eligible === would.eligible)
-      continue
+    if (upshotOf(basis.decision) === upshotOf(decision)) continue
     const gates = decision.gates.flatMap(({ id, status, reason }) => {
       const before = basis.decision.gates.find((gate) => gate.id === id)?.status ?? 'off'
       return before === status ? [] : { id, was: before, would: status, reason }
@@ -76,6 +76,12 @@ function decideUnder(policy: Policy, { policy: old, snapshot, ledger, now }: Inp
   const model = ledger.settings.model || !old.policy.second_read.enabled
   const settings = { ...ledger.settings, model }
   return decide({ policy, problem: null }, snapshot, { ...ledger, settings }, now)
+}
+
+/** Waiting only to settle is as good as cleared, and so differs from any other waiting. */
+function upshotOf({ state, lane, auto_merge, gates }: Verdict): string {
+  const through = gates.every((gate) => gate.id === 'settle' || passes(gate))
+  return [state, lane, auto_merge.eligible, through].join()
 }
 
 function gistOf({ state, lane, auto_merge }: Verdict): Gist {

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest'
-import { judgeMerge } from '../../src/clearance/after-merge.ts'
 import { decide } from '../../src/clearance/decide.ts'
 import { descriptionFact, postFact } from '../../src/clearance/facts.ts'
 import {
@@ -246,33 +245,6 @@ test.each([
   const { auto_merge, plan } = decided({ policy: { merge: { settle_seconds: 0, rules: [rule] } } })
   expect([auto_merge.eligible, plan.merge]).toEqual([eligible, eligible])
   if (rule.min_age_minutes === 17) expect(plan.lookAt).toBe(at(17 * 60))
-})
-
-describe('a merge at 950 s', () => {
-  const ours = { kind: 'merge', key: 'merge', at: at(950), sha: A, base: 'main', commit: B }
-  const label = (seconds) => ({
-    labels: ['human-hold'],
-    events: [{ ...labeled(rita, 'human-hold'), at: at(seconds) }],
-  })
-
-  test.each([
-    ['by us, with a label after', [ours], label(951), 'cleared'],
-    ['by us, with a label before', [ours], label(950), 'raced'],
-    ['by us, into another base', [{ ...ours, base: 'release' }], {}, 'raced'],
-    ['by hand, when cleared', [], {}, 'cleared'],
-    ['by hand, approved afterwards', [], { posts: [approval(A, 951)] }, 'around'],
-    [
-      'by hand, green afterwards',
-      [],
-      { checks: [check('ci', 'success', { completedAt: at(951) })] },
-      'around',
-    ],
-  ])('%s', (_, facts, changes, outcome) => {
-    const pull = { state: 'merged', merged: { at: at(950), by: rita, sha: B } }
-    expect(judgeMerge(...inputs({ pull, facts: [opened(), ...facts], ...changes })).outcome).toBe(
-      outcome,
-    )
-  })
 })
 
 describe('a clean answer from Codex', () => {

@@ -6,7 +6,7 @@ import {
   signedRequest,
   useClearhead,
 } from '../harness/index.ts'
-import { expectHeld, expectMerged, merging } from './support.ts'
+import { expectHeld, expectMerged, merging, receiptsOf } from './support.ts'
 
 const { world, worker, tick } = useClearhead()
 
@@ -194,4 +194,36 @@ test.concurrent.each([
   await pull.ci('green')
   await expectHeld(pull, 'approval', 'wait')
   await eventually(() => pull.check?.conclusion === 'failure')
+})
+
+test.concurrent('a merge is judged by the policy before it, not by the one that it brings', async () => {
+  const repo = await world.repo({ policy: merging({ review: { approvals: 2 } }) })
+  const pull = await repo.open({ ci: 'green', files: { [POLICY_PATH]: 'mode: merge\n' } })
+  await pull.approve()
+  await pull.status()
+  await pull.merge('owen')
+  await pull.status()
+  const outcome = (await receiptsOf(worker, repo)).find(({ kind }) => kind === 'outcome')
+  expect(outcome).toMatchObject({ outcome: 'around', failing: [{ id: 'approval' }] })
+})
+
+test.concurrent("a fork's proposed policy cannot make the App read another repository", async () => {
+  const hidden = await world.repo({ policy: 'secret-key: 1', private: true })
+  const repo = await world.repo({ owner: hidden.owner, policy: merging() })
+  const files = { [POLICY_PATH]: `extends: ${hidden.fullName}\n` }
+  const forked = await repo.open({ fork: true, author: 'stranger', files })
+  expect(await forked.gate('policy')).toMatchObject({ status: 'pass' })
+  await expectHeld(await repo.open({ files }), 'policy', 'fail', /secret-key/)
+})
+
+test.concurrent('simulate shows what a looser policy would let through to settle', async () => {
+  const repo = await world.repo({ policy: { mode: 'merge' } })
+  await (await repo.open({ ci: 'green' })).status()
+  const json = { policy: 'mode: merge\nreview: { approvals: 0 }' }
+  const response = await worker.api(`/api/repos/${repo.fullName}/simulate`, {
+    method: 'POST',
+    json,
+  })
+  const { changed } = await response.json()
+  expect(changed.at(-1).gates).toMatchObject([{ id: 'approval', was: 'wait', would: 'pass' }])
 })
