@@ -16,6 +16,9 @@ import { runPass } from './run-pass.ts'
 import { checkDelay } from './schedule.ts'
 import type { Report, Wake } from './wake.ts'
 
+/** An alarm may be a minute late. One that is later still must not stand in for a new one. */
+const ALARM_LOST = 60_000
+
 export class Coordinator {
   readonly #storage: Storage
   readonly #services: Services
@@ -75,7 +78,7 @@ export class Coordinator {
     if (JSON.stringify(mail) !== JSON.stringify(old)) writes.push(this.#storage.put('mail', mail))
     await Promise.all(writes)
     const [alarm, at] = [await this.#storage.getAlarm(), Math.max(mail.dueAt, now)]
-    if (alarm === null || alarm > at) await this.#storage.setAlarm(at)
+    if (alarm === null || alarm > at || alarm < now - ALARM_LOST) await this.#storage.setAlarm(at)
   }
 
   async refresh(wake: Wake): Promise<Report> {
@@ -118,7 +121,9 @@ export class Coordinator {
     if (due) await this.#pass()
 
     const next = earliest([this.#mail?.dueAt, this.#memory?.lookAt, this.#memory?.poll?.at])
-    if (next !== null) await this.#storage.setAlarm(Math.max(next, this.#services.now()))
+    if (next === null) return
+    // workerd drops fractions, and never fires an alarm set for the running one's millisecond.
+    await this.#storage.setAlarm(Math.ceil(Math.max(next, this.#services.now() + 1)))
   }
 
   async #pass(): Promise<void> {

@@ -191,10 +191,14 @@ function judgement(
   const stored = dossier.row?.status
   const { gates, evidence }: Pick<Decision, 'gates' | 'evidence'> =
     stored?.state === 'merged' ? stored : judged.decision
-  const rulesMerge = gates.every(
-    (gate) =>
-      passes(gate) || ['second-read', 'settle', 'ready', 'mergeable', 'hold'].includes(gate.id),
-  )
+  // A gate that an override waived reads as passing, but the rules did hold it.
+  const waived = evidence.override?.waived.some((id) => id !== 'second-read')
+  const rulesMerge =
+    !waived &&
+    gates.every(
+      (gate) =>
+        passes(gate) || ['second-read', 'settle', 'ready', 'mergeable', 'hold'].includes(gate.id),
+    )
   const model = evidence.second_read
   const modelMerge =
     model && model.verdict === 'merge' && model.confidence >= policy.second_read.min_confidence

@@ -17,7 +17,8 @@ class DurableObject {
   #spawn: (number: number) => Process
   #values = new Map<string, unknown>()
   #alarm: { at: number; retries: number } | null = null
-  #ringing = false
+  /** The time that the running alarm was set for. */
+  #ringing: number | null = null
   #live?: { process: Process; coordinator: Coordinator }
 
   constructor(stage: Stage, number: number, spawn: (number: number) => Process) {
@@ -53,30 +54,35 @@ class DurableObject {
       delete: (key) => io(() => values.delete(key)),
       list: ({ prefix, limit }) => io(() => new Map(structuredClone(list(prefix).slice(0, limit)))),
       getAlarm: () => io(() => this.#alarm?.at ?? null),
-      setAlarm: (at) => io(() => this.#arm({ at, retries: 0 })),
+      setAlarm: (at) => io(() => this.#arm({ at: Math.floor(at), retries: 0 })),
     } as Storage
   }
 
   #arm(alarm: { at: number; retries: number }) {
     const { clock, random } = this.#stage
     this.#alarm = alarm
-    const late = random.chance(0.01) ? random.between(0, 20_000) : random.between(1, 30)
+    const late = random.chance(0.01) ? random.between(0, 20_000) : random.pick(0, 5, 30)
     clock.after(Math.max(alarm.at - clock.now(), 0) + late, async () => {
       if (this.#alarm !== alarm || this.#ringing) return
       this.#alarm = null
-      await this.#ring(alarm.retries)
+      await this.#ring(alarm)
     })
   }
 
-  async #ring(retries: number) {
+  async #ring({ at, retries }: { at: number; retries: number }) {
     const { clock, oracle } = this.#stage
-    this.#ringing = true
+    this.#ringing = at
     oracle.passBegan(this.#number)
     const failed = await this.call((coordinator) => coordinator.alarm()).then(
       () => oracle.passEnded(this.#number),
       (error) => this.#stage.crashed(error),
     )
-    this.#ringing = false
+    this.#ringing = null
+    // workerd takes an alarm for the same millisecond to be the one that just ran, and never fires it.
+    if (this.#alarm?.at === at) {
+      this.#alarm = { at, retries }
+      return
+    }
     // An alarm that was set meanwhile takes the place of the retry.
     if (this.#alarm) this.#arm({ ...this.#alarm })
     else if (failed && retries < ALARM_RETRIES) {
