@@ -198,8 +198,7 @@ describe.concurrent('installations', () => {
     await repo[stop]()
     await pull.until(saying(/suspended or no longer installed/))
     // A refresh may ask whether the App is back.
-    const asked = () =>
-      world.requests.filter((r) => r.repo === repo.id && !r.path.endsWith('/installation')).length
+    const asked = () => repo.requests.filter((r) => !r.path.endsWith('/installation')).length
     const before = asked()
     await pull.unlabel('do-not-merge')
     await worker.api(`${pull.apiPath}/refresh`, { method: 'POST' })
