@@ -1,5 +1,5 @@
 /** Finds the pull requests that we never heard of, or that changed unseen. It only wakes them. */
-import { and, eq, gt, gte, inArray, lt, lte, or, sql } from 'drizzle-orm'
+import { and, eq, gt, gte, inArray, lt, lte, sql } from 'drizzle-orm'
 import { MOST_WAKES, wakeNumbers } from '../coordinator/fan-out.ts'
 import type { Budget } from '../github/client.ts'
 import { GitHubError, OutOfRequests } from '../github/errors.ts'
@@ -155,18 +155,22 @@ async function sweepPage(
  * A check's result or a changed rule leaves `updatedAt` alone, so what has just begun to wait is
  * looked at anyway. So is anything unseen for a day, whose alarm must have been lost.
  */
-export async function markOverdue({ db, now }: Services): Promise<void> {
+export async function markOverdue(services: Services): Promise<void> {
+  const { db, now } = services
   const active = db.select({ id: repos.id }).from(repos).where(eq(repos.active, true))
-  const recent = and(eq(pulls.state, 'waiting'), gt(pulls.since, now() - HOUR / 4))
-  await db
-    .update(pulls)
-    .set({ due: true })
-    .where(
-      and(
-        inArray(pulls.state, OPEN),
-        inArray(pulls.repoId, active),
-        eq(pulls.due, false),
-        or(recent, lt(pulls.lookedAt, now() - 24 * HOUR)),
-      ),
-    )
+  const unmarked = and(inArray(pulls.repoId, active), eq(pulls.due, false))
+  const lost = and(inArray(pulls.state, OPEN), lt(pulls.lookedAt, now() - 24 * HOUR))
+  // The recent ones are woken without a mark, which would cost three written rows on every run.
+  const [, recent] = await db.batch([
+    db.update(pulls).set({ due: true }).where(and(unmarked, lost)),
+    db
+      .select({ repo: repos, number: pulls.number })
+      .from(pulls)
+      .innerJoin(repos, eq(repos.id, pulls.repoId))
+      .where(and(unmarked, eq(pulls.state, 'waiting'), gt(pulls.since, now() - HOUR / 4)))
+      .limit(100),
+  ])
+  await Promise.all(
+    recent.map(({ repo, number }) => wakeNumbers(services, addressOf(repo), [number], true)),
+  )
 }
