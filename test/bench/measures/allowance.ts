@@ -1,3 +1,4 @@
+import { RETENTION } from '../../../src/reports/chain.ts'
 import type { Repo } from '../../github/index.ts'
 import { merging, times } from '../../operation/support.ts'
 import { MINUTE, type Result, SECOND, show, sum, table } from '../figures.ts'
@@ -8,6 +9,8 @@ const CRONS_A_DAY = 288
 /** Both the idle stretch and each life are watched for this many cron runs. */
 const CRONS = 24
 const HISTORY = 2000
+const DATABASE = 500e6
+const DAYS_KEPT = RETENTION / 86_400_000
 /** Assumed, since nothing here has a real network: how long an object waits for each call it makes. */
 const SECONDS_A_CALL = 0.3
 
@@ -105,6 +108,7 @@ async function measure(rig: MeteredRig): Promise<Result> {
   await life(rig, repo)
   const busy = await rig.take()
   const requests = rig.world.requests.length - asked - sum(idle.map((i) => i.subrequests ?? 0))
+  const growth = (await bytes()) - size
 
   const limits = ALLOWANCES.map(([name, daily, use]) => {
     const floor = sum(idle.map(use))
@@ -122,7 +126,7 @@ async function measure(rig: MeteredRig): Promise<Result> {
       {
         measure: 'Pull requests a day on the free plan',
         target: '≥ 500',
-        figure: `${show(tightest.fit)}, bound by ${tightest.name.replace(/^Object/, 'object')}`,
+        figure: `${show(tightest.fit)}, bound by ${tightest.name.replace(/^Object/, 'object')}; storage sustains ${show(DATABASE / growth / DAYS_KEPT)}`,
         met: tightest.fit >= 500,
       },
     ],
@@ -131,7 +135,7 @@ async function measure(rig: MeteredRig): Promise<Result> {
         ['Allowance', 'A day', 'Idle cron, a day', 'One life', 'Lives a day'],
         limits.map(({ name, daily, cron, each, fit }) => [name, daily, cron, each, fit]),
       ),
-      `This life made ${requests} GitHub requests and grew the database by ${show(((await bytes()) - size) / 1000)} kB. ` +
+      `This life made ${requests} GitHub requests and grew the database by ${show(growth / 1000)} kB. ` +
         `D1 rows written by table, indexes included: ${written.join(', ')}.`,
     ].join('\n\n'),
   }

@@ -67,7 +67,8 @@ async function prepare(size: number) {
     addPage(lists, answer.repository.pullRequest)
     const live = liveOf(answer, answer.repository.pullRequest, lists, null)
     newFacts(live, found, now)
-    return decide(governing, { ...snapshot, ...live, files: snapshot.files }, ledger, now)
+    const { files, commits } = snapshot
+    return decide(governing, { ...snapshot, ...live, files, commits }, ledger, now)
   }
   return { size, judge, bytes: reply.length, posts: snapshot.posts.length, costs: [] as number[] }
 }
