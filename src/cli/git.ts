@@ -33,9 +33,11 @@ export function pushRemote(config: GitConfig, branch: string | null): string {
   )
 }
 
+export const pushesToUpstream = (config: GitConfig) =>
+  ['upstream', 'tracking'].includes(config.get('push.default') ?? '')
+
 /** The branch on the remote that a bare `git push` on this branch updates. */
 export function pushBranch(config: GitConfig, branch: string): string {
-  const followsUpstream = ['upstream', 'tracking'].includes(config.get('push.default') ?? '')
   const upstream = config.get(`branch.${branch}.merge`)?.replace(/^refs\/heads\//, '')
-  return (followsUpstream && upstream) || branch
+  return (pushesToUpstream(config) && upstream) || branch
 }

@@ -101,7 +101,10 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .command('export')
     .description('print every receipt as JSON Lines, oldest first')
     .addOption(repo())
-    .option('--no-inputs', 'leave out what a replay needs, which is most of the size')
+    .option(
+      '--no-inputs',
+      'leave out what a replay needs, which is most of the size and needs write access',
+    )
     .action(lazy(() => import('./commands/receipts-export.ts')))
 
   receipts

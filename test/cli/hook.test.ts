@@ -37,6 +37,16 @@ test.each([
   "gh api graphql -f query='{ viewer { login } }'",
   'eval "$(ssh-agent)"; $EDITOR notes.md',
   'echo "unclosed',
+  'echo git push origin main',
+  'man git push',
+  'timeout 5 echo git push origin main',
+  'brew install git gh "$OTHER"',
+  'git ls-files | xargs grep -n "git push"',
+  'timeout 5 grep -r "git push origin main" .',
+  'timeout 5 ./notify "gh pr merge 7"',
+  'watch -d grep "git push origin main" log',
+  'say() { echo "$1"; }; say "git push origin main"',
+  'gh api repos/acme/shop/pulls/7/merge-async/some-id',
 ])('%j is left alone', async (command) => {
   expect(await verdict(command)).toBe('allowed')
   expect(world.seen).toEqual([])
@@ -64,6 +74,12 @@ describe('a merge', () => {
     'gh pr merge --subject --help 7',
     'gh pr merge 7 --disable-auto=false',
     'PR=7; gh pr merge $PR',
+    'CMD="gh pr merge 7 --squash"; $CMD',
+    'CMD="gh pr merge 7 --squash"; eval $CMD',
+    'NONE=; REST=" merge 7 "; $NONE gh pr$REST-s',
+    'IFS=,; CMD=gh,pr,merge,7; $CMD',
+    'uv run gh pr merge 7',
+    'gh api -X PUT repos/acme/shop/pulls/7/merge-async',
     'gh api -XPUT /repos/acme/shop/pulls/7/merge',
     'gh api repos/{owner}/{repo}/pulls/7/merge --method=put -f sha=abc',
   ])('%j is checked', async (command) => {
@@ -91,6 +107,9 @@ describe('a merge', () => {
     'gh pr merge 1 --body $TEXT',
     'gh pr merge 1 -R "$REPO"',
     'gh pr $VERB 1',
+    'URL="repos/acme/shop/pulls/7/merge?a=b"; gh api -X PUT $URL',
+    'CMD="gh pr merge $PR"; $CMD',
+    'PR="*"; gh pr merge $PR',
     '$GH pr merge 1',
     'echo 7 | xargs gh pr merge',
     'PR=1; for PR in 7; do gh pr merge $PR; done',
@@ -165,6 +184,15 @@ describe('a push', () => {
     'git -C ../site push',
     'git -c color.ui=never -C .. -C site push -u origin HEAD',
     'cd ../site && git push origin',
+    'retry() { "$@" || "$@"; }; retry git push origin main',
+    'run() { eval "$1"; }; run "git push origin main"',
+    'gtimeout 60 git push origin main',
+    'uv run git push origin main',
+    'uv run bash -c "git push origin main"',
+    '$SUDO git push origin main',
+    'watch -n 5 "git push origin main"',
+    'flock lock -c "git fetch && git push origin main"',
+    'git checkout -b fix && cd ../site && git push',
   ])('%j reaches the default branch', async (command) => {
     expect(await verdict(command)).toContain('pushes to main')
   })
@@ -181,6 +209,56 @@ describe('a push', () => {
 
   test('after a change of branch must name its branch', async () => {
     expect(await verdict('git checkout main && git push')).toContain('Name it')
+  })
+
+  describe('from main, after making a branch', () => {
+    const { cwd, git } = world.clone('branching', 'main')
+    git('-c', 'user.name=a', '-c', 'user.email=a@b.test', 'commit', '--allow-empty', '-m', 'First')
+    git('branch', 'feat')
+    const PUSH = 'git push -u origin HEAD'
+
+    test.each([
+      'git checkout -b feat\ngit add -A\ngit commit -qm x\n',
+      'git checkout -b feat; git add -A; git commit -qm x;',
+      'git checkout -b feat && git add -A;',
+      'git checkout -b feat || true &&',
+      'git checkout -b feat | cat &&',
+      '! git checkout -b feat &&',
+      'true || git checkout -b new &&',
+      'git fetch && git checkout -b new;',
+      'if test -f x; then git checkout -b new; fi;',
+      'git checkout -b new &',
+      'git checkout -b feat/part;',
+      'git checkout -b a..b;',
+      'git checkout -b new origin/gone;',
+      'git branch new; git checkout -b new;',
+      'set -e; set +e; git checkout -b feat;',
+      'set -e; git checkout -b feat && git add -A;',
+      '(set -e); git checkout -b feat;',
+    ])('%j may leave it on main', async (before) => {
+      expect(await verdict(`${before} ${PUSH}`, cwd)).toMatch(/pushes to main.*&&/)
+    })
+
+    test.each([
+      'git checkout -b new\ngit add -A\ngit commit -qm x\n',
+      'git checkout -b new && git add -A;',
+      'git checkout -b feat && git add -A &&',
+      'git checkout -b feat || exit 1;',
+      'set -euo pipefail\ngit checkout -b feat\n',
+      'git checkout -b x origin/main &&',
+      'git checkout -q -b x &&',
+      'git switch --create x &&',
+      'git switch --create=x --no-track origin/main &&',
+    ])('%j does not', async (before) => {
+      expect(await verdict(`${before} ${PUSH}`, cwd)).toBe('allowed')
+    })
+
+    test('its start is its upstream', async () => {
+      const { cwd, git } = world.clone('upstream', 'fix')
+      git('config', 'push.default', 'upstream')
+      const line = 'git checkout -b x origin/main && git push'
+      expect(await verdict(line, cwd)).toContain('pushes to main')
+    })
   })
 
   test("follows Git's settings", async () => {

@@ -7,6 +7,8 @@ export interface Flags {
   values(name: string): string[]
   value(name: string): string | undefined
   operands: string[]
+  /** Whether every option given is in the spec. */
+  familiar: boolean
   /** Throws unless every word is one whose meaning we know. Values may stay unknown. */
   assertUnderstood(): void
 }
@@ -22,6 +24,7 @@ export function parseFlags(command: string, args: string[], spec: string): Flags
   )
   const { tokens, positionals } = parseArgs({ args, options, strict: false, tokens: true })
   const given = tokens.filter((token) => token.kind === 'option')
+  const strange = given.find((token) => !Object.hasOwn(options, token.name))
   const values = (name: string) =>
     given
       .filter((token) => token.name === name)
@@ -35,12 +38,12 @@ export function parseFlags(command: string, args: string[], spec: string): Flags
     value: (name) => values(name).at(-1),
     on: (name) => /^(|1|t|true)$/i.test(values(name).at(-1) ?? 'false'),
     operands: positionals,
+    familiar: !strange,
     assertUnderstood() {
       const names = given.map((token) => token.name)
       if (args.includes(MORE) || ![...positionals, ...names].every(isKnown)) {
         throw unknowable(`An argument of "${command}"`)
       }
-      const strange = given.find((token) => !Object.hasOwn(options, token.name))
       if (strange) throw new Error(`"${command}" has the unfamiliar option ${strange.rawName}.`)
     },
   }

@@ -8,7 +8,7 @@ import { isKnown, UNKNOWN } from './words.ts'
 const FLAGS = `cache= field/F= header/H= help/h hostname= include/i input= jq/q= method/X= paginate
   preview/p= raw-field/f= silent slurp template/t= verbose`
 
-const MERGE_PATH = /(?:^|\/)repos\/([^/]+)\/([^/]+)\/pulls\/(\d+)\/merge$/i
+const MERGE_PATH = /(?:^|\/)repos\/([^/]+)\/([^/]+)\/pulls\/(\d+)\/merge(?:-async)?$/i
 const MERGE_MUTATION = /\b(mergePullRequest|enablePullRequestAutoMerge|enqueuePullRequest)\b/
 const isPlaceholder = (word: string) => /^[{:]/.test(word)
 
@@ -21,7 +21,7 @@ export async function checkApi(hook: Place, call: Call, earlier: Earlier): Promi
   if (isKnown(method) && method.toUpperCase() !== 'PUT') return
   const mayEndInMerge =
     path.endsWith(UNKNOWN) && (path.startsWith(UNKNOWN) || /\/pulls\//.test(path))
-  if (!/\/merge$/i.test(path) && !mayEndInMerge) return
+  if (!/\/merge(-async)?$/i.test(path) && !mayEndInMerge) return
 
   flags.assertUnderstood()
   const [, owner, repo, number] = MERGE_PATH.exec(path) ?? []

@@ -17,7 +17,7 @@ export async function checkMerge(hook: Place, call: Call, earlier: Earlier): Pro
   const [selector] = flags.operands
   const isUrl = selector?.includes('://')
   const repo = isUrl ? undefined : namedRepo(hook, call.scope, flags.value('repo'))
-  if (earlier.moved && !selector) throw unknowable('The current branch')
+  if (earlier.moves.length > 0 && !selector) throw unknowable('The current branch')
   const place = isUrl || (repo && selector) ? hook : clonePlace(hook, call.scope)
   const pull = await resolvePull(place, selector, repo)
 

@@ -1,6 +1,15 @@
-import { currentBranch, type GitConfig, git, gitConfig, pushBranch, pushRemote } from '../git.ts'
+import {
+  currentBranch,
+  type GitConfig,
+  git,
+  gitConfig,
+  pushBranch,
+  pushesToUpstream,
+  pushRemote,
+} from '../git.ts'
 import type { Place } from '../io.ts'
 import { repoOfRemote } from '../repo.ts'
+import { possibleHeads } from './branches.ts'
 import { parseFlags, unknowable } from './flags.ts'
 import { clonePlace, type Earlier } from './place.ts'
 import type { Call } from './shell.ts'
@@ -13,6 +22,8 @@ const FLAGS = `all atomic branches delete/d dry-run/n exec= follow-tags force/f 
   signed tags thin verbose/v verify`
 
 const EVERY_BRANCH = '*'
+const UNSURE_HINT =
+  'The change of branch before it may not take effect. Join the commands with &&, or name the branch.'
 
 export async function checkPush(hook: Place, call: Call, earlier: Earlier): Promise<void> {
   const flags = parseFlags('git push', call.words, FLAGS)
@@ -27,10 +38,22 @@ export async function checkPush(hook: Place, call: Call, earlier: Earlier): Prom
   const configured = config.all(`remote.${remote}.push`)
   const settingsKnown = call.scope.get('GIT_CONFIG_COUNT') === (hook.env.GIT_CONFIG_COUNT ?? '')
 
-  function head(): string {
-    const branch = earlier.moved ? earlier.created : checkedOut
-    if (branch && isKnown(branch)) return branch
+  const possible = await possibleHeads(place, call, earlier, checkedOut)
+  let hint = 'Open a pull request instead.'
+
+  function heads(): string[] {
+    if (possible.length > 1) hint = UNSURE_HINT
+    if (possible.every((branch) => branch !== null)) return possible
     throw new Error('It cannot be told which branch this pushes. Name it: git push REMOTE BRANCH.')
+  }
+
+  /** The upstreams that this line gives a branch, where Git pushes to those. */
+  function newUpstreams(branch: string): string[] {
+    if (!pushesToUpstream(config)) return []
+    return earlier.moves.flatMap((move) => {
+      const start = move?.name === branch && move.tracks && move.start
+      return start ? [branchName(start), start.replace(/^((refs\/)?remotes\/)?[^/]+\//, '')] : []
+    })
   }
 
   /** The branches that a refspec may update. Each may have a `*`. */
@@ -38,13 +61,17 @@ export async function checkPush(hook: Place, call: Call, earlier: Earlier): Prom
     const [source = '', destination] = refspec.replace(/^\+/, '').split(':')
     if (destination !== undefined) return [branchName(destination || source || EVERY_BRANCH)]
     if (!settingsKnown) throw unknowable("Git's push configuration")
-    if (source === '@' || source.toUpperCase() === 'HEAD') return [head()]
+    if (source === '@' || source.toUpperCase() === 'HEAD') return heads()
     const branch = branchName(source)
     if (!followConfig) return [branch]
     // Git looks up a missing destination in remote.NAME.push, and then in push.default.
     const mapped = configured.filter((each) => covers(branchName(each.split(':')[0] ?? ''), branch))
     const renamed = mapped.flatMap((each) => targets(each, false))
-    return [pushBranch(config, branch), ...renamed.map((name) => (name === '*' ? branch : name))]
+    return [
+      pushBranch(config, branch),
+      ...newUpstreams(branch),
+      ...renamed.map((name) => (name === '*' ? branch : name)),
+    ]
   }
 
   function allTargets(): string[] {
@@ -53,14 +80,15 @@ export async function checkPush(hook: Place, call: Call, earlier: Earlier): Prom
     if (refspecs.length > 0) return refspecs.flatMap((refspec) => targets(refspec, true))
     if (flags.on('tags')) return []
     if (configured.length > 0) return configured.flatMap((refspec) => targets(refspec, false))
-    return config.get('push.default') === 'matching' ? [EVERY_BRANCH] : targets(head(), true)
+    if (config.get('push.default') === 'matching') return [EVERY_BRANCH]
+    return heads().flatMap((branch) => targets(branch, true))
   }
 
   const branches = allTargets().filter((name) => !name.startsWith('refs/tags/'))
   if (branches.length === 0) return
   const main = await defaultBranch(place, config, remote)
   if (branches.some((name) => covers(name, main) || covers(name, `refs/heads/${main}`))) {
-    throw new Error(`It pushes to ${main}, the default branch. Open a pull request instead.`)
+    throw new Error(`It pushes to ${main}, the default branch. ${hint}`)
   }
 }
 

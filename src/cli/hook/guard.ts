@@ -1,8 +1,9 @@
 /** Finds the guarded calls in a command line. Each check throws to refuse, and loads on demand. */
 import type { Place } from '../io.ts'
+import { createdBy } from './branches.ts'
 import { unknowable } from './flags.ts'
 import type { Earlier } from './place.ts'
-import { assign, enter, forget, STEERING } from './scope.ts'
+import { assign, enter, forget, STEERING, variable } from './scope.ts'
 import { type Call, callsIn } from './shell.ts'
 import { isKnown, MORE, UNKNOWN } from './words.ts'
 import { programOf } from './wrappers.ts'
@@ -13,7 +14,7 @@ export async function guard(source: string, hook: Place): Promise<void> {
     ['HOME', hook.env.HOME ?? UNKNOWN],
     ['PWD', hook.cwd],
   ])
-  const earlier: Earlier = { pushed: false, moved: false }
+  const earlier: Earlier = { pushed: false, moves: [], gitWords: new Set() }
   for (const call of callsIn(source, scope)) {
     const [name = '', ...args] = call.words
     const program = programOf(name)
@@ -62,7 +63,7 @@ async function guardGh(hook: Place, call: Call, earlier: Earlier): Promise<void>
       return
     case 'pr checkout':
     case 'repo set-default':
-      Object.assign(earlier, { moved: true, created: undefined })
+      earlier.moves.push(null)
   }
 }
 
@@ -75,23 +76,25 @@ async function guardGit(hook: Place, call: Call, earlier: Earlier): Promise<void
     throw unknowable('The git command')
   }
 
-  if (name === 'push') {
-    let { scope } = call
-    for (const [index, word] of before.entries()) {
-      if (before[index - 1] === '-C') scope = enter(scope, word)
-      else if (word.startsWith('--git-dir')) scope = forget(scope, ['GIT_DIR'])
-      else if (/^(--config-env=)?(push|remote|branch|include)\./i.test(word) || !isKnown(word)) {
-        scope = assign(scope, [['GIT_CONFIG_COUNT', UNKNOWN]])
-      }
+  let { scope } = call
+  for (const [index, word] of before.entries()) {
+    if (before[index - 1] === '-C') scope = enter(scope, word)
+    else if (word.startsWith('--git-dir')) scope = forget(scope, ['GIT_DIR'])
+    else if (/^(--config-env=)?(push|remote|branch|include)\./i.test(word) || !isKnown(word)) {
+      scope = assign(scope, [['GIT_CONFIG_COUNT', UNKNOWN]])
     }
+  }
+
+  if (name === 'push') {
     await (await import('./git-push.ts')).checkPush(hook, { ...call, words: after, scope }, earlier)
     earlier.pushed = true
   } else if (movesClone(name, after)) {
-    const creates = ['checkout', 'switch'].includes(name) && /^-[bBcC]$/.test(after[0] ?? '')
-    const here = before.length === 0 && call.scope.get('PWD') === hook.cwd
-    const created = creates && here && after.length === 2 ? after[1] : undefined
-    Object.assign(earlier, { moved: true, created })
+    const created = createdBy(name, after)
+    const cwd = variable(scope, 'GIT_DIR') === '' ? variable(scope, 'PWD') : UNKNOWN
+    const mentioned = !!created && earlier.gitWords.has(created.name)
+    earlier.moves.push(created ? { ...created, mentioned, cwd, command: call.command } : null)
   }
+  for (const word of after) earlier.gitWords.add(word)
 }
 
 function movesClone(subcommand: string, args: string[]): boolean {

@@ -1,3 +1,4 @@
+import type { Command } from 'unbash'
 import type { Place } from '../io.ts'
 import { unknowable } from './flags.ts'
 import { type Scope, variable } from './scope.ts'
@@ -6,10 +7,22 @@ import { isKnown } from './words.ts'
 /** What the earlier commands of the same line will have done. The hook runs before any of them. */
 export interface Earlier {
   pushed: boolean
-  /** The checked-out branch, the remotes or Git's settings may have changed. */
-  moved: boolean
-  /** The branch that the last such change created and checked out. */
-  created?: string
+  /** Each time that the checked-out branch, the remotes or Git's settings may have changed. */
+  moves: (NewBranch | null)[]
+  /** Every argument given to git. */
+  gitWords: Set<string>
+}
+
+/** An attempt to create a branch and check it out. */
+export interface NewBranch {
+  name: string
+  start?: string
+  /** Whether `start` may become its upstream. */
+  tracks: boolean
+  /** An earlier command named it, and so may have created it. */
+  mentioned: boolean
+  cwd: string
+  command?: Command
 }
 
 /** Where a call will run. Only its directory is taken: it must not choose our servers or tokens. */

@@ -1,6 +1,7 @@
 /** Lists the programs that a command line may run, in order, with what is known of each. */
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash'
 import { printedBy, readFile } from './files.ts'
+import { type Past, pastsIn } from './order.ts'
 import {
   afterBuiltin,
   assign,
@@ -11,12 +12,23 @@ import {
   STEERING,
   variable,
 } from './scope.ts'
-import { type Expander, expand, expandArgument, expandParts, MORE, UNKNOWN } from './words.ts'
+import {
+  type Expander,
+  expand,
+  expandArgument,
+  expandParts,
+  isKnown,
+  MORE,
+  UNKNOWN,
+} from './words.ts'
 import { programOf, SHELLS, unwrap } from './wrappers.ts'
 
 export interface Call {
   words: string[]
   scope: Scope
+  /** The command whose exit status is this call's. A wrapper has a status of its own. */
+  command?: Command
+  past: Past
   /** The text of a file at that point. `-` is standard input. */
   read(name: string): string
 }
@@ -36,11 +48,16 @@ export function callsIn(source: string, start: Scope): Call[] {
   const write = (path: string, text: string) => {
     written = new Map(written).set(path, text)
   }
-  script(source, start)
+  const pasts = new Map<Command, Past>()
+  /** The functions defined so far that may run an argument as a command. */
+  const runners = new Set<string>()
+  script(source, start, new Map())
   return calls
 
-  function script(text: string, scope: Scope): Outcome {
-    return walk(parse(text.replaceAll(MORE, UNKNOWN)), scope, UNKNOWN)
+  function script(text: string, scope: Scope, past: Past): Outcome {
+    const parsed = parse(text.replaceAll(MORE, UNKNOWN))
+    for (const entry of pastsIn(parsed, past)) pasts.set(...entry)
+    return walk(parsed, scope, UNKNOWN)
   }
 
   function walk(node: SyntaxNode, scope: Scope, stdin: string): Outcome {
@@ -98,7 +115,10 @@ export function callsIn(source: string, start: Scope): Call[] {
       }
       case 'Function': {
         // It may be called later, from anywhere.
+        const count = calls.length
         walk(node.body, new Map(), UNKNOWN)
+        const programs = calls.slice(count).map(({ words }) => words[0] ?? '')
+        if (!programs.every(isKnown)) runners.add(node.name.value)
         return { scope: branches(node, scope), printed: UNKNOWN }
       }
       case 'For':
@@ -161,11 +181,15 @@ export function callsIn(source: string, start: Scope): Call[] {
       const steering = assignments.map(([name]) => name).filter((name) => STEERING.includes(name))
       after = forget(assign(outer, assignments), steering)
     }
-    for (const call of unwrap(words, assign(outer, assignments))) {
+    const past: Past = pasts.get(node) ?? new Map()
+    for (const call of unwrap(words, assign(outer, assignments), runners)) {
       const [name, ...args] = call.words
-      if (name === 'eval') after = either(after, script(args.join(' '), call.scope).scope)
-      else if (SHELLS.has(programOf(name))) script(shellSource(args, stdin), call.scope)
-      else calls.push({ ...call, read: (file) => (file === '-' ? stdin : read(file)) })
+      if (name === 'eval') after = either(after, script(args.join(' '), call.scope, past).scope)
+      else if (SHELLS.has(programOf(name))) script(shellSource(args, stdin), call.scope, past)
+      else {
+        const command = call.words === words ? node : undefined
+        calls.push({ ...call, command, past, read: (file) => (file === '-' ? stdin : read(file)) })
+      }
     }
 
     if (!READ_ONLY.has(words[0] ?? '')) {

@@ -25,16 +25,43 @@ export function expand(word: Word, expander: Expander): string {
 
 /** The arguments that the word becomes. */
 export function expandArgument(word: Word, expander: Expander): string[] {
-  const text = expand(word, expander)
-  const splits = word.parts?.some((part) => {
-    if (part.type === 'DoubleQuoted') return /\$@|\$\{@|\[@\]/.test(part.text) && !isKnown(text)
-    if (part.type === 'Literal') return !isKnown(part.value)
-    if (part.type === 'SingleQuoted' || part.type === 'AnsiCQuoted') return false
-    const value = expandParts([part], expander)
-    return value === '' || !isKnown(value) || /[\s*?[]/.test(value)
-  })
-  if (!(splits ?? !isKnown(text))) return [text]
-  return [isKnown(text) ? UNKNOWN : text, MORE]
+  if (!word.parts || word.text.startsWith('~')) {
+    const text = expand(word, expander)
+    const splits = word.parts?.some((part) => !isKnown(expandPart(part, expander)))
+    return (splits ?? !isKnown(text)) ? [text, MORE] : [text]
+  }
+
+  const ifs = expander.variable('IFS')
+  const separators = isKnown(ifs) ? ifs : ' \t\n'
+  const fields: string[] = []
+  let field: string | undefined
+  let open = false
+  const add = (text: string, maySplit: boolean) => {
+    field = (field ?? '') + text
+    open ||= maySplit
+  }
+  const end = () => {
+    // An open field that is known holds a glob, which may become anything.
+    if (field !== undefined)
+      fields.push(...(open ? [isKnown(field) ? UNKNOWN : field, MORE] : [field]))
+    field = undefined
+    open = false
+  }
+
+  for (const part of word.parts) {
+    const text = expandPart(part, expander)
+    if (part.type === 'DoubleQuoted') add(text, /\$@|\$\{@|\[@\]/.test(part.text) && !isKnown(text))
+    else if (part.type === 'Literal') add(text, !isKnown(text))
+    else if (part.type === 'SingleQuoted' || part.type === 'AnsiCQuoted') add(text, false)
+    else {
+      for (const character of text) {
+        if (separators.includes(character)) end()
+        else add(character, `*?[${UNKNOWN}`.includes(character))
+      }
+    }
+  }
+  end()
+  return fields
 }
 
 export function expandParts(parts: readonly WordPart[], expander: Expander): string {

@@ -1,0 +1,64 @@
+/** Which commands have surely run, or even succeeded, by the time that another one starts. */
+import { type Command, forEachChild, type SyntaxNode } from 'unbash'
+
+export type Past = ReadonlyMap<Command, 'ran' | 'succeeded'>
+
+/** The past of each command in a script that starts with this one. */
+export function pastsIn(script: SyntaxNode, start: Past): Map<Command, Past> {
+  const pasts = new Map<Command, Past>()
+  visit(script, start, false)
+  return pasts
+
+  // Bash ignores `set -e` wherever a status is tested, so it is believed only at the top level.
+  function visit(node: SyntaxNode, before: Past, nested: boolean): void {
+    let past = before
+    if (node.type === 'Script' || node.type === 'CompoundList') {
+      let errexit = false
+      for (const { command, background } of node.commands) {
+        visit(command, past, true)
+        if (background) continue
+        past = after(past, command, errexit)
+        errexit = !nested && (errexitSetBy(command) ?? errexit)
+      }
+    } else if (node.type === 'AndOr') {
+      for (const [index, each] of node.commands.entries()) {
+        const operators = node.operators.slice(0, index)
+        const chained = operators.every((operator) => operator === '&&')
+        visit(each, chained ? note(past, node.commands.slice(0, index), 'succeeded') : past, true)
+      }
+    } else {
+      if (node.type === 'Command') pasts.set(node, past)
+      forEachChild(node, (child) => visit(child, past, true))
+    }
+  }
+}
+
+function note(past: Past, nodes: readonly SyntaxNode[], how: 'ran' | 'succeeded'): Past {
+  const commands = nodes.filter((node) => node.type === 'Command')
+  return new Map([...past, ...commands.map((command) => [command, how] as const)])
+}
+
+/** What the next statement can rely on. */
+function after(past: Past, node: SyntaxNode, errexit: boolean): Past {
+  if (node.type === 'Pipeline') return note(past, node.commands, 'ran')
+  if (node.type !== 'AndOr') return note(past, [node], errexit ? 'succeeded' : 'ran')
+  const last = node.commands.at(-1)
+  const exits = last?.type === 'Command' && last.name?.value === 'exit'
+  return exits && node.operators.indexOf('||') === node.operators.length - 1
+    ? note(past, node.commands.slice(0, -1), 'succeeded')
+    : note(past, node.commands.slice(0, 1), 'ran')
+}
+
+/** Only a plain `set` turns it on. Any `set +e` turns it off, even one that may not run. */
+function errexitSetBy(node: SyntaxNode): boolean | undefined {
+  if (node.type === 'Command' && node.name?.value === 'set') {
+    const args = node.args.map((arg) => (arg.type === 'Word' ? arg.value : '')).join(' ')
+    const sign = [...args.matchAll(/(?:^| )([-+])(?:[a-z]*e|[a-z]*o errexit)/gi)].at(-1)?.[1]
+    return sign === undefined ? undefined : sign === '-'
+  }
+  let set: false | undefined
+  forEachChild(node, (child) => {
+    if (errexitSetBy(child) === false) set = false
+  })
+  return set
+}
