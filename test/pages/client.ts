@@ -39,6 +39,11 @@ export class Client {
     return this.request(path, { method: 'POST', body: new URLSearchParams(fields), headers })
   }
 
+  postMalformed(path) {
+    const headers = { origin: this.worker.url, 'content-type': 'multipart/form-data; boundary=x' }
+    return this.request(path, { method: 'POST', body: 'no parts', headers })
+  }
+
   /** Goes to GitHub and chooses the account. Gives the path that GitHub sends the browser back to. */
   async authorize(login, to = '/') {
     const { location } = await this.request(`/auth/login?${new URLSearchParams({ to })}`)

@@ -26,7 +26,8 @@ export const authenticate = createMiddleware<ApiEnv>(async (c, next) => {
 })
 
 interface Options {
-  write?: boolean
+  /** Requires write access, and is what a reader is told. */
+  write?: string
   /** Another way to find a repository that Clearhead does not know, or knows as removed. */
   otherwise?: (find: () => Promise<Repo | undefined>) => Promise<Repo | undefined>
 }
@@ -46,7 +47,7 @@ export async function repoOf(c: ApiContext, { write, otherwise }: Options = {}):
   let repo = await find()
   if (!repo?.active && otherwise) repo = (await otherwise(find)) ?? repo
   if (!repo) return missing()
-  if (write && access === 'read') refuse(403, 'This needs write access to the repository.')
+  if (write && access === 'read') refuse(403, write)
   return repo
 }
 

@@ -5,6 +5,8 @@ import { repoOf } from './auth.ts'
 import { ERRORS, FORBIDDEN, json, R, repoParams, router, TOO_LARGE } from './route.ts'
 import { time } from './status-schema.ts'
 
+const WRITERS_ONLY = 'A claim needs write access to the repository.'
+
 const name = z
   .string()
   .min(1)
@@ -30,7 +32,7 @@ const take = createRoute({
       required: true,
       ...json(
         'Who holds it, and for how long.',
-        z.object({ holder: name, ttl_seconds: z.int().min(1).max(2_592_000).default(3600) }),
+        z.strictObject({ holder: name, ttl_seconds: z.int().min(1).max(2_592_000).default(3600) }),
       ),
     },
   },
@@ -42,7 +44,10 @@ const drop = createRoute({
   path: `${R}/claims/{key}`,
   operationId: 'releaseClaim',
   summary: 'Give up a claim',
-  request: { params, body: { required: true, ...json('Its holder.', z.object({ holder: name })) } },
+  request: {
+    params,
+    body: { required: true, ...json('Its holder.', z.strictObject({ holder: name })) },
+  },
   responses: {
     200: json(
       'Nobody holds it now.',
@@ -56,7 +61,7 @@ export const claims = router()
   .openapi(take, async (c) => {
     const { db, now } = c.var.services
     const [{ key }, { holder, ttl_seconds }] = [c.req.valid('param'), c.req.valid('json')]
-    const { id: repoId } = await repoOf(c, { write: true })
+    const { id: repoId } = await repoOf(c, { write: WRITERS_ONLY })
     const expiresAt = now() + ttl_seconds * 1000
     const stored = await takeClaim(db, { repoId, scope: 'api', key, holder, expiresAt }, now())
     return stored.holder === holder ? c.json(shown(stored), 200) : c.json(taken(stored), 409)
@@ -64,7 +69,7 @@ export const claims = router()
   .openapi(drop, async (c) => {
     const { db, now } = c.var.services
     const [{ key }, { holder }] = [c.req.valid('param'), c.req.valid('json')]
-    const { id: repoId } = await repoOf(c, { write: true })
+    const { id: repoId } = await repoOf(c, { write: WRITERS_ONLY })
     const other = await dropClaim(db, { repoId, scope: 'api', key, holder }, now())
     return other ? c.json(taken(other), 409) : c.json({ key, holder, released: true as const }, 200)
   })

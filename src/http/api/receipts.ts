@@ -3,13 +3,16 @@ import { readLines, withParts } from '../../ledger/receipt-reads.ts'
 import { seal } from '../../ledger/seal.ts'
 import { refuse } from '../context.ts'
 import { repoOf } from './auth.ts'
-import { ERRORS, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
+import { ERRORS, FORBIDDEN, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
 import { time } from './status-schema.ts'
 
 /** Each costs two of an invocation's 50 queries. */
 const MOST_SEALS = 10
 /** Typed loosely, or the library would take it for one JSON document. */
 const JSON_LINES: string = 'application/x-ndjson'
+
+const WRITERS_ONLY =
+  "inputs=true needs write access to the repository: inputs list team members and people's access."
 
 const line = z
   .object({
@@ -35,19 +38,23 @@ const list = createRoute({
     query: z.object({
       after: whole(0).default(0).describe('The last `seq` that you have.'),
       limit: whole(1, 500).default(200),
-      inputs: z.enum(['true', 'false']).default('false').describe('Include what a replay needs.'),
+      inputs: z
+        .enum(['true', 'false'])
+        .default('false')
+        .describe('Include what a replay needs. Needs write access.'),
     }),
   },
   responses: {
     200: { description: 'One a line.', content: { [JSON_LINES]: { schema: line } }, headers: LINK },
     ...ERRORS,
+    403: FORBIDDEN,
   },
 })
 
 export const receipts = router().openapi(list, async (c) => {
   const { db } = c.var.services
   const { after, limit, inputs } = c.req.valid('query')
-  const { id } = await repoOf(c)
+  const { id } = await repoOf(c, { write: inputs === 'true' ? WRITERS_ONLY : undefined })
   let behind = true
   for (let step = 0; behind && step < MOST_SEALS; step++) behind = await seal(db, id)
 

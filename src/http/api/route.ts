@@ -17,7 +17,9 @@ export function router(): OpenAPIHono<ApiEnv> {
   return new OpenAPIHono<ApiEnv>({
     defaultHook: (result) => {
       if (result.success) return
-      const [issue] = result.error.issues
+      // A misspelt field explains the missing one.
+      const { issues } = result.error
+      const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]
       refuse(400, `Bad ${issue?.path.join('.') || 'body'}: ${issue?.message}.`)
     },
   })

@@ -12,6 +12,7 @@ import { sinceParam } from './reports.ts'
 import {
   type ApiContext,
   ERRORS,
+  FORBIDDEN,
   json,
   LINK,
   linkNext,
@@ -22,6 +23,9 @@ import {
   whole,
 } from './route.ts'
 import { gateId, gateStatus, lane, state, time } from './status-schema.ts'
+
+const WRITERS_ONLY =
+  "Simulating needs write access to the repository: it can reveal team members and people's access."
 
 const wrapped = z.object({ policy: z.string() })
 const gist = z.object({ state, lane, eligible: z.boolean(), reason: z.string() })
@@ -74,14 +78,19 @@ const route = createRoute({
       },
     },
   },
-  responses: { 200: { ...json('A page.', simulation), headers: LINK }, ...ERRORS, 413: TOO_LARGE },
+  responses: {
+    200: { ...json('A page.', simulation), headers: LINK },
+    ...ERRORS,
+    403: FORBIDDEN,
+    413: TOO_LARGE,
+  },
 })
 
 export const simulate = router().openapi(route, async (c) => {
   const { services, githubToken } = c.var
   const { db, app, now } = services
   const { since, after, limit } = c.req.valid('query')
-  const repo = await repoOf(c)
+  const repo = await repoOf(c, { write: WRITERS_ONLY })
   // The caller names the parent policy, so it is read with the caller's access and not the App's.
   const github = githubToken
     ? asCaller(services, githubToken)

@@ -38,6 +38,10 @@ export const FRAME: MiddlewareHandler<AppEnv>[] = [
   bodyLimit({ maxSize: 16_384, onError: () => refuse(413, 'The form is too large.') }),
 ]
 
+export function formOf(c: PageContext): Promise<Record<string, unknown>> {
+  return c.req.parseBody().catch(() => refuse(400, 'The form cannot be read. Load the page again.'))
+}
+
 export function show(
   c: PageContext,
   title: string,

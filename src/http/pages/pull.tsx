@@ -3,7 +3,7 @@ import { listGrants } from '../../ledger/authority.ts'
 import { readStatus } from '../../ledger/pulls.ts'
 import { type AppEnv, refuse } from '../context.ts'
 import { buttonsFor, press, replyTo } from './buttons.ts'
-import { show } from './frame.tsx'
+import { formOf, show } from './frame.tsx'
 import { type PageContext, randomToken } from './session.ts'
 import { Decide } from './views/decide.tsx'
 import { pullPath } from './views/format.ts'
@@ -52,6 +52,6 @@ export const pullPage = new Hono<AppEnv>()
     const { at, status, delegate, writes } = await open(c)
     // Every press is kept for good, and anyone at all can read a public repository.
     if (!writes && !delegate) refuse(403, 'The buttons need write access to the repository.')
-    const name = await press(c.var.services, at, status, await c.req.parseBody())
+    const name = await press(c.var.services, at, status, await formOf(c))
     return c.redirect(`${pullPath(at.repo, status.number)}?pressed=${name}`, 303)
   })

@@ -8,7 +8,7 @@ import { isRefusal } from '../../github/errors.ts'
 import { convertManifest, manifestOf, permissionsFor } from '../../github/manifest.ts'
 import { webUrlOf } from '../../github/web.ts'
 import { type AppEnv, refuse } from '../context.ts'
-import { show } from '../pages/frame.tsx'
+import { formOf, show } from '../pages/frame.tsx'
 import { keep, originOf, peek, randomToken, take } from '../pages/session.ts'
 import { Choose, Confirm, HandOver } from './views.tsx'
 
@@ -25,7 +25,7 @@ export const setup = new Hono<AppEnv>()
     show(c, 'Setup', <Choose name={`clearhead-${digest(originOf(c)).slice(0, 6)}`} />),
   )
   .post('/', async (c) => {
-    const form = await c.req.parseBody()
+    const form = await formOf(c)
     const field = (key: string): string => (typeof form[key] === 'string' ? form[key].trim() : '')
     const [name, organization] = [field('name'), field('organization')]
     if (!name || name.length > 34) refuse(400, "An App's name has 1 to 34 characters.")
