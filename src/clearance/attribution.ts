@@ -47,7 +47,9 @@ export function placePost(record: PostRecord, heads: Heads, since: number): Plac
   // GitHub moves an approval to the new head after some rebases, and keeps its date. Within the
   // second of the push, only the review's own webhook or the lack of an older head rules that out.
   const tie = post.at === arrival.at && (record.announced || (arrival.index === 0 && !arrival.gap))
-  if (tie) return placement
+  // A request for changes is a round of its commit, and giving it to the one before would lose it.
+  const objects = post.state === 'changes_requested' || post.state === 'dismissed'
+  if (tie || (objects && post.at === arrival.at)) return placement
   const why = `before ${short(commit)} was known to be the head`
   return { head: heads.before(post.at), certain: false, status: 'stale', why }
 }

@@ -76,6 +76,17 @@ export const REGRESSIONS: Record<string, [merges: number, History]> = {
       [10, 0, 'unlabel', 'do-not-merge', 'olga'],
     ),
   ],
+  'changes requested within the second of a push are a round of their own': [
+    0,
+    script(
+      { policy: { maxRounds: 2 } },
+      open(0),
+      loseWebhooks,
+      [5, 0, 'blockedRound'],
+      [0, 0, 'blockedRound'],
+      approve(0),
+    ),
+  ],
   'an approval that GitHub moved to a returning head does not count for it': [
     0,
     script({}, open(0), [5, 0, 'rebase'], [5, 0, 'goBack', 1], loseWebhooks, approve(0), [
