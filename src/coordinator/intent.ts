@@ -82,7 +82,9 @@ async function fateOf(
         onRefusal('unsure' as const, 404),
       )
   if (typeof landing === 'object') return landing
-  if (now < intent.openUntil + (landing === 'unsure' ? OPEN_UNSURE : 0)) return 'open'
+  // If the base changed during the call, the merge went to a branch whose tip we did not note.
+  const unsure = landing === 'unsure' || reading.live.pull.base !== intent.base
+  if (now < intent.openUntil + (unsure ? OPEN_UNSURE : 0)) return 'open'
   noteRefusal(pass, reading, null)
   return 'none'
 }

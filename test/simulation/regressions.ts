@@ -87,6 +87,16 @@ export const REGRESSIONS: Record<string, [merges: number, History]> = {
       approve(0),
     ),
   ],
+  'a merge that lands on another base behind a 502 is known as ours': [
+    1,
+    script(
+      { quirks: { mergeLagMs: 40_000 } },
+      open(0),
+      at('merge', [0, 0, 'retarget']),
+      [0, 0, 'fail', { target: 'merge', how: 'after', skip: 0, times: 1 }],
+      approve(0),
+    ),
+  ],
   'an approval that GitHub moved to a returning head does not count for it': [
     0,
     script({}, open(0), [5, 0, 'rebase'], [5, 0, 'goBack', 1], loseWebhooks, approve(0), [
