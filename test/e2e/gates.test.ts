@@ -6,7 +6,7 @@ import {
   signedRequest,
   useClearhead,
 } from '../harness/index.ts'
-import { expectHeld, expectMerged, merging, receiptsOf } from './support.ts'
+import { expectHeld, expectMerged, merging, receiptsOf, unheardRepo } from './support.ts'
 
 const { world, worker, tick } = useClearhead()
 
@@ -67,8 +67,7 @@ test.concurrent('when the webhook says green before the API does, it looks again
 })
 
 test.concurrent("a check event that lists another repository's pull request wakes nothing here", async () => {
-  const repo = await world.repo({ policy: merging() })
-  repo.faults.webhooks = 'hold'
+  const repo = await unheardRepo(world)
   await repo.open({ ci: 'green' })
   const delivery = repo.faults.held.findLast(({ event }) => event === 'check_run')
   const payload = JSON.parse(delivery.body)

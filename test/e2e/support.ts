@@ -1,4 +1,5 @@
 import { expect } from 'vitest'
+import { eventually } from '../harness/index.ts'
 
 /** A policy that merges at once, with `changes` laid over it. */
 export const merging = ({ merge = {}, ...changes } = {}) => ({
@@ -54,4 +55,12 @@ export async function receiptsOf(worker, repo) {
     repo.id,
   )
   return rows.map(({ body }) => JSON.parse(body))
+}
+
+/** A repository whose pull requests the Worker will not hear of, once installing has swept it. */
+export async function unheardRepo(world) {
+  const repo = await world.repo({ policy: merging() })
+  await eventually(() => repo.requests.some(({ operation, end }) => operation === 'Sweep' && end))
+  repo.faults.webhooks = 'hold'
+  return repo
 }

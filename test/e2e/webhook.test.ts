@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { EVENTS } from '../../src/webhook/receive.ts'
 import { createClearhead } from '../harness/clearhead.ts'
 import { eventually, signedRequest, useClearhead, WEBHOOK_SECRET } from '../harness/index.ts'
-import { expectMerged, merging } from './support.ts'
+import { expectMerged, merging, unheardRepo } from './support.ts'
 
 // These tests look at the whole database, or break it, so they take turns.
 const { world, worker } = useClearhead()
@@ -24,8 +24,7 @@ const post = (body, headers = {}, to = worker) =>
   })
 
 async function unannounced() {
-  const repo = await world.repo({ policy: merging() })
-  repo.faults.webhooks = 'hold'
+  const repo = await unheardRepo(world)
   const pull = await repo.open()
   return { repo, pull, body: repo.faults.held.find((d) => d.action === 'opened').body }
 }

@@ -14,6 +14,10 @@ const name = z
   .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'must have no control characters')
 const params = repoParams.extend({ key: name.describe('Percent-encode any slash.') })
 const claim = z.object({ key: z.string(), holder: z.string(), expires_at: time }).openapi('Claim')
+const terms = z.strictObject({
+  holder: name,
+  ttl_seconds: z.int().min(1).max(2_592_000).default(3600),
+})
 const errors = {
   ...ERRORS,
   403: FORBIDDEN,
@@ -30,10 +34,7 @@ const take = createRoute({
     params,
     body: {
       required: true,
-      ...json(
-        'Who holds it, and for how long.',
-        z.strictObject({ holder: name, ttl_seconds: z.int().min(1).max(2_592_000).default(3600) }),
-      ),
+      ...json('Who holds it, and for how long.', terms),
     },
   },
   responses: { 200: json('The claim as stored.', claim), ...errors },
@@ -46,7 +47,7 @@ const drop = createRoute({
   summary: 'Give up a claim',
   request: {
     params,
-    body: { required: true, ...json('Its holder.', z.strictObject({ holder: name })) },
+    body: { required: true, ...json('Its holder. The same body as for PUT will do.', terms) },
   },
   responses: {
     200: json(
