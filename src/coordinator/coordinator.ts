@@ -29,6 +29,8 @@ export class Coordinator {
   #running = false
   /** Counts the events that could change the decision. A merge starts over if it moves. */
   #events = 0
+  /** Facts have come in since the running pass took its inbox. */
+  #unread = false
   #refreshers: ((report: Report) => void)[] = []
   readonly #watchers = new Set<() => void>()
 
@@ -63,6 +65,7 @@ export class Coordinator {
     if (delay === null) return
 
     this.#events++
+    this.#unread ||= facts.length > 0
     const now = this.#services.now()
     const mail: Mail = {
       address,
@@ -134,6 +137,7 @@ export class Coordinator {
     this.#mail = undefined
     this.#refreshers = []
     this.#running = true
+    this.#unread = false
     try {
       const inbox = await this.#storage.list<Fact>({ prefix: 'fact:' })
       const outcome = await runPass({
@@ -143,6 +147,7 @@ export class Coordinator {
         mail,
         inbox,
         events: () => this.#events,
+        unread: () => this.#unread,
         later: (work) =>
           this.#background(
             work.then((facts) => this.wake({ address: memory.address, number, facts })),

@@ -23,6 +23,7 @@ export async function mergeCleared(pass: Pass, first: Judged): Promise<Judged> {
   }
 
   const events = desk.events()
+  const outdated = (): boolean => desk.events() !== events || desk.unread()
   const live = await pass.readLive()
   const requestsLeft = github.budget.left
   const read = pass.judge(await pass.complete(live))
@@ -39,8 +40,7 @@ export async function mergeCleared(pass: Pass, first: Judged): Promise<Judged> {
   if (!last.decision.plan.merge || lookedUpMore || !same || last !== read) return startOver()
   if (github.budget.left < 1) throw new OutOfRequests()
 
-  if (live.pull.queue === 'required')
-    return desk.events() === events ? enqueue(pass, last) : startOver()
+  if (live.pull.queue === 'required') return outdated() ? startOver() : enqueue(pass, last)
   const { head: sha, base } = live.pull
   const [at, { method }] = [services.now(), last.governing.policy.merge]
   const basis = pass.dossier.row?.basis ?? null
@@ -54,7 +54,7 @@ export async function mergeCleared(pass: Pass, first: Judged): Promise<Judged> {
     basis,
   }
   await desk.storage.put('intent', intent)
-  if (desk.events() !== events) {
+  if (outdated()) {
     await desk.storage.delete('intent')
     return startOver()
   }

@@ -28,6 +28,11 @@ export interface Desk {
   inbox: Map<string, Fact>
   /** How many events that could change the decision have arrived. */
   events: () => number
+  /**
+   * Whether facts have come in that `inbox` lacks. No read of GitHub makes up for them: the finding or
+   * hold that they tell of may be deleted by now.
+   */
+  unread: () => boolean
   /** Lets slow work go on after the pass. Its facts come back as mail. */
   later: (work: Promise<Fact[]>) => void
 }

@@ -71,6 +71,7 @@ async function work(pass: Pass, first: Reading): Promise<Judged> {
     pass.lookups.distrust()
     judged = pass.judge(await pass.complete(judged.live))
   }
+  if (judged.decision.state === 'cleared' && pass.desk.unread()) throw new Moved()
 
   // If a write is what keeps failing, each retry would put a recovery on the record that never came.
   const retrying = pass.memory.failures > 0

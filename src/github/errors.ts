@@ -21,7 +21,7 @@ export class GitHubError extends Error {
 /** This invocation has made as many requests as it may. The next one goes on. */
 export class OutOfRequests extends Error {}
 
-/** The pull request changed between the pages of one read. */
+/** The pull request changed while it was being read, so the read must be repeated. */
 export class Moved extends Error {}
 
 /** Whether GitHub turned the request down for good, so that it certainly had no effect. */

@@ -42,6 +42,12 @@ test('deciding changes none of its inputs, and a copy through JSON decides the s
   expect(JSON.stringify(given)).toBe(copy)
 })
 
+test('a command that has not been answered keeps a cleared pull request from merging', () => {
+  const hold = post('comment', rita, 901, { command: { name: 'hold', reason: '' } })
+  expect(decided()).toMatchObject({ state: 'cleared', plan: { merge: true } })
+  expect(decided({ posts: [approval(A, 900), hold] }).plan.merge).toBe(false)
+})
+
 test('nothing passes on part of a list', () => {
   const { state, gates } = decided({ overflow: 'It has too many comments.' })
   expect([state, gates.filter(({ status }) => status === 'pass')]).toEqual(['blocked', []])
