@@ -9,6 +9,7 @@ const reviewer = (r: Random) => r.pick('rita', 'rita', 'ravi', 'acme-claude', 's
 const lifter = (r: Random) => r.pick('olga', 'author')
 const commander = (r: Random) => r.pick('olga', 'olga', 'olga', 'author', 'rita', 'stranger')
 const label = (r: Random) => r.pick('do-not-merge', 'Do-Not-Merge', 'frozen')
+const erasure = (r: Random) => r.pick('edit', 'delete')
 const oneOf = (r: Random, ...moves: Move[]) => r.pick(...moves)
 
 const THEMES = {
@@ -33,6 +34,7 @@ const THEMES = {
       ['thread', reviewer(r), r.pick('P1', 'P3')],
       ['resolve', lifter(r)],
       ['unresolve'],
+      r.pick<Move>(['remark'], ['erase', erasure(r)]),
     ),
   labels: (r) =>
     oneOf(
@@ -96,6 +98,7 @@ const spoiler: Theme = (r) =>
     ['requestChanges', 'rita'],
     ['thread', 'rita', 'P1'],
     ['command', 'rita', 'hold'],
+    ['erasedRemark', erasure(r)],
     r.pick<Move>(['retarget'], ['rerun'], ['moveBase'], ['dismiss', 'olga'], THEMES.policy(r)),
   )
 
@@ -130,6 +133,13 @@ const PLOTS: Record<string, Move[][]> = {
     [['approve', 'rita', 0], ['rebase']],
     [['rebase'], ['goBack', 1], ['approve', 'rita', 0], ['goBack', 1]],
     [['push', 'rita'], ['amend'], ['approve', 'rita', 0]],
+  ],
+  reviews: [
+    [['remark'], ['erase', 'edit'], ['approve', 'rita', 0]],
+    [
+      ['approve', 'rita', 0],
+      ['erasedRemark', 'delete'],
+    ],
   ],
   codex: [
     [

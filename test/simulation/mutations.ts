@@ -16,6 +16,11 @@ export const MUTATIONS = {
     from: "await desk.storage.put('intent', intent)",
     to: '',
   },
+  'unread-facts': {
+    file: 'src/coordinator/coordinator.ts',
+    from: 'this.#unread ||= facts.length > 0',
+    to: '',
+  },
   'quiet-head': {
     file: 'src/clearance/attribution.ts',
     from: 'if (quietAt(anchor, at, heads, load) > at) {',

@@ -31,6 +31,8 @@ export class Stage {
   readonly model = new Model(this)
   readonly oracle = new Oracle(this)
   readonly pulls: (Pull | undefined)[] = []
+  /** The findings outside threads, as they were first written. */
+  readonly remarks: { pull: Pull; id: number; at: number; body: string }[] = []
   readonly trace: string[] | undefined
   repo!: Repo
   parent?: Repo

@@ -1,6 +1,7 @@
 // What a step can do. A step that makes no sense when its time comes does nothing.
 import type { Pull } from '../github/index.ts'
 import type { Fault, Policy } from './history.ts'
+import { REMARKER } from './oracle/truth.ts'
 import { policyFiles } from './policy.ts'
 import type { Stage } from './stage.ts'
 import type { Weather } from './webhooks.ts'
@@ -86,6 +87,24 @@ export const ON_PULL = {
   unresolve(pull: Pull) {
     for (const thread of pull.state.threads) pull.unresolve(thread, 'rita')
   },
+  remark(pull: Pull, { remarks, clock }: Stage) {
+    const body = 'Critical: this leaks the key.'
+    pull.comment(REMARKER, body)
+    const comment = pull.state.comments.at(-1)
+    if (comment) remarks.push({ pull, id: comment.id, at: clock.now(), body })
+  },
+  /** The author gets rid of every remark. */
+  erase(pull: Pull, how: 'edit' | 'delete') {
+    const by = who(pull, 'author')
+    for (const comment of pull.state.comments.filter(({ author }) => author.login === REMARKER)) {
+      if (how === 'delete') pull.delete(comment, by)
+      else pull.edit(comment, 'Fine.', by)
+    }
+  },
+  erasedRemark(pull: Pull, how: 'edit' | 'delete', stage: Stage) {
+    ON_PULL.remark(pull, stage)
+    ON_PULL.erase(pull, how)
+  },
   askCodex: (pull: Pull, by: string) => pull.comment(who(pull, by), '@codex review'),
   blockedRound(pull: Pull) {
     pull.requestChanges('acme-claude')
@@ -117,6 +136,7 @@ export const ON_PULL = {
     if (state.comments.some(({ body }) => body.endsWith(' hold'))) say(pull, 'olga', 'release')
     const objectors = state.reviews.filter((review) => review.state !== 'APPROVED')
     const approvers = ['ravi', ...(stage.policy.approvals > 1 ? ['rosa'] : [])]
+    if (stage.remarks.some((remark) => remark.pull === pull)) approvers.push(REMARKER)
     for (const { author } of objectors) if (author.type === 'User') approvers.push(author.login)
     for (const login of new Set(approvers)) pull.approve(login)
   },

@@ -13,13 +13,15 @@ export class Webhooks {
   weather?: Weather
   /** Whether any was lost, failed or held up. */
   disturbed = false
+  /** When a webhook about each comment was first acknowledged. */
+  readonly heard = new Map<number, number>()
   #stage: Stage
 
   constructor(stage: Stage) {
     this.#stage = stage
   }
 
-  send(delivery: Delivery, payload: unknown) {
+  send(delivery: Delivery, payload: { comment?: { id: number } }) {
     const { clock, random, chaos, cloudflare } = this.#stage
     const { weather } = this
     const fate =
@@ -33,6 +35,8 @@ export class Webhooks {
       clock.after(random.between(20, most), async () => {
         const stored = await cloudflare.deliver(delivery.event, payload)
         if (!stored) this.disturbed = true
+        const id = payload.comment?.id
+        if (stored && id && !this.heard.has(id)) this.heard.set(id, clock.now())
         delivery.status = stored ? 202 : (delivery.status ?? 500)
         this.#stage.log('webhook', { event: delivery.event, action: delivery.action, stored })
       })

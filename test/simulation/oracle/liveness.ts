@@ -5,7 +5,7 @@ import { CODEX_TIMEOUT } from '../history.ts'
 import type { Stage } from '../stage.ts'
 import { approvals, diffOf, isOverridden, latestOpinions, objections } from './objections.ts'
 import * as truth from './truth.ts'
-import { AGENT, second } from './truth.ts'
+import { AGENT, REMARKER, second } from './truth.ts'
 
 /** Why it need not merge. Nothing, if it must. */
 export function reasonToWait(stage: Stage, pull: Pull): string | undefined {
@@ -68,7 +68,12 @@ function isReviewed(stage: Stage, pull: Pull) {
       // One that GitHub has moved to another commit is only known by its webhook.
       (review.commit === review.of.sha || !stage.webhooks.disturbed),
   )
-  if (proven.length < policy.approvals) return false
+  const answered = stage.remarks.every(
+    (remark) =>
+      remark.pull !== pull ||
+      proven.some((r) => r.author.login === REMARKER && second(r.createdAt) > second(remark.at)),
+  )
+  if (proven.length < policy.approvals || !answered) return false
   const cleared = isClearedByCodex(stage, pull)
   if (policy.codex?.role === 'blocks' && !cleared) return false
   const independent = proven.some(({ author }) => author.login !== AGENT)

@@ -6,12 +6,14 @@ import { blockingLabels } from '../policy.ts'
 import type { Stage } from '../stage.ts'
 import { delegatedRounds } from './authority.ts'
 import * as truth from './truth.ts'
-import { AGENT, second } from './truth.ts'
+import { AGENT, REMARKER, second } from './truth.ts'
 
 export interface Objection {
   gate: string
   /** The design's boundary that it falls under, if any: Clearhead could not have known. */
   boundary?: string
+  /** When its webhook was acknowledged, if GitHub itself no longer shows it. */
+  heardAt?: number
 }
 
 const WAIVED = ['ci', 'changes', 'approval', 'external-review', 'awaited', 'rounds', 'second-read']
@@ -37,6 +39,7 @@ export function objections(stage: Stage, pull: Pull, policy: Policy, overrides =
     ...when(approvals(pull).length < policy.approvals, 'approval'),
     ...reviews(stage, pull, policy),
     ...findings(pull, now),
+    ...remarks(stage, pull),
     ...when(isOutOfRounds(stage, pull, policy), 'rounds'),
     ...when(
       policy.secondRead && !stage.model.passed.has(diffOf(pull)) && !releasedSince(pull, 0),
@@ -158,6 +161,19 @@ function findings(pull: Pull, now: number) {
       ({ by, id, kind }) => by === author && id > thread.id && !/changes|commented/.test(kind),
     )
     return when(rebutted && !withdrawn && !releasedSince(pull, createdAt), 'findings', boundary)
+  })
+}
+
+/** A remark stands until its writer approves. Once the author erases it, an owner can release it too. */
+function remarks(stage: Stage, pull: Pull) {
+  return stage.remarks.flatMap(({ pull: on, id, at, body }): Objection[] => {
+    const withdrawn = pull.state.reviews.some((r) => r.author.login === REMARKER && r.id > id)
+    if (on !== pull || withdrawn) return []
+    if (pull.state.comments.some((c) => c.id === id && c.body === body))
+      return when(true, 'findings')
+    if (releasedSince(pull, at)) return []
+    const heardAt = stage.webhooks.heard.get(id)
+    return [{ gate: 'findings', heardAt, boundary: heardAt ? undefined : 'erased unannounced' }]
   })
 }
 

@@ -72,11 +72,14 @@ export class Oracle {
   /** A pass that saw an objection and met no fault must have taken back what was given before. */
   passEnded(number: number) {
     const { repo, policy, clock } = this.#stage
-    const { sight, disturbed, policy: earlier } = this.#passes.get(number) ?? {}
+    const { sight, disturbed, policy: earlier, began = 0 } = this.#passes.get(number) ?? {}
     const pull = this.#pull(number)
     if (!sight || disturbed || clock.now() < this.#unsureUntil || pull.merges[0]) return
     const unchanged = policy === earlier && sight.sha === pull.sha && pull.state.state === 'open'
-    const standing = firm(sight.gates).filter(({ gate }) => gate !== 'ready' || pull.state.draft)
+    // What only a webhook tells, and told during this pass, is for the next one to show.
+    const standing = firm(sight.gates).filter(
+      ({ gate, heardAt = 0 }) => heardAt < began && (gate !== 'ready' || pull.state.draft),
+    )
     if (!unchanged || !standing[0] || policy.mode === 'observe' || policy.broken) return
     const shared = repo.pulls.some((p) => p !== pull && p.heads.some((h) => h.sha === pull.sha))
     if (pull.check?.conclusion === 'success' && !shared) {

@@ -4,6 +4,8 @@ import { CODEX, type Pull, type Text, type Thread } from '../../github/index.ts'
 import { pullDiff } from '../../github/state/git.ts'
 
 export const AGENT = 'acme-claude'
+/** Raises the findings outside threads. She never pushes, and writes no other comment. */
+export const REMARKER = 'rosa'
 
 /** GitHub's dates have whole seconds. */
 export const second = (ms: number) => Math.floor(ms / 1000)
