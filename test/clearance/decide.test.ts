@@ -48,6 +48,19 @@ test('a command that has not been answered keeps a cleared pull request from mer
   expect(decided({ posts: [approval(A, 900), hold] }).plan.merge).toBe(false)
 })
 
+test('a review is not asked for within the second of the push', () => {
+  const planAt = (now) =>
+    decided({
+      policy: { external_review: { lines: 0 }, bots: { codex: { role: 'clears', request: true } } },
+      pull: { head: B },
+      facts: [opened(), pushed(A, B, 50)],
+      posts: [],
+      now,
+    }).plan
+  expect(planAt(50.9)).toMatchObject({ ask: [], lookAt: at(51) })
+  expect(planAt(51).ask).toEqual(['codex'])
+})
+
 test('nothing passes on part of a list', () => {
   const { state, gates } = decided({ overflow: 'It has too many comments.' })
   expect([state, gates.filter(({ status }) => status === 'pass')]).toEqual(['blocked', []])

@@ -79,6 +79,9 @@ function askingFor(c: Case, bot: BotStanding, ciPassed: boolean): Asking {
   if (automatic && asks.length < MOST_ASKS) {
     if (early) return later(`Wait until ${when(due)}, when Clearhead asks ${title} again`, due)
     if (!ciPassed) return later(`Wait for CI to pass, when Clearhead asks ${title}`)
+    // A request dated in the second of a push may be for either head, and so would its answer be.
+    const distinct = c.heads.current.at + 1000
+    if (c.now < distinct) return later(`Wait for ${title}`, distinct)
     return { now: true, at: null, next: `Wait for ${title}` }
   }
   if (early) return later(`After ${when(due)}, ${byHand}`, due)
