@@ -17,9 +17,10 @@ export interface Order {
 
 /** The commands that have not been answered yet, oldest first. */
 export function pendingOrders({ records, ledger, people }: Case): Order[] {
-  const comments = [...records.values()].flatMap(({ post, live, announced }): Order[] => {
-    // A hold only withholds, so its webhook is enough. Anything else must still stand, unedited.
-    const hold = announced?.command?.name === 'hold' ? announced : null
+  const comments = [...records.values()].flatMap(({ post, live, announced, versions }): Order[] => {
+    // A hold only withholds, so any webhook is enough. Anything else must still stand, unedited.
+    const first = announced ?? versions[0]
+    const hold = first?.command?.name === 'hold' && !first.edited ? first : null
     const source = hold ?? (live && !post.edited ? post : null)
     if (!source?.command || people.isUs(post.author) || people.bot(post.author)) return []
     const { id, at, author, command } = source

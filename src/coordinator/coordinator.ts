@@ -5,6 +5,7 @@
  * - Calls interleave at every await, but alarms run one at a time. So calls only leave mail, and
  *   `alarm` alone reads GitHub, decides and writes.
  * - Mail and facts stay in storage until a pass has dealt with them.
+ * - A pass that news has overtaken lets nothing in: no green check, no place in the queue, no merge.
  * - `alarm` ends by setting the next alarm, whatever happened.
  */
 import type { Fact } from '../clearance/facts.ts'
@@ -27,10 +28,7 @@ export class Coordinator {
   #mail: Mail | undefined
   #memory: Memory | undefined
   #running = false
-  /** Counts the events that could change the decision. A merge starts over if it moves. */
-  #events = 0
-  /** Facts have come in since the running pass took its inbox. */
-  #unread = false
+  #outdated = false
   #refreshers: ((report: Report) => void)[] = []
   readonly #watchers = new Set<() => void>()
 
@@ -46,16 +44,14 @@ export class Coordinator {
     )
   }
 
-  async wake({
-    address,
-    number,
-    facts = [],
-    check,
-    sender,
-    fresh,
-    retry,
-    origin,
-  }: Wake): Promise<void> {
+  wake(wake: Wake): Promise<void> {
+    return this.#leaveMail(wake, true)
+  }
+
+  async #leaveMail(
+    { address, number, facts = [], check, sender, fresh, retry, origin }: Wake,
+    news: boolean,
+  ): Promise<void> {
     await this.#loaded
     const [old, memory] = [this.#mail, this.#memory]
     if (sender && sender === memory?.app?.login) return
@@ -64,8 +60,7 @@ export class Coordinator {
     const delay = check ? checkDelay(check, memory?.seen, finished, this.#running) : 0
     if (delay === null) return
 
-    this.#events++
-    this.#unread ||= facts.length > 0
+    this.#outdated ||= news
     const now = this.#services.now()
     const mail: Mail = {
       address,
@@ -87,7 +82,8 @@ export class Coordinator {
   async refresh(wake: Wake): Promise<Report> {
     await this.#loaded
     const report = new Promise<Report>((resolve) => this.#refreshers.push(resolve))
-    await this.wake({ ...wake, fresh: true, retry: true })
+    // A question is no news, or a caller that keeps asking would keep a merge off.
+    await this.#leaveMail({ ...wake, fresh: true, retry: true }, false)
     return report
   }
 
@@ -137,7 +133,7 @@ export class Coordinator {
     this.#mail = undefined
     this.#refreshers = []
     this.#running = true
-    this.#unread = false
+    this.#outdated = false
     try {
       const inbox = await this.#storage.list<Fact>({ prefix: 'fact:' })
       const outcome = await runPass({
@@ -146,8 +142,7 @@ export class Coordinator {
         memory,
         mail,
         inbox,
-        events: () => this.#events,
-        unread: () => this.#unread,
+        outdated: () => this.#outdated,
         later: (work) =>
           this.#background(
             work.then((facts) => this.wake({ address: memory.address, number, facts })),

@@ -22,8 +22,7 @@ export async function mergeCleared(pass: Pass, first: Judged): Promise<Judged> {
     return first
   }
 
-  const events = desk.events()
-  const outdated = (): boolean => desk.events() !== events || desk.unread()
+  if (desk.outdated()) return first
   const live = await pass.readLive()
   const requestsLeft = github.budget.left
   const read = pass.judge(await pass.complete(live))
@@ -40,7 +39,7 @@ export async function mergeCleared(pass: Pass, first: Judged): Promise<Judged> {
   if (!last.decision.plan.merge || lookedUpMore || !same || last !== read) return startOver()
   if (github.budget.left < 1) throw new OutOfRequests()
 
-  if (live.pull.queue === 'required') return outdated() ? startOver() : enqueue(pass, last)
+  if (live.pull.queue === 'required') return desk.outdated() ? startOver() : enqueue(pass, last)
   const { head: sha, base } = live.pull
   const [at, { method }] = [services.now(), last.governing.policy.merge]
   const basis = pass.dossier.row?.basis ?? null
@@ -54,7 +53,7 @@ export async function mergeCleared(pass: Pass, first: Judged): Promise<Judged> {
     basis,
   }
   await desk.storage.put('intent', intent)
-  if (outdated()) {
+  if (desk.outdated()) {
     await desk.storage.delete('intent')
     return startOver()
   }

@@ -26,13 +26,11 @@ export interface Desk {
   memory: Memory
   mail: Mail | undefined
   inbox: Map<string, Fact>
-  /** How many events that could change the decision have arrived. */
-  events: () => number
   /**
-   * Whether facts have come in that `inbox` lacks. No read of GitHub makes up for them: the finding or
-   * hold that they tell of may be deleted by now.
+   * Whether news that could change the decision has come since the pass began. Its mail brings the next
+   * pass. No read of GitHub makes up for it: it may tell of a deleted finding, a neighbour or a parent policy.
    */
-  unread: () => boolean
+  outdated: () => boolean
   /** Lets slow work go on after the pass. Its facts come back as mail. */
   later: (work: Promise<Fact[]>) => void
 }

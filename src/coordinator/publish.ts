@@ -42,7 +42,7 @@ function shrug({ services, key }: Pass, what: string): (error: unknown) => void 
 }
 
 /** Pull requests that share a head all show the same one of them, so they never fight over it. */
-function publishCheck(
+async function publishCheck(
   pass: Pass,
   { decision, snapshot, governing, inputs }: Judged,
 ): Promise<void> {
@@ -58,6 +58,7 @@ function publishCheck(
   const shown = all.find(({ state }) => state !== 'cleared') ?? (all[0] as (typeof all)[number])
   const others = all.filter((status) => status !== shown).map(({ number }) => number)
   const content = checkOf(shown, others, pageUrl({ ...pass.memory, number: shown.number }))
+  if (content.conclusion === 'success' && pass.desk.outdated()) return
   const live = (checks ?? [])
     .filter((check) => isOwnCheck(check, app))
     .sort((a, b) => b.id - a.id)[0]

@@ -38,6 +38,7 @@ export async function tendQueue(pass: Pass, judged: Judged): Promise<void> {
     return { number, state: row?.state ?? null }
   })
   if (ahead.some(({ state }) => state !== 'cleared')) pass.lagging = true
+  else if (pass.desk.outdated()) return
   await writeRun(actions, memory, 'group', sha, groupCheck([...ahead, own], pageUrl(memory)))
 }
 

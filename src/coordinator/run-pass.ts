@@ -27,6 +27,7 @@ export async function runPass(desk: Desk): Promise<Outcome> {
   const attempt: { pass?: Pass } = {}
   memory.origin = services.settings.PUBLIC_URL ?? mail?.origin ?? memory.origin
   if (mail?.finished[0]) memory.expected = { checks: mail.finished, until: began + CHECK_LAG }
+  if (mail?.fresh) memory.resumedFrom = undefined
   if (mail?.retry && memory.refusal) memory.refusal.retryAt = 0
   try {
     const address = mail?.address ?? memory.address
@@ -71,7 +72,7 @@ async function work(pass: Pass, first: Reading): Promise<Judged> {
     pass.lookups.distrust()
     judged = pass.judge(await pass.complete(judged.live))
   }
-  if (judged.decision.state === 'cleared' && pass.desk.unread()) throw new Moved()
+  if (judged.decision.state === 'cleared' && pass.desk.outdated()) throw new Moved()
 
   // If a write is what keeps failing, each retry would put a recovery on the record that never came.
   const retrying = pass.memory.failures > 0

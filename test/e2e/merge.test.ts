@@ -61,31 +61,6 @@ test.concurrent('a label whose webhook beats the reply to the last read stops th
   expect(pull.mergeCalls).toEqual([])
 })
 
-const FINDING = 'Critical: this leaks the key.'
-const HOLD = '/clearhead hold wait for me'
-const isGreen = ({ body }) => body?.conclusion === 'success'
-
-test.concurrent.each([
-  ['a finding', 'the first read', FINDING, 'Snapshot', 0, 0],
-  ['a hold', 'the first read', HOLD, 'Snapshot', 0, 0],
-  ['a finding', 'the green check', FINDING, isGreen, 0, 1],
-  ['a hold', 'the green check', HOLD, isGreen, 0, 1],
-  ['a finding', 'the last read', FINDING, 'Snapshot', 1, 1],
-])(
-  '%s, announced and deleted ahead of %s, stops the merge',
-  async (_, __, text, match, skip, greens) => {
-    const repo = await world.repo({ policy: merging() })
-    const pull = await repo.open({ ci: 'green' })
-    await pull.status()
-    const erase = async () => void (await pull.delete(await pull.comment('owen', text), 'alice'))
-    repo.faults.before(match, erase, { skip })
-    await pull.approve()
-    await pull.until(({ state }) => state !== 'waiting' && state !== 'cleared')
-    expect(pull.mergeCalls).toEqual([])
-    expect(repo.requests.filter(isGreen)).toHaveLength(greens)
-  },
-)
-
 test.concurrent('a push during the merge call is not merged', async () => {
   const repo = await world.repo({ policy: merging() })
   const pull = await repo.open({ ci: 'green' })

@@ -16,9 +16,9 @@ export const MUTATIONS = {
     from: "await desk.storage.put('intent', intent)",
     to: '',
   },
-  'unread-facts': {
+  'outdated-pass': {
     file: 'src/coordinator/coordinator.ts',
-    from: 'this.#unread ||= facts.length > 0',
+    from: 'this.#outdated ||= news',
     to: '',
   },
   'quiet-head': {
