@@ -87,6 +87,17 @@ export const REGRESSIONS: Record<string, [merges: number, History]> = {
       approve(0),
     ),
   ],
+  'changes requested on a head that was never seen are a round': [
+    0,
+    script(
+      { policy: { maxRounds: 1 } },
+      [0, 0, 'webhooks', 'lose', 1, 10],
+      [0, 0, 'open', { author: 'alice', fork: 'private' }],
+      [1, 0, 'blockedRound'],
+      [15, 0, 'label', 'seen', 'olga'],
+      [15, 0, 'putRight'],
+    ),
+  ],
   'a merge that lands on another base behind a 502 is known as ours': [
     1,
     script(

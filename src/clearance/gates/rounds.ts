@@ -1,3 +1,4 @@
+import type { Signal } from '../attribution.ts'
 import type { Case } from '../case.ts'
 import { disagreements } from '../disagreements.ts'
 import { count, list, short } from '../words.ts'
@@ -14,9 +15,17 @@ export function roundsOf(c: Case): { blocked: string[]; allowed: number } {
   )
   const added = c.commands.filter(({ command }) => command.name === 'round').length
   return {
-    blocked: [...new Set(blocks.sort((a, b) => a.at - b.at).map(({ head }) => head.sha))],
+    blocked: [...new Set(blocks.sort((a, b) => a.at - b.at).map((one) => commitOf(c, one)))],
     allowed: c.policy.review.max_rounds + added,
   }
+}
+
+/** A review may be of a head that came and went unseen, and that is a round too. */
+function commitOf({ heads }: Case, { head, record }: Pick<Signal, 'head' | 'record'>): string {
+  // GitHub gives a reply the commit of its thread's first comment.
+  const named = record?.post.kind === 'reply' ? null : record?.commit
+  const unseen = named && !heads.firstArrival(named) && heads.all.some(({ gap }) => gap)
+  return unseen ? named : head.sha
 }
 
 export function roundsGate(c: Case): Outcome {
