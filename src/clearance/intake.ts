@@ -9,13 +9,16 @@ export function newFacts(seen: Seen, facts: Fact[], now: number): Fact[] {
   const { pull, description } = seen
   const found: Fact[] = []
 
-  const { unsettled, current } = new Heads(seen, facts, now)
+  const { unsettled, current, retargetedAt } = new Heads(seen, facts, now)
   const at = Math.max(now, current.at)
   if (unsettled.head) {
     found.push(headFact({ sha: pull.head, before: null, at, source: 'first-sight', by: null }))
   }
-  if (unsettled.base)
-    found.push({ kind: 'base', key: `base:${at}:${pull.base}`, at, base: pull.base })
+  if (unsettled.base) {
+    // The first base is as old as the pull request. Dated now, it could follow a change since the read.
+    const since = retargetedAt ? at : pull.createdAt
+    found.push({ kind: 'base', key: `base:${since}:${pull.base}`, at: since, base: pull.base })
+  }
 
   const known = new Set(facts.map((fact) => fact.key))
   for (const post of seen.posts) {

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest'
 import { postFact } from '../../src/clearance/facts.ts'
+import { Heads } from '../../src/clearance/heads.ts'
+import { newFacts } from '../../src/clearance/intake.ts'
 import {
   A,
   alice,
@@ -10,6 +12,7 @@ import {
   codex,
   decided,
   gate,
+  inputs,
   opened,
   post,
   pushed,
@@ -158,4 +161,12 @@ test.each([
   })
   expect(evidence.signals.find(({ form }) => form === 'reaction').status).toBe(status)
   expect(state === 'cleared').toBe(status === 'counted')
+})
+
+test('a base that changes just after it was first read has changed once', () => {
+  const [, first] = inputs()
+  const facts = newFacts(first, [opened()], at(7))
+  const events = [{ kind: 'retargeted', at: at(6), from: 'main', to: 'release' }]
+  const [, later] = inputs({ pull: { base: 'release' }, events })
+  expect(new Heads(later, [opened(), ...facts], at(9)).retargetedAt).toBe(at(6))
 })
