@@ -170,3 +170,13 @@ test('a base that changes just after it was first read has changed once', () => 
   const [, later] = inputs({ pull: { base: 'release' }, events })
   expect(new Heads(later, [opened(), ...facts], at(9)).retargetedAt).toBe(at(6))
 })
+
+test.each([
+  ['the head', [sighted(C, 20)], 30, 'wait'],
+  ['the head before it', [pushed(B, C, 20, 'webhook')], 30, 'wait'],
+  ['the head before it, for a minute', [pushed(B, C, 20, 'webhook')], 80, 'pass'],
+  ['nothing', [pushed(A, C, 20, 'webhook')], 30, 'pass'],
+])('an approval, when GitHub has not said who pushed %s', (_, pushes, now, status) => {
+  const changes = { pull: { head: C }, facts: [opened(), ...pushes], posts: [approval(C, 25)], now }
+  expect(gate('approval', changes).status).toBe(status)
+})

@@ -44,9 +44,10 @@ export function approvalGate(c: Case): Outcome {
   }
 
   const lookAt = heads.current.at + ACTIVITY_LAG
-  const expected = heads.all.some((other) => other.source === 'activity')
-  if (approvals.length > 0 && expected && heads.pushSource === 'first-sight' && c.now < lookAt) {
-    const reason = `GitHub has not said yet who pushed ${head}.`
+  const reported = heads.all.findLastIndex(({ source }) => source === 'activity')
+  const unannounced = reported >= 0 && heads.all.slice(reported + 1).find(({ gap }) => gap)
+  if (approvals.length > 0 && unannounced && c.now < lookAt) {
+    const reason = `GitHub has not said yet who pushed ${short(unannounced.sha)}.`
     return { ...wait(reason, 'Wait for GitHub to catch up.'), lagging: true, lookAt }
   }
   if (approvals.length > 0)
