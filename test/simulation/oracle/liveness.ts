@@ -107,10 +107,12 @@ function needsOwner({ policy }: Stage, pull: Pull) {
   const { state } = pull
   const threads = truth.blockingThreads(pull)
   const covered = truth.coveredBy(pull)
-  const rebutted = threads.some(
-    ({ resolvedBy, review }) =>
-      resolvedBy && truth.wrote(pull, resolvedBy.login) && covered.includes(review.of.sha),
-  )
+  const rebutted = threads.some(({ resolvedBy, review, createdAt }) => {
+    // A slow review raises it on an old head, and only a push after that can be its fix.
+    const standing = pull.heads.findLast(({ at }) => second(at) < second(createdAt)) ?? review.of
+    const unpushed = [review.of, standing].some(({ sha }) => covered.includes(sha))
+    return resolvedBy && truth.wrote(pull, resolvedBy.login) && unpushed
+  })
   const raisedAgain = threads.some((a) =>
     threads.some((b) => a.id < b.id && a.author === b.author && a.commit === b.commit),
   )

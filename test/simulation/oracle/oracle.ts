@@ -104,7 +104,11 @@ export class Oracle {
     if (sight) sight.last = false
     if (target === 'merge') return this.#mergeCall(pull, pass, readLast)
     if (target === 'check' && JSON.parse(body).conclusion === 'success') {
-      const standing = firm(sight?.gates ?? [{ gate: 'unread' }])
+      // The time to settle can run out between the read and the write.
+      const standing = firm(sight?.gates ?? [{ gate: 'unread' }]).filter(
+        ({ gate }) =>
+          gate !== 'settle' || this.#look(pull, pass).gates.some((o) => o.gate === gate),
+      )
       if (standing[0]) this.report('wrong green check', `#${number} despite: ${names(standing)}`)
     }
     if (target === 'comment') this.#comment(pull, pass, JSON.parse(body).body)
