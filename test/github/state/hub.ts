@@ -1,5 +1,6 @@
 import { Faults } from './faults.ts'
-import type { Account, App, Host, Hub, Installation, Quirks, RepoState, Role } from './types.ts'
+import { DEFAULT_QUIRKS } from './quirks.ts'
+import type { Account, App, Host, Hub, Installation, RepoState, Role } from './types.ts'
 
 export const APP_ID = 4242
 export const APP_SLUG = 'clearhead'
@@ -28,19 +29,6 @@ export const APP_PERMISSIONS: Installation['permissions'] = {
   pull_requests: 'write',
   statuses: 'read',
   workflows: 'write',
-}
-
-const DEFAULT_QUIRKS: Quirks = {
-  unknownReads: 0,
-  unknownMs: 0,
-  activityLagMs: 0,
-  checkLagMs: 0,
-  threadLagMs: 0,
-  mergeLagMs: 0,
-  asyncMs: 200,
-  forkActivity: true,
-  rebindApprovals: true,
-  freePlan: false,
 }
 
 /** GitHub says no. Routes turn it into a reply; a tester's verb rejects with it. */

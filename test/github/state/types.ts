@@ -2,8 +2,10 @@
 // counter, so ids order records of different kinds even when the clock stands still.
 import type { Call, Faults } from './faults.ts'
 import type { PullState, QueueEntry } from './pull-types.ts'
+import type { Quirks } from './quirks.ts'
 
 export type * from './pull-types.ts'
+export type { Quirks }
 
 export interface Account {
   id: number
@@ -77,24 +79,6 @@ export interface Rules {
   resolveThreads?: boolean
   methods?: MergeMethod[]
   queue?: 'ALLGREEN' | 'HEADGREEN'
-}
-
-export interface Quirks {
-  /** Mergeability is unknown for this many reads, and this long, after a push or a base move. */
-  unknownReads: number
-  unknownMs: number
-  activityLagMs: number
-  /** How long the API keeps showing a finished check run as in progress. */
-  checkLagMs: number
-  /** How long after its review a thread is listed. */
-  threadLagMs: number
-  /** How long a pull request keeps reading open after its merge is on the base. */
-  mergeLagMs: number
-  /** How long after its 202 a branch update or an asynchronous merge happens. */
-  asyncMs: number
-  forkActivity: boolean
-  rebindApprovals: boolean
-  freePlan: boolean
 }
 
 export interface Suite {

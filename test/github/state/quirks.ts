@@ -1,0 +1,38 @@
+// Ways in which GitHub lags or contradicts itself. Each can be switched on for one repository.
+
+export interface Quirks {
+  /** Mergeability is unknown for this many reads, and this long, after a push or a base move. */
+  unknownReads: number
+  unknownMs: number
+  activityLagMs: number
+  /** How long the API keeps showing a finished check run as in progress. */
+  checkLagMs: number
+  /** How long after its review a thread is listed. */
+  threadLagMs: number
+  /** How long a pull request keeps reading open after its merge is on the base. */
+  mergeLagMs: number
+  /** How long after its 202 a branch update or an asynchronous merge happens. */
+  asyncMs: number
+  forkActivity: boolean
+  rebindApprovals: boolean
+  freePlan: boolean
+  /** The count of changed files reads 0, although the files are listed. */
+  zeroChangedFiles: boolean
+  /** These paths were replaced by symbolic links, so each is listed twice and counted once. */
+  symlinked: string[]
+}
+
+export const DEFAULT_QUIRKS: Quirks = {
+  unknownReads: 0,
+  unknownMs: 0,
+  activityLagMs: 0,
+  checkLagMs: 0,
+  threadLagMs: 0,
+  mergeLagMs: 0,
+  asyncMs: 200,
+  forkActivity: true,
+  rebindApprovals: true,
+  freePlan: false,
+  zeroChangedFiles: false,
+  symlinked: [],
+}
