@@ -25,6 +25,7 @@ const VOID = /<!--\s{0,4}(?:BUGBOT_REVIEW_STALE|CURSOR_AUTOMATION_ID)/
 export const bugbot: Reviewer = {
   title: 'Bugbot',
   logins: ['cursor[bot]'],
+  handles: ['cursor', 'bugbot'],
   checks: ['Cursor Bugbot'],
   request: { comment: 'bugbot run' },
   trigger: /\bbugbot\s+run\b|(?:@|\b)cursor\s+review\b/i,

@@ -33,6 +33,7 @@ const COUNT = /^(?:I |Code review )?found [1-9]\d* (?:\w+ )?(?:issue|bug)/i
 export const claude: Reviewer = {
   title: 'Claude',
   logins: ['claude[bot]'],
+  handles: ['claude'],
   checks: ['Claude Code Review'],
   request: { comment: '@claude review' },
   trigger: /@claude[\s,:]+(?:(?:please|can|could|you)\s+){0,3}(?:re-?)?review\b/i,

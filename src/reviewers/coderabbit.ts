@@ -34,6 +34,7 @@ const REASONS = new Map([
 export const coderabbit: Reviewer = {
   title: 'CodeRabbit',
   logins: ['coderabbitai[bot]'],
+  handles: ['coderabbitai', 'coderabbit'],
   checks: ['CodeRabbit'],
   request: { comment: '@coderabbitai review' },
   trigger: /@coderabbit(?:ai)?[\s,:]+(?:please\s+)?(?:full\s+)?review\b/i,

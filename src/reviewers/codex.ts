@@ -27,6 +27,7 @@ const FAILED = 'Its review failed'
 export const codex: Reviewer = {
   title: 'Codex',
   logins: ['chatgpt-codex-connector[bot]'],
+  handles: ['codex', 'chatgpt-codex-connector'],
   checks: [],
   request: { comment: '@codex review' },
   trigger: /@codex[\s,:]+(?:(?:please|can|could|you|security|code)\s+){0,3}(?:re-?)?review\b/i,

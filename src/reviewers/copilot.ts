@@ -28,6 +28,7 @@ const REFUSAL = /^Copilot (?:was unable to review|wasn't able to review|encounte
 export const copilot: Reviewer = {
   title: 'Copilot',
   logins: ['copilot-pull-request-reviewer[bot]', 'copilot[bot]'],
+  handles: ['copilot', 'copilot-pull-request-reviewer'],
   checks: ['copilot-pull-request-reviewer'],
   request: { reviewer: 'copilot-pull-request-reviewer[bot]' },
   trigger: null,

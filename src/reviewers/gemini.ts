@@ -36,6 +36,7 @@ const LEFT_COMMENTS =
 export const gemini: Reviewer = {
   title: 'Gemini',
   logins: ['gemini-code-assist[bot]'],
+  handles: ['gemini', 'gemini-code-assist'],
   checks: [],
   request: { comment: '/gemini review' },
   trigger: /(?:\/gemini|@gemini-code-assist)\s+review\b/i,

@@ -24,6 +24,7 @@ const REFUSAL =
 export const greptile: Reviewer = {
   title: 'Greptile',
   logins: ['greptile-apps[bot]'],
+  handles: ['greptileai', 'greptile', 'greptile-apps'],
   checks: ['Greptile Review'],
   request: { comment: '@greptileai' },
   trigger: /@greptile(?:ai|-apps)?(?![\w-])/i,

@@ -17,6 +17,10 @@ export interface StatedFinding {
   path?: string
   /** Set when the text only grades a thread: the id of the comment that opens it. */
   comment?: number
+  /** The text has marks of findings that the bot's parser did not account for. */
+  unread?: true
+  /** A negative verdict, such as "Needs a closer look". Mild findings do not cancel it. */
+  negative?: true
 }
 
 /** What a text says. `sha` is the commit as the text names it, in lower case, perhaps shortened. */
@@ -24,13 +28,18 @@ export type Reading = { sha?: string } & (
   | { type: 'clean' }
   | { type: 'finding'; findings: StatedFinding[] }
   | { type: 'progress' }
-  /** `retryAfterSeconds` counts from when the text was written. */
-  | { type: 'unavailable'; reason: string; retryAfterSeconds?: number }
+  /**
+   * `retryAfterSeconds` counts from when the text was written.
+   * `asker`: the notice is about whoever asked for the review, not about the bot.
+   */
+  | { type: 'unavailable'; reason: string; retryAfterSeconds?: number; asker?: true }
   /**
    * No answer. `wrapper`: it says that there are findings, which stand elsewhere.
    * `void`: the review that carries it counts for nothing, even as an approval.
+   * `declined`: the bot has already reviewed this commit, so its earlier answer stands.
+   * `unrecognised`: a known bot's review or comment that is neither a signal nor known chatter.
    */
-  | { type: 'none'; wrapper?: true; void?: true }
+  | { type: 'none'; wrapper?: true; void?: true; declined?: true; unrecognised?: true }
 )
 
 export interface Reviewer {
@@ -38,6 +47,8 @@ export interface Reviewer {
   title: string
   /** Its accounts, in lower case, each ending in `[bot]`. */
   logins: readonly string[]
+  /** The names by which a comment can address it, in lower case and without `@` or `/`. */
+  handles: readonly string[]
   /** The names of the check runs and statuses that it reports. */
   checks: readonly string[]
   /** How to ask for a review: a comment to post, or an account to request as a reviewer. */
