@@ -1,5 +1,6 @@
-import { labelJson, pullUrl } from '../shapes/pulls.ts'
+import { pullUrl } from '../shapes/pulls.ts'
 import { canWrite, timestamp } from '../state/hub.ts'
+import { labelNamed, labelNode, labelOfEvent } from '../state/labels.ts'
 import type {
   PullState,
   Review,
@@ -69,15 +70,13 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
     comments: (paging: Paging) => connection(thread.comments, paging, threadCommentNode, byId),
   })
 
-  const labelNode = (name = '') => ({ id: () => labelJson(pull.repo, name).node_id, name })
-
   // One shape serves every type of event: the schema decides which fields can be asked for.
   const eventNode = (event: TimelineEvent) => ({
     __typename: event.type,
     id: `EV_${event.id}`,
     actor: () => actorNode(event.by),
     createdAt: timestamp(event.at),
-    label: () => labelNode(event.label),
+    label: () => labelNode(labelOfEvent(pull.repo, event)),
     previousRefName: event.before,
     currentRefName: event.after,
     oldBase: event.before,
@@ -92,7 +91,8 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
   })
 
   const fields = {
-    labels: (paging: Paging) => connection(pull.labels, paging, labelNode),
+    labels: (paging: Paging) =>
+      connection(pull.labels, paging, (name) => labelNode(labelNamed(pull.repo, name))),
     comments: (paging: Paging) => connection(pull.comments, paging, commentNode, byId),
     reviewThreads: (paging: Paging) => connection(threads(), paging, threadNode, byId),
     reviews: ({ states, ...paging }: Paging & { states?: string[] }) => {

@@ -1,5 +1,6 @@
-import { pullCommits, pullDiff, sha1, sum } from '../state/git.ts'
+import { pullCommits, pullDiff, sum } from '../state/git.ts'
 import { maybeTimestamp, timestamp } from '../state/hub.ts'
+import { labelNamed, labelNodeId } from '../state/labels.ts'
 import type { Issue, PullState, RepoState, Review, Text, ThreadComment } from '../state/types.ts'
 import { userJson } from './accounts.ts'
 import { apiUrl, repoJson, webUrl } from './repos.ts'
@@ -16,10 +17,10 @@ export const updatedAt = (text: Text) => timestamp(text.edits.at(-1)?.at ?? text
 const pullApiUrl = (pull: PullState) => `${apiUrl(pull.repo)}/pulls/${pull.number}`
 
 export function labelJson(repo: RepoState, name: string) {
-  const id = Number.parseInt(sha1(name).slice(0, 8), 16)
+  const label = labelNamed(repo, name)
   return {
-    id,
-    node_id: `LA_${id}`,
+    id: label.id,
+    node_id: labelNodeId(label),
     url: `${apiUrl(repo)}/labels/${encodeURIComponent(name)}`,
     name,
     color: 'ededed',

@@ -1,6 +1,7 @@
 import { stringify } from 'yaml'
 import { moveBranch } from '../actions/branches.ts'
 import * as installations from '../actions/installations.ts'
+import { type DeletedHistory, deleteLabel, renameLabel } from '../actions/labels.ts'
 import { addLabel, openPull } from '../actions/pulls.ts'
 import { transact } from '../actions/transact.ts'
 import {
@@ -241,6 +242,14 @@ export class Repo<P extends Pull = Pull> {
 
   setTeam(slug: string, members: string[]) {
     this.installation.teams.set(slug, members)
+  }
+
+  renameLabel(from: string, to: string, by = 'owen') {
+    return this.act(() => renameLabel(this.state, from, to, account(this.hub, by)))
+  }
+
+  deleteLabel(name: string, by = 'owen', history: DeletedHistory = 'dropped') {
+    return this.act(() => deleteLabel(this.state, name, account(this.hub, by), history))
   }
 
   checkRun(sha: string, name: string, result: string, options?: CheckOptions) {
