@@ -21,6 +21,7 @@ export interface Case extends Opinions {
   now: number
   heads: Heads
   people: People
+  trust: People
   records: Map<string, PostRecord>
   /** The commands that were obeyed. */
   commands: FactOf<'command'>[]
@@ -64,6 +65,7 @@ export function caseOf(
   return {
     ...known,
     ...opinions,
+    trust: people,
     policyProblem: problem,
     commands,
     raised,

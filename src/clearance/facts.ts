@@ -2,6 +2,7 @@
  * The ledger: what GitHub later forgets or rewrites, and what Clearhead itself did.
  * A fact is written once under its key and never changed, so duplicates and order do not matter.
  */
+import { upgradePolicy } from '../policy/index.ts'
 import type { BotName } from '../reviewers/index.ts'
 import type { Command } from '../text/command.ts'
 import { readDescription } from '../text/description.ts'
@@ -107,7 +108,8 @@ export function descriptionFact(text: string, at: number, by: Account | null): F
 
 /** A merge is judged by the policy that it was made under, not by one that it brought in. */
 export function policyOver(pull: Pull, facts: Fact[], current: Governing): Governing {
-  return (pull.merged && factsOf(facts, 'policy').at(-1)) || current
+  const stored = pull.merged && factsOf(facts, 'policy').at(-1)
+  return stored ? { policy: upgradePolicy(stored.policy), problem: stored.problem } : current
 }
 
 /** Whether forgetting this post could change a decision. */

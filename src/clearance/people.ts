@@ -98,6 +98,12 @@ export class People {
     return !this.onAuthorsSide(account) && (this.#namesKnownAgent || !this.isAgent(account))
   }
 
+  mayReportCi(account: Account): boolean {
+    if (account.login === 'github-actions[bot]') return true
+    if (this.listed(this.#policy.ci.reporters, account)) return true
+    return account.login !== GHOST.login && !this.onAuthorsSide(account)
+  }
+
   isOwner(account: Account): boolean {
     const { owners } = this.#policy.authority
     if (owners.length > 0) return this.listed(owners, account) && this.canWrite(account)

@@ -2,15 +2,11 @@
 import type { BotName } from '../reviewers/index.ts'
 import type { Reading } from '../reviewers/types.ts'
 import type { Command } from '../text/command.ts'
+import type { Account } from './account.ts'
+import type { CiEvidence, RequiredCheck } from './checks.ts'
 
-/** `login` is in REST spelling: an App's ends in `[bot]`, which no person's can. */
-export interface Account {
-  id: number
-  login: string
-}
-
-/** A deleted account, or an actor that GitHub does not name. */
-export const GHOST: Account = { id: 0, login: 'ghost' }
+export { type Account, GHOST } from './account.ts'
+export type { Check, RequiredCheck } from './checks.ts'
 
 export type Access = 'admin' | 'write' | 'read' | 'none'
 export type ReviewState = 'approved' | 'changes_requested' | 'commented' | 'dismissed'
@@ -59,33 +55,11 @@ export type TimelineEvent = { at: number; by: Account } & (
   | { kind: 'dismissed'; review: number; was: ReviewState }
 )
 
-export interface Check {
-  kind: 'run' | 'status'
-  id: number
-  name: string
-  /** The App behind it. For a status it is looked up only where a rule pins one. */
-  app: number | null
-  /** Runs with one name and one origin replace each other; others stand side by side. */
-  origin: string
-  suite: number | null
-  /** In lower case; null until it has finished. */
-  conclusion: string | null
-  title: string
-  by: Account
-  startedAt: number | null
-  completedAt: number | null
-}
-
 export interface ChangedFile {
   path: string
   /** The old path of a renamed file. */
   from?: string
   lines: number
-}
-
-export interface RequiredCheck {
-  name: string
-  app: number | null
 }
 
 export interface Reaction {
@@ -131,7 +105,7 @@ export interface Description {
   edited?: { at: number; by: Account }
 }
 
-export interface Snapshot {
+export interface Snapshot extends CiEvidence {
   /** Clearhead's own App. Absent where no deployment is involved. */
   app: { id: number; login: string } | null
   pull: Pull
@@ -142,8 +116,6 @@ export interface Snapshot {
   events: TimelineEvent[]
   posts: Post[]
   threads: Thread[]
-  /** Null when GitHub's answer was about another commit. */
-  checks: Check[] | null
   /** Shorter than `pull.changedFiles` when GitHub cut the list. */
   files: ChangedFile[]
   required: RequiredCheck[]

@@ -11,10 +11,10 @@
 import type { Fact } from '../clearance/facts.ts'
 import { earliest } from '../clearance/gates/outcome.ts'
 import type { Services } from '../services.ts'
+import { checkDelay } from './check-news.ts'
 import type { Mail, Memory, Storage } from './memory.ts'
 import { pollReactions } from './poll.ts'
 import { runPass } from './run-pass.ts'
-import { checkDelay } from './schedule.ts'
 import type { Report, Wake } from './wake.ts'
 
 /** An alarm may be a minute late. One that is later still must not stand in for a new one. */

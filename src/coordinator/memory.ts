@@ -5,7 +5,7 @@ import type { Attempt } from '../github/landing.ts'
 import type { Basis } from '../ledger/receipt.ts'
 import type { Address } from '../ledger/repos.ts'
 import type { Policy } from '../policy/index.ts'
-import type { CheckNews } from './wake.ts'
+import type { CheckNews } from './check-news.ts'
 
 /** The part of a Durable Object's storage that the coordinator uses. */
 export interface Storage {

@@ -1,10 +1,7 @@
 /** When to look again. Pure. */
-import type { Memory } from './memory.ts'
-import type { CheckNews } from './wake.ts'
 
 const SECOND = 1000
 const MINUTE = 60 * SECOND
-const PASSING = ['success', 'neutral', 'skipped']
 
 /** After the nth failed pass in a row. */
 export function failureDelay(failures: number): number {
@@ -30,25 +27,4 @@ export function heartbeatDelay(unchangedFor: number): number {
 export function pollDelay(awaitedFor: number): number {
   if (awaitedFor < 10 * MINUTE) return 15 * SECOND
   return Math.min(awaitedFor / 10, 30 * MINUTE)
-}
-
-/**
- * How soon a check's news needs a pass; null if never. News that leaves `ci` waiting only changes
- * some words, so it is collected for a while. `finished` includes this news.
- */
-export function checkDelay(
-  news: CheckNews,
-  seen: Memory['seen'],
-  finished: CheckNews[],
-  running: boolean,
-): number | null {
-  if (news.sha !== seen?.sha) return news.conclusion ? 0 : SECOND
-  const { matter, awaited } = seen.checks
-  if (matter && !matter.includes(news.name)) return null
-  if (running) return news.conclusion ? 0 : SECOND
-  if (!news.conclusion && awaited.includes(news.name)) return 30 * SECOND
-  if (news.conclusion && !PASSING.includes(news.conclusion)) return 0
-  const left = awaited.filter((name) => !finished.some((check) => check.name === name))
-  if (left.length === 0) return 0
-  return matter && !awaited.includes(news.name) ? SECOND : 30 * SECOND
 }

@@ -1,12 +1,7 @@
 /** What others may say to a pull request's object. None of it evaluates anything or touches GitHub. */
 import type { Fact } from '../clearance/facts.ts'
 import type { Address } from '../ledger/repos.ts'
-
-export interface CheckNews {
-  sha: string
-  name: string
-  conclusion: string | null
-}
+import type { CheckNews } from './check-news.ts'
 
 export interface Wake {
   address: Address

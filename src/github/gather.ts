@@ -4,25 +4,25 @@ import { type Fact, policyOver } from '../clearance/facts.ts'
 import { Heads } from '../clearance/heads.ts'
 import { newFacts } from '../clearance/intake.ts'
 import { mayChangePolicy } from '../clearance/lane.ts'
-import { accountsToCheck, isApp, teamsOf } from '../clearance/people.ts'
-import type {
-  Access,
-  Check,
-  Post,
-  Reaction,
-  RequiredCheck,
-  Snapshot,
-} from '../clearance/snapshot.ts'
+import { accountsToCheck, teamsOf } from '../clearance/people.ts'
+import type { Access, Post, Reaction, RequiredCheck, Snapshot } from '../clearance/snapshot.ts'
 import { type Policy, parentOf, parsePolicy } from '../policy/index.ts'
 import { BOT_NAMES, botNamed, botOfCheck, REVIEWERS, readText } from '../reviewers/index.ts'
 import { readFiles } from './changes.ts'
+import { completeCi } from './checks.ts'
 import type { GitHub, RepoName } from './client.ts'
 import { GitHubError, isRefusal } from './errors.ts'
 import { readCommits, readEdits, readPushes, readReactions } from './history.ts'
 import { allFinished, DAY, type Lookups } from './lookups.ts'
-import { type PolicySource, type Resolved, readPolicyFile, resolvePolicy } from './policy-file.ts'
+import {
+  governingPolicy,
+  type PolicySource,
+  type Resolved,
+  readPolicyFile,
+  resolvePolicy,
+} from './policy-file.ts'
 import type { Live } from './read-pull.ts'
-import { readAppId, readCollaborator, readRequired, readTeam } from './rules.ts'
+import { readCollaborator, readRequired, readTeam } from './rules.ts'
 
 export interface Gathered {
   governing: Resolved
@@ -77,7 +77,7 @@ export class Gatherer {
   async complete(live: Live, { app, facts, lastValid }: Known): Promise<Gathered> {
     const [github, lookups] = [this.#github, this.#lookups]
     const { pull, description, overflow, labels, events, threads } = live
-    const governing = await resolvePolicy(github, lookups, live.policyFile, lastValid)
+    const governing = await governingPolicy(github, lookups, this.#name, live.policyFile, lastValid)
     const { policy } = policyOver(pull, facts, governing)
     const byKey = async <T>(
       keys: string[],
@@ -124,12 +124,12 @@ export class Gatherer {
       const { problem } = governing
       found.push({ kind: 'policy', key, at: github.connection.now(), policy, problem })
     }
-    const [access, checks, proposalProblem] = await allFinished([
+    const [access, ci, proposalProblem] = await allFinished([
       accounts(all),
-      this.#withApps(live.checks, required),
+      completeCi({ github, lookups, name: this.#name }, live.ci, pull, required),
       proposes ? this.#proposalProblem(live, governing) : null,
     ])
-    const seen = { app, pull, description, overflow, labels, events, posts, threads, checks }
+    const seen = { app, pull, description, overflow, labels, events, posts, threads, ...ci }
     const snapshot = {
       ...seen,
       files,
@@ -174,7 +174,7 @@ export class Gatherer {
   }
 
   /** A review bot's own check, read as one more thing that it said. */
-  #checkPosts({ checks, pull }: Live, policy: Policy): Promise<Post[]> {
+  #checkPosts({ ci: { checks }, pull }: Live, policy: Policy): Promise<Post[]> {
     const own = (checks ?? []).filter((check) => {
       const bot = botOfCheck(check.name)
       // Checks belong to commits, so one that began earlier reviewed another pull request.
@@ -215,20 +215,6 @@ export class Gatherer {
         },
       ),
     )
-  }
-
-  /** A status names its creator's account, while a rule pins an App's id. */
-  async #withApps(checks: Check[] | null, required: RequiredCheck[]): Promise<Check[] | null> {
-    const pinned = new Set(required.flatMap(({ name, app }) => (app ? name : [])))
-    const resolved = checks?.map(async (check) => {
-      if (check.kind === 'run' || !pinned.has(check.name) || !isApp(check.by)) return check
-      const lookup = { key: `app:${check.by.login}`, shared: true, keep: DAY }
-      return {
-        ...check,
-        app: await this.#lookups.get(lookup, () => readAppId(this.#github, check.by.login)),
-      }
-    })
-    return resolved ? allFinished(resolved) : null
   }
 
   async #proposalProblem({ pull, branch, repo }: Live, current: Resolved): Promise<string | null> {

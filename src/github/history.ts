@@ -3,7 +3,7 @@ import { DEPENDABOT, updatesIn } from '../clearance/dependabot.ts'
 import { descriptionFact, type Fact, headFact } from '../clearance/facts.ts'
 import { type Account, type CommitSummary, GHOST, type Reaction } from '../clearance/snapshot.ts'
 import type { GitHub, RepoName } from './client.ts'
-import { accountOf } from './parse-pull.ts'
+import { accountOf } from './graphql.ts'
 import type { Page, RawActor } from './pull-query.ts'
 import type { Live } from './read-pull.ts'
 

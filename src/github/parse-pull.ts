@@ -1,26 +1,12 @@
 /** Turns the snapshot query's answer into Clearhead's own terms. */
 import { worthKeeping } from '../clearance/facts.ts'
-import {
-  type Account,
-  type Check,
-  GHOST,
-  type Post,
-  type Pull,
-  type ReviewState,
-  type Snapshot,
-  type TimelineEvent,
-} from '../clearance/snapshot.ts'
+import type { Post, Pull, ReviewState, Snapshot, TimelineEvent } from '../clearance/snapshot.ts'
+import type { RawCi } from './checks.ts'
+import { accountOf } from './graphql.ts'
 import { readPost } from './posts.ts'
-import type { RawActor, RawCheck, RawEvent, RawPull, RawText } from './pull-query.ts'
+import type { RawEvent, RawPull, RawText } from './pull-query.ts'
 
-export type Lists = Pick<Snapshot, 'posts' | 'threads' | 'events'> & { checks: Check[] }
-
-/** GraphQL drops an App's `[bot]`. Putting it back keeps it apart from a person of that name. */
-export function accountOf(actor: RawActor): Account {
-  if (!actor) return GHOST
-  const bare = actor.__typename === 'Bot' && !actor.login.endsWith('[bot]')
-  return { id: actor.databaseId ?? GHOST.id, login: bare ? `${actor.login}[bot]` : actor.login }
-}
+export type Lists = Pick<Snapshot, 'posts' | 'threads' | 'events'> & { checks: RawCi[] }
 
 export function editOf(raw: Pick<RawText, 'lastEditedAt' | 'editor'>): Pick<Post, 'edited'> {
   if (!raw.lastEditedAt) return {}
@@ -123,7 +109,7 @@ export function addPage(lists: Lists, raw: RawPull): void {
     }
   }
   lists.events.push(...(raw.timelineItems?.nodes ?? []).map(parseEvent))
-  lists.checks.push(...(raw.statusCheckRollup?.contexts.nodes ?? []).map(parseCheck))
+  lists.checks.push(raw)
 }
 
 function parseEvent(raw: RawEvent): TimelineEvent {
@@ -153,40 +139,5 @@ function parseEvent(raw: RawEvent): TimelineEvent {
       const was = raw.previousReviewState.toLowerCase() as ReviewState
       return { ...base, kind: 'dismissed', review: Number(raw.review?.fullDatabaseId ?? 0), was }
     }
-  }
-}
-
-function parseCheck(raw: RawCheck): Check {
-  if (raw.__typename === 'StatusContext') {
-    const at = Date.parse(raw.createdAt)
-    const pending = raw.state === 'PENDING' || raw.state === 'EXPECTED'
-    return {
-      kind: 'status',
-      id: at,
-      name: raw.context,
-      app: null,
-      origin: '',
-      suite: null,
-      conclusion: pending ? null : raw.state.toLowerCase(),
-      title: raw.description ?? '',
-      by: accountOf(raw.creator),
-      startedAt: at,
-      completedAt: pending ? null : at,
-    }
-  }
-  const { databaseId: suite, app, workflowRun: run } = raw.checkSuite
-  return {
-    kind: 'run',
-    id: raw.databaseId,
-    name: raw.name,
-    app: app?.databaseId ?? null,
-    // Each run of a workflow gets a new suite, so there the workflow is what stays the same.
-    origin: run ? `${run.workflow.databaseId}:${run.event}` : `${suite}`,
-    suite,
-    conclusion: raw.status === 'COMPLETED' ? (raw.conclusion?.toLowerCase() ?? null) : null,
-    title: raw.title ?? '',
-    by: app ? { id: GHOST.id, login: `${app.slug}[bot]` } : GHOST,
-    startedAt: raw.startedAt ? Date.parse(raw.startedAt) : null,
-    completedAt: raw.completedAt ? Date.parse(raw.completedAt) : null,
   }
 }

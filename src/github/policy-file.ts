@@ -85,3 +85,14 @@ function readParent(github: GitHub, lookups: Lookups, parent: string): Promise<P
     readPolicyFile(github, { owner, repo }).catch(onRefusal(null, 403, 404)),
   )
 }
+
+/** The policy that judges the pull requests of the repository `name`, whose policy file is `file`. */
+export function governingPolicy(
+  github: GitHub,
+  lookups: Lookups,
+  _name: RepoName,
+  file: PolicyFile,
+  lastValid: PolicySource | null,
+): Promise<Resolved> {
+  return resolvePolicy(github, lookups, file, lastValid)
+}

@@ -1,11 +1,13 @@
 /** The one query behind a snapshot, and the shape of its answer. Long lists page side by side. */
 import { POLICY_PATHS } from '../policy/index.ts'
+import { checkFields, type RawCi } from './checks.ts'
+import { type Oid, PAGE, type Page, type RawActor, WHO, WHO_FRAGMENT } from './graphql.ts'
+
+export type { Page, RawActor }
 
 export const LISTS = ['reviews', 'comments', 'reviewThreads', 'timelineItems', 'checks'] as const
 export type ListName = (typeof LISTS)[number]
 
-const PAGE = 'pageInfo { hasNextPage endCursor }'
-const WHO = '{ ...who }'
 const TEXT = `fullDatabaseId url body lastEditedAt author ${WHO} editor ${WHO}`
 const EVENT = `createdAt actor ${WHO}`
 const paged = (list: ListName): string => `first: 100, after: $${list}After`
@@ -81,26 +83,11 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
           ... on ReviewDismissedEvent { ${EVENT} previousReviewState review { fullDatabaseId } }
         }
       }
-      statusCheckRollup @include(if: $checks) {
-        commit { oid }
-        contexts(${paged('checks')}) {
-          totalCount ${PAGE}
-          nodes {
-            __typename
-            ... on CheckRun {
-              databaseId name status conclusion title startedAt completedAt
-              checkSuite {
-                databaseId app { databaseId slug } workflowRun { event workflow { databaseId } }
-              }
-            }
-            ... on StatusContext { context state description createdAt creator ${WHO} }
-          }
-        }
-      }
+      ${checkFields(paged('checks'))}
     }
   }
 }
-fragment who on Actor { __typename login ... on User { databaseId } ... on Bot { databaseId } }
+${WHO_FRAGMENT}
 `.replace(/\s+/g, ' ')
 }
 
@@ -108,14 +95,7 @@ export const QUERY = query(true)
 /** GitHub Enterprise Server has no native stacks, and rejects a query that asks about them. */
 export const SERVER_QUERY = query(false)
 
-export interface Page<T> {
-  totalCount?: number
-  pageInfo: { hasNextPage: boolean; endCursor: string | null }
-  nodes: T[]
-}
-type Oid = { oid: string } | null
 type Id = { fullDatabaseId: string } | null
-export type RawActor = { __typename?: string; login: string; databaseId?: number } | null
 export type RawBlob = { text?: string | null; isTruncated?: boolean } | null
 export interface RawPolicy {
   policy0: RawBlob
@@ -160,32 +140,7 @@ export type RawEvent = { createdAt: string; actor: RawActor } & (
   | { __typename: 'ReviewDismissedEvent'; previousReviewState: string; review: Id }
 )
 
-export type RawCheck =
-  | {
-      __typename: 'CheckRun'
-      databaseId: number
-      name: string
-      status: string
-      conclusion: string | null
-      title: string | null
-      startedAt: string | null
-      completedAt: string | null
-      checkSuite: {
-        databaseId: number
-        app: { databaseId: number; slug: string } | null
-        workflowRun: { event: string; workflow: { databaseId: number } } | null
-      }
-    }
-  | {
-      __typename: 'StatusContext'
-      context: string
-      state: string
-      description: string | null
-      createdAt: string
-      creator: RawActor
-    }
-
-export interface RawPull {
+export interface RawPull extends RawCi {
   id: string
   number: number
   url: string
@@ -230,7 +185,6 @@ export interface RawPull {
   comments?: Page<RawText & { createdAt: string }>
   reviewThreads?: Page<RawThread>
   timelineItems?: Page<RawEvent>
-  statusCheckRollup?: { commit: Oid; contexts: Page<RawCheck> } | null
 }
 
 export interface RawAnswer {

@@ -1,6 +1,8 @@
 /** Reads a pull request to the end of every list. The last request holds the labels, head and base. */
+import type { CiEvidence } from '../clearance/checks.ts'
 import type { ChangedFile, Snapshot } from '../clearance/snapshot.ts'
 import { digest } from '../digest.ts'
+import { HIDDEN_CI_FIELDS, parseCi } from './checks.ts'
 import type { GitHub, RepoName } from './client.ts'
 import { Moved } from './errors.ts'
 import { addPage, editOf, type Lists, parsePull } from './parse-pull.ts'
@@ -26,13 +28,13 @@ const NOUNS: Record<ListName, string> = {
   checks: 'checks',
 }
 
-type Seen =
-  'pull' | 'description' | 'overflow' | 'labels' | 'events' | 'posts' | 'threads' | 'checks'
+type Seen = 'pull' | 'description' | 'overflow' | 'labels' | 'events' | 'posts' | 'threads'
 
 /** The part of a snapshot that GraphQL gives, and what it takes to look up or write the rest. */
 export interface Live extends Pick<Snapshot, Seen> {
   repo: RepoName & { id: number; private: boolean }
   policyFile: PolicyFile
+  ci: CiEvidence
   nodeId: string
   updatedAt: number
   /** Where the head branch lives. Null once a fork is deleted. */
@@ -52,8 +54,7 @@ export async function readPull(github: GitHub, name: RepoName, number: number): 
       variables[list] = cursors.has(list)
       variables[`${list}After`] = cursors.get(list) ?? null
     }
-    // Without the Actions permission a run's workflow is hidden, and its suite stands in.
-    return github.graphql(github.isServer ? SERVER_QUERY : QUERY, variables, ['workflowRun'])
+    return github.graphql(github.isServer ? SERVER_QUERY : QUERY, variables, HIDDEN_CI_FIELDS)
   }
 
   const answer = await ask(new Map(LISTS.map((list) => [list, null])), true)
@@ -78,7 +79,7 @@ export async function readPull(github: GitHub, name: RepoName, number: number): 
 export function liveOf(
   { repository }: RawAnswer,
   last: RawPull,
-  lists: Lists,
+  { checks, ...lists }: Lists,
   overflow: string | null,
 ): Live {
   const raw = repository.pullRequest
@@ -86,7 +87,6 @@ export function liveOf(
   const labels = [...last.labels.nodes, ...(last.lastLabels?.nodes ?? [])]
   const files = raw.files?.nodes ?? []
   const whole = files.length === raw.changedFiles && files.every((f) => f.changeType !== 'RENAMED')
-  const checked = raw.statusCheckRollup?.commit?.oid ?? raw.headRefOid
   return {
     ...lists,
     repo: {
@@ -100,7 +100,7 @@ export function liveOf(
     description: { text: raw.body, digest: digest(raw.body).slice(0, 16), ...editOf(raw) },
     overflow,
     labels: [...new Set(labels.map((label) => label.name))],
-    checks: checked === raw.headRefOid ? lists.checks : null,
+    ci: parseCi(checks, raw.headRefOid),
     nodeId: raw.id,
     updatedAt: Date.parse(raw.updatedAt),
     branch: owner && repo ? { owner, repo, name: raw.headRefName } : null,

@@ -4,6 +4,7 @@ import type { Governing, Verdict } from '../clearance/decision.ts'
 import type { Ledger } from '../clearance/facts.ts'
 import type { Snapshot } from '../clearance/snapshot.ts'
 import { digest } from '../digest.ts'
+import { upgradePolicy } from '../policy/index.ts'
 import type { Severity } from '../reviewers/types.ts'
 import type { Command } from '../text/command.ts'
 
@@ -123,8 +124,9 @@ export function unpack(refs: InputRefs, blobs: ReadonlyMap<string, string>): Inp
   if (digestsIn(refs).some((name) => digest(blobs.get(name) ?? '') !== name)) return null
   const get = <T>(name: string): T => JSON.parse(blobs.get(name) as string) as T
   const joined = <T>(names: string[]): T[] => names.flatMap((name) => get<T[]>(name))
+  const { policy, problem } = get<Governing>(refs.policy)
   return {
-    policy: get(refs.policy),
+    policy: { policy: upgradePolicy(policy), problem },
     snapshot: {
       ...get<Snapshot>(refs.snapshot),
       description: get(refs.description),

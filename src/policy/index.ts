@@ -2,7 +2,9 @@ import { type Policy, policySchema } from './schema.ts'
 
 export { matchesBranch, matchesPath } from './globs.ts'
 export { type ParsedPolicy, parentOf, parsePolicy } from './parse.ts'
+export { labelKey, matchesLabel } from './patterns.ts'
 export type { BotPolicy, MergeRule, Policy } from './schema.ts'
+export { upgradePolicy } from './upgrade.ts'
 
 export const DEFAULT_POLICY: Policy = policySchema.parse({})
 

@@ -66,12 +66,22 @@ const rule = strict({
 const ci = section({
   required: key(list(text), [], 'Checks that must pass, besides those that GitHub requires.'),
   allow_none: key(flag, false, 'Pass when no check is required and none has reported.'),
+  reporters: key(
+    list(account),
+    [],
+    "Logins whose CI results count even on their own pull request: for CI that posts under a person's token.",
+  ),
+  trust_draft_skips: key(
+    flag,
+    false,
+    'Let a check that was skipped on the draft pass once the pull request is ready.',
+  ),
 })
 
 const labels = section({
   block: key(
     list(text),
-    ['do-not-merge', 'human-hold', 'needs-human-review', 'policy-violation'],
+    ['do-not-merge', 'do-not-merge/*', 'human-hold', 'needs-human-review', 'policy-violation'],
     'Labels that block, in any letter case.',
   ),
 })
@@ -91,6 +101,11 @@ const review = section({
   block_at: key(severity, 'major', 'An open finding of this severity or higher blocks.'),
   unlabelled: key(severity, 'major', 'The severity of a finding that states none.'),
   max_rounds: key(count(1), 3, 'How many heads bots and agents may block before an owner decides.'),
+  outsiders_need_person: key(
+    flag,
+    true,
+    "A pull request whose author lacks write access needs a person's approval.",
+  ),
 })
 
 const dependabot = section({
@@ -119,6 +134,11 @@ const authority = section({
   owners: key(list(account), [], "Who may decide. Default: the repository's admins."),
   shared: key(list(account), [], 'Logins that agents use too. Their comments carry no authority.'),
   allow_author: key(flag, false, "Obey an owner's commands on that owner's own pull request."),
+  apps: key(
+    list(account),
+    [],
+    "Apps that may remove someone else's blocking label, dismiss a review or close a finding.",
+  ),
 })
 
 const merge = section({
