@@ -42,6 +42,29 @@ describe('REST', () => {
     expect((await api('GET R/pulls/1')).json.changed_files).toBe(3001)
   })
 
+  test('collaborators are filtered by what they may do, and strangers are none', async () => {
+    const { repo, api } = await setUp({ permissions: { tess: 'triage' } })
+    await (await repo.open()).comment('stranger-7', 'Hello')
+    const logins = async (query) =>
+      (await api(`GET R/collaborators${query}`)).json.map(({ login }) => login).sort()
+    expect(await logins('')).toEqual(['alice', 'owen', 'rita', 'tess'])
+    expect(await logins('?permission=push')).toEqual(['alice', 'owen', 'rita'])
+  })
+
+  test('the count of files can disagree with their list, here and in GraphQL', async () => {
+    const { repo, api, read } = await setUp({ quirks: { symlinked: ['README.md'] } })
+    await repo.open({ files: ['README.md'] })
+    const sizes = async () => {
+      const { changedFiles, files } = await read('changedFiles files(first: 9) { nodes { path } }')
+      expect((await api('GET R/pulls/1')).json.changed_files).toBe(changedFiles)
+      expect((await api('GET R/pulls/1/files')).json).toHaveLength(files.nodes.length)
+      return [changedFiles, files.nodes.length]
+    }
+    expect(await sizes()).toEqual([1, 2])
+    repo.quirks.zeroChangedFiles = true
+    expect(await sizes()).toEqual([0, 2])
+  })
+
   test('a reaction sends no webhook, keeps its date, and calls a bot a user', async () => {
     const { repo, api, advance, received } = await setUp()
     const pull = await repo.open()
@@ -105,6 +128,41 @@ describe('GraphQL', () => {
     const author = { __typename: 'Bot', login: 'chatgpt-codex-connector' }
     expect(comments.nodes).toEqual([
       { databaseId: second.id, fullDatabaseId: `${second.id}`, author },
+    ])
+  })
+
+  test('posts are found by id, and a deleted one is null beside the others', async () => {
+    const { world, repo, graphql } = await setUp()
+    const pull = await repo.open()
+    const [gone, kept] = [await pull.comment('rita', 'one'), await pull.comment('rita', 'two')]
+    const thread = await pull.thread('rita', 'Why?')
+    const { review } = await pull.reply(thread, 'alice', 'Because.')
+    await pull.delete(gone)
+    const { data, errors } = await graphql(
+      `query ($ids: [ID!]!) { nodes(ids: $ids) {
+        ... on IssueComment { body }
+        ... on PullRequestReviewThread { isResolved }
+        ... on PullRequestReview { comments(first: 9) { nodes { replyTo { body } } } }
+      } }`,
+      { ids: [`IC_${gone.id}`, `IC_${kept.id}`, `PRRT_${thread.id}`, `PRR_${review.id}`] },
+    )
+    const comments = { nodes: [{ replyTo: { body: 'Why?' } }] }
+    expect(data.nodes).toEqual([null, { body: 'two' }, { isResolved: false }, { comments }])
+    expect(errors).toMatchObject([{ type: 'NOT_FOUND', path: ['nodes', 0] }])
+    expect(world.problems).toEqual([])
+  })
+
+  test.each([false, true])('a branch knows its closed pull requests (fork: %s)', async (fork) => {
+    const { repo, read } = await setUp()
+    const first = await repo.open({ fork })
+    await first.close()
+    await (await repo.open({ fork })).close()
+    const again = await first.openAgain()
+    const closed = `associatedPullRequests(states: CLOSED, first: 9) {
+      nodes { number baseRepository { databaseId } } }`
+    const { headRef } = await read(`headRef { ${closed} }`, again.number)
+    expect(headRef.associatedPullRequests.nodes).toEqual([
+      { number: first.number, baseRepository: { databaseId: repo.id } },
     ])
   })
 

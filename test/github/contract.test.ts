@@ -81,7 +81,7 @@ async function everyRoute({ world, repo, api, asApp, as, advance }, pull) {
   await api('DELETE R/issues/1/labels/one')
   await api('POST R/pulls/1/requested_reviewers', { reviewers: ['rita'] })
   const reads = `/apps/circleci /installation/repositories R R/activity R/rules/branches/main R/branches/main
-    R/rules/branches/release R/collaborators/rita/permission /orgs/acme/teams/core/members
+    R/rules/branches/release R/collaborators R/collaborators/rita/permission /orgs/acme/teams/core/members
     /orgs/acme/teams/core/memberships/rita R/contents/.github/clearhead.yml R/pulls R/pulls/1
     R/pulls/1/files R/pulls/2/commits R/commits/${pull.sha} R/compare/main...${pull.sha} R/issues
     R/issues/1/reactions R/check-runs/${run.json.id} R/commits/${pull.sha}/check-runs`

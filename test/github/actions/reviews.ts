@@ -1,5 +1,5 @@
 import { reviewJson, simplePullJson, threadCommentJson } from '../shapes/pulls.ts'
-import { nextId, Refusal } from '../state/hub.ts'
+import { nextId, Refusal, timestamp } from '../state/hub.ts'
 import type {
   Account,
   Head,
@@ -114,7 +114,7 @@ export function deleteThreadComment(
   if (thread.comments.length === 0) pull.threads = pull.threads.filter((other) => other !== thread)
 }
 
-/** Leaves no date anywhere, not even in the pull request's `updatedAt`. */
+/** Only the webhook has a date. Not even the pull request's `updatedAt` changes. */
 export function setResolved(
   hub: Hub,
   pull: PullState,
@@ -127,6 +127,7 @@ export function setResolved(
   const comments = thread.comments.map((comment) => threadCommentJson(pull, comment))
   emit(hub, pull.repo, 'pull_request_review_thread', by, {
     action: resolved ? 'resolved' : 'unresolved',
+    updated_at: timestamp(hub.host.now()),
     thread: { node_id: `PRRT_${thread.id}`, comments },
     pull_request: simplePullJson(pull),
   })

@@ -26,16 +26,17 @@ const enumName = (type: string) => type.replace(/(?<=.)[A-Z]/g, '_$&').toUpperCa
 export function conversationFields(viewer: Viewer, pull: PullState) {
   const commit = (sha?: string) => () => commitNode(viewer, pull.repo, sha)
   const threads = () => pull.threads.filter(({ visibleAt }) => visibleAt <= viewer.hub.host.now())
+  const threadComments = () => pull.threads.flatMap((thread) => thread.comments)
 
   const commentNode = (comment: Text) => ({
-    ...textFields(comment),
+    ...textFields(pull.repo, comment),
     __typename: 'IssueComment',
     id: `IC_${comment.id}`,
     url: `${pullUrl(pull)}#issuecomment-${comment.id}`,
   })
 
   const reviewNode = (review: Review): object => ({
-    ...textFields(review),
+    ...textFields(pull.repo, review),
     __typename: 'PullRequestReview',
     id: `PRR_${review.id}`,
     url: `${pullUrl(pull)}#pullrequestreview-${review.id}`,
@@ -44,13 +45,13 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
     submittedAt: review.state === 'PENDING' ? null : timestamp(review.createdAt),
     commit: commit(review.commit),
     comments: (paging: Paging) => {
-      const own = pull.threads.flatMap((t) => t.comments).filter((c) => c.review === review)
+      const own = threadComments().filter((comment) => comment.review === review)
       return connection(own, paging, threadCommentNode, byId)
     },
   })
 
-  const threadCommentNode = (comment: ThreadComment) => ({
-    ...textFields(comment),
+  const threadCommentNode = (comment: ThreadComment): object => ({
+    ...textFields(pull.repo, comment),
     __typename: 'PullRequestReviewComment',
     id: `PRRC_${comment.id}`,
     url: `${pullUrl(pull)}#discussion_r${comment.id}`,
@@ -58,6 +59,10 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
     commit: commit(pull.head.sha),
     originalCommit: commit(comment.commit),
     pullRequestReview: () => reviewNode(comment.review),
+    replyTo: () => {
+      const [first] = comment.thread.comments
+      return first && first !== comment ? threadCommentNode(first) : null
+    },
   })
 
   const threadNode = (thread: Thread) => ({
@@ -106,5 +111,19 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
       return { ...connection(wanted, paging, eventNode, byId), totalCount }
     },
   }
-  return { fields, threadNode }
+
+  function postById(nodeId: string) {
+    const [type, digits] = nodeId.split('_')
+    const wanted = Number(digits)
+    const find = <T extends { id: number }>(items: T[], node: (item: T) => object) => {
+      const item = items.find(({ id }) => id === wanted)
+      return item && node(item)
+    }
+    if (type === 'IC') return find(pull.comments, commentNode)
+    if (type === 'PRR') return find(pull.reviews, reviewNode)
+    if (type === 'PRRT') return find(threads(), threadNode)
+    if (type === 'PRRC') return find(threadComments(), threadCommentNode)
+  }
+
+  return { fields, postById }
 }

@@ -1,8 +1,8 @@
 // A node is a plain object. A field that costs anything, or takes arguments, is a function.
 import { WEB } from '../shapes/accounts.ts'
 import { updatedAt } from '../shapes/pulls.ts'
-import { maybeTimestamp, timestamp } from '../state/hub.ts'
-import type { Account, Hub, Installation, Text } from '../state/types.ts'
+import { associationOf, maybeTimestamp, timestamp } from '../state/hub.ts'
+import type { Account, Hub, Installation, RepoState, Text } from '../state/types.ts'
 
 export interface Viewer {
   hub: Hub
@@ -88,13 +88,13 @@ export function userNode(who?: Account) {
   return actor && { ...actor, __typename: 'User', login: who?.login }
 }
 
-export function textFields(text: Text) {
+export function textFields(repo: RepoState, text: Text) {
   const edit = text.edits.at(-1)
   return {
     databaseId: text.id,
     fullDatabaseId: String(text.id),
     author: () => actorNode(text.author),
-    authorAssociation: 'CONTRIBUTOR',
+    authorAssociation: () => associationOf(repo, text.author),
     body: text.body,
     createdAt: () => timestamp(text.createdAt),
     updatedAt: () => updatedAt(text),

@@ -3,6 +3,7 @@ import { pullNodeId, pullUrl } from '../shapes/pulls.ts'
 import { webUrl } from '../shapes/repos.ts'
 import { pullCommits, pullDiff, resolveRef, sum } from '../state/git.ts'
 import { account, fullName, maybeTimestamp, Refusal, timestamp } from '../state/hub.ts'
+import { countChanges, listChanges } from '../state/quirks.ts'
 import { queueRule, readMergeState, reviewDecision } from '../state/rules.ts'
 import type { Change, PullState, QueueEntry, RepoState } from '../state/types.ts'
 import { blobNode, commitNode, refNode, rollupNode } from './commits.ts'
@@ -69,13 +70,25 @@ function stackFields(viewer: Viewer, pull: PullState) {
   }
 }
 
+/** A fork's branch is associated with pull requests in other repositories too. */
+function headRefNode(viewer: Viewer, { headRepo, branch }: PullState) {
+  const ref = refNode(viewer, headRepo, branch)
+  const associatedPullRequests = (filter: PullFilter) => {
+    const pulls = [...viewer.hub.pulls.values()].filter(
+      (pull) => pull.headRepo === headRepo && pull.branch === branch,
+    )
+    return pullList(viewer, pulls, filter)
+  }
+  return ref && { ...ref, associatedPullRequests }
+}
+
 export function pullNode(viewer: Viewer, pull: PullState): object {
   const { hub } = viewer
   const { repo, merged } = pull
   const changes = once(() => pullDiff(pull))
   const mergeState = once(() => readMergeState(hub, pull))
   return {
-    ...textFields(pull),
+    ...textFields(repo, pull),
     ...conversationFields(viewer, pull).fields,
     ...stackFields(viewer, pull),
     __typename: 'PullRequest',
@@ -90,17 +103,18 @@ export function pullNode(viewer: Viewer, pull: PullState): object {
     repository: () => repoNode(viewer, repo),
     headRefOid: pull.head.sha,
     headRefName: pull.branch,
-    headRef: () => refNode(viewer, pull.headRepo, pull.branch),
+    headRef: () => headRefNode(viewer, pull),
     headRepository: () => repoNode(viewer, pull.headRepo),
     headRepositoryOwner: () => actorNode(pull.headRepo.owner),
     isCrossRepository: pull.headRepo !== repo,
+    baseRepository: () => repoNode(viewer, repo),
     baseRefName: pull.base,
     baseRefOid: pull.baseCommit.sha,
     baseRef: () => refNode(viewer, repo, pull.base),
     additions: () => sum(changes(), 'additions'),
     deletions: () => sum(changes(), 'deletions'),
-    changedFiles: () => changes().length,
-    files: (paging: Paging) => connection(changes().slice(0, 3000), paging, fileNode),
+    changedFiles: () => countChanges(repo, changes()),
+    files: (paging: Paging) => connection(listChanges(repo, changes()), paging, fileNode),
     commits: (paging: Paging) =>
       connection(pullCommits(pull), paging, (c) => ({ commit: commitNode(viewer, repo, c) })),
     statusCheckRollup: () => rollupNode(viewer, repo, pull.head),
@@ -119,12 +133,12 @@ export function pullNode(viewer: Viewer, pull: PullState): object {
   }
 }
 
-function pullList(viewer: Viewer, repo: RepoState, filter: PullFilter) {
+function pullList(viewer: Viewer, pulls: PullState[], filter: PullFilter) {
   const { states, baseRefName, headRefName, orderBy } = filter
   const field = orderBy?.field === 'UPDATED_AT' ? 'updatedAt' : 'createdAt'
   const sign = orderBy?.direction === 'DESC' ? -1 : 1
   const key = (pull: PullState) => sign * (Math.floor(pull[field] / 1000) * 1e5 + pull.number)
-  const wanted = repo.pulls.filter(
+  const wanted = pulls.filter(
     (pull) =>
       (!states || states.includes(stateOf(pull))) &&
       (!baseRefName || pull.base === baseRefName) &&
@@ -158,7 +172,7 @@ export function repoNode(viewer: Viewer, repo: RepoState): object {
       const text = commit?.tree.get(path)
       return text === undefined ? null : blobNode(text)
     },
-    pullRequests: (filter: PullFilter) => pullList(viewer, repo, filter),
+    pullRequests: (filter: PullFilter) => pullList(viewer, repo.pulls, filter),
     pullRequest: ({ number }: { number: number }) => {
       const pull = repo.pulls.find((candidate) => candidate.number === number)
       if (pull) return pullNode(viewer, pull)

@@ -23,14 +23,14 @@ export function root(viewer: Viewer) {
     return pull
   }
 
+  /** An error is returned, not thrown, so that in a list only the missing node becomes null. */
   function node({ id }: { id: string }) {
     if (hub.pulls.has(id)) return pullNode(viewer, pullById(id, 'pull_requests:read'))
     for (const pull of hub.pulls.values()) {
-      const thread = pull.threads.find((candidate) => `PRRT_${candidate.id}` === id)
-      if (!thread || !canSee(viewer, pull.repo)) continue
-      return conversationFields(viewer, pull).threadNode(thread)
+      const post = canSee(viewer, pull.repo) && conversationFields(viewer, pull).postById(id)
+      if (post) return post
     }
-    throw noSuchNode(id)
+    return noSuchNode(id)
   }
 
   return {

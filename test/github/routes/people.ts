@@ -1,8 +1,27 @@
 import { API, profileJson, userJson } from '../shapes/accounts.ts'
-import { account, canWrite, found, installationOf, Refusal, roleOf } from '../state/hub.ts'
+import {
+  account,
+  canWrite,
+  collaborators,
+  found,
+  installationOf,
+  Refusal,
+  roleOf,
+} from '../state/hub.ts'
+import type { Account, RepoState } from '../state/types.ts'
 import { type Ctx, paged, permit, R, reply, repoOf, router, tokenOf } from './context.ts'
 
 const COARSE_ROLES: Record<string, string> = { maintain: 'write', triage: 'read' }
+
+/** Each role has its own permission and those before it. */
+const ROLES = ['read', 'triage', 'write', 'maintain', 'admin']
+const PERMISSIONS = ['pull', 'triage', 'push', 'maintain', 'admin']
+
+function collaboratorJson(repo: RepoState, who: Account) {
+  const role_name = roleOf(repo, who)
+  const granted = PERMISSIONS.map((name, rank) => [name, rank <= ROLES.indexOf(role_name)])
+  return { ...userJson(who), role_name, permissions: Object.fromEntries(granted) }
+}
 
 function teamOf(c: Ctx) {
   tokenOf(c)
@@ -17,6 +36,17 @@ export const people = router()
   .get('/user', (c) => {
     if (c.env.installation) throw new Refusal(403, 'Resource not accessible by integration')
     return reply(c, profileJson(tokenOf(c)))
+  })
+  .get(`${R}/collaborators`, (c) => {
+    const { hub, repo, by, query } = repoOf(c, 'metadata:read')
+    if (!c.env.installation && !canWrite(repo, by)) {
+      throw new Refusal(403, 'Must have push access to view repository collaborators.')
+    }
+    const least = PERMISSIONS.indexOf(query.get('permission') ?? 'pull')
+    const wanted = collaborators(hub, repo).filter(
+      (who) => ROLES.indexOf(roleOf(repo, who)) >= least,
+    )
+    return paged(c, wanted, (page) => page.map((who) => collaboratorJson(repo, who)))
   })
   .get(`${R}/collaborators/:login/permission`, (c) => {
     const { hub, repo, by } = repoOf(c, 'metadata:read')

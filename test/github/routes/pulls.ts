@@ -5,6 +5,7 @@ import { pullJson, pullUrl, simplePullJson } from '../shapes/pulls.ts'
 import { commitJson, fileJson } from '../shapes/repos.ts'
 import { diffText, pullCommits, pullDiff } from '../state/git.ts'
 import { Refusal } from '../state/hub.ts'
+import { countChanges, listChanges } from '../state/quirks.ts'
 import { readMergeState } from '../state/rules.ts'
 import type { Issue } from '../state/types.ts'
 import { paged, pullOf, R, reply, repoOf, router } from './context.ts'
@@ -35,11 +36,12 @@ export const pulls = router()
     const { hub, pull } = pullOf(c, 'pull_requests:read')
     if (c.req.header('accept')?.includes('.diff'))
       return c.text(diffText(pull.baseCommit, pull.head))
-    return reply(c, pullJson(pull, readMergeState(hub, pull)))
+    const changed_files = countChanges(pull.repo, pullDiff(pull))
+    return reply(c, { ...pullJson(pull, readMergeState(hub, pull)), changed_files })
   })
   .get(`${R}/pulls/:number/files`, (c) => {
     const { repo, pull } = pullOf(c, 'pull_requests:read')
-    return paged(c, pullDiff(pull).slice(0, 3000), (page) =>
+    return paged(c, listChanges(repo, pullDiff(pull)), (page) =>
       page.map((change) => fileJson(repo, pull.head.sha, change)),
     )
   })

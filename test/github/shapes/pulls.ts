@@ -1,12 +1,10 @@
 import { pullCommits, pullDiff, sum } from '../state/git.ts'
-import { maybeTimestamp, timestamp } from '../state/hub.ts'
+import { associationOf, maybeTimestamp, timestamp } from '../state/hub.ts'
 import { labelNamed, labelNodeId } from '../state/labels.ts'
 import type { Issue, PullState, RepoState, Review, Text, ThreadComment } from '../state/types.ts'
 import { userJson } from './accounts.ts'
 import { apiUrl, repoJson, webUrl } from './repos.ts'
 
-// Private members of an organization look like this too, so it says nothing about access.
-const ASSOCIATION = { author_association: 'CONTRIBUTOR' }
 const REACTIONS = ['+1', '-1', 'laugh', 'confused', 'heart', 'hooray', 'eyes', 'rocket']
 const NO_REACTIONS = Object.fromEntries(['total_count', ...REACTIONS].map((name) => [name, 0]))
 
@@ -48,7 +46,7 @@ const sharedJson = (repo: RepoState, issue: Issue) => ({
   created_at: timestamp(issue.createdAt),
   updated_at: timestamp(issue.updatedAt),
   closed_at: maybeTimestamp(issue.closedAt),
-  ...ASSOCIATION,
+  author_association: associationOf(repo, issue.author),
 })
 
 export function issueJson(repo: RepoState, issue: Issue | PullState) {
@@ -143,7 +141,7 @@ export function pullJson(pull: PullState, mergeState = 'UNKNOWN') {
   }
 }
 
-const textJson = (text: Text, url: string) => ({
+const textJson = (repo: RepoState, text: Text, url: string) => ({
   id: text.id,
   url,
   user: userJson(text.author),
@@ -151,11 +149,11 @@ const textJson = (text: Text, url: string) => ({
   created_at: timestamp(text.createdAt),
   updated_at: updatedAt(text),
   reactions: { url: `${url}/reactions`, ...NO_REACTIONS },
-  ...ASSOCIATION,
+  author_association: associationOf(repo, text.author),
 })
 
 export const commentJson = (pull: PullState, comment: Text) => ({
-  ...textJson(comment, `${apiUrl(pull.repo)}/issues/comments/${comment.id}`),
+  ...textJson(pull.repo, comment, `${apiUrl(pull.repo)}/issues/comments/${comment.id}`),
   node_id: `IC_${comment.id}`,
   html_url: `${pullUrl(pull)}#issuecomment-${comment.id}`,
   issue_url: `${apiUrl(pull.repo)}/issues/${pull.number}`,
@@ -175,7 +173,7 @@ export function reviewJson(pull: PullState, review: Review) {
     html_url,
     pull_request_url: pullApiUrl(pull),
     _links: { html: { href: html_url }, pull_request: { href: pullApiUrl(pull) } },
-    ...ASSOCIATION,
+    author_association: associationOf(pull.repo, review.author),
   }
 }
 
@@ -184,7 +182,7 @@ export function threadCommentJson(pull: PullState, comment: ThreadComment) {
   const html_url = `${pullUrl(pull)}#discussion_r${comment.id}`
   const [first] = comment.thread.comments
   return {
-    ...textJson(comment, url),
+    ...textJson(pull.repo, comment, url),
     node_id: `PRRC_${comment.id}`,
     pull_request_review_id: comment.review.id,
     in_reply_to_id: first === comment ? undefined : first?.id,

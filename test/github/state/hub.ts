@@ -16,7 +16,7 @@ const REAL_ACCOUNT_IDS: Record<string, number> = {
   ghost: 10137,
 }
 const APP_IDS: Record<string, number> = { [APP_SLUG]: APP_ID, 'github-actions': 15368 }
-const DEFAULT_ROLES: Record<string, Role> = { owen: 'admin', stranger: 'none' }
+const CAST = ['owen', 'alice', 'rita']
 
 export const APP_PERMISSIONS: Installation['permissions'] = {
   actions: 'read',
@@ -149,12 +149,35 @@ export const nextNumber = (repo: RepoState) => repo.pulls.length + repo.issues.l
 export const covers = (installation: Installation, repo: RepoState) =>
   repo.installation === installation && !repo.deselected
 
+function defaultRole(login: string): Role {
+  if (login === 'owen') return 'admin'
+  return login.startsWith('stranger') ? 'none' : 'write'
+}
+
 /** People can write unless told otherwise. Apps are never collaborators. */
 export function roleOf(repo: RepoState, who: Account): Role {
   if (who.type !== 'User' || who.deleted) return 'none'
-  const role = repo.roles.get(who.login) ?? DEFAULT_ROLES[who.login] ?? 'write'
+  const role = repo.roles.get(who.login) ?? defaultRole(who.login)
   return role === 'none' && !repo.private ? 'read' : role
 }
 
 export const canWrite = (repo: RepoState, who: Account) =>
   ['admin', 'maintain', 'write'].includes(roleOf(repo, who))
+
+/** Someone who was given a role, which anyone's right to read a public repository is not. */
+const isMember = (repo: RepoState, who: Account) =>
+  roleOf(repo, who) !== 'none' && (repo.roles.get(who.login) ?? defaultRole(who.login)) !== 'none'
+
+/** The cast, and everyone with a role whom any test of this world has named so far. */
+export function collaborators(hub: Hub, repo: RepoState) {
+  for (const login of [...CAST, ...repo.roles.keys()]) account(hub, login)
+  return [...hub.accounts.values()].filter(
+    (who) => !(who.login in REAL_ACCOUNT_IDS) && isMember(repo, who),
+  )
+}
+
+/** It says nothing about access: a member may only read, and a private member may write. */
+export function associationOf(repo: RepoState, who: Account) {
+  if (!isMember(repo, who)) return 'NONE'
+  return repo.quirks.privateMembers ? 'CONTRIBUTOR' : 'MEMBER'
+}

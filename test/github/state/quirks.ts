@@ -1,4 +1,5 @@
 // Ways in which GitHub lags or contradicts itself. Each can be switched on for one repository.
+import type { Change, RepoState } from './types.ts'
 
 export interface Quirks {
   /** Mergeability is unknown for this many reads, and this long, after a push or a base move. */
@@ -20,6 +21,8 @@ export interface Quirks {
   zeroChangedFiles: boolean
   /** These paths were replaced by symbolic links, so each is listed twice and counted once. */
   symlinked: string[]
+  /** Members keep their membership private, so their posts are marked as a contributor's. */
+  privateMembers: boolean
 }
 
 export const DEFAULT_QUIRKS: Quirks = {
@@ -35,4 +38,20 @@ export const DEFAULT_QUIRKS: Quirks = {
   freePlan: false,
   zeroChangedFiles: false,
   symlinked: [],
+  privateMembers: false,
+}
+
+export const countChanges = (repo: RepoState, changes: Change[]) =>
+  repo.quirks.zeroChangedFiles ? 0 : changes.length
+
+/** GitHub lists at most 3,000 files, and a change of type as a removal and an addition. */
+export function listChanges(repo: RepoState, changes: Change[]) {
+  const entries = (change: Change): Change[] =>
+    repo.quirks.symlinked.includes(change.path)
+      ? [
+          { ...change, status: 'removed', additions: 0 },
+          { ...change, status: 'added', deletions: 0 },
+        ]
+      : [change]
+  return changes.flatMap(entries).slice(0, 3000)
 }

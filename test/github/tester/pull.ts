@@ -5,6 +5,7 @@ import {
   addLabel,
   closePull,
   editBody,
+  openPull,
   removeLabel,
   reopenPull,
   retarget,
@@ -12,7 +13,7 @@ import {
 } from '../actions/pulls.ts'
 import { dequeue, enqueue, entryOf } from '../actions/queue.ts'
 import { baseTip, mergeBase, replay } from '../state/git.ts'
-import { found } from '../state/hub.ts'
+import { found, Refusal } from '../state/hub.ts'
 import type { Account, Commit, MergeMethod } from '../state/types.ts'
 import { type CheckOptions, type Colour, reportAll, type StatusOptions } from './ci.ts'
 import { Codex } from './codex.ts'
@@ -157,6 +158,15 @@ export class Pull extends Conversation {
 
   reopen(by?: string) {
     return this.repo.act(() => reopenPull(this.hub, this.state, this.who(by)))
+  }
+
+  /** Opens a new pull request from this one's branch, which must have been closed. Pushes nothing. */
+  async openAgain(by?: string) {
+    if (this.state.state === 'open') throw new Refusal(422, 'A pull request already exists.')
+    const { headRepo, branch, base, title, body } = this.state
+    const fields = { headRepo, branch, base, title, body, author: this.who(by), draft: false }
+    const state = await this.repo.act(() => openPull(this.hub, this.repo.state, fields))
+    return found(this.repo.pulls.find((pull) => pull.state === state)) as this
   }
 
   ci(colour: Colour, sha = this.sha) {
