@@ -1,12 +1,18 @@
-import { checkRunJson, commitJson } from '../shapes/repos.ts'
+import { checkRunJson, checkSuiteJson, commitJson } from '../shapes/repos.ts'
 import { found, fullName, nextId, timestamp } from '../state/hub.ts'
-import type { CheckRun, Hub, RepoState, Status, Suite } from '../state/types.ts'
+import { suiteState } from '../state/rules.ts'
+import type { CheckRun, Hub, RepoState, Status, Suite, SuiteState } from '../state/types.ts'
 import { emit } from '../webhooks.ts'
 
 export type RunFields = Partial<Omit<CheckRun, 'id' | 'suite'>>
 
 /** An App has one suite per commit, except Actions, which has one per workflow run. */
-export function suiteFor(hub: Hub, repo: RepoState, wanted: Omit<Suite, 'id'>, fresh = false) {
+export function suiteFor(
+  hub: Hub,
+  repo: RepoState,
+  wanted: Pick<Suite, 'sha' | 'app' | 'workflow'>,
+  fresh = false,
+) {
   const known = repo.suites.findLast(
     ({ sha, app, workflow }) =>
       sha === wanted.sha &&
@@ -15,8 +21,23 @@ export function suiteFor(hub: Hub, repo: RepoState, wanted: Omit<Suite, 'id'>, f
       workflow?.event === wanted.workflow?.event,
   )
   if (known && !fresh) return known
-  const suite = { id: nextId(hub), ...wanted }
+  const now = hub.host.now()
+  const suite: Suite = { id: nextId(hub), createdAt: now, updatedAt: now, ...wanted }
   repo.suites.push(suite)
+  return suite
+}
+
+/** An App hears of another App's suite only when that suite completes. */
+function tellSuite(hub: Hub, repo: RepoState, suite: Suite) {
+  suite.updatedAt = hub.host.now()
+  if (suiteState(repo, suite).status !== 'completed') return
+  const check_suite = checkSuiteJson(repo, suite, found(hub.commits.get(suite.sha)))
+  emit(hub, repo, 'check_suite', suite.app.bot, { action: 'completed', check_suite })
+}
+
+export function setSuite(hub: Hub, repo: RepoState, suite: Suite, state?: SuiteState) {
+  suite.stated = state
+  tellSuite(hub, repo, suite)
   return suite
 }
 
@@ -55,12 +76,15 @@ export function createRun(hub: Hub, repo: RepoState, suite: Suite, fields: RunFi
   apply(hub, repo, run, fields)
   tellRun(hub, repo, run, 'created')
   if (run.conclusion) tellRun(hub, repo, run, 'completed')
+  tellSuite(hub, repo, suite)
   return run
 }
 
 export function updateRun(hub: Hub, repo: RepoState, run: CheckRun, fields: RunFields) {
   apply(hub, repo, run, fields)
-  if (fields.conclusion) tellRun(hub, repo, run, 'completed')
+  if (!fields.conclusion) return run
+  tellRun(hub, repo, run, 'completed')
+  tellSuite(hub, repo, run.suite)
   return run
 }
 

@@ -1,9 +1,9 @@
 import { permit } from '../routes/context.ts'
 import { gitUserJson } from '../shapes/repos.ts'
 import { blobOid, firstParents } from '../state/git.ts'
-import { maybeTimestamp, timestamp } from '../state/hub.ts'
-import { listedRuns, listedStatuses } from '../state/rules.ts'
-import type { Account, CheckRun, Commit, RepoState, Status } from '../state/types.ts'
+import { maybeTimestamp, Refusal, timestamp } from '../state/hub.ts'
+import { listedRuns, listedStatuses, runsOf, suiteState } from '../state/rules.ts'
+import type { Account, CheckRun, Commit, RepoState, Status, Suite } from '../state/types.ts'
 import { actorNode, byId, connection, type Paging, userNode, type Viewer } from './nodes.ts'
 
 const BLOB_LIMIT = 512_000
@@ -21,9 +21,40 @@ export function blobNode(text: string) {
   }
 }
 
-function runNode(viewer: Viewer, run: CheckRun) {
-  const { app, workflow, id } = run.suite
-  const lagging = (run.pendingUntil ?? 0) > viewer.hub.host.now()
+const lags = ({ hub }: Viewer, run: CheckRun) => (run.pendingUntil ?? 0) > hub.host.now()
+
+function suiteNode(viewer: Viewer, repo: RepoState, suite: Suite) {
+  const { app, workflow, id } = suite
+  const state = () =>
+    runsOf(repo, suite).some((run) => lags(viewer, run))
+      ? { status: 'in_progress', conclusion: null }
+      : suiteState(repo, suite)
+  return {
+    id: `CS_${id}`,
+    databaseId: id,
+    status: () => state().status.toUpperCase(),
+    conclusion: () => state().conclusion?.toUpperCase(),
+    createdAt: () => timestamp(suite.createdAt),
+    updatedAt: () => timestamp(suite.updatedAt),
+    checkRuns: (paging: Paging) =>
+      connection(runsOf(repo, suite), paging, (run) => runNode(viewer, repo, run)),
+    app: () => {
+      if (repo.quirks.privateApps.includes(app.slug)) {
+        throw new Refusal(403, 'Resource not accessible by integration')
+      }
+      return { databaseId: app.id, slug: app.slug, name: app.slug }
+    },
+    workflowRun: () => {
+      if (!workflow) return null
+      permit(viewer, undefined, 'actions:read')
+      const { event, name } = workflow
+      return { databaseId: id, event, workflow: { databaseId: workflow.id, name } }
+    },
+  }
+}
+
+function runNode(viewer: Viewer, repo: RepoState, run: CheckRun): object {
+  const lagging = lags(viewer, run)
   return {
     __typename: 'CheckRun',
     id: `CR_${run.id}`,
@@ -38,16 +69,7 @@ function runNode(viewer: Viewer, run: CheckRun) {
     detailsUrl: run.detailsUrl,
     startedAt: () => timestamp(run.startedAt),
     completedAt: () => maybeTimestamp(lagging ? undefined : run.completedAt),
-    checkSuite: {
-      databaseId: id,
-      app: { databaseId: app.id, slug: app.slug, name: app.slug },
-      workflowRun: () => {
-        if (!workflow) return null
-        permit(viewer, undefined, 'actions:read')
-        const { event, name } = workflow
-        return { databaseId: id, event, workflow: { databaseId: workflow.id, name } }
-      },
-    },
+    checkSuite: () => suiteNode(viewer, repo, run.suite),
   }
 }
 
@@ -68,7 +90,7 @@ export function rollupNode(viewer: Viewer, repo: RepoState, commit: Commit) {
   if (contexts.length === 0) return null
   permit(viewer, repo, 'checks:read')
   const node = (item: CheckRun | Status) =>
-    'suite' in item ? runNode(viewer, item) : statusNode(item)
+    'suite' in item ? runNode(viewer, repo, item) : statusNode(item)
   contexts.sort((a, b) => a.id - b.id)
   return {
     commit: () => commitNode(viewer, repo, commit),
@@ -106,6 +128,11 @@ export function commitNode(
     parents: (paging: Paging) => list(commit.parents, paging),
     history: (paging: Paging) => list(firstParents(commit), paging),
     statusCheckRollup: () => rollupNode(viewer, repo, commit),
+    checkSuites: (paging: Paging) => {
+      permit(viewer, repo, 'checks:read')
+      const suites = repo.suites.filter(({ sha }) => sha === commit.sha)
+      return connection(suites, paging, (suite) => suiteNode(viewer, repo, suite), byId)
+    },
   }
 }
 

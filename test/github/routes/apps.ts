@@ -44,7 +44,15 @@ const deliveryJson = (delivery: Delivery) => ({
 
 export const apps = router()
   .get('/app', (c) => reply(c, appJson(asApp(c).app)))
-  .get('/apps/:slug', (c) => reply(c, appJson(app(c.env.hub, c.req.param('slug')))))
+  .get('/apps/:slug', (c) => {
+    const { hub, installation } = c.env
+    const slug = c.req.param('slug')
+    const repos = installation ? reposOf(hub, installation) : hub.repos
+    if (repos.some((repo) => repo.quirks.privateApps.includes(slug))) {
+      throw new Refusal(403, 'Resource not accessible by integration')
+    }
+    return reply(c, appJson(app(hub, slug)))
+  })
   .get('/app/installations', (c) => paged(c, installed(c), (page) => page.map(installationJson)))
   .get('/app/installations/:id', (c) => reply(c, installationJson(named(c))))
   .post('/app/installations/:id/access_tokens', (c) => {

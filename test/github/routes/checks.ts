@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { createRun, type RunFields, suiteFor, updateRun } from '../actions/checks.ts'
-import { checkRunJson } from '../shapes/repos.ts'
+import { checkRunJson, statusJson } from '../shapes/repos.ts'
 import { resolveRef } from '../state/git.ts'
 import { found, Refusal } from '../state/hub.ts'
 import { listedRuns } from '../state/rules.ts'
@@ -65,4 +65,11 @@ export const checks = router()
       total_count: runs.length,
       check_runs: page.map((run) => checkRunJson(repo, run)),
     }))
+  })
+  .get(`${R}/commits/:ref/statuses`, (c) => {
+    const { hub, repo } = repoOf(c, 'statuses:read')
+    const { sha } = found(resolveRef(hub, repo, c.req.param('ref')))
+    // Unlike the rollup, this lists the statuses that a later one replaced.
+    const statuses = repo.statuses.filter((status) => status.sha === sha).reverse()
+    return paged(c, statuses, (page) => page.map((status) => statusJson(repo, status)))
   })

@@ -1,6 +1,7 @@
 import { blobOid, patch, sha1 } from '../state/git.ts'
 import { fullName, maybeTimestamp, timestamp } from '../state/hub.ts'
-import type { Account, Change, CheckRun, Commit, RepoState } from '../state/types.ts'
+import { runsOf, suiteState } from '../state/rules.ts'
+import type { Account, Change, CheckRun, Commit, RepoState, Status, Suite } from '../state/types.ts'
 import { API, appJson, userJson, WEB } from './accounts.ts'
 
 const LINKS = `archive assignees blobs branches collaborators comments commits compare contents
@@ -136,21 +137,61 @@ export const fileJson = (repo: RepoState, sha: string, change: Change) => ({
   patch: change.additions + change.deletions > 0 ? patch(change) : undefined,
 })
 
-export function checkRunJson(repo: RepoState, run: CheckRun) {
-  const { suite } = run
-  const url = `${apiUrl(repo)}/check-runs/${run.id}`
+function pullsOfSuite(repo: RepoState, suite: Suite) {
   const where = { id: repo.id, url: apiUrl(repo), name: repo.name }
   // GitHub lists no pull request whose head is in a fork.
   const pulls = repo.pulls.filter(
     (pull) => pull.state === 'open' && pull.head.sha === suite.sha && pull.headRepo === repo,
   )
-  const pull_requests = pulls.map((pull) => ({
+  return pulls.map((pull) => ({
     id: pull.id,
     number: pull.number,
     url: `${apiUrl(repo)}/pulls/${pull.number}`,
     head: { ref: pull.branch, sha: pull.head.sha, repo: where },
     base: { ref: pull.base, sha: pull.baseCommit.sha, repo: where },
   }))
+}
+
+export function checkSuiteJson(repo: RepoState, suite: Suite, commit: Commit) {
+  const url = `${apiUrl(repo)}/check-suites/${suite.id}`
+  const pull_requests = pullsOfSuite(repo, suite)
+  return {
+    id: suite.id,
+    node_id: `CS_${suite.id}`,
+    head_branch: pull_requests[0]?.head.ref ?? null,
+    head_sha: suite.sha,
+    ...suiteState(repo, suite),
+    url,
+    before: commit.parents[0]?.sha ?? null,
+    after: suite.sha,
+    pull_requests,
+    app: appJson(suite.app),
+    created_at: timestamp(suite.createdAt),
+    updated_at: timestamp(suite.updatedAt),
+    latest_check_runs_count: runsOf(repo, suite).length,
+    check_runs_url: `${url}/check-runs`,
+    head_commit: eventCommitJson(commit),
+  }
+}
+
+export const statusJson = (repo: RepoState, status: Status) => ({
+  id: status.id,
+  node_id: `SC_${status.id}`,
+  url: `${apiUrl(repo)}/statuses/${status.sha}`,
+  avatar_url: null,
+  state: status.state,
+  context: status.context,
+  description: status.description ?? null,
+  target_url: null,
+  created_at: timestamp(status.at),
+  updated_at: timestamp(status.at),
+  creator: status.by.deleted ? null : userJson(status.by),
+})
+
+export function checkRunJson(repo: RepoState, run: CheckRun) {
+  const { suite } = run
+  const url = `${apiUrl(repo)}/check-runs/${run.id}`
+  const pull_requests = pullsOfSuite(repo, suite)
   return {
     id: run.id,
     node_id: `CR_${run.id}`,
@@ -174,7 +215,7 @@ export function checkRunJson(repo: RepoState, run: CheckRun) {
     check_suite: {
       id: suite.id,
       head_sha: suite.sha,
-      head_branch: pulls[0]?.branch ?? null,
+      head_branch: pull_requests[0]?.head.ref ?? null,
       pull_requests,
     },
     app: appJson(suite.app),

@@ -17,6 +17,8 @@ export interface Quirks {
   forkActivity: boolean
   rebindApprovals: boolean
   freePlan: boolean
+  /** The slugs of Apps that GraphQL and `GET /apps/SLUG` refuse to describe. */
+  privateApps: string[]
   /** The count of changed files reads 0, although the files are listed. */
   zeroChangedFiles: boolean
   /** These paths were replaced by symbolic links, so each is listed twice and counted once. */
@@ -36,6 +38,7 @@ export const DEFAULT_QUIRKS: Quirks = {
   forkActivity: true,
   rebindApprovals: true,
   freePlan: false,
+  privateApps: [],
   zeroChangedFiles: false,
   symlinked: [],
   privateMembers: false,

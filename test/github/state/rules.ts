@@ -1,7 +1,17 @@
 // What GitHub itself demands of a merge.
 import { baseTip, contains } from './git.ts'
 import { canWrite } from './hub.ts'
-import type { CheckRun, Hub, MergeMethod, PullState, RepoState, Review, Rules } from './types.ts'
+import type {
+  CheckRun,
+  Hub,
+  MergeMethod,
+  PullState,
+  RepoState,
+  Review,
+  Rules,
+  Suite,
+  SuiteState,
+} from './types.ts'
 
 const PASSING = ['success', 'neutral', 'skipped']
 const UNFINISHED = ['pending', 'queued', 'in_progress']
@@ -22,6 +32,20 @@ export const listedRuns = (repo: RepoState, sha: string) =>
     repo.checkRuns.filter((run) => run.suite.sha === sha),
     (run) => `${run.suite.id} ${run.name}`,
   )
+
+export const runsOf = (repo: RepoState, suite: Suite) =>
+  listedRuns(repo, suite.sha).filter((run) => run.suite === suite)
+
+/** A suite with no runs is queued. One whose runs have all finished has the worst of their results. */
+export function suiteState(repo: RepoState, suite: Suite): SuiteState {
+  if (suite.stated) return suite.stated
+  const all = runsOf(repo, suite).map((run) => run.conclusion)
+  if (all.length === 0) return { status: 'queued', conclusion: null }
+  if (all.includes(null)) return { status: 'in_progress', conclusion: null }
+  const worst = all.find((conclusion) => !PASSING.includes(conclusion as string))
+  const rest = all.every((conclusion) => conclusion === 'skipped') ? 'skipped' : 'success'
+  return { status: 'completed', conclusion: worst ?? rest }
+}
 
 export const listedStatuses = (repo: RepoState, sha: string) =>
   latestBy(

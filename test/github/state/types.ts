@@ -86,6 +86,15 @@ export interface Suite {
   sha: string
   app: App
   workflow?: { id: number; name: string; event: string }
+  createdAt: number
+  updatedAt: number
+  /** What a test said of the suite. Without it, the suite's state follows from its runs. */
+  stated?: SuiteState
+}
+
+export interface SuiteState {
+  status: string
+  conclusion: string | null
 }
 
 export interface CheckRun {

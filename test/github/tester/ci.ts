@@ -1,17 +1,22 @@
-import { addStatus, createRun, suiteFor, updateRun } from '../actions/checks.ts'
+import { addStatus, createRun, setSuite, suiteFor, updateRun } from '../actions/checks.ts'
 import { sha1 } from '../state/git.ts'
 import { APP_SLUG, account, app } from '../state/hub.ts'
 import type { Hub, RepoState } from '../state/types.ts'
 
 export type Colour = 'green' | 'red' | 'pending'
 
-export interface CheckOptions {
+export interface SuiteOptions {
   /** The App's slug. Default `github-actions`. */
   app?: string
   workflow?: string
   event?: string
   /** Start another run of the workflow, which leaves the earlier one listed. */
   newSuite?: boolean
+}
+
+export interface CheckOptions extends SuiteOptions {
+  /** More jobs are to come, so the suite stays in progress when this run has finished. */
+  more?: boolean
   title?: string
   summary?: string
   text?: string
@@ -28,6 +33,34 @@ const RUN_STATES: Record<string, string> = {
   pending: 'in_progress',
 }
 
+const UNFINISHED = ['queued', 'in_progress', 'waiting', 'requested']
+
+function suiteOf(hub: Hub, repo: RepoState, sha: string, options: SuiteOptions) {
+  const { app: slug = 'github-actions', workflow: name = 'CI', event = 'pull_request' } = options
+  const id = Number.parseInt(sha1(name).slice(0, 7), 16)
+  const workflow = slug === 'github-actions' ? { id, name, event } : undefined
+  return suiteFor(hub, repo, { sha, app: app(hub, slug), workflow }, options.newSuite)
+}
+
+/**
+ * Gives a suite a status or a conclusion, which holds until one of its runs is reported.
+ * `done` says that no more jobs are to come, so that the suite follows its runs again.
+ */
+export function reportSuite(
+  hub: Hub,
+  repo: RepoState,
+  sha: string,
+  result: string,
+  options: SuiteOptions = {},
+) {
+  const word = RUN_STATES[result] ?? result
+  const state = UNFINISHED.includes(word)
+    ? { status: word, conclusion: null }
+    : { status: 'completed', conclusion: word }
+  const suite = suiteOf(hub, repo, sha, options)
+  return setSuite(hub, repo, suite, result === 'done' ? undefined : state)
+}
+
 /** Moves the unfinished run of that name along. If there is none, starts one: a re-run. */
 export function reportCheck(
   hub: Hub,
@@ -37,21 +70,14 @@ export function reportCheck(
   result: string,
   options: CheckOptions = {},
 ) {
-  const {
-    app: slug = 'github-actions',
-    workflow: file = 'CI',
-    event = 'pull_request',
-    newSuite,
-    ...output
-  } = options
-  const id = Number.parseInt(sha1(file).slice(0, 7), 16)
-  const workflow = slug === 'github-actions' ? { id, name: file, event } : undefined
-  const suite = suiteFor(hub, repo, { sha, app: app(hub, slug), workflow }, newSuite)
+  const { more, title, summary, text } = options
+  const suite = suiteOf(hub, repo, sha, options)
+  suite.stated = more ? { status: 'in_progress', conclusion: null } : undefined
   const state = RUN_STATES[result] ?? result
   const progress = ['queued', 'in_progress'].includes(state)
     ? { status: state }
     : { conclusion: state }
-  const fields = { name, ...progress, ...output }
+  const fields = { name, ...progress, title, summary, text }
   const running = repo.checkRuns.findLast(
     (r) => r.suite === suite && r.name === name && !r.conclusion,
   )

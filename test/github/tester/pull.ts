@@ -15,7 +15,14 @@ import { dequeue, enqueue, entryOf } from '../actions/queue.ts'
 import { baseTip, mergeBase, replay } from '../state/git.ts'
 import { found, Refusal } from '../state/hub.ts'
 import type { Account, Commit, MergeMethod } from '../state/types.ts'
-import { type CheckOptions, type Colour, reportAll, type StatusOptions } from './ci.ts'
+import {
+  type CheckOptions,
+  type Colour,
+  reportAll,
+  reportSuite,
+  type StatusOptions,
+  type SuiteOptions,
+} from './ci.ts'
 import { Codex } from './codex.ts'
 import { type CommitOptions, commitFiles } from './commits.ts'
 import { Conversation } from './conversation.ts'
@@ -175,6 +182,10 @@ export class Pull extends Conversation {
 
   checkRun(name: string, result: string, options?: CheckOptions) {
     return this.repo.checkRun(this.sha, name, result, options)
+  }
+
+  checkSuite(result: string, options?: SuiteOptions, sha = this.sha) {
+    return this.repo.act(() => reportSuite(this.hub, this.repo.state, sha, result, options))
   }
 
   commitStatus(context: string, result: string, options?: StatusOptions) {
