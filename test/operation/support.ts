@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Repo } from '../github/index.ts'
+import type { Pull, Repo } from '../github/index.ts'
 import { eventually, type Status, type WatchedPull } from '../harness/pull.ts'
 import type { Worker } from '../harness/worker.ts'
 
@@ -60,3 +60,7 @@ export async function backUp({ db }: Worker, repoId: number) {
   }
   return () => db.batch(statements)
 }
+
+/** Does something `count` times at once, and sends no webhook for any of it. */
+export const flood = (pull: Pull, count: number, act: (index: number) => unknown) =>
+  pull.quietly(() => Promise.all(times(count, act)))
