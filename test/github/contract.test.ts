@@ -9,6 +9,7 @@ const EVENTS = {
   push: [''],
   status: [''],
   check_run: ['created', 'completed', 'rerequested'],
+  check_suite: ['completed'],
   installation: ['created', 'deleted', 'suspend', 'unsuspend'],
   installation_repositories: ['added', 'removed'],
   issue_comment: ['created', 'edited', 'deleted'],
@@ -84,7 +85,8 @@ async function everyRoute({ world, repo, api, asApp, as, advance }, pull) {
     R/rules/branches/release R/collaborators R/collaborators/rita/permission /orgs/acme/teams/core/members
     /orgs/acme/teams/core/memberships/rita R/contents/.github/clearhead.yml R/pulls R/pulls/1
     R/pulls/1/files R/pulls/2/commits R/commits/${pull.sha} R/compare/main...${pull.sha} R/issues
-    R/issues/1/reactions R/check-runs/${run.json.id} R/commits/${pull.sha}/check-runs`
+    R/issues/1/reactions R/check-runs/${run.json.id} R/commits/${pull.sha}/check-runs
+    R/commits/${pull.sha}/statuses`
   for (const path of reads.split(/\s+/)) expect((await api(`GET ${path}`)).status, path).toBe(200)
 
   await api('PUT R/pulls/1/update-branch')
