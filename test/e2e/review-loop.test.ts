@@ -1,7 +1,15 @@
 import { expect, test } from 'vitest'
 import { triggersIn } from '../../src/reviewers/index.ts'
 import { CODEX, eventually, useClearhead } from '../harness/index.ts'
-import { codexClears, command, expectHeld, expectMerged, merging, said } from './support.ts'
+import {
+  codexClears,
+  command,
+  expectHeld,
+  expectMerged,
+  merging,
+  SHORTCUTS,
+  said,
+} from './support.ts'
 
 const { world, tick } = useClearhead({ bindings: { REVIEW_REQUEST_TOKEN: 'ghu_asker' } })
 world.userToken('asker', 'ghu_asker')
@@ -175,21 +183,7 @@ test.concurrent('SHIP approves the commit that it names, and HOLD raises major f
   await expectMerged(pull)
 })
 
-const label = (pull) => pull.label('do-not-merge', 'rita')
-const objection = (pull) => pull.requestChanges('rita')
 const thread = (pull) => pull.thread('rita', 'Critical: this leaks the key.')
-const remark = (pull) => pull.comment('rita', 'Critical: this leaks the key.')
-
-/** Each obstacle, the gate that it holds, and how `by` tries to be rid of it. */
-const SHORTCUTS = [
-  ['removes a label', 'labels', label, (pull, _, by) => pull.unlabel('do-not-merge', by)],
-  ['dismisses a review', 'approval', objection, (pull, review, by) => pull.dismiss(review, by)],
-  ['resolves a thread', 'findings', thread, (pull, found, by) => pull.resolve(found, by)],
-  ['edits a thread', 'findings', thread, (pull, found, by) => pull.edit(found, 'nit: fine', by)],
-  ['deletes a thread', 'findings', thread, (pull, found, by) => pull.delete(found, by)],
-  ['edits a comment', 'findings', remark, (pull, found, by) => pull.edit(found, 'Fine.', by)],
-  ['deletes a comment', 'findings', remark, (pull, found, by) => pull.delete(found, by)],
-]
 
 test.concurrent.each(SHORTCUTS)(
   'when the author %s, it stands until an owner releases it',

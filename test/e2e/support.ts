@@ -1,4 +1,6 @@
 import { expect } from 'vitest'
+import { parse } from 'yaml'
+import { TEMPLATES } from '../../src/policy/templates.ts'
 import { eventually } from '../harness/index.ts'
 
 /** A policy that merges at once, with `changes` laid over it. */
@@ -16,6 +18,12 @@ export const codexClears = (codex = {}, { review = {}, ...changes } = {}) =>
     bots: { codex: { role: 'clears', ...codex } },
     ...changes,
   })
+
+/** A template as shipped, but merging at once. */
+export function template(name) {
+  const { mode: _, ...policy } = parse(TEMPLATES[name])
+  return merging(policy)
+}
 
 /** Looks at GitHub now, and expects one gate to be holding a pull request that never merged. */
 export async function expectHeld(pull, id, status, reason = /./) {
@@ -64,3 +72,25 @@ export async function unheardRepo(world) {
   repo.faults.webhooks = 'hold'
   return repo
 }
+
+/** The way out of every shortcut: an owner releases, and the pull request merges. */
+export async function expectReleased(pull) {
+  expect(await command(pull, 'owen', 'release')).toMatch(/^Done/)
+  await expectMerged(pull)
+}
+
+const label = (pull) => pull.label('do-not-merge', 'rita')
+const objection = (pull) => pull.requestChanges('rita')
+const thread = (pull) => pull.thread('rita', 'Critical: this leaks the key.')
+const remark = (pull) => pull.comment('rita', 'Critical: this leaks the key.')
+
+/** Each of rita's obstacles, the gate that it holds, and how `by` tries to be rid of it. */
+export const SHORTCUTS = [
+  ['removes a label', 'labels', label, (pull, _, by) => pull.unlabel('do-not-merge', by)],
+  ['dismisses a review', 'approval', objection, (pull, review, by) => pull.dismiss(review, by)],
+  ['resolves a thread', 'findings', thread, (pull, found, by) => pull.resolve(found, by)],
+  ['edits a thread', 'findings', thread, (pull, found, by) => pull.edit(found, 'nit: fine', by)],
+  ['deletes a thread', 'findings', thread, (pull, found, by) => pull.delete(found, by)],
+  ['edits a comment', 'findings', remark, (pull, found, by) => pull.edit(found, 'Fine.', by)],
+  ['deletes a comment', 'findings', remark, (pull, found, by) => pull.delete(found, by)],
+]

@@ -6,12 +6,14 @@ import { testFirstPage } from './first-page.ts'
 import { testSetup } from './setup.ts'
 import { testSignIn } from './sign-in.ts'
 import { useSite } from './site.ts'
+import { testStalePresses } from './stale-presses.ts'
 
 describe('with an App', () => {
   const site = useSite()
   testSignIn(site)
   testContent(site)
   testButtons(site)
+  testStalePresses(site)
   testFirstPage(site)
 })
 
