@@ -133,7 +133,9 @@ test.concurrent('in check mode an override turns the check green, until a thread
   const pull = await open({ ...merging(), mode: 'check' })
   await command(pull, 'owen', `override ${pull.sha} reviewed offline`)
   expect(pull.check.conclusion).toBe('success')
-  const thread = await pull.thread('stranger', 'nit: a typo')
+  await pull.thread('stranger', 'Critical: I object.')
+  expect((await pull.status()).state).toBe('cleared')
+  const thread = await pull.thread('rita', 'nit: a typo')
   await expectHeld(pull, 'findings', 'fail', /needs every thread resolved/)
   await pull.resolve(thread, 'owen')
   await pull.push({ ci: 'green' })
@@ -159,7 +161,7 @@ test.concurrent('a hold freezes it against overrides too, even if its comment is
   expect(await command(pull, 'owen', `override ${pull.sha} now`)).toContain(
     'does not waive the hold gate',
   )
-  expect(await command(pull, 'rita', 'release')).toContain('Only an owner')
+  expect(await command(pull, 'tom', 'release')).toContain('Only an owner')
   await command(pull, 'owen', 'release')
   await expectMerged(pull)
 })

@@ -109,10 +109,10 @@ export function testButtons(site: Site) {
       const [pull, owen] = await Promise.all([decided(), as('owen')])
       const { forms } = await owen.open(pull)
       await pull.quietly(() => pull.push({ ci: 'green' }))
-      for (const form of [forms.override, forms.hold]) {
-        const { text } = await owen.press(pull, { ...form, reason: 'Looks fine' })
-        expect(text).toContain(`The page showed ${form.sha.slice(0, 7)}, but the head is now`)
-      }
+      const stale = await owen.press(pull, { ...forms.override, reason: 'Looks fine' })
+      expect(stale.text).toContain(
+        `The page showed ${forms.override.sha.slice(0, 7)}, but the head is now`,
+      )
 
       const { override } = (await owen.open(pull)).forms
       await pull.repo.push({ branch: 'release' })

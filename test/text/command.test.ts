@@ -16,6 +16,7 @@ test.each<[string, Command]>([
   ],
   ['/clearhead revoke @rita', { name: 'revoke', login: 'rita' }],
   ['/clearhead override ABC1234 outage', { name: 'override', sha: 'abc1234', reason: 'outage' }],
+  ['/clearhead approve ABC1234', { name: 'approve', sha: 'abc1234' }],
   ['/clearhead judge Changes', { name: 'judge', call: 'changes' }],
   [`/clearhead revert ${'x'.repeat(600)}`, { name: 'revert', reason: `${'x'.repeat(499)}…` }],
 ])('reads %j', (body, command) => {
@@ -46,6 +47,8 @@ test.each([
   ['override abc1234', 'The reason is missing'],
   ['override abc123 zebra', '7 to 40 hex digits'],
   [`override ${'a'.repeat(41)} zebra`, '7 to 40 hex digits'],
+  ['approve', '7 to 40 hex digits'],
+  ['approve zebra', '7 to 40 hex digits'],
   ['delegate rounds=1 hours=1', 'The account'],
   ['delegate @acme/zebra rounds=1 hours=1', 'The account'],
   ['delegate @zebra rounds=0 hours=1', 'from 1 to 20'],

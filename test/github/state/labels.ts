@@ -1,4 +1,5 @@
 // A repository's labels. Pull requests and their timelines hold names, and the id is looked up here.
+import { Refusal } from './hub.ts'
 import type { RepoState, TimelineEvent } from './types.ts'
 
 export interface Label {
@@ -38,5 +39,8 @@ export function labelOfEvent(repo: RepoState, event: TimelineEvent) {
 
 export const labelNodeId = ({ id }: Label) => `LA_${id}`
 
-export const labelNode = (label: Label | null) =>
-  label && { id: labelNodeId(label), name: label.name }
+export function labelNode(label: Label | null) {
+  // The schema forbids a null here, so the whole event becomes null and the reply carries an error.
+  if (!label) throw new Refusal(500, 'Cannot return null for non-nullable field LabeledEvent.label')
+  return { id: labelNodeId(label), name: label.name }
+}
