@@ -2,10 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { ROOT } from './bundle.ts'
 
-export async function migrate(db: D1Database) {
+/** Applies the migration files in order: all of them, or those that `wanted` accepts. */
+export async function migrate(db: D1Database, wanted = (_file: string) => true) {
   const folder = join(ROOT, 'migrations')
   for (const file of readdirSync(folder)
-    .filter((name) => name.endsWith('.sql'))
+    .filter((name) => name.endsWith('.sql') && wanted(name))
     .sort()) {
     const statements = readFileSync(join(folder, file), 'utf8').split('--> statement-breakpoint')
     await db.batch(statements.map((sql) => db.prepare(sql)))

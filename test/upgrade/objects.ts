@@ -1,0 +1,20 @@
+/** The Node side of `entry.js`. */
+import { readFileSync } from 'node:fs'
+
+/** The entry module, for a Worker whose clock is `shift` milliseconds ahead of the real one. */
+export const entry = (shift = 0) =>
+  readFileSync(new URL('entry.js', import.meta.url), 'utf8').replace('CLOCK_SHIFT_MS', `${shift}`)
+
+export const objectName = (pull) => `${pull.repo.id}/${pull.number}`
+
+export async function callObject(
+  worker,
+  name: string,
+  method: 'Pause' | 'Read' | 'Write' | 'Alarm',
+  value?: unknown,
+) {
+  const body = JSON.stringify({ name, method, value })
+  const response = await worker.fetch('/fixture', { method: 'POST', body })
+  if (!response.ok) throw new Error(`${method} failed on ${name}: ${await response.text()}`)
+  return response.json()
+}

@@ -1,0 +1,31 @@
+/** Steps that the histories share. Each throws if the release does not do what a history assumes. */
+import { equal, match } from 'node:assert/strict'
+
+export const merging = ({ merge = {}, ...changes } = {}) => ({
+  mode: 'merge',
+  merge: { settle_seconds: 0, ...merge },
+  ...changes,
+})
+
+/** A repository that merges, and one pull request in it with green CI. */
+export async function openOne({ createRepo }, repoOptions = {}, pullOptions = {}) {
+  const repo = await createRepo({ policy: merging(), ...repoOptions })
+  return repo.open({ ci: 'green', ...pullOptions })
+}
+
+export async function command(pull, login: string, text: string) {
+  await pull.status()
+  const before = pull.botComments.length
+  await pull.comment(login, `/clearhead ${text}`)
+  await pull.status()
+  match(pull.botComments.slice(before).join('\n'), /^Done/m)
+}
+
+export async function expectGate(pull, id: string, status: string) {
+  const gate = await pull.gate(id)
+  equal(gate.status, status, `${pull.repo.name}: ${JSON.stringify(gate)}`)
+}
+
+export async function expectState(pull, state: string) {
+  equal((await pull.status()).state, state, pull.repo.name)
+}
