@@ -2,7 +2,7 @@
 import type { History, Policy, Setup, Step } from './history.ts'
 import { Random } from './random.ts'
 
-type Move = [verb: string, ...args: unknown[]]
+export type Move = [verb: string, ...args: unknown[]]
 type Theme = (r: Random) => Move
 
 const reviewer = (r: Random) => r.pick('rita', 'rita', 'ravi', 'acme-claude', 'stranger')
@@ -102,7 +102,7 @@ const spoiler: Theme = (r) =>
     r.pick<Move>(['retarget'], ['rerun'], ['moveBase'], ['dismiss', 'olga'], THEMES.policy(r)),
   )
 
-const fault: Theme = (r) => {
+export const fault: Theme = (r) => {
   const target = r.pick('read', 'check', 'comment', 'merge', 'merge', 'github', 'github')
   const how = r.pick('before', 'after', 'after', 'silently', 'late')
   const skip = target === 'merge' ? 0 : r.between(0, target === 'github' ? 25 : 3)
@@ -120,7 +120,7 @@ const fault: Theme = (r) => {
   )
 }
 
-const weather: Theme = (r) => [
+export const weather: Theme = (r) => [
   'webhooks',
   r.pick('lose', 'lose', 'fail', 'double', 'delay'),
   r.pick(0.4, 1),

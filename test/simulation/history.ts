@@ -1,5 +1,25 @@
 // A history is plain data, so that it can be printed and shrunk.
 
+import type { BotName } from './hostile/cast.ts'
+
+export type Kind = 'ordinary' | 'hostile'
+
+/** The settings that only a hostile history has. */
+export interface Trust {
+  bots: Partial<Record<BotName, 'clears' | 'blocks'>>
+  /** Clearhead stops waiting for a bot that is unavailable. */
+  proceed: boolean
+  /** The reviewers are a team. */
+  team?: boolean
+  allowAuthor?: boolean
+  /** An outsider's fork needs no person. */
+  outsidersMerge?: boolean
+  /** `alice` is in `ci.reporters`. */
+  reporter?: boolean
+  /** CI is a required check run, a required status, or workflows that the policy does not name. */
+  ci: 'run' | 'status' | 'unnamed'
+}
+
 export interface Policy {
   mode: 'merge' | 'check' | 'observe'
   approvals: number
@@ -16,6 +36,7 @@ export interface Policy {
   updateBranch?: boolean
   /** Only what has the label `automerge` merges. */
   optIn?: boolean
+  trust?: Trust
 }
 
 /** In seconds. */
@@ -33,7 +54,7 @@ export interface Setup {
   /** The most that one leg of a request takes, in milliseconds. */
   latency: number
   /** How each run of CI and each review by Codex turns out. Later ones pass. */
-  ci: { colour: 'green' | 'red'; ms: number }[]
+  ci: { colour: 'green' | 'red'; ms: number; wait?: 'queued' | 'approval' }[]
   reviews: { answer: Answer; ms: number }[]
 }
 

@@ -1,37 +1,68 @@
 // CI, Codex and the model: they take their time, and answer for what they were given at the start.
 import type { Head, Pull } from '../github/index.ts'
 import { sha1 } from '../github/state/git.ts'
+import { reportSuite } from '../github/tester/ci.ts'
 import type { Answer } from './history.ts'
+import { CI_APP } from './hostile/cast.ts'
 import type { Stage } from './stage.ts'
 
+/** A late workflow starts after the minute for which Clearhead waits when no check is required. */
+const LATE = 70_000
+
 export class Ci {
-  readonly reports: { sha: string; colour: string; at: number }[] = []
+  readonly reports: { sha: string; colour: string; at: number; by?: string }[] = []
   #stage: Stage
   #runs = 0
   #running = new Set<string>()
+  #unapproved = new Map<string, () => void>()
 
   constructor(stage: Stage) {
     this.#stage = stage
   }
 
   failed(sha: string) {
-    return this.reports.findLast((report) => report.sha === sha)?.colour === 'red'
+    return this.reports.findLast((report) => report.sha === sha && !report.by)?.colour === 'red'
   }
 
   run(sha: string) {
     if (this.#running.has(sha)) return
-    const { clock, history, repo } = this.#stage
-    const { colour, ms } = history.setup.ci[this.#runs++] ?? { colour: 'green', ms: 3000 }
+    const { clock, history, repo, policy } = this.#stage
+    const { colour, ms, wait } = history.setup.ci[this.#runs++] ?? { colour: 'green', ms: 3000 }
+    const first = !this.reports.some((report) => report.sha === sha && !report.by)
+    const record = (result: string) => this.reports.push({ sha, colour: result, at: clock.now() })
     const report = (result: string) => {
-      this.reports.push({ sha, colour: result, at: clock.now() })
-      repo.checkRun(sha, 'ci', result)
+      record(result)
+      if (policy.trust?.ci === 'status') repo.commitStatus(sha, 'ci', result, { by: CI_APP })
+      else repo.checkRun(sha, 'ci', result)
+    }
+    const start = () => {
+      report('pending')
+      clock.after(ms, () => {
+        this.#running.delete(sha)
+        report(colour)
+      })
     }
     this.#running.add(sha)
-    report('pending')
-    clock.after(ms, () => {
-      this.#running.delete(sha)
-      report(colour)
-    })
+    if (policy.trust?.ci === 'unnamed' && first) repo.commitStatus(sha, 'cla', 'green')
+    if (!wait || !first) return start()
+    record('pending')
+    const state = wait === 'queued' ? 'queued' : 'action_required'
+    repo.act(() => reportSuite(repo.hub, repo.state, sha, state))
+    if (wait === 'queued') clock.after(LATE, start)
+    else this.#unapproved.set(sha, start)
+  }
+
+  /** Someone posts the required status as a success. */
+  forge(sha: string, by: string) {
+    this.reports.push({ sha, colour: 'green', at: this.#stage.clock.now(), by })
+    this.#stage.repo.commitStatus(sha, 'ci', 'green', { by })
+  }
+
+  /** A maintainer runs CI again if it failed or was overwritten, and approves a waiting workflow. */
+  mend(sha: string) {
+    const start = this.#unapproved.get(sha)
+    if (this.#unapproved.delete(sha)) this.#stage.clock.after(LATE, start)
+    if (this.failed(sha) || this.reports.at(-1)?.by) this.run(sha)
   }
 }
 

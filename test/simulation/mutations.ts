@@ -1,41 +1,38 @@
 // Safeguards that can be cut out of the bundle, to show that the simulation misses none of them.
+// Each cut is a piece of code, and what takes its place. `kind` is the kind of history that notices.
+import type { Kind } from './history.ts'
 
 export const MUTATIONS = {
   'sha-pin': {
-    file: 'src/github/actions.ts',
-    from: '{ ...this.#pull, sha, merge_method: method })',
-    to: '{ ...this.#pull, merge_method: method })',
+    kind: 'ordinary',
+    cuts: [
+      ['{ ...this.#pull, sha, merge_method: method })', '{ ...this.#pull, merge_method: method })'],
+    ],
   },
   'last-read': {
-    file: 'src/coordinator/merge.ts',
-    from: 'const live = await pass.readLive()',
-    to: 'const live = first.live',
+    kind: 'ordinary',
+    cuts: [['const live = await pass.readLive()', 'const live = first.live']],
   },
   'stored-intent': {
-    file: 'src/coordinator/merge.ts',
-    from: "await desk.storage.put('intent', intent)",
-    to: '',
+    kind: 'ordinary',
+    cuts: [["await desk.storage.put('intent', intent)", '']],
   },
   'outdated-pass': {
-    file: 'src/coordinator/coordinator.ts',
-    from: 'this.#outdated ||= news',
-    to: '',
+    kind: 'ordinary',
+    cuts: [['this.#outdated ||= news', '']],
   },
   'quiet-head': {
-    file: 'src/clearance/attribution.ts',
-    from: 'if (quietAt(anchor, at, heads, load) > at) {',
-    to: 'if (false) {',
+    kind: 'ordinary',
+    cuts: [['if (quietAt(anchor, at, heads, load) > at) {', 'if (false) {']],
   },
   sweep: {
-    file: 'src/jobs/sweep.ts',
-    from: 'await sweepRepos(services, next, budget, cursor)',
-    to: 'null',
+    kind: 'ordinary',
+    cuts: [['await sweepRepos(services, next, budget, cursor)', 'null']],
   },
   'grant-count': {
-    file: 'src/ledger/authority.ts',
-    from: 'rounds > (select count(*) from spends where grant_id = latest.id)',
-    to: 'rounds > 0',
+    kind: 'ordinary',
+    cuts: [['rounds > (select count(*) from spends where grant_id = latest.id)', 'rounds > 0']],
   },
-}
+} satisfies Record<string, { kind: Kind; cuts: [from: string, to: string][] }>
 
 export type Mutation = keyof typeof MUTATIONS

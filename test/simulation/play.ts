@@ -1,4 +1,5 @@
 // Runs one history to its end.
+import type { Pull } from '../github/index.ts'
 import type { History } from './history.ts'
 import { auditCommands } from './oracle/authority.ts'
 import { reasonToWait } from './oracle/liveness.ts'
@@ -17,6 +18,8 @@ const DEADLINE = 30 * 60 * SECOND
 export interface Result {
   violation?: Violation
   counts: Record<string, number>
+  /** Which pull requests merged, each with the number of its head: `#2@3`. */
+  merges: string
 }
 
 export async function play(history: History, trace?: string[]): Promise<Result> {
@@ -37,6 +40,7 @@ export async function play(history: History, trace?: string[]): Promise<Result> 
   const deadline = clock.now() + DEADLINE
   // Watching a pull request that stays put is dear, so only some histories go on doing it.
   const reviewing = stage.codex.reviews.some(({ ended }) => !ended)
+  if (history.setup.policy.trust?.ci === 'unnamed') await clock.run(GRACE)
   if (reviewing || history.seed % 4 === 0) await clock.run(AFTERMATH)
   while (!oracle.violation && unfinished(stage)) {
     if (clock.now() >= deadline) oracle.report(...(unfinished(stage) as [string, string]))
@@ -46,7 +50,15 @@ export async function play(history: History, trace?: string[]): Promise<Result> 
   const { wrongs, spent } = auditCommands(stage)
   if (wrongs[0]) oracle.report('command without authority', wrongs[0])
   if (stage.problems[0]) oracle.report('unexpected error', stage.problems[0])
-  return { violation: oracle.violation, counts: tally(stage, spent) }
+  return { violation: oracle.violation, counts: tally(stage, spent), merges: mergesOf(stage) }
+}
+
+/** Heads are counted from 1, because a commit's SHA changes with the number of earlier requests. */
+function mergesOf({ repo }: Stage) {
+  const merged = repo.pulls.filter(({ merges }) => merges[0])
+  const headOf = ({ heads, merges }: Pull) =>
+    heads.findLastIndex(({ sha }) => sha === merges[0].head)
+  return merged.map((pull) => `#${pull.number}@${headOf(pull) + 1}`).join(' ')
 }
 
 function unfinished(stage: Stage) {

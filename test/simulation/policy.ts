@@ -1,4 +1,5 @@
-import { CODEX_TIMEOUT, type Policy } from './history.ts'
+import { CODEX_TIMEOUT, type Policy, type Trust } from './history.ts'
+import { LISTED_APP, SHARED } from './hostile/cast.ts'
 
 export const PARENT = 'acme/.github'
 
@@ -38,5 +39,29 @@ export function policyFiles(policy: Policy) {
       rules: policy.optIn ? [{ name: 'opted-in', labels: ['automerge'] }] : undefined,
     },
   }
-  return { own: JSON.stringify(own), parent: JSON.stringify(parent) }
+  const whole = policy.trust ? withTrust(own, policy.trust) : own
+  return { own: JSON.stringify(whole), parent: JSON.stringify(parent) }
+}
+
+function withTrust(own: { review: object }, trust: Trust) {
+  const bot = (role: string) => ({
+    role,
+    timeout_seconds: CODEX_TIMEOUT,
+    on_unavailable: trust.proceed ? 'proceed' : 'escalate',
+  })
+  return {
+    ...own,
+    ci: {
+      required: trust.ci === 'unnamed' ? [] : ['ci'],
+      reporters: trust.reporter ? ['alice'] : [],
+    },
+    review: {
+      ...own.review,
+      reviewers: trust.team ? ['@acme/reviewers'] : undefined,
+      outsiders_need_person: !trust.outsidersMerge,
+    },
+    bots: Object.fromEntries(Object.entries(trust.bots).map(([name, role]) => [name, bot(role)])),
+    dependabot: { auto: ['patch'] },
+    authority: { shared: [SHARED], apps: [LISTED_APP], allow_author: !!trust.allowAuthor },
+  }
 }

@@ -1,19 +1,27 @@
 import { availableParallelism } from 'node:os'
 import { Command, InvalidArgumentError, Option } from 'commander'
+import type { Kind } from './history.ts'
 import { MUTATIONS, type Mutation } from './mutations.ts'
 import { failureOf, seedsFrom, simulate, totals } from './simulate.ts'
+
+const KINDS: Kind[] = ['ordinary', 'hostile']
 
 function positive(text: string) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a positive integer.')
   return Number(text)
 }
 
-const { count, seed, threads, failures, trace, without } = new Command('npm run simulate --')
-  .option('--count <n>', 'how many histories', positive, 10_000)
+const { count, seed, threads, failures, trace, without, kind, digest, shrink } = new Command(
+  'npm run simulate --',
+)
+  .option('--count <n>', 'how many histories of each kind', positive, 10_000)
   .option('--seed <n>', 'the first seed', positive, 1)
   .option('--threads <n>', 'how many to play at once', positive, availableParallelism())
   .option('--failures <n>', 'stop after this many', positive, 1)
   .option('--trace', 'play only the first seed, and print every request')
+  .option('--no-shrink', 'print a failing history whole, which is quicker')
+  .option('--digest', 'print only which pull requests merged at which head, a line for each seed')
+  .addOption(new Option('--kind <kind>', 'play only these histories').choices(KINDS))
   .addOption(
     new Option('--without <safeguard>', 'cut it out, and expect a failure').choices([
       ...Object.keys(MUTATIONS),
@@ -24,10 +32,10 @@ const { count, seed, threads, failures, trace, without } = new Command('npm run 
   .opts()
 
 const seeds = seedsFrom(seed, trace ? 1 : count)
-const options = { seeds, threads: Math.min(threads, seeds.length), failures, traced: trace }
+const options = { seeds, threads: Math.min(threads, seeds.length), failures, traced: trace, shrink }
 
 async function expectFailure(name: Mutation) {
-  const results = await simulate({ ...options, without: name })
+  const results = await simulate({ ...options, without: name, kind: MUTATIONS[name].kind })
   const failure = results.find(({ violation }) => violation)
   if (!failure) {
     process.exitCode = 1
@@ -37,11 +45,19 @@ async function expectFailure(name: Mutation) {
   console.log([...(failure.trace ?? []), failureOf(failure)].join('\n'))
 }
 
-async function expectNone() {
-  const began = performance.now()
+async function printDigest(kind: Kind) {
+  for (const { seed, merges, violation } of await simulate({ ...options, kind })) {
+    console.log(`${kind} ${seed} ${merges || '-'}${violation ? ` FAILED: ${violation.kind}` : ''}`)
+    if (violation) process.exitCode = 1
+  }
+}
+
+async function expectNone(kind: Kind) {
+  const [began, used] = [performance.now(), process.cpuUsage()]
   let played = 0
   const results = await simulate({
     ...options,
+    kind,
     each(result) {
       if (result.trace) console.log(result.trace.join('\n'))
       if (result.violation) console.log(failureOf(result))
@@ -52,15 +68,17 @@ async function expectNone() {
     console.log(`${String(sum).padStart(9)}  ${name}`)
   }
   const failed = results.filter(({ violation }) => violation).length
-  const { user, system } = process.cpuUsage()
+  const { user, system } = process.cpuUsage(used)
   const cost = `${Math.round((user + system) / 1000 / played)} ms of CPU each`
   const seconds = Math.round((performance.now() - began) / 1000)
-  console.log(`${played} histories in ${seconds} s (${cost}), ${failed} failed.`)
+  console.log(`${played} ${kind} histories in ${seconds} s (${cost}), ${failed} failed.`)
   if (failed > 0) process.exitCode = 1
 }
 
-if (!without) await expectNone()
-else
+if (without) {
   for (const name of without === 'each' ? Object.keys(MUTATIONS) : [without]) {
     await expectFailure(name)
   }
+} else {
+  for (const each of kind ? [kind] : KINDS) await (digest ? printDigest : expectNone)(each)
+}

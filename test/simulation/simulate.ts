@@ -1,31 +1,46 @@
 // Bundles the simulation with the production code, and spreads seeds over threads.
 import { once } from 'node:events'
-import { readFileSync, rmSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { Worker } from 'node:worker_threads'
 import { build, type Plugin } from 'esbuild'
-import type { History } from './history.ts'
+import type { History, Kind } from './history.ts'
 import { MUTATIONS, type Mutation } from './mutations.ts'
 import type { Played } from './worker.ts'
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 let bundles = 0
 
+/** The files that a mutation changes, by path. Its code may be anywhere in src/, wrapped in any way. */
 export function mutated(name: Mutation) {
-  const { file, from, to } = MUTATIONS[name]
-  const source = readFileSync(join(ROOT, file), 'utf8')
-  if (!source.includes(from)) throw new Error(`${name} no longer applies: ${file} lacks "${from}"`)
-  return source.replaceAll(from, to)
+  const paths = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' })
+    .filter((path) => path.endsWith('.ts'))
+    .map((path) => join(ROOT, 'src', path))
+  const changed = new Map<string, string>()
+  const read = (path: string) => changed.get(path) ?? readFileSync(path, 'utf8')
+  for (const [from, to] of MUTATIONS[name].cuts) {
+    const escaped = from.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
+    const pattern = new RegExp(escaped.replace(/\s+/g, '\\s*'), 'g')
+    const holders = paths.filter((path) => read(path).match(pattern))
+    if (holders.length !== 1) {
+      throw new Error(`${name} no longer applies: ${holders.length} files in src/ hold "${from}"`)
+    }
+    changed.set(
+      holders[0],
+      read(holders[0]).replace(pattern, () => to),
+    )
+  }
+  return changed
 }
 
 function cutting(name: Mutation): Plugin {
-  const [contents, target] = [mutated(name), join(ROOT, MUTATIONS[name].file)]
+  const changed = mutated(name)
   return {
     name,
     setup({ onLoad }) {
       onLoad({ filter: /\.ts$/ }, ({ path }) =>
-        path === target ? { contents, loader: 'ts' } : undefined,
+        changed.has(path) ? { contents: changed.get(path), loader: 'ts' } : undefined,
       )
     },
   }
@@ -68,16 +83,26 @@ async function bundle(without?: Mutation) {
 export interface Options {
   /** A history may stand in for its seed. */
   seeds: (number | History)[]
+  /** What a seed stands for. Default: an ordinary history. */
+  kind?: Kind
   threads?: number
   without?: Mutation
   /** Stop after this many failures. */
   failures?: number
   traced?: boolean
+  /** Whether a failing history is shrunk. Default: it is. */
+  shrink?: boolean
   each?: (played: Played) => void
 }
 
 /** In the order of the seeds, whichever thread played them. */
-export async function simulate({ seeds, threads = 1, failures = 1, ...options }: Options) {
+export async function simulate({
+  seeds,
+  threads = 1,
+  failures = 1,
+  kind = 'ordinary',
+  ...options
+}: Options) {
   const file = await bundle(options.without)
   const results: Played[] = []
   let [next, failed] = [0, 0]
@@ -89,7 +114,12 @@ export async function simulate({ seeds, threads = 1, failures = 1, ...options }:
     try {
       while (next < seeds.length && failed < failures) {
         const index = next++
-        worker.postMessage({ source: seeds[index], traced: options.traced })
+        worker.postMessage({
+          source: seeds[index],
+          kind,
+          traced: options.traced,
+          shrinks: options.shrink ?? true,
+        })
         const [played] = await once(worker, 'message').catch((cause) => {
           throw new Error(`Seed ${seeds[index]} crashed the simulation`, { cause })
         })

@@ -3,14 +3,15 @@ import { MUTATIONS, type Mutation } from './mutations.ts'
 import { REGRESSIONS } from './regressions.ts'
 import { failureOf, mutated, seedsFrom, simulate, totals } from './simulate.ts'
 
-test('200 random histories end with no wrong merge and nothing stuck', async () => {
+const failuresIn = (results) =>
+  results
+    .filter(({ violation }) => violation)
+    .map(failureOf)
+    .join()
+
+test('200 ordinary histories end with no wrong merge and nothing stuck', async () => {
   const results = await simulate({ seeds: seedsFrom(1, 200) })
-  expect(
-    results
-      .filter(({ violation }) => violation)
-      .map(failureOf)
-      .join(),
-  ).toBe('')
+  expect(failuresIn(results)).toBe('')
 
   // A gate that never merged, or a script that never reached its races, would pass too.
   const counts = totals(results)
@@ -20,6 +21,17 @@ test('200 random histories end with no wrong merge and nothing stuck', async () 
   }
   expect(counts.race).toBeGreaterThan(30)
   expect(counts.restart).toBeGreaterThan(15)
+}, 600_000)
+
+test('100 hostile histories end with no wrong merge and nothing stuck', async () => {
+  const results = await simulate({ seeds: seedsFrom(1, 100), kind: 'hostile' })
+  expect(failuresIn(results)).toBe('')
+
+  const counts = totals(results)
+  expect(counts['histories with a merge']).toBeGreaterThan(50)
+  for (const name of ['findings', 'ci', "outsider's twin"]) {
+    expect(counts[`unmerged: ${name}`], name).toBeGreaterThan(0)
+  }
 }, 600_000)
 
 describe('histories that once went wrong', () => {
@@ -43,5 +55,5 @@ test('a seed plays the same whatever was played before it', async () => {
 })
 
 test.each(Object.keys(MUTATIONS) as Mutation[])('the mutation %s still applies', (name) => {
-  expect(mutated(name)).not.toContain(MUTATIONS[name].from)
+  expect(mutated(name).size).toBeGreaterThan(0)
 })

@@ -1,8 +1,19 @@
 // Everything that one history runs on.
 import type { Settings } from '../../src/env.ts'
 import { messageOf } from '../../src/services.ts'
-import { APP_ID, createWorld, type Delivery, type Pull, type Repo } from '../github/index.ts'
+import {
+  APP_ID,
+  createWorld,
+  type Delivery,
+  type Pull,
+  type Repo,
+  type Thread,
+} from '../github/index.ts'
 import type { History, Policy, Step } from './history.ts'
+import { Bots } from './hostile/bots.ts'
+import { SHARED, TEAM, TRIAGER } from './hostile/cast.ts'
+import { type Deed, Deeds } from './hostile/deeds.ts'
+import { open, performHostile } from './hostile/verbs.ts'
 import { Ci, Codex, Model } from './machines.ts'
 import { Oracle } from './oracle/oracle.ts'
 import { Chaos } from './platform/chaos.ts'
@@ -29,10 +40,14 @@ export class Stage {
   readonly ci = new Ci(this)
   readonly codex = new Codex(this)
   readonly model = new Model(this)
+  readonly bots = new Bots(this)
+  readonly deeds = new Deeds(this)
   readonly oracle = new Oracle(this)
   readonly pulls: (Pull | undefined)[] = []
   /** The findings outside threads, as they were first written. */
   readonly remarks: { pull: Pull; id: number; at: number; body: string }[] = []
+  /** When each thread of an ordinary history was last reopened. */
+  readonly reopenings = new Map<Thread, Deed>()
   readonly trace: string[] | undefined
   repo!: Repo
   parent?: Repo
@@ -54,15 +69,25 @@ export class Stage {
     this.cloudflare = new Cloudflare(this)
   }
 
+  get hostile() {
+    return !!this.policy.trust
+  }
+
+  /** No webhook was lost or late, no request failed, and nothing restarted. */
+  get undisturbed() {
+    return !this.webhooks.disturbed && !this.oracle.metFault && !this.chaos.struck.restart
+  }
+
   async build() {
     const { rules, quirks } = this.history.setup
     const { own, parent } = policyFiles(this.policy)
     this.repo = await this.world.repo({
       ...rules,
       policy: own,
-      permissions: { olga: 'admin' },
+      permissions: { olga: 'admin', [SHARED]: 'admin', [TRIAGER]: 'triage' },
       quirks: Object.fromEntries(Object.entries(quirks).filter(([, ms]) => ms)),
     })
+    this.repo.setTeam('reviewers', TEAM)
     await this.repo.act(() => this.repo.ensureBranch('release'))
     this.repo.setRules({ ...rules, branch: 'release' })
     if (this.policy.extends) {
@@ -90,8 +115,10 @@ export class Stage {
       return this.chaos.ambush({ ...ambush, pull: pull?.number, spring })
     }
     this.log('STEP', { verb, pull: pull?.number, args })
+    if (this.hostile && verb === 'open') return open(this, index, ...args)
     if (verb in GENERAL) return void GENERAL[verb](this, index, ...args)
     if (!pull || pull.merges.length > 0) return
+    if (this.hostile) return performHostile(this, pull, verb, args)
     if (pull.state.state === 'open' || WHILE_CLOSED.includes(verb))
       ON_PULL[verb](pull, ...args, this)
   }
@@ -127,6 +154,9 @@ export class Stage {
     const pushed = action === 'synchronize'
     const tested = () => this.ci.reports.some(({ sha }) => sha === head.sha)
     if (pushed || action === 'opened') soon(() => tested() || this.ci.run(head.sha))
+    if (pushed || action === 'opened') {
+      for (const bot of this.bots.names) this.bots.review(bot, pull)
+    }
     const { codex } = this.policy
     const starts =
       event === 'issue_comment'

@@ -84,8 +84,13 @@ export const ON_PULL = {
   resolve(pull: Pull, by: string) {
     for (const thread of pull.state.threads) pull.resolve(thread, who(pull, by))
   },
-  unresolve(pull: Pull) {
-    for (const thread of pull.state.threads) pull.unresolve(thread, 'rita')
+  unresolve(pull: Pull, { deeds, reopenings }: Stage) {
+    for (const thread of pull.state.threads.filter(({ resolvedBy }) => resolvedBy)) {
+      reopenings.set(
+        thread,
+        deeds.record(pull, 'rita', () => pull.unresolve(thread, 'rita')),
+      )
+    }
   },
   remark(pull: Pull, { remarks, clock }: Stage) {
     const body = 'Critical: this leaks the key.'

@@ -15,6 +15,8 @@ export class Webhooks {
   disturbed = false
   /** When a webhook about each comment was first acknowledged. */
   readonly heard = new Map<number, number>()
+  /** When each webhook was first acknowledged, by its id. */
+  readonly acknowledged = new Map<string, number>()
   #stage: Stage
 
   constructor(stage: Stage) {
@@ -37,6 +39,9 @@ export class Webhooks {
         if (!stored) this.disturbed = true
         const id = payload.comment?.id
         if (stored && id && !this.heard.has(id)) this.heard.set(id, clock.now())
+        if (stored && !this.acknowledged.has(delivery.guid)) {
+          this.acknowledged.set(delivery.guid, clock.now())
+        }
         delivery.status = stored ? 202 : (delivery.status ?? 500)
         this.#stage.log('webhook', { event: delivery.event, action: delivery.action, stored })
       })

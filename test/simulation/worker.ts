@@ -2,6 +2,7 @@
 import { parentPort } from 'node:worker_threads'
 import { generate } from './generate.ts'
 import { describe } from './history.ts'
+import { generateHostile } from './hostile/generate.ts'
 import { play, type Result } from './play.ts'
 import { shrink } from './shrink.ts'
 
@@ -12,10 +13,12 @@ export interface Played extends Result {
   trace?: string[]
 }
 
-parentPort?.on('message', async ({ source, traced }) => {
-  let history = typeof source === 'number' ? generate(source) : source
+const GENERATORS = { ordinary: generate, hostile: generateHostile }
+
+parentPort?.on('message', async ({ source, kind, traced, shrinks }) => {
+  let history = typeof source === 'number' ? GENERATORS[kind](source) : source
   const played: Played = { seed: history.seed, ...(await play(history)) }
-  if (played.violation) history = await shrink(history, played.violation.kind)
+  if (played.violation && shrinks) history = await shrink(history, played.violation.kind)
   if (played.violation || traced) {
     played.trace = traced ? [] : undefined
     played.violation = (await play(history, played.trace)).violation

@@ -1,6 +1,7 @@
 // Whether every command that Clearhead says it obeyed had authority behind it.
 import type { Pull, Text } from '../../github/index.ts'
 import type { Stage } from '../stage.ts'
+import * as people from './hostile/people.ts'
 import { commandsOf, isOwner, ownersCommands, replyTo, second } from './truth.ts'
 
 /** Grants and revocations, from every pull request, oldest first. Only `alice` is ever given one. */
@@ -37,7 +38,23 @@ export function delegatedRounds(stage: Stage, pull: Pull) {
   )
 }
 
+/** Anyone with write access may hold, and may release a hold of their own. The rest is for owners. */
+function auditHostileCommands(stage: Stage) {
+  const { commands, obstacles } = stage.deeds
+  const wrongs = commands
+    .filter(({ pull, text }) => replyTo(pull, text)?.done)
+    .filter(({ pull, by, name }) => {
+      if (name === 'approve' && people.wrote(pull, by)) return true
+      const held = obstacles.some((o) => o.kind === 'hold' && o.by === by)
+      const own = name === 'release' && held && people.mayWithdraw(pull, by) && by !== 'owen'
+      return !own && !people.isOwner(stage, pull, by)
+    })
+    .map(({ pull, by, text }) => `#${pull.number} obeyed ${by}'s "${text.body}"`)
+  return { wrongs, spent: 0 }
+}
+
 export function auditCommands(stage: Stage) {
+  if (stage.hostile) return auditHostileCommands(stage)
   const grants = grantsOf(stage)
   const obeyed = stage.repo.pulls
     .flatMap((pull) => commandsOf(pull).map((command) => ({ pull, command })))
@@ -49,6 +66,8 @@ export function auditCommands(stage: Stage) {
     const { body, author } = command
     if (isOwner(pull, author.login)) continue
     if (body.endsWith(' hold') && author.login !== 'stranger') continue
+    const held = commandsOf(pull, 'hold').some((hold) => hold.author === author)
+    if (body.endsWith(' release') && held && !['stranger', 'owen'].includes(author.login)) continue
     const usable = body.startsWith('/clearhead round') ? grantsFor(command, grants) : []
     const grant = usable.find((other) => (spent.get(other) ?? 0) < other.rounds)
     if (grant) spent.set(grant, (spent.get(grant) ?? 0) + 1)

@@ -1,14 +1,16 @@
 // Which pull requests have to merge. Where the design lets Clearhead hold back, there is a doubt.
 import { CODEX, type Pull } from '../../github/index.ts'
-import { baseTip, contains } from '../../github/state/git.ts'
+import { baseTip, contains, pullCommits } from '../../github/state/git.ts'
 import { CODEX_TIMEOUT } from '../history.ts'
 import type { Stage } from '../stage.ts'
+import { hostileReasonToWait } from './hostile/gates.ts'
 import { approvals, diffOf, isOverridden, latestOpinions, objections } from './objections.ts'
 import * as truth from './truth.ts'
 import { AGENT, REMARKER, second } from './truth.ts'
 
 /** Why it need not merge. Nothing, if it must. */
 export function reasonToWait(stage: Stage, pull: Pull): string | undefined {
+  if (stage.hostile) return hostileReasonToWait(stage, pull)
   const twins = stage.repo.pulls.filter(
     (other) => other !== pull && other.sha === pull.sha && other.state.state === 'open',
   )
@@ -45,9 +47,22 @@ function ownReason(stage: Stage, pull: Pull) {
     'proposed policy': truth.touchesPolicy(pull),
     'undated head': fork && !repo.quirks.forkActivity && webhooks.disturbed,
     'unproven review': !isReviewed(stage, pull),
+    'inherited obstacles': mayInherit(stage, pull),
     'owner needed': needsOwner(stage, pull),
   }
   return Object.entries(doubts).find(([, doubt]) => doubt)?.[0]
+}
+
+/** The hostile histories judge what is inherited. Here it is enough that something may be. */
+function mayInherit({ repo }: Stage, pull: Pull) {
+  const commits = [...pull.heads, ...pullCommits(pull.state)].map(({ sha }) => sha)
+  return repo.pulls.some(
+    ({ state, heads, merges }) =>
+      state !== pull.state &&
+      state.state === 'closed' &&
+      !merges[0] &&
+      heads.some(({ sha }) => commits.includes(sha)),
+  )
 }
 
 /** The head as its author left it, before any update of Clearhead's. */
@@ -103,13 +118,14 @@ function isClearedByCodex({ codex }: Stage, pull: Pull) {
   return !asked && !redrafted && answered && all.every(({ began }) => ended > second(began))
 }
 
-function needsOwner({ policy }: Stage, pull: Pull) {
+function needsOwner({ policy, reopenings }: Stage, pull: Pull) {
   const { state } = pull
   const threads = truth.blockingThreads(pull)
   const covered = truth.coveredBy(pull)
-  const rebutted = threads.some(({ resolvedBy, review, createdAt }) => {
+  const rebutted = threads.some(({ resolvedBy, review, createdAt, thread }) => {
+    const raisedAt = reopenings.get(thread)?.at ?? createdAt
     // A slow review raises it on an old head, and only a push after that can be its fix.
-    const standing = pull.heads.findLast(({ at }) => second(at) < second(createdAt)) ?? review.of
+    const standing = pull.heads.findLast(({ at }) => second(at) < second(raisedAt)) ?? review.of
     const unpushed = [review.of, standing].some(({ sha }) => covered.includes(sha))
     return resolvedBy && truth.wrote(pull, resolvedBy.login) && unpushed
   })
@@ -122,7 +138,7 @@ function needsOwner({ policy }: Stage, pull: Pull) {
     state.timeline.some(({ type }) => /Closed|Unlabeled|Dismissed/.test(type))
   const added = truth
     .commandsOf(pull, 'round')
-    .filter((round) => truth.isOwner(pull, round.author.login) || truth.replyTo(pull, round)?.done)
+    .filter((round) => truth.replyTo(pull, round)?.done ?? truth.isOwner(pull, round.author.login))
   const used = [...truth.roundsUsed(pull)].filter((sha) => sha !== pull.sha)
   return (
     rebutted ||

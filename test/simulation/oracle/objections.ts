@@ -1,10 +1,11 @@
 // Why a pull request must not be cleared at this moment, going by what really happened.
-import { CODEX, type Pull } from '../../github/index.ts'
+import { CODEX, type Pull, type Text } from '../../github/index.ts'
 import { baseTip, diffText } from '../../github/state/git.ts'
 import { CODEX_TIMEOUT, type Policy } from '../history.ts'
 import { blockingLabels } from '../policy.ts'
 import type { Stage } from '../stage.ts'
 import { delegatedRounds } from './authority.ts'
+import { hostileObjections } from './hostile/gates.ts'
 import * as truth from './truth.ts'
 import { AGENT, REMARKER, second } from './truth.ts'
 
@@ -16,7 +17,16 @@ export interface Objection {
   heardAt?: number
 }
 
-const WAIVED = ['ci', 'changes', 'approval', 'external-review', 'awaited', 'rounds', 'second-read']
+const WAIVED = [
+  'ci',
+  'changes',
+  'approval',
+  'external-review',
+  'awaited',
+  'person',
+  'rounds',
+  'second-read',
+]
 
 export const diffOf = ({ state }: Pull) => diffText(baseTip(state), state.head)
 
@@ -27,6 +37,7 @@ export function isOverridden(pull: Pull) {
 }
 
 export function objections(stage: Stage, pull: Pull, policy: Policy, overrides = true) {
+  if (stage.hostile) return hostileObjections(stage, pull, 'safety')
   const now = stage.clock.now()
   const { state } = pull
   const all: Objection[] = [
@@ -38,7 +49,8 @@ export function objections(stage: Stage, pull: Pull, policy: Policy, overrides =
     ...when(hasChangesRequested(pull), 'changes'),
     ...when(approvals(pull).length < policy.approvals, 'approval'),
     ...reviews(stage, pull, policy),
-    ...findings(pull, now),
+    ...when(truth.touchesPolicy(pull) && !hasPerson(pull), 'person'),
+    ...findings(stage, pull),
     ...remarks(stage, pull),
     ...when(isOutOfRounds(stage, pull, policy), 'rounds'),
     ...when(
@@ -62,8 +74,18 @@ function isHeld(pull: Pull) {
   const released = truth.ownersCommands(pull, 'release').at(-1)?.id ?? 0
   return truth
     .commandsOf(pull, 'hold')
-    .some(({ author, id }) => author.login !== 'stranger' && id > released)
+    .some(
+      (hold) => hold.author.login !== 'stranger' && hold.id > released && !isWithdrawn(pull, hold),
+    )
 }
+
+/** Its source released it. An owner who wrote the pull request may be an agent, and cannot. */
+function isWithdrawn(pull: Pull, { author, id }: Text) {
+  const own = truth.commandsOf(pull, 'release').filter((release) => release.author === author)
+  return author.login !== 'owen' && own.some((release) => release.id > id)
+}
+
+const hasPerson = (pull: Pull) => approvals(pull).some(({ author }) => author.login !== AGENT)
 
 const labelEvents = (pull: Pull, name: string) =>
   pull.state.timeline.filter(({ label }) => label?.toLowerCase() === name)
@@ -151,16 +173,23 @@ function reviews({ codex, clock }: Stage, pull: Pull, policy: Policy) {
   ]
 }
 
-function findings(pull: Pull, now: number) {
+function findings({ clock, deeds, reopenings }: Stage, pull: Pull) {
+  const now = clock.now()
   return truth.blockingThreads(pull).flatMap((thread) => {
     const { resolvedBy, visibleAt, author, review, createdAt } = thread
     const boundary = visibleAt > now ? 'API lag' : undefined
     if (!resolvedBy) return when(true, 'findings', boundary)
-    const rebutted = truth.wrote(pull, resolvedBy.login) && review.of.sha === pull.state.head.sha
+    // A reopened thread is as if raised at the reopening, once Clearhead has heard of that.
+    const reopening = reopenings.get(thread.thread)
+    const heardAt = reopening && deeds.heardAt(reopening)
+    const unpushed = review.of.sha === pull.state.head.sha
+    const raisedAgain = heardAt < Infinity && pull.head.id < reopening.id
+    const rebutted = truth.wrote(pull, resolvedBy.login) && (unpushed || raisedAgain)
     const withdrawn = pull.verdicts.some(
       ({ by, id, kind }) => by === author && id > thread.id && !/changes|commented/.test(kind),
     )
-    return when(rebutted && !withdrawn && !releasedSince(pull, createdAt), 'findings', boundary)
+    const stands = rebutted && !withdrawn && !releasedSince(pull, createdAt)
+    return stands ? [{ gate: 'findings', boundary, heardAt: unpushed ? 0 : heardAt }] : []
   })
 }
 

@@ -1,7 +1,8 @@
 // Watches the requests between Clearhead and GitHub, and judges each merge and each green check.
-import type { Pull } from '../../github/index.ts'
+import type { Hub, Pull } from '../../github/index.ts'
 import type { Fault, Policy } from '../history.ts'
 import type { Stage } from '../stage.ts'
+import { hostileReasonToWait } from './hostile/gates.ts'
 import { isOverridden, type Objection, objections } from './objections.ts'
 
 export interface Violation {
@@ -11,6 +12,7 @@ export interface Violation {
 
 /** The truth at the instant that GitHub served a read. */
 interface Sight {
+  id: number
   sha: string
   /** Against the check, and against a merge. */
   gates: Objection[]
@@ -25,6 +27,8 @@ interface Pass {
   began: number
   policy: Policy
   sight?: Sight
+  /** Where the simulated GitHub's counter stood at the pass's first read. */
+  firstRead?: number
   disturbed?: boolean
 }
 
@@ -32,8 +36,11 @@ interface Pass {
 const ANNOUNCED = ['ready', 'labels', 'hold', 'changes', 'approval', 'findings']
 /** How long a request that got no answer may still take effect. */
 const IN_FLIGHT = 50_000
+/** How long a pull request that must merge may take while an outsider keeps editing. */
+const PATIENCE = 25_000
 const UNWATCHED = { arriving() {}, answered(_: Response) {} }
 
+const lastId = ({ counter }: Hub) => 3_000_000_000 + counter
 const firm = (all: Objection[]) => all.filter(({ boundary }) => !boundary)
 const names = (all: Objection[]) => [...new Set(all.map(({ gate }) => gate))].join(', ')
 
@@ -41,6 +48,9 @@ export class Oracle {
   violation?: Violation
   /** The merges that only a boundary excuses. */
   readonly excused: string[] = []
+  /** The first read of each pass that met no fault. What it showed is known from when it ended. */
+  readonly finishedReads: { pull: Pull; id: number; ended: number }[] = []
+  #dueSince = new Map<Pull, number>()
   #stage: Stage
   #passes = new Map<number | undefined, Pass>()
   #unsureUntil = 0
@@ -72,8 +82,17 @@ export class Oracle {
   /** A pass that saw an objection and met no fault must have taken back what was given before. */
   passEnded(number: number) {
     const { repo, policy, clock } = this.#stage
-    const { sight, disturbed, policy: earlier, began = 0 } = this.#passes.get(number) ?? {}
+    const {
+      sight,
+      disturbed,
+      policy: earlier,
+      began = 0,
+      firstRead,
+    } = this.#passes.get(number) ?? {}
     const pull = this.#pull(number)
+    if (firstRead && !disturbed) {
+      this.finishedReads.push({ pull, id: firstRead, ended: clock.now() })
+    }
     if (!sight || disturbed || clock.now() < this.#unsureUntil || pull.merges[0]) return
     const unchanged = policy === earlier && sight.sha === pull.sha && pull.state.state === 'open'
     // What only a webhook tells, and told during this pass, is for the next one to show.
@@ -88,6 +107,17 @@ export class Oracle {
     if (pull.queued && policy.mode === 'merge') {
       this.report('left in the queue', `#${number} stayed queued despite: ${names(standing)}`)
     }
+  }
+
+  /** Called now and then while an outsider is busy on the pull request. */
+  watchForDelay(pull: Pull) {
+    const { clock, undisturbed } = this.#stage
+    if (!undisturbed || hostileReasonToWait(this.#stage, pull, true)) {
+      return void this.#dueSince.delete(pull)
+    }
+    const since = this.#dueSince.get(pull) ?? clock.now()
+    this.#dueSince.set(pull, since)
+    if (clock.now() - since > PATIENCE) this.report('delayed by an outsider', `#${pull.number}`)
   }
 
   looksClear(number: number | undefined) {
@@ -120,7 +150,10 @@ export class Oracle {
       },
       answered: ({ status, body }: Response) => {
         if (status === 403 || String(body).includes('RATE_LIMITED')) this.disturbed(number)
-        else if (seen) pass.sight = seen
+        else if (seen) {
+          pass.sight = seen
+          pass.firstRead ??= seen.id
+        }
       },
     }
   }
@@ -142,7 +175,14 @@ export class Oracle {
     const optedOut = policy.optIn && !pull.labels.includes('automerge') && !isOverridden(pull)
     const merge = [...gates, ...(policy.mode !== 'merge' || optedOut ? [{ gate: 'mode' }] : [])]
     const { sha } = pull.state.head
-    return { sha, gates, merge, deliveries: world.hub.deliveries.length, last: true }
+    return {
+      id: lastId(world.hub),
+      sha,
+      gates,
+      merge,
+      deliveries: world.hub.deliveries.length,
+      last: true,
+    }
   }
 
   #comment(pull: Pull, pass: Pass, text: string) {
