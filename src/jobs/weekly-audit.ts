@@ -7,7 +7,7 @@
 import { and, eq, gt, lte, notExists, sql } from 'drizzle-orm'
 import type { Budget, GitHub } from '../github/client.ts'
 import { DAY, Lookups } from '../github/lookups.ts'
-import { readPolicyFile, resolvePolicy } from '../github/policy-file.ts'
+import { governingPolicy, readPolicyFile } from '../github/policy-file.ts'
 import { takeClaim } from '../ledger/claims.ts'
 import { type Repo, updateRepo } from '../ledger/repos.ts'
 import { claims, repos } from '../ledger/schema.ts'
@@ -64,7 +64,7 @@ async function report(services: Services, repo: Repo, budget: Budget): Promise<n
   const [from, until] = [repo.auditedAt ?? repo.knownSince, now()]
   // Read afresh: the stored policy is only as new as the last pull request.
   const file = await readPolicyFile(github, name)
-  const { policy } = await resolvePolicy(github, new Lookups(now), file, repo.lastValid)
+  const { policy } = await governingPolicy(github, new Lookups(now), name, file, repo.lastValid)
   if (policy.mode === 'observe') return until
 
   const since = repo.auditedAt === null ? from : from - OVERLAP

@@ -2,7 +2,7 @@
 
 import { teamsOf } from '../clearance/people.ts'
 import { Lookups } from '../github/lookups.ts'
-import { readPolicyFile, resolvePolicy } from '../github/policy-file.ts'
+import { governingPolicy, readPolicyFile } from '../github/policy-file.ts'
 import { readBranch, readRules, readTeam } from '../github/rules.ts'
 import type { Repo } from '../ledger/repos.ts'
 import { messageOf, type Services } from '../services.ts'
@@ -30,7 +30,13 @@ export async function readSetup({ app, settings, now }: Services, repo: Repo): P
       throw new Error(`${repo.owner}/${repo.name} is now another repository`)
     })
   const policy = about.then(async () =>
-    resolvePolicy(github, new Lookups(now), await readPolicyFile(github, name), repo.lastValid),
+    governingPolicy(
+      github,
+      new Lookups(now),
+      name,
+      await readPolicyFile(github, name),
+      repo.lastValid,
+    ),
   )
   const [installation, repository, protection, governing, hiddenTeams] = await Promise.all([
     attempt(app.asApp(budget).rest<Installation>('GET /repos/{owner}/{repo}/installation', name)),
