@@ -2,7 +2,8 @@
 import type { Gate, State, Status } from '../clearance/decision.ts'
 import { short } from '../clearance/words.ts'
 import type { CheckContent } from '../github/actions.ts'
-import { excerpt, inert } from '../text/quote.ts'
+import { inert } from '../text/quote.ts'
+import { checkMarkdown, checkTitle, findingLink } from './check-text.ts'
 import type { Memory } from './memory.ts'
 
 const CONCLUSIONS: Partial<Record<State, CheckContent['conclusion']>> = {
@@ -17,7 +18,7 @@ const MARKS: Record<Gate['status'], string> = {
   fail: '❌ fail',
   off: '➖ off',
 }
-/** With these limits a summary stays far below GitHub's 65,535 bytes. */
+/** With these limits a summary stays below GitHub's 65,535 bytes. */
 const MOST_FINDINGS = 15
 
 export function pageUrl({ origin, address, number }: Memory): string | null {
@@ -26,23 +27,18 @@ export function pageUrl({ origin, address, number }: Memory): string | null {
     : null
 }
 
-/** A check run triggers no bot, so here a trigger can stay fit for copying. */
-function cell(text: string): string {
-  return text.replace(/[\\`*_[\]<>|~&$]/g, '\\$&')
-}
-
 /** `others` are the open pull requests that share the head, and so the check. */
 export function checkOf(status: Status, others: number[], url: string | null): CheckContent {
   const { state, gates, head, lane, auto_merge, evidence, next, number } = status
   const cleared = auto_merge.eligible
     ? 'Cleared: Clearhead merges it.'
     : `Cleared. ${auto_merge.reason}`
-  const title = `${others[0] ? `#${number}: ` : ''}${next ?? cleared}`
+  const cell = (text: string, max: number): string => checkMarkdown(text, max, status.url)
   const findings = evidence.findings
     .slice(0, MOST_FINDINGS)
     .map(
-      ({ severity, by, title, blocking }) =>
-        `- ${blocking ? '❌' : '⚠️'} ${severity}, from ${cell(`${by}: ${title}`)}`,
+      ({ severity, by, title, blocking, url }) =>
+        `- ${blocking ? '❌' : '⚠️'} ${severity}, from ${cell(`${by}: ${title}`, 250)}${findingLink(url, status.url)}`,
     )
   const shared = others.map((other) => `#${other}`).join(', ')
   const summary = [
@@ -54,23 +50,23 @@ export function checkOf(status: Status, others: number[], url: string | null): C
       '|---|---|---|---|',
       ...gates.map(
         (g) =>
-          `| ${g.id} | ${MARKS[g.status]} | ${cell(excerpt(g.reason, 600))} | ${cell(g.next ?? '')} |`,
+          `| ${g.id} | ${MARKS[g.status]} | ${cell(g.reason, 600)} | ${cell(g.next ?? '', 500)} |`,
       ),
     ].join('\n'),
     findings[0] && `**Open findings**\n\n${findings.join('\n')}`,
-    `**Merging:** ${cell(auto_merge.reason)}`,
+    `**Merging:** ${cell(auto_merge.reason, 1000)}`,
   ]
   return {
     conclusion: CONCLUSIONS[state] ?? null,
-    title: excerpt(title, 250),
+    title: `${others[0] ? `#${number}: ` : ''}${checkTitle(next ?? cleared)}`,
     summary: summary.filter(Boolean).join('\n\n'),
     url,
   }
 }
 
 export function faultCheck(problem: string, memory: Memory): CheckContent {
-  const summary = `${cell(problem)}\n\nNothing merges meanwhile. Clearhead keeps trying.`
-  return { conclusion: null, title: excerpt(problem, 250), summary, url: pageUrl(memory) }
+  const summary = `${checkMarkdown(problem, 1000)}\n\nNothing merges meanwhile. Clearhead keeps trying.`
+  return { conclusion: null, title: checkTitle(problem), summary, url: pageUrl(memory) }
 }
 
 export function groupCheck(

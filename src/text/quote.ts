@@ -19,20 +19,29 @@ export function excerpt(text: string, max = 200): string {
 
 const BREAK = '\u200b'
 
+/** What GitHub links with no markup: mentions and e-mail addresses, URLs, and references to issues. */
+const LINK = /\S(?=@\S)|@(?=\S)|\/(?=\/)|www(?=\.)|#(?=\d)|gh(?=-\d)/gi
+
 /** Each match ends where a zero-width space disarms what it begins. */
 const LIVE = new RegExp(
   [
-    /@(?=\S)/, // mentions, e-mail links and most triggers
+    LINK,
     /bugbot(?= run)|cursor(?= review)|\/(?=gemini)/, // the triggers with no @
     /<(?! )/, // tags, comments and autolinks
     /&(?=#|\w{1,32};)/, // GitHub decodes entities before it looks for mentions
-    /\](?=[([])|:(?=\/\/)|www(?=\.)/, // links and images
+    /\](?=[([])/, // links and images
     /\\(?![a-z\d ])/, // a backslash would undo our escapes, or the next cell's border
   ]
     .map((part) => part.source)
     .join('|'),
   'gi',
 )
+
+/** Breaks whatever GitHub would link. It adds only zero-width spaces, so it suits plain text too. */
+export function unlinked(text: string): string {
+  return text.replace(LINK, `$&${BREAK}`)
+}
+
 const OPENS_BLOCK = /^(?:[-+=>:[/$]|#+(?: |$)|\d+[.)](?: |$))/
 const SPAN_OR_MARKUP = /`[^`]+`|[`*~]|(?<![a-z\d])_|_(?![a-z\d])/gi
 

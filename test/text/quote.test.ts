@@ -50,7 +50,7 @@ test.each([
   'rita approved 3f9c2ab, but the head is now 81d04e7.',
   "coderabbitai[bot] found 2 issues in src/order_total.ts (P1), and Codex's 👍 is stale.",
   'An owner can comment `/clearhead release`.',
-  '#12 touches `**/auth/**`.',
+  'It touches `**/auth/**`.',
 ])('inert leaves %j alone', (sentence) => {
   expect(inert(sentence)).toBe(sentence)
 })
