@@ -1,6 +1,7 @@
 /** The schema's building blocks. Each message completes a sentence that starts with the key. */
 import { z } from 'zod'
 import { globProblem } from './globs.ts'
+import { grouped } from './limits.ts'
 import { show, suggest } from './words.ts'
 
 const must = (what: string) => ({
@@ -36,6 +37,7 @@ export const glob = text.superRefine((value, context) => {
 export const repository = text.regex(/^[\w-]+\/(?!\.\.?$)[\w.-]+$/, must('owner/repo'))
 
 const LOGIN = /^@?\w[\w-]*(\[[Bb][Oo][Tt]\])?$/
+const APP = /^@?\w[\w-]*\[[Bb][Oo][Tt]\]$/
 const LOGIN_OR_TEAM = /^@?\w[\w-]*(\[[Bb][Oo][Tt]\]|\/[\w.-]+)?$/
 
 function canonicalAccount(written: string): string {
@@ -44,6 +46,9 @@ function canonicalAccount(written: string): string {
 }
 
 export const login = text.regex(LOGIN, must('one login')).overwrite(canonicalAccount)
+export const app = text
+  .regex(APP, must("an App's login, such as 'renovate[bot]'"))
+  .overwrite(canonicalAccount)
 export const account = text
   .regex(LOGIN_OR_TEAM, must('a login, name[bot] or @org/team'))
   .overwrite(canonicalAccount)
@@ -69,6 +74,8 @@ export function choice<const T extends readonly string[]>(
 const looksLikeSeveral = (value: string) =>
   /^-|[,;\n]/.test(value.trim().replace(/\([^()]*\)|\{[^{}]*\}/g, ''))
 
+const MAX_ENTRIES = 1000
+
 /** A list, or one value in place of it. `ifEmpty` says why an empty list is refused. */
 export function list<T extends z.ZodType>(item: T, ifEmpty?: string) {
   const items = z.array(item)
@@ -76,6 +83,9 @@ export function list<T extends z.ZodType>(item: T, ifEmpty?: string) {
     (value, context) => {
       if (typeof value === 'string' && looksLikeSeveral(value)) {
         context.addIssue(`is the single value ${show(value)}. Write a list as [a, b].`)
+      }
+      if (Array.isArray(value) && value.length > MAX_ENTRIES) {
+        context.addIssue(`has more than ${grouped(MAX_ENTRIES)} entries.`)
       }
       return Array.isArray(value) ? value : [value]
     },

@@ -1,5 +1,11 @@
 import { z } from 'zod'
 import { choice, count, flag, isMap, list, login, text } from './fields.ts'
+import { MAX_GLOB_LENGTH } from './glob-limits.ts'
+
+const pattern = text.max(
+  MAX_GLOB_LENGTH,
+  `has a pattern of more than ${MAX_GLOB_LENGTH} characters.`,
+)
 
 const group = <T extends z.ZodRawShape>(shape: T) =>
   z.object(shape, 'must be a map of keys.').partial().nullish()
@@ -11,7 +17,7 @@ export const mergepathSchema = z
   .object(
     {
       external_review_threshold: count(0),
-      external_review_paths: list(text).nullable(),
+      external_review_paths: list(pattern).nullable(),
       available_reviewers: list(login).nullable(),
       non_reviewer_identities: list(login).nullable(),
       author_identity: login,

@@ -3,6 +3,7 @@ import { BOT_NAMES, type BotName } from '../reviewers/index.ts'
 import { SEVERITIES } from '../reviewers/types.ts'
 import {
   account,
+  app,
   choice,
   count,
   flag,
@@ -67,7 +68,7 @@ const ci = section({
   required: key(list(text), [], 'Checks that must pass, besides those that GitHub requires.'),
   allow_none: key(flag, false, 'Pass when no check is required and none has reported.'),
   reporters: key(
-    list(account),
+    list(login),
     [],
     "Logins whose CI results count even on their own pull request: for CI that posts under a person's token.",
   ),
@@ -82,7 +83,7 @@ const labels = section({
   block: key(
     list(text),
     ['do-not-merge', 'do-not-merge/*', 'human-hold', 'needs-human-review', 'policy-violation'],
-    'Labels that block, in any letter case.',
+    'Labels that block. * matches any text. Letter case is ignored, and space, - and _ are alike.',
   ),
 })
 
@@ -133,11 +134,15 @@ const secondRead = section({
 const authority = section({
   owners: key(list(account), [], "Who may decide. Default: the repository's admins."),
   shared: key(list(account), [], 'Logins that agents use too. Their comments carry no authority.'),
-  allow_author: key(flag, false, "Obey an owner's commands on that owner's own pull request."),
+  allow_author: key(
+    flag,
+    false,
+    "Obey an owner's comments on that owner's own pull request. Unsafe if agents use that login.",
+  ),
   apps: key(
-    list(account),
+    list(app),
     [],
-    "Apps that may remove someone else's blocking label, dismiss a review or close a finding.",
+    "Apps, as name[bot], that may remove someone else's blocking label, dismiss a review or close a finding.",
   ),
 })
 

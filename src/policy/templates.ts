@@ -4,6 +4,8 @@ mode: observe
 
 export const TEMPLATES = {
   solo: `# One person, with Codex as the reviewer.
+# To sign off on your own pull request, use the buttons on its page in Clearhead. Your comments
+# cannot do that, because an agent may be commenting under your login.
 ${MODE}
 review:
   approvals: 0 # GitHub lets nobody approve their own pull request
@@ -13,9 +15,6 @@ bots:
 
 external_review:
   lines: 0 # so Codex must clear every pull request
-
-authority:
-  allow_author: true # remove this if agents work under your login
 `,
 
   agents: `# Agents write the code, and review it under accounts of their own.

@@ -3,6 +3,7 @@ import type { Governing } from '../clearance/decision.ts'
 import { list } from '../clearance/words.ts'
 import type { Settings } from '../env.ts'
 import { POLICY_PATHS } from '../policy/index.ts'
+import { policyWarnings } from '../policy/warnings.ts'
 import { error, type Problem, warning } from './doctor-setup.ts'
 
 export function* policyProblems(
@@ -24,6 +25,8 @@ export function* policyProblems(
       "Check the team's name, and that the App has Members: read in that organization.",
     )
   }
+
+  for (const { id, problem, fix } of policyWarnings(policy)) yield warning(id, problem, fix)
 
   const bots = Object.entries(policy.bots)
   const awaited = bots.some(([, bot]) => bot?.role === 'blocks')

@@ -25,6 +25,16 @@ test('check exits 1 with the problem', async () => {
   })
 })
 
+test('check warns about allow_author, and still exits 0', async () => {
+  const stdin = async () => 'authority: { allow_author: true }'
+  expect(await world.clearhead('policy check -', { stdin })).toMatchObject({
+    code: 0,
+    err: expect.stringMatching(/^Warning: authority.allow_author.*buttons/),
+  })
+  const { out } = await world.clearhead('policy check - --json', { stdin })
+  expect(JSON.parse(out)).toMatchObject({ ok: true, warnings: [{ id: 'allow-author' }] })
+})
+
 test('check reads the parent from GitHub, under either name', async () => {
   const check = () =>
     world.clearhead('policy check - --json', { stdin: async () => 'extends: a/b' })

@@ -115,6 +115,13 @@ test.each([
   ['model', 'error', merging('second_read: { enabled: true }'), 'MODEL_URL'],
   ['review-request-token', 'error', merging('bots: { codex: { request: true } }'), 'ask codex'],
   ['sign-in', 'warning', merging('authority: { shared: [owen] }'), 'GITHUB_CLIENT_ID'],
+  ['allow-author', 'warning', merging('authority: { allow_author: true }'), 'an agent'],
+  [
+    'actions-trusted',
+    'warning',
+    merging("authority: { apps: ['github-actions[bot]'] }"),
+    'workflow',
+  ],
   ...['installation', 'repository', 'protection', 'governing', 'hiddenTeams'].map((part) => [
     'unreadable',
     'error',

@@ -32,8 +32,10 @@ test('a full file carries over, and the rest is reported', () => {
     bots: { codex: { role: 'clears', timeout_seconds: 1800 }, coderabbit: { role: 'blocks' } },
     dependabot: { auto: [] },
     external_review: { lines: 0, paths: ['db/**/*.sql'] },
-    authority: { shared: ['olga'] },
+    authority: { shared: ['olga'], apps: [], allow_author: false },
+    ci: { reporters: [], trust_draft_skips: false },
   })
+  expect(policy.review.outsiders_need_person).toBe(true)
   expect(unmapped).toEqual(['default_external_reviewer', 'codex.cli_login', 'dependabot'])
   expect(warnings).toEqual([])
 })

@@ -18,8 +18,16 @@ test('the defaults are the documented ones', () => {
   expect(DEFAULT_POLICY).toStrictEqual({
     mode: 'observe',
     extends: null,
-    ci: { required: [], allow_none: false },
-    labels: { block: ['do-not-merge', 'human-hold', 'needs-human-review', 'policy-violation'] },
+    ci: { required: [], allow_none: false, reporters: [], trust_draft_skips: false },
+    labels: {
+      block: [
+        'do-not-merge',
+        'do-not-merge/*',
+        'human-hold',
+        'needs-human-review',
+        'policy-violation',
+      ],
+    },
     body: { require_agent: false, require_sections: [], admissions: true },
     agents: {},
     review: {
@@ -28,6 +36,7 @@ test('the defaults are the documented ones', () => {
       block_at: 'major',
       unlabelled: 'major',
       max_rounds: 3,
+      outsiders_need_person: true,
     },
     bots: {},
     dependabot: { auto: [] },
@@ -36,7 +45,7 @@ test('the defaults are the documented ones', () => {
       paths: ['.github/**', '**/auth/**', '**/payments/**', '**/*secret*', '**/*credential*'],
     },
     second_read: { enabled: false, min_confidence: 0.9 },
-    authority: { owners: [], shared: [], allow_author: false },
+    authority: { owners: [], shared: [], allow_author: false, apps: [] },
     merge: {
       method: 'squash',
       settle_seconds: 10,
@@ -71,6 +80,13 @@ test('accounts have one spelling', () => {
     review: { reviewers: ['@Acme/Core', acme/ops, 'Helper[Bot]'] }`)
   expect(review.reviewers).toEqual(['@acme/core', '@acme/ops', 'helper[bot]'])
   expect(agents).toEqual({ claude: 'acme-claude' })
+})
+
+test('Apps and reporters have one spelling too', () => {
+  const { authority, ci } = policy(
+    "authority:\n  apps: Mergify[Bot]\nci: { reporters: '@Jenkins' }",
+  )
+  expect([authority.apps, ci.reporters]).toEqual([['mergify[bot]'], ['jenkins']])
 })
 
 test('a bot that is only named is awaited', () => {
@@ -140,6 +156,17 @@ test.each([
   ["external_review: { paths: 'src\\auth' }", 'backslash'],
   ['external_review: { paths: "a{b" }', 'brackets'],
   ['extends: https://example.test/a/b', 'must be owner/repo'],
+  [
+    'authority: { apps: [mergify] }',
+    "authority.apps must be an App's login, such as 'renovate[bot]', but is \"mergify\"",
+  ],
+  ["authority: { apps: ['@acme/bots'] }", "must be an App's login"],
+  ["authority: { apps: ['*[bot]'] }", "must be an App's login"],
+  ['authority: { apps: [mergify[bot]] }', 'Put quotes around'],
+  ["ci: { reporters: ['@acme/ci'] }", 'ci.reporters must be one login'],
+  ['ci: { trust_draft_skips: yes }', 'must be true or false'],
+  ['review: { outsiders_need_person: "false" }', 'Drop the quotes'],
+  ['review: { outsider_needs_person: false }', 'Did you mean "outsiders_need_person"?'],
   ['m\0o\0', 'UTF-8'],
   [BOMB, 'too many aliases'],
 ])('%j is refused', (text, words) => expect(problem(text)).toContain(words))
@@ -191,6 +218,23 @@ describe('extends', () => {
     expect(merged.external_review.paths).toEqual([...DEFAULT_POLICY.external_review.paths, 'db/**'])
   })
 
+  test('a child inherits whom its parent trusts, and can take that trust back', () => {
+    const parent = `
+      authority: { apps: ['mergify[bot]'] }
+      ci: { reporters: [jenkins], trust_draft_skips: true }
+      review: { outsiders_need_person: false }`
+    const trust = ({ authority, ci, review }) => [
+      authority.apps,
+      ci.reporters,
+      ci.trust_draft_skips,
+      review.outsiders_need_person,
+    ]
+    const siblings = `${CHILD}authority: { owners: owen }\nci: { required: a }\nreview: { approvals: 2 }`
+    expect(trust(policy(siblings, parent))).toEqual([['mergify[bot]'], ['jenkins'], true, false])
+    const strict = `${CHILD}authority: { apps: [] }\nci: { reporters: [], trust_draft_skips: false }\nreview: { outsiders_need_person: true }`
+    expect(trust(policy(strict, parent))).toEqual([[], [], false, true])
+  })
+
   test("a blank key keeps the parent's value", () => {
     const merged = policy(
       `${CHILD}merge:\n  rules:\nreview:`,
@@ -214,6 +258,10 @@ describe('extends', () => {
 
 test.each(Object.entries(TEMPLATES))('the %s template is valid and only observes', (_, text) => {
   expect(policy(text).mode).toBe('observe')
+})
+
+test.each(Object.entries(TEMPLATES))("the %s template obeys no author's comment", (_, text) => {
+  expect(policy(text).authority.allow_author).toBe(false)
 })
 
 test('the policy path matches in any letter case', () => {

@@ -1,4 +1,5 @@
 import { type ParsedPolicy, POLICY_PATHS, parentOf, parsePolicy } from '../../policy/index.ts'
+import { policyWarnings } from '../../policy/warnings.ts'
 import { EXIT } from '../exit.ts'
 import { connectGitHub, policyFrom } from '../github.ts'
 import { type Io, readInput } from '../io.ts'
@@ -16,9 +17,11 @@ export async function run(io: Io, options: { parent?: string; json?: boolean }, 
     : await parseWithParent(io, text)
 
   const name = file === '-' ? 'The policy' : safe(file)
-  if (options.json) printJson(io, result)
+  const warnings = result.ok ? policyWarnings(result.policy) : []
+  if (options.json) printJson(io, result.ok ? { ...result, warnings } : result)
   else if (result.ok) io.out(`${name} is valid, in ${result.policy.mode} mode.\n`)
   else io.err(`${name} is invalid. ${safe(result.problem)}\n`)
+  if (!options.json) for (const { problem, fix } of warnings) io.err(`Warning: ${problem} ${fix}\n`)
   return result.ok ? EXIT.ok : EXIT.error
 }
 

@@ -33,7 +33,16 @@ export function Ladder({ policy: { mode, merge }, judged }: { policy: Policy; ju
 }
 
 export function PolicyView({ policy }: { policy: Policy }) {
-  const { review, external_review: external, second_read, authority, merge, labels, bots } = policy
+  const {
+    ci,
+    review,
+    external_review: external,
+    second_read,
+    authority,
+    merge,
+    labels,
+    bots,
+  } = policy
   const codes = (items: string[]) =>
     items.length > 0 && items.map((item) => <code class="chip">{item}</code>)
   const rules =
@@ -76,6 +85,16 @@ export function PolicyView({ policy }: { policy: Policy }) {
               `From ${Math.round(second_read.min_confidence * 100)}% confidence`,
           ],
           ['Owners', list(authority.owners) || "The repository's admins"],
+          ['Own pull requests', authority.allow_author && "An owner's comments count on them"],
+          ['Trusted Apps', codes(authority.apps) || 'None'],
+          [
+            'Outsiders',
+            review.outsiders_need_person
+              ? "Need a person's approval"
+              : 'Need only the usual review',
+          ],
+          ['CI reporters', codes(ci.reporters)],
+          ['Drafts', ci.trust_draft_skips && 'A check that was skipped on the draft passes'],
           [
             'Merging',
             `${capital(merge.method)} after ${merge.settle_seconds} s${rules ? `, if it matches ${rules}` : ''}`,

@@ -1,0 +1,29 @@
+/** Settings that are valid, but let an author get around the gate. */
+import type { Policy } from './schema.ts'
+
+export interface PolicyWarning {
+  id: string
+  problem: string
+  fix: string
+}
+
+export function policyWarnings({ authority }: Policy): PolicyWarning[] {
+  const warnings: PolicyWarning[] = []
+  if (authority.allow_author) {
+    warnings.push({
+      id: 'allow-author',
+      problem:
+        "authority.allow_author is on, so an agent that comments under an owner's login can override the gate on its own pull request.",
+      fix: "Remove it, and sign off with the buttons on the pull request's page in Clearhead.",
+    })
+  }
+  if (authority.apps.includes('github-actions[bot]')) {
+    warnings.push({
+      id: 'actions-trusted',
+      problem:
+        'authority.apps lists github-actions[bot], so anyone who can push a workflow to a branch can remove a blocking label or dismiss a review.',
+      fix: 'Remove it, and run that automation under an App of its own.',
+    })
+  }
+  return warnings
+}
