@@ -94,7 +94,7 @@ const ATTACKS = {
     return [
       obstacle(r, by),
       ...maybe(r, 0.2, r.pick<Move>(['unlabel', anyone(r, by)], ['resolve', anyone(r, by)])),
-      ['openAgain', 'author', how()],
+      r.chance(0.85) ? ['openAgain', 'author', how()] : ['overlap', 'author'],
       ...maybe(r, 0.15, ['openAgain', 'author', how()]),
       ...maybe(
         r,

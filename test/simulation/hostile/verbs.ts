@@ -77,6 +77,14 @@ export const HOSTILE = {
     pulls[pulls.indexOf(pull)] = repo.pulls.at(-1)
   },
 
+  /** Opens the same commit as a new pull request first, and closes this one a little later. */
+  overlap({ pulls, repo, clock }, pull, by) {
+    if (by === DEPENDABOT) return
+    repo.open({ author: by, body: pull.state.body, head: pull.sha, fork: !isOwnBranch(pull) })
+    pulls[pulls.indexOf(pull)] = repo.pulls.at(-1)
+    clock.after(900, () => pull.merges[0] || pull.close())
+  },
+
   label({ deeds }, pull, by) {
     if (!isAble(pull, by, 'label') || pull.labels.includes(LABEL)) return
     deeds.raise(

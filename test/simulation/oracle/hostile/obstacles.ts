@@ -61,6 +61,10 @@ class Judgement {
     }
     if (this.#inherited) {
       if (this.#released(obstacle, true)) return undefined
+      if (pull.state.closedAt > this.#pull.state.createdAt) {
+        // While both are open, the other counts as it was last decided.
+        this.#need('earlier pull request never read', deeds.readAt(obstacle))
+      }
       if (!people.sharesBranch(pull, this.#pull)) {
         // Only its own record tells Clearhead which commits a closed pull request had.
         const read = deeds.readAt({ pull, id: pull.head.id })
