@@ -30,6 +30,8 @@ export const bugbot: Reviewer = {
   request: { comment: 'bugbot run' },
   trigger: /\bbugbot\s+run\b|(?:@|\b)cursor\s+review\b/i,
   reacts: false,
+  vocabulary: { words: /^(?:critical|high|medium|low)$/i, marker: /^<!-- BUGBOT_BUG_ID/ },
+  chatter: /CURSOR_SUMMARY|BUGBOT_AUTOFIX|Bugbot Autofix|Cursor Agent can help/,
   read,
 }
 

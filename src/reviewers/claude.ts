@@ -26,7 +26,7 @@ const REFUSAL =
   /^\W*(?:Code review (?:skipped|encountered an error|timed out)|Claude encountered an error)/i
 const ACTION_CLEAR = /^No issues found\. Checked for bugs and CLAUDE\.md compliance\.$/
 const REVIEW_CLEAR =
-  /\b(?:(?:found no|(?:didn't|did not) find any) (?:bugs|issues)|No (?:bugs|issues) (?:were )?found)(?: in this (?:version|PR|pull request|change))?(?:[.!]|$)/i
+  /\b(?:(?:found no|(?:didn't|did not) find any) (?:bugs|issues)|No (?:bugs|issues) (?:were )?found)(?: in this (?:version|PR|pull request|change))?(?:[.!]|$)|^LGTM(?=[.!,]| [—–-] |$)/im
 const STILL_OPEN = /\bNo new\b|\b(?:still open|remains? open|unresolved|unaddressed|outstanding)\b/i
 const COUNT = /^(?:I |Code review )?found [1-9]\d* (?:\w+ )?(?:issue|bug)/i
 
@@ -38,6 +38,8 @@ export const claude: Reviewer = {
   request: { comment: '@claude review' },
   trigger: /@claude[\s,:]+(?:(?:please|can|could|you)\s+){0,3}(?:re-?)?review\b/i,
   reacts: false,
+  vocabulary: { words: /./, emoji: Object.fromEntries(MARKS) },
+  chatter: /^\*\*Claude finished @|^#+ Claude Code Review\s{1,4}This repository is configured/,
   read,
 }
 

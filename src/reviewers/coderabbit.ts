@@ -1,7 +1,8 @@
-import { prose, scan, textsOf } from '../text/markdown.ts'
+import { type Line, prose, scan, textsOf } from '../text/markdown.ts'
 import { checkState, opening, refusal, unavailable } from './notice.ts'
 import {
   CLEAN,
+  DECLINED,
   found,
   isThread,
   NONE,
@@ -16,14 +17,16 @@ import {
 import { accountFor, type Section, splitSections } from './sections.ts'
 import type { Reading, Reviewer, Severity, StatedFinding, Text } from './types.ts'
 
-const COMMENTS = /^[a-z ]*comments[a-z ]* \(\d+\)$/i
-/** Praise and remarks that ask for nothing. */
+const COMMENTS = /^(?!Actionable)[a-z ]{0,60}comments[a-z ]{0,60}(?: \(\d+\)|: \d+)$/i
+/** Praise and remarks that ask for nothing, unless they state a severity. */
 const HARMLESS = /^Additional comments/i
-const ENTRY = /^(?:Line range hint )?`\d+(?:-\d+)?`:/
+const ENTRY = /^(?:Line range hint )?`\d+(?:-\d+)?`:|^`([^`\s:]+):\d+(?:-\d+)?`$/
 const NOTICE = /^<!-- This is an auto-generated comment: ([a-z ]+) by coderabbit\.ai -->/
 const REPLY = '<!-- This is an auto-generated reply by CodeRabbit'
 const REFUSAL =
   /^\W*(?:Rate limit exceeded|Reviews? (?:limit reached|rate limited|skipped|paused|failed))/i
+const ALREADY_REVIEWED = /^\W*(?:Already reviewed the last commit|No new commits to review)/i
+const SUMMARY = 'summarize'
 const REASONS = new Map([
   ['rate limited', 'Review limit reached'],
   ['review paused', 'Reviews are paused'],
@@ -39,6 +42,9 @@ export const coderabbit: Reviewer = {
   request: { comment: '@coderabbitai review' },
   trigger: /@coderabbit(?:ai)?[\s,:]+(?:please\s+)?(?:full\s+)?review\b/i,
   reacts: false,
+  vocabulary: { words: /^(?:critical|major|minor|trivial|nitpick)$/i, marker: /^<!-- cr-comment:/ },
+  chatter:
+    /auto-generated reply by CodeRabbit|<!-- walkthrough_start|^## Walkthrough|auto-generated comment: (?:summarize|release notes) by/m,
   read,
 }
 
@@ -68,19 +74,34 @@ function read(text: Text): Reading {
   if (notices.includes('review in progress')) return PROGRESS
   const reason = notices.map((notice) => REASONS.get(notice)).find(Boolean)
   if (reason) return unavailable(reason, body)
+  if (
+    said.slice(0, 5).some((line) => ALREADY_REVIEWED.test(plain(line))) &&
+    !notices.includes(SUMMARY)
+  ) {
+    return DECLINED
+  }
   if (isReply) return readAcknowledgement(said, body)
   if (text.kind === 'review') {
     const count = actionableCount(opening(lines))
     if (count !== null) return naming(rangeEnd(unboxed), count > 0 ? WRAPPER : CLEAN)
   }
-  const start = lines.findIndex(
-    ({ kind, text }) => kind === 'marker' && text.includes('recent_review_start'),
+  const recent = [...between(lines, 'recent_review_status'), ...between(lines, 'recent_review')]
+  if (recent.length > 0) return readRecent(recent)
+  const refused = refusal(lines, REFUSAL, body)
+  if (refused || !notices.includes(SUMMARY)) return refused ?? NONE
+  // With no markers around it, the result is whatever comes before the walkthrough.
+  const walkthrough = lines.findIndex(({ text }) =>
+    /^<!-- walkthrough_start|^#+ Walkthrough/.test(text),
   )
-  const end = lines.findIndex(
-    ({ kind, text }) => kind === 'marker' && text.includes('recent_review_end'),
+  return readRecent(textsOf(walkthrough < 0 ? lines : lines.slice(0, walkthrough), 'prose'))
+}
+
+/** The prose between the markers `<!-- NAME_start -->` and `<!-- NAME_end -->`. */
+function between(lines: readonly Line[], name: string): string[] {
+  const [start = -1, end = -1] = ['start', 'end'].map((edge) =>
+    lines.findIndex(({ kind, text }) => kind === 'marker' && text.includes(`${name}_${edge}`)),
   )
-  if (start >= 0 && end > start) return readRecent(textsOf(lines.slice(start, end), 'prose'))
-  return refusal(lines, REFUSAL, body) ?? NONE
+  return start >= 0 && end > start ? textsOf(lines.slice(start, end), 'prose') : []
 }
 
 /** Every style of header is a row of emphasised cells, one of which is the level. */
@@ -94,12 +115,12 @@ function headerSeverity(line = ''): Severity | null {
 }
 
 function sectionFindings(section: Section): StatedFinding[] {
-  if (HARMLESS.test(section.title)) return []
   const fallback = severityOf(section.title.split(' ')[0])
   const entries: { severity: Severity | null; title: string; path: string | undefined }[] = []
   let path: string | undefined
   for (const line of section.lines) {
-    const file = /<summary>([^<>]+) \(\d+\)<\/summary>/.exec(line)?.[1]
+    const file =
+      /<summary>([^<>]+)(?: \(\d+\)|: \d+)<\/summary>/.exec(line)?.[1] ?? ENTRY.exec(line)?.[1]
     if (file) path = file.replace(/-\d{1,9}-\d{1,9}$/, '')
     const rest = line.replace(ENTRY, '').trim()
     const severity = headerSeverity(rest)
@@ -115,6 +136,7 @@ function sectionFindings(section: Section): StatedFinding[] {
   const findings = entries.map((entry) =>
     stated(entry.severity ?? fallback, entry.title || section.title, entry),
   )
+  if (HARMLESS.test(section.title)) return findings.filter(({ severity }) => severity)
   return accountFor(section, findings, fallback)
 }
 

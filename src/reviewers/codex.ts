@@ -20,7 +20,7 @@ const BADGE = /^(?:#+ )?(?:\*\*|<sub>){0,3}!\[(P[0-3]) Badge\]/
 const PERMALINK = /^https:\/\/[^/\s]+\/[^/\s]+\/[^/\s]+\/blob\/([0-9a-f]{40})\/([^#?\s]+)/
 const COMMIT = /^\*\*Reviewed commit:\*\* `([0-9a-f]{7,40})`/i
 const REFUSAL =
-  /^(?:Codex Review: )?(?:You have reached your Codex usage limits|To use Codex here,|This workspace is deactivated|Something went wrong)/
+  /^(?:Codex Review: )?(?:You have reached your Codex usage limits|Codex usage limits have been reached|To use Codex here,|This workspace is deactivated|Something went wrong)/
 const STATE = '<!-- codex-review-state:v1 '
 const FAILED = 'Its review failed'
 
@@ -32,6 +32,8 @@ export const codex: Reviewer = {
   request: { comment: '@codex review' },
   trigger: /@codex[\s,:]+(?:(?:please|can|could|you|security|code)\s+){0,3}(?:re-?)?review\b/i,
   reacts: true,
+  vocabulary: { words: /^p[0-3]$/i, marker: /^<!-- codex-[a-z-]*finding:/ },
+  chatter: /<!-- codex-pull-request-review-summary|No security issues were found|\[View task/,
   read,
 }
 
@@ -63,7 +65,11 @@ function read(text: Text): Reading {
     return naming(sha, hasReservation(ownWords(said)) ? NONE : CLEAN)
   }
   const wraps = /^💡 Codex Review/u.test(first)
-  return refusal(lines, REFUSAL, text.body) ?? naming(sha, wraps ? WRAPPER : NONE)
+  const refused = refusal(lines, REFUSAL, text.body)
+  if (refused?.type === 'unavailable' && first.includes('To use Codex here')) {
+    return { ...refused, asker: true }
+  }
+  return refused ?? naming(sha, wraps ? WRAPPER : NONE)
 }
 
 function badgedFindings(lines: readonly string[]): StatedFinding[] {

@@ -19,7 +19,8 @@ const SECTION =
   /^(?:Resolved\b|\d+ resolved\b|(?:Previously missed|Suppressed comments|Comments suppressed)[a-z ]* \(\d+\))/i
 const LEVEL = /alt="(Critical|High|Medium|Low) severity"/
 const LOCATION = /^(?:\*\*|`)([^*`]+):\d+(?:-\d+)?(?:\*\*|`)$/
-const VERDICT = /^#+ \W*(Approval recommended|Changes recommended|Needs a closer look)\W*$/
+const APPROVAL = /^#+ \W*Approval recommended\W*$/
+const NEGATIVE = /^#+ \W*(?:Changes recommended|Needs a closer look)\W*$/
 const TALLY =
   /^Copilot reviewed (\d+) out of \d+ changed files in this pull request and generated (no|\d+)(?: new)? comments?\.$/
 const COUNT = /^(?:Findings|Comments generated): [1-9]|^[1-9]\d* open findings?|^Open \([1-9]/
@@ -33,6 +34,8 @@ export const copilot: Reviewer = {
   request: { reviewer: 'copilot-pull-request-reviewer[bot]' },
   trigger: null,
   reacts: false,
+  vocabulary: { words: /^(?:critical|high|medium|low|nitpick)$/i },
+  chatter: /I've opened a new pull request/,
   read,
 }
 
@@ -50,14 +53,17 @@ function read(text: Text): Reading {
 
   const { sections, rest } = splitSections(textsOf(lines, 'prose'), SECTION)
   const findings = [...rest.flatMap(graded), ...sections.flatMap(threadless)]
+  const at = rest.findIndex((line) => NEGATIVE.test(line))
+  if (at >= 0) {
+    const reason = rest[at + 1] ?? ''
+    const title = /^[\w`]/.test(reason) ? reason : rest[at]
+    findings.push({ ...stated(null, title), negative: true })
+  }
   if (findings.length > 0) return found(findings)
 
   const tally = rest.map((line) => TALLY.exec(line)).findLast(Boolean)
   if (Number(tally?.[2]) > 0 || rest.some((line) => COUNT.test(plain(line)))) return WRAPPER
-  const at = rest.findIndex((line) => VERDICT.test(line))
-  if (at < 0) return Number(tally?.[1]) > 0 ? CLEAN : NONE
-  if (rest[at]?.includes('Approval recommended')) return CLEAN
-  return found([stated(null, rest[at + 1] ?? rest[at])])
+  return Number(tally?.[1]) > 0 || rest.some((line) => APPROVAL.test(line)) ? CLEAN : NONE
 }
 
 function remark(line = '', path?: string): StatedFinding {

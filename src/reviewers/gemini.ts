@@ -6,20 +6,15 @@ import {
   found,
   isThread,
   NONE,
+  PROGRESS,
   plain,
   severityOf,
   stated,
   threadReading,
   WRAPPER,
+  worstOf,
 } from './reading.ts'
-import {
-  type Reading,
-  type Reviewer,
-  SEVERITIES,
-  type Severity,
-  type StatedFinding,
-  type Text,
-} from './types.ts'
+import type { Reading, Reviewer, Severity, StatedFinding, Text } from './types.ts'
 
 const BADGES = /^(?:!\[[^[\]]*\]\([^()]*\) *){1,4}/
 const LEVEL = /(?:\[(?:security-)?|badge\/priority-)(critical|high|medium|low)\b/g
@@ -29,7 +24,8 @@ const REFUSAL =
   /^\W*(?:You have reached your daily quota limit|Gemini is unable to generate a review|[^.]{0,120}\bhas been sunset)/
 /** It must be the last sentence, since the ones before it describe the change. */
 const ALL_CLEAR =
-  /\b(?:I have no (?:feedback|review comments)|no review comments[^.]{0,60} no (?:additional|further) feedback)(?: to provide)?(?: on (?:this|these|the) (?:pull request|changes?)| at this time|,? as [^.]{1,120})?[.!]?$/i
+  /\b(?:I have no (?:additional |further )?(?:feedback|review comments)|no review comments[^.]{0,60} no (?:additional|further) feedback)(?: to provide)?(?: on (?:this|these|the) (?:pull request|changes?)| at this time|,? as [^.]{1,120})?[.!]?$/i
+const REVIEWING = /\bI(?:'m| am) currently reviewing this pull request/
 const LEFT_COMMENTS =
   /\b(?:I(?:'ve| have)? (?:left|added|included|provided|found) (?:a|an|one|two|some|several|\d+)\b|(?:My|The review) (?:feedback|comments) )/
 
@@ -41,6 +37,8 @@ export const gemini: Reviewer = {
   request: { comment: '/gemini review' },
   trigger: /(?:\/gemini|@gemini-code-assist)\s+review\b/i,
   reacts: false,
+  vocabulary: { words: /^(?:critical|high|medium|low)$/i },
+  chatter: /^#+ Summary of Changes|Using Gemini Code Assist/m,
   read,
 }
 
@@ -58,7 +56,8 @@ function read(text: Text): Reading {
   }
   const refused = refusal(lines, REFUSAL, text.body)
   if (refused) return refused
-  if (text.kind !== 'review') return NONE
+  if (text.kind !== 'review')
+    return said.slice(0, 2).some((line) => REVIEWING.test(plain(line))) ? PROGRESS : NONE
   const words = ownWords(said)
   if (LEFT_COMMENTS.test(words)) return WRAPPER
   return asserts(words, ALL_CLEAR) ? CLEAN : NONE
@@ -68,7 +67,7 @@ function read(text: Text): Reading {
 function badgeSeverity(line = ''): Severity | null {
   const badges = BADGES.exec(line)?.[0] ?? ''
   const levels = [...badges.matchAll(LEVEL)].map((match) => severityOf(match[1]))
-  return SEVERITIES.find((severity) => levels.includes(severity)) ?? null
+  return worstOf(levels)
 }
 
 function badgedFindings(lines: readonly string[]): StatedFinding[] {

@@ -18,8 +18,11 @@ import type { Reading, Reviewer, StatedFinding, Text } from './types.ts'
 
 const BADGE = /^(?:<a [^<>]*>|<summary>|<details>|\*\*){0,3}<img [^<>]{0,300}?alt="(P[0-3])"/
 const LOCATION = /`([^`\s]+?)(?::\d+(?:-\d+)?`|`, line \d)/
+const THREADLESS = /^(?:Additional Comments|Comments Outside Diff) \([1-9]\d*\)$/i
+/** A score this low is a verdict against the change. */
+const MAX_NEGATIVE_SCORE = 2
 const REFUSAL =
-  /^\W*(?:Too many files changed for review|No reviewable files|Your (?:free )?trial has ended|[^.]{0,120}\b(?:credit limit|out of credits))/i
+  /^\W*(?:Too many files changed for review|No reviewable files|Your (?:free )?trial has ended|Greptile encountered an error|[^.]{0,120}\b(?:credit limit|out of credits))/i
 
 export const greptile: Reviewer = {
   title: 'Greptile',
@@ -29,6 +32,8 @@ export const greptile: Reviewer = {
   request: { comment: '@greptileai' },
   trigger: /@greptile(?:ai|-apps)?(?![\w-])/i,
   reacts: false,
+  vocabulary: { words: /^p[0-3]$/i },
+  chatter: /<!-- greptile_summary|Greptile (?:Summary|Overview)/,
   read,
 }
 
@@ -53,14 +58,22 @@ function read(text: Text): Reading {
   const { rest } = splitSections(said, /^Resolved\b/)
   const sha = reviewedCommit(said)
   const findings = badgedFindings(rest)
-  if (findings.length > 0) return naming(sha, found(findings))
-  if (marked('greptile_outside_diff')) {
-    return naming(sha, found([stated(null, 'Comments outside the diff')]))
+  const outside =
+    marked('greptile_outside_diff') ||
+    marked('greptile_failed_comments') ||
+    rest.some((line) => THREADLESS.test(plain(line)))
+  if (outside && findings.length === 0) findings.push(stated(null, 'Comments outside the diff'))
+  const score = scoreIn(rest)
+  if (score <= MAX_NEGATIVE_SCORE) {
+    findings.push({ ...stated(null, `Confidence Score: ${score}/5`), negative: true })
   }
+  if (findings.length > 0) return naming(sha, found(findings))
   if (marked('greptile_summary')) return naming(sha, readSummary(rest, sha))
   const refused = refusal(lines, REFUSAL, body)
   if (refused || !marked('greptile-status')) return refused ?? NONE
-  return /limit|credit|trial/i.test(opening(lines)) ? unavailable(opening(lines), body) : NONE
+  return /\b(?:reviewing|in progress|started)\b/i.test(opening(lines))
+    ? NONE
+    : unavailable(opening(lines) || 'It did not review', body)
 }
 
 /** The summary is edited in place, so it clears only a commit that it names. */
@@ -69,10 +82,14 @@ function readSummary(lines: readonly string[], sha: string | undefined): Reading
     /alt="P[0-3]"|#discussion_r/.test(line) ||
     /^(?:Findings|Comments Outside Diff)\b(?!: None)/i.test(plain(line))
   if (lines.some(listsFindings)) return WRAPPER
-  const score = lines
-    .map((line) => /^Confidence Score: (\d)\/5/i.exec(plain(line))?.[1])
-    .find(Boolean)
-  return sha && score === '5' ? CLEAN : NONE
+  return sha && scoreIn(lines) === 5 ? CLEAN : NONE
+}
+
+/** NaN if the text gives no score. */
+function scoreIn(lines: readonly string[]): number {
+  return Number(
+    lines.map((line) => /^Confidence Score: (\d)\/5/i.exec(plain(line))?.[1]).find(Boolean),
+  )
 }
 
 /** The link's text is the commit's subject, which its author chose, so the last target counts. */

@@ -1,4 +1,6 @@
 import { prose, withoutCode } from '../text/markdown.ts'
+import { readApp } from './apps.ts'
+import { bounded, MAX_BOT_FINDINGS, MAX_PERSON_FINDINGS } from './bounds.ts'
 import { bugbot } from './bugbot.ts'
 import { claude } from './claude.ts'
 import { coderabbit } from './coderabbit.ts'
@@ -9,6 +11,7 @@ import { greptile } from './greptile.ts'
 import { readPerson } from './people.ts'
 import { found, NONE, naming } from './reading.ts'
 import type { Reading, Reviewer, Text } from './types.ts'
+import { withUnread } from './unread.ts'
 import { readVerdict } from './verdict.ts'
 
 /** Keyed by the name that a policy uses. */
@@ -40,7 +43,26 @@ export function readText(login: string, text: Text): Reading {
   const bot = botNamed(login)
   // An App may run other checks besides its review.
   if (text.kind === 'check' && botOfCheck(text.name) !== bot) return NONE
-  const own = bot ? REVIEWERS[bot].read(text) : readPerson(text)
+  if (bot) return bounded(readBot(REVIEWERS[bot], text), MAX_BOT_FINDINGS)
+  const isApp = login.endsWith('[bot]')
+  const reading = withVerdict(isApp ? readApp(text) : readPerson(text), text, false)
+  return bounded(reading, isApp ? MAX_BOT_FINDINGS : MAX_PERSON_FINDINGS)
+}
+
+function readBot(bot: Reviewer, text: Text): Reading {
+  const reading = withVerdict(withUnread(bot.read(text), text, bot.vocabulary), text, true)
+  if (reading.type !== 'none' || reading.wrapper || reading.void || reading.declined) return reading
+  if (text.kind !== 'review' && text.kind !== 'comment') return reading
+  const [first] = prose(text.body)
+  // A comment that opens with a mention or a quote answers someone.
+  const chats =
+    text.kind === 'comment' && (/^\W{0,2}@\w/.test(first ?? '') || /^> [^[]/.test(text.body))
+  const known = !text.body.trim() || chats || bot.chatter.test(text.body) || readVerdict(text.body)
+  return known ? reading : { ...reading, unrecognised: true }
+}
+
+/** Combines what a text says in words with its structured verdict, if it has one. */
+function withVerdict(own: Reading, text: Text, byKnownBot: boolean): Reading {
   const verdict = text.kind === 'review' || text.kind === 'comment' ? readVerdict(text.body) : null
   if (!verdict || (own.type === 'none' && own.void)) return own
 
@@ -52,7 +74,7 @@ export function readText(login: string, text: Text): Reading {
   if (own.type === 'none') return own.wrapper || verdict.type === 'none' ? own : verdict
   // The small remarks that a person writes beside a SHIP are its advisories.
   const advisory =
-    !bot &&
+    !byKnownBot &&
     own.type === 'finding' &&
     own.findings.every(({ severity }) => severity === 'minor' || severity === 'nit')
   return advisory && verdict.type === 'clean' ? verdict : own

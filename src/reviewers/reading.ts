@@ -1,10 +1,13 @@
 import { excerpt } from '../text/quote.ts'
-import type { Reading, Severity, StatedFinding } from './types.ts'
+import { type Reading, SEVERITIES, type Severity, type StatedFinding } from './types.ts'
 
 export const NONE: Reading = { type: 'none' }
 export const WRAPPER: Reading = { type: 'none', wrapper: true }
+export const DECLINED: Reading = { type: 'none', declined: true }
 export const CLEAN: Reading = { type: 'clean' }
 export const PROGRESS: Reading = { type: 'progress' }
+
+const MAX_PATH = 300
 
 const LEVELS: Record<string, Severity> = {
   p0: 'critical',
@@ -27,6 +30,15 @@ export function severityOf(level = ''): Severity | null {
   return Object.hasOwn(LEVELS, key) ? (LEVELS[key] ?? null) : null
 }
 
+export function worstOf(severities: readonly (Severity | null)[]): Severity | null {
+  return SEVERITIES.find((severity) => severities.includes(severity)) ?? null
+}
+
+/** Any severity is worse than none. */
+export function isWorse(severity: Severity | null, than: Severity | null): boolean {
+  return severity !== than && worstOf([severity, than]) === severity
+}
+
 /** A line without its tags, images, link targets and emphasis. */
 export function plain(line = ''): string {
   return line
@@ -43,7 +55,7 @@ export function stated(
   title: string | undefined,
   where: { path?: string | undefined; comment?: number | undefined } = {},
 ): StatedFinding {
-  const path = where.path && excerpt(where.path, 1000)
+  const path = where.path && excerpt(where.path, MAX_PATH)
   return {
     severity,
     title: excerpt(plain(title)) || 'Untitled finding',

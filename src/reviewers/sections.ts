@@ -8,7 +8,7 @@ export interface Section {
   lines: string[]
 }
 
-/** Splits out the parts whose heading or `<summary>` matches `title`, each up to its `</details>`. */
+/** Splits out the parts whose heading, bold title or `<summary>` matches `title`, each up to its `</details>`. */
 export function splitSections(lines: readonly string[], title: RegExp) {
   const sections: Section[] = []
   const rest: string[] = []
@@ -16,10 +16,12 @@ export function splitSections(lines: readonly string[], title: RegExp) {
   let depth = 0
   for (const line of lines) {
     depth += line.match(/<details\b/g)?.length ?? 0
-    const heading = /^#|<summary>/.test(line) ? plain(line).replace(/^[^a-z\d]+/i, '') : ''
+    const heading = /^#|<summary>|^\*\*[^*]+\*\*$/.test(line)
+      ? plain(line).replace(/^[^a-z\d]+/i, '')
+      : ''
     if (title.test(heading)) {
       open = { lines: [], depth }
-      const count = Number(/\((\d+)\)/.exec(heading)?.[1] ?? 0)
+      const count = Number(/(?:\(|: )(\d+)/.exec(heading)?.[1] ?? 0)
       sections.push({ title: heading, count, lines: open.lines })
     } else {
       const owner = open?.lines ?? rest

@@ -42,6 +42,16 @@ export type Reading = { sha?: string } & (
   | { type: 'none'; wrapper?: true; void?: true; declined?: true; unrecognised?: true }
 )
 
+/** How a bot marks a finding, in any layout. Badges and "Severity: High" count for every bot. */
+export interface Vocabulary {
+  /** Matches each of its words for a severity. */
+  words: RegExp
+  /** The emoji that state a severity with no word beside them. */
+  emoji?: Readonly<Record<string, Severity>>
+  /** Matches a line or HTML comment that it adds once to each finding. */
+  marker?: RegExp
+}
+
 export interface Reviewer {
   /** How messages name it. */
   title: string
@@ -57,5 +67,8 @@ export interface Reviewer {
   trigger: RegExp | null
   /** Whether 👍 and 👀 on the pull request are its signals. */
   reacts: boolean
+  vocabulary: Vocabulary
+  /** Matches its texts that are known to hold no answer, such as walkthroughs and help. */
+  chatter: RegExp
   read(text: Text): Reading
 }

@@ -1,5 +1,5 @@
 // Tells a writer's own words from what they only show: quotes, code and HTML comments.
-// It is one pass with no recursion, because a full parser takes a second on 60 KB of nested
+// It takes linear time, because a full parser takes a second on 60 KB of nested
 // quotes, and drops whatever follows a list that is nested past its limit.
 
 export interface Line {
@@ -13,6 +13,8 @@ export interface Line {
   continues?: boolean
   /** Fence: its language, in lower case. */
   language?: string
+  /** From `scanThroughQuotes`: whether it stands inside a quote. */
+  quoted?: boolean
 }
 
 const LIST_MARKER = /(?:[-+*]|\d{1,9}[.)])[ \t]{1,4}/y
@@ -21,7 +23,19 @@ const HEADING_OR_RULE = /^(?:#{1,6}(?:\s|$)|-{3,}$|={3,}$|\*{3,}$)/
 const BLOCK_START = /^\s*(?:$|[-+*]\s|\d{1,9}[.)]\s|#{1,6}\s|>|```|~~~)/
 const SHOWING_TAG = /^<(pre|code|blockquote)[\s>]/i
 
+/** Quotes nested more deeply than this come back as lines of kind `quote`. */
+const MAX_QUOTE_DEPTH = 6
+
 export function scan(body: string): Line[] {
+  return scanBlocks(body, 0)
+}
+
+/** Reads what stands in quotes as it reads the rest, since bots use quotes as boxes. */
+export function scanThroughQuotes(body: string): Line[] {
+  return scanBlocks(body.replace(/<\/?blockquote\b[^<>]*>/gi, '<div>'), MAX_QUOTE_DEPTH)
+}
+
+function scanBlocks(body: string, quotesToOpen: number): Line[] {
   const rows = body.replace(/^\uFEFF/, '').split(/\r\n?|\n/)
   const withoutComments = commentRemover(rows)
   const lines: Line[] = []
@@ -58,6 +72,15 @@ export function scan(body: string): Line[] {
       lines.push({ kind: 'fence', language, text: rows.slice(at + 1, end).join('\n') })
       at = next - 1
       paragraph = null
+    } else if (quotesToOpen > 0 && text.startsWith('>')) {
+      const quote = [text]
+      while (rows[at + 1]?.trimStart().startsWith('>')) quote.push(rows[++at] ?? '')
+      const inner = quote.map((one) => one.replace(/^\s*> ?/, '')).join('\n')
+      for (const line of scanBlocks(inner, quotesToOpen - 1)) {
+        line.quoted = true
+        lines.push(line)
+      }
+      paragraph = null
     } else if (text.startsWith('>') || (paragraph === 'quote' && !listed && !standsAlone)) {
       // A line directly under a quoted paragraph is part of the quote, even with no `>`.
       const quoted = text.replace(/^[>\s]+/, '')
@@ -66,7 +89,8 @@ export function scan(body: string): Line[] {
     } else if (tag) {
       const end = tagEnd(rows, at, tag)
       const after = text.slice(text.toLowerCase().lastIndexOf(`</${tag}>`) + tag.length + 3)
-      if (end === at && tag === 'code' && after) lines.push({ kind: 'prose', text, listed })
+      const shows = quotesToOpen > 0 || (tag === 'code' && after)
+      if (end === at && shows) lines.push({ kind: 'prose', text, listed })
       at = end
       paragraph = null
     } else {

@@ -11,6 +11,7 @@ import {
   review,
   SHA,
   unavailable,
+  unrecognised,
   wrapper,
 } from './fixtures.ts'
 
@@ -28,7 +29,7 @@ reads('cursor[bot]', [
     review('✅ Bugbot reviewed your changes and found no bugs!'),
     clean,
   ],
-  ['a summary with the footer', comment('Adds tax.', FOOTER), at(none)],
+  ['a summary with the footer', comment('Adds tax.', FOOTER), at(unrecognised)],
   ['a review with threads', review('Bugbot found 1 potential issue.', FOOTER), at(wrapper)],
   ['a stale review', review('<!-- BUGBOT_REVIEW_STALE -->', CLEAR), { type: 'none', void: true }],
   [

@@ -10,6 +10,7 @@ import {
   refusals,
   review,
   unavailable,
+  unrecognised,
   wrapper,
 } from './fixtures.ts'
 
@@ -25,8 +26,12 @@ reads('claude[bot]', [
   ["the Action's own header", inline('**Critical:** Leak'), finding('critical', 'Leak')],
   ['a finding in a review', review('No bugs found.', '- 🔴 Race'), finding('major', 'Race')],
   ['a clean review', review("I reviewed this and didn't find any bugs."), clean],
-  ['a review with a reservation', review('I found no bugs. But a person should look.'), none],
-  ['nothing new', review('No new blocking issues. I found no bugs.'), none],
+  [
+    'a review with a reservation',
+    review('I found no bugs. But a person should look.'),
+    unrecognised,
+  ],
+  ['nothing new', review('No new blocking issues. I found no bugs.'), unrecognised],
   [
     'a clean Action',
     comment('## Code review', 'No issues found. Checked for bugs and CLAUDE.md compliance.'),
@@ -37,7 +42,10 @@ reads('claude[bot]', [
     comment('### Code review', 'Found 2 issues:'),
     finding(null, 'Found 2 issues:'),
   ],
-  ['a working Action', comment('Claude Code is working…', '🔴 Draft'), progress],
+  ['a working Action', comment('Claude Code is working…', '- [ ] Read the diff'), progress],
+  ['a clean title', review('**Code review found no issues**', 'It moves one file.'), clean],
+  ['LGTM', review('LGTM, it moves one file.'), clean],
+  ['LGTM with a condition', review('LGTM, but the lock must be freed.'), unrecognised],
   ['a clean check', check('neutral', `${MARKER}\n${tally(0)}`), clean],
   ['a check with findings', check('neutral', `${MARKER}\n${tally(2)}`), wrapper],
   ['a check with no marker', check('success', tally(0)), none],

@@ -14,6 +14,7 @@ import {
   review,
   SHA,
   unavailable,
+  unrecognised,
   wrapper,
 } from './fixtures.ts'
 
@@ -85,7 +86,7 @@ reads('coderabbitai[bot]', [
     clean,
   ],
   ['a clean summary', comment(recent(NOTHING, RANGE)), at(clean)],
-  ['a clean summary with no commit', comment(recent(NOTHING)), none],
+  ['a clean summary with no commit', comment(recent(NOTHING)), unrecognised],
   ['the clean sentence in a walkthrough', comment('## Walkthrough', NOTHING, RANGE), none],
   [
     'progress beside an older result',
@@ -107,6 +108,49 @@ reads('coderabbitai[bot]', [
     'an acknowledgement',
     comment(REPLY, details('Actions performed', 'Full review triggered.')),
     progress,
+  ],
+  [
+    'a section under a bold title',
+    review(
+      '> **Outside diff range comments (1)**\n>\n> `lib/tax.ts:3-4`\n> **Style** | **🟠 Major**\n>\n> **Round once**',
+    ),
+    finding('major', 'Round once', { path }),
+  ],
+  [
+    'a graded remark among praise',
+    review(
+      details(
+        'Additional comments: 2',
+        details(
+          'lib/tax.ts-3-3: 2',
+          '`3`: **Major** · **Style**',
+          '**Round once**',
+          '`9`: **Nice**',
+        ),
+      ),
+    ),
+    finding('major', 'Round once', { path }),
+  ],
+  [
+    'a clean status block',
+    comment(
+      '<!-- recent_review_status_start -->',
+      NOTHING,
+      '<!-- recent_review_status_end -->',
+      recent(RANGE),
+    ),
+    at(clean),
+  ],
+  ['a clean summary with no blocks', comment(notice('summarize'), NOTHING, RANGE), at(clean)],
+  [
+    'a summary whose walkthrough has the clean sentence',
+    comment(notice('summarize'), '## Walkthrough', NOTHING, RANGE),
+    none,
+  ],
+  [
+    'a declined request',
+    comment(REPLY, details('Action not completed', 'Already reviewed the last commit.')),
+    { type: 'none', declined: true },
   ],
   ['a running check', check(null), progress],
   ['a green check', check('success', 'Review completed'), none],

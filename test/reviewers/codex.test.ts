@@ -12,6 +12,7 @@ import {
   review,
   SHA,
   unavailable,
+  unrecognised,
   wrapper,
 } from './fixtures.ts'
 
@@ -46,8 +47,8 @@ reads('chatgpt-codex-connector[bot]', [
   ['the review around its threads', review('### 💡 Codex Review', COMMIT), at(wrapper)],
   ['clean', comment(`${CLEAR} Bravo.`, COMMIT), at(clean)],
   ['clean, naming no commit', comment(CLEAR), clean],
-  ['the clean sentence, quoted', comment(`I cannot say "${CLEAR}"`), none],
-  ['the clean sentence, taken back', comment(`${CLEAR} However, the lock leaks.`), none],
+  ['the clean sentence, quoted', comment(`I cannot say "${CLEAR}"`), unrecognised],
+  ['the clean sentence, taken back', comment(`${CLEAR} However, the lock leaks.`), unrecognised],
   ['a clean summary', state('completed', false), at(clean)],
   ['a summary with findings', state('completed', true), at(wrapper)],
   ['a summary that does not say', state('completed', null), at(none)],
@@ -61,10 +62,17 @@ reads('chatgpt-codex-connector[bot]', [
   ['a broken summary', comment(SUMMARY, '<!-- codex-review-state:v1 { -->'), none],
   ['a completed table', table('Completed'), at(none)],
   ['a running table', table('Running'), at(progress)],
+  [
+    'a notice about the asker',
+    comment('To use Codex here, sign in.'),
+    { type: 'unavailable', reason: 'To use Codex here, sign in.', asker: true },
+  ],
+  ['an empty review', review(''), none],
+  ['an answer to someone', comment('@rita It rounds down.'), none],
   ...refusals(
     comment,
     'You have reached your Codex usage limits.',
-    'To use Codex here, create an environment.',
+    'Codex usage limits have been reached for this team.',
     'This workspace is deactivated.',
     'Codex Review: Something went wrong.',
   ),

@@ -8,6 +8,7 @@ import {
   refusals,
   reply,
   review,
+  unrecognised,
   wrapper,
 } from './fixtures.ts'
 
@@ -26,7 +27,7 @@ reads('Copilot[bot]', [
 
 reads('copilot-pull-request-reviewer[bot]', [
   ['no new comments', review(tally('no new')), clean],
-  ['no files read', review(tally('no', 0)), none],
+  ['no files read', review(tally('no', 0)), unrecognised],
   ['some comments', review(tally('3')), wrapper],
   [
     'a suppressed comment',
@@ -62,8 +63,8 @@ reads('copilot-pull-request-reviewer[bot]', [
   [
     'a closer look',
     review('### 🔵 Needs a closer look', 'Untested', APPROVE),
-    finding(null, 'Untested'),
+    finding(null, 'Untested', { negative: true }),
   ],
-  ['an overview alone', review('## Pull request overview'), none],
+  ['an overview alone', review('## Pull request overview'), unrecognised],
   ...refusals(review, "Copilot wasn't able to review any files.", 'Copilot encountered an error.'),
 ])

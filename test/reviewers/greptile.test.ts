@@ -10,6 +10,7 @@ import {
   reads,
   refusals,
   SHA,
+  unavailable,
   wrapper,
 } from './fixtures.ts'
 
@@ -36,12 +37,24 @@ reads('greptile-apps[bot]', [
     finding('minor', 'Slow', { path: 'lib/tax.ts' }),
   ],
   ['an unreadable one', comment(OUTSIDE, '?'), finding(null, 'Comments outside the diff')],
+  [
+    'comments with no badge',
+    comment('<details><summary>Additional Comments (2)</summary>', '?'),
+    finding(null, 'Comments outside the diff'),
+  ],
+  ['a low score', summary(2), at(finding(null, 'Confidence Score: 2/5', { negative: true }))],
+  [
+    'a status notice',
+    comment('<!-- greptile-status -->', 'Drafts are left out.'),
+    unavailable('Drafts are left out.'),
+  ],
   ['a clean check', check('success', '4 files reviewed, 0 comments added'), clean],
   ['a check with ten comments', check('success', '4 files reviewed, 10 comments added'), wrapper],
   ['a green check', check('success'), none],
   ...refusals(
     comment,
     'No reviewable files.',
+    'Greptile encountered an error.',
     'Your trial has ended.',
     'You hit your credit limit.',
   ),
