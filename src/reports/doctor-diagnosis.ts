@@ -2,6 +2,7 @@
 import { list, sentence } from '../clearance/words.ts'
 import { PERMISSIONS } from '../github/permissions.ts'
 import { EVENTS } from '../webhook/receive.ts'
+import { botProblems } from './doctor-bots.ts'
 import { policyProblems } from './doctor-policy.ts'
 import { methodProblems, ruleProblems } from './doctor-rules.ts'
 import {
@@ -18,6 +19,7 @@ const SUBJECTS = {
   protection: "the default branch's rules",
   governing: 'the policy',
   hiddenTeams: "the policy's teams",
+  botActivity: 'recent pull requests',
 } as const
 
 export function diagnose(setup: Setup): Diagnosis {
@@ -27,6 +29,7 @@ export function diagnose(setup: Setup): Diagnosis {
     ...unreadable(setup),
     ...(installation.value ? installationProblems(installation.value) : []),
     ...(governing.value ? policyProblems(governing.value, settings, hiddenTeams.value ?? []) : []),
+    ...(policy ? botProblems(policy, setup.botActivity.value ?? []) : []),
     ...(protection.value
       ? ruleProblems(protection.value, policy?.mode, Number(settings.GITHUB_APP_ID))
       : []),

@@ -27,6 +27,15 @@ export interface Protection {
   branch: Branch & { protection?: { enabled?: boolean } }
 }
 
+/** From the stored status of one pull request. */
+export interface BotActivity {
+  number: number
+  /** The Apps that raised findings and that the policy did not name. */
+  otherApps: string[]
+  /** What awaited bots posted that Clearhead could not read. */
+  unrecognised: { by: string; url: string | null }[]
+}
+
 export interface Setup {
   settings: Settings
   installation: Read<Installation>
@@ -35,6 +44,7 @@ export interface Setup {
   governing: Read<Governing>
   /** The policy's teams whose members cannot be listed. */
   hiddenTeams: Read<string[]>
+  botActivity: Read<BotActivity[]>
 }
 
 export interface Problem {

@@ -6,6 +6,7 @@ import { governingPolicy, readPolicyFile } from '../github/policy-file.ts'
 import { readBranch, readRules, readTeam } from '../github/rules.ts'
 import type { Repo } from '../ledger/repos.ts'
 import { messageOf, type Services } from '../services.ts'
+import { readBotActivity } from './doctor-bots.ts'
 import { diagnose } from './doctor-diagnosis.ts'
 import type { Diagnosis, Installation, Read, RepoSettings, Setup } from './doctor-setup.ts'
 
@@ -18,7 +19,7 @@ export async function runDoctor(services: Services, repo: Repo): Promise<Diagnos
   return diagnose(await readSetup(services, repo))
 }
 
-export async function readSetup({ app, settings, now }: Services, repo: Repo): Promise<Setup> {
+export async function readSetup({ app, db, settings, now }: Services, repo: Repo): Promise<Setup> {
   const budget = { left: MOST_REQUESTS }
   const github = app.asInstallation(repo.installationId, budget)
   const name = { owner: repo.owner, repo: repo.name }
@@ -38,28 +39,30 @@ export async function readSetup({ app, settings, now }: Services, repo: Repo): P
       repo.lastValid,
     ),
   )
-  const [installation, repository, protection, governing, hiddenTeams] = await Promise.all([
-    attempt(app.asApp(budget).rest<Installation>('GET /repos/{owner}/{repo}/installation', name)),
-    attempt(about),
-    attempt(
-      about.then(async ({ default_branch: base }) => {
-        const [rules, branch] = await Promise.all([
-          readRules(github, name, base),
-          readBranch(github, name, base),
-        ])
-        return { base, rules, branch }
-      }),
-    ),
-    attempt(policy),
-    attempt(
-      policy.then(async ({ policy }) => {
-        const teams = teamsOf(policy)
-        const members = await Promise.all(teams.map((team) => readTeam(github, team)))
-        return teams.filter((_, i) => !members[i])
-      }),
-    ),
-  ])
-  return { settings, installation, repository, protection, governing, hiddenTeams }
+  const [installation, repository, protection, governing, hiddenTeams, botActivity] =
+    await Promise.all([
+      attempt(app.asApp(budget).rest<Installation>('GET /repos/{owner}/{repo}/installation', name)),
+      attempt(about),
+      attempt(
+        about.then(async ({ default_branch: base }) => {
+          const [rules, branch] = await Promise.all([
+            readRules(github, name, base),
+            readBranch(github, name, base),
+          ])
+          return { base, rules, branch }
+        }),
+      ),
+      attempt(policy),
+      attempt(
+        policy.then(async ({ policy }) => {
+          const teams = teamsOf(policy)
+          const members = await Promise.all(teams.map((team) => readTeam(github, team)))
+          return teams.filter((_, i) => !members[i])
+        }),
+      ),
+      attempt(readBotActivity(db, repo.id)),
+    ])
+  return { settings, installation, repository, protection, governing, hiddenTeams, botActivity }
 }
 
 function attempt<T>(read: Promise<T>): Promise<Read<T>> {

@@ -162,3 +162,18 @@ test.concurrent('the doctor judges by the policy before the typo', async () => {
   const { problems } = await (await worker.api(`/api/repos/${repo.fullName}/doctor`)).json()
   expect(problems.map(({ id }) => id)).toEqual(expect.arrayContaining(['policy', 'allow-author']))
 })
+
+test.concurrent("the doctor names other Apps, and links to an awaited bot's odd post", async () => {
+  const repo = await world.repo({ policy: merging({ bots: { codex: { role: 'blocks' } } }) })
+  const pull = await repo.open({ ci: 'green' })
+  await world.tick()
+  await pull.thread('lintwise[bot]', 'P1: This query can be injected.')
+  await pull.comment('chatgpt-codex-connector[bot]', 'Here is a haiku about your branch.')
+  await pull.status()
+  const { problems } = await (await worker.api(`/api/repos/${repo.fullName}/doctor`)).json()
+  const said = Object.fromEntries(problems.map(({ id, problem }) => [id, problem]))
+  expect(said).toMatchObject({
+    'other-apps': expect.stringContaining('lintwise[bot]'),
+    unrecognised: expect.stringContaining(`/pull/${pull.number}#issuecomment-`),
+  })
+})

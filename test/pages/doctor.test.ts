@@ -30,6 +30,7 @@ function examine(change) {
     protection: { value: { base: 'main', rules, branch } },
     governing: { value: { policy: parsePolicy(policy).policy, problem } },
     hiddenTeams: { value: teams },
+    botActivity: { value: change.activity ?? [] },
     ...change.unread,
   })
 }
@@ -38,6 +39,15 @@ const granted = (more, rest = {}) => ({
   installation: { permissions: { ...permissions, ...more }, ...rest },
 })
 const merging = (more) => ({ policy: `mode: merge\n${more}` })
+const onPull = (number, seen) => ({ number, otherApps: [], unrecognised: [], ...seen })
+const raisedBy = (...otherApps) => ({
+  activity: [onPull(2, { otherApps }), onPull(1, { otherApps })],
+})
+const oddPosts = {
+  activity: [2, 1].map((n) =>
+    onPull(n, { unrecognised: [{ by: 'coderabbitai[bot]', url: `https://github.test/${n}` }] }),
+  ),
+}
 const classic = {
   protection: {
     enabled: true,
@@ -49,6 +59,14 @@ const noSquash = { repository: { allow_squash_merge: false } }
 
 test.each([
   ['a sound setup', {}],
+  [
+    'findings from Apps that the policy has named since',
+    {
+      ...raisedBy('coderabbitai[bot]', 'Lint[bot]'),
+      ...merging("bots: { coderabbit: {} }\nreview: { reviewers: ['lint[bot]'] }"),
+    },
+  ],
+  ['an odd post by a bot that is no longer awaited', oddPosts],
   ['more permission than is needed', granted({ statuses: 'write' })],
   [
     "a person's account, which has no members",
@@ -115,6 +133,14 @@ test.each([
   ['model', 'error', merging('second_read: { enabled: true }'), 'MODEL_URL'],
   ['review-request-token', 'error', merging('bots: { codex: { request: true } }'), 'ask codex'],
   ['sign-in', 'warning', merging('authority: { shared: [owen] }'), 'GITHUB_CLIENT_ID'],
+  ['other-apps', 'warning', raisedBy('coderabbitai[bot]'), 'add coderabbit under "bots"'],
+  ['other-apps', 'warning', raisedBy('a[bot]', 'b[bot]'), 'a[bot] and b[bot] raised findings'],
+  [
+    'unrecognised',
+    'warning',
+    { ...oddPosts, ...merging('bots: { coderabbit: {} }') },
+    'https://github.test/2',
+  ],
   ['allow-author', 'warning', merging('authority: { allow_author: true }'), 'an agent'],
   [
     'actions-trusted',
@@ -122,12 +148,14 @@ test.each([
     merging("authority: { apps: ['github-actions[bot]'] }"),
     'workflow',
   ],
-  ...['installation', 'repository', 'protection', 'governing', 'hiddenTeams'].map((part) => [
-    'unreadable',
-    'error',
-    { unread: { [part]: { failure: `No ${part}` } } },
-    `No ${part}.`,
-  ]),
+  ...['installation', 'repository', 'protection', 'governing', 'hiddenTeams', 'botActivity'].map(
+    (part) => [
+      'unreadable',
+      'error',
+      { unread: { [part]: { failure: `No ${part}` } } },
+      `No ${part}.`,
+    ],
+  ),
 ])('the doctor reports %s (%s), case %#', (id, level, change, words) => {
   const { ok, problems } = examine(change)
   expect(problems).toMatchObject([{ id, level }])
