@@ -1,6 +1,9 @@
 /** What GitHub shows of CI on a head. */
 import type { Account } from './account.ts'
 
+export const CHECK_NAME = 'clearhead'
+const PASSING = ['success', 'neutral', 'skipped']
+
 export interface Check {
   kind: 'run' | 'status'
   id: number
@@ -16,6 +19,21 @@ export interface Check {
   by: Account
   startedAt: number | null
   completedAt: number | null
+  /** Of a status that a rule pins: GitHub would not give the id of the App that posted it. */
+  privateApp?: boolean
+  /** Of a status: each other account's last status of that name, newest first. Absent if not read. */
+  replaced?: Check[]
+}
+
+/** One run of a GitHub Actions workflow. It exists before any of its jobs has a check run. */
+export interface Suite {
+  id: number
+  /** Null without the Actions permission. */
+  workflow: { id: number; name: string; event: string } | null
+  /** These two are in lower case. The conclusion is null until it has finished. */
+  status: string
+  conclusion: string | null
+  createdAt: number
 }
 
 export interface RequiredCheck {
@@ -27,4 +45,25 @@ export interface RequiredCheck {
 export interface CiEvidence {
   /** Null when GitHub's answer was about another commit. */
   checks: Check[] | null
+  /** Null when GitHub did not list them all. Absent from receipts that are older than this field. */
+  suites?: Suite[] | null
+}
+
+export function passed({ conclusion }: { conclusion: string | null }): boolean {
+  return conclusion !== null && PASSING.includes(conclusion)
+}
+
+export function isOwnCheck({ name, app }: Check, us: { id: number } | null): boolean {
+  return name === CHECK_NAME && (!us || app === us.id)
+}
+
+const SUITE_KEY = 'check-suite:'
+
+/** What stands for a suite in a list of the names of awaited checks. */
+export function suiteKey(id: number): string {
+  return `${SUITE_KEY}${id}`
+}
+
+export function isSuiteKey(name: string): boolean {
+  return name.startsWith(SUITE_KEY)
 }

@@ -1,4 +1,5 @@
 /** What a finished pass leaves in memory: what it saw, and when to look or poll again. */
+import { suiteKey } from '../clearance/checks.ts'
 import { earliest } from '../clearance/gates/outcome.ts'
 import { usesReactions } from '../github/gather.ts'
 import type { Policy } from '../policy/index.ts'
@@ -13,14 +14,18 @@ export function planNext(
 ): void {
   const { memory, services } = pass
   const { plan, state } = decision
-  const { pull, checks, reactions } = snapshot
+  const { pull, checks, suites, reactions } = snapshot
   const now = services.now()
   const open = pull.state === 'open'
 
+  const shown = [
+    ...(checks ?? []),
+    ...(suites ?? []).map(({ id, conclusion }) => ({ name: suiteKey(id), conclusion })),
+  ]
   const unshown = (memory.expected?.checks ?? []).filter(
     ({ sha, name, conclusion }) =>
       sha === pull.head &&
-      !checks?.some((check) => check.name === name && check.conclusion === conclusion),
+      !shown.some((check) => check.name === name && check.conclusion === conclusion),
   )
   if (!open || unshown.length === 0 || now > (memory.expected?.until ?? 0))
     memory.expected = undefined

@@ -1,18 +1,36 @@
 /** Reads CI: its share of the snapshot query, and what only further requests can tell. */
 import { GHOST, isApp } from '../clearance/account.ts'
-import type { Check, CiEvidence, RequiredCheck } from '../clearance/checks.ts'
+import {
+  CHECK_NAME,
+  type Check,
+  type CiEvidence,
+  passed,
+  type RequiredCheck,
+} from '../clearance/checks.ts'
 import type { Pull } from '../clearance/snapshot.ts'
-import type { GitHub, RepoName } from './client.ts'
+import { digest } from '../digest.ts'
+import {
+  appAccount,
+  type CiReader,
+  readStatuses,
+  replacedBy,
+  statusCheck,
+  withRunApp,
+  withStatusApp,
+} from './check-sources.ts'
+import { parseSuites, type RawSuites, readSuites, suiteFields } from './check-suites.ts'
 import { accountOf, type Oid, PAGE, type Page, type RawActor, WHO } from './graphql.ts'
-import { allFinished, DAY, type Lookups } from './lookups.ts'
-import { readAppId } from './rules.ts'
+import { allFinished } from './lookups.ts'
 
-/** GitHub may refuse these. Without the Actions permission a run's workflow is hidden, and its suite stands in. */
-export const HIDDEN_CI_FIELDS = ['workflowRun']
+export { HIDDEN_CI_FIELDS } from './check-suites.ts'
 
 /** Fields of a pull request. `$first` is true for the first request of a read. */
 export function checkFields(paging: string): string {
-  return `statusCheckRollup @include(if: $checks) {
+  // The rollup is null until something has reported, so the suites are reached another way.
+  return `suites: commits(last: 1) @include(if: $first) {
+    nodes { commit { ${suiteFields('first: 100')} } }
+  }
+  statusCheckRollup @include(if: $checks) {
     commit { oid }
     contexts(${paging}) {
       totalCount ${PAGE}
@@ -56,6 +74,7 @@ export type RawCheck =
     }
 
 export interface RawCi {
+  suites?: { nodes: ({ commit: RawSuites } | null)[] }
   statusCheckRollup?: { commit: Oid; contexts: Page<RawCheck> } | null
 }
 
@@ -63,26 +82,16 @@ export interface RawCi {
 export function parseCi(pages: RawCi[], head: string): CiEvidence {
   const checked = pages[0]?.statusCheckRollup?.commit?.oid ?? head
   const nodes = pages.flatMap((page) => page.statusCheckRollup?.contexts.nodes ?? [])
-  return { checks: checked === head ? nodes.map(parseCheck) : null }
+  return {
+    checks: checked === head ? nodes.map(parseCheck) : null,
+    suites: parseSuites([pages[0]?.suites?.nodes[0]?.commit], head),
+  }
 }
 
 function parseCheck(raw: RawCheck): Check {
   if (raw.__typename === 'StatusContext') {
-    const at = Date.parse(raw.createdAt)
-    const pending = raw.state === 'PENDING' || raw.state === 'EXPECTED'
-    return {
-      kind: 'status',
-      id: at,
-      name: raw.context,
-      app: null,
-      origin: '',
-      suite: null,
-      conclusion: pending ? null : raw.state.toLowerCase(),
-      title: raw.description ?? '',
-      by: accountOf(raw.creator),
-      startedAt: at,
-      completedAt: pending ? null : at,
-    }
+    const status = statusCheck(raw.context, raw.state, raw.createdAt, accountOf(raw.creator))
+    return { ...status, title: raw.description ?? '' }
   }
   const { databaseId: suite, app, workflowRun: run } = raw.checkSuite
   return {
@@ -95,24 +104,58 @@ function parseCheck(raw: RawCheck): Check {
     suite,
     conclusion: raw.status === 'COMPLETED' ? (raw.conclusion?.toLowerCase() ?? null) : null,
     title: raw.title ?? '',
-    by: app ? { id: GHOST.id, login: `${app.slug}[bot]` } : GHOST,
+    by: app ? appAccount(app.slug) : GHOST,
     startedAt: raw.startedAt ? Date.parse(raw.startedAt) : null,
     completedAt: raw.completedAt ? Date.parse(raw.completedAt) : null,
   }
 }
 
-/** A status names its creator's account, while a rule pins an App's id. */
+/**
+ * Makes no request in the ordinary case. What it does read is reused within a pass while the rollup
+ * stays the same, because a merge may follow only a read that needed no further request.
+ */
 export async function completeCi(
-  { github, lookups }: { github: GitHub; lookups: Lookups; name: RepoName },
-  { checks }: CiEvidence,
-  _pull: Pull,
+  reader: CiReader,
+  { checks, suites }: CiEvidence,
+  pull: Pull,
   required: RequiredCheck[],
 ): Promise<CiEvidence> {
+  if (!checks) return { checks, suites }
+  const { github, lookups, name } = reader
+  const once = <T>(what: string, read: () => Promise<T>): Promise<T> =>
+    lookups.get(
+      { key: `${what}:${pull.head}:${digest(JSON.stringify(checks.filter(isOthers)))}`, keep: 0 },
+      read,
+    )
   const pinned = new Set(required.flatMap(({ name, app }) => (app ? name : [])))
-  const resolved = checks?.map(async (check) => {
-    if (check.kind === 'run' || !pinned.has(check.name) || !isApp(check.by)) return check
-    const lookup = { key: `app:${check.by.login}`, shared: true, keep: DAY }
-    return { ...check, app: await lookups.get(lookup, () => readAppId(github, check.by.login)) }
-  })
-  return { checks: resolved ? await allFinished(resolved) : null }
+  const withApp = async (status: Check): Promise<Check> =>
+    pinned.has(status.name) ? withStatusApp(reader, status) : status
+
+  const complete = async (check: Check): Promise<Check> => {
+    if (check.kind === 'run') return withRunApp(reader, check)
+    const status = await withApp(check)
+    if (!mayBeIgnored(check, pull)) return status
+    const all = await once('statuses', () => readStatuses(reader, pull.head))
+    const replaced = all && replacedBy(check, all)
+    return replaced ? { ...status, replaced: await allFinished(replaced.map(withApp)) } : status
+  }
+  const [completed, allSuites] = await allFinished([
+    allFinished(checks.map(complete)),
+    suites ?? once('suites', () => readSuites(github, name, pull.head)),
+  ])
+  return { checks: completed, suites: allSuites }
+}
+
+/** Clearhead's own check changes between the two reads that lead to a merge. */
+function isOthers({ name }: Check): boolean {
+  return name !== CHECK_NAME
+}
+
+/**
+ * Whether it is worth a request to see what a status replaced. This decides nothing about trust:
+ * if the gate ignores a status whose history was not read, it waits.
+ */
+function mayBeIgnored(status: Check, { author, committers }: Pull): boolean {
+  const wrote = [author, ...committers].some(({ login }) => login === status.by.login)
+  return passed(status) && (wrote || !isApp(status.by))
 }

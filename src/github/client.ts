@@ -33,6 +33,9 @@ interface GraphQLError {
   path?: (string | number)[]
 }
 
+/** A field that may fail without failing the query: in any way, or with one type of error. */
+export type Tolerated = string | { field: string; type: string }
+
 /** What Octokit throws. There is no response when none came. */
 interface Failure {
   message: string
@@ -116,13 +119,13 @@ export class GitHub {
   }
 
   /** A partial answer is an error, unless every field that failed is one of `optional`. */
-  async graphql<T>(query: string, variables: Params, optional: string[] = []): Promise<T> {
+  async graphql<T>(query: string, variables: Params, optional: Tolerated[] = []): Promise<T> {
     const url = `${this.connection.apiUrl.replace(/\/v3$/, '')}/graphql`
     const { text, headers } = await this.text(`POST ${url}`, { query, variables }, 'GraphQL')
     const { data, errors = [] } = parse<{ data?: T; errors?: GraphQLError[] }>('GraphQL', text)
     const limited = errors.find((error) => error.type?.startsWith('RATE_LIMIT'))
     if (limited) throw new GitHubError('GraphQL', 429, limited.message, this.#resumeAt(headers))
-    const error = errors.find(({ path }) => !path?.some((field) => optional.includes(`${field}`)))
+    const error = errors.find((one) => !optional.some((field) => tolerates(field, one)))
     if (error)
       throw new GitHubError('GraphQL', GRAPHQL_STATUS[error.type ?? ''] ?? 502, error.message)
     if (!data) throw new GitHubError('GraphQL', 502, 'the answer held no data')
@@ -183,6 +186,11 @@ export class GitHub {
     const spent = headers.get('x-ratelimit-remaining') === '0' && reset > 0
     return spent ? Math.max(reset, now + 1000) : now + 60_000
   }
+}
+
+function tolerates(tolerated: Tolerated, { path = [], type }: GraphQLError): boolean {
+  if (typeof tolerated === 'string') return path.includes(tolerated)
+  return type === tolerated.type && path.includes(tolerated.field)
 }
 
 function parse<T>(route: string, text: string): T {

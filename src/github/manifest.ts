@@ -5,6 +5,9 @@ import type { Connection } from './client.ts'
 import { PERMISSIONS, type Permission, WORKFLOWS } from './permissions.ts'
 import { postForJson } from './web.ts'
 
+/** An App that writes checks gets `check_suite` without subscribing to it. */
+export const SUBSCRIBED_EVENTS = EVENTS.filter((event) => event !== 'check_suite')
+
 export interface AppChoices {
   name: string
   workflows: boolean
@@ -25,7 +28,7 @@ export function manifestOf(origin: string, choices: AppChoices) {
     setup_url: `${origin}/`,
     // Anyone could install a public App, and so spend this Worker's quota.
     public: false,
-    default_events: EVENTS,
+    default_events: SUBSCRIBED_EVENTS,
     default_permissions: Object.fromEntries(
       permissionsFor(choices).map(({ id, level }) => [id, level]),
     ),

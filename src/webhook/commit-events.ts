@@ -1,13 +1,14 @@
 /** Finds the pull requests that an event about a commit concerns. */
-import { CHECK_NAME } from '../clearance/gates/ci.ts'
+import { CHECK_NAME, suiteKey } from '../clearance/checks.ts'
 import type { CheckNews } from '../coordinator/check-news.ts'
+import { ACTIONS_SLUG } from '../github/check-suites.ts'
 import { openWithHead } from '../ledger/pulls.ts'
 import type { Address } from '../ledger/repos.ts'
 import type { Services } from '../services.ts'
-import * as payloads from './payloads.ts'
+import * as payloads from './commit-payloads.ts'
 import type { News } from './pull-events.ts'
 
-export const COMMIT_EVENTS = ['check_run', 'status', 'merge_group']
+export const COMMIT_EVENTS = ['check_run', 'check_suite', 'status', 'merge_group']
 
 export async function commitNews(
   services: Services,
@@ -20,6 +21,18 @@ export async function commitNews(
     (await openWithHead(services.db, address.id, sha)).map(({ number }) => number)
   const about = (numbers: number[], check: CheckNews): News[] =>
     numbers.map((number) => ({ number, check }))
+  const isUs = (app?: { id?: number | null } | null): boolean =>
+    `${app?.id}` === `${services.settings.GITHUB_APP_ID}`.trim()
+  // "Re-run" on our own check asks us to look again. Anything else about it is our own echo.
+  const aboutUs = async (sha: string): Promise<News[]> =>
+    action === 'rerequested'
+      ? (await numbersOf(sha)).map((number) => ({ number, fresh: true, retry: true }))
+      : []
+  // A fork's pull request is never listed, and one into another repository may be.
+  const concerned = async (sha: string, pulls: payloads.ListedPull[]): Promise<number[]> => {
+    const listed = pulls.filter(({ base, head }) => base.repo.id === address.id && head.sha === sha)
+    return listed[0] ? listed.map(({ number }) => number) : numbersOf(sha)
+  }
 
   if (event === 'merge_group') {
     const { head_sha: sha, head_ref } = payloads.mergeGroup.parse(payload).merge_group
@@ -35,6 +48,18 @@ export async function commitNews(
       conclusion: state === 'pending' ? null : state,
     })
   }
+  if (event === 'check_suite') {
+    const suite = payloads.checkSuite.parse(payload).check_suite
+    const { head_sha: sha, app, conclusion } = suite
+    if (isUs(app)) return aboutUs(sha)
+    if (app?.slug !== ACTIONS_SLUG || action !== 'completed' || !conclusion) return []
+    return about(await concerned(sha, suite.pull_requests), {
+      sha,
+      name: suiteKey(suite.id),
+      conclusion,
+      suite: { runs: suite.latest_check_runs_count },
+    })
+  }
   if (event !== 'check_run') return []
 
   const {
@@ -45,18 +70,8 @@ export async function commitNews(
     app,
     pull_requests,
   } = payloads.checkRun.parse(payload).check_run
-  if (name === CHECK_NAME && `${app?.id}` === `${services.settings.GITHUB_APP_ID}`.trim()) {
-    // "Re-run" on our own check asks us to look again. Anything else about it is our own echo.
-    return action === 'rerequested'
-      ? (await numbersOf(sha)).map((number) => ({ number, fresh: true, retry: true }))
-      : []
-  }
-  // A fork's pull request is never listed, and one into another repository may be.
-  const listed = pull_requests.filter(
-    ({ base, head }) => base.repo.id === address.id && head.sha === sha,
-  )
-  const numbers = listed[0] ? listed.map(({ number }) => number) : await numbersOf(sha)
-  return about(numbers, {
+  if (name === CHECK_NAME && isUs(app)) return aboutUs(sha)
+  return about(await concerned(sha, pull_requests), {
     sha,
     name,
     conclusion: status === 'completed' ? (conclusion ?? null) : null,

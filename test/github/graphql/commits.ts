@@ -130,6 +130,7 @@ export function commitNode(
     statusCheckRollup: () => rollupNode(viewer, repo, commit),
     checkSuites: (paging: Paging) => {
       permit(viewer, repo, 'checks:read')
+      if (repo.quirks.hiddenSuites) throw new Refusal(403, 'Resource not accessible by integration')
       const suites = repo.suites.filter(({ sha }) => sha === commit.sha)
       return connection(suites, paging, (suite) => suiteNode(viewer, repo, suite), byId)
     },

@@ -19,6 +19,8 @@ export interface Quirks {
   freePlan: boolean
   /** The slugs of Apps that GraphQL and `GET /apps/SLUG` refuse to describe. */
   privateApps: string[]
+  /** GraphQL refuses to list a commit's check suites. */
+  hiddenSuites: boolean
   /** The count of changed files reads 0, although the files are listed. */
   zeroChangedFiles: boolean
   /** These paths were replaced by symbolic links, so each is listed twice and counted once. */
@@ -39,6 +41,7 @@ export const DEFAULT_QUIRKS: Quirks = {
   rebindApprovals: true,
   freePlan: false,
   privateApps: [],
+  hiddenSuites: false,
   zeroChangedFiles: false,
   symlinked: [],
   privateMembers: false,

@@ -1,0 +1,97 @@
+/** Reads a commit's check suites, and keeps those of GitHub Actions. */
+import type { Suite } from '../clearance/checks.ts'
+import { excerpt } from '../text/quote.ts'
+import type { GitHub, RepoName, Tolerated } from './client.ts'
+import { PAGE, type Page } from './graphql.ts'
+
+export const ACTIONS_SLUG = 'github-actions'
+const MAX_PAGES = 5
+
+/** GitHub hides a private App, and without the Actions permission it hides a run's workflow. */
+export const HIDDEN_CI_FIELDS: Tolerated[] = [
+  'workflowRun',
+  { field: 'app', type: 'FORBIDDEN' },
+  { field: 'checkSuites', type: 'FORBIDDEN' },
+]
+
+/** Fields of a commit. */
+export function suiteFields(paging: string): string {
+  return `oid checkSuites(${paging}) {
+    ${PAGE}
+    nodes {
+      databaseId status conclusion createdAt app { slug }
+      workflowRun { event workflow { databaseId name } }
+    }
+  }`
+}
+
+const QUERY = `
+query Suites($owner: String!, $repo: String!, $sha: GitObjectID!, $after: String) {
+  repository(owner: $owner, name: $repo) {
+    object(oid: $sha) { ... on Commit { ${suiteFields('first: 100, after: $after')} } }
+  }
+}`.replace(/\s+/g, ' ')
+
+interface RawSuite {
+  databaseId: number
+  status: string
+  conclusion: string | null
+  createdAt: string
+  app: { slug: string } | null
+  workflowRun: { event: string; workflow: { databaseId: number; name: string } } | null
+}
+
+export interface RawSuites {
+  oid: string
+  checkSuites: Page<RawSuite | null> | null
+}
+
+/** Null unless `pages` hold every suite of `sha`. */
+export function parseSuites(pages: (RawSuites | null | undefined)[], sha: string): Suite[] | null {
+  const nodes = pages.flatMap((page) => (page?.oid === sha && page.checkSuites?.nodes) || [null])
+  const known = nodes.filter((node) => node !== null)
+  if (known.length < nodes.length || pages.at(-1)?.checkSuites?.pageInfo.hasNextPage) return null
+  // GitHub makes a suite for every App that could report, and most of those stay queued for ever.
+  return known.filter((raw) => raw.app?.slug === ACTIONS_SLUG || raw.workflowRun).map(parseSuite)
+}
+
+function parseSuite({
+  databaseId,
+  status,
+  conclusion,
+  createdAt,
+  workflowRun: run,
+}: RawSuite): Suite {
+  return {
+    id: databaseId,
+    workflow: run && {
+      id: run.workflow.databaseId,
+      name: excerpt(run.workflow.name, 80),
+      event: run.event,
+    },
+    status: status.toLowerCase(),
+    conclusion: status === 'COMPLETED' ? (conclusion?.toLowerCase() ?? null) : null,
+    createdAt: Date.parse(createdAt),
+  }
+}
+
+/** For a head whose suites the snapshot query did not give whole. */
+export async function readSuites(
+  github: GitHub,
+  name: RepoName,
+  sha: string,
+): Promise<Suite[] | null> {
+  const pages: (RawSuites | null)[] = []
+  let after: string | null = null
+  do {
+    const answer: { repository: { object: RawSuites | null } } = await github.graphql(
+      QUERY,
+      { ...name, sha, after },
+      HIDDEN_CI_FIELDS,
+    )
+    const page = answer.repository.object
+    pages.push(page)
+    after = page?.checkSuites?.pageInfo.hasNextPage ? page.checkSuites.pageInfo.endCursor : null
+  } while (after && pages.length < MAX_PAGES)
+  return parseSuites(pages, sha)
+}
