@@ -34,6 +34,8 @@ export interface Suite {
   status: string
   conclusion: string | null
   createdAt: number
+  /** It looks like a run for a pull request from a fork, which need not be this one. */
+  maybeFork?: boolean
 }
 
 export interface RequiredCheck {
@@ -47,6 +49,8 @@ export interface CiEvidence {
   checks: Check[] | null
   /** Null when GitHub did not list them all. Absent from receipts that are older than this field. */
   suites?: Suite[] | null
+  /** The `owner/name` that the head branch lives in. Only a live read has it, not a snapshot. */
+  headRepo?: string
 }
 
 export function passed({ conclusion }: { conclusion: string | null }): boolean {

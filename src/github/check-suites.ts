@@ -2,14 +2,16 @@
 import type { Suite } from '../clearance/checks.ts'
 import { excerpt } from '../text/quote.ts'
 import type { GitHub, RepoName, Tolerated } from './client.ts'
+import { onRefusal } from './errors.ts'
 import { PAGE, type Page } from './graphql.ts'
 
 export const ACTIONS_SLUG = 'github-actions'
 const MAX_PAGES = 5
 
-/** GitHub hides a private App, and without the Actions permission it hides a run's workflow. */
+/** GitHub hides a private App, a fork's branch, and without the Actions permission a run's workflow. */
 export const HIDDEN_CI_FIELDS: Tolerated[] = [
   'workflowRun',
+  { field: 'branch', type: 'FORBIDDEN' },
   { field: 'app', type: 'FORBIDDEN' },
   { field: 'checkSuites', type: 'FORBIDDEN' },
 ]
@@ -19,7 +21,7 @@ export function suiteFields(paging: string): string {
   return `oid checkSuites(${paging}) {
     ${PAGE}
     nodes {
-      databaseId status conclusion createdAt app { slug }
+      databaseId status conclusion createdAt app { slug } branch { name }
       workflowRun { event workflow { databaseId name } }
     }
   }`
@@ -38,6 +40,7 @@ interface RawSuite {
   conclusion: string | null
   createdAt: string
   app: { slug: string } | null
+  branch: { name: string } | null
   workflowRun: { event: string; workflow: { databaseId: number; name: string } } | null
 }
 
@@ -55,13 +58,11 @@ export function parseSuites(pages: (RawSuites | null | undefined)[], sha: string
   return known.filter((raw) => raw.app?.slug === ACTIONS_SLUG || raw.workflowRun).map(parseSuite)
 }
 
-function parseSuite({
-  databaseId,
-  status,
-  conclusion,
-  createdAt,
-  workflowRun: run,
-}: RawSuite): Suite {
+function parseSuite(raw: RawSuite): Suite {
+  const { databaseId, status, conclusion, createdAt, branch, workflowRun: run } = raw
+  // GitHub names no branch for a fork's run, and usually asks for approval of it.
+  const maybeFork =
+    !!run?.event.startsWith('pull_request') && (!branch || conclusion === 'ACTION_REQUIRED')
   return {
     id: databaseId,
     workflow: run && {
@@ -72,6 +73,7 @@ function parseSuite({
     status: status.toLowerCase(),
     conclusion: status === 'COMPLETED' ? (conclusion?.toLowerCase() ?? null) : null,
     createdAt: Date.parse(createdAt),
+    ...(maybeFork && { maybeFork }),
   }
 }
 
@@ -94,4 +96,31 @@ export async function readSuites(
     after = page?.checkSuites?.pageInfo.hasNextPage ? page.checkSuites.pageInfo.endCursor : null
   } while (after && pages.length < MAX_PAGES)
   return parseSuites(pages, sha)
+}
+
+interface RestRuns {
+  workflow_runs: { check_suite_id?: number; head_repository: { full_name: string } | null }[]
+}
+
+/**
+ * The suites of `sha` that ran for a fork other than `headRepo`. Anyone can start those, by opening
+ * a pull request with the same commit. A run that GitHub does not list is not among them.
+ */
+export async function readForeignSuites(
+  github: GitHub,
+  name: RepoName,
+  sha: string,
+  headRepo: string,
+): Promise<number[]> {
+  const own = [headRepo, `${name.owner}/${name.repo}`].map((repo) => repo.toLowerCase())
+  const { workflow_runs: runs } = await github
+    .rest<RestRuns>('GET /repos/{owner}/{repo}/actions/runs', {
+      ...name,
+      head_sha: sha,
+      per_page: 100,
+    })
+    .catch(onRefusal<RestRuns>({ workflow_runs: [] }, 403, 404))
+  return runs
+    .filter((run) => !own.includes(run.head_repository?.full_name.toLowerCase() ?? ''))
+    .flatMap((run) => run.check_suite_id ?? [])
 }

@@ -6,6 +6,7 @@ import {
   type CiEvidence,
   passed,
   type RequiredCheck,
+  type Suite,
 } from '../clearance/checks.ts'
 import type { Pull } from '../clearance/snapshot.ts'
 import { digest } from '../digest.ts'
@@ -18,11 +19,20 @@ import {
   withRunApp,
   withStatusApp,
 } from './check-sources.ts'
-import { parseSuites, type RawSuites, readSuites, suiteFields } from './check-suites.ts'
+import {
+  parseSuites,
+  type RawSuites,
+  readForeignSuites,
+  readSuites,
+  suiteFields,
+} from './check-suites.ts'
 import { accountOf, type Oid, PAGE, type Page, type RawActor, WHO } from './graphql.ts'
 import { allFinished } from './lookups.ts'
 
 export { HIDDEN_CI_FIELDS } from './check-suites.ts'
+
+/** Not for good, in case GitHub had not listed the newest run yet. */
+const FOREIGN_FOR = 10 * 60_000
 
 /** Fields of a pull request. `$first` is true for the first request of a read. */
 export function checkFields(paging: string): string {
@@ -74,6 +84,7 @@ export type RawCheck =
     }
 
 export interface RawCi {
+  headRepository: { nameWithOwner: string } | null
   suites?: { nodes: ({ commit: RawSuites } | null)[] }
   statusCheckRollup?: { commit: Oid; contexts: Page<RawCheck> } | null
 }
@@ -84,6 +95,7 @@ export function parseCi(pages: RawCi[], head: string): CiEvidence {
   const nodes = pages.flatMap((page) => page.statusCheckRollup?.contexts.nodes ?? [])
   return {
     checks: checked === head ? nodes.map(parseCheck) : null,
+    headRepo: pages[0]?.headRepository?.nameWithOwner,
     suites: parseSuites([pages[0]?.suites?.nodes[0]?.commit], head),
   }
 }
@@ -116,7 +128,7 @@ function parseCheck(raw: RawCheck): Check {
  */
 export async function completeCi(
   reader: CiReader,
-  { checks, suites }: CiEvidence,
+  { checks, suites, headRepo }: CiEvidence,
   pull: Pull,
   required: RequiredCheck[],
 ): Promise<CiEvidence> {
@@ -143,7 +155,24 @@ export async function completeCi(
     allFinished(checks.map(complete)),
     suites ?? once('suites', () => readSuites(github, name, pull.head)),
   ])
-  return { checks: completed, suites: allSuites }
+  return withoutOtherForks(reader, { checks: completed, suites: allSuites }, pull.head, headRepo)
+}
+
+async function withoutOtherForks(
+  { github, lookups, name }: CiReader,
+  { checks, suites }: { checks: Check[]; suites: Suite[] | null },
+  sha: string,
+  headRepo: string | undefined,
+): Promise<CiEvidence> {
+  const newest = suites?.findLast(({ maybeFork }) => maybeFork)
+  if (!suites || !newest || !headRepo) return { checks, suites }
+  const foreign = await lookups.get({ key: `foreign-suites:${newest.id}`, keep: FOREIGN_FOR }, () =>
+    readForeignSuites(github, name, sha, headRepo),
+  )
+  return {
+    checks: checks.filter(({ suite }) => suite === null || !foreign.includes(suite)),
+    suites: suites.filter(({ id }) => !foreign.includes(id)),
+  }
 }
 
 /** Clearhead's own check changes between the two reads that lead to a merge. */

@@ -106,6 +106,23 @@ test.concurrent('a suite that finishes with no further job wakes the pull reques
   await expectMerged(pull)
 })
 
+test.concurrent("a fork's runs of the same commit neither hold nor pass a pull request", async () => {
+  const pull = await approved({ required: [], ci: { required: ['ci'] } }, { ci: 'red' })
+  const theirs = await pull.repo.open({ fork: true, author: 'stranger' })
+  const fork = theirs.state.headRepo
+  await pull.checkRun('ci', 'green', { fork })
+  await expectHeld(pull, 'ci', 'fail')
+  await pull.checkSuite('action_required', { fork, newSuite: true })
+  await pull.checkRun('ci', 'green')
+  await expectMerged(pull)
+})
+
+test.concurrent("a fork's own pull request waits for its runs to be approved", async () => {
+  const pull = await approved({ required: [] }, { fork: true })
+  await pull.checkSuite('action_required', { fork: pull.state.headRepo })
+  await expectHeld(pull, 'ci', 'wait', /awaits approval/)
+})
+
 test.concurrent('a suite past the first hundred is read too', async () => {
   const pull = await approved({}, { ci: 'green', draft: true })
   const { repo } = pull

@@ -10,11 +10,12 @@ export type RunFields = Partial<Omit<CheckRun, 'id' | 'suite'>>
 export function suiteFor(
   hub: Hub,
   repo: RepoState,
-  wanted: Pick<Suite, 'sha' | 'app' | 'workflow'>,
+  wanted: Pick<Suite, 'sha' | 'app' | 'workflow' | 'fork'>,
   fresh = false,
 ) {
   const known = repo.suites.findLast(
-    ({ sha, app, workflow }) =>
+    ({ sha, app, workflow, fork }) =>
+      fork === wanted.fork &&
       sha === wanted.sha &&
       app === wanted.app &&
       workflow?.id === wanted.workflow?.id &&

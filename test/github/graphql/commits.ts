@@ -1,5 +1,5 @@
 import { permit } from '../routes/context.ts'
-import { gitUserJson } from '../shapes/repos.ts'
+import { branchOf, gitUserJson } from '../shapes/repos.ts'
 import { blobOid, firstParents } from '../state/git.ts'
 import { maybeTimestamp, Refusal, timestamp } from '../state/hub.ts'
 import { listedRuns, listedStatuses, runsOf, suiteState } from '../state/rules.ts'
@@ -36,6 +36,7 @@ function suiteNode(viewer: Viewer, repo: RepoState, suite: Suite) {
     conclusion: () => state().conclusion?.toUpperCase(),
     createdAt: () => timestamp(suite.createdAt),
     updatedAt: () => timestamp(suite.updatedAt),
+    branch: () => (suite.fork ? null : { name: branchOf(repo, suite) }),
     checkRuns: (paging: Paging) =>
       connection(runsOf(repo, suite), paging, (run) => runNode(viewer, repo, run)),
     app: () => {

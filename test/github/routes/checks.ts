@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { createRun, type RunFields, suiteFor, updateRun } from '../actions/checks.ts'
-import { checkRunJson, statusJson } from '../shapes/repos.ts'
+import { checkRunJson, statusJson, workflowRunJson } from '../shapes/repos.ts'
 import { resolveRef } from '../state/git.ts'
 import { found, Refusal } from '../state/hub.ts'
 import { listedRuns } from '../state/rules.ts'
@@ -72,4 +72,13 @@ export const checks = router()
     // Unlike the rollup, this lists the statuses that a later one replaced.
     const statuses = repo.statuses.filter((status) => status.sha === sha).reverse()
     return paged(c, statuses, (page) => page.map((status) => statusJson(repo, status)))
+  })
+  .get(`${R}/actions/runs`, (c) => {
+    const { hub, repo, query } = repoOf(c, 'actions:read')
+    const sha = query.get('head_sha')
+    const runs = repo.suites.filter((suite) => suite.workflow && (!sha || suite.sha === sha))
+    return paged(c, runs.reverse(), (page) => ({
+      total_count: runs.length,
+      workflow_runs: page.map((run) => workflowRunJson(repo, run, found(hub.commits.get(run.sha)))),
+    }))
   })

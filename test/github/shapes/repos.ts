@@ -174,6 +174,36 @@ export function checkSuiteJson(repo: RepoState, suite: Suite, commit: Commit) {
   }
 }
 
+export const branchOf = (repo: RepoState, { sha, fork }: Suite) =>
+  [...(fork ?? repo).branches].find(([, tip]) => tip.sha === sha)?.[0] ?? repo.defaultBranch
+
+export function workflowRunJson(repo: RepoState, suite: Suite, commit: Commit) {
+  const url = `${apiUrl(repo)}/actions/runs/${suite.id}`
+  const links = ['jobs', 'logs', 'check_suite', 'artifacts', 'cancel', 'rerun', 'workflow']
+  return {
+    id: suite.id,
+    node_id: `WFR_${suite.id}`,
+    check_suite_id: suite.id,
+    workflow_id: suite.workflow?.id,
+    event: suite.workflow?.event,
+    path: `.github/workflows/${suite.workflow?.id}.yml`,
+    display_title: commit.message,
+    run_number: 1,
+    ...suiteState(repo, suite),
+    head_branch: branchOf(repo, suite),
+    head_sha: suite.sha,
+    head_commit: eventCommitJson(commit),
+    repository: repoJson(repo),
+    head_repository: repoJson(suite.fork ?? repo),
+    pull_requests: pullsOfSuite(repo, suite),
+    created_at: timestamp(suite.createdAt),
+    updated_at: timestamp(suite.updatedAt),
+    url,
+    html_url: `${webUrl(repo)}/actions/runs/${suite.id}`,
+    ...Object.fromEntries(links.map((link) => [`${link}_url`, `${url}/${link}`])),
+  }
+}
+
 export const statusJson = (repo: RepoState, status: Status) => ({
   id: status.id,
   node_id: `SC_${status.id}`,

@@ -86,6 +86,8 @@ export interface Suite {
   sha: string
   app: App
   workflow?: { id: number; name: string; event: string }
+  /** The fork whose pull request started this workflow run. */
+  fork?: RepoState
   createdAt: number
   updatedAt: number
   /** What a test said of the suite. Without it, the suite's state follows from its runs. */

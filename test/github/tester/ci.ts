@@ -12,6 +12,8 @@ export interface SuiteOptions {
   event?: string
   /** Start another run of the workflow, which leaves the earlier one listed. */
   newSuite?: boolean
+  /** The run is for a pull request from this fork: its `state.headRepo`. */
+  fork?: RepoState
 }
 
 export interface CheckOptions extends SuiteOptions {
@@ -39,7 +41,12 @@ function suiteOf(hub: Hub, repo: RepoState, sha: string, options: SuiteOptions) 
   const { app: slug = 'github-actions', workflow: name = 'CI', event = 'pull_request' } = options
   const id = Number.parseInt(sha1(name).slice(0, 7), 16)
   const workflow = slug === 'github-actions' ? { id, name, event } : undefined
-  return suiteFor(hub, repo, { sha, app: app(hub, slug), workflow }, options.newSuite)
+  return suiteFor(
+    hub,
+    repo,
+    { sha, app: app(hub, slug), workflow, fork: options.fork },
+    options.newSuite,
+  )
 }
 
 /**
