@@ -30,7 +30,10 @@ export const bugbot: Reviewer = {
   request: { comment: 'bugbot run' },
   trigger: /\bbugbot\s+run\b|(?:@|\b)cursor\s+review\b/i,
   reacts: false,
-  vocabulary: { words: /^(?:critical|high|medium|low)$/i, marker: /^<!-- BUGBOT_BUG_ID/ },
+  vocabulary: {
+    words: /^(?:critical|high|medium|low)$/i,
+    markers: [/^<!-- BUGBOT_BUG_ID/, /^\W{0,4}Bug: /],
+  },
   chatter: /CURSOR_SUMMARY|BUGBOT_AUTOFIX|Bugbot Autofix|Cursor Agent can help/,
   read,
 }

@@ -42,7 +42,10 @@ export const coderabbit: Reviewer = {
   request: { comment: '@coderabbitai review' },
   trigger: /@coderabbit(?:ai)?[\s,:]+(?:please\s+)?(?:full\s+)?review\b/i,
   reacts: false,
-  vocabulary: { words: /^(?:critical|major|minor|trivial|nitpick)$/i, marker: /^<!-- cr-comment:/ },
+  vocabulary: {
+    words: /^(?:critical|major|minor|trivial|nitpick)$/i,
+    markers: [/^<!-- cr-comment:/, /(?:⚠ Potential issue|🛠 Refactor suggestion)\*/u],
+  },
   chatter:
     /auto-generated reply by CodeRabbit|<!-- walkthrough_start|^## Walkthrough|auto-generated comment: (?:summarize|release notes) by/m,
   read,

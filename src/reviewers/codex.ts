@@ -32,7 +32,7 @@ export const codex: Reviewer = {
   request: { comment: '@codex review' },
   trigger: /@codex[\s,:]+(?:(?:please|can|could|you|security|code)\s+){0,3}(?:re-?)?review\b/i,
   reacts: true,
-  vocabulary: { words: /^p[0-3]$/i, marker: /^<!-- codex-[a-z-]*finding:/ },
+  vocabulary: { words: /^p[0-3]$/i, markers: [/^<!-- codex-[a-z-]*finding:/] },
   chatter: /<!-- codex-pull-request-review-summary|No security issues were found|\[View task/,
   read,
 }

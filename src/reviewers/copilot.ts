@@ -19,8 +19,10 @@ const SECTION =
   /^(?:Resolved\b|\d+ resolved\b|(?:Previously missed|Suppressed comments|Comments suppressed)[a-z ]* \(\d+\))/i
 const LEVEL = /alt="(Critical|High|Medium|Low) severity"/
 const LOCATION = /^(?:\*\*|`)([^*`]+):\d+(?:-\d+)?(?:\*\*|`)$/
-const APPROVAL = /^#+ \W*Approval recommended\W*$/
-const NEGATIVE = /^#+ \W*(?:Changes recommended|Needs a closer look)\W*$/
+const APPROVAL = /^#+ (?:\W*Approval recommended|🟢 Approved)\W*$/
+/** Any verdict that is not green is negative, whatever its words. */
+const NEGATIVE =
+  /^#+ (?:\W*(?:Changes recommended|Needs a closer look)\W*$|[🔵🟡🟠🔴] (?!Critical|High|Medium|Low)[A-Za-z ]+$)/u
 const TALLY =
   /^Copilot reviewed (\d+) out of \d+ changed files in this pull request and generated (no|\d+)(?: new)? comments?\.$/
 const COUNT = /^(?:Findings|Comments generated): [1-9]|^[1-9]\d* open findings?|^Open \([1-9]/

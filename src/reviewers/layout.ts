@@ -109,7 +109,8 @@ function flatten(source: string): string {
 }
 
 function badge(image: string, markdownAlt?: string, markdownUrl?: string): string {
-  const alt = markdownAlt ?? /\balt=["']?((?<=["'])[^"']*|[^\s"'>]*)/i.exec(image)?.[1] ?? ''
+  const alt =
+    markdownAlt ?? /\b(?:alt|title)=["']?((?<=["'])[^"']*|[^\s"'>]*)/i.exec(image)?.[1] ?? ''
   const url = markdownUrl ?? /\bsrc=["']([^"']*)/i.exec(image)?.[1] ?? ''
   const named = /risk|effort|confidence/i.test(alt) ? undefined : FILE.exec(url)?.[1]
   const severity = severityOf(ALT.exec(alt.slice(0, 60))?.[1] ?? named)

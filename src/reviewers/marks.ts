@@ -16,22 +16,31 @@ const TOKEN =
 const DECORATION = /[\s*\p{Extended_Pictographic}]/u
 const OPENS = /(?:^|[|·•—–:;([…⟧\]→.!?]| -|^\W*#?\d{1,3}\)?)$/
 const CLOSES = /^(?:$|[|·•—–:)\](…⟦→]|- |[.!](?: |$))/
-const FIELD = /\b(?:severity|priority)(?: level)?[* ]{0,3}[:=|][^a-z]{0,8}$/i
+const FIELD =
+  /(?:\b(?:Severity|Priority|SEVERITY)|(?<![a-z] ?)(?:severity|priority))(?: [Ll]evel)?[* ]{0,3}[:=|][^a-zA-Z]{0,8}$/
 /** Other scales that use the same words. */
 const SCALE =
-  '(?:(?:merge|review|overall|estimated|change|code|version|minimum) ){0,3}(?:risk|effort|confidence|complexity|impact|coverage|bump|update|semver|release|threshold)(?: (?:level|score|type|assessment))?'
+  '(?:(?:merge|review|overall|estimated|change|code|version|minimum) ){0,3}(?:risk|effort|confidence|complexity|impact|coverage|bump|update|semver|release|threshold|(?<=minimum )severity)(?: (?:level|score|type|assessment))?'
 const OTHER_COLUMN = new RegExp(`^\\W*${SCALE}\\W*$`, 'i')
 const OTHER_FIELD = new RegExp(`(?:^|[|·.])\\W{0,8}${SCALE}[* ]{0,3}[:|(][^a-z]{0,8}$`, 'i')
 const DENIED =
   /\b(?:no|none|zero|without|nothing|neither|not an?|(?:n[o']t|never) (?:find|see|spot)|free of)\b[^.:;|·—–]{0,60}$/i
-const ONLY_MENTIONED =
+/** What comes before or after a level in a sentence that only speaks of it. */
+const MENTION_BEFORE =
   /\b(?:previous\w*|earlier|prior|fixe[sd]|resolve[sd]|addresse[sd]|label\w*|marked|tagged|graded|ranked|such as|would|if|only|means?)\b/i
+const MENTION_AFTER =
+  /\b(?:is|are|was|were|been) (?:now |all )?(?:fixed|resolved|addressed|posted|shown)\b|\bno longer appl/i
+/** "Major refactor" and "P1 issues" are no labels, even in bold at the start of a line. */
+const PROSE_AFTER =
+  /^(?:,|(?:and|or|is|are|was|were|refactor|version|change|update|release|bump|clean|tidy|rewrite|improvement|upgrade|performance|risk|quality|confidence|finding|issue|concern)(?:s|ing)?\b)/
+const NUMBERS = ['zero', 'one', 'two', 'three', 'four', 'five']
 const NOTHING =
   /^\W*(?:(?:none|nothing|no|n\/a)(?: (?:new|issues?|findings?|found|identified|remaining|to report))*|0)\W*$/i
 /** The words of a legend or tally. A row with any other word has something of its own to say. */
 const STOCK =
   /\b(?:must|should|could|be|fix(?:ed|ing)?|before|merg(?:e|ing)|blocks?|non|nice|to|have|optional|consider|worth|but|not|a|the|that|and|or|issues?|findings?|comments?|bugs?|found|total|open|new|severity|priority|count|pre|existing|style|x|none|nothing|no|n|identified|remaining|report)\b/gi
-const COUNT_BEFORE = /(?<![\w.:#/-])(\d{1,4}) ?[x×]?[ *]{0,3}(?:(?:new|open|more|potential) )?$/
+const COUNT_BEFORE =
+  /(?<![\w.:#/-])(\d{1,4}|one|two|three|four|five) ?[x×]?[ *]{0,3}(?:(?:new|open|more|potential) )?$/i
 const COUNT_AFTER = /^[\s*:|(×x=—–-]{0,8}(\d{1,4})(?![\w.:-]\w)/
 
 interface Token {
@@ -53,7 +62,8 @@ export function marksIn(row: Row, vocabulary: Vocabulary, columns: readonly stri
   const others = [text.slice(0, tokens[0].start), ...rest].join(' ')
   const stock = !/[\p{L}…]/u.test(others.replace(STOCK, ''))
   const countsLead = COUNT_BEFORE.test(text.slice(0, tokens[0].start).slice(-30))
-  const defines = stock && /\b(?:fix|merg|nice|optional)/i.test(others)
+  const defines =
+    stock && !row.heading && !row.summary && /\b(?:fix|merg|nice|optional)/i.test(others)
   const levels = new Set(tokens.map(({ severity }) => severity)).size
   // Two badges side by side grade one finding, but more, or with anything between them, are a legend.
   const apart = rest.slice(0, -1).some((between) => /[^ *]/.test(between))
@@ -74,17 +84,19 @@ export function marksIn(row: Row, vocabulary: Vocabulary, columns: readonly stri
     if (!token.strong && !listsFindings && OTHER_COLUMN.test(columns[column] ?? '')) return []
 
     const setOff = isSetOff(token, before, after, row)
-    const sentence = `${before.split(/[.!?] /).at(-1)} ${after.split(/[.!?:—–]/)[0]}`
+    const mentioned =
+      MENTION_BEFORE.test(before.split(/[.!?] /).at(-1) ?? '') ||
+      MENTION_AFTER.test(after.split(/[.!?:—–]/)[0] ?? '')
     const stated = (countsLead ? COUNT_BEFORE.exec(before) : COUNT_AFTER.exec(after))?.[1]
     // Beside a title, a number may be a line or an index, unless a noun follows it.
     const counted = stock || (countsLead && /(?:issue|finding|bug|problem)s?$/i.test(token.words))
     if (stated === '0' && (stock || countsLead || /^\W*0\W*(?:$|[|·,)])/.test(after))) return []
     if (stated && counted) {
-      return ONLY_MENTIONED.test(sentence) ? [] : [{ severity, count: Number(stated), setOff }]
+      const count = Number(stated) || NUMBERS.indexOf(stated.toLowerCase())
+      return mentioned || count < 1 ? [] : [{ severity, count, setOff }]
     }
     if (defines || lists) return []
-    const asserted =
-      token.strong && levels < 3 && !DENIED.test(before) && !ONLY_MENTIONED.test(sentence)
+    const asserted = token.strong && levels < 3 && !DENIED.test(before) && !mentioned
     return setOff || asserted ? [{ severity, setOff }] : []
   })
 }
@@ -92,7 +104,9 @@ export function marksIn(row: Row, vocabulary: Vocabulary, columns: readonly stri
 export function saysNothing(text: string): boolean {
   return (
     NOTHING.test(text.slice(0, 100)) ||
-    /^\W*no (?:\w+ ){0,3}(?:issues|findings)\b[\w ]{0,20}\W*$/i.test(text)
+    /^\W*no (?:(?:new|critical|major|minor|blocking|such|or) ){0,3}(?:issues|findings)\b[\w ]{0,20}\W*$/i.test(
+      text,
+    )
   )
 }
 
@@ -133,18 +147,19 @@ function isSetOff({ strong, words }: Token, before: string, after: string, row: 
   const left = trimEnd(before)
   const opens = OPENS.test(left) || /\* ?\*$|\* $/.test(before)
   if (FIELD.test(before)) return true
-  if (strong || !opens) return opens
+  if (strong || !opens) return opens && !/^[ *]*(?:and|or) /.test(after)
   const right = after.replace(/^[\s*]+/, '')
   const first = /(?:^|\|)$/.test(left)
   // "Bumps lodash (major)" and "Fixes the outage (P1)." describe the change.
-  if (!first && /^[a-z]+$/.test(words)) return false
+  if (before.endsWith('[') && after.startsWith(']')) return true
+  if (!first && /^(?:[a-z]+|Important)$/.test(words)) return false
   if (left.endsWith('(') && left.length > 1 && !row.item && !row.heading && !row.summary) {
-    if (!before.includes('*') && !/severity/i.test(words)) return false
+    if (!before.includes('*') && !after.startsWith('):') && !/severity/i.test(words)) return false
   }
   if (CLOSES.test(right)) return true
-  const unmistakable = /^p\d|severity/i.test(words)
-  if (after.startsWith('*')) return unmistakable || !/^[a-z,]/.test(right)
-  return unmistakable && first && /^[A-Z[][^\d]/.test(right)
+  if (PROSE_AFTER.test(right)) return false
+  if (after.startsWith('*')) return true
+  return first && (/^[A-Z\d]+$/.test(words) || (/severity/i.test(words) && /^[A-Z[]/.test(right)))
 }
 
 function trimEnd(text: string): string {

@@ -8,9 +8,12 @@ const RESOLVED_WORDS =
 const STILL_OPEN =
   /\b(?:not (?:yet )?|partially |partly |un)(?:resolved|fixed|addressed)\b|\bstill (?:open|present|applies)\b|^\W*(?:new|open|remaining)(?: (?:finding|issue)s?)?\W{0,2}(?:[:(]|$)/i
 const LEGEND =
-  /^\W*(?:(?:(?:severity|priority|badge|icon) )?(?:legend|key)|(?:severity|priority) (?:levels|guide|scale|definitions|labels|reference)|severities|how to read (?:this|the) \w+|(?:what|how) (?:the |do )?(?:severit|priorit|badge|level|label|icon)[\w ]{0,20}(?:mean|work)s?|about (?:the )?(?:severit|priorit)[\w ]{0,12})[*\s?]*(?::|$)/i
+  /^\W*(?:(?:(?:severity|priority|badge|icon) )?(?:legend|key)(?: \([\w ]{1,30}\))?|about (?:codex|coderabbit|copilot|gemini|bugbot|greptile|claude)[\w ]{0,12}|how \w+ (?:grades|rates|labels|ranks) \w+|(?:severity|priority) (?:levels|guide|scale|definitions|labels|reference)|severities|how to read (?:this|the) \w+|(?:what|how) (?:the |do )?(?:severit|priorit|badge|level|label|icon)[\w ]{0,20}(?:mean|work)s?|about (?:the )?(?:severit|priorit)[\w ]{0,12})[*\s?]*(?::|$)/i
 const LEGEND_TABLE = /\| ?\*?(?:meaning|definition|what it means|when it is used)\*? ?(?:\||$)/i
 const LEVEL = /⟦\w+⟧|\b(?:p[0-3]|critical|major|minor|trivial|nit|high|medium|low)\b|[🔴🟡🟣]/iu
+const CATEGORY =
+  /\b(?:security|data loss|outages|crashes|bugs|issues|problems|flaws|behaviou?r|style|cosmetic|must|should|optional|suggestions|improvements)\b/i
+const SPECIFIC = /…|\b(?:the|this|in|when|line)\b|\w[./:]\w/i
 /** No bot has more levels than this. */
 const MAX_LEGEND_ROWS = 6
 
@@ -28,9 +31,24 @@ export function openRows(rows: readonly Row[]): Row[] {
     else if (titled && saysResolved(row.text)) at = sectionEnd(rows, at)
     else if (LEGEND_TABLE.test(row.text) || (titled && LEGEND.test(row.text))) {
       at = legendEnd(rows, at)
-    } else if (!LEGEND.test(row.text) && !isTickedOff(row)) open.push(row)
+    } else if (definitionsAt(rows, at) > 0) at += definitionsAt(rows, at) - 1
+    else if (!LEGEND.test(row.text) && !isTickedOff(row)) open.push(row)
   }
   return open
+}
+
+/**
+ * The length of a legend with no title that starts at `start`, or 0. Such a legend gives three or
+ * more levels in turn, each with a kind of problem and nothing about this change.
+ */
+function definitionsAt(rows: readonly Row[], start: number): number {
+  const levels = new Set<string>()
+  for (const { text, thread } of rows.slice(start, start + MAX_LEGEND_ROWS)) {
+    const level = text.length < 120 ? LEVEL.exec(text.slice(0, 20))?.[0] : undefined
+    if (!level || levels.has(level) || thread || !CATEGORY.test(text) || SPECIFIC.test(text)) break
+    levels.add(level)
+  }
+  return levels.size >= 3 ? levels.size : 0
 }
 
 function saysResolved(text: string): boolean {
@@ -49,10 +67,15 @@ function isTickedOff({ text }: Row): boolean {
 }
 
 /** The index of the last row that the title at `start` covers. */
-function sectionEnd(rows: readonly Row[], start: number): number {
+function sectionEnd(rows: readonly Row[], start: number, maxRows = rows.length): number {
   const title = rows[start] as Row
   let end = start
-  while (end + 1 < rows.length && covers(title, rows[end + 1] as Row, rows[end] as Row)) end++
+  while (
+    end + 1 < rows.length &&
+    end - start < maxRows &&
+    covers(title, rows[end + 1] as Row, rows[end] as Row)
+  )
+    end++
   return end
 }
 
@@ -67,10 +90,16 @@ function covers(title: Row, row: Row, previous: Row): boolean {
   )
 }
 
-/** A legend names each level once, so a level that comes again is a finding. */
+/** A legend names several levels, each once, so a level that comes again is a finding. */
 function legendEnd(rows: readonly Row[], start: number): number {
   const title = rows[start] as Row
-  if (title.summary) return sectionEnd(rows, start)
+  if (title.summary) {
+    const end = sectionEnd(rows, start, MAX_LEGEND_ROWS * 3)
+    const levels = rows
+      .slice(start + 1, end + 1)
+      .flatMap(({ text }) => LEVEL.exec(text.slice(0, 20))?.[0] ?? [])
+    return levels.length > 1 && new Set(levels).size === levels.length ? end : start
+  }
   const seen = new Set<string>()
   for (let end = start; end < start + MAX_LEGEND_ROWS; end++) {
     const [previous, row] = [rows[end] as Row, rows[end + 1]]

@@ -35,8 +35,12 @@ const TOTAL = new RegExp(
   `^(?:(?:I|we|I've|I have|(?:code |the |this )?review|\\w+ (?=found)) ?)?(?:found|identified|reported|flagged) (\\d{1,4}) ${NOUN}\\b|^(\\d{1,4}) ${NOUN}(?: (?:found|identified|remains?|needs? attention)\\b|\\W*$)|^(?:${NOUN}(?: found)?|open)[ :(|]{1,4}(\\d{1,4})[ )|]*$`,
   'i',
 )
-const THREADLESS =
-  /^(?=[a-z -]{0,40}(?:outside|suppressed|previously missed|duplicate|not posted|unposted|failed to post))[a-z -]{1,70}[:(|][ (]{0,2}(\d{1,4})[ )|]*$/i
+const NO_THREAD =
+  '(?=[a-z -]{0,40}(?:outside|suppressed|previously missed|duplicate|not posted|unposted|failed to post))[a-z -]{1,70}'
+const THREADLESS = new RegExp(
+  `^${NO_THREAD}[:(|·—–][ (]{0,2}(\\d{1,4})[ )|]*$|^(\\d{1,4}) ${NO_THREAD}[.:]?$`,
+  'i',
+)
 const ABOUT_FINDINGS = /comment|finding|issue|missed|diff/i
 const VERDICT =
   /^(?:(?:verdict|recommendation|result|status|decision)\W{1,4})?(needs a closer look|changes (?:recommended|requested|required)|request(?:ing)? changes|do not merge|not (?:ready|safe) to merge)(?:\W*$| ?[:.·—–-] )/i
@@ -51,14 +55,15 @@ export function survey(rows: readonly Row[], vocabulary: Vocabulary): Survey {
     THREADLESS,
     lines.filter((line) => ABOUT_FINDINGS.test(line)),
   )
-  const markers = rows.filter(
-    ({ text }, at) => vocabulary.marker?.test(text) && !/\bLGTM\b/.test(rows[at - 1]?.text ?? ''),
+  const remarks = rows.filter((_, at) => !/\bLGTM\b/.test(rows[at - 1]?.text ?? ''))
+  const marked = (vocabulary.markers ?? []).map(
+    (marker) => remarks.filter(({ text }) => marker.test(text)).length,
   )
   return {
     ...sightings(shown, marks),
     total: Math.max(0, ...counts(TOTAL)),
     threads: counts(THREADS)[0],
-    threadless: Math.max(markers.length, sum(sections)),
+    threadless: Math.max(...marked, sum(sections)),
     verdict: shown.map(verdictIn).find(Boolean),
   }
 }
@@ -146,7 +151,7 @@ function isBare(text = ''): boolean {
   const rest = text
     .slice(0, 300)
     .replace(
-      /⟦\w+⟧|\b(?:p[0-3]|critical|major|minor|trivial|nit\w*|high|medium|low|important|blocking|severity|priority|issues?|findings?|comments?)\b/gi,
+      /⟦\w+⟧|\b(?:p[0-3]|critical|major|minor|trivial|nit\w*|high|medium|low|important|blocking|severity|priority|issues?|findings?|comments?|must|should|to|fix|before|merge)\b/gi,
       '',
     )
   return !/\p{L}/u.test(rest) || /^[^\w*]*\*[^*]+\*(?: [|·] \*[^*]+\*)+$/.test(text.slice(0, 300))

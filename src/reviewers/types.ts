@@ -48,8 +48,8 @@ export interface Vocabulary {
   words: RegExp
   /** The emoji that state a severity with no word beside them. */
   emoji?: Readonly<Record<string, Severity>>
-  /** Matches a line or HTML comment that it adds once to each finding. */
-  marker?: RegExp
+  /** Each matches a line or HTML comment that it adds once to a finding. */
+  markers?: readonly RegExp[]
 }
 
 export interface Reviewer {
