@@ -10,3 +10,7 @@ export const GHOST: Account = { id: 0, login: 'ghost' }
 export function isApp(account: Account): boolean {
   return account.login.endsWith('[bot]')
 }
+
+export function isGhost(account: Account): boolean {
+  return account.id === GHOST.id && !isApp(account)
+}

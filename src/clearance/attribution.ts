@@ -20,7 +20,7 @@ export interface Signal extends Placement {
   kind: SignalKind
   form: 'review' | 'comment' | 'reaction' | 'check'
   by: Account
-  /** See `People.voice`. */
+  /** See `Trust.voice`. */
   voice: string
   at: number
   /** When it first said this. Earlier than `at` for a summary that was edited since. */
@@ -28,6 +28,14 @@ export interface Signal extends Placement {
   record?: PostRecord
   /** Of `findings`: all of them are known, and none blocks. */
   mild?: boolean
+  /** Of an approval: it shows that a person looked at the current head. */
+  byPerson?: boolean
+  /** Of an approval: it is an owner's `approve` command. */
+  signOff?: boolean
+  /** Of a bot's approval: someone without the right told the bot to give it. */
+  ordered?: boolean
+  /** Of `progress`: it announces findings, and GitHub lists none. */
+  empty?: boolean
 }
 
 /** Places a post by the commit that its text names, else by the one that GitHub attached. */

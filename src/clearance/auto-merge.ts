@@ -52,7 +52,7 @@ function unmet(rule: MergeRule, c: Case): { misses: string[]; lookAt: number | n
   const misses = [
     absent.length > 0 && `the label ${list(absent)}`,
     rule.authors &&
-      !c.people.listed(rule.authors, pull.author) &&
+      !c.trust.listed(rule.authors, pull.author) &&
       `the author ${list(rule.authors, 'or')}`,
     rule.bases && !matchesBranch(rule.bases, pull.base) && `the base ${list(rule.bases, 'or')}`,
     pull.lines > (rule.max_lines ?? Infinity) &&
@@ -65,7 +65,7 @@ function unmet(rule: MergeRule, c: Case): { misses: string[]; lookAt: number | n
 }
 
 /** What makes a merge unsafe or futile although the policy allows it. */
-function hazard({ snapshot: { pull, events }, ledger, heads, people }: Case): AutoMerge | null {
+function hazard({ snapshot: { pull, events }, ledger, heads, trust }: Case): AutoMerge | null {
   const numbers = (all: number[]): string => list(all.map((number) => `#${number}`))
   if (pull.below === 'unknown') {
     return no('It is in a stack that Clearhead cannot read whole, so a person must merge it.')
@@ -75,7 +75,13 @@ function hazard({ snapshot: { pull, events }, ledger, heads, people }: Case): Au
       `Merging it would also land ${numbers(pull.below)}, below it in its stack. That must merge first.`,
     )
   }
-  const uncleared = ledger.sharing.filter(({ state }) => state !== 'cleared')
+  const maintainers = ledger.sharing.filter(({ outsider }) => !outsider)
+  if (trust.authorIsOutsider && maintainers[0]) {
+    const others = numbers(maintainers.map(({ number }) => number))
+    return no(`Its head is also the head of ${others}, whose check it shows. That one goes first.`)
+  }
+  const sharing = trust.authorIsOutsider ? ledger.sharing : maintainers
+  const uncleared = sharing.filter(({ state }) => state !== 'cleared')
   if (uncleared.length > 0) {
     const others = numbers(uncleared.map(({ number }) => number))
     return no(
@@ -83,7 +89,7 @@ function hazard({ snapshot: { pull, events }, ledger, heads, people }: Case): Au
     )
   }
   const ejected = events.some(
-    ({ kind, by, at }) => kind === 'dequeued' && !people.isUs(by) && at >= heads.current.at,
+    ({ kind, by, at }) => kind === 'dequeued' && !trust.isUs(by) && at >= heads.current.at,
   )
   if (ejected && pull.queue === 'required' && pull.state === 'open') {
     return no('This head was taken out of the merge queue. Push a fix, or queue it again by hand.')

@@ -11,32 +11,52 @@ import {
   startsOf,
   type Workload,
 } from './attribution.ts'
-import { factsOf, type Ledger } from './facts.ts'
+import { answersOutsider, requestsOf, unrefused } from './bot-requests.ts'
+import { hiddenNotice, isNotice, timesOfAnswers, without } from './bot-texts.ts'
+import type { Ledger } from './facts.ts'
 import type { Heads } from './heads.ts'
-import type { People } from './people.ts'
 import type { Finding } from './raised.ts'
 import { type PostRecord, untouched, writtenAt } from './records.ts'
-import { GHOST, type Snapshot } from './snapshot.ts'
+import type { Post, Snapshot } from './snapshot.ts'
+import type { Trust } from './trust/trust.ts'
 
 export interface BotContext {
   snapshot: Snapshot
   ledger: Ledger
   heads: Heads
-  people: People
+  trust: Trust
   records: Map<string, PostRecord>
   raised: Finding[]
   now: number
 }
 
-export function botSignals(
-  name: BotName,
-  bot: BotPolicy,
-  context: BotContext,
-): { signals: Signal[]; load: Workload } {
-  const { snapshot, heads, people, records } = context
-  const own = [...records.values()].filter((record) => people.bot(record.post.author) === name)
+export interface BotSignals {
+  signals: Signal[]
+  load: Workload
+  /** The starts that an outsider had no part in. Only these restart the bot's timeout. */
+  starts: Workload['starts']
+  /** Its latest text on this head that reads as no signal. */
+  unrecognised: Post | null
+}
+
+export function botSignals(name: BotName, bot: BotPolicy, context: BotContext): BotSignals {
+  const { snapshot, heads, trust, records } = context
+  const all = [...records.values()].filter((record) => trust.bot(record.post.author) === name)
+  const reactions = (REVIEWERS[name].reacts ? (snapshot.reactions ?? []) : []).filter(
+    ({ by }) => trust.bot(by) === name,
+  )
+  const asked = requestsOf(name, context)
+  const thumbs = reactions.flatMap(({ content, at }) => (content === '+1' ? at : []))
+  const forOutsider = answersOutsider(asked, context, bot, [...timesOfAnswers(all), ...thumbs])
+  const aboutAsker = ({ reading }: Post): boolean =>
+    reading.type === 'unavailable' && !!reading.asker
+  const provoked = (post: Post): boolean =>
+    isNotice(post) && forOutsider(writtenAt(post), aboutAsker(post))
+  const own = all.flatMap((record) => without(record, provoked) ?? [])
   const findings = findingSignals(name, own, context)
-  const { requests, starts } = requestsOf(name, context)
+  const refusals = all.flatMap(({ post }) => (aboutAsker(post) && untouched(post) ? post.at : []))
+  const startsAt = (times: number[]): Workload['starts'] =>
+    startsOf(heads, bot, snapshot.pull.createdAt, times)
 
   // One review can report in a review and in a comment, so only one of the two forms is counted.
   const reviewed = new Set(findings.filter((s) => s.form === 'review').map((s) => s.head.sha))
@@ -45,22 +65,24 @@ export function botSignals(
       s.certain && (s.form === 'review' || (s.form === 'comment' && !reviewed.has(s.head.sha))),
   )
   const load: Workload = {
-    starts: startsOf(heads, bot, snapshot.pull.createdAt, starts),
+    starts: startsAt([...asked.starts, ...unrefused(asked.outsiderStarts, refusals)]),
     findings: answers.map(({ head, at }) => ({ sha: head.sha, at })),
     timeout: bot.timeout_seconds * 1000,
   }
 
-  const delivered = new Set(findings.map((signal) => signal.record))
-  const signals = [...findings, ...requests]
+  const delivered = new Set(findings.map((signal) => signal.record?.key))
+  const signals = [...findings, ...asked.requests]
   for (const record of own) {
-    const signal = delivered.has(record) ? null : textSignal(name, record, findings, load, heads)
+    const signal = delivered.has(record.key)
+      ? null
+      : textSignal(name, record, findings, load, context)
     // A check on a shared head may be the review of the other pull request, against another base.
     const shared = signal?.form === 'check' && signal.kind === 'clean' && context.ledger.sharing[0]
     if (signal && !shared) signals.push(signal)
   }
 
-  for (const { content, by, at } of REVIEWERS[name].reacts ? (snapshot.reactions ?? []) : []) {
-    if (people.bot(by) !== name) continue
+  for (const { content, by, at } of reactions) {
+    if (content === 'eyes' && forOutsider(at)) continue
     const base = { form: 'reaction', by, voice: name, at, since: at } as const
     // 👀 is taken down when the review ends, so while it stands it is about now.
     if (content === 'eyes') {
@@ -73,7 +95,33 @@ export function botSignals(
       })
     } else signals.push({ ...base, ...placeUnnamed(at, heads, load), kind: 'clean' })
   }
-  return { signals: signals.sort(inOrder), load }
+  const said = own.flatMap(({ post, live }) => (live && untouched(post) ? post : []))
+  const unrecognised = said.findLast(
+    (post) =>
+      post.reading.type === 'none' &&
+      post.reading.unrecognised &&
+      writtenAt(post) >= heads.anchor.at,
+  )
+  return {
+    signals: withoutDeclined(signals.sort(inOrder), said),
+    load,
+    starts: startsAt(asked.starts),
+    unrecognised: unrecognised ?? null,
+  }
+}
+
+/** A bot that declines to review a commit again leaves its earlier answer standing. */
+function withoutDeclined(signals: Signal[], said: Post[]): Signal[] {
+  const declines = said.filter(({ reading }) => reading.type === 'none' && reading.declined)
+  const declinedAt = Math.max(0, ...declines.map(writtenAt))
+  const answer = signals.findLast(
+    ({ kind, status, at }) =>
+      (kind === 'clean' || kind === 'findings') && status === 'counted' && at <= declinedAt,
+  )
+  return signals.filter(
+    ({ kind, at }) =>
+      !answer || at < answer.at || at > declinedAt || (kind !== 'request' && kind !== 'progress'),
+  )
 }
 
 /** Within one second the less favourable signal is the later, unless comment ids tell. */
@@ -93,6 +141,7 @@ function formOf({ post }: PostRecord): Signal['form'] {
 /** One signal for each review, comment or check that delivered findings. */
 function findingSignals(name: BotName, own: PostRecord[], context: BotContext): Signal[] {
   const { heads, records, raised } = context
+  const spoken = new Map(own.map((record) => [record.key, record]))
   const batches = new Map<string, Finding[]>()
   for (const finding of raised) {
     if (finding.voice !== name || finding.record.post.kind === 'reply') continue
@@ -104,7 +153,7 @@ function findingSignals(name: BotName, own: PostRecord[], context: BotContext): 
   }
   return [...batches].map(([key, batch]) => {
     const first = batch[0] as Finding
-    const record = records.get(key) ?? first.record
+    const record = spoken.get(key) ?? records.get(key) ?? first.record
     const { post } = record
     const at = post.kind === 'comment' ? first.at : post.at
     const placement = placePost(record, heads, Math.min(at, saidSince(record)))
@@ -117,8 +166,8 @@ function findingSignals(name: BotName, own: PostRecord[], context: BotContext): 
       whole &&
       intact &&
       post.state !== 'changes_requested' &&
-      !['progress', 'unavailable'].includes(post.reading.type) &&
-      !batch.some((finding) => finding.severe)
+      !isNotice(post) &&
+      !batch.some((finding) => finding.severe || finding.negative)
     const base = { by: post.author, voice: name, at, since: at, record, mild }
     const placed: Placement = placement ?? { ...placeByTime(at, heads), certain: false }
     return { ...base, ...placed, kind: 'findings', form: formOf(record) }
@@ -127,65 +176,40 @@ function findingSignals(name: BotName, own: PostRecord[], context: BotContext): 
 
 function textSignal(
   name: BotName,
-  record: PostRecord,
+  stored: PostRecord,
   findings: Signal[],
   load: Workload,
-  heads: Heads,
+  { heads, trust }: BotContext,
 ): Signal | null {
-  const { post, live } = record
+  if (stored.post.kind === 'inline' || stored.post.kind === 'reply') return null
+  const notice = hiddenNotice(stored, trust)
+  if (!notice && !stored.live) return null
+  const record = notice ? { ...stored, post: notice, versions: [notice] } : stored
+  const { post } = record
   const { reading } = post
-  if (!live || post.kind === 'inline' || post.kind === 'reply') return null
   const [at, since] = [writtenAt(post), saidSince(record)]
   const base = { by: post.author, voice: name, form: formOf(record), at, since, record }
   const named = placePost(record, heads, since)
   const placed = named ?? placeByTime(at, heads)
 
+  const edited = `in a text that ${post.edited?.by.login} edited`
   if (reading.type === 'progress' || reading.type === 'unavailable') {
-    return { ...base, ...placed, kind: reading.type }
+    return untouched(post) ? { ...base, ...placed, kind: reading.type } : null
   }
-  const announces =
-    reading.type === 'none' ? reading.wrapper : reading.type === 'clean' && post.comments
-  if (announces) {
+  const approves = post.state === 'approved' && reading.type === 'none' && !reading.void
+  const clean = reading.type === 'clean' || approves
+  if ((reading.type === 'none' && reading.wrapper) || (clean && post.comments)) {
     // It points at findings that we have not seen yet, so the review is not over for us.
     const seen = post.kind !== 'review' && findings.some((s) => s.head.sha === placed.head.sha)
-    return seen ? null : { ...base, ...placed, kind: 'progress' }
+    return seen ? null : { ...base, ...placed, kind: 'progress', empty: !post.comments }
   }
-  if (reading.type !== 'clean' || post.state === 'dismissed') return null
+  if (!clean || post.state === 'dismissed') return null
   const placement = named ?? placeUnnamed(since, heads, load)
   // An edit that leaves the verdict as it was is no new answer.
   const signal: Signal = { ...base, ...placement, at: since, kind: 'clean' }
-  if (untouched(post)) return signal
-  const why = `in a text that ${post.edited?.by.login} edited`
+  const teller =
+    post.state === 'approved' && trust.orderedApproval(post.author, post.at, placed.head.at)
+  if (untouched(post) && !teller) return signal
+  const why = teller ? `when ${teller.login} told it to approve` : edited
   return { ...signal, certain: false, status: 'ignored', why }
-}
-
-/** Anyone's trigger may start a review, but a passer-by's cannot hold the pull request. */
-function requestsOf(
-  name: BotName,
-  { snapshot, ledger, heads, people, records }: BotContext,
-): { requests: Signal[]; starts: number[] } {
-  const starts = snapshot.events
-    .filter((event) => event.kind === 'ready' || event.kind === 'reopened')
-    .map((event) => event.at)
-  const requests: Signal[] = []
-  const request = (at: number, by = GHOST, record?: PostRecord): void => {
-    const base = { by, voice: name, at, since: at, record }
-    requests.push({ ...base, ...placeByTime(at, heads), kind: 'request', form: 'comment' })
-  }
-  for (const record of records.values()) {
-    const { author } = record.post
-    const version = record.versions.find((post) => post.starts?.includes(name))
-    if (!version || people.bot(author) === name || people.isUs(author)) continue
-    starts.push(writtenAt(version))
-    const heard = people.wrote(author) || people.canWrite(author) || people.isReviewer(author)
-    if (heard && version.asks?.includes(name)) request(writtenAt(version), author, record)
-  }
-  const refused = new Set(factsOf(ledger.facts, 'ask-refusal').map((fact) => fact.key))
-  for (const { bot, at, key } of factsOf(ledger.facts, 'ask')) {
-    const posted = requests.some((signal) => signal.at >= at)
-    if (bot === name && !posted && !refused.has(`${key}:refusal`)) {
-      request(at, { id: 0, login: 'Clearhead' })
-    }
-  }
-  return { requests, starts }
 }

@@ -3,14 +3,26 @@ import type { BotPolicy, Policy } from '../policy/index.ts'
 import { BOT_NAMES, type BotName, REVIEWERS } from '../reviewers/index.ts'
 import { quietAt, type Signal } from './attribution.ts'
 import { type BotContext, botSignals } from './bot-signals.ts'
+import type { Post } from './snapshot.ts'
 import { when } from './words.ts'
+
+/** How long after a review GitHub may take to list its threads. */
+const THREAD_LAG = 120_000
 
 export interface BotStanding {
   name: BotName
   title: string
   policy: BotPolicy
   signals: Signal[]
-  state: 'clean' | 'findings' | 'reviewing' | 'requested' | 'ambiguous' | 'silent' | 'unavailable'
+  state:
+    | 'clean'
+    | 'findings'
+    | 'reviewing'
+    | 'requested'
+    | 'ambiguous'
+    | 'empty'
+    | 'silent'
+    | 'unavailable'
   /** The signal behind `state`. */
   signal: Signal | null
   /** It has reviewed this head and raised nothing that blocks. */
@@ -20,6 +32,10 @@ export interface BotStanding {
   since: number
   /** When waiting for it runs out. Null if nothing has started a review. */
   deadline: number | null
+  /** When a review that announced findings and shows none stops counting as under way. */
+  emptyAt: number | null
+  /** Its latest text on this head that reads as no signal. */
+  unrecognised: Post | null
   /** Until then, an answer that names no commit would be ambiguous. */
   quietAt: number
   /** Of `unavailable`: why, and when asking again makes sense. */
@@ -35,9 +51,9 @@ export function botStandings(policy: Policy, context: BotContext): BotStanding[]
 
 function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotStanding {
   const { heads, snapshot, now } = context
-  const { signals, load } = botSignals(name, policy, context)
+  const { signals, load, unrecognised, ...started } = botSignals(name, policy, context)
   const latest = signals.findLast((signal) => signal.status === 'counted') ?? null
-  const starts = load.starts.filter((start) => start.head.index >= heads.anchor.index)
+  const starts = started.starts.filter((start) => start.head.index >= heads.anchor.index)
   const began = [...starts.map((start) => start.at), ...(latest ? [latest.at] : [])]
   const standing: BotStanding = {
     name,
@@ -50,6 +66,8 @@ function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotS
     answered: false,
     since: Math.max(heads.anchor.at, snapshot.pull.createdAt, ...began),
     deadline: null,
+    emptyAt: null,
+    unrecognised,
     quietAt: quietAt(heads.anchor, now, heads, load),
     outage: null,
   }
@@ -70,6 +88,10 @@ function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotS
   }
 
   if (latest) standing.state = latest.kind === 'progress' ? 'reviewing' : 'requested'
+  if (latest?.empty) {
+    if (now < latest.at + THREAD_LAG) standing.emptyAt = latest.at + THREAD_LAG
+    else standing.state = 'empty'
+  }
   if (began.length === 0 || snapshot.pull.draft) return standing
   const deadline = standing.since + load.timeout
   if (now < deadline) return { ...standing, deadline }

@@ -2,16 +2,18 @@
 import type { Policy } from '../policy/index.ts'
 import { type BotStanding, botStandings } from './bots.ts'
 import type { Governing } from './decision.ts'
-import { isRoutineUpdate } from './dependabot.ts'
+import { judgeUpdate } from './dependabot.ts'
 import { type FactOf, factsOf, type Ledger } from './facts.ts'
 import { Heads } from './heads.ts'
+import { type Inheritance, inheritanceOf } from './inherited.ts'
 import { type LaneCause, laneCause } from './lane.ts'
-import { type OpenFinding, openFindings, Threads } from './open-findings.ts'
+import { type OpenFinding, openFindings } from './open-findings.ts'
 import { type Opinions, opinionsOf } from './opinions.ts'
-import { People } from './people.ts'
 import { type Finding, raisedFindings } from './raised.ts'
 import { type PostRecord, recordsOf } from './records.ts'
 import type { Snapshot } from './snapshot.ts'
+import { Threads } from './threads.ts'
+import { Trust } from './trust/trust.ts'
 
 export interface Case extends Opinions {
   policy: Policy
@@ -20,13 +22,13 @@ export interface Case extends Opinions {
   ledger: Ledger
   now: number
   heads: Heads
-  people: People
-  trust: People
+  trust: Trust
   records: Map<string, PostRecord>
   /** The commands that were obeyed. */
   commands: FactOf<'command'>[]
   /** The keys of the obstacles that an owner lifted. */
   released: Set<string>
+  inherited: Inheritance
   raised: Finding[]
   open: OpenFinding[]
   threads: Threads
@@ -35,6 +37,8 @@ export interface Case extends Opinions {
   external: LaneCause | null
   /** A Dependabot update that needs no description and no review. */
   routine: boolean
+  /** It would be one, but GitHub has not said who made one of its pushes. */
+  pusherUnknown: boolean
   /** An owner's override of this head. */
   override: FactOf<'command'> | null
 }
@@ -47,35 +51,36 @@ export function caseOf(
 ): Case {
   const { facts } = ledger
   const heads = new Heads(snapshot, facts, now)
-  const people = new People(policy, snapshot, facts, heads)
   const records = recordsOf(snapshot, facts)
+  const trust = new Trust(policy, snapshot, facts, heads, records.values())
   const commands = factsOf(facts, 'command').filter((fact) => fact.accepted)
   const released = new Set(commands.flatMap((fact) => fact.lifted ?? []))
-  const known = { policy, snapshot, ledger, now, heads, people, records, released }
+  const known = { policy, snapshot, ledger, now, heads, trust, records, commands, released }
 
   const raised = raisedFindings(known)
   const opinions = opinionsOf(known)
   const bots = botStandings(policy, { ...known, raised })
   const signals = [...opinions.signals, ...bots.flatMap((bot) => bot.signals)]
-  const threads = new Threads(known)
+  const threads = new Threads(snapshot.threads, facts, records, trust)
   const override = commands.findLast(
     ({ command, sha, at }) =>
       command.name === 'override' && sha === heads.current.sha && at > heads.retargetedAt,
   )
+  const update = judgeUpdate(policy, snapshot, facts, heads, trust)
   return {
     ...known,
     ...opinions,
-    trust: people,
     policyProblem: problem,
-    commands,
+    inherited: inheritanceOf({ ...known, signals }),
     raised,
     signals,
     open: openFindings({ ...known, raised, signals }, threads),
     threads,
-    openThreads: snapshot.threads.filter((thread) => !thread.resolved).length,
+    openThreads: threads.open,
     bots,
-    external: laneCause(policy, snapshot, people),
-    routine: isRoutineUpdate(policy, snapshot, facts, heads, people),
+    external: laneCause(policy, snapshot, facts, trust),
+    routine: update === 'routine',
+    pusherUnknown: update === 'pusher-unknown',
     override: override ?? null,
   }
 }

@@ -2,10 +2,11 @@
 import type { Command } from '../text/command.ts'
 import type { Case } from './case.ts'
 import { WAIVABLE } from './decide.ts'
-import type { Decision } from './decision.ts'
+import type { Decision, Obstacle } from './decision.ts'
 import { passes } from './gates/outcome.ts'
+import { awaitingPerson } from './gates/person.ts'
 import type { Order } from './orders.ts'
-import { isApp } from './people.ts'
+import { marksOf } from './shown.ts'
 import { count, list, short } from './words.ts'
 
 export type Ruling =
@@ -19,33 +20,34 @@ const refuse = (reply: string): Ruling => ({ ruling: 'refused', reply })
 const accept = (reply: string): Ruling => ({ ruling: 'accepted', reply })
 
 export function rule(order: Order, c: Case, decision: Decision): Ruling {
-  const { by, command, shown } = order
-  const { people, heads, snapshot } = c
-  const writes = people.canWrite(by) || (isApp(by) && (people.wrote(by) || people.isReviewer(by)))
+  const { by, command } = order
+  const { trust, heads, snapshot } = c
+  const { state, merged } = snapshot.pull
+  const writes = trust.may('hold', by)
   if (command.name === 'invalid')
     return { ruling: 'refused', reply: command.usage, silent: !writes }
-  if (shown && shown !== heads.current.sha) {
-    return refuse(
-      `The page showed ${short(shown)}, but the head is now ${short(heads.current.sha)}.`,
-    )
-  }
-  if (command.name === 'hold' && writes && order.at <= (snapshot.pull.merged?.at ?? 0)) {
-    return accept('The hold came while the merge was under way, too late to stop it.')
-  }
-  const needsOpen = ['hold', 'release', 'round', 'override'].includes(command.name)
-  if (needsOpen && snapshot.pull.state === 'merged')
-    return refuse('The pull request has already merged.')
-
   if (command.name === 'hold') {
+    if (writes && order.at <= (merged?.at ?? 0))
+      return accept('The hold came while the merge was under way, too late to stop it.')
+    if (merged) return refuse('The pull request has already merged.')
     if (!writes) return refuse('A hold needs write access.')
-    return accept('Held. Nothing merges, not even by override, until an owner releases it.')
+    return accept('Held. Nothing merges, not even by override, until it is released.')
   }
+  if (['approve', 'release', 'round', 'override'].includes(command.name) && state !== 'open') {
+    return refuse(merged ? 'The pull request has already merged.' : 'The pull request is closed.')
+  }
+  const change = changeSincePage(order, c, decision)
+  if (change) return refuse(change)
+
   const lack = lackOfAuthority(order, c)
+  if (lack && command.name === 'release') return releaseOwnHolds(order, c, decision) ?? refuse(lack)
   if (lack) return command.name === 'round' ? { ruling: 'needs-grant', reply: lack } : refuse(lack)
 
   switch (command.name) {
     case 'release':
-      return release(order, decision)
+      return release(order, decision.plan.obstacles)
+    case 'approve':
+      return approve(order, command.sha, c)
     case 'override':
       return override(order, command.sha, c, decision)
     case 'round':
@@ -70,32 +72,72 @@ export function rule(order: Order, c: Case, decision: Decision): Ruling {
   }
 }
 
+/** What is different from the page on which a button was pressed. */
+function changeSincePage({ shown, marks }: Order, c: Case, decision: Decision): string | null {
+  if (!shown) return null
+  const { sha } = c.heads.current
+  if (shown !== sha) return `The page showed ${short(shown)}, but the head is now ${short(sha)}.`
+  // A press that the first release stored has no marks.
+  if (!marks || c.snapshot.pull.merged) return null
+  const unseen = marksOf(c.snapshot, decision.gates, decision.plan.obstacles)
+    .filter(({ mark }) => !marks.includes(mark))
+    .map(({ text }) => text)
+  if (unseen.length === 0) return null
+  return `This has changed since the page was loaded. ${unseen.slice(0, 5).join(' ')} Look again, then press again.`
+}
+
 /** A signed-in page is out of an agent's reach, so there being an owner is enough. */
-function lackOfAuthority({ by, via, command }: Order, { people }: Case): string | null {
-  if (!people.isOwner(by))
+function lackOfAuthority({ by, via, command }: Order, { trust }: Case): string | null {
+  if (!trust.isOwner(by))
     return `Only an owner may ${VERBS[command.name] ?? command.name}, and ${by.login} is not one.`
-  const doubt = via === 'comment' && people.doubt(by)
+  const doubt = via === 'comment' && trust.doubt(by)
   if (!doubt) return null
   return `This comment carries no owner's authority, because ${doubt}. An owner can use the button on the pull request's Clearhead page.`
 }
 
 const VERBS: Partial<Record<Command['name'], string>> = { round: 'add a round' }
 
-function release({ at }: Order, { plan }: Decision): Ruling {
-  const standing = plan.obstacles.filter((obstacle) => obstacle.at <= at)
+/** An owner's hold on their own pull request may be meant for the agent that shares their login. */
+function releaseOwnHolds(order: Order, { trust }: Case, { plan }: Decision): Ruling | null {
+  const { by } = order
+  const own = plan.obstacles.filter(({ holder }) => trust.may('release-own-hold', by, holder))
+  const doubted = trust.isOwner(by) && trust.onAuthorsSide(by)
+  return own[0] && !doubted && trust.may('hold', by) ? release(order, own) : null
+}
+
+function approve(order: Order, sha: string, c: Case): Ruling {
+  const stale = staleness(order, sha, c, 'approval')
+  if (stale) return refuse(stale)
+  if (!c.trust.provesPerson(order)) {
+    return refuse(
+      "An agent may be commenting under the author's login, so a comment cannot approve here. Use the Approve button on the pull request's Clearhead page.",
+    )
+  }
+  return accept(
+    `Approved ${short(c.heads.current.sha)}. This counts as one approval, and waives nothing.`,
+  )
+}
+
+/** Why a command that names a commit is not for the current head, if it is not. */
+function staleness({ at }: Order, sha: string, { heads, now }: Case, noun: string): string | null {
+  const { current, retargetedAt } = heads
+  if (heads.named(sha, now)?.sha !== current.sha) {
+    return `An ${noun} is for one commit, and ${short(sha)} is not the head. That is ${short(current.sha)}.`
+  }
+  return at <= retargetedAt ? `The base branch changed after this ${noun} was given.` : null
+}
+
+function release({ at }: Order, obstacles: Obstacle[]): Ruling {
+  const standing = obstacles.filter((obstacle) => obstacle.at <= at)
   if (standing.length === 0) return refuse('Nothing stands that a release lifts.')
   const reply = `Released ${list([...new Set(standing.map((obstacle) => obstacle.text))])}.`
   return { ruling: 'accepted', reply, lifted: standing.map((obstacle) => obstacle.key) }
 }
 
-function override({ at }: Order, sha: string, c: Case, { gates }: Decision): Ruling {
-  const { current, retargetedAt } = c.heads
-  if (c.heads.named(sha, c.now)?.sha !== current.sha) {
-    return refuse(
-      `An override is for one commit, and ${short(sha)} is not the head. That is ${short(current.sha)}.`,
-    )
-  }
-  if (at <= retargetedAt) return refuse('The base branch changed after this override was given.')
+function override(order: Order, sha: string, c: Case, { gates }: Decision): Ruling {
+  const { current } = c.heads
+  const stale = staleness(order, sha, c, 'override')
+  if (stale) return refuse(stale)
   if (c.openThreads > 0) {
     return refuse(
       `An override needs every thread resolved, of any severity. Open: ${count(c.openThreads, 'thread')}.`,
@@ -107,10 +149,12 @@ function override({ at }: Order, sha: string, c: Case, { gates }: Decision): Rul
   )
   if (firm) return refuse(`An override does not waive the ${firm.id} gate. ${firm.reason}`)
 
-  const waived = gates.filter(
-    (gate) => !passes(gate) && [...WAIVABLE, 'findings'].includes(gate.id),
-  )
+  const person = c.trust.provesPerson(order) ? null : awaitingPerson(c)
+  const waived = gates
+    .filter((gate) => !passes(gate) && [...WAIVABLE, 'findings'].includes(gate.id))
+    .filter(({ id }) => !person || id !== 'approval')
   const lines = waived.map(({ id, reason }) => `Waived ${id}: ${reason}`)
+  if (person) lines.push(`Not waived by a comment from the author's side: ${person.reason}`)
   return accept(
     [
       `Overridden for ${short(current.sha)} alone.`,

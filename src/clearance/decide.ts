@@ -22,6 +22,7 @@ import { holdGate } from './gates/hold.ts'
 import { labelsGate } from './gates/labels.ts'
 import { mergeableGate } from './gates/mergeable.ts'
 import { earliest, type Outcome, pass, passes, wait } from './gates/outcome.ts'
+import { awaitingPerson } from './gates/person.ts'
 import { policyGate } from './gates/policy.ts'
 import { readyGate } from './gates/ready.ts'
 import { roundsGate } from './gates/rounds.ts'
@@ -73,7 +74,7 @@ export function decide(
     gates,
     auto_merge: { eligible: auto.eligible, reason: excerpt(auto.reason, 1000) },
     next: snapshot.pull.state === 'open' ? (first?.next ?? null) : null,
-    evidence: evidenceOf(c, waived, plan.obstacles),
+    evidence: evidenceOf(c, gates, waived, plan.obstacles),
     plan,
   }
 }
@@ -86,6 +87,8 @@ function runGates(c: Case, auto: AutoMerge): { outcomes: Outcomes; waived: GateI
     return pass(`Waived by ${c.override.by.login}'s override. ${outcome.reason}`)
   }
   const ci = ciGate(c)
+  // An override by comment from the author's side waives approvals, but does not supply a person.
+  const person = c.override && awaitingPerson(c)
   const rules = {
     policy: policyGate(c),
     ready: readyGate(c),
@@ -93,7 +96,7 @@ function runGates(c: Case, auto: AutoMerge): { outcomes: Outcomes; waived: GateI
     hold: holdGate(c),
     body: waive('body', bodyGate(c)),
     ci: waive('ci', ci),
-    approval: waive('approval', approvalGate(c)),
+    approval: person ?? waive('approval', approvalGate(c)),
     'external-review': waive('external-review', externalReviewGate(c, passes(ci))),
     findings: findingsGate(c, passes(ci)),
     rounds: waive('rounds', roundsGate(c)),
@@ -131,12 +134,16 @@ function stateOf({ pull }: Snapshot, outcomes: Outcome[]): State {
 function planOf(c: Case, state: State, outcomes: Outcomes, auto: AutoMerge): Plan {
   const all = c.snapshot.pull.state === 'open' ? Object.values(outcomes) : []
   const unseen = [...c.records.values()].some(
-    ({ live, deletedBy, post }) =>
-      !live && !deletedBy && post.kind !== 'check' && c.now - writtenAt(post) < POST_LAG,
+    ({ live, deletion, post }) =>
+      !live &&
+      !deletion &&
+      post.kind !== 'check' &&
+      !c.trust.isOutsider(post.author) &&
+      c.now - writtenAt(post) < POST_LAG,
   )
   return {
     lookAt: earliest([auto.lookAt, ...all.map((outcome) => outcome.lookAt)]),
-    lagging: unseen || all.some((outcome) => outcome.lagging),
+    lagging: unseen || c.pusherUnknown || all.some((outcome) => outcome.lagging),
     pollSince: earliest(all.map((outcome) => outcome.pollSince)),
     passingSince: outcomes.settle.passingSince ?? null,
     ask: [...new Set(all.flatMap((outcome) => outcome.ask ?? []))],

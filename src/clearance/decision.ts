@@ -2,6 +2,7 @@
 import type { Policy } from '../policy/index.ts'
 import type { BotName } from '../reviewers/index.ts'
 import type { Severity } from '../reviewers/types.ts'
+import type { Account } from './account.ts'
 import type { HeadSource } from './facts.ts'
 
 export const GATE_IDS = [
@@ -81,6 +82,14 @@ export interface Evidence {
   rounds: { used: number; allowed: number }
   second_read: { verdict: string; confidence: number; reason: string } | null
   override: { by: string; reason: string; waived: GateId[] } | null
+  /** The Apps that raised findings and that the policy does not name. */
+  other_apps?: string[]
+  /** What awaited bots posted on this head that Clearhead could not read as any signal. */
+  unrecognised?: { by: string; url: string | null }[]
+  /** The closed pull requests whose obstacles still stand here. */
+  inherited_from?: { number: number; url: string }[]
+  /** A page's buttons send these back, so that a press acts only on what was shown. */
+  marks?: string[]
 }
 
 /** Something that stands until its source or an owner's `release` lifts it. */
@@ -88,6 +97,8 @@ export interface Obstacle {
   key: string
   at: number
   text: string
+  /** Of a hold: who gave it, and so may release it. */
+  holder?: Account
 }
 
 /** A comment to post once. Each line is plain text. */

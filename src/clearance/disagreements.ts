@@ -55,12 +55,12 @@ function raisedAgain(c: Case): Disagreement[] {
 }
 
 /** One agent identity approves the head on which another requests changes. */
-function splitAgents({ approvals, objections, people, heads }: Case): Disagreement[] {
-  const approval = approvals.find(({ by }) => people.isAgent(by))
+function splitAgents({ approvals, objections, trust, heads }: Case): Disagreement[] {
+  const approval = approvals.find(({ by }) => trust.isAgent(by))
   if (!approval) return []
   return objections
     .map(({ signal }) => signal)
-    .filter(({ by, head }) => people.isAgent(by) && heads.covers(head.sha))
+    .filter(({ by, head }) => trust.isAgent(by) && heads.covers(head.sha))
     .map(({ by, head, at, record }) => {
       const quote = (text?: string): string => (text ? `: "${text}"` : '.')
       return {

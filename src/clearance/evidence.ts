@@ -3,18 +3,24 @@ import { REVIEWERS } from '../reviewers/index.ts'
 import { excerpt } from '../text/quote.ts'
 import type { Signal } from './attribution.ts'
 import type { Case } from './case.ts'
-import type { Evidence, EvidenceSignal, GateId, Obstacle } from './decision.ts'
+import type { Evidence, EvidenceSignal, Gate, GateId, Obstacle } from './decision.ts'
 import { isBlocking } from './gates/labels.ts'
 import { roundsOf } from './gates/rounds.ts'
 import { opinionOf } from './gates/second-read.ts'
 import { LANE_LABEL } from './lane.ts'
+import { MAX_SHOWN, marksOf } from './shown.ts'
 import { iso, sentence, short } from './words.ts'
 
 /** Every signal and finding is judged; only so many are shown. */
 export const MOST_SIGNALS = 200
 const MOST_FINDINGS = 100
 
-export function evidenceOf(c: Case, waived: GateId[], obstacles: Obstacle[]): Evidence {
+export function evidenceOf(
+  c: Case,
+  gates: Gate[],
+  waived: GateId[],
+  obstacles: Obstacle[],
+): Evidence {
   const { blocked, allowed } = roundsOf(c)
   const command = c.override?.command
   return {
@@ -37,19 +43,33 @@ export function evidenceOf(c: Case, waived: GateId[], obstacles: Obstacle[]): Ev
       url: finding.record.post.url ?? null,
     })),
     open_threads: c.openThreads,
-    obstacles: obstacles.slice(0, MOST_FINDINGS).map(({ text }) => excerpt(text, 500)),
+    obstacles: obstacles.slice(0, MAX_SHOWN).map(({ text }) => excerpt(text, 500)),
     rounds: { used: blocked.length, allowed },
     second_read: opinionOf(c)?.opinion ?? null,
     override:
       c.override && command?.name === 'override'
         ? { by: c.override.by.login, reason: command.reason, waived }
         : null,
+    other_apps: [
+      ...new Set(c.raised.flatMap(({ by }) => (c.trust.isUnnamedApp(by) ? by.login : []))),
+    ],
+    unrecognised: c.bots.flatMap(({ unrecognised: post, answered, policy }) =>
+      post && !answered && policy.role !== 'advises'
+        ? { by: post.author.login, url: post.url ?? null }
+        : [],
+    ),
+    inherited_from: [
+      ...new Map(
+        c.inherited.standing.map(({ from, url }) => [from, { number: from, url }]),
+      ).values(),
+    ],
+    marks: marksOf(c.snapshot, gates, obstacles).map(({ mark }) => mark),
   }
 }
 
-function shown(signal: Signal, { people }: Case): EvidenceSignal {
+function shown(signal: Signal, { trust }: Case): EvidenceSignal {
   const { kind, form, by, at, head, status, record } = signal
-  const bot = people.bot(by)
+  const bot = trust.bot(by)
   const who = bot ? REVIEWERS[bot].title : by.login
   const why = kind === 'changes-requested' && status === 'counted' ? short(head.sha) : signal.why
   const on = /^[0-9a-f]{7}/.test(why) ? `on ${why}` : why
@@ -79,7 +99,7 @@ function labelSignals(c: Case): EvidenceSignal[] {
   const ruled = (c.policy.merge.rules ?? []).flatMap((rule) => rule.labels ?? [])
   const matter = [LANE_LABEL, ...ruled].map((label) => label.toLowerCase())
   return c.snapshot.events.flatMap((event): EvidenceSignal[] => {
-    if (!('label' in event) || c.people.isUs(event.by)) return []
+    if (!('label' in event) || c.trust.isUs(event.by)) return []
     const { kind, label, by, at } = event
     const counted = isBlocking(c, label) || matter.includes(label.toLowerCase())
     return [

@@ -4,10 +4,13 @@
  */
 import { upgradePolicy } from '../policy/index.ts'
 import type { BotName } from '../reviewers/index.ts'
+import { SEVERITIES, type StatedFinding } from '../reviewers/types.ts'
 import type { Command } from '../text/command.ts'
 import { readDescription } from '../text/description.ts'
 import type { Governing, State } from './decision.ts'
 import { type Account, type Post, type Pull, postKey } from './snapshot.ts'
+
+const MAX_AGENTS = 10
 
 export type HeadSource = 'activity' | 'webhook' | 'first-sight'
 
@@ -32,11 +35,22 @@ interface Kinds {
   pusher: { by: Account }
   /** `prior` is the text before an edit, as the edit's webhook quotes it. */
   post: { via: 'webhook' | 'read' | 'prior'; post: Post }
-  deletion: { post: string; by: Account }
-  resolution: { thread: number; by: Account | null }
+  /** GitHub does not date a deletion: `at` is the post's last change, and `seenAt` the webhook's arrival. */
+  deletion: { post: string; by: Account; seenAt?: number }
+  /** `dated`: `at` is GitHub's own time for it, not when it was first seen. */
+  resolution: { thread: number; by: Account | null; dated?: true }
+  reopening: { thread: number }
+  /** A label's name when it was applied, which a later rename hides. */
+  label: { id: string; label: string; by: Account }
+  /** What an account could raise, for everything that it wrote until `at`. */
+  standing: { by: Account; findings: boolean; changes: boolean }
+  /** It had no access. Its posts stay an outsider's if the account is deleted. */
+  outsider: { by: Account }
+  /** The pull request reached its limit of facts, and later ones were not stored. */
+  full: { limit: number }
   description: { agents: string[]; admission: string | null; by: Account | null }
-  /** A button pressed on a page, for the head that the page showed. */
-  button: { by: Account; command: Command; sha: string }
+  /** A button pressed on a page, with the head and the marks that the page showed. */
+  button: { by: Account; command: Command; sha: string; marks?: string[] }
   command: {
     by: Account
     via: 'comment' | 'page'
@@ -70,6 +84,35 @@ export type FactKind = keyof Kinds
 export type FactOf<K extends FactKind> = { kind: K; key: string; at: number } & Kinds[K]
 export type Fact = { [K in FactKind]: FactOf<K> }[FactKind]
 
+/** An obstacle that stood when the pull request `from` closed. */
+export interface Leftover {
+  kind: 'hold' | 'label' | 'changes' | 'finding' | 'round'
+  key: string
+  at: number
+  text: string
+  source: Account
+  from: number
+  url: string
+  label?: string
+  sha?: string
+}
+
+export interface LeftBehind {
+  closedAt: number
+  obstacles: Leftover[]
+  /** The keys of inherited obstacles that were lifted. */
+  lifted: string[]
+  /** The keys of the commands that added rounds. */
+  addedRounds: string[]
+}
+
+/** A pull request with the same work that closed unmerged. */
+export interface Earlier {
+  number: number
+  /** Null until Clearhead has read it since it closed. */
+  left: LeftBehind | null
+}
+
 export interface Ledger {
   facts: Fact[]
   /** Since when every gate but `settle` has passed on this head. */
@@ -77,7 +120,8 @@ export interface Ledger {
   /** How many decisions the repository's owners have judged. */
   judged: number
   /** The other open pull requests with this head. */
-  sharing: { number: number; state: State }[]
+  sharing: { number: number; state: State; outsider?: boolean }[]
+  earlier?: Earlier[]
   /** Why GitHub last refused to merge or update this head. */
   refusal: string | null
   /** Which optional settings the deployment has. */
@@ -97,11 +141,14 @@ export function postFact(post: Post, via: Kinds['post']['via']): Fact {
   const at = post.edited?.at ?? post.at
   // One second can hold two versions of a text, so the key also says what this one reads as.
   const version = `${post.edited?.at ?? 0}:${post.edited?.by.id ?? 0}:${post.reading.type}`
-  return { kind: 'post', key: `post:${postKey(post)}:${version}:${via}`, at, via, post }
+  // Every earlier text that an edit quotes is undated, so there the severity tells them apart.
+  const grade = via === 'prior' && post.reading.type === 'finding' ? `:${worstOf(post)}` : ''
+  return { kind: 'post', key: `post:${postKey(post)}:${version}${grade}:${via}`, at, via, post }
 }
 
 export function descriptionFact(text: string, at: number, by: Account | null): Fact {
-  const { agents, admission } = readDescription(text)
+  const { admission, ...read } = readDescription(text)
+  const agents = read.agents.slice(0, MAX_AGENTS)
   const key = `description:${at}:${admission ? 'admits' : ''}:${agents.join()}`
   return { kind: 'description', key, at, agents, admission, by }
 }
@@ -116,5 +163,17 @@ export function policyOver(pull: Pull, facts: Fact[], current: Governing): Gover
 export function worthKeeping(post: Post): boolean {
   if (post.kind === 'check') return post.reading.type === 'finding'
   if (post.kind === 'review' || post.kind === 'inline') return true
-  return post.reading.type !== 'none' || !!post.starts || !!post.command
+  const { reading, starts, mentions, command } = post
+  if (reading.type !== 'none' || reading.wrapper || reading.declined) return true
+  return !!(starts || command || mentions)
+}
+
+/** The rank of a post's most severe finding: 0 for critical, and higher for milder ones. */
+export function worstOf({ reading }: Post): number {
+  return reading.type === 'finding' ? Math.min(...reading.findings.map(rankOf)) : SEVERITIES.length
+}
+
+/** A finding that states no severity may be of any. */
+export function rankOf({ severity }: StatedFinding): number {
+  return severity ? SEVERITIES.indexOf(severity) : 0.5
 }

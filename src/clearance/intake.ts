@@ -1,7 +1,16 @@
 /** What a live read adds to the ledger. GitHub never retries a webhook, so every pass does this. */
-import { descriptionFact, type Fact, factsOf, headFact, postFact, worthKeeping } from './facts.ts'
+import { API_LAG } from './arrivals.ts'
+import {
+  descriptionFact,
+  type Fact,
+  type FactOf,
+  factsOf,
+  headFact,
+  postFact,
+  worthKeeping,
+} from './facts.ts'
 import { Heads } from './heads.ts'
-import { postKey, type Snapshot } from './snapshot.ts'
+import type { Snapshot, Thread } from './snapshot.ts'
 
 type Seen = Pick<Snapshot, 'pull' | 'events' | 'posts' | 'threads' | 'description'>
 
@@ -27,12 +36,7 @@ export function newFacts(seen: Seen, facts: Fact[], now: number): Fact[] {
     }
   }
 
-  const resolved = new Set(factsOf(facts, 'resolution').map((fact) => fact.thread))
-  for (const { id, resolvedBy } of seen.threads.filter((thread) => thread.resolved)) {
-    if (resolved.has(id)) continue
-    const key = `resolution:${postKey({ kind: 'inline', id })}`
-    found.push({ kind: 'resolution', key, at: now - (now % 1000), thread: id, by: resolvedBy })
-  }
+  found.push(...threadFacts(seen.threads, facts, now))
 
   const { text, edited } = description
   const version = descriptionFact(text, edited?.at ?? pull.createdAt, edited?.by ?? pull.author)
@@ -43,4 +47,24 @@ export function newFacts(seen: Seen, facts: Fact[], now: number): Fact[] {
 
 export function saysAnything(fact: Fact): boolean {
   return fact.kind === 'description' && (fact.agents.length > 0 || fact.admission !== null)
+}
+
+/** Notes each thread whose state differs from the last that the ledger knows. */
+function threadFacts(threads: Thread[], facts: Fact[], now: number): Fact[] {
+  const last = new Map<number, FactOf<'resolution' | 'reopening'>>()
+  const changes = [...factsOf(facts, 'reopening'), ...factsOf(facts, 'resolution')]
+  for (const change of changes.sort((a, b) => a.at - b.at)) last.set(change.thread, change)
+  const at = now - (now % 1000)
+  return threads.flatMap(({ id: thread, resolved, resolvedBy: by }): Fact[] => {
+    const known = last.get(thread)
+    if (resolved && !known)
+      return [{ kind: 'resolution', key: `resolution:inline:${thread}`, at, thread, by }]
+    if (!known || resolved === (known.kind === 'resolution')) return []
+    // GitHub's API may be behind a webhook, but not behind what it showed before.
+    if (!known.key.includes(':inline:') && now < known.at + API_LAG) return []
+    const key = `inline:${thread}:${at}`
+    return resolved
+      ? [{ kind: 'resolution', key: `resolution:${key}`, at, thread, by }]
+      : [{ kind: 'reopening', key: `reopening:${key}`, at, thread }]
+  })
 }

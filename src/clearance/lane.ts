@@ -1,7 +1,9 @@
 /** Whether a pull request needs a review from outside the author's side. Derived, never stored. */
-import { isPolicyPath, matchesPath, type Policy } from '../policy/index.ts'
-import type { People } from './people.ts'
+import { isPolicyPath, labelKey, matchesPath, type Policy } from '../policy/index.ts'
+import type { Fact } from './facts.ts'
+import { labelEvents } from './labels.ts'
 import type { ChangedFile, Pull, Snapshot } from './snapshot.ts'
+import type { Trust } from './trust/trust.ts'
 
 export const LANE_LABEL = 'needs-external-review'
 
@@ -28,22 +30,38 @@ export function pathsOf(file: ChangedFile): string[] {
   return file.from ? [file.path, file.from] : [file.path]
 }
 
+/** GitHub cuts long lists short, and sometimes states a count that its own list contradicts. */
+export function filesAreComplete(pull: Pull, files: ChangedFile[]): boolean {
+  return files.length === pull.changedFiles
+}
+
+export function isLaneLabel(label: string): boolean {
+  return labelKey(label) === LANE_LABEL
+}
+
 export function mayChangePolicy(pull: Pull, files: ChangedFile[]): boolean {
-  return files.length < pull.changedFiles || files.flatMap(pathsOf).some(isPolicyPath)
+  return !filesAreComplete(pull, files) || files.flatMap(pathsOf).some(isPolicyPath)
 }
 
 /** Null in the internal lane. */
-export function laneCause(policy: Policy, snapshot: Snapshot, people: People): LaneCause | null {
+export function laneCause(
+  policy: Policy,
+  snapshot: Snapshot,
+  facts: Fact[],
+  trust: Trust,
+): LaneCause | null {
   const { pull, files, labels, events } = snapshot
   const paths = files.flatMap(pathsOf)
-  const isLabel = (label: string): boolean => label.toLowerCase() === LANE_LABEL
 
-  const applied = events.filter((event) => event.kind === 'labeled' && isLabel(event.label))
-  const asker = applied.find((event) => !people.isUs(event.by))
+  const applied = labelEvents(isLaneLabel, events, facts).filter(({ kind }) => kind === 'applied')
+  const asker = applied.find((event) => !trust.isUs(event.by))
   if (asker) return { text: `${asker.by.login} applied ${LANE_LABEL}`, routine: false }
-  if (files.length < pull.changedFiles) {
+  if (!filesAreComplete(pull, files)) {
+    const some = files.length < pull.changedFiles
     return {
-      text: `GitHub lists only ${files.length} of its ${pull.changedFiles} files`,
+      text: some
+        ? `GitHub lists only ${files.length} of its ${pull.changedFiles} files`
+        : `GitHub counts ${pull.changedFiles} files, but lists ${files.length}`,
       routine: false,
     }
   }
@@ -58,7 +76,7 @@ export function laneCause(policy: Policy, snapshot: Snapshot, people: People): L
     return { text: `it changes ${counted} lines, and the threshold is ${lines}`, routine: true }
   }
   // The label can show before the timeline says who applied it.
-  if (applied.length === 0 && labels.some(isLabel)) {
+  if (applied.length === 0 && labels.some(isLaneLabel)) {
     return { text: `it carries ${LANE_LABEL}`, routine: false }
   }
   return null

@@ -3,75 +3,25 @@ import { botNamed, REVIEWERS } from '../reviewers/index.ts'
 import { SEVERITIES } from '../reviewers/types.ts'
 import type { Signal } from './attribution.ts'
 import type { Obstacle } from './decision.ts'
-import { type FactOf, factsOf, type Ledger } from './facts.ts'
 import type { Heads } from './heads.ts'
-import type { People } from './people.ts'
 import type { Finding } from './raised.ts'
-import { type PostRecord, tamperKey, untouched, writtenAt } from './records.ts'
-import { type Account, GHOST, type Snapshot, type Thread } from './snapshot.ts'
+import { tamperKey, writtenAt } from './records.ts'
+import { versionsThatCount } from './tampering.ts'
+import type { Threads } from './threads.ts'
+import type { Trust } from './trust/trust.ts'
 
 export interface OpenFinding extends Finding {
   /** How it stays open. */
-  as: 'thread' | 'loose' | 'rebutted' | 'deleted'
+  as: 'thread' | 'loose' | 'rebutted' | 'resolved-by-other' | 'deleted'
   obstacle: Obstacle | null
 }
 
-export interface Rebuttal {
-  by: Account
-  at: number
-  text: string | null
-}
-
 interface Context {
-  snapshot: Snapshot
-  ledger: Ledger
   heads: Heads
-  people: People
-  records: Map<string, PostRecord>
+  trust: Trust
   released: Set<string>
   raised: Finding[]
   signals: Signal[]
-}
-
-/** The threads of a pull request, with the answers that the author's side gave in each. */
-export class Threads {
-  readonly #threads: Map<number, Thread>
-  readonly #resolutions = new Map<number, FactOf<'resolution'>>()
-  readonly #rebuttals = new Map<number, Rebuttal[]>()
-
-  constructor({ snapshot, ledger, people, records }: Omit<Context, 'signals' | 'raised'>) {
-    this.#threads = new Map(snapshot.threads.map((thread) => [thread.id, thread]))
-    const rebut = (thread: number, rebuttal: Rebuttal): void => {
-      if (!people.onAuthorsSide(rebuttal.by)) return
-      this.#rebuttals.set(thread, [...(this.#rebuttals.get(thread) ?? []), rebuttal])
-    }
-    for (const { post } of records.values()) {
-      if (post.kind !== 'reply' || !post.thread) continue
-      rebut(post.thread, { by: post.author, at: post.at, text: post.excerpt ?? null })
-    }
-    for (const fact of factsOf(ledger.facts, 'resolution').sort((a, b) => a.at - b.at)) {
-      this.#resolutions.set(fact.thread, fact)
-      if (fact.by) rebut(fact.thread, { by: fact.by, at: fact.at, text: null })
-    }
-  }
-
-  get(id: number): Thread | undefined {
-    return this.#threads.get(id)
-  }
-
-  resolver(id: number): Account | null {
-    return this.get(id)?.resolvedBy ?? this.#resolutions.get(id)?.by ?? null
-  }
-
-  resolvedAt(id: number): number | undefined {
-    return this.#resolutions.get(id)?.at
-  }
-
-  /** Replies first, then resolutions. */
-  rebuttals(finding: Finding): Rebuttal[] {
-    const all = this.#rebuttals.get(finding.thread ?? 0) ?? []
-    return all.filter(({ by, at }) => at >= finding.at && by.id !== finding.by.id)
-  }
 }
 
 /** Whether a signal is its source's word that it has no objection. */
@@ -80,38 +30,52 @@ export function isClearance(signal: Signal): boolean {
 }
 
 export function openFindings(context: Context, threads: Threads): OpenFinding[] {
+  const { heads, trust } = context
   const byVoice = new Map<string, Signal[]>()
   for (const signal of context.signals) {
     if (byVoice.has(signal.voice)) byVoice.get(signal.voice)?.push(signal)
     else byVoice.set(signal.voice, [signal])
   }
+  const blocks = ({ counts, severe }: Finding): number => +(counts && severe)
   return context.raised
-    .flatMap((finding) => {
+    .flatMap((raised) => {
+      const at = threads.reopenedAt(raised.thread)
+      const finding = at > raised.at ? { ...raised, at, head: heads.at(at) } : raised
       const later = (byVoice.get(finding.voice) ?? []).filter(
-        (signal) => signal.since > finding.at && signal.head.index >= finding.head.index,
+        ({ since, head, by, form }) =>
+          since > finding.at &&
+          head.index >= finding.head.index &&
+          trust.speaksForItself(by, {
+            comment: form === 'comment',
+            afterPush: head.sha !== finding.head.sha,
+          }),
       )
       return judge(finding, later, context, threads) ?? []
     })
-    .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || a.at - b.at)
+    .sort(
+      (a, b) =>
+        blocks(b) - blocks(a) ||
+        SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+        a.at - b.at,
+    )
 }
 
 /** `later` is what its source has said since, about the same head or a newer one. */
 function judge(
   finding: Finding,
   later: Signal[],
-  { heads, people, released }: Context,
+  context: Context,
   threads: Threads,
 ): OpenFinding | null {
-  const { record, by, title } = finding
-  const { post } = record
-  const edited = !untouched(post) && !people.mayLift(post.edited?.by ?? null)
-  const gone = !record.live && post.kind !== 'check'
-  const key = tamperKey(record)
-  const text = `${by.login}'s finding "${title}", which was ${gone ? 'deleted' : 'edited'}`
-  const tampered = (gone || edited) && !released.has(key)
-  const obstacle = tampered ? { key, at: writtenAt(post), text } : null
+  const { heads, trust, released } = context
+  const { record, by } = finding
+  const gone = !record.live && record.post.kind !== 'check'
+  if (released.has(orphanKey(finding))) return null
+  const obstacle = obstacleOf(finding, gone, context)
 
   if (!finding.thread) {
+    // An App that the policy does not name has no later review that could end its warning.
+    if (!finding.counts && trust.isUnnamedApp(by) && !heads.covers(finding.head.sha)) return null
     const askedAt = later.find((signal) => signal.kind === 'request')?.at ?? Infinity
     return later.some((signal) => completes(signal, finding, askedAt))
       ? null
@@ -122,23 +86,57 @@ function judge(
     return later.some(isClearance) ? null : { ...finding, as: 'deleted', obstacle }
   }
   if (!thread.resolved) return { ...finding, as: 'thread', obstacle }
+  return finding.severe && finding.counts ? judgeResolved(finding, later, context, threads) : null
+}
 
-  const resolver = threads.resolver(thread.id)
-  const own = !!resolver && resolver.id !== GHOST.id && people.voice(resolver) === finding.voice
-  if (own || people.mayLift(resolver)) return null
+function judgeResolved(
+  finding: Finding,
+  later: Signal[],
+  { heads, trust, released }: Context,
+  threads: Threads,
+): OpenFinding | null {
+  const { record, by, title } = finding
+  const resolution = threads.resolution(finding)
+  if (trust.lifts(resolution)) return null
   // A slow review can raise it on an old commit, when the fix would have to come later still.
   const unpushed = [finding.head, heads.before(finding.at)].some(({ sha }) => heads.covers(sha))
-  if (!finding.severe || !unpushed) return null
+  const mayResolve = trust.may('resolve-after-push', resolution.by, by)
+  if (mayResolve && !unpushed) return null
 
-  const resolvedAt = threads.resolvedAt(thread.id) ?? Infinity
-  const rebuttedAt = Math.min(resolvedAt, ...threads.rebuttals(finding).map(({ at }) => at))
-  if (later.some((signal) => isClearance(signal) && signal.at >= rebuttedAt)) return null
-  const rebuttal = {
-    key: `rebutted:${record.key}:${resolvedAt}`,
+  const rebuttedAt = Math.min(resolution.at, ...threads.rebuttals(finding).map(({ at }) => at))
+  const cleared = (signal: Signal): boolean =>
+    isClearance(signal) && (signal.at >= rebuttedAt || signal.head.index > finding.head.index)
+  if (later.some(cleared)) return null
+  const how = mayResolve ? 'without a push' : `by ${resolution.by?.login ?? 'an unknown account'}`
+  const obstacle = {
+    key: `rebutted:${record.key}:${resolution.at}`,
     at: Math.min(rebuttedAt, finding.at),
-    text: `${by.login}'s finding "${title}", which was resolved without a push`,
+    text: `${by.login}'s finding "${title}", which was resolved ${how}`,
   }
-  return released.has(rebuttal.key) ? null : { ...finding, as: 'rebutted', obstacle: rebuttal }
+  if (released.has(obstacle.key)) return null
+  return { ...finding, as: mayResolve ? 'rebutted' : 'resolved-by-other', obstacle }
+}
+
+function orphanKey({ record, at }: Finding): string {
+  return `orphaned:${record.key}:${at}`
+}
+
+/** What a release would lift: an edit or deletion that does not count, or a finding whose source left. */
+function obstacleOf(finding: Finding, gone: boolean, context: Context): Obstacle | null {
+  const { trust, heads, released } = context
+  const { record, by, title, at } = finding
+  const name = `${by.login}'s finding "${title}"`
+  if (trust.hasLeft(by)) {
+    return { key: orphanKey(finding), at, text: `${name}, whose source no longer reviews here` }
+  }
+  const edited = versionsThatCount(record, trust, heads).at(-1) !== record.post
+  const key = tamperKey(record)
+  if (!(gone || edited) || released.has(key)) return null
+  return {
+    key,
+    at: writtenAt(record.post),
+    text: `${name}, which was ${gone ? 'deleted' : 'edited'}`,
+  }
 }
 
 /**

@@ -1,7 +1,7 @@
 import type { Command } from '../text/command.ts'
 import type { Case } from './case.ts'
 import { factsOf } from './facts.ts'
-import type { Account } from './snapshot.ts'
+import { type Account, commandKey } from './snapshot.ts'
 
 /** A command that someone gave, in a comment or with a button. */
 export interface Order {
@@ -13,27 +13,35 @@ export interface Order {
   command: Command
   /** The head that the page showed. */
   shown?: string
+  /** The marks of what the page showed as holding it. */
+  marks?: string[]
 }
 
+/** After this many refusals on one pull request, outsiders' commands are ignored. */
+const MAX_REFUSALS = 10
+
 /** The commands that have not been answered yet, oldest first. */
-export function pendingOrders({ records, ledger, people }: Case): Order[] {
+export function pendingOrders({ records, ledger, trust }: Case): Order[] {
+  const refusals = factsOf(ledger.facts, 'command').filter(({ accepted }) => !accepted).length
   const comments = [...records.values()].flatMap(({ post, live, announced, versions }): Order[] => {
     // A hold only withholds, so any webhook is enough. Anything else must still stand, unedited.
     const first = announced ?? versions[0]
     const hold = first?.command?.name === 'hold' && !first.edited ? first : null
     const source = hold ?? (live && !post.edited ? post : null)
-    if (!source?.command || people.isUs(post.author) || people.bot(post.author)) return []
-    const { id, at, author, command } = source
-    return [{ key: `command:${id}`, at, by: author, via: 'comment', command }]
+    if (!source?.command || trust.isUs(post.author) || trust.bot(post.author)) return []
+    const { at, author, command } = source
+    if (refusals >= MAX_REFUSALS && trust.isOutsider(author)) return []
+    return [{ key: commandKey(source), at, by: author, via: 'comment', command }]
   })
   const buttons = factsOf(ledger.facts, 'button').map(
-    ({ key, at, by, command, sha }): Order => ({
+    ({ key, at, by, command, sha, marks }): Order => ({
       key: `command:${key}`,
       at,
       by,
       via: 'page',
       command,
       shown: sha,
+      marks,
     }),
   )
   const answered = new Set(ledger.facts.map((fact) => fact.key))

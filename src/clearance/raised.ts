@@ -1,10 +1,12 @@
 /** Every finding ever raised, as its source stated it, whether or not it is still open. */
 import type { Policy } from '../policy/index.ts'
 import { SEVERITIES, type Severity } from '../reviewers/types.ts'
+import { isApp } from './account.ts'
 import type { Head, Heads } from './heads.ts'
-import type { People } from './people.ts'
-import { type PostRecord, tamperKey, untouched, writtenAt } from './records.ts'
+import { type PostRecord, tamperKey, writtenAt } from './records.ts'
 import type { Account, Post, Snapshot } from './snapshot.ts'
+import { deletionOf, versionsThatCount } from './tampering.ts'
+import type { Trust } from './trust/trust.ts'
 
 export interface Finding {
   record: PostRecord
@@ -17,6 +19,10 @@ export interface Finding {
   severe: boolean
   /** Its source may hold a pull request. The others are only shown. */
   counts: boolean
+  /** Only the scan saw it, so the reader must open the text. */
+  unread: boolean
+  /** It is a verdict against the change, whatever its severity. */
+  negative: boolean
   title: string
   path: string | null
   /** The key of the post that delivered it: its review, or itself. */
@@ -28,7 +34,7 @@ interface Context {
   policy: Policy
   snapshot: Snapshot
   heads: Heads
-  people: People
+  trust: Trust
   records: Map<string, PostRecord>
   released: Set<string>
 }
@@ -37,13 +43,18 @@ export function atLeast(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor)
 }
 
+function worse(one: Severity, other = one): Severity {
+  return atLeast(one, other) ? one : other
+}
+
 export function raisedFindings(context: Context): Finding[] {
-  const { policy, snapshot, heads, people, records } = context
+  const { policy, snapshot, heads, trust, records } = context
   const stated = [...records.values()].flatMap((record) => {
     const { author, kind } = record.post
-    if (!people.raisesFindings(author) && !people.bot(author)) return []
+    const shown = isApp(author) && !trust.isUs(author)
+    if (!shown && !trust.raisesFindings(author, record.post.at)) return []
     // Authors answer with lines such as "P1: fixed". Only a thread of their own is an objection.
-    if (author.id === snapshot.pull.author.id && kind !== 'inline' && !people.bot(author)) return []
+    if (author.id === snapshot.pull.author.id && kind !== 'inline' && !trust.bot(author)) return []
     const version = binding(record, context)
     if (version?.reading.type !== 'finding') return []
     return version.reading.findings.map((finding) => ({ record, version, finding }))
@@ -51,22 +62,24 @@ export function raisedFindings(context: Context): Finding[] {
 
   const grades = new Map<string, Severity>()
   for (const { record, finding } of stated) {
-    const key = `${people.voice(record.post.author)}:${finding.comment}`
-    if (finding.comment && finding.severity) grades.set(key, finding.severity)
+    const key = `${trust.voice(record.post.author)}:${finding.comment}`
+    if (finding.comment && finding.severity)
+      grades.set(key, worse(finding.severity, grades.get(key)))
   }
   const truncated = new Set(snapshot.threads.filter((t) => t.truncated).map((t) => t.id))
 
   return stated.flatMap(({ record, version, finding }): Finding[] => {
     const { author, kind, id, review, thread = null, path } = record.post
     if (finding.comment && records.has(`inline:${finding.comment}`)) return []
-    const voice = people.voice(author)
+    const voice = trust.voice(author)
     const parent = records.get(`review:${review}`)
     // An inline comment is dated when it was drafted, which may be long before it was sent.
     const at = thread ? Math.max(version.at, parent?.post.at ?? 0) : writtenAt(version)
     const sha = version.reading.sha ?? parent?.post.reading.sha ?? record.commit
+    const grade = grades.get(`${voice}:${id}`)
     const severity = truncated.has(id)
       ? 'critical'
-      : (finding.severity ?? grades.get(`${voice}:${id}`) ?? policy.review.unlabelled)
+      : worse(finding.severity ?? grade ?? policy.review.unlabelled, grade)
     return [
       {
         record,
@@ -77,7 +90,9 @@ export function raisedFindings(context: Context): Finding[] {
         head: kind === 'reply' ? heads.before(at) : (sha && heads.named(sha, at)) || heads.at(at),
         severity,
         severe: atLeast(severity, policy.review.block_at),
-        counts: people.raisesFindings(author),
+        counts: trust.raisesFindings(author, record.post.at),
+        unread: !!finding.unread,
+        negative: !!finding.negative,
         title: finding.title,
         path: path ?? finding.path ?? null,
         batch: review ? `review:${review}` : record.key,
@@ -87,14 +102,12 @@ export function raisedFindings(context: Context): Finding[] {
   })
 }
 
-/** The version of a post that binds: edits and deletions by the author's side are passed over. */
-function binding(record: PostRecord, { people, released }: Context): Post | undefined {
-  const { post, live, deletedBy, versions } = record
+/** The version of a post that binds: edits and deletions that do not count are passed over. */
+function binding(record: PostRecord, { trust, heads, released }: Context): Post | undefined {
+  const { post, live } = record
   if (released.has(tamperKey(record))) return live ? post : undefined
-  if (!live && (deletedBy?.id === post.author.id || people.mayLift(deletedBy))) return undefined
-  const honest = versions.filter(
-    (version) => untouched(version) || people.mayLift(version.edited?.by ?? null),
-  )
+  if (!live && trust.lifts(deletionOf(record))) return undefined
+  const honest = versionsThatCount(record, trust, heads)
   if (honest.length === 0 && post.kind === 'inline') {
     const title = 'A finding that was edited before Clearhead read it'
     return { ...post, reading: { type: 'finding', findings: [{ severity: 'critical', title }] } }

@@ -1,6 +1,6 @@
 /** Joins each live post with every version of it that the ledger remembers. */
 import { type Fact, type FactOf, factsOf } from './facts.ts'
-import { type Account, type Post, postKey, type Snapshot } from './snapshot.ts'
+import { type Post, postKey, type Snapshot } from './snapshot.ts'
 
 export interface PostRecord {
   key: string
@@ -13,7 +13,9 @@ export interface PostRecord {
   announced: Post | null
   /** The commit that it named when first seen. GitHub rewrites the live one. */
   commit: string | null
-  deletedBy: Account | null
+  /** How many of the first versions are only quoted by an edit or a deletion, with no writer named. */
+  quoted: number
+  deletion: FactOf<'deletion'> | null
 }
 
 export function recordsOf(
@@ -30,7 +32,8 @@ export function recordsOf(
       versions: [],
       announced: null,
       commit: null,
-      deletedBy: null,
+      quoted: 0,
+      deletion: null,
     }
     record.post = post
     record.versions.push(post)
@@ -44,12 +47,13 @@ export function recordsOf(
   const remembered = factsOf(facts, 'post').sort((a, b) => edits(a) - edits(b) || rank(a) - rank(b))
   for (const { post, via } of remembered) {
     const record = add(post)
+    if (via === 'prior') record.quoted++
     if (via === 'webhook' && !post.edited) record.announced = post
   }
   for (const post of snapshot.posts) add(post).live = true
-  for (const { post, by } of factsOf(facts, 'deletion')) {
-    const record = records.get(post)
-    if (record) record.deletedBy = by
+  for (const deletion of factsOf(facts, 'deletion')) {
+    const record = records.get(deletion.post)
+    if (record) record.deletion = deletion
   }
   return records
 }

@@ -33,6 +33,8 @@ export interface Post {
   /** The bots whose review it may have started, and those that it plainly asks. */
   starts?: BotName[]
   asks?: BotName[]
+  /** Each `@name` in it and each `/command` that opens a line, in lower case. `*` stands for too many. */
+  mentions?: string[]
   command?: Command
   /** Of one of our own comments: the key of the notice that it carries. */
   notice?: string
@@ -43,12 +45,12 @@ export interface Thread {
   id: number
   resolved: boolean
   resolvedBy: Account | null
-  /** It has more replies than one read holds. */
+  /** It may hold replies that matter and were not read. */
   truncated: boolean
 }
 
 export type TimelineEvent = { at: number; by: Account } & (
-  | { kind: 'labeled' | 'unlabeled'; label: string }
+  | { kind: 'labeled' | 'unlabeled'; label: string; labelId?: string }
   | { kind: 'ready' | 'reopened' | 'dequeued' | 'merged' }
   | { kind: 'retargeted'; from: string; to: string }
   | { kind: 'force-pushed'; before: string | null; after: string | null }
@@ -84,6 +86,10 @@ export interface Pull {
   draft: boolean
   author: Account
   createdAt: number
+  /** Of one that closed unmerged. */
+  closedAt?: number
+  /** Its branch is in another repository. */
+  fork?: boolean
   head: string
   base: string
   lines: number
@@ -116,7 +122,7 @@ export interface Snapshot extends CiEvidence {
   events: TimelineEvent[]
   posts: Post[]
   threads: Thread[]
-  /** Shorter than `pull.changedFiles` when GitHub cut the list. */
+  /** Incomplete when its length is not `pull.changedFiles`. */
   files: ChangedFile[]
   required: RequiredCheck[]
   /** By lower-case login. */
@@ -132,4 +138,9 @@ export interface Snapshot extends CiEvidence {
 
 export function postKey(post: Pick<Post, 'kind' | 'id'>): string {
   return `${post.kind === 'reply' ? 'inline' : post.kind}:${post.id}`
+}
+
+/** The key of the fact that records the answer to a post's command. */
+export function commandKey(post: Pick<Post, 'kind' | 'id'>): string {
+  return `command:${post.kind === 'comment' ? post.id : postKey(post)}`
 }

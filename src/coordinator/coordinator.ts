@@ -13,6 +13,7 @@ import { earliest } from '../clearance/gates/outcome.ts'
 import type { Services } from '../services.ts'
 import { checkDelay } from './check-news.ts'
 import type { Mail, Memory, Storage } from './memory.ts'
+import { notePestering, paceOf } from './pacing.ts'
 import { pollReactions } from './poll.ts'
 import { runPass } from './run-pass.ts'
 import type { Report, Wake } from './wake.ts'
@@ -45,13 +46,11 @@ export class Coordinator {
   }
 
   wake(wake: Wake): Promise<void> {
-    return this.#leaveMail(wake, true)
+    return this.#leaveMail(wake, !wake.quiet)
   }
 
-  async #leaveMail(
-    { address, number, facts = [], check, sender, fresh, retry, origin }: Wake,
-    news: boolean,
-  ): Promise<void> {
+  async #leaveMail(wake: Wake, news: boolean): Promise<void> {
+    const { address, number, check, sender, fresh, retry, origin } = wake
     await this.#loaded
     const [old, memory] = [this.#mail, this.#memory]
     if (sender && sender === memory?.app?.login) return
@@ -60,15 +59,18 @@ export class Coordinator {
     const delay = check ? checkDelay(check, memory?.seen, finished, this.#running) : 0
     if (delay === null) return
 
-    this.#outdated ||= news
     const now = this.#services.now()
+    const pace = paceOf(wake, memory, old, now)
+    const facts = memory?.full || pace?.keepsFacts === false ? [] : (wake.facts ?? [])
+    this.#outdated ||= news && (pace?.news ?? true)
     const mail: Mail = {
       address,
       number,
-      dueAt: Math.min(old?.dueAt ?? Infinity, now + delay),
-      fresh: !!(fresh || old?.fresh),
+      dueAt: Math.min(old?.dueAt ?? Infinity, now + (pace?.delay ?? delay)),
+      fresh: !!((fresh && !pace) || old?.fresh),
       retry: !!(retry || old?.retry),
       finished,
+      outsiders: pace ? (old?.outsiders ?? 0) + +(facts.length > 0) : old?.outsiders,
       origin: origin ?? old?.origin,
     }
     this.#mail = mail
@@ -130,6 +132,7 @@ export class Coordinator {
     const { address, number } = (mail ?? this.#memory) as Mail | Memory
     const blank = { address, number, lookAt: null, changedAt: 0, failures: 0, lags: 0 }
     const memory: Memory = structuredClone(this.#memory ?? blank)
+    if (mail?.outsiders !== undefined) notePestering(memory, this.#services.now())
     this.#mail = undefined
     this.#refreshers = []
     this.#running = true

@@ -4,6 +4,7 @@ import { chunks, commit } from '../ledger/db.ts'
 import { type Address, addressOf } from '../ledger/repos.ts'
 import { pulls, repos } from '../ledger/schema.ts'
 import type { Services } from '../services.ts'
+import type { Wake } from './wake.ts'
 
 /** Well inside the 1,000 calls to Cloudflare's own services that one invocation may make. */
 export const MOST_WAKES = 300
@@ -12,12 +13,12 @@ export async function wakeNumbers(
   services: Services,
   address: Address,
   numbers: number[],
-  fresh = false,
+  how: Pick<Wake, 'fresh' | 'quiet'> = {},
 ): Promise<void> {
   for (const some of chunks(numbers, 25)) {
     await Promise.all(
       some.map((number) =>
-        services.pull({ repoId: address.id, number }).wake({ address, number, fresh }),
+        services.pull({ repoId: address.id, number }).wake({ address, number, ...how }),
       ),
     )
   }
@@ -38,7 +39,7 @@ export async function wakeDue(services: Services, repoId?: number): Promise<void
     byRepo.get(repo.id)?.numbers.push(number)
   }
   for (const { address, numbers } of byRepo.values())
-    await wakeNumbers(services, address, numbers, true)
+    await wakeNumbers(services, address, numbers, { fresh: true })
   await commit(
     db,
     [...byRepo].flatMap(([id, { numbers }]) =>

@@ -2,7 +2,7 @@
 import { stalled, unread } from '../clearance/status.ts'
 import { sentence, when } from '../clearance/words.ts'
 import { Actions } from '../github/actions.ts'
-import { GitHubError, OutOfRequests } from '../github/errors.ts'
+import { GitHubError, Moved, OutOfRequests } from '../github/errors.ts'
 import { commit } from '../ledger/db.ts'
 import { savePull } from '../ledger/pulls.ts'
 import { addReceipt } from '../ledger/receipt-writes.ts'
@@ -87,6 +87,7 @@ export async function reportFault(
 
 function problemOf(error: unknown): string {
   if (error instanceof Stopped) return error.message
+  if (error instanceof Moved) return 'The pull request keeps changing while Clearhead reads it.'
   if (error instanceof OutOfRequests)
     return 'This pull request needs more requests than Clearhead may make for one.'
   if (error instanceof GitHubError) {

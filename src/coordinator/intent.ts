@@ -1,15 +1,20 @@
 import { factsOf } from '../clearance/facts.ts'
+import { when } from '../clearance/words.ts'
 import { onRefusal } from '../github/errors.ts'
 import { findLanding } from '../github/landing.ts'
 import type { Write } from '../ledger/db.ts'
 import type { Basis } from '../ledger/receipt.ts'
 import { addReceipt, keepBlobs } from '../ledger/receipt-writes.ts'
+import { Stopped } from './fault.ts'
 import type { Intent } from './memory.ts'
 import type { Pass, Reading } from './pass.ts'
-import { noteRefusal } from './refusal.ts'
+import { isPersistent, noteRefusal } from './refusal.ts'
 
 /** How long to wait for the pull request to read as merged when the base branch cannot tell. */
 const OPEN_UNSURE = 10 * 60_000
+
+/** A merge that is still undecided after this long is a fault. */
+const OVERDUE = 15 * 60_000
 
 export function landed(
   pass: Pass,
@@ -42,6 +47,12 @@ export async function settleIntent(pass: Pass, reading: Reading): Promise<boolea
   const fate = intent.landed ?? (await fateOf(pass, reading, intent))
   if (fate === 'open') {
     const now = services.now()
+    if (now > intent.at + OVERDUE) {
+      throw new Stopped(
+        `GitHub has not finished the merge that Clearhead asked for at ${when(intent.at)}.`,
+        now + OVERDUE / 3,
+      )
+    }
     pass.again.push(now + Math.min(Math.max(now - intent.at, 1000) / 2, 30_000))
     return true
   }
@@ -85,6 +96,10 @@ async function fateOf(
   // If the base changed during the call, the merge went to a branch whose tip we did not note.
   const unsure = landing === 'unsure' || reading.live.pull.base !== intent.base
   if (now < intent.openUntil + (unsure ? OPEN_UNSURE : 0)) return 'open'
-  noteRefusal(pass, reading, null)
+  noteRefusal(
+    pass,
+    reading,
+    isPersistent(pass, reading) ? 'GitHub keeps failing to answer the merge call.' : null,
+  )
   return 'none'
 }

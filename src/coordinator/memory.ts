@@ -1,6 +1,7 @@
 /** What the object keeps in its own storage between passes. New fields must be optional. */
 import type { Plan } from '../clearance/decision.ts'
 import type { Snapshot } from '../clearance/snapshot.ts'
+import type { Crowd } from '../clearance/trust/crowd.ts'
 import type { Attempt } from '../github/landing.ts'
 import type { Basis } from '../ledger/receipt.ts'
 import type { Address } from '../ledger/repos.ts'
@@ -26,6 +27,8 @@ export interface Mail {
   retry: boolean
   /** Checks that webhooks say have finished. */
   finished: CheckNews[]
+  /** How many outsiders' webhooks have left facts. Set only if an outsider has woken it. */
+  outsiders?: number
   origin?: string
 }
 
@@ -44,6 +47,13 @@ export interface Memory {
   lags: number
   /** When the pass began that ran out of requests. */
   resumedFrom?: number
+  /** Passes in a row that had to start over. */
+  restarts?: number
+  crowd?: Crowd
+  /** How many passes outsiders have caused lately, and when the last was. */
+  pestered?: { count: number; at: number }
+  /** The pull request has reached its limit of facts. */
+  full?: true
   app?: Snapshot['app']
   /** What the last pass saw. */
   seen?: {

@@ -7,6 +7,7 @@ import { type Judged, type Pass, subjectOfMerge } from './pass.ts'
 import { publish } from './publish.ts'
 import { basisOf, record } from './record.ts'
 import { refused } from './refusal.ts'
+import { restartDelay } from './schedule.ts'
 
 /** How long a merge call may still take effect: after no answer, and after an error for an answer. */
 const OPEN_UNANSWERED = 60_000
@@ -29,7 +30,9 @@ export async function mergeCleared(pass: Pass, first: Judged): Promise<Judged> {
   // A hold counts only once it is obeyed, and this read may be the first to show one.
   const last = await obeyCommands(pass, read)
   const startOver = async (): Promise<Judged> => {
-    pass.again.push(services.now())
+    pass.restarted = true
+    memory.restarts = (memory.restarts ?? 0) + 1
+    pass.again.push(services.now() + (memory.restarts > 2 ? restartDelay(memory.restarts - 2) : 0))
     await record(pass, last)
     if (last.decision.state !== 'cleared') await publish(pass, last)
     return last

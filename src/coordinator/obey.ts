@@ -45,7 +45,7 @@ export async function obeyCommands(pass: Pass, first: Judged): Promise<Judged> {
 
     const ruling = rule(order, c, judged.decision)
     const effect = await effectOf(pass, judged, order, ruling)
-    const stranger = !c.people.canWrite(order.by) && !c.people.wrote(order.by) && !effect.accepted
+    const stranger = !c.trust.canWrite(order.by) && !c.trust.wrote(order.by) && !effect.accepted
     await note(pass, judged, order, ruling, effect, stranger)
     judged = pass.judge(judged)
   }

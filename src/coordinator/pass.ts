@@ -1,21 +1,24 @@
 /** The state of one pass: what it has read, what it has decided, and what it has yet to store. */
+
+import { isApp } from '../clearance/account.ts'
 import { decide } from '../clearance/decide.ts'
 import type { Decision } from '../clearance/decision.ts'
-import { type Fact, factsOf } from '../clearance/facts.ts'
-import { isApp } from '../clearance/people.ts'
+import { type Earlier, type Fact, factsOf } from '../clearance/facts.ts'
 import { GHOST, type Snapshot } from '../clearance/snapshot.ts'
+import { isKnownOutsider } from '../clearance/trust/crowd.ts'
 import { Actions } from '../github/actions.ts'
 import type { Budget, GitHub, RepoName } from '../github/client.ts'
 import { GitHubError } from '../github/errors.ts'
-import { type Gathered, Gatherer } from '../github/gather.ts'
+import { type Gathered, Gatherer, type Known } from '../github/gather.ts'
 import { allFinished, DAY, Lookups } from '../github/lookups.ts'
-import { type Live, readPull } from '../github/read-pull.ts'
+import type { Live } from '../github/read-pull.ts'
 import { commit, type PullKey, type Write } from '../ledger/db.ts'
-import { addFacts, type Dossier, saveLookups } from '../ledger/dossier.ts'
+import { addFacts, type Dossier, dropFacts, saveLookups } from '../ledger/dossier.ts'
 import { type Neighbour, openWithHead } from '../ledger/pulls.ts'
 import type { Inputs } from '../ledger/receipt.ts'
 import type { Address } from '../ledger/repos.ts'
 import type { Services } from '../services.ts'
+import { type Kin, readEarlier, readKin } from './earlier.ts'
 import type { Mail, Memory, Storage } from './memory.ts'
 
 /** What the coordinator lends a pass. */
@@ -35,8 +38,9 @@ export interface Desk {
   later: (work: Promise<Fact[]>) => void
 }
 
-export interface Reading extends Omit<Gathered, 'found'> {
+export interface Reading extends Pick<Gathered, 'governing' | 'snapshot'> {
   live: Live
+  earlier: Earlier[]
 }
 
 export interface Judged extends Reading {
@@ -56,12 +60,16 @@ export class Pass {
   readonly lookups: Lookups
   readonly gatherer: Gatherer
   /** The other open pull requests with this head. */
-  sharing: Neighbour[] = []
+  twins: Neighbour[] = []
+  kin: Kin = { relatives: [], heirs: [], writes: [] }
   /** The times at which some step wants another pass. */
   readonly again: number[] = []
   /** Some step found GitHub behind itself. */
   lagging = false
-  readonly #unsaved: Fact[] = []
+  /** The last read before the merge differed from the first. */
+  restarted = false
+  #unsaved: Fact[] = []
+  readonly #dropped: string[] = []
 
   constructor(desk: Desk, dossier: Dossier, address: Address, budget: Budget) {
     const { services, memory } = desk
@@ -81,6 +89,15 @@ export class Pass {
     return this.dossier.facts
   }
 
+  get byOutsider(): boolean {
+    return !!this.memory.crowd?.author
+  }
+
+  /** The twins that hold this pull request back. An outsider's never holds a maintainer's. */
+  get sharing(): Neighbour[] {
+    return this.twins.filter(({ outsider }) => this.byOutsider || !outsider)
+  }
+
   /** The facts count from now on, and are stored with the next `save`. */
   note(...facts: Fact[]): void {
     this.facts.push(...facts)
@@ -92,6 +109,7 @@ export class Pass {
     const { db } = this.services
     const [facts, learned] = [this.#unsaved.splice(0), this.lookups.learned.splice(0)]
     await commit(db, [
+      ...dropFacts(db, this.key, this.#dropped.splice(0)),
       ...addFacts(db, this.key, facts),
       ...saveLookups(db, this.key, learned),
       ...writes,
@@ -108,7 +126,9 @@ export class Pass {
           post.state === 'approved' && !isApp(post.author) && post.author.id !== GHOST.id,
       )
       .map(({ post }) => post.author.login.toLowerCase())
-    const logins = [...new Set(approvers)].slice(-5)
+    const logins = [...new Set(approvers)]
+      .filter((login) => !memory.crowd || !isKnownOutsider(memory.crowd, login))
+      .slice(-5)
     const early = Promise.allSettled([
       this.#app(),
       memory.seen?.reactions && gatherer.reactions(),
@@ -116,14 +136,18 @@ export class Pass {
       ...(fresh ? logins.map((login) => gatherer.access(login)) : []),
     ])
     const [live] = await allFinished([this.readLive(), early])
-    const reading = await this.complete(live)
-    const sharing = await openWithHead(this.services.db, this.key.repoId, live.pull.head)
-    this.sharing = sharing.filter(({ number }) => number !== this.key.number)
-    return reading
+    const gathered = await this.#gather(live)
+    const [twins, kin] = await Promise.all([
+      openWithHead(this.services.db, this.key.repoId, live.pull.head),
+      readKin(this, live),
+    ])
+    this.twins = twins.filter(({ number }) => number !== this.key.number)
+    this.kin = kin
+    return { ...gathered, live, earlier: await readEarlier(this, live, kin.relatives) }
   }
 
   async readLive(): Promise<Live> {
-    const live = await readPull(this.github, this.name, this.key.number)
+    const live = await this.gatherer.read(this.#known(this.memory.app ?? null))
     if (live.repo.id === this.key.repoId) return live
     throw new GitHubError(
       'GraphQL',
@@ -133,17 +157,31 @@ export class Pass {
   }
 
   async complete(live: Live): Promise<Reading> {
-    const known = {
-      app: await this.#app(),
-      facts: this.facts,
-      lastValid: this.dossier.repo.lastValid,
-    }
-    const { found, ...gathered } = await this.gatherer.complete(live, known)
-    this.note(...found)
-    return { ...gathered, live }
+    const [gathered, earlier] = await allFinished([
+      this.#gather(live),
+      readEarlier(this, live, this.kin.relatives),
+    ])
+    return { ...gathered, live, earlier }
   }
 
-  judge({ live, governing, snapshot }: Reading): Judged {
+  async #gather(live: Live): Promise<Pick<Gathered, 'governing' | 'snapshot'>> {
+    const known = this.#known(await this.#app())
+    const { found, dropped, crowd, ...gathered } = await this.gatherer.complete(live, known)
+    const gone = new Set(dropped)
+    this.dossier.facts = this.facts.filter(({ key }) => !gone.has(key))
+    this.#unsaved = this.#unsaved.filter(({ key }) => !gone.has(key))
+    this.#dropped.push(...dropped)
+    this.note(...found)
+    this.memory.crowd = crowd
+    this.memory.full = this.facts.some(({ kind }) => kind === 'full') || undefined
+    return gathered
+  }
+
+  #known(app: Snapshot['app']): Known {
+    return { app, facts: this.facts, lastValid: this.dossier.repo.lastValid }
+  }
+
+  judge({ live, governing, snapshot, earlier }: Reading): Judged {
     const { settings, now } = this.services
     const { passing, refusal } = this.memory
     const { pull } = snapshot
@@ -151,6 +189,8 @@ export class Pass {
     const [ours] = factsOf(this.facts, 'merge')
     const merged = ours &&
       !pull.merged && { at: ours.at, by: snapshot.app ?? GHOST, sha: ours.commit }
+    // One outsider's twin is enough to put a review bot's check in doubt.
+    const ignored = this.twins.filter(({ outsider }) => outsider && !this.byOutsider)
     const inputs: Inputs = {
       policy: governing,
       snapshot: merged ? { ...snapshot, pull: { ...pull, state: 'merged', merged } } : snapshot,
@@ -158,7 +198,12 @@ export class Pass {
         facts: [...this.facts],
         passingSince: passing?.sha === pull.head ? passing.since : null,
         judged: this.dossier.judged,
-        sharing: this.sharing.map(({ number, state }) => ({ number, state })),
+        sharing: [...this.sharing, ...ignored.slice(0, 1)].map(({ number, state, outsider }) => ({
+          number,
+          state,
+          outsider: outsider || undefined,
+        })),
+        earlier: earlier[0] && earlier,
         refusal: refusal?.subject === subjectOfMerge({ live, governing }) ? refusal.message : null,
         settings: {
           reviewRequests: !!settings.REVIEW_REQUEST_TOKEN,
@@ -168,7 +213,7 @@ export class Pass {
       now: now(),
     }
     const decision = decide(inputs.policy, inputs.snapshot, inputs.ledger, inputs.now)
-    return { live, governing, snapshot: inputs.snapshot, inputs, decision }
+    return { live, governing, snapshot: inputs.snapshot, earlier, inputs, decision }
   }
 
   async #app(): Promise<Snapshot['app']> {

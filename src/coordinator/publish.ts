@@ -47,6 +47,11 @@ async function publishCheck(
   { decision, snapshot, governing, inputs }: Judged,
 ): Promise<void> {
   const { pull, checks, app } = snapshot
+  if (pass.byOutsider && pass.twins.some(({ outsider }) => !outsider)) {
+    // The check on this commit is the maintainer's.
+    pass.memory.runs = undefined
+    return
+  }
   const all = [
     statusOf(decision, pull, governing.policy, inputs.now),
     ...pass.sharing.map(({ number, status }) =>

@@ -1,12 +1,21 @@
 /** Puts decisions on the record, and tells the pull requests that depend on them. */
 import { judgeMerge, lateFindings } from '../clearance/after-merge.ts'
+import { caseOf } from '../clearance/case.ts'
 import { type Status, verdictOf } from '../clearance/decision.ts'
 import { factsOf } from '../clearance/facts.ts'
+import { leftBehind } from '../clearance/left-behind.ts'
 import { statusOf } from '../clearance/status.ts'
 import { iso } from '../clearance/words.ts'
 import type { Write } from '../ledger/db.ts'
 import { dropLookups } from '../ledger/dossier.ts'
-import { markDue, openInLine, openWithHead, type PullRow, savePull } from '../ledger/pulls.ts'
+import {
+  markDue,
+  type Neighbour,
+  openInLine,
+  openWithHead,
+  type PullRow,
+  savePull,
+} from '../ledger/pulls.ts'
 import { type Basis, pack } from '../ledger/receipt.ts'
 import { addBlobs, addReceipt } from '../ledger/receipt-writes.ts'
 import { updateRepo } from '../ledger/repos.ts'
@@ -55,9 +64,12 @@ export async function record(pass: Pass, judged: Judged, also: Write[] = []): Pr
     lookedAt: old && now < old.lookedAt + LOOKED_AT_PRECISION ? old.lookedAt : now,
     due: old?.due ?? false,
     line,
+    outsider: pass.byOutsider,
+    leftBehind:
+      pull.state === 'closed' ? leftBehind(caseOf(governing, snapshot, inputs.ledger, now)) : null,
   }
 
-  const writes = [...also]
+  const writes = [...also, ...pass.kin.writes.splice(0)]
   if (decided && !onlyProgress(old?.status, status)) {
     const { basis, writes: blobs } = basisOf(pass, judged)
     row.basis = basis
@@ -68,7 +80,12 @@ export async function record(pass: Pass, judged: Judged, also: Write[] = []): Pr
   }
   const differs = (field: keyof PullRow): boolean =>
     JSON.stringify(row[field]) !== JSON.stringify(old?.[field])
-  if (decided || (['status', 'headSha', 'updatedAt', 'lookedAt', 'line'] as const).some(differs)) {
+  if (
+    decided ||
+    (
+      ['status', 'headSha', 'updatedAt', 'lookedAt', 'line', 'outsider', 'leftBehind'] as const
+    ).some(differs)
+  ) {
     const { repoId: _, number: __, due: ___, ...values } = row
     writes.push(savePull(db, key, values, old))
   }
@@ -94,9 +111,12 @@ export async function record(pass: Pass, judged: Judged, also: Write[] = []): Pr
     pass.lagging = true
   }
   if (repolicied) await wakeDue(services, key.repoId)
-  if (old?.state !== row.state || old.headSha !== row.headSha || old.line !== line || !old.status) {
-    await tellNeighbours(pass, old, row)
-  }
+  const moved = old?.state !== row.state || old.headSha !== row.headSha || old.line !== line
+  if (moved || !old.status || differs('outsider')) await tellNeighbours(pass, old, row)
+  if (row.leftBehind && differs('leftBehind'))
+    await wakeNumbers(services, memory.address, pass.kin.heirs, {
+      quiet: !row.leftBehind.obstacles[0],
+    })
 }
 
 /** One more check has finished and `ci` still waits. That is shown, but is not worth a receipt. */
@@ -136,12 +156,18 @@ async function tellNeighbours(pass: Pass, old: PullRow | undefined, row: PullRow
     left && left !== row.headSha ? openWithHead(db, repoId, left) : [],
     queue && (old?.state !== row.state || !row.line) ? openInLine(db, repoId, queue) : [],
   ])
-  const others = new Set(neighbours.flat().map((neighbour) => neighbour.number))
-  others.delete(number)
-  if (neighbours[0].filter((other) => other.number !== number).length !== pass.sharing.length) {
+  const counts = (other: Neighbour): boolean =>
+    other.number !== number && (pass.byOutsider || !other.outsider)
+  if (neighbours[0].filter(counts).length !== pass.sharing.length)
     pass.again.push(pass.services.now())
-  }
-  await wakeNumbers(pass.services, pass.memory.address, [...others])
+  // A maintainer's twin hears of an outsider's once, when it turns out to be one.
+  const quiet = pass.byOutsider && !queue
+  const told = neighbours.flat().filter((other) => !quiet || other.outsider || !old?.outsider)
+  const others = new Set(told.map((neighbour) => neighbour.number))
+  others.delete(number)
+  await wakeNumbers(pass.services, pass.memory.address, [...others], {
+    quiet: quiet && !told.some(({ outsider, number: n }) => outsider && n !== number),
+  })
 }
 
 /** Judges a merge once GitHub shows it, whoever made it, and notes the findings that came too late. */

@@ -10,7 +10,9 @@ import { record } from './record.ts'
 import { refusalDelay } from './schedule.ts'
 
 /** A fork's branch may never be ours to update, and then it is for its author to. */
-const MOST_UPDATES = 3
+export const MOST_UPDATES = 3
+/** After this many tries, what usually passes by itself is reported like any other refusal. */
+const MAX_QUIET_TRIES = 8
 export const UPDATE = 'update of the branch'
 
 /** While a refusal stands, nothing updates the branch. So on a branch that is behind, it gives way. */
@@ -20,6 +22,11 @@ export function reviewRefusal({ memory, services }: Pass, { live }: Reading): vo
   const due = services.now() >= refusal.retryAt && refusal.count < MOST_UPDATES
   if (!refusal.update) memory.refusal = undefined
   else if (due || refusal.retryAt === 0) refusal.message = null
+}
+
+export function isPersistent({ memory }: Pass, reading: Reading): boolean {
+  const { refusal } = memory
+  return refusal?.subject === subjectOfMerge(reading) && refusal.count >= MAX_QUIET_TRIES
 }
 
 /** The first retry of what passes by itself is immediate; every other is slower than the last. */
@@ -47,7 +54,9 @@ export async function refused(
 ): Promise<Judged> {
   const { db, now, log } = pass.services
   log('refused', { repo: pass.key.repoId, number: pass.key.number, what, problem: error.message })
-  if (error.status === 409 || /(base|head) branch was modified|expected head/i.test(error.said)) {
+  const passing =
+    error.status === 409 || /(base|head) branch was modified|expected head/i.test(error.said)
+  if (passing && !isPersistent(pass, judged)) {
     noteRefusal(pass, judged, null)
     return judged
   }

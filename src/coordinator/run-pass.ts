@@ -13,10 +13,16 @@ import { tendQueue } from './queue.ts'
 import { reach } from './reach.ts'
 import { record, recordAftermath } from './record.ts'
 import { reviewRefusal } from './refusal.ts'
+import { restartDelay } from './schedule.ts'
 import { carryReviews, takeTurn } from './update-branch.ts'
 
 /** How long a check's webhook may run ahead of GitHub's API. */
 const CHECK_LAG = 60_000
+
+/** How long a pass may go on over several invocations. */
+const RESUMED_FOR = 60_000
+/** After this many reads in a row that the pull request changed under, that is a fault. */
+const MAX_RESTARTS = 6
 
 type Outcome = 'done' | 'unfinished' | 'missing'
 
@@ -40,20 +46,25 @@ export async function runPass(desk: Desk): Promise<Outcome> {
     )
     await Promise.all([...inbox.keys()].map((key) => storage.delete(key)))
     const { pass, reading } = await reach(desk, dossier, attempt)
-    planNext(pass, await work(pass, reading))
+    const judged = await work(pass, reading)
+    if (!judged) return overtaken(desk)
+    planNext(pass, judged)
+    if (!pass.restarted) memory.restarts = undefined
     return 'done'
   } catch (error) {
     const { pass } = attempt
     await pass?.save().catch(() => {})
-    if (error instanceof OutOfRequests || error instanceof Moved) {
-      const out = error instanceof OutOfRequests
-      memory.resumedFrom = out ? (memory.resumedFrom ?? began) : undefined
+    if (error instanceof OutOfRequests) {
       // The next invocation has a new allowance, and what this one looked up is stored.
-      const progress = !out || began - (memory.resumedFrom ?? began) < 60_000
-      if (progress) {
-        memory.lookAt = services.now() + (out ? 0 : 1000)
-        return 'unfinished'
-      }
+      memory.resumedFrom ??= began
+      memory.lookAt = services.now()
+      if (began - memory.resumedFrom < RESUMED_FOR) return 'unfinished'
+    }
+    if (error instanceof Moved) {
+      memory.resumedFrom = undefined
+      memory.restarts = (memory.restarts ?? 0) + 1
+      memory.lookAt = services.now() + restartDelay(memory.restarts)
+      if (memory.restarts < MAX_RESTARTS) return 'unfinished'
     }
     const unheardOf = pass && !pass.dossier.row && pass.facts.length === 0
     if (unheardOf && isRefusal(error, 404) && /PullRequest/.test(error.said)) return 'missing'
@@ -62,7 +73,15 @@ export async function runPass(desk: Desk): Promise<Outcome> {
   }
 }
 
-async function work(pass: Pass, first: Reading): Promise<Judged> {
+/** The news that overtook the pass has left mail, which brings the next one. */
+function overtaken({ memory, services }: Desk): Outcome {
+  // That mail may be slow, if it is from an author who is an outsider.
+  Object.assign(memory, { resumedFrom: undefined, lookAt: services.now() + 30_000 })
+  return 'unfinished'
+}
+
+/** Null if news has overtaken a pass that would have cleared the pull request. */
+async function work(pass: Pass, first: Reading): Promise<Judged | null> {
   const undecided = await settleIntent(pass, first)
   reviewRefusal(pass, first)
   await carryReviews(pass, first)
@@ -72,7 +91,10 @@ async function work(pass: Pass, first: Reading): Promise<Judged> {
     pass.lookups.distrust()
     judged = pass.judge(await pass.complete(judged.live))
   }
-  if (judged.decision.state === 'cleared' && pass.desk.outdated()) throw new Moved()
+  if (judged.decision.state === 'cleared' && pass.desk.outdated()) {
+    await pass.save()
+    return null
+  }
 
   // If a write is what keeps failing, each retry would put a recovery on the record that never came.
   const retrying = pass.memory.failures > 0

@@ -8,6 +8,11 @@ export function failureDelay(failures: number): number {
   return Math.min(2 ** failures * SECOND, 5 * MINUTE)
 }
 
+/** After the nth pass in a row that had to start over. */
+export function restartDelay(restarts: number): number {
+  return Math.min(2 ** (restarts - 1) * SECOND, 5 * MINUTE)
+}
+
 /** After GitHub's nth refusal of one merge. */
 export function refusalDelay(count: number): number {
   return Math.min(5 * 3 ** (count - 1) * SECOND, 15 * MINUTE)

@@ -2,14 +2,14 @@
 import { factsOf } from '../clearance/facts.ts'
 import { Heads } from '../clearance/heads.ts'
 import { readDiff, readParents, sameDiff } from '../github/changes.ts'
-import { isRefusal } from '../github/errors.ts'
+import { GitHubError, isRefusal } from '../github/errors.ts'
 import { allFinished } from '../github/lookups.ts'
 import { dropClaim, takeClaim } from '../ledger/claims.ts'
 import { openInLine } from '../ledger/pulls.ts'
 import { addReceipt } from '../ledger/receipt-writes.ts'
 import { wakeNumbers } from './fan-out.ts'
 import { type Judged, type Pass, type Reading, subjectOfMerge } from './pass.ts'
-import { refused, UPDATE } from './refusal.ts'
+import { MOST_UPDATES, refused, UPDATE } from './refusal.ts'
 
 /** A turn ends after this long even if CI never reports. */
 const TURN = 3_600_000
@@ -35,9 +35,15 @@ export async function takeTurn(pass: Pass, judged: Judged): Promise<void> {
   if (resting) pass.again.push(refusal.retryAt)
   if (!judged.decision.plan.updateBranch || resting) return
 
-  const asked = factsOf(pass.facts, 'update').findLast((fact) => fact.from === sha)
+  const requests = factsOf(pass.facts, 'update').filter((fact) => fact.from === sha)
+  const asked = requests.at(-1)
   if (asked && now() < asked.at + UPDATE_LAG) {
     pass.lagging = true
+    return
+  }
+  if (requests.length >= MOST_UPDATES && refusal?.retryAt !== 0) {
+    const said = `it accepted ${requests.length} requests, and the branch has not moved`
+    await refused(pass, judged, UPDATE, new GitHubError('the update', 422, said))
     return
   }
   // Stored before it is taken, so that a restart cannot leave a turn that nobody gives back.

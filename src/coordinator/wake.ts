@@ -10,6 +10,10 @@ export interface Wake {
   check?: CheckNews
   /** Who caused it, where it may be the echo of one of our own writes. */
   sender?: string
+  /** Who caused it, where that may be an outsider, and whether by a post of theirs. */
+  by?: { login: string; posted: boolean }
+  /** It can hold nothing back, so a merge that is under way goes on. */
+  quiet?: boolean
   /** Reuse nothing that can change. */
   fresh?: boolean
   /** Try a refused merge again without waiting. */

@@ -2,7 +2,7 @@
 import type { ChangedFile } from '../clearance/snapshot.ts'
 import { digest } from '../digest.ts'
 import type { GitHub, RepoName } from './client.ts'
-import { Moved, onRefusal } from './errors.ts'
+import { onRefusal } from './errors.ts'
 import { DAY, type Lookups } from './lookups.ts'
 import type { Live } from './read-pull.ts'
 
@@ -28,8 +28,9 @@ export async function readFiles(
 ): Promise<ChangedFile[]> {
   const { head, base, lines, changedFiles, number } = pull
   const version = digest(JSON.stringify([head, base, lines, changedFiles, generation])).slice(0, 16)
-  const files: ChangedFile[] = []
-  for (let page = 1; (page - 1) * 100 < Math.min(changedFiles, MOST_FILES); page++) {
+  const files = new Map<string, ChangedFile>()
+  // The stated count can be wrong, so the list is read to its own end.
+  for (let page = 1, more = true; more && (page - 1) * 100 < MOST_FILES; page++) {
     const listed = await lookups.get(
       { key: `files:${version}:${page}`, keep: 7 * DAY },
       async () => {
@@ -41,7 +42,6 @@ export async function readFiles(
           page,
           per_page: 100,
         })
-        if (files.length + raw.length > changedFiles) throw new Moved()
         return raw.map(({ filename, previous_filename, additions, deletions }) => ({
           path: filename,
           from: previous_filename,
@@ -49,9 +49,15 @@ export async function readFiles(
         }))
       },
     )
-    files.push(...listed)
+    // A file that a symlink replaces is listed twice, and counted once.
+    for (const file of listed) {
+      const twin = files.get(file.path)
+      const from = file.from ?? twin?.from
+      files.set(file.path, { ...file, from, lines: file.lines + (twin?.lines ?? 0) })
+    }
+    more = listed.length === 100
   }
-  return files
+  return [...files.values()]
 }
 
 /** Null when GitHub finds it too large. */

@@ -1,14 +1,20 @@
 /** Completes a live read into a snapshot, asking only for what the policy makes matter. */
+import { type Account, isApp, isGhost } from '../clearance/account.ts'
+import { admit } from '../clearance/admit.ts'
 import { DEPENDABOT } from '../clearance/dependabot.ts'
 import { type Fact, policyOver } from '../clearance/facts.ts'
 import { Heads } from '../clearance/heads.ts'
 import { newFacts } from '../clearance/intake.ts'
 import { mayChangePolicy } from '../clearance/lane.ts'
-import { accountsToCheck, teamsOf } from '../clearance/people.ts'
-import type { Access, Post, Reaction, RequiredCheck, Snapshot } from '../clearance/snapshot.ts'
+import type { Access, Reaction, RequiredCheck, Snapshot } from '../clearance/snapshot.ts'
+import { accountsToCheck, teamsOf } from '../clearance/trust/accounts.ts'
+import { type Crowd, crowdOf } from '../clearance/trust/crowd.ts'
+import { Trust } from '../clearance/trust/trust.ts'
 import { type Policy, parentOf, parsePolicy } from '../policy/index.ts'
-import { BOT_NAMES, botNamed, botOfCheck, REVIEWERS, readText } from '../reviewers/index.ts'
+import { BOT_NAMES, REVIEWERS } from '../reviewers/index.ts'
+import { AccessReader } from './access.ts'
 import { readFiles } from './changes.ts'
+import { readCheckPosts } from './check-posts.ts'
 import { completeCi } from './checks.ts'
 import type { GitHub, RepoName } from './client.ts'
 import { GitHubError, isRefusal } from './errors.ts'
@@ -21,7 +27,7 @@ import {
   readPolicyFile,
   resolvePolicy,
 } from './policy-file.ts'
-import type { Live } from './read-pull.ts'
+import { type Live, readPull } from './read-pull.ts'
 import { readCollaborator, readRequired, readTeam } from './rules.ts'
 
 export interface Gathered {
@@ -29,6 +35,9 @@ export interface Gathered {
   snapshot: Snapshot
   /** What the ledger did not hold yet. */
   found: Fact[]
+  /** The keys of stored facts that are past a limit. */
+  dropped: string[]
+  crowd: Crowd
 }
 
 export interface Known {
@@ -49,12 +58,14 @@ export class Gatherer {
   readonly #lookups: Lookups
   readonly #name: RepoName
   readonly #number: number
+  readonly #access: AccessReader
 
   constructor(github: GitHub, lookups: Lookups, { owner, repo }: RepoName, number: number) {
     this.#github = github
     this.#lookups = lookups
     this.#name = { owner, repo }
     this.#number = number
+    this.#access = new AccessReader(github, lookups, this.#name, (login) => this.access(login))
   }
 
   required(base: string): Promise<RequiredCheck[]> {
@@ -74,21 +85,24 @@ export class Gatherer {
     return this.#lookups.get({ key: 'reactions', keep: 0 }, read)
   }
 
-  async complete(live: Live, { app, facts, lastValid }: Known): Promise<Gathered> {
+  read(known: Known): Promise<Live> {
     const [github, lookups] = [this.#github, this.#lookups]
-    const { pull, description, overflow, labels, events, threads } = live
-    const governing = await governingPolicy(github, lookups, this.#name, live.policyFile, lastValid)
-    const { policy } = policyOver(pull, facts, governing)
-    const byKey = async <T>(
-      keys: string[],
-      read: (key: string) => Promise<T>,
-    ): Promise<Record<string, T>> =>
-      Object.fromEntries(
-        await allFinished(keys.map(async (key) => [key, await read(key)] as const)),
-      )
+    return readPull(github, this.#name, this.#number, (first) => ({
+      github,
+      lookups,
+      outsidersAmong: (accounts) => this.#outsidersAmong(accounts, first, known),
+    }))
+  }
 
-    const accounts = (all: Fact[]): Promise<Record<string, Access>> =>
-      byKey(overflow ? [] : accountsToCheck(policy, live, all), (login) => this.access(login))
+  async complete(live: Live, { app, facts, lastValid }: Known): Promise<Gathered> {
+    const [github, lookups, name] = [this.#github, this.#lookups, this.#name]
+    const { now } = github.connection
+    const { pull, description, labels, events } = live
+    const governing = await governingPolicy(github, lookups, name, live.policyFile, lastValid)
+    const { policy } = policyOver(pull, facts, governing)
+    const accessOf = (all: Fact[]): Promise<Record<string, Access>> =>
+      this.#access.of(accountsToCheck(policy, live, all))
+
     const [history, required, reactions, teams, commits, checkPosts] = await allFinished([
       this.#history(live, facts),
       // A base branch may be deleted once its pull request is over.
@@ -97,50 +111,75 @@ export class Gatherer {
         throw error
       }),
       usesReactions(policy) ? this.reactions() : null,
-      byKey([...teamsOf(policy), ...teamsOf(governing.policy)], (team) =>
-        lookups.get({ key: `team:${team}`, shared: true }, () => readTeam(github, team)),
-      ),
+      this.#teams([...teamsOf(policy), ...teamsOf(governing.policy)]),
       policy.dependabot.auto.length > 0 && pull.author.login === DEPENDABOT
         ? lookups.get({ key: `commits:${pull.head}:${pull.base}`, keep: 0 }, () =>
-            readCommits(github, this.#name, this.#number),
+            readCommits(github, name, this.#number),
           )
         : null,
-      this.#checkPosts(live, policy),
-      accounts(facts),
+      readCheckPosts(github, lookups, live, policy),
+      // The push times may show that the author can push, which saves asking.
+      this.#access.of(accountsToCheck(policy, live, facts, { author: pull.fork })),
     ])
 
-    const posts = [...live.posts, ...checkPosts]
+    const read = { ...live, posts: [...live.posts, ...checkPosts] }
     const known = new Set(facts.map((fact) => fact.key))
-    const found = history.filter((fact) => !known.has(fact.key) && known.add(fact.key))
-    found.push(...newFacts({ ...live, posts }, [...facts, ...found], github.connection.now()))
-    const all = [...facts, ...found]
-
-    const generation = (): number => new Heads(live, all, github.connection.now()).all.length
+    const all = [...facts, ...history.filter((fact) => !known.has(fact.key) && known.add(fact.key))]
+    all.push(...newFacts(read, all, now()))
+    const heads = new Heads(live, all, now())
     const files =
-      live.files ?? (overflow ? [] : await readFiles(github, lookups, live, generation()))
+      live.files ?? (live.overflow ? [] : await readFiles(github, lookups, live, heads.all.length))
     const proposes = pull.state === 'open' && mayChangePolicy(pull, files)
-    const key = `policy:${governing.digest}`
-    if (proposes && !known.has(key)) {
-      const { problem } = governing
-      found.push({ kind: 'policy', key, at: github.connection.now(), policy, problem })
+    if (proposes) {
+      const { digest, problem } = governing
+      all.push({ kind: 'policy', key: `policy:${digest}`, at: now(), policy, problem })
     }
     const [access, ci, proposalProblem] = await allFinished([
-      accounts(all),
-      completeCi({ github, lookups, name: this.#name }, live.ci, pull, required),
+      accessOf(all),
+      completeCi({ github, lookups, name }, live.ci, pull, required),
       proposes ? this.#proposalProblem(live, governing) : null,
     ])
-    const seen = { app, pull, description, overflow, labels, events, posts, threads, ...ci }
-    const snapshot = {
-      ...seen,
-      files,
-      required,
-      access,
-      teams,
-      proposalProblem,
-      reactions,
-      commits,
-    }
-    return { governing, snapshot, found }
+
+    const trust = new Trust(policy, { app, pull, description, access, teams }, all, heads)
+    const { found, dropped, ...kept } = admit(
+      { ...read, access },
+      facts,
+      all,
+      { policy, trust },
+      now(),
+    )
+    const seen = { app, pull, description, labels, events, ...kept, ...ci }
+    const snapshot = { ...seen, files, required, teams, proposalProblem, reactions, commits }
+    const actors = [...accountsToCheck(policy, live, all).values()].map(({ account }) => account)
+    const crowd = crowdOf(actors, this.#access.writers, { policy, trust, pull, teams })
+    return { governing, snapshot, found, dropped, crowd }
+  }
+
+  async #teams(names: string[]): Promise<Snapshot['teams']> {
+    const members = names.map(async (team) => {
+      const read = (): Promise<string[] | null> => readTeam(this.#github, team)
+      return [team, await this.#lookups.get({ key: `team:${team}`, shared: true }, read)] as const
+    })
+    return Object.fromEntries(await allFinished(members))
+  }
+
+  async #outsidersAmong(accounts: Account[], first: Live, known: Known): Promise<Set<number>> {
+    const [github, lookups] = [this.#github, this.#lookups]
+    const { policy } = await governingPolicy(
+      github,
+      lookups,
+      this.#name,
+      first.policyFile,
+      known.lastValid,
+    )
+    const people = accounts.filter((account) => !isApp(account) && !isGhost(account))
+    const [access, teams] = await allFinished([
+      this.#access.of(new Map(people.map(({ login }) => [login.toLowerCase(), { at: Infinity }]))),
+      this.#teams(teamsOf(policy)),
+    ])
+    const heads = new Heads(first, known.facts, github.connection.now())
+    const trust = new Trust(policy, { ...first, app: known.app, access, teams }, known.facts, heads)
+    return new Set(people.flatMap((account) => (trust.isOutsider(account) ? account.id : [])))
   }
 
   async #history(live: Live, facts: Fact[]): Promise<Fact[]> {
@@ -171,50 +210,6 @@ export class Gatherer {
         throw error
       }
     })
-  }
-
-  /** A review bot's own check, read as one more thing that it said. */
-  #checkPosts({ ci: { checks }, pull }: Live, policy: Policy): Promise<Post[]> {
-    const own = (checks ?? []).filter((check) => {
-      const bot = botOfCheck(check.name)
-      // Checks belong to commits, so one that began earlier reviewed another pull request.
-      const ours = (check.startedAt ?? Infinity) >= pull.createdAt
-      return bot && policy.bots[bot] && botNamed(check.by.login) === bot && ours
-    })
-    return allFinished(
-      own.map(
-        async ({
-          kind,
-          id,
-          name,
-          by,
-          title,
-          conclusion,
-          startedAt,
-          completedAt,
-        }): Promise<Post> => {
-          const read = (body: string): Post['reading'] =>
-            readText(by.login, { kind: 'check', body, name, conclusion })
-          const reading =
-            kind === 'status' || !conclusion
-              ? read(title)
-              : await this.#lookups.get(
-                  { key: `check:${id}:${completedAt}`, keep: 7 * DAY },
-                  async () => {
-                    const { output } = await this.#github.rest<{ output: Record<string, unknown> }>(
-                      'GET /repos/{owner}/{repo}/check-runs/{id}',
-                      { ...this.#name, id },
-                    )
-                    return read(
-                      [output.title, output.summary, output.text].filter(Boolean).join('\n\n'),
-                    )
-                  },
-                )
-          const at = completedAt ?? startedAt ?? pull.createdAt
-          return { kind: 'check', id, author: by, at, commit: pull.head, reading }
-        },
-      ),
-    )
   }
 
   async #proposalProblem({ pull, branch, repo }: Live, current: Resolved): Promise<string | null> {

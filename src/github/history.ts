@@ -4,6 +4,7 @@ import { descriptionFact, type Fact, headFact } from '../clearance/facts.ts'
 import { type Account, type CommitSummary, GHOST, type Reaction } from '../clearance/snapshot.ts'
 import type { GitHub, RepoName } from './client.ts'
 import { accountOf } from './graphql.ts'
+import { allFinished } from './lookups.ts'
 import type { Page, RawActor } from './pull-query.ts'
 import type { Live } from './read-pull.ts'
 
@@ -68,17 +69,35 @@ export async function readPushes(github: GitHub, { branch, pull, commits }: Live
   })
 }
 
+interface RawReaction {
+  content: string
+  user: Account | null
+  created_at: string
+}
+
 /** GraphQL hides or misnames an App's reactions, so these come from REST. */
 export async function readReactions(
   github: GitHub,
   name: RepoName,
   number: number,
 ): Promise<Reaction[]> {
-  const reactions = await github.list<{
-    content: string
-    user: Account | null
-    created_at: string
-  }>('GET /repos/{owner}/{repo}/issues/{number}/reactions', { ...name, number })
+  const route = 'GET /repos/{owner}/{repo}/issues/{number}/reactions'
+  const read = async (pages: number, content?: string): Promise<[RawReaction[], boolean]> => {
+    let page = await github.page<RawReaction[]>(route, { ...name, number, per_page: 100, content })
+    const all = [...page.data]
+    for (let count = 1; page.next && count < pages; count++) {
+      page = await github.page<RawReaction[]>(page.next)
+      all.push(...page.data)
+    }
+    return [all, !!page.next]
+  }
+  // Anyone can react, so a crowd's reactions are not all read. An unseen 👍 only withholds.
+  const [first, more] = await read(1)
+  const reactions = more
+    ? (await allFinished([read(MOST_PAGES, '+1'), read(MOST_PAGES, 'eyes')])).flatMap(
+        ([all]) => all,
+      )
+    : first
   return reactions.flatMap(({ content, user, created_at }) =>
     (content === '+1' || content === 'eyes') && user?.login.endsWith('[bot]')
       ? { content, by: slim(user), at: Date.parse(created_at) }
@@ -95,6 +114,7 @@ export async function readEdits(
   type Edits = Page<{ editedAt: string; editor: RawActor; diff: string | null }> | null
   const facts: Fact[] = []
   let after: string | null = null
+  let pages = 0
   do {
     const answer: { repository: { pullRequest: { userContentEdits: Edits } } } =
       await github.graphql(
@@ -113,7 +133,7 @@ export async function readEdits(
       if (diff !== null) facts.push(descriptionFact(diff, Date.parse(editedAt), accountOf(editor)))
     }
     after = edits?.pageInfo.hasNextPage ? edits.pageInfo.endCursor : null
-  } while (after)
+  } while (after && ++pages < MOST_PAGES)
   return facts
 }
 

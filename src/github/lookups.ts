@@ -47,6 +47,24 @@ export class Lookups {
     this.reused = false
   }
 
+  /** What is stored under a key, if it is no older than `keep`. */
+  recall<T>(key: string, keep: number): T | undefined {
+    const stored = this.entry(key)
+    return stored && this.#now() < stored.at + keep ? (stored.value as T) : undefined
+  }
+
+  entry(key: string): Entry | undefined {
+    return this.#stored.get(key)
+  }
+
+  remember(key: string, value: unknown, shared = false): void {
+    const entry = { key, value, at: this.#now(), shared }
+    const earlier = this.learned.findIndex((other) => other.key === key)
+    if (earlier >= 0) this.learned.splice(earlier, 1)
+    this.learned.push(entry)
+    this.#stored.set(key, entry)
+  }
+
   forget(key: string): void {
     this.#read.delete(key)
   }

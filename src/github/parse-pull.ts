@@ -4,7 +4,7 @@ import type { Post, Pull, ReviewState, Snapshot, TimelineEvent } from '../cleara
 import type { RawCi } from './checks.ts'
 import { accountOf } from './graphql.ts'
 import { readPost } from './posts.ts'
-import type { RawEvent, RawPull, RawText } from './pull-query.ts'
+import type { RawEvent, RawPull, RawText, RawThreadComment } from './pull-query.ts'
 
 export type Lists = Pick<Snapshot, 'posts' | 'threads' | 'events'> & { checks: RawCi[] }
 
@@ -24,6 +24,8 @@ export function parsePull(raw: RawPull): Pull {
     draft: raw.isDraft,
     author: accountOf(raw.author),
     createdAt: Date.parse(raw.createdAt),
+    ...(raw.state === 'CLOSED' && { closedAt: Date.parse(raw.closedAt ?? raw.updatedAt) }),
+    fork: raw.isCrossRepository,
     head: raw.headRefOid,
     base: raw.baseRefName,
     lines: raw.additions + raw.deletions,
@@ -64,13 +66,6 @@ function openBelow({ stack, stackEntry }: RawPull): Pull['below'] {
 
 /** Adds one answer's share of each list. */
 export function addPage(lists: Lists, raw: RawPull): void {
-  const common = (text: RawText, at: string) => ({
-    id: Number(text.fullDatabaseId),
-    author: accountOf(text.author),
-    at: Date.parse(at),
-    url: text.url,
-    ...editOf(text),
-  })
   for (const review of raw.reviews?.nodes ?? []) {
     if (!review.submittedAt || review.state === 'PENDING') continue
     const own = {
@@ -84,9 +79,9 @@ export function addPage(lists: Lists, raw: RawPull): void {
   }
   for (const comment of raw.comments?.nodes ?? []) {
     const post = readPost({ kind: 'comment', ...common(comment, comment.createdAt) }, comment.body)
-    const wrapper = post.reading.type === 'none' && post.reading.wrapper
+    const unrecognised = post.reading.type === 'none' && post.reading.unrecognised
     // An edited comment stays, since the ledger may hold what it said before.
-    if (worthKeeping(post) || wrapper || post.notice || post.edited) lists.posts.push(post)
+    if (worthKeeping(post) || unrecognised || post.notice || post.edited) lists.posts.push(post)
   }
   for (const { comments, isResolved, resolvedBy, path } of raw.reviewThreads?.nodes ?? []) {
     const thread = Number(comments.nodes[0]?.fullDatabaseId)
@@ -97,28 +92,41 @@ export function addPage(lists: Lists, raw: RawPull): void {
       resolvedBy: resolvedBy && accountOf(resolvedBy),
       truncated: comments.pageInfo.hasNextPage,
     })
-    for (const [index, comment] of comments.nodes.entries()) {
-      const own = {
-        kind: index === 0 ? 'inline' : 'reply',
-        commit: comment.originalCommit?.oid,
-        review: Number(comment.pullRequestReview?.fullDatabaseId) || undefined,
-      } as const
-      lists.posts.push(
-        readPost({ ...own, ...common(comment, comment.createdAt), thread, path }, comment.body),
-      )
-    }
+    lists.posts.push(...comments.nodes.map((comment) => threadPost(comment, thread, path)))
   }
-  lists.events.push(...(raw.timelineItems?.nodes ?? []).map(parseEvent))
+  // The event of a label that was deleted may be null.
+  lists.events.push(...(raw.timelineItems?.nodes ?? []).flatMap((e) => (e ? parseEvent(e) : [])))
   lists.checks.push(raw)
+}
+
+export function threadPost(comment: RawThreadComment, thread: number, path: string): Post {
+  const shared = common(comment, comment.createdAt)
+  const own = {
+    kind: shared.id === thread ? 'inline' : 'reply',
+    commit: comment.originalCommit?.oid,
+    review: Number(comment.pullRequestReview?.fullDatabaseId) || undefined,
+  } as const
+  return readPost({ ...own, ...shared, thread, path }, comment.body)
+}
+
+function common(text: RawText, at: string): Pick<Post, 'id' | 'author' | 'at' | 'url' | 'edited'> {
+  const { fullDatabaseId, author, url } = text
+  return {
+    id: Number(fullDatabaseId),
+    author: accountOf(author),
+    at: Date.parse(at),
+    url,
+    ...editOf(text),
+  }
 }
 
 function parseEvent(raw: RawEvent): TimelineEvent {
   const base = { at: Date.parse(raw.createdAt), by: accountOf(raw.actor) }
   switch (raw.__typename) {
     case 'LabeledEvent':
-      return { ...base, kind: 'labeled', label: raw.label.name }
+      return { ...base, kind: 'labeled', label: raw.label.name, labelId: raw.label.id }
     case 'UnlabeledEvent':
-      return { ...base, kind: 'unlabeled', label: raw.label.name }
+      return { ...base, kind: 'unlabeled', label: raw.label.name, labelId: raw.label.id }
     case 'ReadyForReviewEvent':
       return { ...base, kind: 'ready' }
     case 'ReopenedEvent':

@@ -1,7 +1,9 @@
 /** Reads a text once, at the edge, so that neither snapshots nor the ledger carry whole bodies. */
+import { isApp } from '../clearance/account.ts'
 import type { Post } from '../clearance/snapshot.ts'
 import { readText, requestsIn, triggersIn } from '../reviewers/index.ts'
-import { readCommand } from '../text/command.ts'
+import { readCommand, readReviewCommand } from '../text/command.ts'
+import { mentionsIn } from '../text/mentions.ts'
 import { excerpt } from '../text/quote.ts'
 
 type Unread = Omit<Post, 'reading' | 'kind'> & { kind: Exclude<Post['kind'], 'check'> }
@@ -18,10 +20,13 @@ export function readPost(unread: Unread, body: string): Post {
   const post: Post = { ...unread, reading: readText(author.login, { kind, body }) }
   const starts = triggersIn(body)
   if (starts.length > 0) Object.assign(post, { starts, asks: requestsIn(body) })
+  // Bots sign their comments with their own name, and take no orders from each other.
+  const mentions = isApp(unread.edited?.by ?? author) ? [] : mentionsIn(body)
+  if (mentions[0]) post.mentions = mentions
+  const command = kind === 'comment' ? readCommand(body) : readReviewCommand(body)
+  if (command) post.command = command
   if (kind === 'comment') {
-    const command = readCommand(body)
     const notice = MARKER.exec(body)?.[1]
-    if (command) post.command = command
     if (notice) post.notice = notice
   } else if (kind === 'reply' || (kind === 'review' && unread.state !== 'commented')) {
     post.excerpt = excerpt(body.slice(0, 2000), 300)

@@ -8,8 +8,18 @@ export type { Page, RawActor }
 export const LISTS = ['reviews', 'comments', 'reviewThreads', 'timelineItems', 'checks'] as const
 export type ListName = (typeof LISTS)[number]
 
-const TEXT = `fullDatabaseId url body lastEditedAt author ${WHO} editor ${WHO}`
+export const TEXT = `fullDatabaseId url body lastEditedAt author ${WHO} editor ${WHO}`
 const EVENT = `createdAt actor ${WHO}`
+const LABEL = `${EVENT} label { id name }`
+
+/** The fields of each entry in the lists that anyone can add to. */
+export const ENTRY_FIELDS = {
+  reviews: `id ${TEXT} state submittedAt commit { oid } comments(first: 1) { totalCount }`,
+  comments: `id ${TEXT} createdAt`,
+  reviewThreads: `id isResolved path resolvedBy { login databaseId } comments(first: 100) {
+    ${PAGE} nodes { ${TEXT} createdAt originalCommit { oid } pullRequestReview { fullDatabaseId } }
+  }`,
+}
 const paged = (list: ListName): string => `first: 100, after: $${list}After`
 
 /** The policy file's two spellings, as they stand at `ref`. */
@@ -22,6 +32,10 @@ export function policyFields(ref: string): string {
 
 function query(stacks: boolean): string {
   const variables = LISTS.map((list) => `$${list}: Boolean!, $${list}After: String`).join(', ')
+  const entries = (['reviews', 'comments', 'reviewThreads'] as const).map(
+    (list) =>
+      `${list}(${paged(list)}) @include(if: $${list}) { totalCount ${PAGE} nodes { ${ENTRY_FIELDS[list]} } }`,
+  )
   const stack = `stackEntry { position }
     stack { entries(first: 100) { ${PAGE} nodes { position pullRequest { number state } } } }`
   return `
@@ -35,6 +49,11 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
       lastLabels: labels(last: 100) @skip(if: $first) { nodes { name } }
       ... @include(if: $first) {
         id number url title body createdAt lastEditedAt author ${WHO} editor ${WHO}
+        closedAt isCrossRepository headRef {
+          associatedPullRequests(states: CLOSED, first: 20, orderBy: { field: UPDATED_AT, direction: DESC }) {
+            nodes { number closedAt baseRepository { databaseId } }
+          }
+        }
         headRefName headRepository { nameWithOwner } baseRefOid baseRef { target { oid } }
         additions deletions changedFiles mergeable mergeStateStatus reviewDecision
         mergedAt mergedBy ${WHO} mergeCommit { oid }
@@ -46,23 +65,7 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
           nodes { commit { author { user { login databaseId } } committer { user { login databaseId } } } }
         }
       }
-      reviews(${paged('reviews')}) @include(if: $reviews) {
-        totalCount ${PAGE}
-        nodes { ${TEXT} state submittedAt commit { oid } comments(first: 1) { totalCount } }
-      }
-      comments(${paged('comments')}) @include(if: $comments) {
-        totalCount ${PAGE} nodes { ${TEXT} createdAt }
-      }
-      reviewThreads(${paged('reviewThreads')}) @include(if: $reviewThreads) {
-        totalCount ${PAGE}
-        nodes {
-          isResolved path resolvedBy { login databaseId }
-          comments(first: 100) {
-            ${PAGE}
-            nodes { ${TEXT} createdAt originalCommit { oid } pullRequestReview { fullDatabaseId } }
-          }
-        }
-      }
+      ${entries.join(' ')}
       timelineItems(${paged('timelineItems')}, itemTypes: [
         LABELED_EVENT, UNLABELED_EVENT, READY_FOR_REVIEW_EVENT, REOPENED_EVENT, MERGED_EVENT,
         BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT,
@@ -71,8 +74,8 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
         ${PAGE}
         nodes {
           __typename
-          ... on LabeledEvent { ${EVENT} label { name } }
-          ... on UnlabeledEvent { ${EVENT} label { name } }
+          ... on LabeledEvent { ${LABEL} }
+          ... on UnlabeledEvent { ${LABEL} }
           ... on ReadyForReviewEvent { ${EVENT} }
           ... on ReopenedEvent { ${EVENT} }
           ... on MergedEvent { ${EVENT} }
@@ -111,7 +114,19 @@ export interface RawText {
   editor: RawActor
 }
 
+export interface RawComment extends RawText {
+  id: string
+  createdAt: string
+}
+
+export interface RawThreadComment extends RawText {
+  createdAt: string
+  originalCommit: Oid
+  pullRequestReview: Id
+}
+
 export interface RawReview extends RawText {
+  id: string
   state: string
   submittedAt: string | null
   commit: Oid
@@ -119,14 +134,15 @@ export interface RawReview extends RawText {
 }
 
 export interface RawThread {
+  id: string
   isResolved: boolean
   path: string
   resolvedBy: RawActor
-  comments: Page<RawText & { createdAt: string; originalCommit: Oid; pullRequestReview: Id }>
+  comments: Page<RawThreadComment>
 }
 
 export type RawEvent = { createdAt: string; actor: RawActor } & (
-  | { __typename: 'LabeledEvent' | 'UnlabeledEvent'; label: { name: string } }
+  | { __typename: 'LabeledEvent' | 'UnlabeledEvent'; label: { id: string; name: string } }
   | {
       __typename:
         | 'ReadyForReviewEvent'
@@ -154,6 +170,13 @@ export interface RawPull extends RawCi {
   updatedAt: string
   lastEditedAt: string | null
   headRefOid: string
+  closedAt: string | null
+  isCrossRepository: boolean
+  headRef: {
+    associatedPullRequests: {
+      nodes: { number: number; closedAt: string; baseRepository: { databaseId: number } | null }[]
+    }
+  } | null
   headRefName: string
   headRepository: { nameWithOwner: string } | null
   baseRefName: string
@@ -182,9 +205,9 @@ export interface RawPull extends RawCi {
   commits: { nodes: { commit: { oid: string } }[] }
   tip: { nodes: { commit: Record<'author' | 'committer', { user: RawActor } | null> }[] }
   reviews?: Page<RawReview>
-  comments?: Page<RawText & { createdAt: string }>
+  comments?: Page<RawComment>
   reviewThreads?: Page<RawThread>
-  timelineItems?: Page<RawEvent>
+  timelineItems?: Page<RawEvent | null>
 }
 
 export interface RawAnswer {

@@ -144,6 +144,8 @@ async function sweepPage(
     services,
     addressOf(repo),
     changed.map(({ number }) => number),
+    // It knows nothing that a read would not show.
+    { quiet: true },
   )
   return {
     woken: changed.length,
@@ -171,6 +173,8 @@ export async function markOverdue(services: Services): Promise<void> {
       .limit(100),
   ])
   await Promise.all(
-    recent.map(({ repo, number }) => wakeNumbers(services, addressOf(repo), [number], true)),
+    recent.map(({ repo, number }) =>
+      wakeNumbers(services, addressOf(repo), [number], { fresh: true }),
+    ),
   )
 }

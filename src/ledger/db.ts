@@ -18,8 +18,4 @@ export async function commit(db: Db, [first, ...rest]: Write[]): Promise<void> {
   if (first) await db.batch([first, ...rest])
 }
 
-export function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) =>
-    items.slice(i * size, (i + 1) * size),
-  )
-}
+export { chunks } from '../chunks.ts'

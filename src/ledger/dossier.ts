@@ -1,5 +1,6 @@
 /** Everything that one pass needs from D1, in one round trip. */
 import { and, count, eq, inArray, sql } from 'drizzle-orm'
+import { boundFact } from '../clearance/excess.ts'
 import { type Fact, factsOf } from '../clearance/facts.ts'
 import { chunks, type Db, type PullKey, type Write } from './db.ts'
 import { isPull, type PullRow } from './pulls.ts'
@@ -31,7 +32,10 @@ export async function openDossier(
 ): Promise<Dossier> {
   const key = { repoId: address.id, number }
   const headSha = factsOf(inbox, 'head').sort((a, b) => b.at - a.at)[0]?.sha
-  const writes: [Write, ...Write[]] = [noteRepo(db, address, now), ...addFacts(db, key, inbox)]
+  const writes: [Write, ...Write[]] = [
+    noteRepo(db, address, now),
+    ...addFacts(db, key, inbox.map(boundFact)),
+  ]
   if (headSha) {
     writes.push(
       db
@@ -62,7 +66,7 @@ export async function openDossier(
   return {
     repo: repo as Repo,
     row,
-    facts: stored.map(({ fact }) => fact),
+    facts: stored.map(({ fact }) => boundFact(fact)),
     lookups: looked.map(({ key, value, at, number }) => ({
       key,
       value: value[0],
@@ -75,7 +79,7 @@ export async function openDossier(
 
 /** D1 binds at most 100 parameters, so each run of facts travels as one JSON array. */
 export function addFacts(db: Db, { repoId, number }: PullKey, all: Fact[]): Write[] {
-  return chunks(all, 200).map((some) =>
+  return chunks(all, 100).map((some) =>
     db
       .insert(facts)
       .select(
@@ -84,6 +88,12 @@ export function addFacts(db: Db, { repoId, number }: PullKey, all: Fact[]): Writ
       )
       .onConflictDoNothing(),
   )
+}
+
+export function dropFacts(db: Db, { repoId, number }: PullKey, keys: string[]): Write[] {
+  if (keys.length === 0) return []
+  const listed = inArray(facts.key, sql`(select value from json_each(${JSON.stringify(keys)}))`)
+  return [db.delete(facts).where(and(eq(facts.repoId, repoId), eq(facts.number, number), listed))]
 }
 
 export function saveLookups(db: Db, { repoId, number }: PullKey, all: Looked[]): Write[] {

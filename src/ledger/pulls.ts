@@ -5,7 +5,7 @@ import type { Db, PullKey, Write } from './db.ts'
 import { pulls } from './schema.ts'
 
 export type PullRow = typeof pulls.$inferSelect
-export type Neighbour = Pick<PullRow, 'number' | 'state' | 'headSha' | 'status'>
+export type Neighbour = Pick<PullRow, 'number' | 'state' | 'headSha' | 'status' | 'outsider'>
 
 export const OPEN: State[] = ['escalated', 'blocked', 'waiting', 'cleared']
 
@@ -58,9 +58,9 @@ export async function listStatuses(
 }
 
 function openWhere(db: Db, repoId: number, where: SQL): Promise<Neighbour[]> {
-  const { number, state, headSha, status } = pulls
+  const { number, state, headSha, status, outsider } = pulls
   return db
-    .select({ number, state, headSha, status })
+    .select({ number, state, headSha, status, outsider })
     .from(pulls)
     .where(and(eq(pulls.repoId, repoId), inArray(state, OPEN), where))
     .orderBy(number)

@@ -1,12 +1,12 @@
 /**
  * The D1 tables. After a change, `npm run migrations` writes the SQL. Times are epoch ms.
- * D1 bills each index entry as a row, so the SQL makes `lookups`, `receipts` and `blobs`
+ * D1 bills each index entry as a row, so the SQL makes `lookups`, `work`, `receipts` and `blobs`
  * WITHOUT ROWID. Drizzle cannot say that: add it again if a migration rebuilds one of them.
  */
 import { sql } from 'drizzle-orm'
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core'
 import type { State, Status } from '../clearance/decision.ts'
-import type { Fact } from '../clearance/facts.ts'
+import type { Fact, LeftBehind } from '../clearance/facts.ts'
 import type { Basis, ReceiptKind } from './receipt.ts'
 
 const repoId = () => integer('repo_id').notNull()
@@ -55,6 +55,10 @@ export const pulls = sqliteTable(
     due: flag('due').default(false),
     /** Where it waits on other pull requests: `update:BASE` or `queue:BASE`. */
     line: text('line'),
+    /** Whether its author lacks write access. Null until a pass has looked. */
+    outsider: integer('outsider', { mode: 'boolean' }),
+    /** Of one that closed unmerged: what the next with the same work inherits. */
+    leftBehind: json<LeftBehind>('left_behind'),
   },
   (t) => [
     primaryKey({ columns: [t.repoId, t.number] }),
@@ -73,6 +77,13 @@ export const facts = sqliteTable(
     fact: json<Fact>('fact').notNull(),
   },
   (t) => [primaryKey({ columns: [t.repoId, t.number, t.key] })],
+)
+
+/** Finds the pull requests that hold the same work. `key` is a head's SHA, or `OWNER/REPO:BRANCH`. */
+export const work = sqliteTable(
+  'work',
+  { repoId: repoId(), key: text('key').notNull(), number: integer('number').notNull() },
+  (t) => [primaryKey({ columns: [t.repoId, t.key, t.number] })],
 )
 
 export const lookups = sqliteTable(

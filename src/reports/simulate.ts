@@ -3,7 +3,7 @@ import { decide } from '../clearance/decide.ts'
 import type { Decision, Gate, GateId, Lane, State, Verdict } from '../clearance/decision.ts'
 import { DEPENDABOT } from '../clearance/dependabot.ts'
 import { passes } from '../clearance/gates/outcome.ts'
-import { accountsToCheck, teamsOf } from '../clearance/people.ts'
+import { accountsToCheck, teamsOf } from '../clearance/trust/accounts.ts'
 import { usesReactions } from '../github/gather.ts'
 import { FORMAT, type Inputs, type ReceiptKind, unpack } from '../ledger/receipt.ts'
 import type { Policy } from '../policy/index.ts'
@@ -75,7 +75,11 @@ function decideUnder(policy: Policy, { policy: old, snapshot, ledger, now }: Inp
   // Whoever turns the second read on will set a model, so its absence then is not the policy's doing.
   const model = ledger.settings.model || !old.policy.second_read.enabled
   const settings = { ...ledger.settings, model }
-  return decide({ policy, problem: null }, snapshot, { ...ledger, settings }, now)
+  // Had this policy been in force, it would have given each reviewer their standing.
+  const reviewers = ({ review, bots }: Policy): string => JSON.stringify([review.reviewers, bots])
+  const same = reviewers(policy) === reviewers(old.policy)
+  const facts = ledger.facts.filter(({ kind }) => same || kind !== 'standing')
+  return decide({ policy, problem: null }, snapshot, { ...ledger, facts, settings }, now)
 }
 
 /** Waiting only to settle is as good as cleared, and so differs from any other waiting. */
@@ -100,12 +104,15 @@ function needsOf(policy: Policy, inputs: Inputs, { plan }: Decision): string[] {
     const matters = bot && policy.bots[bot] && botNamed(by.login) === bot
     return matters && !posts.some((post) => post.kind === 'check' && post.id === id)
   })
-  const known = new Set([...Object.keys(access), ...accountsToCheck(old, snapshot, ledger.facts)])
+  const known = new Set([
+    ...Object.keys(access),
+    ...accountsToCheck(old, snapshot, ledger.facts).keys(),
+  ])
   return [
     ...(usesReactions(policy) && !reactions ? ['the reactions'] : []),
     ...(routine && !commits ? ['the commits'] : []),
     ...teamsOf(policy).flatMap((team) => (team in teams ? [] : `the members of ${team}`)),
-    ...accountsToCheck(policy, snapshot, ledger.facts).flatMap((login) =>
+    ...[...accountsToCheck(policy, snapshot, ledger.facts).keys()].flatMap((login) =>
       known.has(login) ? [] : `the access of ${login}`,
     ),
     ...new Set(unread.map(({ name }) => `the text of the check "${name}"`)),

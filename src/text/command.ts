@@ -4,6 +4,7 @@ import { excerpt } from './quote.ts'
 export type Command =
   | { name: 'hold'; reason: string }
   | { name: 'release' }
+  | { name: 'approve'; sha: string }
   | { name: 'round'; reason: string }
   | { name: 'delegate'; login: string; rounds: number; hours: number }
   | { name: 'revoke'; login: string }
@@ -16,6 +17,7 @@ const MAX_REASON = 500
 const MAX_ROUNDS = 20
 const MAX_HOURS = 720
 const DELEGATE = 'delegate @login rounds=N hours=H'
+const BAD_SHA = 'The commit must be 7 to 40 hex digits'
 const OVERRIDE = 'override <sha> <reason>'
 
 export function readCommand(body: string): Command | null {
@@ -26,6 +28,16 @@ export function readCommand(body: string): Command | null {
   if (!line) return null
   const [, name = '', ...words] = excerpt(line.text, Number.POSITIVE_INFINITY).split(' ')
   return parse(name.toLowerCase(), words)
+}
+
+/** In a review or a thread only a hold is obeyed, since it can only withhold. */
+export function readReviewCommand(body: string): Command | null {
+  const command = readCommand(body)
+  if (!command || command.name === 'hold' || command.name === 'invalid') return command
+  return {
+    name: 'invalid',
+    usage: `Only a hold works in a review. Post "${command.name}" as a comment of its own.`,
+  }
 }
 
 function parse(name: string, words: string[]): Command {
@@ -45,6 +57,10 @@ function parse(name: string, words: string[]): Command {
       const login = words.length === 1 && loginOf(words[0])
       return login ? { name, login } : invalid('Name one account', 'revoke @login')
     }
+    case 'approve': {
+      const sha = shaOf(words[0])
+      return sha ? { name, sha } : invalid(BAD_SHA, 'approve <sha>')
+    }
     case 'override':
       return override(words)
     case 'judge': {
@@ -54,7 +70,7 @@ function parse(name: string, words: string[]): Command {
     }
     default:
       return invalid(
-        'The command must be hold, release, round, delegate, revoke, override, judge or revert',
+        'The command must be hold, release, approve, round, delegate, revoke, override, judge or revert',
         '<command>',
       )
   }
@@ -71,9 +87,13 @@ function delegate([account, ...terms]: string[]): Command {
   return { name: 'delegate', login, rounds, hours }
 }
 
-function override([commit = '', ...words]: string[]): Command {
-  const sha = /^(`?)([0-9a-f]{7,40})\1$/i.exec(commit)?.[2]?.toLowerCase()
-  if (!sha) return invalid('The commit must be 7 to 40 hex digits', OVERRIDE)
+function shaOf(word = ''): string | undefined {
+  return /^(`?)([0-9a-f]{7,40})\1$/i.exec(word)?.[2]?.toLowerCase()
+}
+
+function override([commit, ...words]: string[]): Command {
+  const sha = shaOf(commit)
+  if (!sha) return invalid(BAD_SHA, OVERRIDE)
   const reason = reasonOf(words)
   return reason ? { name: 'override', sha, reason } : invalid('The reason is missing', OVERRIDE)
 }

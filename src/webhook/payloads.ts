@@ -28,6 +28,7 @@ const numbered = z.object({ number: id })
 export const pullRequest = z.object({
   before: sha.optional(),
   after: sha.optional(),
+  label: z.object({ node_id: z.string(), name: z.string() }).nullish(),
   changes: z
     .object({ body: edit, base: z.object({ ref: z.object({ from: z.string() }) }).optional() })
     .nullish(),

@@ -1,6 +1,9 @@
 /** What an event about one pull request says that GitHub may later forget or rewrite. Pure. */
+
+import { isApp } from '../clearance/account.ts'
 import { descriptionFact, type Fact, headFact, postFact, worthKeeping } from '../clearance/facts.ts'
 import { saysAnything } from '../clearance/intake.ts'
+import { labelFact } from '../clearance/labels.ts'
 import { type Account, postKey, type ReviewState } from '../clearance/snapshot.ts'
 import type { Wake } from '../coordinator/wake.ts'
 import { slim } from '../github/history.ts'
@@ -22,11 +25,21 @@ const IDLE =
 
 export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = {
   pull_request({ action, sender, payload }) {
-    const { pull_request: pull, before, after, changes } = payloads.pullRequest.parse(payload)
+    const {
+      pull_request: pull,
+      before,
+      after,
+      changes,
+      label,
+    } = payloads.pullRequest.parse(payload)
     const { number, body, updated_at: at } = pull
     const base = pull.base.ref
     if (IDLE.test(action ?? '')) return null
-    if (action === 'labeled' || action === 'unlabeled') return { number, sender: sender.login }
+    if (action === 'labeled' || action === 'unlabeled') {
+      const applied =
+        action === 'labeled' && label && labelFact(label.node_id, label.name, sender, at)
+      return { number, sender: sender.login, facts: applied ? [applied] : [] }
+    }
 
     const facts: Fact[] = []
     if (action === 'opened') {
@@ -60,7 +73,7 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
       facts.push({ kind: 'base', key: `base:${at}:${base}:${from}`, at, base, from })
     }
     if (changes?.body) facts.push(descriptionFact(body, at, sender))
-    return { number, facts }
+    return { number, facts, by: { login: sender.login, posted: false } }
   },
 
   pull_request_review(delivery) {
@@ -68,8 +81,8 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
     const { number, updated_at } = pull_request
     const state = review.state.toLowerCase()
     if (!review.submitted_at || state === 'pending') return null
-    if (delivery.action === 'dismissed' || (delivery.action === 'edited' && !changes?.body))
-      return { number }
+    if (delivery.action === 'dismissed') return { number }
+    if (delivery.action === 'edited' && !changes?.body) return { number, by: poster(delivery) }
     const post = {
       ...common(review),
       kind: 'review',
@@ -78,7 +91,7 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
       commit: review.commit_id ?? undefined,
     } as const
     const facts = postFacts(delivery, post, review.body, updated_at, changes?.body?.from)
-    return { number, facts, fresh: state === 'approved' }
+    return { number, facts, fresh: state === 'approved', by: poster(delivery) }
   },
 
   pull_request_review_comment(delivery) {
@@ -93,17 +106,23 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
       path: comment.path,
     } as const
     const facts = postFacts(delivery, post, comment.body, comment.updated_at, changes?.body?.from)
-    return { number: pull_request.number, facts }
+    return { number: pull_request.number, facts, by: poster(delivery) }
   },
 
   pull_request_review_thread({ action, sender, payload, now }) {
     const { thread, pull_request, updated_at } = payloads.reviewThread.parse(payload)
     const { number } = pull_request
     const [first] = thread.comments
-    if (action !== 'resolved' || !first) return { number }
+    const by = { login: sender.login, posted: false }
+    if (!first) return { number, by }
     const [id, at] = [first.in_reply_to_id ?? first.id, updated_at ?? now - (now % 1000)]
-    const key = `resolution:${id}:${sender.id}:${at}`
-    return { number, facts: [{ kind: 'resolution', key, at, thread: id, by: sender }] }
+    const key = `${id}:${sender.id}:${at}`
+    const dated = updated_at ? true : undefined
+    const fact: Fact =
+      action === 'resolved'
+        ? { kind: 'resolution', key: `resolution:${key}`, at, thread: id, by: sender, dated }
+        : { kind: 'reopening', key: `reopening:${key}`, at, thread: id }
+    return { number, by, facts: [fact] }
   },
 
   issue_comment(delivery) {
@@ -111,8 +130,18 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
     if (!issue.pull_request) return null
     const post = { ...common(comment), kind: 'comment', at: comment.created_at } as const
     const facts = postFacts(delivery, post, comment.body, comment.updated_at, changes?.body?.from)
-    return { number: issue.number, facts, sender: delivery.sender.login }
+    const { sender } = delivery
+    // No gate reads a person's plain comment. A bot's may be one that the status points to.
+    const plain =
+      facts.every(({ kind }) => kind === 'deletion') &&
+      (!facts[0] || comment.created_at === comment.updated_at)
+    if (plain && !isApp(sender)) return null
+    return { number: issue.number, facts, sender: sender.login, by: poster(delivery), quiet: plain }
   },
+}
+
+function poster({ sender }: Delivery): News['by'] {
+  return { login: sender.login, posted: true }
 }
 
 function common(raw: { id: number; user?: Account | null; html_url?: string }): {
@@ -124,7 +153,7 @@ function common(raw: { id: number; user?: Account | null; html_url?: string }): 
 }
 
 function postFacts(
-  { action, sender }: Delivery,
+  { action, sender, now }: Delivery,
   unread: Parameters<typeof readPost>[0],
   body: string,
   updatedAt: number,
@@ -138,7 +167,7 @@ function postFacts(
     const [post, before] = [postKey(unread), kept(body, 'prior')]
     return [
       ...before,
-      { kind: 'deletion', key: `deletion:${post}`, at: updatedAt, post, by: sender },
+      { kind: 'deletion', key: `deletion:${post}`, at: updatedAt, post, by: sender, seenAt: now },
     ]
   }
   if (action !== 'edited') return kept(body, 'webhook')

@@ -1,18 +1,26 @@
 import type { Case } from '../case.ts'
+import { inheritedOutcome } from '../inherited.ts'
 import { count, list, short } from '../words.ts'
 import { fail, type Outcome, pass, wait } from './outcome.ts'
+import { awaitingPerson } from './person.ts'
 
 /** How long the activity API may take to say who pushed a head that no webhook announced. */
 const ACTIVITY_LAG = 60_000
 
 export function approvalGate(c: Case): Outcome {
+  return inheritedOutcome(c, 'changes', ownApprovals(c))
+}
+
+function ownApprovals(c: Case): Outcome {
   const { policy, snapshot, heads, approvals, objections, signals } = c
   const head = short(heads.current.sha)
 
   if (objections.length > 0) {
     const obstacles = objections.flatMap(({ obstacle }) => obstacle ?? [])
     const names = list(objections.map(({ signal }) => signal.by.login))
-    const dismissed = obstacles[0] ? " A dismissal by the author's side changes nothing." : ''
+    const dismissed = obstacles[0]
+      ? ` Still standing: ${list(obstacles.map(({ text }) => text))}.`
+      : ''
     const next = obstacles[0]
       ? `Ask ${names} to approve, or an owner to comment "/clearhead release".`
       : `Make the changes, then ask ${names} to review again.`
@@ -22,6 +30,8 @@ export function approvalGate(c: Case): Outcome {
     return fail('GitHub reports that changes are requested.', 'Make the changes, then ask again.')
   }
 
+  const person = awaitingPerson(c)
+  if (person) return person
   const needed = c.routine ? 0 : policy.review.approvals
   if (approvals.length < needed) {
     const counted = new Set(approvals.map((approval) => approval.voice))
@@ -46,7 +56,7 @@ export function approvalGate(c: Case): Outcome {
   const lookAt = heads.current.at + ACTIVITY_LAG
   const reported = heads.all.findLastIndex(({ source }) => source === 'activity')
   const unannounced = reported >= 0 && heads.all.slice(reported + 1).find(({ gap }) => gap)
-  if (approvals.length > 0 && unannounced && c.now < lookAt) {
+  if (approvals.length + c.vouchers.length > 0 && unannounced && c.now < lookAt) {
     const reason = `GitHub has not said yet who pushed ${short(unannounced.sha)}.`
     return { ...wait(reason, 'Wait for GitHub to catch up.'), lagging: true, lookAt }
   }
@@ -57,10 +67,10 @@ export function approvalGate(c: Case): Outcome {
   )
 }
 
-function whomToAsk({ policy, people, approvals }: Case, needed: number): string {
+function whomToAsk({ policy, trust, approvals }: Case, needed: number): string {
   const { reviewers } = policy.review
   if (!reviewers) return 'Get an approval from a reviewer.'
-  const done = [...people.writers, ...approvals.map(({ by }) => by)]
+  const done = [...trust.contributors, ...approvals.map(({ by }) => by)]
   const left = reviewers.filter((entry) => !done.some(({ login }) => login.toLowerCase() === entry))
   if (left.length + approvals.length >= needed || left.some((entry) => entry.startsWith('@'))) {
     return `Get an approval from ${list(left, 'or')}.`

@@ -14,10 +14,10 @@ export function awaiting(c: Case, bot: BotStanding, ciPassed: boolean): Outcome 
     bot.state === 'unavailable' && bot.policy.on_unavailable === 'escalate' && !asking.now
   const polled = REVIEWERS[bot.name].reacts && !c.snapshot.pull.draft && bot.state !== 'findings'
   return {
-    ...wait(describe(c, bot), asking.next),
+    ...wait(describe(c, bot) + unrecognised(bot), asking.next),
     escalates,
     ask: asking.now ? [bot.name] : [],
-    lookAt: earliest([bot.deadline, asking.at]),
+    lookAt: earliest([bot.deadline, bot.emptyAt, asking.at]),
     pollSince: polled ? bot.since : null,
   }
 }
@@ -29,12 +29,19 @@ export function outageNotice(c: Case, bot: BotStanding, outcome: Outcome): Outco
   return { ...outcome, notices: [{ key, lines: [describe(c, bot), fallback] }] }
 }
 
+function unrecognised({ title, unrecognised: post }: BotStanding): string {
+  if (!post) return ''
+  return ` ${title} posted something that Clearhead does not recognise${post.url ? `: ${post.url}` : '.'}`
+}
+
 function describe({ heads }: Case, { title, state, signal, signals, outage }: BotStanding): string {
   const head = short(heads.current.sha)
   const answer = (form?: string): string => (form === 'reaction' ? '👍' : 'clean answer')
   if (outage) return sentence(`${title} is unavailable for ${head}: ${outage.reason}`)
   if (state === 'reviewing') return `${title} is reviewing ${head}.`
   if (state === 'requested') return `${title} was asked to review ${head}, and has not answered.`
+  if (state === 'empty')
+    return `${title}'s review of ${head} announced findings, but GitHub shows none.`
   if (state === 'findings') return `${title} raised findings on ${head}.`
   if (state === 'ambiguous') {
     return `${title}'s ${answer(signal?.form)} is ambiguous: it names no commit, and came ${signal?.why}.`

@@ -57,7 +57,7 @@ function problemsIn({ body: rules, agents: known }: Policy, body: string): Probl
 }
 
 /** An admission that the author's side took out stands until a new head or a later approval. */
-function editedOut({ ledger, heads, people, approvals, released, snapshot }: Case): Outcome | null {
+function editedOut({ ledger, heads, trust, approvals, released, snapshot }: Case): Outcome | null {
   const versions = factsOf(ledger.facts, 'description').sort((a, b) => a.at - b.at)
   const last = versions.findLast((version) => version.admission)
   if (!last) return null
@@ -69,7 +69,7 @@ function editedOut({ ledger, heads, people, approvals, released, snapshot }: Cas
     versions.find((v) => !v.admission && v.at >= last.at) ?? snapshot.description.edited
   const at = removal?.at ?? last.at
   const key = `admission:${made.at}`
-  if (people.mayLift(removal?.by ?? null) || released.has(key)) return null
+  if (trust.lifts({ by: removal?.by ?? null, at }) || released.has(key)) return null
   if (approvals.some((approval) => approval.at > at)) return null
   const text = `the failure that the description reported ("${last.admission}")`
   return {

@@ -1,24 +1,21 @@
-import { REVIEWERS } from '../../reviewers/index.ts'
 import type { Case } from '../case.ts'
+import { isIndependent } from '../opinions.ts'
 import { short } from '../words.ts'
 import { awaiting, outageNotice } from './awaiting.ts'
 import { earliest, type Outcome, pass, wait } from './outcome.ts'
 
 export function externalReviewGate(c: Case, ciPassed: boolean): Outcome {
-  const { external, people, approvals } = c
+  const { external, trust, approvals } = c
   if (!external) return pass('The lane is internal.')
   if (c.routine && external.routine) return pass('A routine Dependabot update needs no review.')
 
   const head = short(c.heads.current.sha)
-  // A bot that is also the authoring agent's identity would be reviewing its own work.
-  const bots = c.bots.filter(
-    ({ name, policy }) =>
-      policy.role === 'clears' &&
-      REVIEWERS[name].logins.every((login) => people.isIndependent({ id: -1, login })),
-  )
+  // A bot on the author's side would be reviewing its own work.
+  const bots = c.bots.filter(({ name, policy }) => policy.role === 'clears' && trust.mayClear(name))
   const cleared = bots.find((bot) => bot.clears)
   if (cleared) return pass(`${cleared.title} cleared ${head}.`)
-  const independent = approvals.find((approval) => people.isIndependent(approval.by))
+  const independent = approvals.find((approval) => isIndependent(approval, trust))
+  if (independent?.signOff) return pass(`${independent.by.login}, an owner, approved ${head}.`)
   if (independent)
     return pass(`${independent.by.login}, outside the author's side, approved ${head}.`)
 

@@ -1,11 +1,17 @@
 import type { BotStanding } from '../bots.ts'
 import type { Case } from '../case.ts'
+import { inheritedOutcome } from '../inherited.ts'
 import type { OpenFinding } from '../open-findings.ts'
+import { isIndependent } from '../opinions.ts'
 import { count } from '../words.ts'
 import { awaiting, outageNotice } from './awaiting.ts'
 import { earliest, fail, type Outcome, pass, wait } from './outcome.ts'
 
 export function findingsGate(c: Case, ciPassed: boolean): Outcome {
+  return inheritedOutcome(c, 'finding', ownFindings(c, ciPassed))
+}
+
+function ownFindings(c: Case, ciPassed: boolean): Outcome {
   const blocking = c.open.filter((finding) => finding.counts && finding.severe)
   const awaited = c.override ? [] : c.bots.filter((bot) => isAwaited(c, bot))
   const waits = awaited.map((bot) => {
@@ -21,10 +27,11 @@ export function findingsGate(c: Case, ciPassed: boolean): Outcome {
   }
 
   if (blocking[0]) {
-    const { by, severity, title, path, as } = blocking[0]
+    const { by, severity, title, path, as, unread, record } = blocking[0]
+    const link = unread && record.post.url ? ` Read it at ${record.post.url}` : ''
     const others =
       blocking.length > 1 ? ` ${count(blocking.length, 'blocking finding')} are open.` : ''
-    const reason = `${by.login}'s ${severity} finding${path ? ` in ${path}` : ''} ${STANDING[as]}: "${title}"${others}`
+    const reason = `${by.login}'s ${severity} finding${path ? ` in ${path}` : ''} ${STANDING[as]}: "${title}"${link}${others}`
     const obstacles = blocking.flatMap((finding) => finding.obstacle ?? [])
     return { ...fail(reason, remedy(blocking[0])), ...pending, obstacles }
   }
@@ -50,6 +57,7 @@ const STANDING: Record<OpenFinding['as'], string> = {
   thread: 'is open',
   loose: 'is open',
   rebutted: 'was resolved without a push',
+  'resolved-by-other': 'was resolved by an account that may not resolve it',
   deleted: 'is gone from GitHub, and still stands',
 }
 
@@ -66,5 +74,7 @@ function isAwaited(c: Case, bot: BotStanding): boolean {
   if (role === 'advises' || bot.answered || c.routine) return false
   if (bot.state !== 'unavailable') return true
   if (on_unavailable === 'proceed') return false
-  return !c.approvals.some(({ by, at }) => at > bot.since && c.people.isIndependent(by))
+  return !c.approvals.some(
+    (approval) => approval.at > bot.since && isIndependent(approval, c.trust),
+  )
 }

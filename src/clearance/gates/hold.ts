@@ -1,16 +1,21 @@
 import type { Case } from '../case.ts'
+import type { Obstacle } from '../decision.ts'
+import { inheritedOutcome } from '../inherited.ts'
 import { list, sentence } from '../words.ts'
 import { fail, type Outcome, pass } from './outcome.ts'
 
-export function holdGate({ commands, released }: Case): Outcome {
-  const obstacles = commands.flatMap(({ command, key, at, by }) => {
+export function standingHolds({ commands, released }: Case): Obstacle[] {
+  return commands.flatMap(({ command, key, at, by }) => {
     if (command.name !== 'hold' || released.has(key)) return []
-    return [
-      { key, at, text: `${by.login}'s hold${command.reason ? ` ("${command.reason}")` : ''}` },
-    ]
+    const text = `${by.login}'s hold${command.reason ? ` ("${command.reason}")` : ''}`
+    return [{ key, at, text, holder: by }]
   })
-  if (obstacles.length === 0) return pass('No hold.')
+}
+
+export function holdGate(c: Case): Outcome {
+  const obstacles = standingHolds(c)
+  if (obstacles.length === 0) return inheritedOutcome(c, 'hold', pass('No hold.'))
   const reason = sentence(`Frozen by ${list(obstacles.map((obstacle) => obstacle.text))}`)
   const next = 'An owner can lift the hold with "/clearhead release".'
-  return { ...fail(reason, next), escalates: true, obstacles }
+  return inheritedOutcome(c, 'hold', { ...fail(reason, next), escalates: true, obstacles })
 }

@@ -1,16 +1,22 @@
+import { labelKey } from '../../policy/index.ts'
 import type { Case } from '../case.ts'
 import type { Obstacle } from '../decision.ts'
-import type { TimelineEvent } from '../snapshot.ts'
+import { inheritedOutcome } from '../inherited.ts'
+import { blockingLabelEvents, isBlockingLabel, type LabelEvent } from '../labels.ts'
 import { list, verb } from '../words.ts'
 import { fail, type Outcome, pass } from './outcome.ts'
 
 export function isBlocking({ policy }: Pick<Case, 'policy'>, label: string): boolean {
-  return policy.labels.block.some((name) => name.toLowerCase() === label.toLowerCase())
+  return isBlockingLabel(policy, label)
 }
 
 export function labelsGate(c: Case): Outcome {
+  return inheritedOutcome(c, 'label', ownLabels(c))
+}
+
+function ownLabels(c: Case): Outcome {
   const standing = c.snapshot.labels.filter((label) => isBlocking(c, label))
-  const obstacles = shortcuts(c)
+  const obstacles = standingLabels(c).flatMap(({ obstacle }) => obstacle ?? [])
   if (standing.length > 0) {
     const [names, label] = [list(standing), verb(standing, 'label', 'labels')]
     const reason = `The blocking ${label} ${names} ${verb(standing, 'stands', 'stand')}.`
@@ -25,26 +31,38 @@ export function labelsGate(c: Case): Outcome {
   return pass('No blocking label.')
 }
 
-/** Labels that someone applied and the author's side took off. */
-function shortcuts(c: Case): Obstacle[] {
-  const applied = new Map<string, { event: TimelineEvent; obstacle?: Obstacle }[]>()
-  for (const event of c.snapshot.events) {
-    if (!('label' in event) || !isBlocking(c, event.label)) continue
-    const name = event.label.toLowerCase()
-    const entries = applied.get(name) ?? []
-    if (event.kind === 'labeled') applied.set(name, [...entries, { event }])
-    else if (c.people.mayLift(event.by)) applied.delete(name)
-    else {
-      const others = entries.filter((entry) => entry.event.by.id !== event.by.id)
-      for (const entry of others) {
-        const { by, at } = entry.event
-        const text = `${event.label}, which ${by.login} applied and ${event.by.login} removed`
-        entry.obstacle ??= { key: `label:${name}:${by.id}:${at}`, at: event.at, text }
-      }
-      applied.set(name, others)
+export interface StandingLabel {
+  applied: LabelEvent
+  /** Set when GitHub no longer shows it under its blocking name. */
+  obstacle?: Obstacle
+}
+
+/** The blocking labels that were applied, and that nobody with the right has taken off. */
+export function standingLabels({
+  policy,
+  snapshot,
+  ledger,
+  trust,
+  released,
+}: Case): StandingLabel[] {
+  const byName = new Map<string, StandingLabel[]>()
+  const obstacle = ({ label, by, at }: LabelEvent, since: number, fate: string): Obstacle => ({
+    key: `label:${label.toLowerCase()}:${by.id}:${at}`,
+    at: since,
+    text: `${label}, which ${by.login} applied and ${fate}`,
+  })
+  for (const event of blockingLabelEvents(policy, snapshot.events, ledger.facts)) {
+    const { kind, label, renamed, by, at } = event
+    const entries = byName.get(labelKey(label)) ?? []
+    if (kind === 'applied') {
+      const fate = renamed ? `someone renamed to ${renamed}` : 'GitHub no longer shows'
+      const hidden = renamed === undefined ? undefined : obstacle(event, at, fate)
+      byName.set(labelKey(label), [...entries, { applied: event, obstacle: hidden }])
+      continue
     }
+    const left = entries.filter(({ applied }) => !trust.lifts({ by, at, source: applied.by }))
+    for (const entry of left) entry.obstacle ??= obstacle(entry.applied, at, `${by.login} removed`)
+    byName.set(labelKey(label), left)
   }
-  return [...applied.values()]
-    .flatMap((entries) => entries.flatMap((entry) => entry.obstacle ?? []))
-    .filter((obstacle) => !c.released.has(obstacle.key))
+  return [...byName.values()].flat().filter((entry) => !released.has(entry.obstacle?.key ?? ''))
 }

@@ -1,7 +1,9 @@
 import type { Case } from '../case.ts'
+import { unreadKey } from '../inherited.ts'
+import { list } from '../words.ts'
 import { fail, type Outcome, pass, wait } from './outcome.ts'
 
-export function readyGate({ snapshot: { pull, overflow }, heads }: Case): Outcome {
+export function readyGate({ snapshot: { pull, overflow }, heads, inherited }: Case): Outcome {
   if (pull.state === 'merged') return pass('Merged.')
   if (overflow)
     return fail(overflow, 'Open a smaller pull request, or have an administrator merge.')
@@ -10,6 +12,14 @@ export function readyGate({ snapshot: { pull, overflow }, heads }: Case): Outcom
   if (heads.unsettled.head) {
     const reason = 'GitHub has announced a newer head than the one that it shows.'
     return { ...wait(reason, 'Wait for GitHub to catch up.'), lagging: true }
+  }
+  if (inherited.unread[0]) {
+    const numbers = list(inherited.unread.map(({ number }) => `#${number}`))
+    const reason = `Clearhead has not yet read what stood on ${numbers}, which closed with the same work.`
+    const obstacles = inherited.unread.map(({ number }) => {
+      return { key: unreadKey(number), at: 0, text: `the wait for #${number}` }
+    })
+    return { ...wait(reason, `Wait for Clearhead to read ${numbers}.`), lagging: true, obstacles }
   }
   return pass('Open, and not a draft.')
 }

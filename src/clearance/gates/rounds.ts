@@ -1,22 +1,25 @@
 import type { Signal } from '../attribution.ts'
 import type { Case } from '../case.ts'
 import { disagreements } from '../disagreements.ts'
+import { obstacleOf, originsOf } from '../inherited.ts'
 import { count, list, short } from '../words.ts'
 import { fail, type Outcome, pass } from './outcome.ts'
 
 /** The commits that a bot or an agent identity blocked, and how many the budget allows. */
-export function roundsOf(c: Case): { blocked: string[]; allowed: number } {
-  const { people } = c
+export function roundsOf(c: Case): { blocked: string[]; own: string[]; allowed: number } {
+  const { trust } = c
   const blocks = [
     ...c.raised.filter((finding) => finding.counts && finding.severe),
-    ...c.signals.filter((s) => s.kind === 'changes-requested' && people.mayRequestChanges(s.by)),
-  ].filter(
-    ({ by }) => people.bot(by) || (people.isAgent(by) && by.id !== c.snapshot.pull.author.id),
-  )
-  const added = c.commands.filter(({ command }) => command.name === 'round').length
+    ...c.signals.filter(
+      (s) => s.kind === 'changes-requested' && trust.mayRequestChanges(s.by, s.at),
+    ),
+  ].filter(({ by }) => trust.bot(by) || (trust.isAgent(by) && by.id !== c.snapshot.pull.author.id))
+  const added = c.commands.filter(({ command }) => command.name === 'round').map(({ key }) => key)
+  const own = [...new Set(blocks.sort((a, b) => a.at - b.at).map((one) => commitOf(c, one)))]
   return {
-    blocked: [...new Set(blocks.sort((a, b) => a.at - b.at).map((one) => commitOf(c, one)))],
-    allowed: c.policy.review.max_rounds + added,
+    blocked: [...new Set([...c.inherited.standing.flatMap(({ sha }) => sha ?? []), ...own])],
+    own,
+    allowed: c.policy.review.max_rounds + new Set([...added, ...c.inherited.addedRounds]).size,
   }
 }
 
@@ -51,8 +54,10 @@ export function roundsGate(c: Case): Outcome {
   if (earlier.length === 0 || earlier.length < allowed) {
     return pass(`${blocked.length} of ${count(allowed, 'review round')} used.`)
   }
-  const reason = `Reviewers blocked ${list(earlier.map(short))}, which uses up the ${count(allowed, 'review round')} allowed.`
+  const inherited = c.inherited.standing.filter(({ kind }) => kind === 'round')
+  const from = inherited[0] ? ` That includes the rounds of ${originsOf(inherited)}.` : ''
+  const reason = `Reviewers blocked ${list(earlier.map(short))}, which uses up the ${count(allowed, 'review round')} allowed.${from}`
   const next = 'An owner or a delegate can add one with "/clearhead round REASON".'
   const notices = [{ key: `rounds:${allowed}`, lines: [reason, next] }]
-  return { ...fail(reason, next), escalates: true, notices }
+  return { ...fail(reason, next), escalates: true, notices, obstacles: inherited.map(obstacleOf) }
 }

@@ -1,7 +1,8 @@
 /** Where a decision made without a ledger may differ from a deployment's. */
+
+import { isApp } from '../../clearance/account.ts'
 import type { Decision, GateId } from '../../clearance/decision.ts'
 import { LANE_LABEL } from '../../clearance/lane.ts'
-import { isApp } from '../../clearance/people.ts'
 import type { Snapshot } from '../../clearance/snapshot.ts'
 import { list, short, when } from '../../clearance/words.ts'
 import type { Gathered } from '../../github/gather.ts'
@@ -18,6 +19,7 @@ export interface Assumption {
 const REVIEW_GATES: GateId[] = ['approval', 'external-review', 'findings']
 const COMMAND_GATES: Record<string, GateId[]> = {
   hold: ['hold'],
+  approve: ['approval', 'external-review'],
   release: ['labels', 'hold', 'findings', 'rounds'],
   round: ['rounds'],
   override: ['body', 'ci', ...REVIEW_GATES, 'rounds'],
@@ -42,6 +44,7 @@ export function assumptionsOf(
       'Each review is of the commit that GitHub now shows for it. GitHub can move an approval, and only a ledger has the commit that it first named.',
     ),
     assume('erased', [], 'No finding was deleted or edited away.'),
+    assume('inherited', [], 'No closed pull request with the same work left an obstacle standing.'),
     assume(
       'buttons',
       [],

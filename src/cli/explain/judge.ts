@@ -6,7 +6,8 @@ import type { Ledger } from '../../clearance/facts.ts'
 import { statusOf } from '../../clearance/status.ts'
 import type { GitHub } from '../../github/client.ts'
 import { isRefusal, Moved } from '../../github/errors.ts'
-import { type Live, readPull } from '../../github/read-pull.ts'
+import type { Known } from '../../github/gather.ts'
+import type { Live } from '../../github/read-pull.ts'
 import type { Pull } from '../target.ts'
 import { type Assumption, assumptionsOf } from './assumptions.ts'
 import { GuestGatherer } from './guest.ts'
@@ -31,14 +32,14 @@ const PAUSE_MS = 1000
 
 /** `policy` is the text of a policy to use in place of the repository's. */
 export async function explain(github: GitHub, pull: Pull, policy?: string): Promise<Explanation> {
-  const live = await readSteady(github, pull)
+  const known = { app: null, facts: [], lastValid: null }
+  const live = await readSteady(new GuestGatherer(github, pull), pull, known)
   const gatherer = new GuestGatherer(github, {
     ...pull,
     owner: live.repo.owner,
     repo: live.repo.repo,
   })
   const policyFile = policy === undefined ? live.policyFile : { text: policy }
-  const known = { app: null, facts: [], lastValid: null }
   const gathered = await gatherer.complete({ ...live, policyFile }, known)
   const { governing, snapshot, found } = gathered
   if (policy !== undefined && governing.problem) {
@@ -60,11 +61,11 @@ export async function explain(github: GitHub, pull: Pull, policy?: string): Prom
 }
 
 /** GitHub starts to work out mergeability only when asked, so the first read seldom has it. */
-async function readSteady(github: GitHub, pull: Pull): Promise<Live> {
+async function readSteady(gatherer: GuestGatherer, pull: Pull, known: Known): Promise<Live> {
   const name = `${pull.owner}/${pull.repo}#${pull.number}`
   for (let read = 1; ; read++) {
     try {
-      const live = await readPull(github, pull, pull.number)
+      const live = await gatherer.read(known)
       if (live.pull.state !== 'open' || live.pull.mergeable !== 'unknown' || read === READS)
         return live
     } catch (error) {

@@ -58,6 +58,10 @@ const evidence = z
     rounds: z.object({ used: z.int(), allowed: z.int() }),
     second_read: z.object({ verdict: text, confidence: z.number(), reason: text }).nullable(),
     override: z.object({ by: text, reason: text, waived: z.array(gateId) }).nullable(),
+    other_apps: z.array(text).optional(),
+    unrecognised: z.array(z.object({ by: text, url: text.nullable() })).optional(),
+    inherited_from: z.array(z.object({ number: z.int(), url: text })).optional(),
+    marks: z.array(text).optional(),
   })
   .openapi('Evidence')
 

@@ -1,7 +1,8 @@
 /** The commands as buttons: which to offer, and what a press does. */
 import { and, eq } from 'drizzle-orm'
 import { WAIVABLE } from '../../clearance/decide.ts'
-import type { Gate, Status } from '../../clearance/decision.ts'
+import type { Gate, GateId, Status } from '../../clearance/decision.ts'
+import { MAX_SHOWN } from '../../clearance/shown.ts'
 import { digest } from '../../digest.ts'
 import type { Db, PullKey } from '../../ledger/db.ts'
 import { OPEN } from '../../ledger/pulls.ts'
@@ -26,6 +27,8 @@ export interface Reply {
   text: string
 }
 
+const APPROVABLE: GateId[] = ['approval', 'external-review']
+
 export function waivable({ gates }: Status): Gate[] {
   return gates.filter(
     ({ id, status }) =>
@@ -42,6 +45,10 @@ export function buttonsFor(status: Status, who: Standing, anyGrant: boolean): Bu
   const offered: Record<Button, boolean> = {
     release: open && who.owner && evidence.obstacles.length > 0,
     round: open && (who.owner || who.delegate) && evidence.rounds.used >= evidence.rounds.allowed,
+    approve:
+      open &&
+      who.owner &&
+      gates.some(({ id, status }) => APPROVABLE.includes(id) && status === 'wait'),
     override: open && who.owner && !firm && waivable(status).length > 0,
     hold: open && who.writes && !failing.some(({ id }) => id === 'hold'),
     revert: state === 'merged' && who.owner && mode !== 'observe',
@@ -57,6 +64,7 @@ function commandOf(field: (name: string) => string): Command {
   const terms: Record<Button, string> = {
     hold: field('reason'),
     release: '',
+    approve: field('sha'),
     round: field('reason'),
     override: `${field('sha')} ${field('reason')}`,
     judge: field('call'),
@@ -84,17 +92,23 @@ export async function press(
   const [sha, nonce] = [field('sha'), field('nonce')]
   if (!/^[0-9a-f]{40}$/.test(sha) || !/^[0-9a-f]{32}$/.test(nonce))
     refuse(400, 'The form is incomplete. Load the page again.')
-  // A change of base leaves the SHA alone, yet makes it a different change.
-  if (field('base') !== digest(status.base))
-    refuse(409, `The base branch is now ${status.base}, which is not what the page showed.`)
   const command = commandOf(field)
+  // A change of base leaves the SHA alone, yet makes it a different change. A hold only withholds.
+  if (command.name !== 'hold' && field('base') !== digest(status.base))
+    refuse(409, `The base branch is now ${status.base}, which is not what the page showed.`)
+  const marks =
+    String(form.shown ?? '')
+      .match(/[0-9a-f]{10}/g)
+      ?.slice(0, 2 * MAX_SHOWN) ?? []
   // The page's own random number, so that a double click is one press.
   const name = digest(JSON.stringify([id, nonce, sha, command])).slice(0, 24)
   const { number } = status
   await pull({ repoId: repo.id, number }).refresh({
     address: addressOf(repo),
     number,
-    facts: [{ kind: 'button', key: `button:${name}`, at: now(), by: { id, login }, command, sha }],
+    facts: [
+      { kind: 'button', key: `button:${name}`, at: now(), by: { id, login }, command, sha, marks },
+    ],
   })
   return name
 }

@@ -1,4 +1,4 @@
-/** The forms behind the buttons. Each carries the head and the base that this page shows. */
+/** The forms behind the buttons. Each carries the head, the base and the obstacles that this page shows. */
 import type { Child } from 'hono/jsx'
 import type { Status } from '../../../clearance/decision.ts'
 import { count, list, short } from '../../../clearance/words.ts'
@@ -39,8 +39,13 @@ function formsOf({ status, grants }: Props): Record<Button, Form> {
   return {
     release: {
       title: 'Release',
-      effect: 'Lifts every hold, disagreement and standing objection so far. It adds no round.',
+      effect: `Lifts ${list(status.evidence.obstacles)}. It adds no round.`,
       submit: `Release ${head}`,
+    },
+    approve: {
+      title: 'Approve',
+      effect: 'Counts as one independent approval of this commit by a person. It waives nothing.',
+      submit: `Approve ${head}`,
     },
     round: {
       title: 'Add a round',
@@ -149,6 +154,7 @@ export function Decide(props: Props) {
                 <input type="hidden" name="command" value={button} />
                 <input type="hidden" name="sha" value={status.head.sha} />
                 <input type="hidden" name="base" value={digest(status.base)} />
+                <input type="hidden" name="shown" value={status.evidence.marks?.join()} />
                 <input type="hidden" name="nonce" value={nonce} />
                 {fields}
                 <button type="submit" class={danger ? 'danger' : 'primary'}>

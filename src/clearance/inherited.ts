@@ -1,0 +1,110 @@
+/** Obstacles follow the work: what a pull request takes over from closed ones with the same work. */
+import { labelKey } from '../policy/index.ts'
+import type { Account } from './account.ts'
+import type { Case } from './case.ts'
+import type { Obstacle } from './decision.ts'
+import type { Earlier, Leftover } from './facts.ts'
+import { fail, type Outcome } from './gates/outcome.ts'
+import { blockingLabelEvents, isBlockingLabel } from './labels.ts'
+import { isClearance } from './open-findings.ts'
+import { list } from './words.ts'
+
+/** How long before a pull request opened another may have closed, and still pass obstacles on. */
+export const INHERITED_FOR = 30 * 86_400_000
+
+export interface Inheritance {
+  standing: Leftover[]
+  /** The keys of those that were lifted, here or on the way here. */
+  lifted: string[]
+  /** The keys of the commands that added rounds. */
+  addedRounds: string[]
+  /** The closed pull requests that Clearhead has not read since they closed. */
+  unread: Earlier[]
+}
+
+type Context = Pick<Case, 'policy' | 'snapshot' | 'ledger' | 'trust' | 'released' | 'signals'>
+
+export function inheritanceOf(context: Context): Inheritance {
+  const { ledger, snapshot, released } = context
+  const earlier = ledger.earlier ?? []
+  const direct = new Set([snapshot.pull.number, ...earlier.map(({ number }) => number)])
+  const lifted = new Set(earlier.flatMap(({ left }) => left?.lifted ?? []))
+  const standing = new Map<string, Leftover>()
+  for (const { number, left } of earlier) {
+    for (const leftover of left?.obstacles ?? []) {
+      // A pull request's own account of its obstacles is newer than one that another passed on.
+      if (leftover.from !== number && direct.has(leftover.from)) continue
+      if (released.has(leftover.key) || liftedBySource(leftover, context)) lifted.add(leftover.key)
+      if (!lifted.has(leftover.key)) standing.set(leftover.key, leftover)
+    }
+  }
+  return {
+    standing: [...standing.values()].filter(
+      ({ label }) => !label || isBlockingLabel(context.policy, label),
+    ),
+    lifted: [...lifted],
+    addedRounds: [...new Set(earlier.flatMap(({ left }) => left?.addedRounds ?? []))],
+    unread: earlier.filter(({ number, left }) => !left && !released.has(unreadKey(number))),
+  }
+}
+
+export function unreadKey(number: number): string {
+  return `earlier:${number}:unread`
+}
+
+function liftedBySource({ kind, source, label, at }: Leftover, context: Context): boolean {
+  const { policy, snapshot, ledger, trust, signals } = context
+  if (kind === 'label') {
+    return blockingLabelEvents(policy, snapshot.events, ledger.facts).some(
+      (event) =>
+        event.kind === 'removed' &&
+        event.at > at &&
+        labelKey(event.label) === labelKey(label ?? '') &&
+        trust.liftsAsSource({ by: event.by, at: event.at, source }),
+    )
+  }
+  if (kind !== 'changes' && kind !== 'finding') return false
+  return signals.some(
+    (signal) =>
+      signal.voice === trust.voice(source) &&
+      source.id !== 0 &&
+      signal.since > at &&
+      isClearance(signal) &&
+      (kind === 'finding' || signal.record?.post.state === 'approved') &&
+      trust.speaksForItself(signal.by, { comment: signal.form === 'comment', afterPush: false }),
+  )
+}
+
+export function obstacleOf({ key, at, text, from, kind, source }: Leftover): Obstacle {
+  return { key, at, text: `${text}, from #${from}`, holder: kind === 'hold' ? source : undefined }
+}
+
+/** Names the pull requests that these came from, with a link to each. */
+export function originsOf(leftovers: Leftover[]): string {
+  return list([...new Set(leftovers.map(({ from, url }) => `#${from} (${url})`))])
+}
+
+const REMEDIES: Record<Exclude<Leftover['kind'], 'round'>, (source: Account) => string> = {
+  hold: ({ login }) => `Ask ${login} or an owner to comment "/clearhead release".`,
+  label: ({ login }) =>
+    `Have ${login} add and remove the label here, or an owner comment "/clearhead release".`,
+  changes: ({ login }) => `Ask ${login} to approve, or an owner to comment "/clearhead release".`,
+  finding: ({ login }) =>
+    `Get a clean review from ${login}, or ask an owner for "/clearhead release".`,
+}
+
+/** A gate's own outcome, failed if obstacles of its kind were inherited. */
+export function inheritedOutcome(c: Case, kind: keyof typeof REMEDIES, own: Outcome): Outcome {
+  const leftovers = c.inherited.standing.filter((leftover) => leftover.kind === kind)
+  if (!leftovers[0]) return own
+  const reason = `Inherited from ${originsOf(leftovers)}, closed with the same work: ${list(leftovers.map(({ text }) => text))}.`
+  const failing = own.status === 'fail'
+  return {
+    ...own,
+    ...(failing
+      ? { reason: `${own.reason} ${reason}` }
+      : fail(reason, REMEDIES[kind](leftovers[0].source))),
+    escalates: own.escalates || kind === 'hold',
+    obstacles: [...(own.obstacles ?? []), ...leftovers.map(obstacleOf)],
+  }
+}

@@ -1,0 +1,83 @@
+/** The accounts and teams that must be looked up before trust can be judged. */
+import type { Policy } from '../../policy/index.ts'
+import { type Account, isApp, isGhost } from '../account.ts'
+import { type Fact, factsOf } from '../facts.ts'
+import { blockingLabelEvents } from '../labels.ts'
+import { writtenAt } from '../records.ts'
+import { commandKey, type Pull, type Snapshot } from '../snapshot.ts'
+
+type Seen = Pick<Snapshot, 'pull' | 'posts' | 'threads' | 'events' | 'description'>
+
+export interface Actor {
+  account: Account
+  /** When it last did something here. */
+  at: number
+}
+
+export function pushersOf(facts: Fact[], kind: 'head' | 'pusher'): Account[] {
+  return factsOf(facts, kind).flatMap(({ by }) => by ?? [])
+}
+
+/** Whoever pushed to a branch of the repository itself has write access, which saves a lookup. */
+export function authorCanPush({ fork, author }: Pull, facts: Fact[]): boolean {
+  if (fork || isGhost(author)) return false
+  const pushers = [...pushersOf(facts, 'head'), ...pushersOf(facts, 'pusher')]
+  return isApp(author) || pushers.some(({ id }) => id === author.id)
+}
+
+/** The people whose access a decision depends on, by lower-case login. */
+export function accountsToCheck(
+  policy: Policy,
+  seen: Seen,
+  facts: Fact[],
+  { author = !authorCanPush(seen.pull, facts) }: { author?: boolean } = {},
+): Map<string, Actor> {
+  const { pull, posts, threads, events, description } = seen
+  const actors = new Map<string, Actor>()
+  const add = (account: Account | null | undefined, at: number): void => {
+    if (!account || isApp(account) || isGhost(account)) return
+    const login = account.login.toLowerCase()
+    if (at >= (actors.get(login)?.at ?? 0)) actors.set(login, { account, at })
+  }
+  // The author's side lifts nothing, whatever its access.
+  const other = (account: Account | null | undefined, at: number): void => {
+    if (account?.id !== pull.author.id) add(account, at)
+  }
+
+  const answered = new Set(facts.map((fact) => fact.key))
+  for (const post of [...posts, ...factsOf(facts, 'post').map((fact) => fact.post)]) {
+    const weighty =
+      (post.kind === 'review' && post.state !== 'commented') ||
+      post.reading.type !== 'none' ||
+      post.kind === 'inline' ||
+      (post.command && !answered.has(commandKey(post)))
+    if (weighty) add(post.author, writtenAt(post))
+    else other(post.author, writtenAt(post))
+    other(post.edited?.by, writtenAt(post))
+  }
+  for (const fact of facts) {
+    if (fact.kind === 'button' && !answered.has(`command:${fact.key}`)) add(fact.by, Infinity)
+    if (['deletion', 'resolution', 'description'].includes(fact.kind) && 'by' in fact)
+      other(fact.by, fact.at)
+  }
+  for (const { resolvedBy } of threads) other(resolvedBy, Infinity)
+  other(description.edited?.by, Infinity)
+  for (const { kind, by, at } of [...blockingLabelEvents(policy, events, facts), ...events]) {
+    if (kind === 'removed' || kind === 'dismissed') other(by, at)
+  }
+  if (policy.authority.allow_author || author) add(pull.author, Infinity)
+  if (policy.authority.allow_author) for (const by of pushersOf(facts, 'head')) add(by, Infinity)
+  return actors
+}
+
+export function teamsOf({ review, authority, merge, ci }: Policy): string[] {
+  const authors = (merge.rules ?? []).flatMap((rule) => rule.authors ?? [])
+  const entries = [
+    ...(review.reviewers ?? []),
+    ...authority.owners,
+    ...authority.shared,
+    ...ci.reporters,
+    ...authors,
+  ]
+  return [...new Set(entries.filter((entry) => entry.startsWith('@')))]
+}

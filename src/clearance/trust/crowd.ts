@@ -1,0 +1,44 @@
+/** What a pass learned about who is an outsider, so that a webhook can be judged with no lookup. */
+import type { Policy } from '../../policy/index.ts'
+import type { Account } from '../account.ts'
+import type { Snapshot } from '../snapshot.ts'
+import type { Trust } from './trust.ts'
+
+/** All logins are in lower case. */
+export interface Crowd {
+  outsiders: string[]
+  /** If it is set, every other person is an outsider. */
+  insiders?: string[]
+  /** The author, if they lack write access. */
+  author?: string
+}
+
+const MAX_REMEMBERED = 200
+
+export function crowdOf(
+  actors: Account[],
+  writers: Map<string, unknown> | null,
+  {
+    policy,
+    trust,
+    pull,
+    teams,
+  }: { policy: Policy; trust: Trust } & Pick<Snapshot, 'pull' | 'teams'>,
+): Crowd {
+  const loginOf = ({ login }: Account): string => login.toLowerCase()
+  const named = (policy.review.reviewers ?? []).flatMap((entry) => teams[entry] ?? entry)
+  const involved = [...actors.filter((one) => !trust.isOutsider(one)), ...trust.contributors]
+  return {
+    outsiders: actors
+      .filter((one) => trust.isOutsider(one))
+      .map(loginOf)
+      .slice(-MAX_REMEMBERED),
+    insiders: writers ? [...writers.keys(), ...named, ...involved.map(loginOf)] : undefined,
+    author: trust.authorIsOutsider ? loginOf(pull.author) : undefined,
+  }
+}
+
+export function isKnownOutsider({ outsiders, insiders }: Crowd, login: string): boolean {
+  if (login.endsWith('[bot]')) return false
+  return insiders ? !insiders.includes(login) : outsiders.includes(login)
+}

@@ -1,0 +1,53 @@
+/** Bots do what they are told. This finds who last told a bot to do something. */
+import { type BotName, botNamed, REVIEWERS } from '../../reviewers/index.ts'
+import type { Account } from '../account.ts'
+import { type PostRecord, writtenAt } from '../records.ts'
+import type { Post } from '../snapshot.ts'
+
+export interface Request {
+  by: Account
+  at: number
+  /** It plainly asks this bot for a review. */
+  forReview: boolean
+}
+
+export class Requests {
+  readonly #mentions: Post[] = []
+  readonly #replies = new Map<number, Post[]>()
+
+  constructor(records: Iterable<PostRecord>) {
+    for (const { versions, post } of records) {
+      this.#mentions.push(...versions.filter(({ mentions, starts }) => mentions || starts))
+      if (post.kind !== 'reply' || !post.thread) continue
+      const replies = this.#replies.get(post.thread) ?? []
+      this.#replies.set(post.thread, replies)
+      replies.push(post)
+    }
+  }
+
+  /** Oldest first. With `thread`, each reply in that thread counts as addressed to the bot. */
+  to(app: Account, thread?: number | null): Request[] {
+    const bot = botNamed(app.login)
+    const addressed = this.#mentions.filter((post) => addresses(post, app, bot))
+    return [...addressed, ...(this.#replies.get(thread ?? 0) ?? [])]
+      .sort((a, b) => writtenAt(a) - writtenAt(b) || a.id - b.id)
+      .map((post) => ({
+        by: post.edited?.by ?? post.author,
+        at: writtenAt(post),
+        forReview: !!bot && !!post.asks?.includes(bot),
+      }))
+  }
+}
+
+function addresses({ mentions = [], starts }: Post, app: Account, bot: BotName | null): boolean {
+  if (mentions.includes('*')) return true
+  if (bot) {
+    const named = mentions.some((mention) => REVIEWERS[bot].handles.includes(mention.slice(1)))
+    return named || !!starts?.includes(bot)
+  }
+  // An unknown App may obey any slash command, and answer to a longer or shorter form of its name.
+  const slug = `@${app.login.toLowerCase().replace('[bot]', '')}`
+  return mentions.some(
+    (mention) => mention[0] === '/' || mention.startsWith(slug) || slug.startsWith(`${mention}-`),
+  )
+}

@@ -1,0 +1,277 @@
+/** Answers every question about who counts on one pull request. No gate keeps an idea of its own. */
+import type { Policy } from '../../policy/index.ts'
+import { type BotName, botNamed, REVIEWERS } from '../../reviewers/index.ts'
+import { readDescription } from '../../text/description.ts'
+import { type Account, isApp, isGhost } from '../account.ts'
+import { type Fact, type FactOf, factsOf } from '../facts.ts'
+import type { Heads } from '../heads.ts'
+import type { PostRecord } from '../records.ts'
+import type { Snapshot } from '../snapshot.ts'
+import { authorCanPush, pushersOf } from './accounts.ts'
+import { type Request, Requests } from './requests.ts'
+import { type Act, MAY, type Role } from './rules.ts'
+
+export type TrustInputs = Pick<Snapshot, 'app' | 'pull' | 'description' | 'access' | 'teams'>
+
+/** Something that an account did to an obstacle. */
+export interface Deed {
+  /** Null when GitHub does not say who. */
+  by: Account | null
+  at: number
+  /** The earliest that it can have happened, where `at` is only when it was first seen. */
+  notBefore?: number
+  /** Who raised the obstacle. */
+  source?: Account
+  thread?: number | null
+}
+
+/** For this long after a comment addressed to it, a bot is taken to act for that comment's writer. */
+const ON_REQUEST = 30 * 60_000
+/** Accounts under which a review bot writes code. */
+const CODING_ACCOUNTS = new Map<string, BotName>([['copilot-swe-agent[bot]', 'copilot']])
+
+export class Trust {
+  /** The author, and everyone who pushed. */
+  readonly contributors: Account[]
+  /** The author lacks write access, or is not known to have it. */
+  readonly authorIsOutsider: boolean
+  readonly #policy: Policy
+  readonly #seen: TrustInputs
+  readonly #requests: Requests
+  readonly #standings = new Map<number, FactOf<'standing'>[]>()
+  readonly #identities: Set<string>
+  /** The identities of the agents that the description ever named. */
+  readonly #named: Account[]
+  readonly #namesKnownAgent: boolean
+
+  constructor(
+    policy: Policy,
+    seen: TrustInputs,
+    facts: Fact[],
+    heads: Heads,
+    records: Iterable<PostRecord> = [],
+  ) {
+    this.#policy = policy
+    this.#seen = seen
+    this.#requests = new Requests(records)
+    const { author, committers } = seen.pull
+    const pushers = [...heads.all.flatMap(({ by }) => by ?? []), ...pushersOf(facts, 'pusher')]
+    // Where GitHub names no pusher, the commit's own word is the best that we have.
+    const everyone = [author, ...pushers, ...(heads.current.by ? [] : committers)]
+    this.contributors = [...new Map(everyone.map((account) => [account.id, account])).values()]
+    this.authorIsOutsider = !authorCanPush(seen.pull, facts) && !this.canWrite(author)
+
+    const identities = new Map(Object.entries(policy.agents))
+    const now = identities.size > 0 ? readDescription(seen.description.text).agents : []
+    const ever = [...now, ...factsOf(facts, 'description').flatMap((fact) => fact.agents)]
+    this.#identities = new Set(identities.values())
+    this.#named = [...new Set(ever.flatMap((agent) => identities.get(agent) ?? []))].map(byLogin)
+    this.#namesKnownAgent = now.some((agent) => identities.has(agent))
+    for (const fact of factsOf(facts, 'standing')) {
+      this.#standings.set(fact.by.id, [...(this.#standings.get(fact.by.id) ?? []), fact])
+    }
+  }
+
+  may(act: Act, account: Account | null, source?: Account): boolean {
+    if (!account || isGhost(account)) return false
+    return MAY[act].some((role) => this.#holds(role, account, source))
+  }
+
+  /** Whether the deed really ends the obstacle. A bot that was told to do it has its teller's power. */
+  lifts(deed: Deed): boolean {
+    if (!this.may('lift', deed.by, deed.source)) return false
+    const request = this.requestBehind(deed)
+    return !request || this.may('lift', request.by, deed.source)
+  }
+
+  /** Whether the obstacle's own source ended it, of its own accord. */
+  liftsAsSource(deed: Deed): boolean {
+    return !!deed.by && this.#holds('source', deed.by, deed.source) && this.lifts(deed)
+  }
+
+  /** The last comment addressed to a bot shortly before it acted. */
+  requestBehind({ by, at, notBefore = at, thread }: Deed): Request | undefined {
+    if (!by || !isApp(by)) return undefined
+    const last = this.#requests
+      .to(by, thread)
+      .findLast(
+        (request) => request.at <= at && !sameActor(request.by, by) && !this.isUs(request.by),
+      )
+    return last && last.at >= notBefore - ON_REQUEST ? last : undefined
+  }
+
+  /** Who told a bot to approve, if they could not vouch for the change themselves. */
+  orderedApproval(bot: Account, at: number, headAt: number): Account | null {
+    const request = this.requestBehind({ by: bot, at })
+    const ordered = request && request.at >= headAt && !request.forReview
+    return ordered && !this.may('lift', request.by) ? request.by : null
+  }
+
+  /** Whether a later word from a finding's source may withdraw that finding. */
+  speaksForItself(account: Account, word: { comment: boolean; afterPush: boolean }): boolean {
+    if (isApp(account)) return word.afterPush || !this.wrote(account)
+    return !word.comment || !this.#isShared(account)
+  }
+
+  mayReportCi(account: Account): boolean {
+    return this.may('report-ci', account)
+  }
+
+  mayClear(bot: BotName): boolean {
+    return REVIEWERS[bot].logins.every((login) => this.may('clear-external-lane', byLogin(login)))
+  }
+
+  isUs(account: Account): boolean {
+    return account.login === this.#seen.app?.login
+  }
+
+  listed(entries: readonly string[], account: Account): boolean {
+    const login = account.login.toLowerCase()
+    return entries.some((entry) => entry === login || this.#seen.teams[entry]?.includes(login))
+  }
+
+  canWrite(account: Account): boolean {
+    const access = this.#seen.access[account.login.toLowerCase()]
+    return access === 'write' || access === 'admin'
+  }
+
+  /** A person who is known to have no part in this pull request or its repository. */
+  isOutsider(account: Account): boolean {
+    const access = this.#seen.access[account.login.toLowerCase()]
+    if (access !== 'read' && access !== 'none') return false
+    return !this.onAuthorsSide(account) && !this.mayRequestChanges(account, 0)
+  }
+
+  /** The policy's name for a review bot that it configures. */
+  bot(account: Account): BotName | null {
+    const name = botNamed(account.login)
+    return name && this.#policy.bots[name] ? name : null
+  }
+
+  /** An App that the policy gives no part in reviewing. */
+  isUnnamedApp(account: Account): boolean {
+    return isApp(account) && !this.isUs(account) && !this.bot(account) && !this.isReviewer(account)
+  }
+
+  /** Whose word a signal is. One bot may post under several accounts. */
+  voice(account: Account): string {
+    return botNamed(account.login) ?? String(account.id)
+  }
+
+  isReviewer(account: Account): boolean {
+    const { reviewers } = this.#policy.review
+    if (isApp(account)) return this.listed(reviewers ?? [], account)
+    return this.canWrite(account) && (!reviewers || this.listed(reviewers, account))
+  }
+
+  /**
+   * With `at`, an account that could raise findings when it wrote then still can.
+   * A deleted account's objection stands, since nobody can tell what access it had.
+   */
+  raisesFindings(account: Account, at = Infinity): boolean {
+    if (this.#hadStanding(account, at, 'findings')) return true
+    const bot = this.bot(account)
+    if (bot) return this.#policy.bots[bot]?.role !== 'advises'
+    if (isGhost(account) || this.listed(this.#policy.review.reviewers ?? [], account)) return true
+    return this.isReviewer(account)
+  }
+
+  mayRequestChanges(account: Account, at = Infinity): boolean {
+    if (this.#hadStanding(account, at, 'changes')) return true
+    return this.canWrite(account) || this.raisesFindings(account)
+  }
+
+  /** Whether it can no longer withdraw what it raised, so that only an owner can. */
+  hasLeft(account: Account): boolean {
+    return isGhost(account) || !this.raisesFindings(account)
+  }
+
+  /** This very account opened the pull request or pushed to it. */
+  wrote(account: Account): boolean {
+    return this.contributors.some((other) => sameAccount(other, account))
+  }
+
+  isAgent(account: Account): boolean {
+    return this.#identities.has(account.login.toLowerCase())
+  }
+
+  onAuthorsSide(account: Account): boolean {
+    const same = (other: Account): boolean => sameActor(other, account)
+    return this.contributors.some(same) || this.#named.some(same)
+  }
+
+  isOwner(account: Account): boolean {
+    const { owners } = this.#policy.authority
+    if (owners.length > 0) return this.listed(owners, account) && this.canWrite(account)
+    return this.#seen.access[account.login.toLowerCase()] === 'admin'
+  }
+
+  /** Why what this account does on GitHub may be an agent's doing, if it may. */
+  doubt(account: Account): string | null {
+    if (this.isAgent(account) || isApp(account)) return `${account.login} is an agent's identity`
+    if (this.#isShared(account)) return `agents use the login ${account.login} too`
+    if (!this.#policy.authority.allow_author && this.onAuthorsSide(account))
+      return `${account.login} is on the author's side`
+    return null
+  }
+
+  /** Whether an owner's command shows that a person looked. An agent may comment as the author. */
+  provesPerson({ by, via }: { by: Account; via: 'comment' | 'page' }): boolean {
+    return via === 'page' || !this.onAuthorsSide(by)
+  }
+
+  #holds(role: Role, account: Account, source?: Account): boolean {
+    const { authority, ci } = this.#policy
+    const app = isApp(account)
+    switch (role) {
+      case 'source':
+        if (!source || !sameActor(account, source) || this.#isShared(account)) return false
+        return !app || !this.onAuthorsSide(account)
+      case 'trusted-person':
+        return this.canWrite(account) && !this.onAuthorsSide(account) && !this.doubt(account)
+      case 'listed-app':
+        return app && this.listed(authority.apps, account) && !this.onAuthorsSide(account)
+      case 'allowed-owner':
+        return this.isOwner(account) && !this.doubt(account)
+      case 'author-side':
+        return this.onAuthorsSide(account)
+      case 'independent':
+        return !this.onAuthorsSide(account) && (this.#namesKnownAgent || !this.isAgent(account))
+      case 'writer':
+        if (!app) return this.canWrite(account)
+        return (
+          this.wrote(account) || this.isReviewer(account) || this.listed(authority.apps, account)
+        )
+      case 'ci-reporter':
+        return account.login === 'github-actions[bot]' || this.listed(ci.reporters, account)
+    }
+  }
+
+  #isShared(account: Account): boolean {
+    return this.listed(this.#policy.authority.shared, account)
+  }
+
+  #hadStanding(account: Account, at: number, power: 'findings' | 'changes'): boolean {
+    return !!this.#standings.get(account.id)?.some((fact) => fact[power] && at <= fact.at)
+  }
+}
+
+function byLogin(login: string): Account {
+  return { id: -1, login }
+}
+
+/** A check run names its App by login alone, and a person keeps their id through a rename. */
+function sameAccount(a: Account, b: Account): boolean {
+  if (isGhost(a) || isGhost(b)) return false
+  if (a.id > 0 && b.id > 0) return a.id === b.id
+  return a.login.toLowerCase() === b.login.toLowerCase()
+}
+
+/** All accounts of one bot are one actor. */
+function sameActor(a: Account, b: Account): boolean {
+  if (sameAccount(a, b)) return true
+  if (!isApp(a) || !isApp(b)) return false
+  const botOf = ({ login }: Account): string =>
+    botNamed(login) ?? CODING_ACCOUNTS.get(login.toLowerCase()) ?? login.toLowerCase()
+  return botOf(a) === botOf(b)
+}

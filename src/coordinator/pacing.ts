@@ -1,0 +1,45 @@
+/** Outsiders' webhooks restart no merge, and cause passes at a slowing pace. Pure. */
+import { isKnownOutsider } from '../clearance/trust/crowd.ts'
+import type { Mail, Memory } from './memory.ts'
+import type { Wake } from './wake.ts'
+
+/** So many passes in a row are prompt, so that an ordinary contributor notices nothing. */
+const PROMPT_PASSES = 8
+const FORGIVEN_AFTER = 3_600_000
+const MAX_DELAY = 15 * 60_000
+/** Between two passes. */
+const MAX_STORED = 20
+
+export interface Pace {
+  delay: number
+  /** It may hold the pull request back. Only an outsider who is the author can. */
+  news: boolean
+  keepsFacts: boolean
+}
+
+/** Null unless a known outsider caused it. */
+export function paceOf(
+  { by }: Wake,
+  memory: Memory | undefined,
+  mail: Mail | undefined,
+  now: number,
+): Pace | null {
+  if (!by || !memory?.crowd) return null
+  const login = by.login.toLowerCase()
+  const author = login === memory.crowd.author
+  if (!author && !(by.posted && isKnownOutsider(memory.crowd, login))) return null
+  const excess = passesLately(memory, now) - PROMPT_PASSES
+  return {
+    delay: excess < 0 ? 0 : Math.min(5000 * 2 ** excess, MAX_DELAY),
+    news: author,
+    keepsFacts: author || (mail?.outsiders ?? 0) < MAX_STORED,
+  }
+}
+
+export function notePestering(memory: Memory, now: number): void {
+  memory.pestered = { count: passesLately(memory, now) + 1, at: now }
+}
+
+function passesLately({ pestered }: Memory, now: number): number {
+  return pestered && now < pestered.at + FORGIVEN_AFTER ? pestered.count : 0
+}
