@@ -72,6 +72,23 @@ async function labelRace(stage: Stage) {
   say('GitHub', `received ${pull.mergeCalls.length} merge calls for it.`)
 }
 
+async function refusedShortcut(stage: Stage) {
+  const pull = await open(stage, 'Turn on the new checkout', "an App's shortcut, refused")
+  say('alice', `opens it at ${short(pull.sha)}, and CI passes.`)
+  await pull.label('do-not-merge', 'owen')
+  say('owen', 'applies do-not-merge.')
+  await approve(pull, 'rita')
+  await stage.world.tick()
+  await pull.unlabel('do-not-merge', 'github-actions[bot]')
+  say('A workflow', 'removes the label, as github-actions[bot].')
+  const status = await pull.status()
+  if (status.gates.find(({ id }) => id === 'labels')?.status !== 'fail') {
+    throw new Error("The owner's label should still stand, but the labels gate does not fail.")
+  }
+  tell(status)
+  say('GitHub', `received ${pull.mergeCalls.length} merge calls for it.`)
+}
+
 async function held(stage: Stage) {
   const pull = await open(stage, 'Drop the legacy orders table', 'left for an owner')
   say('alice', `opens it at ${short(pull.sha)}, and CI passes.`)
@@ -87,6 +104,7 @@ export async function play(world: Stage['world'], repo: Stage['repo']) {
   await cleanMerge(stage)
   await staleThenFixed(stage)
   await labelRace(stage)
+  await refusedShortcut(stage)
   await held(stage)
   return staleThumbsUp(stage, 'Retry failed refunds', 'src/payments/refunds.ts', 'left waiting')
 }
