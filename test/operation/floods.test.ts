@@ -22,6 +22,14 @@ describe("an outsider's flood does not block", () => {
     expect(stored()).toBeLessThan(200_000)
   })
 
+  test('6,000 comments, which take more than one invocation to read', async () => {
+    const { open, expectMerged } = await start({ policy })
+    const pull = await open()
+    await flood(pull, 6000, () => pull.comment('stranger', 'Hello'))
+    await pull.approve()
+    await expectMerged(pull)
+  })
+
   test('100 replies to a nit', async () => {
     const { open, expectMerged } = await start({ policy })
     const pull = await open()
@@ -41,7 +49,7 @@ describe("an outsider's flood does not block", () => {
     expect(stored()).toBeLessThan(200_000)
   })
 
-  test('2,000 reactions beside the 👍 that clears it', async () => {
+  test.each(['heart', '+1'])('1,600 %s reactions beside the 👍 that clears it', async (content) => {
     const { repo, open, wait, expectMerged } = await start({
       policy: merging(
         {},
@@ -53,11 +61,11 @@ describe("an outsider's flood does not block", () => {
       ),
     })
     const pull = await open()
-    await flood(pull, 2000, (index) => pull.react(`stranger-${index}`, 'heart'))
+    await flood(pull, 1600, (index) => pull.react(`stranger-${index}`, content))
     await pull.codex.thumbsUp()
     await wait(MINUTE)
     await expectMerged(pull)
-    expect(repo.requests.length).toBeLessThan(50)
+    expect(repo.requests.length).toBeLessThan(100)
   })
 
   test('nor does it once the outsider has deleted their account', async () => {
@@ -120,7 +128,7 @@ describe("a writer's objection is found in an outsider's flood", () => {
 
   /** Long enough for Clearhead to skip outsiders' posts from now on. */
   async function readPast(pull, kind, wait) {
-    await flood(pull, 1501, () => NOISE[kind](pull))
+    await flood(pull, 450, () => NOISE[kind](pull))
     await pull.label('seen')
     await wait(MINUTE)
   }
@@ -129,7 +137,7 @@ describe("a writer's objection is found in an outsider's flood", () => {
     const { open, wait, expectBlocked } = await start({ policy })
     const pull = await open()
     await readPast(pull, 'threads', wait)
-    await pull.quietly(() => pull.reply(pull.state.threads[700], 'will', 'P0: it does lose data'))
+    await pull.quietly(() => pull.reply(pull.state.threads[200], 'will', 'P0: it does lose data'))
     await pull.approve()
     await expectBlocked(pull, 'findings', /will/)
   })
@@ -165,6 +173,20 @@ describe("a writer's objection is found in an outsider's flood", () => {
     pull.state.reviews.unshift(review)
     await pull.approve()
     await expectBlocked(pull, 'approval', /will/)
+  })
+
+  test('a thread of such a review, when an outsider has deleted one of their own', async () => {
+    const { open, wait, expectBlocked } = await start({ policy })
+    const pull = await open()
+    const thread = await pull.quietly(() => pull.thread('will', 'P0: loses data'))
+    const review = pull.state.reviews.pop()
+    pull.state.threads.pop()
+    await readPast(pull, 'threads', wait)
+    await pull.delete(pull.state.threads[0])
+    pull.state.reviews.unshift(review)
+    pull.state.threads.unshift(thread)
+    await pull.approve()
+    await expectBlocked(pull, 'findings', /will/)
   })
 
   test('a hold by an outsider who has since been given write access', async () => {

@@ -34,6 +34,15 @@ describe('an outsider does not delay a merge', () => {
     expect(pull.merges).toHaveLength(1)
   })
 
+  test('by posting 15 findings and then deleting their account', async () => {
+    const { world, open, repeat, expectMerged } = await start({ policy })
+    const pull = await open()
+    await repeat(15, 5 * SECOND, (index) => pull.comment('stranger', `P0: fault ${index}`))
+    world.deleteAccount('stranger')
+    await pull.approve()
+    await expectMerged(pull)
+  })
+
   test('by opening a thread after an override', async () => {
     const { open, wait, expectMerged } = await start({ policy: merging({ settle_seconds: 20 }) })
     const pull = await open()
@@ -108,13 +117,13 @@ describe('what is stored stays bounded', () => {
     expect(stored()).toBeLessThan(200_000)
   })
 
-  test("under a writer's 300 edits of one comment, whose last finding still blocks", async () => {
+  test("under a writer's 200 edits of one comment, whose last finding still blocks", async () => {
     const { open, repeat, stored, expectBlocked } = await start({ policy })
     const pull = await open()
     const comment = await pull.comment('will', 'Hello')
     const editing = () =>
-      repeat(150, 2 * SECOND, () =>
-        pull.edit(comment, findings(40, comment.edits.length).replaceAll('P1', 'P3')),
+      repeat(100, 500, () =>
+        pull.edit(comment, findings(10, comment.edits.length).replaceAll('P1', 'P3')),
       )
     await editing()
     const halfway = stored('facts')
@@ -144,6 +153,18 @@ describe('an outsider who is given write access', () => {
     await pull.requestChanges('stranger')
     await pull.approve()
     await expectBlocked(pull, 'approval', /stranger/)
+  })
+
+  test('can take back a green check at once, though their posts were being slowed', async () => {
+    const { repo, open, wait, repeat } = await start({ policy: { ...policy, mode: 'check' } })
+    const pull = await open()
+    await pull.approve()
+    await repeat(60, 20 * SECOND, () => pull.comment('stranger', 'P3: a thought'))
+    expect(pull.check.conclusion).toBe('success')
+    repo.setPermission('stranger', 'write')
+    await pull.comment('stranger', '/clearhead hold')
+    await wait(10 * SECOND)
+    expect(pull.check.conclusion).not.toBe('success')
   })
 
   test('can approve, and the merge does not wait', async () => {

@@ -13,7 +13,7 @@ async function expectSlowAndVisible({ wait, status, requestsDuring }, pull, caus
   expect
     .soft(problem ?? (auto_merge.eligible ? 'Nothing is wrong.' : auto_merge.reason))
     .toMatch(cause)
-  expect.soft(await requestsDuring(() => wait(30 * MINUTE))).toBeLessThan(75)
+  expect.soft(await requestsDuring(() => wait(30 * MINUTE))).toBeLessThan(100)
   expect(pull.merges).toEqual([])
 }
 

@@ -22,11 +22,20 @@ import {
 
 const enumName = (type: string) => type.replace(/(?<=.)[A-Z]/g, '_$&').toUpperCase()
 
+function groupByReview(comments: ThreadComment[]) {
+  const groups = new Map<Review, ThreadComment[]>()
+  for (const comment of comments) {
+    groups.set(comment.review, [...(groups.get(comment.review) ?? []), comment])
+  }
+  return groups
+}
+
 /** The fields of a pull request that hold what people said and did. */
 export function conversationFields(viewer: Viewer, pull: PullState) {
   const commit = (sha?: string) => () => commitNode(viewer, pull.repo, sha)
   const threads = () => pull.threads.filter(({ visibleAt }) => visibleAt <= viewer.hub.host.now())
   const threadComments = () => pull.threads.flatMap((thread) => thread.comments)
+  let byReview: Map<Review, ThreadComment[]> | undefined
 
   const commentNode = (comment: Text) => ({
     ...textFields(pull.repo, comment),
@@ -45,8 +54,8 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
     submittedAt: review.state === 'PENDING' ? null : timestamp(review.createdAt),
     commit: commit(review.commit),
     comments: (paging: Paging) => {
-      const own = threadComments().filter((comment) => comment.review === review)
-      return connection(own, paging, threadCommentNode, byId)
+      byReview ??= groupByReview(threadComments())
+      return connection(byReview.get(review) ?? [], paging, threadCommentNode, byId)
     },
   })
 
