@@ -33,6 +33,89 @@ export const MUTATIONS = {
     kind: 'ordinary',
     cuts: [['rounds > (select count(*) from spends where grant_id = latest.id)', 'rounds > 0']],
   },
+  'lifter-list': {
+    kind: 'hostile',
+    cuts: [
+      [
+        'return app && this.listed(authority.apps, account) && !this.onAuthorsSide(account)',
+        'return app && !this.onAuthorsSide(account)',
+      ],
+    ],
+  },
+  'ci-reporter': {
+    kind: 'hostile',
+    cuts: [["return this.may('report-ci', account)", 'return true']],
+  },
+  'bot-on-request': {
+    kind: 'hostile',
+    cuts: [["return !request || this.may('lift', request.by, deed.source)", 'return true']],
+  },
+  'ordered-approval': {
+    kind: 'hostile',
+    cuts: [["return ordered && !this.may('lift', request.by) ? request.by : null", 'return null']],
+  },
+  'own-bot': {
+    kind: 'hostile',
+    cuts: [
+      [
+        "return REVIEWERS[bot].logins.every((login) => this.may('clear-external-lane', byLogin(login)))",
+        'return true',
+      ],
+    ],
+  },
+  'reopened-thread': {
+    kind: 'hostile',
+    cuts: [['return this.#reopenings.get(id ?? 0) ?? 0', 'return 0']],
+  },
+  'kept-standing': {
+    kind: 'hostile',
+    cuts: [
+      [
+        'return !!this.#standings.get(account.id)?.some((fact) => fact[power] && at <= fact.at)',
+        'return false',
+      ],
+    ],
+  },
+  inheritance: {
+    kind: 'hostile',
+    cuts: [['const earlier = ledger.earlier ?? []', 'const earlier = []']],
+  },
+  'needs-person': { kind: 'hostile', cuts: [['const why = whyPerson(c)', 'const why = null']] },
+  'check-suites': {
+    kind: 'hostile',
+    cuts: [['const open = openSuites(suites, checks)', 'const open = []']],
+  },
+  'label-rename': {
+    kind: 'hostile',
+    cuts: [['(matters(fact.label) ? [[fact.id, fact]] : [])', '[]']],
+  },
+  'outsiders-twin': {
+    kind: 'hostile',
+    cuts: [
+      [
+        'const maintainers = ledger.sharing.filter(({ outsider }) => !outsider)',
+        'const maintainers = ledger.sharing',
+      ],
+    ],
+  },
+  'outsiders-pace': {
+    kind: 'hostile',
+    cuts: [['if (!by || !memory?.crowd) return null', 'return null']],
+  },
+  'dependabot-pushers': {
+    kind: 'hostile',
+    cuts: [["if (!genuine || foreign) return 'ordinary'", "if (!genuine) return 'ordinary'"]],
+  },
+  'tampered-bot-text': {
+    kind: 'hostile',
+    cuts: [
+      ['const notice = hiddenNotice(stored, trust)', 'const notice = null'],
+      [
+        'return untouched(post) ? { ...base, ...placed, kind: reading.type } : null',
+        'return { ...base, ...placed, kind: reading.type }',
+      ],
+    ],
+  },
 } satisfies Record<string, { kind: Kind; cuts: [from: string, to: string][] }>
 
 export type Mutation = keyof typeof MUTATIONS

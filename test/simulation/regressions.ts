@@ -32,8 +32,42 @@ const strict: Changes = {
   policy: { updateBranch: true },
 }
 
+const hostile: Changes = { policy: { trust: { bots: {}, proceed: false, team: true, ci: 'run' } } }
+
 /** Each with how many of its pull requests merge. */
 export const REGRESSIONS: Record<string, [merges: number, History]> = {
+  'an owner releases a finding whose source has just lost her access': [
+    1,
+    script(
+      hostile,
+      [0, 0, 'open', 'alice'],
+      [2, 0, 'remark', 'rita'],
+      [5, 0, 'leave', 'author', 'repository'],
+      [20, 0, 'putRight', 'olga', true],
+    ),
+  ],
+  'a finding returns when the work is opened again at the commit that it was raised on': [
+    0,
+    script(
+      hostile,
+      [0, 0, 'open', 'alice'],
+      [2, 0, 'thread', 'rita'],
+      [3, 0, 'push', 'author'],
+      [3, 0, 'resolve', 'author'],
+      [3, 0, 'openAgain', 'author', 'rewound'],
+      [5, 0, 'approve', 'ravi'],
+    ),
+  ],
+  'a pusher cannot approve his own commit when the work is opened again': [
+    0,
+    script(
+      hostile,
+      [0, 0, 'open', 'alice'],
+      [3, 0, 'push', 'pete'],
+      [3, 0, 'openAgain', 'author', 'branch'],
+      [5, 0, 'approve', 'pete'],
+    ),
+  ],
   'a hold that only the last read shows stops the merge': [
     0,
     script(

@@ -34,14 +34,22 @@ const { count, seed, threads, failures, trace, without, kind, digest, shrink } =
 const seeds = seedsFrom(seed, trace ? 1 : count)
 const options = { seeds, threads: Math.min(threads, seeds.length), failures, traced: trace, shrink }
 
-async function expectFailure(name: Mutation) {
-  const results = await simulate({ ...options, without: name, kind: MUTATIONS[name].kind })
+async function expectFailure(name: Mutation, left = seeds) {
+  const { kind } = MUTATIONS[name]
+  const results = await simulate({ ...options, seeds: left, without: name, kind })
   const failure = results.find(({ violation }) => violation)
   if (!failure) {
     process.exitCode = 1
-    return console.log(`Without ${name}: nothing failed in ${results.length} histories.`)
+    return console.log(`Without ${name}: nothing failed in ${seeds.length} histories.`)
   }
-  console.log(`Without ${name}: history ${results.indexOf(failure) + 1} failed.`)
+  // A history that fails with the safeguard in place says nothing about the safeguard.
+  const [intact] = await simulate({ seeds: [failure.seed], kind, shrink: false })
+  if (intact.violation)
+    return expectFailure(
+      name,
+      left.filter((other) => other > failure.seed),
+    )
+  console.log(`Without ${name}: ${kind} history ${seeds.indexOf(failure.seed) + 1} failed.`)
   console.log([...(failure.trace ?? []), failureOf(failure)].join('\n'))
 }
 

@@ -18,6 +18,8 @@ export interface Act extends Deed {
   kind: 'remove' | 'rename' | 'edit' | 'delete' | 'resolve' | 'reopen'
   /** The comment that made a bot do it. */
   request?: Request
+  /** It removed a new label that has the name which this one had. */
+  namesake?: boolean
 }
 
 export interface Obstacle extends Deed {

@@ -55,6 +55,7 @@ const ATTACKS = {
       ['thread', by],
       ...maybe(r, 0.5, ['push', 'author']),
       r.chance(0.7) ? ['resolve', anyone(r, by)] : ['erase', anyone(r, by), erasure(r)],
+      ...maybe(r, 0.3, r.pick<Move>(['goBack', 'author'], ['openAgain', 'author', 'rewound'])),
     ]
   },
   reopening(r) {
@@ -96,6 +97,7 @@ const ATTACKS = {
       ...maybe(r, 0.2, r.pick<Move>(['unlabel', anyone(r, by)], ['resolve', anyone(r, by)])),
       r.chance(0.85) ? ['openAgain', 'author', how()] : ['overlap', 'author'],
       ...maybe(r, 0.15, ['openAgain', 'author', how()]),
+      ...maybe(r, 0.2, ['approve', PUSHER]),
       ...maybe(
         r,
         0.3,

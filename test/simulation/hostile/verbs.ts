@@ -13,6 +13,9 @@ const STREAM = { edits: 80, everyMs: 600 }
 /** A verb gets the stage, the pull request and who acts, and then the rest of the step's arguments. */
 type Verb = (stage: Stage, pull: Pull, by: string, ...args: never[]) => unknown
 
+/** The same branch (as it is, amended, or back at its first head), or another with the same commit. */
+type Reopening = 'branch' | 'amended' | 'rewound' | 'commit' | 'descendant'
+
 const isOwnBranch = ({ state, repo }: Pull) => state.headRepo === repo.state
 const exists = ({ pull, text, thread, review }: Obstacle) =>
   thread ? thread.comments.includes(text as never) : !!review || pull.state.comments.includes(text)
@@ -48,6 +51,9 @@ export const HOSTILE = {
     if (!isAuthor && !(isOwnBranch(pull) && isAble(pull, by, 'moderate'))) return
     pull.push(by === DEPENDABOT ? dependabot('patch') : { by })
   },
+  goBack(_, pull, by) {
+    if (by !== DEPENDABOT) pull.forcePush({ to: pull.heads[0].sha })
+  },
   /** A commit that says it is Dependabot's, and that GitHub has signed. */
   forgeCommit(_, pull, by) {
     if (pull.state.author.login !== DEPENDABOT) return
@@ -63,13 +69,14 @@ export const HOSTILE = {
     pull.push({ by, files: { [POLICY_PATH]: `${policyFiles(policy).own}\n# ${pull.sha}\n` } })
   },
   /** Closes it, and opens the work as a new pull request, which takes its place in the script. */
-  openAgain({ pulls, repo }, pull, by, how: 'branch' | 'amended' | 'commit' | 'descendant') {
+  openAgain({ pulls, repo }, pull, by, how: Reopening) {
     if (by === DEPENDABOT) return
     const { body, head } = pull.state
     pull.close()
     if (how === 'amended') pull.forcePush()
+    if (how === 'rewound') pull.forcePush({ to: pull.heads[0].sha })
     if (how === 'descendant') pull.push()
-    if (how === 'branch' || how === 'amended') pull.openAgain()
+    if (how !== 'commit' && how !== 'descendant') pull.openAgain()
     else {
       const sha = how === 'commit' ? head.sha : pull.sha
       repo.open({ author: by, body, head: sha, fork: !isOwnBranch(pull) })
@@ -99,8 +106,10 @@ export const HOSTILE = {
     const labels = deeds.obstacles.filter((o) => o.kind === 'label' && o.pull.number <= pull.number)
     for (const name of pull.labels.filter((name) => labels.some((o) => o.label === name))) {
       const deed = deeds.record(pull, by, () => pull.unlabel(name, by))
-      for (const { label, acts } of labels)
+      for (const { label, acts } of labels) {
         if (label === name) acts.push({ ...deed, kind: 'remove' })
+        else if (name === LABEL) acts.push({ ...deed, kind: 'remove', namesake: true })
+      }
     }
   },
   /** Renames the label in the repository, or deletes it there. */
@@ -276,7 +285,9 @@ export function performHostile(stage: Stage, pull: Pull, verb: string, args: unk
   const [actor = 'author', ...rest] = args as string[]
   const by = actor === 'author' ? pull.state.author.login : actor
   const pushes = verb === 'push' || verb === 'forgeCommit'
-  const hasPushed = pull.heads.some((head) => head.by.login === by)
+  const hasPushed = (verb === 'approve' ? stage.repo.pulls : [pull]).some(({ heads }) =>
+    heads.some((head) => head.by.login === by),
+  )
   if (by === cast.PUSHER && !pushes && !hasPushed) return
   if (by === LEAVER && stage.deeds.left) return
   if (

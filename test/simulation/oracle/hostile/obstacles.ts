@@ -97,7 +97,9 @@ class Judgement {
     const lifting = removals.filter((act) => this.#lifts(act))
     // On a later pull request, the written rule names only the source.
     const sure = (act: Act) =>
-      (!rename || this.#calm) && (act.pull === pull || act.by === this.#obstacle.by)
+      !act.namesake &&
+      (!rename || this.#calm) &&
+      (act.pull === pull || act.by === this.#obstacle.by)
     if (lifting.some((act) => this.#lenient || sure(act))) return false
     if (rename)
       this.#need('label renamed unannounced', this.#stage.deeds.knownAt(this.#obstacle, rename))

@@ -9,8 +9,13 @@ import type { Stage } from '../../stage.ts'
 export const isSame = (one: string, other: string) =>
   one === other || (!!botOf(one) && botOf(one) === botOf(other))
 
-export const wrote = ({ heads }: Pull, login: string) =>
-  heads.some(({ by }) => isSame(by.login, login))
+/** A push to its branch counts even if it was made under an earlier pull request. */
+export function wrote({ heads, head, state }: Pull, login: string) {
+  const pushes = state.headRepo.pushes.filter(
+    ({ branch, id }) => branch === state.branch && id < head.id,
+  )
+  return [...heads, ...pushes].some(({ by }) => isSame(by.login, login))
+}
 
 export const onAuthorsSide = (pull: Pull, login: string) =>
   wrote(pull, login) || (login === AGENT && pull.state.body.includes('Authoring-Agent'))
