@@ -103,6 +103,8 @@ test.concurrent.each([
     await parent.setPolicy({ mode: 'observe' })
     await eventually(async () => (await due()).length === 0)
   }
+  // Without the list of collaborators, each approver's access takes a request of its own.
+  repo.faults.fail('GET /collaborators', { status: 403, times: Infinity })
   repo.faults.before(match, change, { skip })
   await pull.quietly(() => Promise.all(logins.map((login) => pull.approve(login))))
   await pull.approve()
