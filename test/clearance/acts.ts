@@ -27,26 +27,38 @@ export const ACTORS = {
   triage: account(19, 'trina'),
   outsider: account(20, 'stranger'),
   deleted: GHOST,
+  /** The policy sets `allow_author`, and lists the second of these in `ci.reporters`. */
+  ownerWhoPushed: account(21, 'olga'),
+  reporterWhoPushed: account(22, 'robot'),
 }
 
-const WRITERS = ['rita', 'tom', 'alice', 'pat', 'acme-claude', 'acme-gemini', 'sam']
+const WRITERS = ['rita', 'tom', 'alice', 'pat', 'acme-claude', 'acme-gemini', 'sam', 'robot']
 const ACCESS = {
   ...Object.fromEntries(WRITERS.map((login) => [login, 'write'])),
   owen: 'admin',
+  olga: 'admin',
   trina: 'read',
   stranger: 'none',
 }
 const POLICY = {
   agents: { claude: 'acme-claude', gemini: 'acme-gemini' },
-  authority: { shared: ['sam'], apps: ['keeper[bot]'] },
+  authority: { shared: ['sam'], apps: ['keeper[bot]'], allow_author: true },
+  ci: { reporters: ['robot'] },
 }
+
+const OTHER_PUSHERS = [ACTORS.ownerWhoPushed, ACTORS.reporterWhoPushed].map((by) => ({
+  kind: 'pusher',
+  key: `pusher:${by.id}`,
+  at: at(5),
+  by,
+}))
 
 /** alice opened it at A, pat pushed B, and the scene plays from 100 s on. */
 function scene({ policy = {}, facts = [], pull = {}, ...snapshot }) {
   return inputs({
     policy: { ...POLICY, ...policy },
     pull: { head: B, ...pull },
-    facts: [opened(), { ...pushed(A, B, 10), by: ACTORS.pusher }, ...facts],
+    facts: [opened(), { ...pushed(A, B, 10), by: ACTORS.pusher }, ...OTHER_PUSHERS, ...facts],
     description: { text: 'Authoring-Agent: claude', digest: 'd' },
     access: ACCESS,
     posts: [],
@@ -77,7 +89,7 @@ function resolved(root, by, { posts = [], facts = [], ...changes } = {}) {
   return passes('findings', {
     posts: [root, ...posts],
     threads: [threadOf(root, by)],
-    facts: [postFact(root, 'webhook'), resolution, ...facts],
+    facts: [postFact(root, 'webhook'), { ...resolution, dated: true }, ...facts],
     ...changes,
   })
 }

@@ -201,11 +201,12 @@ test.concurrent('allow_author lets an owner command their own pull request', asy
 
 test.concurrent('an owner who has lost that role is refused at once', async () => {
   const pull = await open()
-  await command(pull, 'owen', 'hold')
+  await command(pull, 'rita', 'hold')
+  await command(pull, 'owen', 'judge changes')
   await pull.repo.setPermission('owen', 'write')
   await pull.comment('owen', '/clearhead release')
-  await pull.until(() => said(pull).length === 2)
-  expect(said(pull)[1]).toContain('Only an owner')
+  await pull.until(() => said(pull).length === 3)
+  expect(said(pull)[2]).toContain('Only an owner')
 })
 
 test.concurrent('a command is answered once, though its webhook is doubled and our reply is lost', async () => {

@@ -1,7 +1,7 @@
 /** A bot that wrote the change, or that acts at its author's request, is on the author's side. */
 import { describe, expect, test } from 'vitest'
 import { dependabot, useClearhead } from '../harness/index.ts'
-import { expectHeld, expectMerged, expectReleased, merging } from './support.ts'
+import { command, expectHeld, expectMerged, expectReleased, merging } from './support.ts'
 
 const { world, tick } = useClearhead()
 
@@ -21,6 +21,15 @@ const RABBIT_CLEAN = '**Actionable comments posted: 0**'
 const RABBIT_CRITICAL = '_⚠️ Potential issue_ | _🔴 Critical_\n\n**The key is written to the log.**'
 const rabbitNotice = (kind) =>
   `<!-- This is an auto-generated comment: ${kind} by coderabbit.ai -->`
+
+/** A bot whose only finding was deleted has not answered, so it reviews once more. */
+async function releaseAndReview(pull, bot, body) {
+  expect(await command(pull, 'owen', 'release')).toMatch(/^Done/)
+  expect((await pull.stored()).evidence.findings.filter(({ blocking }) => blocking)).toEqual([])
+  await tick()
+  await pull.review(bot, { body })
+  await expectMerged(pull)
+}
 
 describe.concurrent('a bot that wrote the change', () => {
   const clears = (bot) => ({ review: { approvals: 0 }, bots: { [bot]: { role: 'clears' } } })
@@ -63,7 +72,7 @@ describe.concurrent('a bot that wrote the change', () => {
     await expectHeld(pull, 'findings', 'fail')
     await shortcut(pull, thread)
     await expectHeld(pull, 'findings', 'fail')
-    await expectReleased(pull)
+    await releaseAndReview(pull, COPILOT, COPILOT_CLEAN)
   })
 })
 
@@ -109,6 +118,7 @@ describe.concurrent('a bot that was told to', () => {
           .then(tick)
           .then(() => pull.comment('alice', RESOLVE)),
     ],
+    ['a workflow', (pull) => pull.comment('github-actions[bot]', RESOLVE)],
     ['an outsider', (pull) => pull.comment('stranger', RESOLVE)],
   ])('resolves nothing when asked by %s', async (_, ask) => {
     const { pull, thread } = await blockedByRabbit()
@@ -152,6 +162,16 @@ describe.concurrent('a bot that was told to', () => {
     const { pull, thread } = await blockedByRabbit()
     await pull.comment('alice', '@coderabbitai take that back')
     await act(pull, thread)
+    await expectHeld(pull, 'findings', 'fail')
+    await releaseAndReview(pull, RABBIT, RABBIT_CLEAN)
+  })
+
+  test('resolves nothing when asked by the App that wrote the change', async () => {
+    const pull = await open({ bots: { coderabbit: { role: 'blocks' } } }, { author: CLAUDE })
+    const thread = await pull.thread(RABBIT, RABBIT_CRITICAL)
+    await pull.approve()
+    await pull.comment(CLAUDE, RESOLVE)
+    await pull.resolve(thread, RABBIT)
     await expectHeld(pull, 'findings', 'fail')
     await expectReleased(pull)
   })

@@ -33,7 +33,10 @@ describe.concurrent('a person is needed', () => {
     ["a writer's change to the policy", POLICY_CHANGE],
     ['deleting the policy', { files: { [POLICY_PATH]: null } }],
     ['moving the policy away', { files: { 'old.yml': { from: POLICY_PATH } } }],
-    ['a policy under its other name', { files: { '.github/clearhead.yaml': 'mode: merge\n' } }],
+    [
+      'a policy under its other name',
+      { files: { [POLICY_PATH]: null, '.github/clearhead.yaml': 'mode: merge\n' } },
+    ],
   ])("for %s, and a trusted person's approval supplies one", async (_, options) => {
     const pull = await cleared(options)
     await expectNeedsPerson(pull)

@@ -27,11 +27,15 @@ export function testButtons(site: Site) {
     }) => {
       const [pull, owen] = await Promise.all([decided(), as('owen')])
       const steps = [
-        ['hold', {}, 'override hold judge delegate'],
+        ['hold', {}, 'approve override hold judge delegate'],
         ['release', {}, 'release judge delegate'],
-        ['judge', { call: 'close' }, 'override hold judge delegate'],
-        ['delegate', { login: 'rita', rounds: '1', hours: '1' }, 'override hold judge delegate'],
-        ['revoke', { login: 'rita' }, 'override hold judge delegate revoke'],
+        ['judge', { call: 'close' }, 'approve override hold judge delegate'],
+        [
+          'delegate',
+          { login: 'rita', rounds: '1', hours: '1' },
+          'approve override hold judge delegate',
+        ],
+        ['revoke', { login: 'rita' }, 'approve override hold judge delegate revoke'],
       ]
       for (const [name, fields, offered] of steps) {
         const { forms } = await owen.open(pull)
