@@ -28,7 +28,7 @@ export function testButtons(site: Site) {
       const [pull, owen] = await Promise.all([decided(), as('owen')])
       const steps = [
         ['hold', {}, 'approve override hold judge delegate'],
-        ['release', {}, 'release judge delegate'],
+        ['release', {}, 'release approve judge delegate'],
         ['judge', { call: 'close' }, 'approve override hold judge delegate'],
         [
           'delegate',
