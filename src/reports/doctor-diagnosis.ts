@@ -1,7 +1,7 @@
 /** Pure. What could not be read is an error, never a pass. */
 import { list, sentence } from '../clearance/words.ts'
+import { SUBSCRIBED_EVENTS } from '../github/manifest.ts'
 import { PERMISSIONS } from '../github/permissions.ts'
-import { EVENTS } from '../webhook/receive.ts'
 import { botProblems } from './doctor-bots.ts'
 import { policyProblems } from './doctor-policy.ts'
 import { methodProblems, ruleProblems } from './doctor-rules.ts'
@@ -77,7 +77,7 @@ function* installationProblems(installation: Installation): Generator<Problem> {
       'Add that under "Permissions & events" in the App\'s settings, then accept the change on the installation.',
     )
   }
-  const unheard = EVENTS.filter((event) => !events.includes(event))
+  const unheard = SUBSCRIBED_EVENTS.filter((event) => !events.includes(event))
   if (unheard.length > 0) {
     yield error(
       'events',
