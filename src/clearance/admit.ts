@@ -24,7 +24,7 @@ export function admit(
   { policy, trust }: { policy: Policy; trust: Trust },
   now: number,
 ): Admitted {
-  const { posts, threads, facts, outsiders } = withoutExcess(read, all, trust)
+  const { posts, threads, facts, outsiders } = withoutExcess(read, stored, all, trust)
   const others = read.events.filter(({ by }) => !trust.isUs(by))
   const labels = labelFacts((label) => isBlockingLabel(policy, label) || isLaneLabel(label), others)
   const full = fullFact(facts, trust, now)

@@ -23,9 +23,14 @@ export function judgeMerge(policy: Governing, snapshot: Snapshot, ledger: Ledger
   const mergedAt = snapshot.pull.merged?.at ?? 0
   const then = rewind(snapshot, ledger.facts, mergedAt)
   const ours = factsOf(ledger.facts, 'merge')[0]
-  const facts = ledger.facts.filter(
-    ({ kind, at }) => at < mergedAt + 1000 || kind === 'head' || kind === 'base',
+  // The timeline orders a label and a merge within one second, where it still has the label.
+  const listed = new Set(
+    snapshot.events.flatMap((event) => ('label' in event ? event.labelId : [])),
   )
+  const earlier = new Set(then.events.flatMap((event) => ('label' in event ? event.labelId : [])))
+  const facts = ledger.facts
+    .filter(({ kind, at }) => at < mergedAt + 1000 || kind === 'head' || kind === 'base')
+    .filter((fact) => fact.kind !== 'label' || earlier.has(fact.id) || !listed.has(fact.id))
   const { gates, evidence } = decide(policy, then, { ...ledger, facts }, mergedAt + 999)
   const { open_threads, override } = evidence
   const unmet = gates.filter((gate) => !passes(gate) && !MOOT.includes(gate.id))

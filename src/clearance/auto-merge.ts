@@ -44,7 +44,8 @@ function byPolicy(c: Case): AutoMerge {
 }
 
 function unmet(rule: MergeRule, c: Case): { misses: string[]; lookAt: number | null } {
-  const { pull, labels } = c.snapshot
+  const { pull, labels, files } = c.snapshot
+  const sized = rule.max_lines !== undefined || rule.max_files !== undefined
   const present = labels.map((label) => label.toLowerCase())
   const absent = (rule.labels ?? []).filter((label) => !present.includes(label.toLowerCase()))
   const oldAt = Math.max(pull.createdAt, c.heads.anchor.at) + (rule.min_age_minutes ?? 0) * 60_000
@@ -59,6 +60,7 @@ function unmet(rule: MergeRule, c: Case): { misses: string[]; lookAt: number | n
       `at most ${rule.max_lines} lines (it has ${pull.lines})`,
     pull.changedFiles > (rule.max_files ?? Infinity) &&
       `at most ${rule.max_files} files (it has ${pull.changedFiles})`,
+    sized && files.length > pull.changedFiles && 'a size that GitHub states correctly',
     young && `a head ${rule.min_age_minutes} minutes old (at ${when(oldAt)})`,
   ]
   return { misses: misses.filter((miss) => typeof miss === 'string'), lookAt: young ? oldAt : null }

@@ -20,18 +20,21 @@ export interface Kept extends Lists {
   outsiders: Fact[]
 }
 
-export function withoutExcess(live: Lists, facts: Fact[], trust: Trust): Kept {
+/** `earlier` is the ledger before this read, and `facts` is the ledger with what the read turned up. */
+export function withoutExcess(live: Lists, earlier: Fact[], facts: Fact[], trust: Trust): Kept {
   const stored = factsOf(facts, 'post')
   const marked = new Set(factsOf(facts, 'outsider').map(({ by }) => by.id))
   const byOutsider = ({ author, edited }: Post): boolean =>
     trust.isOutsider(author) && (!edited || edited.by.id === author.id)
-  // GitHub shows a deleted account's posts as nobody's, and nobody's objections stand.
-  const ofMarked = new Set(
-    stored.flatMap(({ post }) =>
-      marked.has(post.author.id) && byOutsider(post) ? postKey(post) : [],
+  // GitHub shows a deleted account's posts as nobody's, and nobody's objections stand. Where outsiders
+  // have posted, that holds only for posts that were stored as someone else's.
+  const others = new Set(
+    factsOf(earlier, 'post').flatMap(({ post }) =>
+      marked.has(post.author.id) ? [] : postKey(post),
     ),
   )
-  const orphaned = (post: Post): boolean => isGhost(post.author) && ofMarked.has(postKey(post))
+  const orphaned = (post: Post): boolean =>
+    isGhost(post.author) && marked.size > 0 && !others.has(postKey(post))
 
   const kept = new Set<Fact>([
     ...fewVersions(stored.filter(({ post }) => !byOutsider(post) && !orphaned(post))),

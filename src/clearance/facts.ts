@@ -40,8 +40,8 @@ interface Kinds {
   /** `dated`: `at` is GitHub's own time for it, not when it was first seen. */
   resolution: { thread: number; by: Account | null; dated?: true }
   reopening: { thread: number }
-  /** A label's name when it was applied, which a later rename hides. */
-  label: { id: string; label: string; by: Account }
+  /** A label's name when it was applied or removed, which a later rename hides. */
+  label: { id: string; change: 'applied' | 'removed'; label: string; by: Account }
   /** What an account could raise, for everything that it wrote until `at`. */
   standing: { by: Account; findings: boolean; changes: boolean }
   /** It had no access. Its posts stay an outsider's if the account is deleted. */
@@ -95,6 +95,8 @@ export interface Leftover {
   url: string
   label?: string
   sha?: string
+  /** Of a finding that was resolved after a push: it stands again when one of these is the head. */
+  onlyAt?: string[]
 }
 
 export interface LeftBehind {

@@ -14,6 +14,8 @@ export const INHERITED_FOR = 30 * 86_400_000
 
 export interface Inheritance {
   standing: Leftover[]
+  /** Findings that were fixed by a push, and that stand again if the head goes back. */
+  dormant: Leftover[]
   /** The keys of those that were lifted, here or on the way here. */
   lifted: string[]
   /** The keys of the commands that added rounds. */
@@ -22,7 +24,10 @@ export interface Inheritance {
   unread: Earlier[]
 }
 
-type Context = Pick<Case, 'policy' | 'snapshot' | 'ledger' | 'trust' | 'released' | 'signals'>
+type Context = Pick<
+  Case,
+  'policy' | 'heads' | 'snapshot' | 'ledger' | 'trust' | 'released' | 'signals'
+>
 
 export function inheritanceOf(context: Context): Inheritance {
   const { ledger, snapshot, released } = context
@@ -38,10 +43,14 @@ export function inheritanceOf(context: Context): Inheritance {
       if (!lifted.has(leftover.key)) standing.set(leftover.key, leftover)
     }
   }
+  const all = [...standing.values()].filter(
+    ({ label }) => !label || isBlockingLabel(context.policy, label),
+  )
+  const stands = ({ onlyAt }: Leftover): boolean =>
+    onlyAt?.some((sha) => context.heads.covers(sha)) ?? true
   return {
-    standing: [...standing.values()].filter(
-      ({ label }) => !label || isBlockingLabel(context.policy, label),
-    ),
+    standing: all.filter(stands),
+    dormant: all.filter((leftover) => !stands(leftover)),
     lifted: [...lifted],
     addedRounds: [...new Set(earlier.flatMap(({ left }) => left?.addedRounds ?? []))],
     unread: earlier.filter(({ number, left }) => !left && !released.has(unreadKey(number))),

@@ -13,6 +13,8 @@ export interface LabelEvent {
   at: number
 }
 
+export const CHANGES = { labeled: 'applied', unlabeled: 'removed' } as const
+
 export function isBlockingLabel(policy: Policy, label: string): boolean {
   return matchesLabel(policy.labels.block, label)
 }
@@ -34,36 +36,34 @@ export function labelEvents(
   events: TimelineEvent[],
   facts: Fact[],
 ): LabelEvent[] {
-  const remembered = new Map(
-    factsOf(facts, 'label').flatMap((fact) => (matters(fact.label) ? [[fact.id, fact]] : [])),
-  )
+  const remembered = factsOf(facts, 'label').filter(({ label }) => matters(label))
+  const names = new Map(remembered.map(({ id, label }) => [id, label]))
   const listed = new Set<string | undefined>()
   const shown = events.flatMap((event): LabelEvent[] => {
     if (!('label' in event)) return []
     const { label, labelId, by, at } = event
-    const kind = event.kind === 'labeled' ? 'applied' : 'removed'
+    const kind = CHANGES[event.kind]
     listed.add(labelId)
     if (matters(label)) return [{ kind, label, by, at }]
-    const former = remembered.get(labelId ?? '')?.label
+    const former = names.get(labelId ?? '')
     return former ? [{ kind, label: former, renamed: label, by, at }] : []
   })
-  const deleted = [...remembered.values()]
+  const deleted = remembered
     .filter(({ id }) => !listed.has(id))
-    .map(({ label, by, at }): LabelEvent => ({ kind: 'applied', label, renamed: null, by, at }))
+    .map(({ change: kind, label, by, at }): LabelEvent => ({ kind, label, renamed: null, by, at }))
   return [...deleted, ...shown].sort((a, b) => a.at - b.at)
 }
 
-export function labelFact(id: string, label: string, by: Account, at: number): Fact {
-  return { kind: 'label', key: `label:${id}:${labelKey(label)}`, at, id, label, by }
+export function labelFact(id: string, { kind: change, label, by, at }: LabelEvent): Fact {
+  const key = `label:${id}:${change}:${by.id}:${at}:${labelKey(label)}`
+  return { kind: 'label', key, at, id, change, label, by }
 }
 
-/** Facts for the labels that `matters` picks and that were ever applied. */
+/** A fact for each event of the labels that `matters` picks. */
 export function labelFacts(matters: (label: string) => boolean, events: TimelineEvent[]): Fact[] {
-  const applied = new Map<string, Fact>()
-  for (const event of events) {
-    if (!('label' in event) || !event.labelId || !matters(event.label)) continue
-    const { kind, labelId, label, by, at } = event
-    if (kind === 'labeled') applied.set(labelId, labelFact(labelId, label, by, at))
-  }
-  return [...applied.values()]
+  return events.flatMap((event) =>
+    'label' in event && event.labelId && matters(event.label)
+      ? labelFact(event.labelId, { ...event, kind: CHANGES[event.kind] })
+      : [],
+  )
 }

@@ -5,6 +5,7 @@ import type { LeftBehind, Leftover } from './facts.ts'
 import { standingHolds } from './gates/hold.ts'
 import { isBlocking, standingLabels } from './gates/labels.ts'
 import { roundsOf } from './gates/rounds.ts'
+import { openFindings, unfixedHeads } from './open-findings.ts'
 import { short } from './words.ts'
 
 const MAX_LEFTOVERS = 100
@@ -17,7 +18,7 @@ export function leftBehind(c: Case): LeftBehind {
     from,
     url,
   }))
-  const all = [...own, ...c.inherited.standing]
+  const all = [...own, ...c.inherited.standing, ...c.inherited.dormant]
   const obstacles = all.slice(0, MAX_LEFTOVERS)
   const { overflow, pull } = c.snapshot
   // An outsider can open a pull request from a maintainer's branch, and make it too large to read.
@@ -35,6 +36,7 @@ export function leftBehind(c: Case): LeftBehind {
 function ownLeftovers(c: Case): Omit<Leftover, 'from' | 'url'>[] {
   const { labels, pull } = c.snapshot
   const { createdAt } = pull
+  const open = new Set(c.open.map(({ record }) => record.key))
   const applied = standingLabels(c).map((entry) => entry.applied)
   // A label can show before the timeline says who applied it.
   const unexplained = labels
@@ -52,11 +54,13 @@ function ownLeftovers(c: Case): Omit<Leftover, 'from' | 'url'>[] {
       const text = `${by.login}'s request for changes`
       return { kind: 'changes', key: `changes:${record?.key}`, at, text, source: by } as const
     }),
-    ...c.open
+    ...openFindings({ ...c, unpushed: true }, c.threads)
       .filter(({ counts, severe }) => counts && severe)
-      .map(({ by, at, record, severity, title }) => {
-        const text = `${by.login}'s ${severity} finding "${title}"`
-        return { kind: 'finding', key: `finding:${record.key}`, at, text, source: by } as const
+      .map((finding) => {
+        const { by: source, at, record, severity, title } = finding
+        const text = `${source.login}'s ${severity} finding "${title}"`
+        const onlyAt = open.has(record.key) ? undefined : unfixedHeads(finding, c.heads)
+        return { kind: 'finding', key: `finding:${record.key}`, at, text, source, onlyAt } as const
       }),
     ...roundsOf(c).own.map((sha) => {
       const text = `the review round of ${short(sha)}`

@@ -22,6 +22,8 @@ interface Context {
   released: Set<string>
   raised: Finding[]
   signals: Signal[]
+  /** Judge every resolution as if nothing had been pushed since the finding. */
+  unpushed?: boolean
 }
 
 /** Whether a signal is its source's word that it has no objection. */
@@ -92,14 +94,13 @@ function judge(
 function judgeResolved(
   finding: Finding,
   later: Signal[],
-  { heads, trust, released }: Context,
+  { heads, trust, released, ...context }: Context,
   threads: Threads,
 ): OpenFinding | null {
   const { record, by, title } = finding
   const resolution = threads.resolution(finding)
   if (trust.lifts(resolution)) return null
-  // A slow review can raise it on an old commit, when the fix would have to come later still.
-  const unpushed = [finding.head, heads.before(finding.at)].some(({ sha }) => heads.covers(sha))
+  const unpushed = context.unpushed || unfixedHeads(finding, heads).some((sha) => heads.covers(sha))
   const mayResolve = trust.may('resolve-after-push', resolution.by, by)
   if (mayResolve && !unpushed) return null
 
@@ -115,6 +116,11 @@ function judgeResolved(
   }
   if (released.has(obstacle.key)) return null
   return { ...finding, as: mayResolve ? 'rebutted' : 'resolved-by-other', obstacle }
+}
+
+/** A slow review can raise a finding on an old commit, when the fix would have to come later still. */
+export function unfixedHeads(finding: Finding, heads: Heads): string[] {
+  return [finding.head.sha, heads.before(finding.at).sha]
 }
 
 function orphanKey({ record, at }: Finding): string {

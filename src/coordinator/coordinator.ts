@@ -13,7 +13,7 @@ import { earliest } from '../clearance/gates/outcome.ts'
 import type { Services } from '../services.ts'
 import { checkDelay } from './check-news.ts'
 import type { Mail, Memory, Storage } from './memory.ts'
-import { notePestering, paceOf } from './pacing.ts'
+import { isNewMember, notePestering, paceOf } from './pacing.ts'
 import { pollReactions } from './poll.ts'
 import { runPass } from './run-pass.ts'
 import type { Report, Wake } from './wake.ts'
@@ -71,6 +71,10 @@ export class Coordinator {
       retry: !!(retry || old?.retry),
       finished,
       outsiders: pace ? (old?.outsiders ?? 0) + +(facts.length > 0) : old?.outsiders,
+      members:
+        wake.by && isNewMember(wake.by, memory)
+          ? [...new Set([...(old?.members ?? []), wake.by.login.toLowerCase()])]
+          : old?.members,
       origin: origin ?? old?.origin,
     }
     this.#mail = mail
@@ -132,7 +136,6 @@ export class Coordinator {
     const { address, number } = (mail ?? this.#memory) as Mail | Memory
     const blank = { address, number, lookAt: null, changedAt: 0, failures: 0, lags: 0 }
     const memory: Memory = structuredClone(this.#memory ?? blank)
-    if (mail?.outsiders !== undefined) notePestering(memory, this.#services.now())
     this.#mail = undefined
     this.#refreshers = []
     this.#running = true
@@ -152,6 +155,7 @@ export class Coordinator {
           ),
       })
 
+      notePestering(memory, mail, this.#services.now())
       this.#memory = outcome === 'missing' ? undefined : memory
       await (this.#memory ? this.#storage.put('memory', memory) : this.#storage.delete('memory'))
       if (mail && !this.#mail) await this.#storage.delete('mail')

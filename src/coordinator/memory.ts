@@ -29,6 +29,8 @@ export interface Mail {
   finished: CheckNews[]
   /** How many outsiders' webhooks have left facts. Set only if an outsider has woken it. */
   outsiders?: number
+  /** The seeming outsiders that a webhook called members, and whose access this pass checks. */
+  members?: string[]
   origin?: string
 }
 
@@ -50,6 +52,8 @@ export interface Memory {
   /** Passes in a row that had to start over. */
   restarts?: number
   crowd?: Crowd
+  /** The members that were checked, and turned out to have no write access. */
+  readers?: string[]
   /** How many passes outsiders have caused lately, and when the last was. */
   pestered?: { count: number; at: number }
   /** The pull request has reached its limit of facts. */

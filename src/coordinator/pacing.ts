@@ -10,6 +10,8 @@ const MAX_DELAY = 15 * 60_000
 /** Between two passes. */
 const MAX_STORED = 20
 
+const MAX_READERS = 200
+
 export interface Pace {
   delay: number
   /** It may hold the pull request back. Only an outsider who is the author can. */
@@ -28,6 +30,7 @@ export function paceOf(
   const login = by.login.toLowerCase()
   const author = login === memory.crowd.author
   if (!author && !(by.posted && isKnownOutsider(memory.crowd, login))) return null
+  if (isNewMember(by, memory)) return null
   const excess = passesLately(memory, now) - PROMPT_PASSES
   return {
     delay: excess < 0 ? 0 : Math.min(5000 * 2 ** excess, MAX_DELAY),
@@ -36,8 +39,22 @@ export function paceOf(
   }
 }
 
-export function notePestering(memory: Memory, now: number): void {
-  memory.pestered = { count: passesLately(memory, now) + 1, at: now }
+/** An outsider whom GitHub now calls a member may have been given access since the last pass. */
+export function isNewMember(by: Wake['by'], memory: Memory | undefined): boolean {
+  if (!by?.member || !memory?.crowd) return false
+  const login = by.login.toLowerCase()
+  return isKnownOutsider(memory.crowd, login) && !memory.readers?.includes(login)
+}
+
+/** Called after each pass, with the mail that it dealt with. */
+export function notePestering(memory: Memory, mail: Mail | undefined, now: number): void {
+  const { crowd, readers = [] } = memory
+  if (mail?.outsiders !== undefined)
+    memory.pestered = { count: passesLately(memory, now) + 1, at: now }
+  if (crowd && mail?.members) {
+    const all = [...readers, ...mail.members].filter((login) => isKnownOutsider(crowd, login))
+    memory.readers = [...new Set(all)].slice(-MAX_READERS)
+  }
 }
 
 function passesLately({ pestered }: Memory, now: number): number {

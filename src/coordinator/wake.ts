@@ -10,8 +10,11 @@ export interface Wake {
   check?: CheckNews
   /** Who caused it, where it may be the echo of one of our own writes. */
   sender?: string
-  /** Who caused it, where that may be an outsider, and whether by a post of theirs. */
-  by?: { login: string; posted: boolean }
+  /**
+   * Who caused it, where that may be an outsider. `posted`: by a post of theirs.
+   * `member`: the webhook calls them a member or collaborator, which says nothing of their access.
+   */
+  by?: { login: string; posted: boolean; member?: boolean }
   /** It can hold nothing back, so a merge that is under way goes on. */
   quiet?: boolean
   /** Reuse nothing that can change. */

@@ -100,10 +100,15 @@ export class GitHub {
     return parse<T>(route, (await this.text(route, params)).text)
   }
 
-  /** One page, and the route of the next. */
-  async page<T>(route: string, params: Params = {}): Promise<{ data: T; next: string | null }> {
+  /** One page, the route of the next, and the number of the last if GitHub states it. */
+  async page<T>(
+    route: string,
+    params: Params = {},
+  ): Promise<{ data: T; next: string | null; last: number }> {
     const { text, headers } = await this.text(route, params)
-    return { data: parse<T>(route, text), next: this.nextRoute(headers) }
+    const link = /<([^<>]+)>; *rel="last"/.exec(headers.get('link') ?? '')?.[1]
+    const last = link ? Number(new URL(link).searchParams.get('page')) : 1
+    return { data: parse<T>(route, text), next: this.nextRoute(headers), last }
   }
 
   /** Every item of a list. A list of more than `most` pages is an error, never a shorter list. */

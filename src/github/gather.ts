@@ -1,5 +1,5 @@
 /** Completes a live read into a snapshot, asking only for what the policy makes matter. */
-import { type Account, isApp, isGhost } from '../clearance/account.ts'
+import { type Account, GHOST, isApp, isGhost } from '../clearance/account.ts'
 import { admit } from '../clearance/admit.ts'
 import { DEPENDABOT } from '../clearance/dependabot.ts'
 import { type Fact, policyOver } from '../clearance/facts.ts'
@@ -179,7 +179,10 @@ export class Gatherer {
     ])
     const heads = new Heads(first, known.facts, github.connection.now())
     const trust = new Trust(policy, { ...first, app: known.app, access, teams }, known.facts, heads)
-    return new Set(people.flatMap((account) => (trust.isOutsider(account) ? account.id : [])))
+    const outsiders = people.flatMap((account) => (trust.isOutsider(account) ? account.id : []))
+    // Where outsiders have posted, a deleted account's entries are taken for theirs.
+    const deleted = known.facts.some(({ kind }) => kind === 'outsider') ? [GHOST.id] : []
+    return new Set([...outsiders, ...deleted])
   }
 
   async #history(live: Live, facts: Fact[]): Promise<Fact[]> {

@@ -82,22 +82,20 @@ export async function readReactions(
   number: number,
 ): Promise<Reaction[]> {
   const route = 'GET /repos/{owner}/{repo}/issues/{number}/reactions'
-  const read = async (pages: number, content?: string): Promise<[RawReaction[], boolean]> => {
-    let page = await github.page<RawReaction[]>(route, { ...name, number, per_page: 100, content })
-    const all = [...page.data]
-    for (let count = 1; page.next && count < pages; count++) {
-      page = await github.page<RawReaction[]>(page.next)
-      all.push(...page.data)
-    }
-    return [all, !!page.next]
+  const read = async (page: number, content?: string): Promise<[RawReaction[], number]> => {
+    const params = { ...name, number, per_page: 100, page, content }
+    const { data, last } = await github.page<RawReaction[]>(route, params)
+    return [data, last]
   }
-  // Anyone can react, so a crowd's reactions are not all read. An unseen 👍 only withholds.
-  const [first, more] = await read(1)
-  const reactions = more
-    ? (await allFinished([read(MOST_PAGES, '+1'), read(MOST_PAGES, 'eyes')])).flatMap(
-        ([all]) => all,
-      )
-    : first
+  // Anyone can react, so of a crowd's reactions only the oldest and the newest are read.
+  const ends = async (content: string): Promise<RawReaction[]> => {
+    const [first, last] = await read(1, content)
+    const pages = [last - 1, last].filter((page) => page > 1)
+    const newest = await allFinished(pages.map((page) => read(page, content)))
+    return [...first, ...newest.flatMap(([some]) => some)]
+  }
+  const [all, pages] = await read(1)
+  const reactions = pages > 1 ? (await allFinished([ends('+1'), ends('eyes')])).flat() : all
   return reactions.flatMap(({ content, user, created_at }) =>
     (content === '+1' || content === 'eyes') && user?.login.endsWith('[bot]')
       ? { content, by: slim(user), at: Date.parse(created_at) }

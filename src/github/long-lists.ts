@@ -138,7 +138,9 @@ async function readNodes<T>(github: GitHub, ids: string[], fields: string): Prom
   const query = `query Entries($ids: [ID!]!) { byId: nodes(ids: $ids) { ${fields} } } ${WHO_FRAGMENT}`
   const answers = await allFinished(
     chunks(ids, 100).map((some) =>
-      github.graphql<{ byId: (T | null)[] }>(query, { ids: some }, ['byId']),
+      github.graphql<{ byId: (T | null)[] }>(query, { ids: some }, [
+        { field: 'byId', type: 'NOT_FOUND' },
+      ]),
     ),
   )
   return answers.flatMap(({ byId }) => byId.filter((node) => node !== null))
@@ -147,14 +149,14 @@ async function readNodes<T>(github: GitHub, ids: string[], fields: string): Prom
 type Reply = RawThreadComment & { path: string; replyTo: { fullDatabaseId: string } | null }
 
 /**
- * The replies that cut or skipped threads hide. Each reply belongs to a review that counts its
+ * The comments that cut or skipped threads hide. Each comment belongs to a review that counts its
  * comments, so only reviews whose count is not met are read. `complete` is false if one has too many.
  */
-export async function readHiddenReplies(
+export async function readHiddenComments(
   { github, outsidersAmong }: Sieve,
   reviews: RawReview[],
   { posts }: Lists,
-): Promise<{ replies: Post[]; complete: boolean; asked: boolean }> {
+): Promise<{ hidden: Post[]; complete: boolean; asked: boolean }> {
   const seen = new Map<number | undefined, number>()
   for (const { review } of posts) seen.set(review, (seen.get(review) ?? 0) + 1)
   const short = reviews.filter(
@@ -172,12 +174,10 @@ export async function readHiddenReplies(
     fields,
   )
   const known = new Set(posts.flatMap(({ id, thread }) => (thread ? id : [])))
-  const replies = read
+  const hidden = read
     .flatMap(({ comments }) => comments.nodes)
     .filter(({ fullDatabaseId }) => !known.has(Number(fullDatabaseId)))
-    .flatMap((one) =>
-      one.replyTo ? threadPost(one, Number(one.replyTo.fullDatabaseId), one.path) : [],
-    )
+    .map((one) => threadPost(one, Number((one.replyTo ?? one).fullDatabaseId), one.path))
   const complete = read.every(({ comments }) => comments.totalCount <= comments.nodes.length)
-  return { replies, complete, asked: ids.length > 0 }
+  return { hidden, complete, asked: ids.length > 0 }
 }

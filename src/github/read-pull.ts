@@ -5,7 +5,7 @@ import { digest } from '../digest.ts'
 import { HIDDEN_CI_FIELDS, parseCi } from './checks.ts'
 import type { GitHub, RepoName } from './client.ts'
 import { Moved } from './errors.ts'
-import { LONG, LongList, OPEN_LISTS, readHiddenReplies, type Sieve } from './long-lists.ts'
+import { LONG, LongList, OPEN_LISTS, readHiddenComments, type Sieve } from './long-lists.ts'
 import { addPage, editOf, type Lists, parsePull } from './parse-pull.ts'
 import { type PolicyFile, policyFileOf } from './policy-file.ts'
 import {
@@ -123,12 +123,16 @@ async function fillGaps(
   const threads = long.get('reviewThreads')
   if (!threads?.skips && !lists.threads.some(({ truncated }) => truncated)) return false
 
-  const { replies, complete, asked } = await readHiddenReplies(sieve, reviews, lists)
+  const { hidden, complete, asked } = await readHiddenComments(sieve, reviews, lists)
   const listed = new Set<number | undefined>(lists.threads.map(({ id }) => id))
-  // Someone who counts has replied in a thread that was skipped as an outsider's.
-  const joined = replies.some(({ thread, at }) => !listed.has(thread) && threads?.isOlderThan(at))
+  // Someone who counts has written in a thread that lies behind the cursor.
+  const sentAt = (id?: number): number =>
+    lists.posts.find((post) => post.kind === 'review' && post.id === id)?.at ?? 0
+  const joined = hidden.some(
+    ({ thread, review }) => !listed.has(thread) && threads?.isOlderThan(sentAt(review)),
+  )
   startOver(joined && threads ? [threads] : [])
-  lists.posts.push(...replies)
+  lists.posts.push(...hidden)
   if (complete) for (const thread of lists.threads) thread.truncated = false
   return asked
 }

@@ -1,6 +1,6 @@
 /** Reads how a repository is set up, for `diagnose` to judge. */
 
-import { teamsOf } from '../clearance/people.ts'
+import { teamsOf } from '../clearance/trust/accounts.ts'
 import { Lookups } from '../github/lookups.ts'
 import { governingPolicy, readPolicyFile } from '../github/policy-file.ts'
 import { readBranch, readRules, readTeam } from '../github/rules.ts'

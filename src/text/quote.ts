@@ -19,8 +19,11 @@ export function excerpt(text: string, max = 200): string {
 
 const BREAK = '\u200b'
 
-/** What GitHub links with no markup: mentions and e-mail addresses, URLs, and references to issues. */
-const LINK = /\S(?=@\S)|@(?=\S)|\/(?=\/)|www(?=\.)|#(?=\d)|gh(?=-\d)/gi
+/**
+ * What GitHub links with no markup: mentions and e-mail addresses, URLs, and references to
+ * other repositories. A bare `#12` stays, since Clearhead names its own pull requests that way.
+ */
+const LINK = /\S(?=@\S)|@(?=\S)|\/(?=\/)|www(?=\.)|(?<=[\w.-])#(?=\d)|gh(?=-\d)/gi
 
 /** Each match ends where a zero-width space disarms what it begins. */
 const LIVE = new RegExp(

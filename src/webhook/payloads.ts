@@ -41,7 +41,13 @@ export const pullRequest = z.object({
   }),
 })
 
-const post = z.object({ id, user: account, body: text, html_url: z.string().optional() })
+const post = z.object({
+  id,
+  user: account,
+  body: text,
+  author_association: z.string().optional(),
+  html_url: z.string().optional(),
+})
 const comment = post.extend({ created_at: time, updated_at: time })
 const changes = z.object({ body: edit }).nullish()
 
@@ -78,31 +84,12 @@ export const issueComment = z.object({
   comment,
 })
 
-export const checkRun = z.object({
-  check_run: z.object({
-    name: z.string(),
-    head_sha: sha,
-    status: z.string(),
-    conclusion: z.string().nullish(),
-    app: z.object({ id: id.nullish() }).nullish(),
-    pull_requests: z.array(
-      numbered.extend({ head: z.object({ sha }), base: z.object({ repo: z.object({ id }) }) }),
-    ),
-  }),
-})
-
-export const status = z.object({ sha, context: z.string(), state: z.string() })
-
 const paths = z.array(z.string()).default([])
 export const push = z.object({
   ref: z.string(),
   forced: z.boolean().optional(),
   repository: z.object({ default_branch: z.string().optional() }),
   commits: z.array(z.object({ added: paths, modified: paths, removed: paths })).default([]),
-})
-
-export const mergeGroup = z.object({
-  merge_group: z.object({ head_sha: sha, head_ref: z.string() }),
 })
 
 const listed = z.array(z.object({ id, full_name: z.string() })).nullish()

@@ -3,7 +3,7 @@
 import { isApp } from '../clearance/account.ts'
 import { descriptionFact, type Fact, headFact, postFact, worthKeeping } from '../clearance/facts.ts'
 import { saysAnything } from '../clearance/intake.ts'
-import { labelFact } from '../clearance/labels.ts'
+import { CHANGES, labelFact } from '../clearance/labels.ts'
 import { type Account, postKey, type ReviewState } from '../clearance/snapshot.ts'
 import type { Wake } from '../coordinator/wake.ts'
 import { slim } from '../github/history.ts'
@@ -36,9 +36,11 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
     const base = pull.base.ref
     if (IDLE.test(action ?? '')) return null
     if (action === 'labeled' || action === 'unlabeled') {
-      const applied =
-        action === 'labeled' && label && labelFact(label.node_id, label.name, sender, at)
-      return { number, sender: sender.login, facts: applied ? [applied] : [] }
+      const kind = CHANGES[action]
+      const facts = label
+        ? [labelFact(label.node_id, { kind, label: label.name, by: sender, at })]
+        : []
+      return { number, sender: sender.login, facts }
     }
 
     const facts: Fact[] = []
@@ -82,7 +84,8 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
     const state = review.state.toLowerCase()
     if (!review.submitted_at || state === 'pending') return null
     if (delivery.action === 'dismissed') return { number }
-    if (delivery.action === 'edited' && !changes?.body) return { number, by: poster(delivery) }
+    if (delivery.action === 'edited' && !changes?.body)
+      return { number, by: poster(delivery, review) }
     const post = {
       ...common(review),
       kind: 'review',
@@ -91,7 +94,7 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
       commit: review.commit_id ?? undefined,
     } as const
     const facts = postFacts(delivery, post, review.body, updated_at, changes?.body?.from)
-    return { number, facts, fresh: state === 'approved', by: poster(delivery) }
+    return { number, facts, fresh: state === 'approved', by: poster(delivery, review) }
   },
 
   pull_request_review_comment(delivery) {
@@ -106,7 +109,7 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
       path: comment.path,
     } as const
     const facts = postFacts(delivery, post, comment.body, comment.updated_at, changes?.body?.from)
-    return { number: pull_request.number, facts, by: poster(delivery) }
+    return { number: pull_request.number, facts, by: poster(delivery, comment) }
   },
 
   pull_request_review_thread({ action, sender, payload, now }) {
@@ -136,12 +139,21 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
       facts.every(({ kind }) => kind === 'deletion') &&
       (!facts[0] || comment.created_at === comment.updated_at)
     if (plain && !isApp(sender)) return null
-    return { number: issue.number, facts, sender: sender.login, by: poster(delivery), quiet: plain }
+    return {
+      number: issue.number,
+      facts,
+      sender: sender.login,
+      by: poster(delivery, comment),
+      quiet: plain,
+    }
   },
 }
 
-function poster({ sender }: Delivery): News['by'] {
-  return { login: sender.login, posted: true }
+type Association = { author_association?: string }
+
+function poster({ sender }: Delivery, { author_association }: Association): News['by'] {
+  const member = ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(author_association ?? '')
+  return { login: sender.login, posted: true, member }
 }
 
 function common(raw: { id: number; user?: Account | null; html_url?: string }): {

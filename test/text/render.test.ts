@@ -37,7 +37,6 @@ const FOREIGN = [
   'www.evil.test',
   'help@evil.test',
   '@rita and @acme/core',
-  '#12',
   'other/repo#12',
   'GH-12',
   'other/repo@3f9c2ab',

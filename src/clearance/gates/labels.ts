@@ -52,17 +52,22 @@ export function standingLabels({
     text: `${label}, which ${by.login} applied and ${fate}`,
   })
   for (const event of blockingLabelEvents(policy, snapshot.events, ledger.facts)) {
-    const { kind, label, renamed, by, at } = event
+    const { kind, label, by, at } = event
     const entries = byName.get(labelKey(label)) ?? []
     if (kind === 'applied') {
-      const fate = renamed ? `someone renamed to ${renamed}` : 'GitHub no longer shows'
-      const hidden = renamed === undefined ? undefined : obstacle(event, at, fate)
-      byName.set(labelKey(label), [...entries, { applied: event, obstacle: hidden }])
+      byName.set(labelKey(label), [...entries, { applied: event }])
       continue
     }
     const left = entries.filter(({ applied }) => !trust.lifts({ by, at, source: applied.by }))
     for (const entry of left) entry.obstacle ??= obstacle(entry.applied, at, `${by.login} removed`)
     byName.set(labelKey(label), left)
   }
-  return [...byName.values()].flat().filter((entry) => !released.has(entry.obstacle?.key ?? ''))
+  const shown = new Set(snapshot.labels.map(labelKey))
+  const standing = [...byName.values()].flat()
+  for (const entry of standing) {
+    const { label, renamed, at } = entry.applied
+    const fate = renamed ? `someone renamed to ${renamed}` : 'GitHub no longer shows'
+    if (!shown.has(labelKey(label))) entry.obstacle ??= obstacle(entry.applied, at, fate)
+  }
+  return standing.filter((entry) => !released.has(entry.obstacle?.key ?? ''))
 }

@@ -1,7 +1,7 @@
 import { isPolicyPath } from '../../policy/index.ts'
 import type { Case } from '../case.ts'
 import { pathsOf } from '../lane.ts'
-import { teamsOf } from '../people.ts'
+import { teamsOf } from '../trust/accounts.ts'
 import { sentence } from '../words.ts'
 import { fail, type Outcome, pass } from './outcome.ts'
 

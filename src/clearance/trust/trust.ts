@@ -183,7 +183,7 @@ export class Trust {
 
   /** Whether it can no longer withdraw what it raised, so that only an owner can. */
   hasLeft(account: Account): boolean {
-    return isGhost(account) || !this.raisesFindings(account)
+    return !this.raisesFindings(account) || (!isApp(account) && !this.canWrite(account))
   }
 
   /** This very account opened the pull request or pushed to it. */

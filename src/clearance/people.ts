@@ -1,1 +1,0 @@
-export { teamsOf } from './trust/accounts.ts'
