@@ -49,7 +49,10 @@ export class AccessReader {
         const entry = this.#lookups.entry(`access:${login}`)
         const refused = entry?.value === 'read' || entry?.value === 'none'
         const actedAt = actors.get(login)?.at ?? Infinity
-        return refused && entry.at > actedAt + 1000 ? { login, ...entry } : []
+        if (refused && entry.at > actedAt + 1000) return { login, ...entry }
+        // An outsider's excess is dropped for good, so one who has acted since is asked about afresh.
+        if (refused) this.#lookups.expire(entry.key)
+        return []
       })
       .sort((a, b) => a.at - b.at)
       .slice(RECHECKS)

@@ -65,6 +65,11 @@ export class Lookups {
     this.#stored.set(key, entry)
   }
 
+  /** What an earlier pass stored under this key is not used. */
+  expire(key: string): void {
+    this.#stored.delete(key)
+  }
+
   forget(key: string): void {
     this.#read.delete(key)
   }

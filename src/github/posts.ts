@@ -1,7 +1,6 @@
 /** Reads a text once, at the edge, so that neither snapshots nor the ledger carry whole bodies. */
-import { isApp } from '../clearance/account.ts'
 import type { Post } from '../clearance/snapshot.ts'
-import { readText, requestsIn, triggersIn } from '../reviewers/index.ts'
+import { botNamed, REVIEWERS, readText, requestsIn, triggersIn } from '../reviewers/index.ts'
 import { readCommand, readReviewCommand } from '../text/command.ts'
 import { mentionsIn } from '../text/mentions.ts'
 import { excerpt } from '../text/quote.ts'
@@ -20,8 +19,10 @@ export function readPost(unread: Unread, body: string): Post {
   const post: Post = { ...unread, reading: readText(author.login, { kind, body }) }
   const starts = triggersIn(body)
   if (starts.length > 0) Object.assign(post, { starts, asks: requestsIn(body) })
-  // Bots sign their comments with their own name, and take no orders from each other.
-  const mentions = isApp(unread.edited?.by ?? author) ? [] : mentionsIn(body)
+  // A review bot signs its comments with its own name.
+  const bot = botNamed((unread.edited?.by ?? author).login)
+  const own = bot ? REVIEWERS[bot].handles : []
+  const mentions = mentionsIn(body).filter((mention) => !own.includes(mention.slice(1)))
   if (mentions[0]) post.mentions = mentions
   const command = kind === 'comment' ? readCommand(body) : readReviewCommand(body)
   if (command) post.command = command

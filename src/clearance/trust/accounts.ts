@@ -65,7 +65,7 @@ export function accountsToCheck(
   for (const { kind, by, at } of [...blockingLabelEvents(policy, events, facts), ...events]) {
     if (kind === 'removed' || kind === 'dismissed') other(by, at)
   }
-  if (policy.authority.allow_author || author) add(pull.author, Infinity)
+  if (policy.authority.allow_author || author) add(pull.author, pull.createdAt)
   if (policy.authority.allow_author) for (const by of pushersOf(facts, 'head')) add(by, Infinity)
   return actors
 }
