@@ -19,7 +19,7 @@ export const MUTATIONS = {
   },
   'outdated-pass': {
     kind: 'ordinary',
-    cuts: [['this.#outdated ||= news', '']],
+    cuts: [['this.#outdated ||= news', 'false && news']],
   },
   'quiet-head': {
     kind: 'ordinary',

@@ -276,6 +276,8 @@ class Judgement {
     )
     if ((erased || this.#inherited) && (heardLate || !this.#calm)) return false
     if (release.by === LEAVER && deeds.left) return false
+// Nothing is inherited until Clearhead has read the closed pull request.
+if (this.#inherited && release.at < release.pull.state.createdAt + 5000) return false
     return second(release.at) > second(deed.at) && release.pull === this.#pull
   }
 
