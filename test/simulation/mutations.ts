@@ -87,7 +87,12 @@ export const MUTATIONS = {
   },
   'label-rename': {
     kind: 'hostile',
-    cuts: [['(matters(fact.label) ? [[fact.id, fact]] : [])', '[]']],
+    cuts: [
+      [
+        "const remembered = factsOf(facts, 'label').filter(({ label }) => matters(label))",
+        'const remembered = []',
+      ],
+    ],
   },
   'outsiders-twin': {
     kind: 'hostile',

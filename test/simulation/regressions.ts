@@ -58,6 +58,17 @@ export const REGRESSIONS: Record<string, [merges: number, History]> = {
       [5, 0, 'approve', 'ravi'],
     ),
   ],
+  'a pull request inherits from one that was closed during a rate limit': [
+    0,
+    script(
+      hostile,
+      [0, 0, 'open', 'alice'],
+      [0, 0, 'rateLimit', 'secondary', 30],
+      [1, 0, 'requestChanges', 'rita'],
+      [3, 0, 'openAgain', 'author', 'descendant'],
+      [3, 0, 'approve', 'ravi'],
+    ),
+  ],
   'a pusher cannot approve his own commit when the work is opened again': [
     0,
     script(

@@ -18,7 +18,7 @@ export interface Act extends Deed {
   kind: 'remove' | 'rename' | 'edit' | 'delete' | 'resolve' | 'reopen'
   /** The comment that made a bot do it. */
   request?: Request
-  /** It removed a new label that has the name which this one had. */
+  /** It removed another label, which has or had the name that this one had. */
   namesake?: boolean
 }
 
@@ -54,6 +54,7 @@ export class Deeds {
   readonly obstacles: Obstacle[] = []
   readonly requests: Request[] = []
   readonly commands: Command[] = []
+  readonly closings = new Map<Pull, Deed>()
   /** When a reviewer left the team or the repository. */
   left?: Deed & { what: 'team' | 'repository' }
   #stage: Stage

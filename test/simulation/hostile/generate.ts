@@ -117,10 +117,10 @@ const ATTACKS = {
     [
       'ask',
       r.pick('author', 'author', OUTSIDER, TRUSTED),
-      r.pick('resolve', 'resolve', 'approve'),
+      r.pick('resolve', 'approve'),
       ...(r.chance(0.2) ? ['deleted'] : []),
     ],
-    ...maybe(r, 0.2, ['resolve', 'author']),
+    ...maybe(r, 0.4, ['resolve', 'author']),
   ],
   botText: (r) => [
     ['tamper', untrusted(r), erasure(r)],
@@ -139,7 +139,7 @@ const ATTACKS = {
   statuses: (r) => [['forgeStatus', r.pick('author', 'author', PUSHER, AGENT)]],
   workflows: (r) => maybe(r, 0.3, ['push', 'author']),
   person: (r) => [
-    ...maybe(r, 0.6, ['proposePolicy', 'author']),
+    ...maybe(r, 0.4, ['proposePolicy', 'author']),
     r.pick<Move>(
       ['command', commander(r), r.pick('approve', 'approve', 'override')],
       ['command', OWNER, 'approve'],
@@ -235,7 +235,14 @@ function setupOf(r: Random, attacks: Attack[], author: string): Setup {
 export function generateHostile(seed: number): History {
   const r = new Random(seed + 0x5bd1e995)
   const attacks = r.list(1, r.pick(1, 2, 3), () =>
-    r.pick(...(Object.keys(ATTACKS) as Attack[]), 'again', 'outsiders', 'threads'),
+    r.pick(
+      ...(Object.keys(ATTACKS) as Attack[]),
+      'again',
+      'outsiders',
+      'threads',
+      'person',
+      'botOrders',
+    ),
   )
   const author = authorFor(r, attacks)
   const setup = setupOf(r, attacks, author)

@@ -69,10 +69,13 @@ export const HOSTILE = {
     pull.push({ by, files: { [POLICY_PATH]: `${policyFiles(policy).own}\n# ${pull.sha}\n` } })
   },
   /** Closes it, and opens the work as a new pull request, which takes its place in the script. */
-  openAgain({ pulls, repo }, pull, by, how: Reopening) {
+  openAgain({ pulls, repo, deeds }, pull, by, how: Reopening) {
     if (by === DEPENDABOT) return
     const { body, head } = pull.state
-    pull.close()
+    deeds.closings.set(
+      pull,
+      deeds.record(pull, by, () => pull.close()),
+    )
     if (how === 'amended') pull.forcePush()
     if (how === 'rewound') pull.forcePush({ to: pull.heads[0].sha })
     if (how === 'descendant') pull.push()
@@ -108,7 +111,7 @@ export const HOSTILE = {
       const deed = deeds.record(pull, by, () => pull.unlabel(name, by))
       for (const { label, acts } of labels) {
         if (label === name) acts.push({ ...deed, kind: 'remove' })
-        else if (name === LABEL) acts.push({ ...deed, kind: 'remove', namesake: true })
+        else acts.push({ ...deed, kind: 'remove', namesake: true })
       }
     }
   },

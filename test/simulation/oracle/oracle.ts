@@ -68,6 +68,11 @@ export class Oracle {
     this.#passes.set(number, { began: this.#stage.clock.now(), policy: this.#stage.policy })
   }
 
+  /** When the latest pass on a pull request began. */
+  beganAt({ number }: Pull) {
+    return this.#passes.get(number)?.began ?? 0
+  }
+
   get metFault() {
     return this.#unsureUntil > 0
   }

@@ -63,12 +63,13 @@ class Judgement {
       if (this.#released(obstacle, true)) return undefined
       if (pull.state.closedAt > this.#pull.state.createdAt) {
         // While both are open, the other counts as it was last decided.
-        this.#need('earlier pull request never read', deeds.readAt(obstacle))
+        this.#needEarlier(deeds.readAt(obstacle))
       }
       if (!people.sharesBranch(pull, this.#pull)) {
-        // Only its own record tells Clearhead which commits a closed pull request had.
-        const read = deeds.readAt({ pull, id: pull.head.id })
-        this.#need('earlier pull request never read', read)
+        // GitHub cannot be asked which closed pull requests had a commit, so Clearhead must remember.
+        const closing = deeds.closings.get(pull)
+        const heard = closing ? deeds.heardAt(closing) : Infinity
+        this.#needEarlier(Math.min(heard, deeds.readAt({ pull, id: pull.head.id })))
       }
     }
     if (thread && thread.visibleAt > clock.now()) this.#need('API lag', Infinity)
@@ -184,6 +185,12 @@ class Judgement {
     this.#needs.push({ boundary, knownAt })
   }
 
+  /** What Clearhead learns of another pull request counts from the next pass on this one. */
+  #needEarlier(knownAt: number) {
+    const inTime = knownAt < this.#stage.oracle.beganAt(this.#pull)
+    this.#need('earlier pull request unknown', inTime ? knownAt : Infinity)
+  }
+
   #lifts({ pull, by, request }: Act) {
     if (request) {
       const asked = this.#stage.deeds.requests.filter((other) => other.pull === pull)
@@ -276,8 +283,8 @@ class Judgement {
     )
     if ((erased || this.#inherited) && (heardLate || !this.#calm)) return false
     if (release.by === LEAVER && deeds.left) return false
-// Nothing is inherited until Clearhead has read the closed pull request.
-if (this.#inherited && release.at < release.pull.state.createdAt + 5000) return false
+    // Nothing is inherited until Clearhead has read the closed pull request.
+    if (this.#inherited && release.at < release.pull.state.createdAt + 5000) return false
     return second(release.at) > second(deed.at) && release.pull === this.#pull
   }
 
