@@ -2,7 +2,8 @@
 import { type Account, isApp, isGhost } from './account.ts'
 import { type Fact, type FactOf, factsOf, rankOf, worstOf, worthKeeping } from './facts.ts'
 import { type Post, postKey, type Snapshot } from './snapshot.ts'
-import type { Trust } from './trust/trust.ts'
+import { addresses } from './trust/requests.ts'
+import type { Deed, Trust } from './trust/trust.ts'
 
 type PostFact = FactOf<'post'>
 type Lists = Pick<Snapshot, 'posts' | 'threads'>
@@ -21,7 +22,12 @@ export interface Kept extends Lists {
 }
 
 /** `earlier` is the ledger before this read, and `facts` is the ledger with what the read turned up. */
-export function withoutExcess(live: Lists, earlier: Fact[], facts: Fact[], trust: Trust): Kept {
+export function withoutExcess(
+  live: Lists & Pick<Snapshot, 'events'>,
+  earlier: Fact[],
+  facts: Fact[],
+  trust: Trust,
+): Kept {
   const stored = factsOf(facts, 'post')
   const marked = new Set(factsOf(facts, 'outsider').map(({ by }) => by.id))
   const byOutsider = ({ author, edited }: Post): boolean =>
@@ -30,15 +36,17 @@ export function withoutExcess(live: Lists, earlier: Fact[], facts: Fact[], trust
   // have posted, that holds only for posts that were stored as someone else's.
   const others = new Set(
     factsOf(earlier, 'post').flatMap(({ post }) =>
-      marked.has(post.author.id) ? [] : postKey(post),
+      marked.has(post.author.id) || trust.isOutsider(post.author) ? [] : postKey(post),
     ),
   )
   const orphaned = (post: Post): boolean =>
     isGhost(post.author) && marked.size > 0 && !others.has(postKey(post))
 
+  const theirs = inOrder(stored.filter(({ post }) => byOutsider(post)))
   const kept = new Set<Fact>([
     ...fewVersions(stored.filter(({ post }) => !byOutsider(post) && !orphaned(post))),
-    ...fewPosts(stored.filter(({ post }) => byOutsider(post))),
+    ...fewPosts(theirs),
+    ...obeyed(theirs, deedsOf(facts, live.events)),
   ])
   const keys = new Set([...kept].map((fact) => postKey((fact as PostFact).post)))
   const posts = live.posts.filter((post) => {
@@ -70,15 +78,40 @@ function inOrder(facts: PostFact[]): PostFact[] {
   return facts.toSorted((a, b) => a.at - b.at || a.post.id - b.post.id)
 }
 
-function fewPosts(facts: PostFact[]): PostFact[] {
+function fewPosts(sorted: PostFact[]): PostFact[] {
   const addressing = ({ post }: PostFact): boolean => !!(post.starts || post.mentions)
-  const sorted = inOrder(facts)
   const toBots = sorted.filter(addressing)
   return [
     ...toBots.slice(0, MAX_OUTSIDER_POSTS),
     ...toBots.slice(-MAX_OUTSIDER_POSTS),
     ...sorted.filter((fact) => !addressing(fact)).slice(0, MAX_OUTSIDER_POSTS),
   ]
+}
+
+/** Everything that may have lifted an obstacle or approved. */
+function deedsOf(facts: Fact[], events: Snapshot['events']): Deed[] {
+  const posts = factsOf(facts, 'post').map(({ post }) => post)
+  const threads = new Map(posts.map((post) => [postKey(post), post.thread]))
+  return [
+    ...events.filter(({ kind }) => kind === 'unlabeled' || kind === 'dismissed'),
+    ...factsOf(facts, 'resolution'),
+    ...factsOf(facts, 'deletion').map(({ by, post, seenAt = Infinity }) => {
+      return { by, at: seenAt, thread: threads.get(post) }
+    }),
+    ...posts.flatMap(({ edited, thread }) => (edited ? { ...edited, thread } : [])),
+    ...posts.flatMap(({ state, author: by, at }) => (state === 'approved' ? { by, at } : [])),
+  ]
+}
+
+/** The posts that a bot may have acted on. Without them, it would seem to have acted by itself. */
+function obeyed(sorted: PostFact[], deeds: Deed[]): PostFact[] {
+  return deeds.flatMap(({ by, at, thread }) => {
+    if (!by || !isApp(by)) return []
+    const asks = ({ post, at: written }: PostFact): boolean =>
+      written <= at && ((!!thread && post.thread === thread) || addresses(post, by))
+    const order = sorted.findLast((fact) => !fact.post.asks?.[0] && asks(fact))
+    return [sorted.findLast(asks) ?? [], order ?? []].flat()
+  })
 }
 
 /** Keeps each post's original texts, its latest ones, and each editor's last of every kind. */

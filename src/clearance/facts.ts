@@ -164,7 +164,8 @@ export function policyOver(pull: Pull, facts: Fact[], current: Governing): Gover
 /** Whether forgetting this post could change a decision. */
 export function worthKeeping(post: Post): boolean {
   if (post.kind === 'check') return post.reading.type === 'finding'
-  if (post.kind === 'review' || post.kind === 'inline') return true
+  // A plain reply counts too, because a bot may act on it.
+  if (post.kind !== 'comment') return true
   const { reading, starts, mentions, command } = post
   if (reading.type !== 'none' || reading.wrapper || reading.declined) return true
   return !!(starts || command || mentions)

@@ -1,5 +1,5 @@
 /** What a pull request that closed unmerged passes on to the next one with the same work. */
-import { GHOST } from './account.ts'
+import { GHOST, isGhost } from './account.ts'
 import type { Case } from './case.ts'
 import type { LeftBehind, Leftover } from './facts.ts'
 import { standingHolds } from './gates/hold.ts'
@@ -36,6 +36,8 @@ export function leftBehind(c: Case): LeftBehind {
 function ownLeftovers(c: Case): Omit<Leftover, 'from' | 'url'>[] {
   const { labels, pull } = c.snapshot
   const { createdAt } = pull
+  // An outsider can open a pull request from a maintainer's branch, object, and delete their account.
+  const planted = !pull.fork && isGhost(pull.author)
   const open = new Set(c.open.map(({ record }) => record.key))
   const applied = standingLabels(c).map((entry) => entry.applied)
   // A label can show before the timeline says who applied it.
@@ -55,7 +57,7 @@ function ownLeftovers(c: Case): Omit<Leftover, 'from' | 'url'>[] {
       return { kind: 'changes', key: `changes:${record?.key}`, at, text, source: by } as const
     }),
     ...openFindings({ ...c, unpushed: true }, c.threads)
-      .filter(({ counts, severe }) => counts && severe)
+      .filter(({ counts, severe, by }) => counts && severe && !(planted && isGhost(by)))
       .map((finding) => {
         const { by: source, at, record, severity, title } = finding
         const text = `${source.login}'s ${severity} finding "${title}"`

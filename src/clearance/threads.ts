@@ -28,7 +28,8 @@ export class Threads {
       if (!trust.onAuthorsSide(rebuttal.by)) return
       this.#rebuttals.set(thread, [...(this.#rebuttals.get(thread) ?? []), rebuttal])
     }
-    for (const { post } of records.values()) {
+    for (const { post, live } of records.values()) {
+      if (!live && post.kind === 'reply' && post.reading.type === 'none') continue
       if (post.thread && !trust.isOutsider(post.author)) insiders.add(post.thread)
       if (post.kind !== 'reply' || !post.thread) continue
       rebut(post.thread, { by: post.author, at: post.at, text: post.excerpt ?? null })

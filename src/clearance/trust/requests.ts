@@ -1,5 +1,5 @@
 /** Bots do what they are told. This finds who last told a bot to do something. */
-import { type BotName, botNamed, REVIEWERS } from '../../reviewers/index.ts'
+import { botNamed, REVIEWERS } from '../../reviewers/index.ts'
 import type { Account } from '../account.ts'
 import { type PostRecord, writtenAt } from '../records.ts'
 import type { Post } from '../snapshot.ts'
@@ -14,21 +14,23 @@ export interface Request {
 export class Requests {
   readonly #mentions: Post[] = []
   readonly #replies = new Map<number, Post[]>()
+  readonly #reviews: Post[] = []
 
   constructor(records: Iterable<PostRecord>) {
     for (const { versions, post } of records) {
       this.#mentions.push(...versions.filter(({ mentions, starts }) => mentions || starts))
+      if (post.kind === 'review' && post.state !== 'commented') this.#reviews.push(post)
       if (post.kind !== 'reply' || !post.thread) continue
       const replies = this.#replies.get(post.thread) ?? []
       this.#replies.set(post.thread, replies)
-      replies.push(post)
+      replies.push(...versions)
     }
   }
 
   /** Oldest first. With `thread`, each reply in that thread counts as addressed to the bot. */
   to(app: Account, thread?: number | null): Request[] {
     const bot = botNamed(app.login)
-    const addressed = this.#mentions.filter((post) => addresses(post, app, bot))
+    const addressed = this.#mentions.filter((post) => addresses(post, app))
     return [...addressed, ...(this.#replies.get(thread ?? 0) ?? [])]
       .sort((a, b) => writtenAt(a) - writtenAt(b) || a.id - b.id)
       .map((post) => ({
@@ -37,10 +39,17 @@ export class Requests {
         forReview: !!bot && !!post.asks?.includes(bot),
       }))
   }
+
+  /** When the App last approved or requested changes before `at`, or 0. */
+  lastVerdict(app: Account, at: number): number {
+    const earlier = this.#reviews.filter((post) => post.author.id === app.id && post.at < at)
+    return Math.max(0, ...earlier.map((post) => post.at))
+  }
 }
 
-function addresses({ mentions = [], starts }: Post, app: Account, bot: BotName | null): boolean {
+export function addresses({ mentions = [], starts }: Post, app: Account): boolean {
   if (mentions.includes('*')) return true
+  const bot = botNamed(app.login)
   if (bot) {
     const named = mentions.some((mention) => REVIEWERS[bot].handles.includes(mention.slice(1)))
     return named || !!starts?.includes(bot)

@@ -27,6 +27,8 @@ export interface Deed {
 
 /** For this long after a comment addressed to it, a bot is taken to act for that comment's writer. */
 const ON_REQUEST = 30 * 60_000
+/** A bot obeys within this time, so a push or a later comment does not cancel so fresh an order. */
+const OBEYS_WITHIN = 60_000
 /** Accounts under which a review bot writes code. */
 const CODING_ACCOUNTS = new Map<string, BotName>([['copilot-swe-agent[bot]', 'copilot']])
 
@@ -92,19 +94,19 @@ export class Trust {
   /** The last comment addressed to a bot shortly before it acted. */
   requestBehind({ by, at, notBefore = at, thread }: Deed): Request | undefined {
     if (!by || !isApp(by)) return undefined
-    const last = this.#requests
-      .to(by, thread)
-      .findLast(
-        (request) => request.at <= at && !sameActor(request.by, by) && !this.isUs(request.by),
-      )
+    const last = this.#requestsTo(by, at, thread).at(-1)
     return last && last.at >= notBefore - ON_REQUEST ? last : undefined
   }
 
   /** Who told a bot to approve, if they could not vouch for the change themselves. */
   orderedApproval(bot: Account, at: number, headAt: number): Account | null {
-    const request = this.requestBehind({ by: bot, at })
-    const ordered = request && request.at >= headAt && !request.forReview
-    return ordered && !this.may('lift', request.by) ? request.by : null
+    const orders = ({ by, forReview }: Request): boolean => !forReview && !this.may('lift', by)
+    const last = this.requestBehind({ by: bot, at })
+    if (!last || (!last.forReview && !orders(last))) return null
+    if (last.at >= headAt && orders(last)) return last.by
+    const since = Math.max(at - OBEYS_WITHIN, this.#requests.lastVerdict(bot, at))
+    const fresh = this.#requestsTo(bot, at).filter((request) => request.at > since)
+    return fresh.findLast(orders)?.by ?? null
   }
 
   /** Whether a later word from a finding's source may withdraw that finding. */
@@ -245,6 +247,12 @@ export class Trust {
       case 'ci-reporter':
         return account.login === 'github-actions[bot]' || this.listed(ci.reporters, account)
     }
+  }
+
+  #requestsTo(bot: Account, until: number, thread?: number | null): Request[] {
+    return this.#requests
+      .to(bot, thread)
+      .filter(({ by, at }) => at <= until && !sameActor(by, bot) && !this.isUs(by))
   }
 
   #isShared(account: Account): boolean {
