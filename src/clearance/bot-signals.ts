@@ -17,7 +17,7 @@ import type { Ledger } from './facts.ts'
 import type { Heads } from './heads.ts'
 import type { Finding } from './raised.ts'
 import { type PostRecord, untouched, writtenAt } from './records.ts'
-import type { Post, Snapshot } from './snapshot.ts'
+import type { Account, Post, Snapshot } from './snapshot.ts'
 import type { Trust } from './trust/trust.ts'
 
 export interface BotContext {
@@ -207,9 +207,16 @@ function textSignal(
   const placement = named ?? placeUnnamed(since, heads, load)
   // An edit that leaves the verdict as it was is no new answer.
   const signal: Signal = { ...base, ...placement, at: since, kind: 'clean' }
-  const teller =
-    post.state === 'approved' && trust.orderedApproval(post.author, post.at, placed.head.at)
+  const teller = tellerOf(post, placed.head.at, trust)
   if (untouched(post) && !teller) return signal
   const why = teller ? `when ${teller.login} told it to approve` : edited
   return { ...signal, certain: false, status: 'ignored', why }
+}
+
+/** Who made the bot say this. A bot that chats can be told to post its own clean sentence. */
+function tellerOf(post: Post, headAt: number, trust: Trust): Account | null {
+  const teller = trust.orderedApproval(post.author, post.at, headAt)
+  if (post.state === 'approved') return teller
+  const dictated = teller && post.kind === 'comment' && !post.edited && trust.onAuthorsSide(teller)
+  return dictated ? teller : null
 }

@@ -6,6 +6,7 @@ import { chunks, type Db, type PullKey, type Write } from './db.ts'
 import { isPull, type PullRow } from './pulls.ts'
 import { type Address, noteRepo, type Repo } from './repos.ts'
 import { facts, judgements, lookups, pulls, repos } from './schema.ts'
+import { addWork } from './work.ts'
 
 interface Looked {
   key: string
@@ -36,6 +37,14 @@ export async function openDossier(
     noteRepo(db, address, now),
     ...addFacts(db, key, inbox.map(boundFact)),
   ]
+  // Indexed before GitHub is read, so that a successor finds this one even during an outage.
+  writes.push(
+    ...addWork(
+      db,
+      key,
+      factsOf(inbox, 'head').map(({ sha }) => sha),
+    ),
+  )
   if (headSha) {
     writes.push(
       db
