@@ -1,7 +1,7 @@
 import type { Env } from './env.ts'
 import { app } from './http/app.ts'
 import { runJobs } from './jobs/index.ts'
-import { servicesOf } from './services.ts'
+import { servicesOf } from './services/services.ts'
 
 export { PullCoordinator } from './coordinator/object.ts'
 

@@ -1,11 +1,11 @@
 /** Judges a merge by what was known when it happened. */
-import { caseOf } from './case.ts'
+import { contextOf } from './context.ts'
 import { decide } from './decide.ts'
-import type { Gate, GateId, Governing } from './decision.ts'
-import { type Fact, factsOf, type Ledger } from './facts.ts'
-import { passes } from './gates/outcome.ts'
-import type { Finding } from './raised.ts'
-import type { Snapshot } from './snapshot.ts'
+import type { ActivePolicy, Gate, GateId } from './decision.ts'
+import type { Finding } from './findings/raised.ts'
+import { passes } from './gates/support/result.ts'
+import { type Fact, factsOf, type Ledger } from './inputs/facts.ts'
+import type { Snapshot } from './inputs/snapshot.ts'
 
 export interface MergeJudgement {
   outcome: 'cleared' | 'overridden' | 'raced' | 'around'
@@ -19,7 +19,11 @@ const MOOT: GateId[] = ['ready', 'mergeable', 'settle']
 /** What can overtake our own merge: a label, a hold, a review, or a change of base. */
 const RACES: GateId[] = ['labels', 'hold', 'approval', 'findings']
 
-export function judgeMerge(policy: Governing, snapshot: Snapshot, ledger: Ledger): MergeJudgement {
+export function judgeMerge(
+  policy: ActivePolicy,
+  snapshot: Snapshot,
+  ledger: Ledger,
+): MergeJudgement {
   const mergedAt = snapshot.pull.merged?.at ?? 0
   const then = rewind(snapshot, ledger.facts, mergedAt)
   const ours = factsOf(ledger.facts, 'merge')[0]
@@ -45,9 +49,9 @@ export function judgeMerge(policy: Governing, snapshot: Snapshot, ledger: Ledger
   return { outcome: failing[0] ? 'raced' : success, failing, open_threads }
 }
 
-export function lateFindings(policy: Governing, snapshot: Snapshot, ledger: Ledger): Finding[] {
+export function lateFindings(policy: ActivePolicy, snapshot: Snapshot, ledger: Ledger): Finding[] {
   const mergedAt = snapshot.pull.merged?.at ?? Infinity
-  const { raised } = caseOf(policy, snapshot, ledger, mergedAt)
+  const { raised } = contextOf(policy, snapshot, ledger, mergedAt)
   return raised.filter((finding) => finding.counts && finding.at > mergedAt)
 }
 

@@ -1,27 +1,27 @@
 /** Whether Clearhead itself merges this pull request once it is cleared. None of this is a gate. */
 import { type MergeRule, matchesBranch } from '../policy/index.ts'
-import type { Case } from './case.ts'
-import { earliest } from './gates/outcome.ts'
-import { count, list, sentence, when } from './words.ts'
+import { count, list, sentence, when } from '../text/words.ts'
+import type { GateContext } from './context.ts'
+import { earliest } from './gates/support/result.ts'
 
 export interface AutoMerge {
   eligible: boolean
   reason: string
-  lookAt?: number | null
+  nextPassAt?: number | null
   /** Only GitHub's refusal is in the way. */
   retry?: boolean
 }
 
 const no = (reason: string): AutoMerge => ({ eligible: false, reason })
 
-export function autoMerge(c: Case): AutoMerge {
+export function autoMerge(c: GateContext): AutoMerge {
   const { mode } = c.policy
   if (mode !== 'merge') return no(`The mode is ${mode}, so Clearhead merges nothing.`)
   const allowed = c.override ? { eligible: true, reason: 'An owner overrode it.' } : byPolicy(c)
   return (allowed.eligible && hazard(c)) || allowed
 }
 
-function byPolicy(c: Case): AutoMerge {
+function byPolicy(c: GateContext): AutoMerge {
   const { rules, audited_decisions } = c.policy.merge
   if (c.ledger.judged < audited_decisions) {
     return no(
@@ -39,11 +39,11 @@ function byPolicy(c: Case): AutoMerge {
   const why = tried.map(({ rule, misses }) => ` "${rule.name}" needs ${list(misses)}.`).join('')
   return {
     ...no(`No rule in merge.rules matches.${why}`),
-    lookAt: earliest(tried.map((t) => t.lookAt)),
+    nextPassAt: earliest(tried.map((t) => t.nextPassAt)),
   }
 }
 
-function unmet(rule: MergeRule, c: Case): { misses: string[]; lookAt: number | null } {
+function unmet(rule: MergeRule, c: GateContext): { misses: string[]; nextPassAt: number | null } {
   const { pull, labels, files } = c.snapshot
   const sized = rule.max_lines !== undefined || rule.max_files !== undefined
   const present = labels.map((label) => label.toLowerCase())
@@ -63,11 +63,19 @@ function unmet(rule: MergeRule, c: Case): { misses: string[]; lookAt: number | n
     sized && files.length > pull.changedFiles && 'a size that GitHub states correctly',
     young && `a head ${rule.min_age_minutes} minutes old (at ${when(oldAt)})`,
   ]
-  return { misses: misses.filter((miss) => typeof miss === 'string'), lookAt: young ? oldAt : null }
+  return {
+    misses: misses.filter((miss) => typeof miss === 'string'),
+    nextPassAt: young ? oldAt : null,
+  }
 }
 
 /** What makes a merge unsafe or futile although the policy allows it. */
-function hazard({ snapshot: { pull, events }, ledger, heads, trust }: Case): AutoMerge | null {
+function hazard({
+  snapshot: { pull, events },
+  ledger,
+  heads,
+  trust,
+}: GateContext): AutoMerge | null {
   const numbers = (all: number[]): string => list(all.map((number) => `#${number}`))
   if (pull.below === 'unknown') {
     return no('It is in a stack that Clearhead cannot read whole, so a person must merge it.')

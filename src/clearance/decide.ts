@@ -1,18 +1,18 @@
 /** Pure: the same inputs give the same decision, here, on the command line and in a replay. */
 import { excerpt } from '../text/quote.ts'
+import { iso, list } from '../text/words.ts'
 import { type AutoMerge, autoMerge } from './auto-merge.ts'
-import { type Case, caseOf } from './case.ts'
+import { pendingCommands } from './commands/pending.ts'
+import { contextOf, type GateContext } from './context.ts'
 import {
+  type ActivePolicy,
   type Decision,
   GATE_IDS,
   type Gate,
   type GateId,
-  type Governing,
   type Plan,
   type State,
 } from './decision.ts'
-import { evidenceOf } from './evidence.ts'
-import { type Ledger, policyOver } from './facts.ts'
 import { approvalGate } from './gates/approval.ts'
 import { bodyGate } from './gates/body.ts'
 import { ciGate } from './gates/ci.ts'
@@ -21,19 +21,19 @@ import { findingsGate } from './gates/findings.ts'
 import { holdGate } from './gates/hold.ts'
 import { labelsGate } from './gates/labels.ts'
 import { mergeableGate } from './gates/mergeable.ts'
-import { earliest, type Outcome, pass, passes, wait } from './gates/outcome.ts'
-import { awaitingPerson } from './gates/person.ts'
 import { policyGate } from './gates/policy.ts'
 import { readyGate } from './gates/ready.ts'
 import { roundsGate } from './gates/rounds.ts'
 import { secondReadGate } from './gates/second-read.ts'
 import { settleGate } from './gates/settle.ts'
-import { pendingOrders } from './orders.ts'
-import { writtenAt } from './records.ts'
-import type { Snapshot } from './snapshot.ts'
-import { iso, list } from './words.ts'
+import { awaitingPerson } from './gates/support/person.ts'
+import { earliest, type GateResult, pass, passes, wait } from './gates/support/result.ts'
+import { type Ledger, policyOver } from './inputs/facts.ts'
+import { writtenAt } from './inputs/records.ts'
+import type { Snapshot } from './inputs/snapshot.ts'
+import { evidenceOf } from './status/evidence.ts'
 
-type Outcomes = Record<GateId, Outcome>
+type Outcomes = Record<GateId, GateResult>
 
 export const WAIVABLE: readonly GateId[] = [
   'body',
@@ -47,12 +47,12 @@ export const WAIVABLE: readonly GateId[] = [
 const POST_LAG = 120_000
 
 export function decide(
-  policy: Governing,
+  policy: ActivePolicy,
   snapshot: Snapshot,
   ledger: Ledger,
   now: number,
 ): Decision {
-  const c = caseOf(policyOver(snapshot.pull, ledger.facts, policy), snapshot, ledger, now)
+  const c = contextOf(policyOver(snapshot.pull, ledger.facts, policy), snapshot, ledger, now)
   const auto = autoMerge(c)
   const { outcomes, waived } = snapshot.overflow ? refusal(c) : runGates(c, auto)
   const gates = GATE_IDS.map((id): Gate => {
@@ -79,9 +79,9 @@ export function decide(
   }
 }
 
-function runGates(c: Case, auto: AutoMerge): { outcomes: Outcomes; waived: GateId[] } {
+function runGates(c: GateContext, auto: AutoMerge): { outcomes: Outcomes; waived: GateId[] } {
   const waived: GateId[] = []
-  const waive = (id: GateId, outcome: Outcome): Outcome => {
+  const waive = (id: GateId, outcome: GateResult): GateResult => {
     if (!c.override || passes(outcome)) return outcome
     waived.push(id)
     return pass(`Waived by ${c.override.by.login}'s override. ${outcome.reason}`)
@@ -118,20 +118,20 @@ function runGates(c: Case, auto: AutoMerge): { outcomes: Outcomes; waived: GateI
 }
 
 /** No gate is judged on part of a list. */
-function refusal(c: Case): { outcomes: Outcomes; waived: GateId[] } {
+function refusal(c: GateContext): { outcomes: Outcomes; waived: GateId[] } {
   const unjudged = wait('Not judged: the pull request is too large to read whole.', 'See "ready".')
   const outcomes = Object.fromEntries(GATE_IDS.map((id) => [id, unjudged])) as Outcomes
   return { outcomes: { ...outcomes, ready: readyGate(c) }, waived: [] }
 }
 
-function stateOf({ pull }: Snapshot, outcomes: Outcome[]): State {
+function stateOf({ pull }: Snapshot, outcomes: GateResult[]): State {
   if (pull.state !== 'open') return pull.state
   if (outcomes.some((outcome) => outcome.escalates)) return 'escalated'
   if (outcomes.some((outcome) => outcome.status === 'fail')) return 'blocked'
   return outcomes.every(passes) ? 'cleared' : 'waiting'
 }
 
-function planOf(c: Case, state: State, outcomes: Outcomes, auto: AutoMerge): Plan {
+function planOf(c: GateContext, state: State, outcomes: Outcomes, auto: AutoMerge): Plan {
   const all = c.snapshot.pull.state === 'open' ? Object.values(outcomes) : []
   const unseen = [...c.records.values()].some(
     ({ live, deletion, post }) =>
@@ -142,7 +142,7 @@ function planOf(c: Case, state: State, outcomes: Outcomes, auto: AutoMerge): Pla
       c.now - writtenAt(post) < POST_LAG,
   )
   return {
-    lookAt: earliest([auto.lookAt, ...all.map((outcome) => outcome.lookAt)]),
+    nextPassAt: earliest([auto.nextPassAt, ...all.map((outcome) => outcome.nextPassAt)]),
     lagging: unseen || c.pusherUnknown || all.some((outcome) => outcome.lagging),
     pollSince: earliest(all.map((outcome) => outcome.pollSince)),
     passingSince: outcomes.settle.passingSince ?? null,
@@ -150,7 +150,7 @@ function planOf(c: Case, state: State, outcomes: Outcomes, auto: AutoMerge): Pla
     question: all.find((outcome) => outcome.question)?.question ?? null,
     updateBranch: all.some((outcome) => outcome.updateBranch),
     // A command that has not been answered yet may be a hold.
-    merge: state === 'cleared' && (auto.eligible || !!auto.retry) && !pendingOrders(c)[0],
+    merge: state === 'cleared' && (auto.eligible || !!auto.retry) && !pendingCommands(c)[0],
     checks: outcomes.ci.checks ?? { matter: null, awaited: [] },
     obstacles: all.flatMap((outcome) => outcome.obstacles ?? []),
     notices: all.flatMap((outcome) => outcome.notices ?? []),

@@ -2,8 +2,8 @@
 import type { Policy } from '../policy/index.ts'
 import type { BotName } from '../reviewers/index.ts'
 import type { Severity } from '../reviewers/types.ts'
-import type { Account } from './account.ts'
-import type { HeadSource } from './facts.ts'
+import type { Account } from './inputs/account.ts'
+import type { HeadSource } from './inputs/facts.ts'
 
 export const GATE_IDS = [
   'policy',
@@ -27,7 +27,7 @@ export type State = (typeof STATES)[number]
 export type Lane = 'internal' | 'external'
 
 /** The policy that governs. While the file is broken, `policy` is the last valid one. */
-export interface Governing {
+export interface ActivePolicy {
   policy: Policy
   problem: string | null
 }
@@ -110,7 +110,7 @@ export interface Notice {
 /** What the coordinator should do about a decision. */
 export interface Plan {
   /** When time alone will change the decision. */
-  lookAt: number | null
+  nextPassAt: number | null
   /** GitHub has not caught up with itself: look again shortly. */
   lagging: boolean
   /** Since when a reaction has been awaited. */

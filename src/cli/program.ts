@@ -1,11 +1,11 @@
 /** Declares the commands. Each one's code is imported only when it runs, to start fast. */
 import { Argument, Command, CommanderError, Option } from 'commander'
 import { TEMPLATES } from '../policy/templates.ts'
-import { anchor, duration } from './arguments.ts'
-import { EXIT, EXIT_HELP, messageOf } from './exit.ts'
-import type { Io } from './io.ts'
-import { PACKAGE } from './own-package.ts'
-import { safe } from './render.ts'
+import { PACKAGE } from './local/own-package.ts'
+import { anchor, duration } from './terminal/arguments.ts'
+import { EXIT, EXIT_HELP, messageOf } from './terminal/exit.ts'
+import type { Io } from './terminal/io.ts'
+import { safe } from './terminal/render.ts'
 
 type Load<Options> = () => Promise<{
   run(io: Io, options: Options, ...operands: (string | undefined)[]): Promise<number>

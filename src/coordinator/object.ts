@@ -1,8 +1,8 @@
 import { DurableObject } from 'cloudflare:workers'
 import type { Env } from '../env.ts'
-import { servicesOf } from '../services.ts'
-import { Coordinator } from './coordinator.ts'
-import type { PullHandle, Report, Wake } from './wake.ts'
+import { servicesOf } from '../services/services.ts'
+import type { PullHandle, Report, Wake } from '../services/wake.ts'
+import { Coordinator } from './pull/coordinator.ts'
 
 /** How long a refresh waits for its pass. */
 const PATIENCE = 45_000

@@ -1,8 +1,9 @@
 /** What a GitHub token may see. GitHub is asked every time, so lost access ends at once. */
-import { GitHub } from '../github/client.ts'
-import { isRefusal } from '../github/errors.ts'
-import { type Repo, readRepo } from '../ledger/repos.ts'
-import type { Services } from '../services.ts'
+
+import { type Repo, readRepo } from '../db/repos.ts'
+import { GitHub } from '../github/client/client.ts'
+import { isRefusal } from '../github/client/errors.ts'
+import type { Services } from '../services/services.ts'
 import { refuse } from './context.ts'
 
 export type RepoAccess = 'admin' | 'write' | 'read'

@@ -1,6 +1,6 @@
 import { Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
-import { messageOf, servicesOf } from '../services.ts'
+import { messageOf, servicesOf } from '../services/services.ts'
 import { api, describeApi } from './api/index.ts'
 import type { AppEnv } from './context.ts'
 import { health } from './health.ts'

@@ -1,8 +1,8 @@
 import { Hono } from 'hono'
-import { toPkcs8 } from '../github/app.ts'
-import { commit } from '../ledger/db.ts'
-import * as schema from '../ledger/schema.ts'
-import { messageOf, type Services } from '../services.ts'
+import { commit } from '../db/db.ts'
+import * as schema from '../db/schema.ts'
+import { toPkcs8 } from '../github/client/app.ts'
+import { messageOf, type Services } from '../services/services.ts'
 import type { AppEnv } from './context.ts'
 
 const REQUIRED = ['GITHUB_APP_ID', 'GITHUB_PRIVATE_KEY', 'GITHUB_WEBHOOK_SECRET'] as const

@@ -2,16 +2,16 @@ import { verify } from '@octokit/webhooks-methods'
 import { Hono } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { ZodError } from 'zod'
-import { messageOf } from '../services.ts'
+import { messageOf } from '../services/services.ts'
 import { receive } from '../webhook/receive.ts'
 import { type AppEnv, refuse } from './context.ts'
 
 /** GitHub sends nothing larger. */
-const MOST_BYTES = 25 * 1024 * 1024
+const MAX_BYTES = 25 * 1024 * 1024
 
 export const webhook = new Hono<AppEnv>().post(
   '/',
-  bodyLimit({ maxSize: MOST_BYTES, onError: () => refuse(413, 'The body is over 25 MB.') }),
+  bodyLimit({ maxSize: MAX_BYTES, onError: () => refuse(413, 'The body is over 25 MB.') }),
   async (c) => {
     const { services } = c.var
     const secret = services.settings.GITHUB_WEBHOOK_SECRET

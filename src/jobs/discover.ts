@@ -1,13 +1,13 @@
 /** Keeps the list of repositories true, in case an installation's webhook was lost or came out of order. */
 import { and, eq, inArray, type SQL, sql } from 'drizzle-orm'
-import type { Budget } from '../github/client.ts'
-import { OutOfRequests } from '../github/errors.ts'
-import { readCursor, saveCursor } from '../ledger/cursors.ts'
-import { commit, type Db, type Write } from '../ledger/db.ts'
-import { markDue } from '../ledger/pulls.ts'
-import { saveRepos } from '../ledger/repos.ts'
-import { repos } from '../ledger/schema.ts'
-import { messageOf, type Services } from '../services.ts'
+import { readCursor, saveCursor } from '../db/cursors.ts'
+import { commit, type Db, type Write } from '../db/db.ts'
+import { markDue } from '../db/pulls.ts'
+import { saveRepos } from '../db/repos.ts'
+import { repos } from '../db/schema.ts'
+import type { Budget } from '../github/client/client.ts'
+import { OutOfRequests } from '../github/client/errors.ts'
+import { messageOf, type Services } from '../services/services.ts'
 
 /** The installation in hand, its next page, and the repositories on its pages so far. */
 interface Cursor {

@@ -1,12 +1,12 @@
 /** Removes what is old and bulky, in one bounded transaction. The chain's links all stay. */
 import { and, eq, inArray, lt, lte, type SQL, sql } from 'drizzle-orm'
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
-import { DAY } from '../github/lookups.ts'
-import { readCursor } from '../ledger/cursors.ts'
-import { commit, type Write } from '../ledger/db.ts'
-import { blobs, claims, cursors, facts, lookups, pulls, receipts } from '../ledger/schema.ts'
-import { EXPIRING, RETENTION } from '../reports/chain.ts'
-import type { Services } from '../services.ts'
+import { readCursor } from '../db/cursors.ts'
+import { commit, type Write } from '../db/db.ts'
+import { blobs, claims, cursors, facts, lookups, pulls, receipts } from '../db/schema.ts'
+import { DAY } from '../github/client/lookups.ts'
+import { EXPIRING, RETENTION } from '../receipts/chain.ts'
+import type { Services } from '../services/services.ts'
 
 interface Cursor {
   ranAt: number

@@ -1,9 +1,10 @@
 /** The cron trigger. Its jobs share one invocation's allowance, and one's failure stops no other. */
-import { wakeDue } from '../coordinator/fan-out.ts'
-import type { Budget } from '../github/client.ts'
-import { OutOfRequests } from '../github/errors.ts'
-import { seal } from '../ledger/seal.ts'
-import { messageOf, REQUESTS_PER_INVOCATION, type Services } from '../services.ts'
+
+import { seal } from '../db/seal.ts'
+import type { Budget } from '../github/client/client.ts'
+import { OutOfRequests } from '../github/client/errors.ts'
+import { wakeDue } from '../services/fan-out.ts'
+import { messageOf, REQUESTS_PER_INVOCATION, type Services } from '../services/services.ts'
 import { discover } from './discover.ts'
 import { expire } from './expire.ts'
 import { redeliver } from './redeliver.ts'

@@ -1,8 +1,9 @@
 /** GitHub never retries a failed delivery by itself, and some facts are in no other place. */
-import type { Budget } from '../github/client.ts'
-import { isRefusal } from '../github/errors.ts'
-import { readCursor, saveCursor } from '../ledger/cursors.ts'
-import type { Services } from '../services.ts'
+
+import { readCursor, saveCursor } from '../db/cursors.ts'
+import type { Budget } from '../github/client/client.ts'
+import { isRefusal } from '../github/client/errors.ts'
+import type { Services } from '../services/services.ts'
 
 interface Delivery {
   id: string

@@ -1,16 +1,16 @@
 /** Finds the pull requests that we never heard of, or that changed unseen. It only wakes them. */
 import { and, eq, gt, gte, inArray, lt, lte, sql } from 'drizzle-orm'
-import { MOST_WAKES, wakeNumbers } from '../coordinator/fan-out.ts'
-import type { Budget } from '../github/client.ts'
-import { GitHubError, OutOfRequests } from '../github/errors.ts'
-import { Lookups } from '../github/lookups.ts'
-import { policyFileOf, resolvePolicy } from '../github/policy-file.ts'
-import { type Page, policyFields, type RawPolicy } from '../github/pull-query.ts'
-import { readCursor, saveCursor } from '../ledger/cursors.ts'
-import { markDue, OPEN } from '../ledger/pulls.ts'
-import { type Address, addressOf, type Repo, updateInstallation } from '../ledger/repos.ts'
-import { pulls, repos } from '../ledger/schema.ts'
-import { messageOf, type Services } from '../services.ts'
+import { readCursor, saveCursor } from '../db/cursors.ts'
+import { markDue, OPEN } from '../db/pulls.ts'
+import { type Address, addressOf, type Repo, updateInstallation } from '../db/repos.ts'
+import { pulls, repos } from '../db/schema.ts'
+import type { Budget } from '../github/client/client.ts'
+import { GitHubError, OutOfRequests } from '../github/client/errors.ts'
+import { Lookups } from '../github/client/lookups.ts'
+import { type Page, policyFields, type RawPolicy } from '../github/pull/query.ts'
+import { policyFileOf, resolvePolicy } from '../github/repo/policy-file.ts'
+import { MAX_WAKES, wakeNumbers } from '../services/fan-out.ts'
+import { messageOf, type Services } from '../services/services.ts'
 
 interface Cursor {
   repo: number
@@ -30,7 +30,7 @@ type Answer = {
 type Swept = Address & Partial<Pick<Repo, 'policyDigest' | 'knownSince'>>
 
 /** Each page costs a D1 query or two, and the cron's other jobs need their share of the 50. */
-const MOST_PAGES = 15
+const MAX_PAGES = 15
 const HOUR = 3_600_000
 
 const QUERY = `query Sweep($owner: String!, $repo: String!, $after: String) {
@@ -53,7 +53,7 @@ export async function sweep(services: Services, budget: Budget): Promise<void> {
     .from(repos)
     .where(and(gte(repos.id, cursor.repo), eq(repos.active, true), lte(repos.pausedUntil, now())))
     .orderBy(repos.id)
-    .limit(MOST_PAGES + 1)
+    .limit(MAX_PAGES + 1)
   const stopped = await sweepRepos(services, next, budget, cursor)
   if (stopped || cursor.repo) await saveCursor(db, 'sweep', stopped ?? { repo: 0, after: null })
 }
@@ -71,7 +71,7 @@ export async function sweepRepos(
     let after = from?.repo === repo.id ? from.after : null
     try {
       while (!paused.has(repo.installationId)) {
-        if (pages++ >= MOST_PAGES || wakes >= MOST_WAKES) return { repo: repo.id, after }
+        if (pages++ >= MAX_PAGES || wakes >= MAX_WAKES) return { repo: repo.id, after }
         const page = await sweepPage(services, budget, repo, after)
         wakes += page.woken
         after = page.after

@@ -5,15 +5,15 @@
  * the first one's issue, by a marker that names the period, before it opens its own.
  */
 import { and, eq, gt, lte, notExists, sql } from 'drizzle-orm'
-import type { Budget, GitHub } from '../github/client.ts'
-import { DAY, Lookups } from '../github/lookups.ts'
-import { governingPolicy, readPolicyFile } from '../github/policy-file.ts'
-import { takeClaim } from '../ledger/claims.ts'
-import { type Repo, updateRepo } from '../ledger/repos.ts'
-import { claims, repos } from '../ledger/schema.ts'
+import { takeClaim } from '../db/claims.ts'
+import { type Repo, updateRepo } from '../db/repos.ts'
+import { claims, repos } from '../db/schema.ts'
+import type { Budget, GitHub } from '../github/client/client.ts'
+import { DAY, Lookups } from '../github/client/lookups.ts'
+import { readActivePolicy, readPolicyFile } from '../github/repo/policy-file.ts'
 import { readAudit } from '../reports/audit.ts'
 import { auditIssue } from '../reports/audit-issue.ts'
-import type { Services } from '../services.ts'
+import type { Services } from '../services/services.ts'
 
 const WEEK = 7 * DAY
 const RETRY_AFTER = 3_600_000
@@ -64,7 +64,7 @@ async function report(services: Services, repo: Repo, budget: Budget): Promise<n
   const [from, until] = [repo.auditedAt ?? repo.knownSince, now()]
   // Read afresh: the stored policy is only as new as the last pull request.
   const file = await readPolicyFile(github, name)
-  const { policy } = await governingPolicy(github, new Lookups(now), name, file, repo.lastValid)
+  const { policy } = await readActivePolicy(github, new Lookups(now), name, file, repo.lastValid)
   if (policy.mode === 'observe') return until
 
   const since = repo.auditedAt === null ? from : from - OVERLAP

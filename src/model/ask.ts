@@ -1,9 +1,9 @@
 /** The second read: one question to an OpenAI-compatible endpoint. Its answer can only withhold. */
 import { z } from 'zod'
-import type { Opinion } from '../clearance/facts.ts'
-import { digest } from '../digest.ts'
-import type { Fetch } from '../github/client.ts'
+import type { ModelOpinion } from '../clearance/inputs/facts.ts'
+import type { Fetch } from '../github/client/client.ts'
 import { excerpt } from '../text/quote.ts'
+import { digest } from '../util/digest.ts'
 
 export interface Model {
   url: string
@@ -20,14 +20,14 @@ export interface Change {
 }
 
 export interface Answer {
-  opinion: Opinion | null
+  opinion: ModelOpinion | null
   failure: string | null
   /** The model said nothing, so asking again cannot turn a no into a yes. */
   retry: boolean
 }
 
 /** In characters: about 30,000 tokens. */
-export const MOST_DIFF = 120_000
+export const MAX_DIFF = 120_000
 
 const INSTRUCTIONS = `You are the second, independent reader of a pull request that is about to be merged with no person watching.
 The user message is one JSON object between two marker lines. It holds the title, the description, the results of the checks and the whole diff.

@@ -1,4 +1,4 @@
-import { isMap } from './fields.ts'
+import { isMap } from './parsing/fields.ts'
 import type { Policy } from './schema.ts'
 
 /** `written` is the child's file as it stands, which tells its own values from its defaults. */

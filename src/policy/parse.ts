@@ -1,7 +1,7 @@
 import type { z } from 'zod'
-import { type Failure, readYaml, type Yaml } from './document.ts'
+import { memoize } from '../util/memoize.ts'
 import { inherit } from './inherit.ts'
-import { memoize } from './memoize.ts'
+import { type Failure, readYaml, type Yaml } from './parsing/document.ts'
 import { type Policy, policySchema } from './schema.ts'
 
 export type ParsedPolicy = { ok: true; policy: Policy } | Failure

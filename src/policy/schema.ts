@@ -16,7 +16,7 @@ import {
   section,
   strict,
   text,
-} from './fields.ts'
+} from './parsing/fields.ts'
 
 /** A key with a default. Its description is what an editor shows. */
 const key = <T extends z.ZodType>(type: T, fallback: z.input<T>, description: string) =>

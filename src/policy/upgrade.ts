@@ -1,5 +1,5 @@
 /** Receipts and facts hold a policy as it was parsed then, without the keys that came later. */
-import { isMap } from './fields.ts'
+import { isMap } from './parsing/fields.ts'
 import { type Policy, policySchema } from './schema.ts'
 
 const DEFAULTS = policySchema.parse({})

@@ -1,10 +1,11 @@
 /** The weekly audit as an issue. Pure. */
-import { count, short } from '../clearance/words.ts'
+
 import { excerpt, inert } from '../text/quote.ts'
+import { count, short } from '../text/words.ts'
 import type { Audit, AuditedMerge } from './audit.ts'
 
 /** With the lengths below, this keeps the body inside GitHub's 65,536 characters. */
-const MOST_LINES = 15
+const MAX_LINES = 15
 
 const quoted = (text: string): string => inert(excerpt(text, 120))
 
@@ -34,9 +35,9 @@ export function auditIssue(audit: Audit): { title: string; body: string } | null
   const body = [
     `${count(total, 'merge')}, of which ${counts.cleared} cleared the gate.`,
     ...sections.flatMap(([heading, lines]) => {
-      const more = lines.length - MOST_LINES
+      const more = lines.length - MAX_LINES
       const shown = [
-        ...lines.slice(0, MOST_LINES),
+        ...lines.slice(0, MAX_LINES),
         ...(more > 0 ? [`And ${more} more, which the API's audit lists.`] : []),
       ]
       return [`### ${heading}`, shown.map((line) => `- ${line}`).join('\n')]

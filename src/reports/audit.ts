@@ -2,17 +2,17 @@
 import { and, count, desc, eq, gte, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { MergeJudgement } from '../clearance/after-merge.ts'
 import type { Gate } from '../clearance/decision.ts'
-import { iso, sentence } from '../clearance/words.ts'
-import type { Budget } from '../github/client.ts'
-import { GitHubError, isRefusal } from '../github/errors.ts'
-import type { ReceiptBody, ReceiptKind } from '../ledger/receipt.ts'
-import type { Repo } from '../ledger/repos.ts'
-import { receipts } from '../ledger/schema.ts'
+import type { Repo } from '../db/repos.ts'
+import { receipts } from '../db/schema.ts'
+import type { Budget } from '../github/client/client.ts'
+import { GitHubError, isRefusal } from '../github/client/errors.ts'
+import type { ReceiptBody, ReceiptKind } from '../receipts/format.ts'
 import type { Severity } from '../reviewers/types.ts'
-import type { Services } from '../services.ts'
+import type { Services } from '../services/services.ts'
+import { iso, sentence } from '../text/words.ts'
 import { type DirectPush, readDirectPushes } from './direct-pushes.ts'
 
-export type Outcome = MergeJudgement['outcome']
+export type MergeOutcome = MergeJudgement['outcome']
 
 export interface AuditedMerge {
   number: number
@@ -20,7 +20,7 @@ export interface AuditedMerge {
   sha: string
   merged_by: string
   merged_at: string
-  outcome: Outcome
+  outcome: MergeOutcome
   /** The gates that did not pass at that moment. */
   failing: Gate[]
   open_threads: number
@@ -41,7 +41,7 @@ export interface Audit {
   since: string
   until: string
   /** Of every merge in the period, listed or not. */
-  counts: Record<Outcome, number>
+  counts: Record<MergeOutcome, number>
   /** Those that need a look come first, then the newest. */
   merges: AuditedMerge[]
   direct_pushes: DirectPush[]
@@ -50,7 +50,7 @@ export interface Audit {
   incomplete: string[]
 }
 
-const MOST_LISTED = 500
+const MAX_LISTED = 500
 
 type Body<K extends ReceiptKind> = Extract<ReceiptBody, { kind: K }>
 
@@ -70,7 +70,7 @@ export async function readAudit(
       eq(receipts.kind, kind),
       isNotNull(receipts.body),
     )
-  const outcome = sql<Outcome>`body ->> 'outcome'`
+  const outcome = sql<MergeOutcome>`body ->> 'outcome'`
   const routine = sql`${outcome} = 'cleared' and not (body ->> 'admin' and body ->> 'open_threads')`
   const bodies = (kind: ReceiptKind, ...order: SQL[]) =>
     db
@@ -78,7 +78,7 @@ export async function readAudit(
       .from(receipts)
       .where(of(kind))
       .orderBy(...order, desc(receipts.at))
-      .limit(MOST_LISTED + 1)
+      .limit(MAX_LISTED + 1)
   const [tally, merges, late] = await db.batch([
     db
       .select({ outcome: outcome.as('outcome'), n: count().as('n') })
@@ -91,8 +91,8 @@ export async function readAudit(
 
   const incomplete: string[] = []
   const listed = <T>(rows: { body: string | null }[], what: string): T[] => {
-    if (rows.length > MOST_LISTED) incomplete.push(`Only ${MOST_LISTED} ${what} are listed.`)
-    return rows.slice(0, MOST_LISTED).map(({ body }) => JSON.parse(body as string) as T)
+    if (rows.length > MAX_LISTED) incomplete.push(`Only ${MAX_LISTED} ${what} are listed.`)
+    return rows.slice(0, MAX_LISTED).map(({ body }) => JSON.parse(body as string) as T)
   }
   let pushes: DirectPush[] = []
   try {

@@ -1,9 +1,10 @@
 /** What reached the default branch without a pull request. Only GitHub's activity list knows. */
-import { iso } from '../clearance/words.ts'
-import type { GitHub } from '../github/client.ts'
-import { GitHubError } from '../github/errors.ts'
-import { type Activity, slim } from '../github/history.ts'
-import type { Address } from '../ledger/repos.ts'
+
+import type { Address } from '../db/repos.ts'
+import type { GitHub } from '../github/client/client.ts'
+import { GitHubError } from '../github/client/errors.ts'
+import { type Activity, slim } from '../github/pull/history.ts'
+import { iso } from '../text/words.ts'
 
 export interface DirectPush {
   branch: string
@@ -15,7 +16,7 @@ export interface DirectPush {
 }
 
 /** For each kind of push. */
-const MOST_PAGES = 3
+const MAX_PAGES = 3
 
 /** Newest first. `whole` is false if there are more than it reads. */
 export async function readDirectPushes(
@@ -39,7 +40,7 @@ export async function readDirectPushes(
     for (let read = 1; ; read++) {
       entries.push(...page.data.filter(recent))
       if (!page.next || !page.data.every(recent)) break
-      if (read === MOST_PAGES) {
+      if (read === MAX_PAGES) {
         whole = false
         break
       }

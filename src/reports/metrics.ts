@@ -1,11 +1,11 @@
 /** A repository's metrics. D1 cuts each record down to a few fields, so that memory is bounded. */
 import { and, count, desc, eq, gte, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
-import { iso } from '../clearance/words.ts'
-import type { Db } from '../ledger/db.ts'
-import type { Repo } from '../ledger/repos.ts'
-import { judgements, receipts } from '../ledger/schema.ts'
-import type { Services } from '../services.ts'
-import { RETENTION } from './chain.ts'
+import type { Db } from '../db/db.ts'
+import type { Repo } from '../db/repos.ts'
+import { judgements, receipts } from '../db/schema.ts'
+import { RETENTION } from '../receipts/chain.ts'
+import type { Services } from '../services/services.ts'
+import { iso } from '../text/words.ts'
 import {
   type Agreement,
   agreementOf,
@@ -29,13 +29,13 @@ export interface Metrics extends Tally {
   reverts: number
 }
 
-const MOST_ROWS = 10_000
+const MAX_ROWS = 10_000
 
 export async function readMetrics(
   { db, now }: Services,
   repo: Repo,
   since: number,
-  most = MOST_ROWS,
+  most = MAX_ROWS,
 ): Promise<Metrics> {
   const until = now()
   const kept = until - RETENTION

@@ -1,15 +1,16 @@
 /** What a proposed policy would have decided, from the inputs of past decisions. No I/O. */
+
+import { DEPENDABOT } from '../clearance/change/dependabot.ts'
 import { decide } from '../clearance/decide.ts'
 import type { Decision, Gate, GateId, Lane, State, Verdict } from '../clearance/decision.ts'
-import { DEPENDABOT } from '../clearance/dependabot.ts'
-import { passes } from '../clearance/gates/outcome.ts'
+import { passes } from '../clearance/gates/support/result.ts'
 import { accountsToCheck, teamsOf } from '../clearance/trust/accounts.ts'
-import { usesReactions } from '../github/gather.ts'
-import { FORMAT, type Inputs, type ReceiptKind, unpack } from '../ledger/receipt.ts'
+import { usesReactions } from '../github/gather/gather.ts'
 import type { Policy } from '../policy/index.ts'
+import type { ReceiptLine } from '../receipts/chain.ts'
+import { FORMAT, type Inputs, type ReceiptKind, unpack } from '../receipts/format.ts'
+import { basisIn } from '../receipts/replay.ts'
 import { botNamed, botOfCheck } from '../reviewers/index.ts'
-import type { ReceiptLine } from './chain.ts'
-import { basisIn } from './replay.ts'
 
 interface Gist {
   state: State

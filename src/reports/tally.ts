@@ -1,12 +1,12 @@
 /** The arithmetic of the metrics. Pure. Every list that it takes is oldest first. */
 import { GATE_IDS, type GateId, type State } from '../clearance/decision.ts'
-import type { Outcome } from './audit.ts'
+import type { MergeOutcome } from './audit.ts'
 
 /** The little of a receipt that the metrics need. */
 export type Entry = { number: number; at: number } & (
   | { kind: 'decision'; state: State; rounds: number; waiting: GateId[]; failing: GateId[] }
   | { kind: 'command'; name: string; accepted: boolean; delegated: boolean }
-  | { kind: 'outcome'; outcome: Outcome; by: string }
+  | { kind: 'outcome'; outcome: MergeOutcome; by: string }
   | { kind: 'fault' }
 )
 
@@ -20,7 +20,7 @@ export interface Spread {
 
 export interface Tally {
   pulls: number
-  merges: Record<Outcome, number>
+  merges: Record<MergeOutcome, number>
   /** `histogram[n]` is how many pull requests took n rounds. */
   rounds: Spread & { histogram: number[] }
   /** Each gate that held anything. The spread is of seconds per pull request. */

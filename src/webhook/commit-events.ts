@@ -1,30 +1,30 @@
 /** Finds the pull requests that an event about a commit concerns. */
-import { CHECK_NAME, suiteKey } from '../clearance/checks.ts'
-import type { CheckNews } from '../coordinator/check-news.ts'
-import { ACTIONS_SLUG } from '../github/check-suites.ts'
-import { openWithHead } from '../ledger/pulls.ts'
-import type { Address } from '../ledger/repos.ts'
-import type { Services } from '../services.ts'
+import { CHECK_NAME, suiteKey } from '../clearance/inputs/checks.ts'
+import type { CheckEvent } from '../coordinator/pull/check-events.ts'
+import { openWithHead } from '../db/pulls.ts'
+import type { Address } from '../db/repos.ts'
+import { ACTIONS_SLUG } from '../github/ci/suites.ts'
+import type { Services } from '../services/services.ts'
 import * as payloads from './commit-payloads.ts'
-import type { News } from './pull-events.ts'
+import type { PullEvent } from './pull-events.ts'
 
 export const COMMIT_EVENTS = ['check_run', 'check_suite', 'status', 'merge_group']
 
-export async function commitNews(
+export async function commitEvents(
   services: Services,
   address: Address,
   event: string,
   action: string | undefined,
   payload: unknown,
-): Promise<News[]> {
+): Promise<PullEvent[]> {
   const numbersOf = async (sha: string): Promise<number[]> =>
     (await openWithHead(services.db, address.id, sha)).map(({ number }) => number)
-  const about = (numbers: number[], check: CheckNews): News[] =>
+  const about = (numbers: number[], check: CheckEvent): PullEvent[] =>
     numbers.map((number) => ({ number, check }))
   const isUs = (app?: { id?: number | null } | null): boolean =>
     `${app?.id}` === `${services.settings.GITHUB_APP_ID}`.trim()
   // "Re-run" on our own check asks us to look again. Anything else about it is our own echo.
-  const aboutUs = async (sha: string): Promise<News[]> =>
+  const aboutUs = async (sha: string): Promise<PullEvent[]> =>
     action === 'rerequested'
       ? (await numbersOf(sha)).map((number) => ({ number, fresh: true, retry: true }))
       : []

@@ -1,12 +1,12 @@
 /** The App was installed, suspended or removed, or its repositories changed. */
 import { and, eq, inArray } from 'drizzle-orm'
-import { wakeDue } from '../coordinator/fan-out.ts'
+import { chunks, commit, type Write } from '../db/db.ts'
+import { markDue } from '../db/pulls.ts'
+import { saveRepos, updateInstallation } from '../db/repos.ts'
+import { repos } from '../db/schema.ts'
 import { sweepRepos } from '../jobs/sweep.ts'
-import { chunks, commit, type Write } from '../ledger/db.ts'
-import { markDue } from '../ledger/pulls.ts'
-import { saveRepos, updateInstallation } from '../ledger/repos.ts'
-import { repos } from '../ledger/schema.ts'
-import type { Services } from '../services.ts'
+import { wakeDue } from '../services/fan-out.ts'
+import type { Services } from '../services/services.ts'
 import type * as payloads from './payloads.ts'
 import type { Received } from './receive.ts'
 

@@ -1,6 +1,6 @@
 /** The few fields of each event that Clearhead reads. The rest of a payload is never looked at. */
 import { z } from 'zod'
-import { accountOf } from '../github/graphql.ts'
+import { accountOf } from '../github/client/graphql.ts'
 
 const id = z.number().int().nonnegative()
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/i)

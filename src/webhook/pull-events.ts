@@ -1,16 +1,22 @@
 /** What an event about one pull request says that GitHub may later forget or rewrite. Pure. */
 
-import { isApp } from '../clearance/account.ts'
-import { descriptionFact, type Fact, headFact, postFact, worthKeeping } from '../clearance/facts.ts'
-import { saysAnything } from '../clearance/intake.ts'
-import { CHANGES, labelFact } from '../clearance/labels.ts'
-import { type Account, postKey, type ReviewState } from '../clearance/snapshot.ts'
-import type { Wake } from '../coordinator/wake.ts'
-import { slim } from '../github/history.ts'
-import { readPost } from '../github/posts.ts'
+import { isApp } from '../clearance/inputs/account.ts'
+import {
+  descriptionFact,
+  type Fact,
+  headFact,
+  postFact,
+  worthKeeping,
+} from '../clearance/inputs/facts.ts'
+import { CHANGES, labelFact } from '../clearance/inputs/labels.ts'
+import { type Account, postKey, type ReviewState } from '../clearance/inputs/snapshot.ts'
+import { saysAnything } from '../clearance/intake/new-facts.ts'
+import { slim } from '../github/pull/history.ts'
+import { readPost } from '../github/pull/posts.ts'
+import type { Wake } from '../services/wake.ts'
 import * as payloads from './payloads.ts'
 
-export type News = Omit<Wake, 'address'>
+export type PullEvent = Omit<Wake, 'address'>
 
 export interface Delivery {
   action: string | undefined
@@ -23,7 +29,7 @@ export interface Delivery {
 const IDLE =
   /^(assigned|unassigned|review_request(ed|_removed)|(de)?milestoned|(un)?locked|auto_merge_\w+)$/
 
-export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = {
+export const PULL_EVENTS: Record<string, (delivery: Delivery) => PullEvent | null> = {
   pull_request({ action, sender, payload }) {
     const {
       pull_request: pull,
@@ -151,7 +157,7 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => News | null> = 
 
 type Association = { author_association?: string }
 
-function poster({ sender }: Delivery, { author_association }: Association): News['by'] {
+function poster({ sender }: Delivery, { author_association }: Association): PullEvent['by'] {
   const member = ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(author_association ?? '')
   return { login: sender.login, posted: true, member }
 }

@@ -1,14 +1,14 @@
 /** Routes a verified delivery. When this returns, whatever the delivery calls for is durable. */
 import { eq, or } from 'drizzle-orm'
-import { wakeDue } from '../coordinator/fan-out.ts'
-import { slim } from '../github/history.ts'
-import { commit } from '../ledger/db.ts'
-import { markDue } from '../ledger/pulls.ts'
-import { type Address, saveRepos, updateRepo } from '../ledger/repos.ts'
-import { repos } from '../ledger/schema.ts'
+import { commit } from '../db/db.ts'
+import { markDue } from '../db/pulls.ts'
+import { type Address, saveRepos, updateRepo } from '../db/repos.ts'
+import { repos } from '../db/schema.ts'
+import { slim } from '../github/pull/history.ts'
 import { isPolicyPath } from '../policy/index.ts'
-import type { Services } from '../services.ts'
-import { COMMIT_EVENTS, commitNews } from './commit-events.ts'
+import { wakeDue } from '../services/fan-out.ts'
+import type { Services } from '../services/services.ts'
+import { COMMIT_EVENTS, commitEvents } from './commit-events.ts'
 import { installationChanged } from './installation.ts'
 import * as payloads from './payloads.ts'
 import { PULL_EVENTS } from './pull-events.ts'
@@ -17,7 +17,7 @@ import { PULL_EVENTS } from './pull-events.ts'
 export const EVENTS = [...Object.keys(PULL_EVENTS), ...COMMIT_EVENTS, 'push', 'repository']
 
 /** A push's payload lists no more commits than this. */
-const MOST_COMMITS = 2048
+const MAX_COMMITS = 2048
 
 export interface Received {
   stored: boolean
@@ -54,7 +54,7 @@ export async function receive(
   if (event === 'push') return pushed(services, address, payloads.push.parse(payload))
   if (event === 'repository') return repositoryChanged(services, address, action)
 
-  const all = news ? [news] : await commitNews(services, address, event, action, payload)
+  const all = news ? [news] : await commitEvents(services, address, event, action, payload)
   await Promise.all(
     all.map((one) =>
       services.pull({ repoId: address.id, number: one.number }).wake({ address, origin, ...one }),
@@ -75,7 +75,7 @@ async function pushed(
   )
   if (
     ref !== `refs/heads/${repository.default_branch}` ||
-    !(touches || forced || commits.length >= MOST_COMMITS)
+    !(touches || forced || commits.length >= MAX_COMMITS)
   ) {
     return { stored: false }
   }

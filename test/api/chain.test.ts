@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { digest } from '../../src/digest.ts'
-import { hashOf, RETENTION, verifyChain } from '../../src/reports/chain.ts'
+import { hashOf, RETENTION, verifyChain } from '../../src/receipts/chain.ts'
+import { digest } from '../../src/util/digest.ts'
 
 const AT = Date.UTC(2026, 0, 1)
 const [YOUNG, OLD] = [AT + RETENTION, AT + RETENTION + 1]

@@ -1,9 +1,9 @@
-import { connect } from '../../src/ledger/db.ts'
-import { linesOf } from '../../src/ledger/receipt-reads.ts'
-import { blobs, receipts } from '../../src/ledger/schema.ts'
-import { seal } from '../../src/ledger/seal.ts'
-import { verifyChain } from '../../src/reports/chain.ts'
-import { replay } from '../../src/reports/replay.ts'
+import { connect } from '../../src/db/db.ts'
+import { linesOf } from '../../src/db/receipt-reads.ts'
+import { blobs, receipts } from '../../src/db/schema.ts'
+import { seal } from '../../src/db/seal.ts'
+import { verifyChain } from '../../src/receipts/chain.ts'
+import { replay } from '../../src/receipts/replay.ts'
 
 /** Seals and verifies every repository's chain, and replays every decision. Gives what is wrong. */
 export async function checkReceipts(binding: D1Database) {

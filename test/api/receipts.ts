@@ -1,7 +1,7 @@
 /** Exporting receipts, and trying a policy on them. */
 import { describe, expect, test } from 'vitest'
-import { verifyChain } from '../../src/reports/chain.ts'
-import { replayAll } from '../../src/reports/replay.ts'
+import { verifyChain } from '../../src/receipts/chain.ts'
+import { replayAll } from '../../src/receipts/replay.ts'
 import { eventually } from '../harness/index.ts'
 import { merge, type Stage } from './stage.ts'
 

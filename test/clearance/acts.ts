@@ -1,11 +1,12 @@
 // One scene for each act of trust. A scene takes who does it, and answers whether it counted.
-import { caseOf } from '../../src/clearance/case.ts'
-import { rule } from '../../src/clearance/commands.ts'
+
+import { pendingCommands } from '../../src/clearance/commands/pending.ts'
+import { rule } from '../../src/clearance/commands/rulings.ts'
+import { contextOf } from '../../src/clearance/context.ts'
 import { decide } from '../../src/clearance/decide.ts'
-import { postFact } from '../../src/clearance/facts.ts'
-import { pendingOrders } from '../../src/clearance/orders.ts'
-import { GHOST, postKey } from '../../src/clearance/snapshot.ts'
-import { readPost } from '../../src/github/posts.ts'
+import { postFact } from '../../src/clearance/inputs/facts.ts'
+import { GHOST, postKey } from '../../src/clearance/inputs/snapshot.ts'
+import { readPost } from '../../src/github/pull/posts.ts'
 import { A, alice, at, B, C, check, inputs, opened, pushed, rita } from './builders.ts'
 
 const account = (id, login) => ({ id, login })
@@ -96,8 +97,8 @@ function resolved(root, by, { posts = [], facts = [], ...changes } = {}) {
 
 function accepted(by, text, facts = []) {
   const given = scene({ posts: [wrote('comment', by, 200, `/clearhead ${text}`)], facts })
-  const context = caseOf(...given)
-  const [order] = pendingOrders(context)
+  const context = contextOf(...given)
+  const [order] = pendingCommands(context)
   return !!order && rule(order, context, decide(...given)).ruling === 'accepted'
 }
 

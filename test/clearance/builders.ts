@@ -1,6 +1,6 @@
 // Inputs that are cleared by default, so that a test changes one thing. Times are in seconds from T0.
 import { decide } from '../../src/clearance/decide.ts'
-import { headFact } from '../../src/clearance/facts.ts'
+import { headFact } from '../../src/clearance/inputs/facts.ts'
 import { parsePolicy } from '../../src/policy/index.ts'
 
 export const T0 = Date.UTC(2026, 0, 5)

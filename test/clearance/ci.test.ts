@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { suiteKey } from '../../src/clearance/checks.ts'
-import { checkDelay } from '../../src/coordinator/check-news.ts'
-import { parseSuites } from '../../src/github/check-suites.ts'
+import { suiteKey } from '../../src/clearance/inputs/checks.ts'
+import { checkDelay } from '../../src/coordinator/pull/check-events.ts'
+import { parseSuites } from '../../src/github/ci/suites.ts'
 import { A, alice, at, B, check, gate, rita } from './builders.ts'
 
 const buildkite = { id: 20, login: 'buildkite[bot]' }

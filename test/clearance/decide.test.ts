@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { decide } from '../../src/clearance/decide.ts'
-import { descriptionFact, postFact } from '../../src/clearance/facts.ts'
+import { descriptionFact, postFact } from '../../src/clearance/inputs/facts.ts'
 import {
   A,
   alice,
@@ -57,7 +57,7 @@ test('a review is not asked for within the second of the push', () => {
       posts: [],
       now,
     }).plan
-  expect(planAt(50.9)).toMatchObject({ ask: [], lookAt: at(51) })
+  expect(planAt(50.9)).toMatchObject({ ask: [], nextPassAt: at(51) })
   expect(planAt(51).ask).toEqual(['codex'])
 })
 
@@ -263,7 +263,7 @@ test.each([
 ])('the merge rule %o', (rule, eligible) => {
   const { auto_merge, plan } = decided({ policy: { merge: { settle_seconds: 0, rules: [rule] } } })
   expect([auto_merge.eligible, plan.merge]).toEqual([eligible, eligible])
-  if (rule.min_age_minutes === 17) expect(plan.lookAt).toBe(at(17 * 60))
+  if (rule.min_age_minutes === 17) expect(plan.nextPassAt).toBe(at(17 * 60))
 })
 
 describe('a clean answer from Codex', () => {

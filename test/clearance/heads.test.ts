@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { postFact } from '../../src/clearance/facts.ts'
-import { Heads } from '../../src/clearance/heads.ts'
-import { newFacts } from '../../src/clearance/intake.ts'
+import { Heads } from '../../src/clearance/heads/heads.ts'
+import { postFact } from '../../src/clearance/inputs/facts.ts'
+import { newFacts } from '../../src/clearance/intake/new-facts.ts'
 import {
   A,
   alice,

@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { afterAll, beforeEach } from 'vitest'
-import type { Io, Place } from '../../src/cli/io.ts'
 import { run } from '../../src/cli/program.ts'
+import type { Io, Place } from '../../src/cli/terminal/io.ts'
 
 export interface Seen {
   /** The method and the decoded URL. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Coordinator } from '../../src/coordinator/coordinator.ts'
+import { Coordinator } from '../../src/coordinator/pull/coordinator.ts'
 
 const NOW = 1_000_000
 const address = { id: 1, installationId: 1, owner: 'acme', name: 'widgets' }

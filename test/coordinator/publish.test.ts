@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { decide } from '../../src/clearance/decide.ts'
-import { publish } from '../../src/coordinator/publish.ts'
+import { publish } from '../../src/coordinator/publish/publish.ts'
 import { inputs } from '../clearance/builders.ts'
 
 // News can come while the decision is being stored, where no simulated request gives a test a hook.
@@ -10,15 +10,15 @@ test.each([
   ['an outdated pass still turns it red', true, ['do-not-merge'], ['failure']],
 ])('%s', async (_, outdated, labels, expected) => {
   const given = inputs({ labels })
-  const [governing, snapshot, , now] = given
+  const [activePolicy, snapshot, , now] = given
   const written = []
   const pass = {
-    desk: { outdated: () => outdated },
+    context: { outdated: () => outdated },
     memory: { address: { owner: 'acme', name: 'widgets' } },
     actions: { writeCheck: async (_sha, _id, { conclusion }) => written.push(conclusion) },
     sharing: [],
     facts: [],
   }
-  await publish(pass, { governing, snapshot, inputs: { now }, decision: decide(...given) })
+  await publish(pass, { activePolicy, snapshot, inputs: { now }, decision: decide(...given) })
   expect(written).toEqual(expected)
 })

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { deploy } from '../../src/deploy/deploy.ts'
-import { manifestOf, permissionsFor } from '../../src/github/manifest.ts'
-import { webUrlOf } from '../../src/github/web.ts'
+import { manifestOf, permissionsFor } from '../../src/github/setup/manifest.ts'
+import { webUrlOf } from '../../src/github/setup/web.ts'
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8')
 

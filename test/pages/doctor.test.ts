@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { PERMISSIONS } from '../../src/github/permissions.ts'
+import { diagnose } from '../../src/doctor/diagnosis.ts'
+import { PERMISSIONS } from '../../src/github/setup/permissions.ts'
 import { parsePolicy } from '../../src/policy/index.ts'
 import { TEMPLATES } from '../../src/policy/templates.ts'
-import { diagnose } from '../../src/reports/doctor-diagnosis.ts'
 import { EVENTS } from '../../src/webhook/receive.ts'
 
 const permissions = Object.fromEntries(PERMISSIONS.map(({ id, level }) => [id, level]))
@@ -28,7 +28,7 @@ function examine(change) {
     installation: { value: { ...installation, ...change.installation } },
     repository: { value: { default_branch: 'main', ...methods, ...change.repository } },
     protection: { value: { base: 'main', rules, branch } },
-    governing: { value: { policy: parsePolicy(policy).policy, problem } },
+    activePolicy: { value: { policy: parsePolicy(policy).policy, problem } },
     hiddenTeams: { value: teams },
     botActivity: { value: change.activity ?? [] },
     ...change.unread,

@@ -1,6 +1,6 @@
 // Everything that one history runs on.
 import type { Settings } from '../../src/env.ts'
-import { messageOf } from '../../src/services.ts'
+import { messageOf } from '../../src/services/services.ts'
 import {
   APP_ID,
   createWorld,

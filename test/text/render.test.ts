@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import MarkdownIt from 'markdown-it'
 import { expect, test } from 'vitest'
-import { unread } from '../../src/clearance/status.ts'
-import { checkOf, commentOf, faultCheck } from '../../src/coordinator/render.ts'
+import { unread } from '../../src/clearance/status/status.ts'
+import { checkOf, commentOf, faultCheck } from '../../src/coordinator/publish/render.ts'
 
 const REPO = 'https://github.com/acme/widgets'
 const markdown = new MarkdownIt({ html: true, linkify: true })

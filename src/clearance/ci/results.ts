@@ -1,6 +1,6 @@
 /** Which of the results on a head count. */
-import type { Account } from '../account.ts'
-import { type Check, passed, type RequiredCheck, type Suite } from '../checks.ts'
+import type { Account } from '../inputs/account.ts'
+import { type Check, passed, type RequiredCheck, type Suite } from '../inputs/checks.ts'
 import { sameWorkflow, successorsOf } from './suites.ts'
 
 export interface Results {

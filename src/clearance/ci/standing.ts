@@ -1,7 +1,7 @@
 /** Works out where CI stands on the head. The gate puts it into words. */
 import { botOfCheck } from '../../reviewers/index.ts'
-import type { Case } from '../case.ts'
-import { CHECK_NAME, type Check, isOwnCheck, type RequiredCheck } from '../checks.ts'
+import type { GateContext } from '../context.ts'
+import { CHECK_NAME, type Check, isOwnCheck, type RequiredCheck } from '../inputs/checks.ts'
 import { draftSkips, type Results, resultsFor, resultsOf, stateOf } from './results.ts'
 import { type OpenSuite, openSuites, owesResult } from './suites.ts'
 
@@ -21,7 +21,7 @@ export interface CiStanding extends Results {
   suitesUnknown: boolean
 }
 
-export function ciStanding({ policy, snapshot, trust }: Case, all: Check[]): CiStanding {
+export function ciStanding({ policy, snapshot, trust }: GateContext, all: Check[]): CiStanding {
   const checks = all.filter((check) => !isOwnCheck(check, snapshot.app))
   // A merge is judged afterwards too, and closing a pull request can start workflows.
   const mergedAt = snapshot.pull.merged?.at ?? Infinity

@@ -1,5 +1,5 @@
 /** What the head's workflow runs say about jobs that have not reported. */
-import { type Check, passed, type Suite } from '../checks.ts'
+import { type Check, passed, type Suite } from '../inputs/checks.ts'
 
 /** Why a suite holds the gate, beyond what its own check runs show. */
 export interface OpenSuite {

@@ -1,17 +1,17 @@
-import type { Case } from '../case.ts'
-import { inheritedOutcome } from '../inherited.ts'
-import { count, list, short } from '../words.ts'
-import { fail, type Outcome, pass, wait } from './outcome.ts'
-import { awaitingPerson } from './person.ts'
+import { count, list, short } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
+import { inheritedOutcome } from '../inheritance/inherited.ts'
+import { awaitingPerson } from './support/person.ts'
+import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 /** How long the activity API may take to say who pushed a head that no webhook announced. */
 const ACTIVITY_LAG = 60_000
 
-export function approvalGate(c: Case): Outcome {
+export function approvalGate(c: GateContext): GateResult {
   return inheritedOutcome(c, 'changes', ownApprovals(c))
 }
 
-function ownApprovals(c: Case): Outcome {
+function ownApprovals(c: GateContext): GateResult {
   const { policy, snapshot, heads, approvals, objections, signals } = c
   const head = short(heads.current.sha)
 
@@ -34,8 +34,8 @@ function ownApprovals(c: Case): Outcome {
   if (person) return person
   const needed = c.routine ? 0 : policy.review.approvals
   if (approvals.length < needed) {
-    const counted = new Set(approvals.map((approval) => approval.voice))
-    const others = signals.filter((s) => s.kind === 'approval' && !counted.has(s.voice))
+    const counted = new Set(approvals.map((approval) => approval.reviewerKey))
+    const others = signals.filter((s) => s.kind === 'approval' && !counted.has(s.reviewerKey))
     const stale = others.findLast((signal) => signal.status === 'stale')
     const tally = `${head} has ${approvals.length} of ${count(needed, 'approval')}.`
     if (stale) {
@@ -53,12 +53,12 @@ function ownApprovals(c: Case): Outcome {
     )
   }
 
-  const lookAt = heads.current.at + ACTIVITY_LAG
+  const nextPassAt = heads.current.at + ACTIVITY_LAG
   const reported = heads.all.findLastIndex(({ source }) => source === 'activity')
   const unannounced = reported >= 0 && heads.all.slice(reported + 1).find(({ gap }) => gap)
-  if (approvals.length + c.vouchers.length > 0 && unannounced && c.now < lookAt) {
+  if (approvals.length + c.approvalsByPerson.length > 0 && unannounced && c.now < nextPassAt) {
     const reason = `GitHub has not said yet who pushed ${short(unannounced.sha)}.`
-    return { ...wait(reason, 'Wait for GitHub to catch up.'), lagging: true, lookAt }
+    return { ...wait(reason, 'Wait for GitHub to catch up.'), lagging: true, nextPassAt }
   }
   if (approvals.length > 0)
     return pass(`${list(approvals.map((a) => a.by.login))} approved ${head}.`)
@@ -67,7 +67,7 @@ function ownApprovals(c: Case): Outcome {
   )
 }
 
-function whomToAsk({ policy, trust, approvals }: Case, needed: number): string {
+function whomToAsk({ policy, trust, approvals }: GateContext, needed: number): string {
   const { reviewers } = policy.review
   if (!reviewers) return 'Get an approval from a reviewer.'
   const done = [...trust.contributors, ...approvals.map(({ by }) => by)]

@@ -1,9 +1,9 @@
 import type { Policy } from '../../policy/index.ts'
 import { readDescription, sectionKey } from '../../text/description.ts'
-import type { Case } from '../case.ts'
-import { factsOf } from '../facts.ts'
-import { list } from '../words.ts'
-import { fail, type Outcome, off, pass } from './outcome.ts'
+import { list } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
+import { factsOf } from '../inputs/facts.ts'
+import { fail, type GateResult, off, pass } from './support/result.ts'
 
 interface Problem {
   reason: string
@@ -15,7 +15,7 @@ export function bodyProblems(policy: Policy, body: string): string[] {
   return problemsIn(policy, body).map((problem) => problem.reason)
 }
 
-export function bodyGate(c: Case): Outcome {
+export function bodyGate(c: GateContext): GateResult {
   const { require_agent, require_sections, admissions } = c.policy.body
   if (!require_agent && require_sections.length === 0 && !admissions) {
     return off('The policy asks nothing of the description.')
@@ -57,7 +57,14 @@ function problemsIn({ body: rules, agents: known }: Policy, body: string): Probl
 }
 
 /** An admission that the author's side took out stands until a new head or a later approval. */
-function editedOut({ ledger, heads, trust, approvals, released, snapshot }: Case): Outcome | null {
+function editedOut({
+  ledger,
+  heads,
+  trust,
+  approvals,
+  released,
+  snapshot,
+}: GateContext): GateResult | null {
   const versions = factsOf(ledger.facts, 'description').sort((a, b) => a.at - b.at)
   const last = versions.findLast((version) => version.admission)
   if (!last) return null

@@ -1,18 +1,18 @@
 import { botOfCheck } from '../../reviewers/index.ts'
-import { GHOST } from '../account.ts'
-import type { Case } from '../case.ts'
-import { suiteKey } from '../checks.ts'
+import { count, list, short, verb, when } from '../../text/words.ts'
 import { type CiStanding, ciStanding } from '../ci/standing.ts'
 import type { OpenSuite } from '../ci/suites.ts'
-import { count, list, short, verb, when } from '../words.ts'
-import { fail, type Outcome, pass, wait } from './outcome.ts'
+import type { GateContext } from '../context.ts'
+import { GHOST } from '../inputs/account.ts'
+import { suiteKey } from '../inputs/checks.ts'
+import { fail, type GateResult, pass, wait } from './support/result.ts'
 
-export { CHECK_NAME, isOwnCheck } from '../checks.ts'
+export { CHECK_NAME, isOwnCheck } from '../inputs/checks.ts'
 
 /** With nothing required, how long a head must wait for its checks to register. */
 const REGISTRATION = 60_000
 
-export function ciGate(c: Case): Outcome {
+export function ciGate(c: GateContext): GateResult {
   if (!c.snapshot.checks) {
     const reason = "GitHub still shows another commit's checks."
     return { ...wait(reason, 'Wait for GitHub to catch up.'), lagging: true }
@@ -32,7 +32,7 @@ export function ciGate(c: Case): Outcome {
   }
 }
 
-function failure({ failed, holding }: CiStanding, head: string): Outcome | null {
+function failure({ failed, holding }: CiStanding, head: string): GateResult | null {
   if (failed.length > 0) {
     const names = list(failed)
     return fail(`${names} failed on ${head}.`, `Fix ${names}, or run it again.`)
@@ -43,7 +43,7 @@ function failure({ failed, holding }: CiStanding, head: string): Outcome | null 
   return fail(aboutSuites(broken, head), next)
 }
 
-function delay(ci: CiStanding, head: string): Outcome | null {
+function delay(ci: CiStanding, head: string): GateResult | null {
   const { awaited, holding, skippedOnDraft } = ci
   if (awaited.length > 0) {
     const names = list(awaited)
@@ -78,7 +78,11 @@ function delay(ci: CiStanding, head: string): Outcome | null {
   return { ...wait(reason, next), lagging: true }
 }
 
-function success({ policy, snapshot, heads, now }: Case, ci: CiStanding, head: string): Outcome {
+function success(
+  { policy, snapshot, heads, now }: GateContext,
+  ci: CiStanding,
+  head: string,
+): GateResult {
   const passed = `${count(ci.passed.length, 'check')} passed on ${head}.`
   if (ci.required.length > 0) return pass([passed, ...privateAppNote(ci)].join(' '))
 
@@ -88,10 +92,10 @@ function success({ policy, snapshot, heads, now }: Case, ci: CiStanding, head: s
       : 'Wait for CI, or set ci.allow_none in the policy if there is none.'
     return wait(`No CI has reported on ${head}.`, next)
   }
-  const lookAt = Math.max(heads.current.at, snapshot.pull.createdAt) + REGISTRATION
-  if (now >= lookAt) return pass(passed)
-  const reason = `No check is required, so others may still register on ${head} until ${when(lookAt)}.`
-  return { ...wait(reason, 'Wait a minute for checks to register.'), lookAt }
+  const nextPassAt = Math.max(heads.current.at, snapshot.pull.createdAt) + REGISTRATION
+  if (now >= nextPassAt) return pass(passed)
+  const reason = `No check is required, so others may still register on ${head} until ${when(nextPassAt)}.`
+  return { ...wait(reason, 'Wait a minute for checks to register.'), nextPassAt }
 }
 
 function aboutSuites(suites: OpenSuite[], head: string): string {

@@ -1,10 +1,10 @@
-import type { Case } from '../case.ts'
-import { isIndependent } from '../opinions.ts'
-import { short } from '../words.ts'
-import { awaiting, outageNotice } from './awaiting.ts'
-import { earliest, type Outcome, pass, wait } from './outcome.ts'
+import { short } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
+import { isIndependent } from '../reviews/approvals.ts'
+import { awaiting, outageNotice } from './support/awaiting.ts'
+import { earliest, type GateResult, pass, wait } from './support/result.ts'
 
-export function externalReviewGate(c: Case, ciPassed: boolean): Outcome {
+export function externalReviewGate(c: GateContext, ciPassed: boolean): GateResult {
   const { external, trust, approvals } = c
   if (!external) return pass('The lane is internal.')
   if (c.routine && external.routine) return pass('A routine Dependabot update needs no review.')
@@ -26,7 +26,7 @@ export function externalReviewGate(c: Case, ciPassed: boolean): Outcome {
   const [bot, first] = [bots[0], waits.find((other) => !other.escalates) ?? waits[0]]
   if (!bot || !first) return wait(`${why}${own}`, `Get ${fallback}.`)
 
-  const outcome: Outcome = {
+  const outcome: GateResult = {
     ...wait(
       `${why} ${waits.map((w) => w.reason).join(' ')}${own}`,
       `${first.next}; or get ${fallback}.`,
@@ -34,7 +34,7 @@ export function externalReviewGate(c: Case, ciPassed: boolean): Outcome {
     // Any one of them can clear the head, so an owner is needed only when none is left.
     escalates: waits.some((w) => w.escalates) && bots.every((b) => b.state === 'unavailable'),
     ask: waits.flatMap((w) => w.ask ?? []),
-    lookAt: earliest(waits.map((w) => w.lookAt)),
+    nextPassAt: earliest(waits.map((w) => w.nextPassAt)),
     pollSince: earliest(waits.map((w) => w.pollSince)),
   }
   return outcome.escalates ? outageNotice(c, bot, outcome) : outcome

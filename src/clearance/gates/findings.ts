@@ -1,17 +1,17 @@
-import type { BotStanding } from '../bots.ts'
-import type { Case } from '../case.ts'
-import { inheritedOutcome } from '../inherited.ts'
-import type { OpenFinding } from '../open-findings.ts'
-import { isIndependent } from '../opinions.ts'
-import { count } from '../words.ts'
-import { awaiting, outageNotice } from './awaiting.ts'
-import { earliest, fail, type Outcome, pass, wait } from './outcome.ts'
+import { count } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
+import type { OpenFinding } from '../findings/open.ts'
+import { inheritedOutcome } from '../inheritance/inherited.ts'
+import { isIndependent } from '../reviews/approvals.ts'
+import type { BotStanding } from '../reviews/bots.ts'
+import { awaiting, outageNotice } from './support/awaiting.ts'
+import { earliest, fail, type GateResult, pass, wait } from './support/result.ts'
 
-export function findingsGate(c: Case, ciPassed: boolean): Outcome {
+export function findingsGate(c: GateContext, ciPassed: boolean): GateResult {
   return inheritedOutcome(c, 'finding', ownFindings(c, ciPassed))
 }
 
-function ownFindings(c: Case, ciPassed: boolean): Outcome {
+function ownFindings(c: GateContext, ciPassed: boolean): GateResult {
   const blocking = c.open.filter((finding) => finding.counts && finding.severe)
   const awaited = c.override ? [] : c.bots.filter((bot) => isAwaited(c, bot))
   const waits = awaited.map((bot) => {
@@ -22,7 +22,7 @@ function ownFindings(c: Case, ciPassed: boolean): Outcome {
     escalates: waits.some((w) => w.escalates),
     ask: waits.flatMap((w) => w.ask ?? []),
     notices: waits.flatMap((w) => w.notices ?? []),
-    lookAt: earliest(waits.map((w) => w.lookAt)),
+    nextPassAt: earliest(waits.map((w) => w.nextPassAt)),
     pollSince: earliest(waits.map((w) => w.pollSince)),
   }
 
@@ -55,7 +55,7 @@ function ownFindings(c: Case, ciPassed: boolean): Outcome {
 
 const STANDING: Record<OpenFinding['as'], string> = {
   thread: 'is open',
-  loose: 'is open',
+  unthreaded: 'is open',
   rebutted: 'was resolved without a push',
   'resolved-by-other': 'was resolved by an account that may not resolve it',
   deleted: 'is gone from GitHub, and still stands',
@@ -63,12 +63,12 @@ const STANDING: Record<OpenFinding['as'], string> = {
 
 function remedy({ as, by }: OpenFinding): string {
   if (as === 'thread') return 'Push a fix and resolve the thread.'
-  if (as === 'loose') return `Fix it, then get a new review from ${by.login}.`
+  if (as === 'unthreaded') return `Fix it, then get a new review from ${by.login}.`
   const fix = as === 'rebutted' ? 'Push a fix, get' : 'Get'
   return `${fix} a clean review from ${by.login}, or ask an owner for "/clearhead release".`
 }
 
-function isAwaited(c: Case, bot: BotStanding): boolean {
+function isAwaited(c: GateContext, bot: BotStanding): boolean {
   const { role, on_unavailable } = bot.policy
   if (role === 'clears') return bot.state === 'reviewing'
   if (role === 'advises' || bot.answered || c.routine) return false

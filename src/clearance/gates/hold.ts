@@ -1,10 +1,10 @@
-import type { Case } from '../case.ts'
+import { list, sentence } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
 import type { Obstacle } from '../decision.ts'
-import { inheritedOutcome } from '../inherited.ts'
-import { list, sentence } from '../words.ts'
-import { fail, type Outcome, pass } from './outcome.ts'
+import { inheritedOutcome } from '../inheritance/inherited.ts'
+import { fail, type GateResult, pass } from './support/result.ts'
 
-export function standingHolds({ commands, released }: Case): Obstacle[] {
+export function standingHolds({ commands, released }: GateContext): Obstacle[] {
   return commands.flatMap(({ command, key, at, by }) => {
     if (command.name !== 'hold' || released.has(key)) return []
     const text = `${by.login}'s hold${command.reason ? ` ("${command.reason}")` : ''}`
@@ -12,7 +12,7 @@ export function standingHolds({ commands, released }: Case): Obstacle[] {
   })
 }
 
-export function holdGate(c: Case): Outcome {
+export function holdGate(c: GateContext): GateResult {
   const obstacles = standingHolds(c)
   if (obstacles.length === 0) return inheritedOutcome(c, 'hold', pass('No hold.'))
   const reason = sentence(`Frozen by ${list(obstacles.map((obstacle) => obstacle.text))}`)

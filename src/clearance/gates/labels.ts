@@ -1,20 +1,20 @@
 import { labelKey } from '../../policy/index.ts'
-import type { Case } from '../case.ts'
+import { list, verb } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
 import type { Obstacle } from '../decision.ts'
-import { inheritedOutcome } from '../inherited.ts'
-import { blockingLabelEvents, isBlockingLabel, type LabelEvent } from '../labels.ts'
-import { list, verb } from '../words.ts'
-import { fail, type Outcome, pass } from './outcome.ts'
+import { inheritedOutcome } from '../inheritance/inherited.ts'
+import { blockingLabelEvents, isBlockingLabel, type LabelEvent } from '../inputs/labels.ts'
+import { fail, type GateResult, pass } from './support/result.ts'
 
-export function isBlocking({ policy }: Pick<Case, 'policy'>, label: string): boolean {
+export function isBlocking({ policy }: Pick<GateContext, 'policy'>, label: string): boolean {
   return isBlockingLabel(policy, label)
 }
 
-export function labelsGate(c: Case): Outcome {
+export function labelsGate(c: GateContext): GateResult {
   return inheritedOutcome(c, 'label', ownLabels(c))
 }
 
-function ownLabels(c: Case): Outcome {
+function ownLabels(c: GateContext): GateResult {
   const standing = c.snapshot.labels.filter((label) => isBlocking(c, label))
   const obstacles = standingLabels(c).flatMap(({ obstacle }) => obstacle ?? [])
   if (standing.length > 0) {
@@ -44,7 +44,7 @@ export function standingLabels({
   ledger,
   trust,
   released,
-}: Case): StandingLabel[] {
+}: GateContext): StandingLabel[] {
   const byName = new Map<string, StandingLabel[]>()
   const obstacle = ({ label, by, at }: LabelEvent, since: number, fate: string): Obstacle => ({
     key: `label:${label.toLowerCase()}:${by.id}:${at}`,

@@ -1,8 +1,11 @@
-import type { Case } from '../case.ts'
-import { fail, type Outcome, pass, wait } from './outcome.ts'
+import type { GateContext } from '../context.ts'
+import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 /** `merges` says whether Clearhead would merge this pull request itself. */
-export function mergeableGate({ snapshot: { pull }, policy }: Case, merges: boolean): Outcome {
+export function mergeableGate(
+  { snapshot: { pull }, policy }: GateContext,
+  merges: boolean,
+): GateResult {
   if (pull.mergeable === 'conflict') {
     return fail(
       `The branch conflicts with ${pull.base}.`,

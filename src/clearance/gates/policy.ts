@@ -1,11 +1,11 @@
 import { isPolicyPath } from '../../policy/index.ts'
-import type { Case } from '../case.ts'
-import { pathsOf } from '../lane.ts'
+import { sentence } from '../../text/words.ts'
+import { pathsOf } from '../change/lane.ts'
+import type { GateContext } from '../context.ts'
 import { teamsOf } from '../trust/accounts.ts'
-import { sentence } from '../words.ts'
-import { fail, type Outcome, pass } from './outcome.ts'
+import { fail, type GateResult, pass } from './support/result.ts'
 
-export function policyGate({ policy, policyProblem, snapshot }: Case): Outcome {
+export function policyGate({ policy, policyProblem, snapshot }: GateContext): GateResult {
   const { files, pull, proposalProblem, teams } = snapshot
   if (proposalProblem) {
     return fail(

@@ -1,9 +1,13 @@
-import type { Case } from '../case.ts'
-import { unreadKey } from '../inherited.ts'
-import { list } from '../words.ts'
-import { fail, type Outcome, pass, wait } from './outcome.ts'
+import { list } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
+import { unreadKey } from '../inheritance/inherited.ts'
+import { fail, type GateResult, pass, wait } from './support/result.ts'
 
-export function readyGate({ snapshot: { pull, overflow }, heads, inherited }: Case): Outcome {
+export function readyGate({
+  snapshot: { pull, overflow },
+  heads,
+  inherited,
+}: GateContext): GateResult {
   if (pull.state === 'merged') return pass('Merged.')
   if (overflow)
     return fail(overflow, 'Open a smaller pull request, or have an administrator merge.')

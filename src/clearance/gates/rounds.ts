@@ -1,12 +1,12 @@
-import type { Signal } from '../attribution.ts'
-import type { Case } from '../case.ts'
-import { disagreements } from '../disagreements.ts'
-import { obstacleOf, originsOf } from '../inherited.ts'
-import { count, list, short } from '../words.ts'
-import { fail, type Outcome, pass } from './outcome.ts'
+import { count, list, short } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
+import type { Signal } from '../heads/attribution.ts'
+import { obstacleOf, originsOf } from '../inheritance/inherited.ts'
+import { disagreements } from '../obstacles/disagreements.ts'
+import { fail, type GateResult, pass } from './support/result.ts'
 
 /** The commits that a bot or an agent identity blocked, and how many the budget allows. */
-export function roundsOf(c: Case): { blocked: string[]; own: string[]; allowed: number } {
+export function roundsOf(c: GateContext): { blocked: string[]; own: string[]; allowed: number } {
   const { trust } = c
   const blocks = [
     ...c.raised.filter((finding) => finding.counts && finding.severe),
@@ -24,14 +24,17 @@ export function roundsOf(c: Case): { blocked: string[]; own: string[]; allowed: 
 }
 
 /** A review may be of a head that came and went unseen, and that is a round too. */
-function commitOf({ heads }: Case, { head, record }: Pick<Signal, 'head' | 'record'>): string {
+function commitOf(
+  { heads }: GateContext,
+  { head, record }: Pick<Signal, 'head' | 'record'>,
+): string {
   // GitHub gives a reply the commit of its thread's first comment.
   const named = record?.post.kind === 'reply' ? null : record?.commit
   const unseen = named && !heads.firstArrival(named) && heads.all.some(({ gap }) => gap)
   return unseen ? named : head.sha
 }
 
-export function roundsGate(c: Case): Outcome {
+export function roundsGate(c: GateContext): GateResult {
   const open = disagreements(c)
   if (open[0]) {
     const next = 'An owner must decide; "/clearhead release" ends the disagreement.'

@@ -1,10 +1,10 @@
-import type { Case } from '../case.ts'
-import { type FactOf, factsOf } from '../facts.ts'
-import type { Snapshot } from '../snapshot.ts'
-import { sentence, short } from '../words.ts'
-import { fail, type Outcome, off, pass, wait } from './outcome.ts'
+import { sentence, short } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
+import { type FactOf, factsOf } from '../inputs/facts.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
+import { fail, type GateResult, off, pass, wait } from './support/result.ts'
 
-const MOST_QUESTIONS = 3
+const MAX_QUESTIONS = 3
 const RETRY_AFTER = 5_000
 /** How long the model has to answer. */
 export const MODEL_TIMEOUT = 60_000
@@ -15,14 +15,14 @@ export function subjectOf({ pull, description }: Pick<Snapshot, 'pull' | 'descri
 }
 
 /** The model's first final answer. No later one replaces it. */
-export function opinionOf({ ledger, snapshot }: Case): FactOf<'opinion'> | undefined {
+export function opinionOf({ ledger, snapshot }: GateContext): FactOf<'opinion'> | undefined {
   return factsOf(ledger.facts, 'opinion')
     .sort((a, b) => a.at - b.at)
     .find((fact) => fact.subject === subjectOf(snapshot) && !fact.retry)
 }
 
 /** `others` is what the remaining gates say, for the owner who has to choose between the two. */
-export function secondReadGate(c: Case, ciPassed: boolean, others: string): Outcome {
+export function secondReadGate(c: GateContext, ciPassed: boolean, others: string): GateResult {
   const { enabled, min_confidence } = c.policy.second_read
   if (!enabled) return off('The second read is off.')
   const subject = subjectOf(c.snapshot)
@@ -30,7 +30,7 @@ export function secondReadGate(c: Case, ciPassed: boolean, others: string): Outc
   const key = `second-read:${subject}`
   if (c.released.has(key)) return pass(`An owner lifted the second read's objection to ${head}.`)
 
-  const withhold = (reason: string, at: number): Outcome => {
+  const withhold = (reason: string, at: number): GateResult => {
     const next = 'An owner must look; "/clearhead release" lets it through.'
     return {
       ...fail(reason, next),
@@ -63,8 +63,8 @@ export function secondReadGate(c: Case, ciPassed: boolean, others: string): Outc
   const failure = failures.find((fact) => fact.at >= askedAt)
   // A question with no outcome was lost in a restart, once twice the model's time has passed.
   const overAt = askedAt && (failure?.at ?? askedAt + 2 * MODEL_TIMEOUT)
-  if (c.now < overAt && !failure) return { ...waiting, lookAt: overAt }
-  if (questions.length >= MOST_QUESTIONS) {
+  if (c.now < overAt && !failure) return { ...waiting, nextPassAt: overAt }
+  if (questions.length >= MAX_QUESTIONS) {
     const why = failure?.failure ?? 'it did not answer'
     return withhold(
       sentence(`The model failed ${questions.length} times on ${head}: ${why}`),
@@ -74,6 +74,6 @@ export function secondReadGate(c: Case, ciPassed: boolean, others: string): Outc
   if (!ciPassed || c.snapshot.pull.draft) {
     return wait('The model is asked once CI has passed.', 'Wait for CI.')
   }
-  const lookAt = overAt + questions.length * RETRY_AFTER
-  return c.now < lookAt ? { ...waiting, lookAt } : { ...waiting, question: subject }
+  const nextPassAt = overAt + questions.length * RETRY_AFTER
+  return c.now < nextPassAt ? { ...waiting, nextPassAt } : { ...waiting, question: subject }
 }

@@ -1,14 +1,14 @@
-import type { Case } from '../case.ts'
-import { count } from '../words.ts'
+import { count } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
 import { isBlocking } from './labels.ts'
-import { type Outcome, pass, wait } from './outcome.ts'
+import { type GateResult, pass, wait } from './support/result.ts'
 
 /**
  * A fast bot makes the label race worse, so clearance has to last a while.
  * `others` is 'unknown' when only GitHub's mergeability is open. That pauses the merge without
  * restarting the clock, or each merge into a base would set back every pull request behind it.
  */
-export function settleGate(c: Case, others: 'pass' | 'unknown' | 'held'): Outcome {
+export function settleGate(c: GateContext, others: 'pass' | 'unknown' | 'held'): GateResult {
   const seconds = c.policy.merge.settle_seconds
   const idle = wait('Starts when every other gate passes.', 'Wait for the other gates.')
   if (others === 'held') return idle
@@ -18,14 +18,18 @@ export function settleGate(c: Case, others: 'pass' | 'unknown' | 'held'): Outcom
   if (others === 'unknown') return { ...idle, passingSince }
   if (seconds === 0) return { ...pass('No settling time is set.'), passingSince }
   const period = count(seconds, 'second')
-  const lookAt = passingSince + seconds * 1000
-  if (c.now >= lookAt) return { ...pass(`Every gate has passed for ${period}.`), passingSince }
+  const nextPassAt = passingSince + seconds * 1000
+  if (c.now >= nextPassAt) return { ...pass(`Every gate has passed for ${period}.`), passingSince }
   const reason = `Every other gate passes, and must do so for ${period}.`
-  return { ...wait(reason, `Wait ${period} for the pull request to settle.`), passingSince, lookAt }
+  return {
+    ...wait(reason, `Wait ${period} for the pull request to settle.`),
+    passingSince,
+    nextPassAt,
+  }
 }
 
 /** A gate can fail and recover between two passes. GitHub's own dates show when. */
-function lastChange(c: Case): number {
+function lastChange(c: GateContext): number {
   const { events, checks, required } = c.snapshot
   const names = [...required.map((check) => check.name), ...c.policy.ci.required]
   const changes = [

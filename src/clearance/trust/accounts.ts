@@ -1,10 +1,10 @@
 /** The accounts and teams that must be looked up before trust can be judged. */
 import type { Policy } from '../../policy/index.ts'
-import { type Account, isApp, isGhost } from '../account.ts'
-import { type Fact, factsOf } from '../facts.ts'
-import { blockingLabelEvents } from '../labels.ts'
-import { writtenAt } from '../records.ts'
-import { commandKey, type Pull, type Snapshot } from '../snapshot.ts'
+import { type Account, isApp, isGhost } from '../inputs/account.ts'
+import { type Fact, factsOf } from '../inputs/facts.ts'
+import { blockingLabelEvents } from '../inputs/labels.ts'
+import { writtenAt } from '../inputs/records.ts'
+import { commandKey, type Pull, type Snapshot } from '../inputs/snapshot.ts'
 
 type Seen = Pick<Snapshot, 'pull' | 'posts' | 'threads' | 'events' | 'description'>
 

@@ -1,7 +1,7 @@
 /** What a pass learned about who is an outsider, so that a webhook can be judged with no lookup. */
 import type { Policy } from '../../policy/index.ts'
-import type { Account } from '../account.ts'
-import type { Snapshot } from '../snapshot.ts'
+import type { Account } from '../inputs/account.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
 import type { Trust } from './trust.ts'
 
 /** All logins are in lower case. */

@@ -1,8 +1,8 @@
 /** Bots do what they are told. This finds who last told a bot to do something. */
 import { botNamed, REVIEWERS } from '../../reviewers/index.ts'
-import type { Account } from '../account.ts'
-import { type PostRecord, writtenAt } from '../records.ts'
-import type { Post } from '../snapshot.ts'
+import type { Account } from '../inputs/account.ts'
+import { type PostRecord, writtenAt } from '../inputs/records.ts'
+import type { Post } from '../inputs/snapshot.ts'
 
 export interface Request {
   by: Account

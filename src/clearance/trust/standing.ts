@@ -1,6 +1,6 @@
 /** An objection keeps the standing that its source had when Clearhead first read it. */
-import { isGhost } from '../account.ts'
-import { type Fact, type FactOf, factsOf } from '../facts.ts'
+import { isGhost } from '../inputs/account.ts'
+import { type Fact, type FactOf, factsOf } from '../inputs/facts.ts'
 import type { Trust } from './trust.ts'
 
 /** One fact for each account that has objected since its standing was last noted. */

@@ -2,11 +2,11 @@
 import type { Policy } from '../../policy/index.ts'
 import { type BotName, botNamed, REVIEWERS } from '../../reviewers/index.ts'
 import { readDescription } from '../../text/description.ts'
-import { type Account, isApp, isGhost } from '../account.ts'
-import { type Fact, type FactOf, factsOf } from '../facts.ts'
-import type { Heads } from '../heads.ts'
-import type { PostRecord } from '../records.ts'
-import type { Snapshot } from '../snapshot.ts'
+import type { Heads } from '../heads/heads.ts'
+import { type Account, isApp, isGhost } from '../inputs/account.ts'
+import { type Fact, type FactOf, factsOf } from '../inputs/facts.ts'
+import type { PostRecord } from '../inputs/records.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
 import { authorCanPush, pushersOf } from './accounts.ts'
 import { type Request, Requests } from './requests.ts'
 import { type Act, MAY, type Role } from './rules.ts'
@@ -156,7 +156,7 @@ export class Trust {
   }
 
   /** Whose word a signal is. One bot may post under several accounts. */
-  voice(account: Account): string {
+  reviewerKey(account: Account): string {
     return botNamed(account.login) ?? String(account.id)
   }
 

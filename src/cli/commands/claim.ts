@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import { ApiError, connect, repoPath } from '../api.ts'
-import { EXIT } from '../exit.ts'
-import type { Io } from '../io.ts'
-import { printJson, safe } from '../render.ts'
-import { resolveRepo } from '../repo.ts'
+import { resolveRepo } from '../local/repo.ts'
+import { ApiError, connect, repoPath } from '../server/api.ts'
+import { EXIT } from '../terminal/exit.ts'
+import type { Io } from '../terminal/io.ts'
+import { printJson, safe } from '../terminal/render.ts'
 
 const claimSchema = z.looseObject({
   key: z.string(),

@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import { connect, repoPath } from '../api.ts'
-import { EXIT } from '../exit.ts'
-import type { Io } from '../io.ts'
-import { hang, paint, printJson, printParagraphs } from '../render.ts'
-import { resolveRepo } from '../repo.ts'
+import { resolveRepo } from '../local/repo.ts'
+import { connect, repoPath } from '../server/api.ts'
+import { EXIT } from '../terminal/exit.ts'
+import type { Io } from '../terminal/io.ts'
+import { hang, paint, printJson, printParagraphs } from '../terminal/render.ts'
 
 const diagnosisSchema = z.looseObject({
   ok: z.boolean(),

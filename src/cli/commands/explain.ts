@@ -1,11 +1,11 @@
 import type { EvidenceFinding } from '../../clearance/decision.ts'
-import { EXIT } from '../exit.ts'
 import { type Explanation, explain } from '../explain/judge.ts'
 import { timelineLines } from '../explain/timeline.ts'
-import { connectGitHub } from '../github.ts'
-import { type Io, readInput } from '../io.ts'
-import { gateLines, hang, headline, paint, printJson, printParagraphs } from '../render.ts'
-import { resolvePull } from '../target.ts'
+import { connectGitHub } from '../local/github.ts'
+import { resolvePull } from '../local/target.ts'
+import { EXIT } from '../terminal/exit.ts'
+import { type Io, readInput } from '../terminal/io.ts'
+import { gateLines, hang, headline, paint, printJson, printParagraphs } from '../terminal/render.ts'
 
 interface Options {
   repo?: string

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path'
-import { EXIT, messageOf } from '../exit.ts'
-import type { Io } from '../io.ts'
-import { safe } from '../render.ts'
+import { EXIT, messageOf } from '../terminal/exit.ts'
+import type { Io } from '../terminal/io.ts'
+import { safe } from '../terminal/render.ts'
 
 // Claude Code runs the command if its hook times out, so we must give up first.
 const DEADLINE_SECONDS = 40

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
-import { EXIT } from '../exit.ts'
-import type { Io } from '../io.ts'
+import { PACKAGE_ROOT } from '../local/own-package.ts'
 import { projectManifest } from '../new/manifest.ts'
-import { PACKAGE_ROOT } from '../own-package.ts'
-import { printParagraphs, safe } from '../render.ts'
+import { EXIT } from '../terminal/exit.ts'
+import type { Io } from '../terminal/io.ts'
+import { printParagraphs, safe } from '../terminal/render.ts'
 
 const ENTRY = 'worker.js'
 const IGNORED = ['node_modules', '.wrangler', '.dev.vars']

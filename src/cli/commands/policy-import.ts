@@ -1,8 +1,8 @@
-import { importMergepath } from '../../policy/mergepath.ts'
-import { EXIT } from '../exit.ts'
-import { type Io, readInput } from '../io.ts'
-import { fromRoot, writePolicyFile } from '../local-policy.ts'
-import { printJson, safe } from '../render.ts'
+import { importMergepath } from '../../policy/import/mergepath.ts'
+import { fromRoot, writePolicyFile } from '../local/policy.ts'
+import { EXIT } from '../terminal/exit.ts'
+import { type Io, readInput } from '../terminal/io.ts'
+import { printJson, safe } from '../terminal/render.ts'
 
 interface Options {
   print?: boolean

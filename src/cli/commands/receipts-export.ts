@@ -1,7 +1,7 @@
-import { EXIT } from '../exit.ts'
-import type { Io } from '../io.ts'
-import { fetchReceipts, type Source } from '../receipts.ts'
-import { printJson } from '../render.ts'
+import { fetchReceipts, type Source } from '../server/receipts.ts'
+import { EXIT } from '../terminal/exit.ts'
+import type { Io } from '../terminal/io.ts'
+import { printJson } from '../terminal/render.ts'
 
 export async function run(io: Io, source: Source) {
   for await (const line of fetchReceipts(io, source)) printJson(io, line, 0)

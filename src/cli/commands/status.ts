@@ -1,8 +1,8 @@
-import { connect } from '../api.ts'
-import { EXIT, STATE_EXIT } from '../exit.ts'
-import type { Io } from '../io.ts'
-import { printJson, printStatus } from '../render.ts'
-import { resolvePull } from '../target.ts'
+import { resolvePull } from '../local/target.ts'
+import { connect } from '../server/api.ts'
+import { EXIT, STATE_EXIT } from '../terminal/exit.ts'
+import type { Io } from '../terminal/io.ts'
+import { printJson, printStatus } from '../terminal/render.ts'
 
 interface Options {
   repo?: string

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ApiError, connect } from '../api.ts'
-import { EXIT, STATE_EXIT } from '../exit.ts'
-import { git } from '../git.ts'
-import type { Io } from '../io.ts'
-import { holdingGates, printJson, printStatus, safe } from '../render.ts'
-import type { Status } from '../status.ts'
-import { resolvePull } from '../target.ts'
+import { git } from '../local/git.ts'
+import { resolvePull } from '../local/target.ts'
+import { ApiError, connect } from '../server/api.ts'
+import type { Status } from '../server/status.ts'
+import { EXIT, STATE_EXIT } from '../terminal/exit.ts'
+import type { Io } from '../terminal/io.ts'
+import { holdingGates, printJson, printStatus, safe } from '../terminal/render.ts'
 
 const POLL_SECONDS = 50
 const FIRST_PAUSE_MS = 250

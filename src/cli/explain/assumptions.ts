@@ -1,13 +1,13 @@
 /** Where a decision made without a ledger may differ from a deployment's. */
 
-import { isApp } from '../../clearance/account.ts'
+import { LANE_LABEL } from '../../clearance/change/lane.ts'
 import type { Decision, GateId } from '../../clearance/decision.ts'
-import { LANE_LABEL } from '../../clearance/lane.ts'
-import type { Snapshot } from '../../clearance/snapshot.ts'
-import { list, short, when } from '../../clearance/words.ts'
-import type { Gathered } from '../../github/gather.ts'
+import { isApp } from '../../clearance/inputs/account.ts'
+import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
+import type { Gathered } from '../../github/gather/gather.ts'
 import { botNamed } from '../../reviewers/index.ts'
-import type { GuestGatherer } from './guest.ts'
+import { list, short, when } from '../../text/words.ts'
+import type { UserTokenGatherer } from './user-token-gatherer.ts'
 
 export interface Assumption {
   id: string
@@ -31,7 +31,7 @@ const assume = (id: string, gates: GateId[], text: string): Assumption => ({ id,
 export function assumptionsOf(
   gathered: Gathered,
   decision: Decision,
-  guessed: GuestGatherer['guessed'],
+  guessed: UserTokenGatherer['guessed'],
 ): Assumption[] {
   return [
     ...commands(gathered.snapshot),
@@ -61,7 +61,7 @@ function commands({ posts }: Snapshot): Assumption[] {
   })
 }
 
-function* access(guessed: GuestGatherer['guessed']): Generator<Assumption> {
+function* access(guessed: UserTokenGatherer['guessed']): Generator<Assumption> {
   if (guessed.size === 0) return
   const logins = (access: string, from: string) =>
     list(
@@ -80,7 +80,7 @@ function* access(guessed: GuestGatherer['guessed']): Generator<Assumption> {
   yield assume('access', unknown ? REVIEW_GATES : [], sentences.filter(Boolean).join(' '))
 }
 
-function* unread({ snapshot, governing }: Gathered, { head }: Decision): Generator<Assumption> {
+function* unread({ snapshot, activePolicy }: Gathered, { head }: Decision): Generator<Assumption> {
   if (head.source === 'first-sight') {
     yield assume(
       'push-time',
@@ -96,15 +96,15 @@ function* unread({ snapshot, governing }: Gathered, { head }: Decision): Generat
       `This token cannot list ${list(teams)}, though the App might. Nobody is taken to be a member.`,
     )
   }
-  if (governing.parent && governing.problem) {
+  if (activePolicy.parent && activePolicy.problem) {
     yield assume(
       'parent',
       ['policy'],
-      `The App sees no more of ${governing.parent} than this token does.`,
+      `The App sees no more of ${activePolicy.parent} than this token does.`,
     )
   }
   const bots = new Set(snapshot.posts.flatMap(({ author }) => botNamed(author.login) ?? []))
-  const unlisted = [...bots].filter((bot) => !governing.policy.bots[bot])
+  const unlisted = [...bots].filter((bot) => !activePolicy.policy.bots[bot])
   if (unlisted.length > 0) {
     yield assume(
       'bots',
@@ -114,8 +114,11 @@ function* unread({ snapshot, governing }: Gathered, { head }: Decision): Generat
   }
 }
 
-function* unwatched({ snapshot, governing }: Gathered, { gates }: Decision): Generator<Assumption> {
-  const { merge, second_read } = governing.policy
+function* unwatched(
+  { snapshot, activePolicy }: Gathered,
+  { gates }: Decision,
+): Generator<Assumption> {
+  const { merge, second_read } = activePolicy.policy
   const labeller = snapshot.events.find(
     (event) => event.kind === 'labeled' && event.label === LANE_LABEL && isApp(event.by),
   )?.by

@@ -2,15 +2,15 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { decide } from '../../clearance/decide.ts'
 import type { Status } from '../../clearance/decision.ts'
-import type { Ledger } from '../../clearance/facts.ts'
-import { statusOf } from '../../clearance/status.ts'
-import type { GitHub } from '../../github/client.ts'
-import { isRefusal, Moved } from '../../github/errors.ts'
-import type { Known } from '../../github/gather.ts'
-import type { Live } from '../../github/read-pull.ts'
-import type { Pull } from '../target.ts'
+import type { Ledger } from '../../clearance/inputs/facts.ts'
+import { statusOf } from '../../clearance/status/status.ts'
+import type { GitHub } from '../../github/client/client.ts'
+import { isRefusal, Moved } from '../../github/client/errors.ts'
+import type { Known } from '../../github/gather/gather.ts'
+import type { LivePull } from '../../github/pull/read.ts'
+import type { Pull } from '../local/target.ts'
 import { type Assumption, assumptionsOf } from './assumptions.ts'
-import { GuestGatherer } from './guest.ts'
+import { UserTokenGatherer } from './user-token-gatherer.ts'
 
 export interface Explanation extends Omit<Status, 'revision' | 'problem'> {
   policy: 'repository' | 'given' | 'defaults'
@@ -33,26 +33,26 @@ const PAUSE_MS = 1000
 /** `policy` is the text of a policy to use in place of the repository's. */
 export async function explain(github: GitHub, pull: Pull, policy?: string): Promise<Explanation> {
   const known = { app: null, facts: [], lastValid: null }
-  const live = await readSteady(new GuestGatherer(github, pull), pull, known)
-  const gatherer = new GuestGatherer(github, {
+  const live = await readSteady(new UserTokenGatherer(github, pull), pull, known)
+  const gatherer = new UserTokenGatherer(github, {
     ...pull,
     owner: live.repo.owner,
     repo: live.repo.repo,
   })
   const policyFile = policy === undefined ? live.policyFile : { text: policy }
   const gathered = await gatherer.complete({ ...live, policyFile }, known)
-  const { governing, snapshot, found } = gathered
-  if (policy !== undefined && governing.problem) {
-    throw new Error(`The given policy is invalid. ${governing.problem}`)
+  const { activePolicy, snapshot, found } = gathered
+  if (policy !== undefined && activePolicy.problem) {
+    throw new Error(`The given policy is invalid. ${activePolicy.problem}`)
   }
 
   const now = Date.now()
-  const decision = decide(governing, snapshot, { ...EMPTY_LEDGER, facts: found }, now)
+  const decision = decide(activePolicy, snapshot, { ...EMPTY_LEDGER, facts: found }, now)
   const {
     revision: _,
     problem: __,
     ...status
-  } = statusOf(decision, snapshot.pull, governing.policy, now)
+  } = statusOf(decision, snapshot.pull, activePolicy.policy, now)
   return {
     ...status,
     policy: policy !== undefined ? 'given' : policyFile ? 'repository' : 'defaults',
@@ -61,7 +61,11 @@ export async function explain(github: GitHub, pull: Pull, policy?: string): Prom
 }
 
 /** GitHub starts to work out mergeability only when asked, so the first read seldom has it. */
-async function readSteady(gatherer: GuestGatherer, pull: Pull, known: Known): Promise<Live> {
+async function readSteady(
+  gatherer: UserTokenGatherer,
+  pull: Pull,
+  known: Known,
+): Promise<LivePull> {
   const name = `${pull.owner}/${pull.repo}#${pull.number}`
   for (let read = 1; ; read++) {
     try {

@@ -1,8 +1,8 @@
 /** Each head in order, with the signals that belong to it. */
 import type { Evidence, EvidenceHead, EvidenceSignal } from '../../clearance/decision.ts'
-import { short } from '../../clearance/words.ts'
-import type { Io } from '../io.ts'
-import { hang, paint, type Style } from '../render.ts'
+import { short } from '../../text/words.ts'
+import type { Io } from '../terminal/io.ts'
+import { hang, paint, type Style } from '../terminal/render.ts'
 
 const SIGNAL_STYLE: Record<EvidenceSignal['status'], Style> = {
   counted: 'green',

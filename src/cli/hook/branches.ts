@@ -1,6 +1,6 @@
 /** Which branch may be checked out partway through a command line. */
-import { git } from '../git.ts'
-import type { Place } from '../io.ts'
+import { git } from '../local/git.ts'
+import type { Place } from '../terminal/io.ts'
 import { parseFlags } from './flags.ts'
 import type { Earlier, NewBranch } from './place.ts'
 import type { Call } from './shell.ts'

@@ -1,5 +1,5 @@
-import type { Place } from '../io.ts'
-import { resolveRepo } from '../repo.ts'
+import { resolveRepo } from '../local/repo.ts'
+import type { Place } from '../terminal/io.ts'
 import { type Flags, parseFlags, unknowable } from './flags.ts'
 import { clonePlace, type Earlier, namedRepo } from './place.ts'
 import type { Call } from './shell.ts'

@@ -1,7 +1,7 @@
-import { connect } from '../api.ts'
-import type { Place } from '../io.ts'
-import { holdingGates } from '../render.ts'
-import { type Pull, resolvePull } from '../target.ts'
+import { type Pull, resolvePull } from '../local/target.ts'
+import { connect } from '../server/api.ts'
+import type { Place } from '../terminal/io.ts'
+import { holdingGates } from '../terminal/render.ts'
 import { parseFlags, unknowable } from './flags.ts'
 import { clonePlace, type Earlier, namedRepo } from './place.ts'
 import type { Call } from './shell.ts'
@@ -65,7 +65,7 @@ interface Threads {
 }
 
 async function hasOpenThread(hook: Place, pull: Pull): Promise<boolean> {
-  const github = await (await import('../github.ts')).connectGitHub(hook)
+  const github = await (await import('../local/github.ts')).connectGitHub(hook)
   let after: string | null = null
   do {
     const page: Threads = await github.graphql(THREADS, { ...pull, after })

@@ -6,9 +6,9 @@ import {
   pushBranch,
   pushesToUpstream,
   pushRemote,
-} from '../git.ts'
-import type { Place } from '../io.ts'
-import { repoOfRemote } from '../repo.ts'
+} from '../local/git.ts'
+import { repoOfRemote } from '../local/repo.ts'
+import type { Place } from '../terminal/io.ts'
 import { possibleHeads } from './branches.ts'
 import { parseFlags, unknowable } from './flags.ts'
 import { clonePlace, type Earlier } from './place.ts'
@@ -109,7 +109,7 @@ async function defaultBranch(place: Place, config: GitConfig, remote: string): P
   if (!repo) {
     throw new Error(`Its default branch is unknown. Run: git remote set-head ${remote} --auto`)
   }
-  const github = await (await import('../github.ts')).connectGitHub(place)
+  const github = await (await import('../local/github.ts')).connectGitHub(place)
   const shown = await github.rest<{ default_branch: string }>('GET /repos/{owner}/{repo}', {
     ...repo,
   })

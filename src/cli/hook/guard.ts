@@ -1,5 +1,5 @@
 /** Finds the guarded calls in a command line. Each check throws to refuse, and loads on demand. */
-import type { Place } from '../io.ts'
+import type { Place } from '../terminal/io.ts'
 import { createdBy } from './branches.ts'
 import { unknowable } from './flags.ts'
 import type { Earlier } from './place.ts'

@@ -1,5 +1,5 @@
 import type { Command } from 'unbash'
-import type { Place } from '../io.ts'
+import type { Place } from '../terminal/io.ts'
 import { unknowable } from './flags.ts'
 import { type Scope, variable } from './scope.ts'
 import { isKnown } from './words.ts'

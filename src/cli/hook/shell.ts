@@ -34,7 +34,7 @@ export interface Call {
 }
 
 /** The shell after a node has run, and what the node printed. */
-interface Outcome {
+interface ShellResult {
   scope: Scope
   printed: string
 }
@@ -54,13 +54,13 @@ export function callsIn(source: string, start: Scope): Call[] {
   script(source, start, new Map())
   return calls
 
-  function script(text: string, scope: Scope, past: Past): Outcome {
+  function script(text: string, scope: Scope, past: Past): ShellResult {
     const parsed = parse(text.replaceAll(MORE, UNKNOWN))
     for (const entry of pastsIn(parsed, past)) pasts.set(...entry)
     return walk(parsed, scope, UNKNOWN)
   }
 
-  function walk(node: SyntaxNode, scope: Scope, stdin: string): Outcome {
+  function walk(node: SyntaxNode, scope: Scope, stdin: string): ShellResult {
     switch (node.type) {
       case 'Command':
         return command(node, scope, stdin)
@@ -70,7 +70,7 @@ export function callsIn(source: string, start: Scope): Call[] {
         if (error && MAY_BE_GUARDED.test(source)) {
           throw new Error(`It cannot be read as Bash: ${error.message}.`)
         }
-        return node.commands.reduce<Outcome>(
+        return node.commands.reduce<ShellResult>(
           (before, statement) => {
             const after = walk(statement.command, before.scope, stdin)
             const kept = statement.background ? before.scope : after.scope
@@ -93,7 +93,7 @@ export function callsIn(source: string, start: Scope): Call[] {
         return { scope: any, printed: UNKNOWN }
       }
       case 'Pipeline': {
-        const last = node.commands.reduce<Outcome>(
+        const last = node.commands.reduce<ShellResult>(
           (before, each) => walk(each, scope, before.printed),
           { scope, printed: stdin },
         )
@@ -142,7 +142,7 @@ export function callsIn(source: string, start: Scope): Call[] {
   }
 
   /** A second turn starts with whatever the first one changed. */
-  function loop(node: SyntaxNode, scope: Scope): Outcome {
+  function loop(node: SyntaxNode, scope: Scope): ShellResult {
     const after = branches(node, scope)
     return { scope: after.size < scope.size ? branches(node, after) : after, printed: UNKNOWN }
   }
@@ -160,7 +160,7 @@ export function callsIn(source: string, start: Scope): Call[] {
     }
   }
 
-  function command(node: Command, outer: Scope, piped: string): Outcome {
+  function command(node: Command, outer: Scope, piped: string): ShellResult {
     branches(node, outer)
     const expander = expanderFor(outer)
     const assignments = node.prefix.flatMap((each) =>

@@ -1,7 +1,7 @@
 /** The project's package.json: what it had, and what Clearhead needs beside that. */
 import { z } from 'zod'
-import { parseJson } from '../api.ts'
-import { PACKAGE } from '../own-package.ts'
+import { PACKAGE } from '../local/own-package.ts'
+import { parseJson } from '../server/api.ts'
 import { type Origin, sourceOf } from './source.ts'
 
 const DEPLOY = 'node node_modules/clearhead/dist/deploy.js'

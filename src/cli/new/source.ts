@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { PACKAGE_ROOT } from '../own-package.ts'
+import { PACKAGE_ROOT } from '../local/own-package.ts'
 
 export interface Origin {
   /** The project. */

@@ -1,6 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi'
-import { iso } from '../../clearance/words.ts'
-import { type Claim, dropClaim, takeClaim } from '../../ledger/claims.ts'
+import { type Claim, dropClaim, takeClaim } from '../../db/claims.ts'
+import { iso } from '../../text/words.ts'
 import { repoOf } from './auth.ts'
 import { ERRORS, FORBIDDEN, json, R, repoParams, router, TOO_LARGE } from './route.ts'
 import { time } from './status-schema.ts'

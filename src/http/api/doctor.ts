@@ -1,5 +1,5 @@
 import { createRoute, z } from '@hono/zod-openapi'
-import { type Diagnosis, runDoctor } from '../../reports/doctor.ts'
+import { type Diagnosis, runDoctor } from '../../doctor/doctor.ts'
 import { repoOf } from './auth.ts'
 import { ERRORS, json, R, repoParams, router } from './route.ts'
 

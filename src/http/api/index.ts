@@ -1,7 +1,7 @@
 /** `/api`: everything that an agent or a script may ask. None of it carries an owner's authority. */
 import { bodyLimit } from 'hono/body-limit'
 import { HTTPException } from 'hono/http-exception'
-import { messageOf } from '../../services.ts'
+import { messageOf } from '../../services/services.ts'
 import { refuse } from '../context.ts'
 import { authenticate } from './auth.ts'
 import { claims } from './claims.ts'
@@ -12,7 +12,7 @@ import { reports } from './reports.ts'
 import { router } from './route.ts'
 import { simulate } from './simulate.ts'
 
-const MOST_BYTES = 256 * 1024
+const MAX_BYTES = 256 * 1024
 
 export const api = router()
 
@@ -22,7 +22,7 @@ api.use(async (c, next) => {
   await next()
 })
 api.use(authenticate)
-api.use(bodyLimit({ maxSize: MOST_BYTES, onError: () => refuse(413, 'The body is over 256 KiB.') }))
+api.use(bodyLimit({ maxSize: MAX_BYTES, onError: () => refuse(413, 'The body is over 256 KiB.') }))
 for (const resource of [pulls, claims, receipts, simulate, reports, doctor])
   api.route('/', resource)
 api.all('*', () => refuse(404, 'No such route. /api/openapi.json lists them.'))

@@ -1,13 +1,13 @@
 import { createRoute, z } from '@hono/zod-openapi'
-import { readLines, withParts } from '../../ledger/receipt-reads.ts'
-import { seal } from '../../ledger/seal.ts'
+import { readLines, withParts } from '../../db/receipt-reads.ts'
+import { seal } from '../../db/seal.ts'
 import { refuse } from '../context.ts'
 import { repoOf } from './auth.ts'
 import { ERRORS, FORBIDDEN, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
 import { time } from './status-schema.ts'
 
 /** Each costs two of an invocation's 50 queries. */
-const MOST_SEALS = 10
+const MAX_SEALS = 10
 /** Typed loosely, or the library would take it for one JSON document. */
 const JSON_LINES: string = 'application/x-ndjson'
 
@@ -56,7 +56,7 @@ export const receipts = router().openapi(list, async (c) => {
   const { after, limit, inputs } = c.req.valid('query')
   const { id } = await repoOf(c, { write: inputs === 'true' ? WRITERS_ONLY : undefined })
   let behind = true
-  for (let step = 0; behind && step < MOST_SEALS; step++) behind = await seal(db, id)
+  for (let step = 0; behind && step < MAX_SEALS; step++) behind = await seal(db, id)
 
   const found = await readLines(db, id, { after, limit: limit + 1 })
   // What was appended since the seal waits for the next request.

@@ -2,7 +2,7 @@ import { Hono } from 'hono'
 import { asCaller } from '../access.ts'
 import type { AppEnv } from '../context.ts'
 import { show, welcome } from './frame.tsx'
-import { listOpen, listRepos, MOST_REPOS } from './open-pulls.ts'
+import { listOpen, listRepos, MAX_REPOS } from './open-pulls.ts'
 import { readableAmong } from './readable.ts'
 import { viewerOf } from './session.ts'
 import { NeedsYou } from './views/needs-you.tsx'
@@ -14,12 +14,12 @@ export const needsYou = new Hono<AppEnv>().get('/', async (c) => {
   if (!viewer) return welcome(c, 200)
 
   const known = await listRepos(services.db)
-  const repos = await readableAmong(asCaller(services, viewer.token), known.slice(0, MOST_REPOS))
+  const repos = await readableAmong(asCaller(services, viewer.token), known.slice(0, MAX_REPOS))
   const groups = await listOpen(
     services.db,
     repos.map(({ id }) => id),
   )
-  const cut = known.length > MOST_REPOS
+  const cut = known.length > MAX_REPOS
   return show(
     c,
     'Needs you',

@@ -1,9 +1,9 @@
 /** The open pull requests of many repositories, cut down in D1 to what a list shows. */
 import { and, asc, desc, eq, inArray, isNotNull, sql } from 'drizzle-orm'
 import type { State } from '../../clearance/decision.ts'
-import type { Db } from '../../ledger/db.ts'
-import { OPEN } from '../../ledger/pulls.ts'
-import { pulls, repos } from '../../ledger/schema.ts'
+import type { Db } from '../../db/db.ts'
+import { OPEN } from '../../db/pulls.ts'
+import { pulls, repos } from '../../db/schema.ts'
 
 export interface RepoLine {
   id: number
@@ -34,8 +34,8 @@ export interface Group {
 }
 
 /** Twenty requests to GitHub. Those with the most to show come first. */
-export const MOST_REPOS = 2000
-const MOST_LINES = 50
+export const MAX_REPOS = 2000
+const MAX_LINES = 50
 
 export function listRepos(db: Db): Promise<RepoLine[]> {
   const open = sql<number>`count(${pulls.status})`
@@ -47,7 +47,7 @@ export function listRepos(db: Db): Promise<RepoLine[]> {
     .where(eq(repos.active, true))
     .groupBy(repos.id)
     .orderBy(desc(escalated), desc(open), asc(repos.slug))
-    .limit(MOST_REPOS + 1)
+    .limit(MAX_REPOS + 1)
 }
 
 /** One group for each open state, most urgent first, and in each the longest wait first. */
@@ -80,7 +80,7 @@ export function listOpen(db: Db, repoIds: number[]): Promise<Group[]> {
         ),
       )
       .orderBy(asc(pulls.since), asc(pulls.number))
-      .limit(MOST_LINES)
+      .limit(MAX_LINES)
     return { state, total: lines[0]?.total ?? 0, lines }
   }
   return Promise.all(OPEN.map(groupOf))

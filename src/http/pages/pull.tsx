@@ -1,6 +1,6 @@
 import { Hono } from 'hono'
-import { listGrants } from '../../ledger/authority.ts'
-import { readStatus } from '../../ledger/pulls.ts'
+import { listGrants } from '../../db/authority.ts'
+import { readStatus } from '../../db/pulls.ts'
 import { type AppEnv, refuse } from '../context.ts'
 import { buttonsFor, press, replyTo } from './buttons.ts'
 import { formOf, show } from './frame.tsx'

@@ -1,8 +1,9 @@
 /** Which of many repositories a person can read, at a hundred to the request. */
-import type { GitHub } from '../../github/client.ts'
-import { GitHubError } from '../../github/errors.ts'
-import { chunks } from '../../ledger/db.ts'
-import type { Address } from '../../ledger/repos.ts'
+
+import { chunks } from '../../db/db.ts'
+import type { Address } from '../../db/repos.ts'
+import type { GitHub } from '../../github/client/client.ts'
+import { GitHubError } from '../../github/client/errors.ts'
 
 type Named = Pick<Address, 'id' | 'owner' | 'name'>
 

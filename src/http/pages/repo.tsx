@@ -1,12 +1,12 @@
 import { eq } from 'drizzle-orm'
 import { Hono } from 'hono'
-import { DAY } from '../../github/lookups.ts'
-import { webUrlOf } from '../../github/web.ts'
-import { listGrants } from '../../ledger/authority.ts'
-import { judgements } from '../../ledger/schema.ts'
+import { listGrants } from '../../db/authority.ts'
+import { judgements } from '../../db/schema.ts'
+import { diagnose } from '../../doctor/diagnosis.ts'
+import { readSetup } from '../../doctor/doctor.ts'
+import { DAY } from '../../github/client/lookups.ts'
+import { webUrlOf } from '../../github/setup/web.ts'
 import { readAudit } from '../../reports/audit.ts'
-import { readSetup } from '../../reports/doctor.ts'
-import { diagnose } from '../../reports/doctor-diagnosis.ts'
 import { readMetrics } from '../../reports/metrics.ts'
 import type { AppEnv } from '../context.ts'
 import { show } from './frame.tsx'
@@ -36,8 +36,8 @@ export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
       {...facts}
       url={`${webUrlOf(app.connection.apiUrl)}/${repo.owner}/${repo.name}`}
       diagnosis={diagnose(setup)}
-      policy={setup.governing.value?.policy ?? storedPolicy(repo)}
-      current={setup.governing.value?.problem === null}
+      policy={setup.activePolicy.value?.policy ?? storedPolicy(repo)}
+      current={setup.activePolicy.value?.problem === null}
     />,
   )
 })

@@ -9,7 +9,7 @@ import type { Context } from 'hono'
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie'
 import type { CookieOptions } from 'hono/utils/cookie'
 import type { Settings } from '../../env.ts'
-import type { Client } from '../../github/web.ts'
+import type { Client } from '../../github/setup/web.ts'
 import type { AppEnv } from '../context.ts'
 
 export interface Viewer {
@@ -21,7 +21,7 @@ export interface Viewer {
 export type PageContext = Context<AppEnv>
 
 const SESSION = 'clearhead-session'
-const MOST_SECONDS = 8 * 3600
+const MAX_SECONDS = 8 * 3600
 const [IV, TAG] = [12, 16]
 
 export function clientOf(settings: Settings): Client | null {
@@ -66,7 +66,7 @@ export function startSession(
   viewer: Viewer,
   seconds: number,
 ): void {
-  const maxAge = Math.min(seconds, MOST_SECONDS)
+  const maxAge = Math.min(seconds, MAX_SECONDS)
   const text = JSON.stringify({ ...viewer, until: c.var.services.now() + maxAge * 1000 })
   const iv = randomBytes(IV)
   const cipher = createCipheriv('aes-256-gcm', keyOf(client), iv)

@@ -1,7 +1,7 @@
 /** The App's web flow. */
 import { Hono } from 'hono'
-import { isRefusal } from '../../github/errors.ts'
-import { exchangeCode, revokeToken, webUrlOf } from '../../github/web.ts'
+import { isRefusal } from '../../github/client/errors.ts'
+import { exchangeCode, revokeToken, webUrlOf } from '../../github/setup/web.ts'
 import { asCaller } from '../access.ts'
 import { type AppEnv, refuse } from '../context.ts'
 import {
@@ -42,7 +42,7 @@ export const signIn = new Hono<AppEnv>()
     const code = c.req.query('code') || refuse(400, 'The sign-in was declined on GitHub.')
     const { token, seconds } = await exchangeCode(services.app.connection, client, code).catch(
       (error) => {
-        if (isRefusal(error)) refuse(400, `GitHub refused the sign-in: ${error.said}`)
+        if (isRefusal(error)) refuse(400, `GitHub refused the sign-in: ${error.apiMessage}`)
         throw error
       },
     )

@@ -1,9 +1,10 @@
 /** Who is looking, and at which repository. */
-import { readTeam } from '../../github/rules.ts'
-import type { Grant } from '../../ledger/authority.ts'
-import type { Repo } from '../../ledger/repos.ts'
+
+import type { Grant } from '../../db/authority.ts'
+import type { Repo } from '../../db/repos.ts'
+import { readTeam } from '../../github/repo/rules.ts'
 import { DEFAULT_POLICY, type Policy, parsePolicy } from '../../policy/index.ts'
-import type { Services } from '../../services.ts'
+import type { Services } from '../../services/services.ts'
 import { type RepoAccess, readableRepo } from '../access.ts'
 import { refuse } from '../context.ts'
 import { type PageContext, type Viewer, viewerOf } from './session.ts'
@@ -14,7 +15,7 @@ export interface Visit {
   access: RepoAccess
 }
 
-const MOST_TEAM_REQUESTS = 25
+const MAX_TEAM_REQUESTS = 25
 
 export function signedIn(c: PageContext): Viewer {
   return viewerOf(c) ?? refuse(401, 'Sign in first.')
@@ -47,7 +48,7 @@ export async function seemsOwner(
   if (owners.length === 0 || access === 'read') return access === 'admin'
   const login = viewer.login.toLowerCase()
   if (owners.includes(login)) return true
-  const github = app.asInstallation(repo.installationId, { left: MOST_TEAM_REQUESTS })
+  const github = app.asInstallation(repo.installationId, { left: MAX_TEAM_REQUESTS })
   const teams = owners.filter((entry) => entry.startsWith('@'))
   const members = await Promise.all(teams.map((team) => readTeam(github, team).catch(() => null)))
   return members.some((logins) => logins?.includes(login))

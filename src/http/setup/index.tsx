@@ -3,10 +3,10 @@
  * Cloudflare account sets them, so a stranger who gets here first gains nothing.
  */
 import { Hono } from 'hono'
-import { digest } from '../../digest.ts'
-import { isRefusal } from '../../github/errors.ts'
-import { convertManifest, manifestOf, permissionsFor } from '../../github/manifest.ts'
-import { webUrlOf } from '../../github/web.ts'
+import { isRefusal } from '../../github/client/errors.ts'
+import { convertManifest, manifestOf, permissionsFor } from '../../github/setup/manifest.ts'
+import { webUrlOf } from '../../github/setup/web.ts'
+import { digest } from '../../util/digest.ts'
 import { type AppEnv, refuse } from '../context.ts'
 import { formOf, show } from '../pages/frame.tsx'
 import { keep, originOf, peek, randomToken, take } from '../pages/session.ts'

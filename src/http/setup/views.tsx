@@ -1,5 +1,5 @@
-import type { manifestOf, Registration } from '../../github/manifest.ts'
-import type { Permission } from '../../github/permissions.ts'
+import type { manifestOf, Registration } from '../../github/setup/manifest.ts'
+import type { Permission } from '../../github/setup/permissions.ts'
 import { Facts, Notice } from '../pages/views/parts.tsx'
 
 const FILE = 'clearhead-secrets.json'

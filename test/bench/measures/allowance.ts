@@ -1,4 +1,4 @@
-import { RETENTION } from '../../../src/reports/chain.ts'
+import { RETENTION } from '../../../src/receipts/chain.ts'
 import type { Repo } from '../../github/index.ts'
 import { merging, times } from '../../operation/support.ts'
 import { MINUTE, type Result, SECOND, show, sum, table } from '../figures.ts'

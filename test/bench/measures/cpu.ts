@@ -1,11 +1,11 @@
 import { decide } from '../../../src/clearance/decide.ts'
-import type { Ledger } from '../../../src/clearance/facts.ts'
-import { newFacts } from '../../../src/clearance/intake.ts'
-import { GitHub } from '../../../src/github/client.ts'
-import { Gatherer } from '../../../src/github/gather.ts'
-import { Lookups } from '../../../src/github/lookups.ts'
-import { addPage, type Lists } from '../../../src/github/parse-pull.ts'
-import { liveOf, readPull } from '../../../src/github/read-pull.ts'
+import type { Ledger } from '../../../src/clearance/inputs/facts.ts'
+import { newFacts } from '../../../src/clearance/intake/new-facts.ts'
+import { GitHub } from '../../../src/github/client/client.ts'
+import { Lookups } from '../../../src/github/client/lookups.ts'
+import { Gatherer } from '../../../src/github/gather/gather.ts'
+import { addPage, type Lists } from '../../../src/github/pull/parse.ts'
+import { liveOf, readPull } from '../../../src/github/pull/read.ts'
 import { APP_ID, createWorld } from '../../github/index.ts'
 import { merging, times } from '../../operation/support.ts'
 import { MINUTE, median, type Result, show, table } from '../figures.ts'
@@ -51,7 +51,7 @@ async function prepare(size: number) {
   if (more) throw new Error('The snapshot took more than one page')
   const gatherer = new Gatherer(github, new Lookups(() => now), name, pull.number)
   const known = { app: { id: APP_ID, login: 'clearhead[bot]' }, facts: [], lastValid: null }
-  const { governing, snapshot, found } = await gatherer.complete(read, known)
+  const { activePolicy, snapshot, found } = await gatherer.complete(read, known)
   const ledger: Ledger = {
     facts: found,
     passingSince: null,
@@ -68,7 +68,7 @@ async function prepare(size: number) {
     const live = liveOf(answer, answer.repository.pullRequest, lists, null)
     newFacts(live, found, now)
     const { files, commits } = snapshot
-    return decide(governing, { ...snapshot, ...live, files, commits }, ledger, now)
+    return decide(activePolicy, { ...snapshot, ...live, files, commits }, ledger, now)
   }
   return { size, judge, bytes: reply.length, posts: snapshot.posts.length, costs: [] as number[] }
 }

@@ -116,7 +116,7 @@ function ci({ ci, clock, repo }: Stage, pull: Pull) {
 }
 
 export const latestOpinions = (pull: Pull) => [
-  ...new Map(truth.opinionsOf(pull).map((review) => [review.author, review])).values(),
+  ...new Map(truth.reviewsOf(pull).map((review) => [review.author, review])).values(),
 ]
 
 function hasChangesRequested(pull: Pull) {
@@ -133,7 +133,7 @@ function hasChangesRequested(pull: Pull) {
 export function approvals(pull: Pull) {
   const [covered, since] = [truth.coveredBy(pull), truth.retargetOf(pull)?.id ?? 0]
   const standing = new Map<string, Pull['state']['reviews'][number]>()
-  for (const review of truth.opinionsOf(pull)) {
+  for (const review of truth.reviewsOf(pull)) {
     const { login } = review.author
     if (truth.requestedChanges(pull, review)) standing.delete(login)
     const counts = covered.includes(review.of.sha) && review.id > since && !truth.wrote(pull, login)

@@ -52,7 +52,7 @@ export function replyTo({ state, hub }: Pull, command: Text) {
 }
 
 /** Approvals and requests for changes, dismissed or not, by people with write access. */
-export const opinionsOf = ({ state }: Pull) =>
+export const reviewsOf = ({ state }: Pull) =>
   state.reviews.filter(({ state, author }) => state !== 'COMMENTED' && author.login !== 'stranger')
 
 export const dismissalOf = ({ state }: Pull, review: object) =>
@@ -74,7 +74,7 @@ export function roundsUsed(pull: Pull, visibleAt = Infinity) {
     (thread) => thread.author.login === CODEX && thread.visibleAt <= visibleAt,
   )
   const byAgent = [
-    ...opinionsOf(pull).filter((review) => requestedChanges(pull, review)),
+    ...reviewsOf(pull).filter((review) => requestedChanges(pull, review)),
     ...blockingThreads(pull).flatMap((t) => (t.visibleAt <= visibleAt ? t.review : [])),
   ].filter(({ author }) => author.login === AGENT)
   return new Set([...byCodex.map(({ review }) => review), ...byAgent].map(({ of }) => of.sha))

@@ -1,8 +1,8 @@
 // The Worker, its cron trigger and its Durable Objects.
-import { Coordinator } from '../../../src/coordinator/coordinator.ts'
-import type { Storage } from '../../../src/coordinator/memory.ts'
-import type { PullHandle, Wake } from '../../../src/coordinator/wake.ts'
+import { Coordinator } from '../../../src/coordinator/pull/coordinator.ts'
+import type { Storage } from '../../../src/coordinator/state/memory.ts'
 import { runJobs } from '../../../src/jobs/index.ts'
+import type { PullHandle, Wake } from '../../../src/services/wake.ts'
 import { receive } from '../../../src/webhook/receive.ts'
 import type { Stage } from '../stage.ts'
 import { Process } from './process.ts'

@@ -4,7 +4,7 @@ import initSqlJs from 'sql.js'
 
 // The bundle lies as deep below the root as this file does.
 const MIGRATIONS = new URL('../../../migrations/', import.meta.url)
-const MOST_PARAMETERS = 100
+const MAX_PARAMETERS = 100
 
 /** One for the process, so that its statements stay prepared from one history to the next. */
 const sqlite = new (await initSqlJs()).Database()
@@ -16,7 +16,7 @@ for (const file of readdirSync(MIGRATIONS).sort()) {
 sqlite.exec('pragma journal_mode = memory; pragma temp_store = memory; savepoint history')
 
 export function query(sql: string, values: unknown[] = [], asArrays = false) {
-  if (values.length > MOST_PARAMETERS) throw new Error('D1_ERROR: too many SQL variables')
+  if (values.length > MAX_PARAMETERS) throw new Error('D1_ERROR: too many SQL variables')
   if (!prepared.has(sql)) prepared.set(sql, sqlite.prepare(sql))
   const statement = prepared.get(sql)
   const rows = []

@@ -1,9 +1,9 @@
 // One life of an object or of the Worker, and its connections. Once killed, it does nothing more.
 import { createSign } from 'node:crypto'
+import { connect } from '../../../src/db/db.ts'
 import type { Settings } from '../../../src/env.ts'
-import { GitHubApp } from '../../../src/github/app.ts'
-import { connect } from '../../../src/ledger/db.ts'
-import type { Services } from '../../../src/services.ts'
+import { GitHubApp } from '../../../src/github/client/app.ts'
+import type { Services } from '../../../src/services/services.ts'
 import { appKey } from '../../github/credentials.ts'
 import { APP_ID } from '../../github/index.ts'
 import type { Fault } from '../history.ts'

@@ -1,4 +1,4 @@
-import { digest } from '../../../digest.ts'
+import { digest } from '../../../util/digest.ts'
 import { BASE } from './base.ts'
 import { PARTS } from './parts.ts'
 import { TIMELINE } from './timeline.ts'

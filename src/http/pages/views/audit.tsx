@@ -1,11 +1,11 @@
-import { count, list } from '../../../clearance/words.ts'
-import type { Repo } from '../../../ledger/repos.ts'
-import type { Audit, Outcome } from '../../../reports/audit.ts'
+import type { Repo } from '../../../db/repos.ts'
+import type { Audit, MergeOutcome } from '../../../reports/audit.ts'
 import { excerpt } from '../../../text/quote.ts'
+import { count, list } from '../../../text/words.ts'
 import { capital, pullPath } from './format.ts'
 import { Ago, Badge, Empty, type Look, Notice, Out, Rows, Sha } from './parts.tsx'
 
-const LOOKS: Record<Outcome, Look> = {
+const LOOKS: Record<MergeOutcome, Look> = {
   cleared: ['good', 'check'],
   overridden: ['urgent', 'flag'],
   raced: ['warn', 'alert'],

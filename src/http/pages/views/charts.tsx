@@ -1,12 +1,13 @@
 /** Bars are SVG, whose widths are attributes: the content security policy allows no inline style. */
-import { count } from '../../../clearance/words.ts'
+
 import type { Metrics } from '../../../reports/metrics.ts'
+import { count } from '../../../text/words.ts'
 import { duration, nameOf } from './format.ts'
 import { Empty, Notice } from './parts.tsx'
 
 type Bar = [label: string, value: number, text?: string]
 
-const MOST_BARS = 8
+const MAX_BARS = 8
 
 export function Charts({ metrics }: { metrics: Metrics }) {
   const { pulls, rounds, held, stops, review_latency, interventions, calibration } = metrics
@@ -21,7 +22,7 @@ export function Charts({ metrics }: { metrics: Metrics }) {
     bars
       .filter(([, value, text]) => value > 0 || text)
       .sort((a, b) => b[1] - a[1])
-      .slice(0, MOST_BARS)
+      .slice(0, MAX_BARS)
   const judged = Object.entries(calibration).filter(([, { judged }]) => judged > 0)
   return (
     <>

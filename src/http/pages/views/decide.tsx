@@ -1,9 +1,9 @@
 /** The forms behind the buttons. Each carries the head, the base and the obstacles that this page shows. */
 import type { Child } from 'hono/jsx'
 import type { Status } from '../../../clearance/decision.ts'
-import { count, list, short } from '../../../clearance/words.ts'
-import { digest } from '../../../digest.ts'
-import type { Grant } from '../../../ledger/authority.ts'
+import type { Grant } from '../../../db/authority.ts'
+import { count, list, short } from '../../../text/words.ts'
+import { digest } from '../../../util/digest.ts'
 import { type Button, waivable } from '../buttons.ts'
 import { Section, Sha } from './parts.tsx'
 

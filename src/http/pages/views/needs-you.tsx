@@ -1,5 +1,5 @@
-import { count } from '../../../clearance/words.ts'
-import { type Group, MOST_REPOS, type RepoLine } from '../open-pulls.ts'
+import { count } from '../../../text/words.ts'
+import { type Group, MAX_REPOS, type RepoLine } from '../open-pulls.ts'
 import { repoPath } from './format.ts'
 import { Badge, Empty, Notice, Rows, Section, STATE_LOOKS } from './parts.tsx'
 import { PullList } from './pull-list.tsx'
@@ -26,7 +26,7 @@ export function NeedsYou({ repos, groups, cut, now }: Props) {
       </header>
       {cut && (
         <Notice look={['warn', 'alert']}>
-          This page covers the {MOST_REPOS} busiest repositories. Reach any other at
+          This page covers the {MAX_REPOS} busiest repositories. Reach any other at
           /repos/OWNER/NAME.
         </Notice>
       )}

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml'
-import { count, list } from '../../../clearance/words.ts'
 import type { Policy } from '../../../policy/index.ts'
+import { count, list } from '../../../text/words.ts'
 import { capital } from './format.ts'
 import { Badge, Facts } from './parts.tsx'
 

@@ -1,9 +1,9 @@
 /** One band for each head, with each signal on the head that it belongs to. */
 
 import type { Evidence, EvidenceHead, EvidenceSignal } from '../../../clearance/decision.ts'
-import { MOST_SIGNALS } from '../../../clearance/evidence.ts'
-import { count, iso, when } from '../../../clearance/words.ts'
+import { MAX_SIGNALS } from '../../../clearance/status/evidence.ts'
 import { excerpt } from '../../../text/quote.ts'
+import { count, iso, when } from '../../../text/words.ts'
 import { capital, duration } from './format.ts'
 import { Icon } from './icons.tsx'
 import { Ago, Badge, type Look, Out, Sha } from './parts.tsx'
@@ -61,7 +61,7 @@ export function Timeline({
 
 /** An empty band must not say "no review" where there may be one that it does not show. */
 function blankOf({ heads, signals }: Pick<Evidence, 'heads' | 'signals'>, index: number): string {
-  if (signals.length >= MOST_SIGNALS) return `None among the latest ${MOST_SIGNALS} signals.`
+  if (signals.length >= MAX_SIGNALS) return `None among the latest ${MAX_SIGNALS} signals.`
   if (heads.findIndex(({ sha }) => sha === heads[index]?.sha) < index)
     return 'Nothing new. This commit also has an earlier band.'
   return index === heads.length - 1 ? 'No review of this head yet.' : 'No review of this head.'

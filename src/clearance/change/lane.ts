@@ -1,0 +1,88 @@
+/** Whether a pull request needs a review from outside the author's side. Derived, never stored. */
+import { isPolicyPath, labelKey, matchesPath, type Policy } from '../../policy/index.ts'
+import type { Fact } from '../inputs/facts.ts'
+import { labelEvents } from '../inputs/labels.ts'
+import type { ChangedFile, Pull, Snapshot } from '../inputs/snapshot.ts'
+import type { Trust } from '../trust/trust.ts'
+
+export const LANE_LABEL = 'needs-external-review'
+
+const LOCKFILES = new Set([
+  'npm-shrinkwrap.json',
+  'package-lock.json',
+  'packages.lock.json',
+  'pnpm-lock.yaml',
+  'bun.lockb',
+  'go.sum',
+  'gradle.lockfile',
+  'package.resolved',
+  '.terraform.lock.hcl',
+])
+
+export interface LaneCause {
+  /** As the end of "Needs external review: …". */
+  text: string
+  /** It follows from the size or paths of the change alone. */
+  routine: boolean
+}
+
+export function pathsOf(file: ChangedFile): string[] {
+  return file.from ? [file.path, file.from] : [file.path]
+}
+
+/** GitHub cuts long lists short, and sometimes states a count that its own list contradicts. */
+export function filesAreComplete(pull: Pull, files: ChangedFile[]): boolean {
+  return files.length === pull.changedFiles
+}
+
+export function isLaneLabel(label: string): boolean {
+  return labelKey(label) === LANE_LABEL
+}
+
+export function mayChangePolicy(pull: Pull, files: ChangedFile[]): boolean {
+  return !filesAreComplete(pull, files) || files.flatMap(pathsOf).some(isPolicyPath)
+}
+
+/** Null in the internal lane. */
+export function laneCause(
+  policy: Policy,
+  snapshot: Snapshot,
+  facts: Fact[],
+  trust: Trust,
+): LaneCause | null {
+  const { pull, files, labels, events } = snapshot
+  const paths = files.flatMap(pathsOf)
+
+  const applied = labelEvents(isLaneLabel, events, facts).filter(({ kind }) => kind === 'applied')
+  const asker = applied.find((event) => !trust.isUs(event.by))
+  if (asker) return { text: `${asker.by.login} applied ${LANE_LABEL}`, routine: false }
+  if (!filesAreComplete(pull, files)) {
+    const some = files.length < pull.changedFiles
+    return {
+      text: some
+        ? `GitHub lists only ${files.length} of its ${pull.changedFiles} files`
+        : `GitHub counts ${pull.changedFiles} files, but lists ${files.length}`,
+      routine: false,
+    }
+  }
+  if (paths.some(isPolicyPath)) return { text: 'it changes the policy file', routine: false }
+
+  const { lines, paths: globs } = policy.external_review
+  const guarded = paths.find((path) => matchesPath(globs, path))
+  if (guarded) return { text: `it changes the protected path ${guarded}`, routine: true }
+  const generated = files.filter((file) => pathsOf(file).every(isGenerated))
+  const counted = generated.reduce((sum, file) => sum - file.lines, pull.lines)
+  if (counted >= lines) {
+    return { text: `it changes ${counted} lines, and the threshold is ${lines}`, routine: true }
+  }
+  // The label can show before the timeline says who applied it.
+  if (applied.length === 0 && labels.some(isLaneLabel)) {
+    return { text: `it carries ${LANE_LABEL}`, routine: false }
+  }
+  return null
+}
+
+function isGenerated(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1).toLowerCase()
+  return LOCKFILES.has(name) || /\.(lock|min\.[cm]?js|min\.css)$/.test(name)
+}

@@ -1,0 +1,53 @@
+import type { Command } from '../../text/command.ts'
+import type { GateContext } from '../context.ts'
+import { factsOf } from '../inputs/facts.ts'
+import { type Account, commandKey } from '../inputs/snapshot.ts'
+
+/** A command that someone gave, in a comment or with a button. */
+export interface PendingCommand {
+  /** The key of the fact that will record it. */
+  key: string
+  at: number
+  by: Account
+  via: 'comment' | 'page'
+  command: Command
+  /** The head that the page showed. */
+  shown?: string
+  /** The marks of what the page showed as holding it. */
+  marks?: string[]
+}
+
+/** After this many refusals on one pull request, outsiders' commands are ignored. */
+const MAX_REFUSALS = 10
+
+/** The commands that have not been answered yet, oldest first. */
+export function pendingCommands({ records, ledger, trust }: GateContext): PendingCommand[] {
+  const refusals = factsOf(ledger.facts, 'command').filter(({ accepted }) => !accepted).length
+  const comments = [...records.values()].flatMap(
+    ({ post, live, announced, versions }): PendingCommand[] => {
+      // A hold only withholds, so any webhook is enough. Anything else must still stand, unedited.
+      const first = announced ?? versions[0]
+      const hold = first?.command?.name === 'hold' && !first.edited ? first : null
+      const source = hold ?? (live && !post.edited ? post : null)
+      if (!source?.command || trust.isUs(post.author) || trust.bot(post.author)) return []
+      const { at, author, command } = source
+      if (refusals >= MAX_REFUSALS && trust.isOutsider(author)) return []
+      return [{ key: commandKey(source), at, by: author, via: 'comment', command }]
+    },
+  )
+  const buttons = factsOf(ledger.facts, 'button').map(
+    ({ key, at, by, command, sha, marks }): PendingCommand => ({
+      key: `command:${key}`,
+      at,
+      by,
+      via: 'page',
+      command,
+      shown: sha,
+      marks,
+    }),
+  )
+  const answered = new Set(ledger.facts.map((fact) => fact.key))
+  return [...comments, ...buttons]
+    .filter((pending) => !answered.has(pending.key))
+    .sort((a, b) => a.at - b.at || a.key.localeCompare(b.key, 'en', { numeric: true }))
+}

@@ -1,0 +1,86 @@
+/** Works out once what several gates need: the heads, who is who, and what each signal counts for. */
+import type { Policy } from '../policy/index.ts'
+import { judgeUpdate } from './change/dependabot.ts'
+import { type LaneCause, laneCause } from './change/lane.ts'
+import type { ActivePolicy } from './decision.ts'
+import { type OpenFinding, openFindings } from './findings/open.ts'
+import { type Finding, raisedFindings } from './findings/raised.ts'
+import { Threads } from './findings/threads.ts'
+import { Heads } from './heads/heads.ts'
+import { type Inheritance, inheritanceOf } from './inheritance/inherited.ts'
+import { type FactOf, factsOf, type Ledger } from './inputs/facts.ts'
+import { type PostRecord, recordsOf } from './inputs/records.ts'
+import type { Snapshot } from './inputs/snapshot.ts'
+import { type Reviews, reviewsOf } from './reviews/approvals.ts'
+import { type BotStanding, botStandings } from './reviews/bots.ts'
+import { Trust } from './trust/trust.ts'
+
+export interface GateContext extends Reviews {
+  policy: Policy
+  policyProblem: string | null
+  snapshot: Snapshot
+  ledger: Ledger
+  now: number
+  heads: Heads
+  trust: Trust
+  records: Map<string, PostRecord>
+  /** The commands that were obeyed. */
+  commands: FactOf<'command'>[]
+  /** The keys of the obstacles that an owner lifted. */
+  released: Set<string>
+  inherited: Inheritance
+  raised: Finding[]
+  open: OpenFinding[]
+  threads: Threads
+  openThreads: number
+  bots: BotStanding[]
+  external: LaneCause | null
+  /** A Dependabot update that needs no description and no review. */
+  routine: boolean
+  /** It would be one, but GitHub has not said who made one of its pushes. */
+  pusherUnknown: boolean
+  /** An owner's override of this head. */
+  override: FactOf<'command'> | null
+}
+
+export function contextOf(
+  { policy, problem }: ActivePolicy,
+  snapshot: Snapshot,
+  ledger: Ledger,
+  now: number,
+): GateContext {
+  const { facts } = ledger
+  const heads = new Heads(snapshot, facts, now)
+  const records = recordsOf(snapshot, facts)
+  const trust = new Trust(policy, snapshot, facts, heads, records.values())
+  const commands = factsOf(facts, 'command').filter((fact) => fact.accepted)
+  const released = new Set(commands.flatMap((fact) => fact.lifted ?? []))
+  const known = { policy, snapshot, ledger, now, heads, trust, records, commands, released }
+
+  const raised = raisedFindings(known)
+  const opinions = reviewsOf(known)
+  const bots = botStandings(policy, { ...known, raised })
+  const signals = [...opinions.signals, ...bots.flatMap((bot) => bot.signals)]
+  const threads = new Threads(snapshot.threads, facts, records, trust)
+  const override = commands.findLast(
+    ({ command, sha, at }) =>
+      command.name === 'override' && sha === heads.current.sha && at > heads.retargetedAt,
+  )
+  const update = judgeUpdate(policy, snapshot, facts, heads, trust)
+  return {
+    ...known,
+    ...opinions,
+    policyProblem: problem,
+    inherited: inheritanceOf({ ...known, signals }),
+    raised,
+    signals,
+    open: openFindings({ ...known, raised, signals }, threads),
+    threads,
+    openThreads: threads.open,
+    bots,
+    external: laneCause(policy, snapshot, facts, trust),
+    routine: update === 'routine',
+    pusherUnknown: update === 'pusher-unknown',
+    override: override ?? null,
+  }
+}

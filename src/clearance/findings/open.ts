@@ -1,0 +1,164 @@
+/** Which findings are still open, and which of those the author's side only made to look closed. */
+import { botNamed, REVIEWERS } from '../../reviewers/index.ts'
+import { SEVERITIES } from '../../reviewers/types.ts'
+import type { Obstacle } from '../decision.ts'
+import type { Signal } from '../heads/attribution.ts'
+import type { Heads } from '../heads/heads.ts'
+import { tamperKey, writtenAt } from '../inputs/records.ts'
+import type { Trust } from '../trust/trust.ts'
+import type { Finding } from './raised.ts'
+import { versionsThatCount } from './tampering.ts'
+import type { Threads } from './threads.ts'
+
+export interface OpenFinding extends Finding {
+  /** How it stays open. */
+  as: 'thread' | 'unthreaded' | 'rebutted' | 'resolved-by-other' | 'deleted'
+  obstacle: Obstacle | null
+}
+
+interface Context {
+  heads: Heads
+  trust: Trust
+  released: Set<string>
+  raised: Finding[]
+  signals: Signal[]
+  /** Judge every resolution as if nothing had been pushed since the finding. */
+  unpushed?: boolean
+}
+
+/** Whether a signal is its source's word that it has no objection. */
+export function isClearance(signal: Signal): boolean {
+  return (
+    signal.certain &&
+    (signal.kind === 'approval' || signal.kind === 'clean' || !!signal.nonBlocking)
+  )
+}
+
+export function openFindings(context: Context, threads: Threads): OpenFinding[] {
+  const { heads, trust } = context
+  const byReviewer = new Map<string, Signal[]>()
+  for (const signal of context.signals) {
+    if (byReviewer.has(signal.reviewerKey)) byReviewer.get(signal.reviewerKey)?.push(signal)
+    else byReviewer.set(signal.reviewerKey, [signal])
+  }
+  const blocks = ({ counts, severe }: Finding): number => +(counts && severe)
+  return context.raised
+    .flatMap((raised) => {
+      const at = threads.reopenedAt(raised.thread)
+      const finding = at > raised.at ? { ...raised, at, head: heads.at(at) } : raised
+      const later = (byReviewer.get(finding.reviewerKey) ?? []).filter(
+        ({ since, head, by, form }) =>
+          since > finding.at &&
+          head.index >= finding.head.index &&
+          trust.speaksForItself(by, {
+            comment: form === 'comment',
+            afterPush: head.sha !== finding.head.sha,
+          }),
+      )
+      return judge(finding, later, context, threads) ?? []
+    })
+    .sort(
+      (a, b) =>
+        blocks(b) - blocks(a) ||
+        SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+        a.at - b.at,
+    )
+}
+
+/** `later` is what its source has said since, about the same head or a newer one. */
+function judge(
+  finding: Finding,
+  later: Signal[],
+  context: Context,
+  threads: Threads,
+): OpenFinding | null {
+  const { heads, trust, released } = context
+  const { record, by } = finding
+  const gone = !record.live && record.post.kind !== 'check'
+  if (released.has(orphanKey(finding))) return null
+  const obstacle = obstacleOf(finding, gone, context)
+
+  if (!finding.thread) {
+    // An App that the policy does not name has no later review that could end its warning.
+    if (!finding.counts && trust.isUnnamedApp(by) && !heads.covers(finding.head.sha)) return null
+    const askedAt = later.find((signal) => signal.kind === 'request')?.at ?? Infinity
+    return later.some((signal) => completes(signal, finding, askedAt))
+      ? null
+      : { ...finding, as: 'unthreaded', obstacle }
+  }
+  const thread = threads.get(finding.thread)
+  if (!thread || gone) {
+    return later.some(isClearance) ? null : { ...finding, as: 'deleted', obstacle }
+  }
+  if (!thread.resolved) return { ...finding, as: 'thread', obstacle }
+  return finding.severe && finding.counts ? judgeResolved(finding, later, context, threads) : null
+}
+
+function judgeResolved(
+  finding: Finding,
+  later: Signal[],
+  { heads, trust, released, ...context }: Context,
+  threads: Threads,
+): OpenFinding | null {
+  const { record, by, title } = finding
+  const resolution = threads.resolution(finding)
+  if (trust.lifts(resolution)) return null
+  const unpushed = context.unpushed || unfixedHeads(finding, heads).some((sha) => heads.covers(sha))
+  const mayResolve = trust.may('resolve-after-push', resolution.by, by)
+  if (mayResolve && !unpushed) return null
+
+  const rebuttedAt = Math.min(resolution.at, ...threads.rebuttals(finding).map(({ at }) => at))
+  const cleared = (signal: Signal): boolean =>
+    isClearance(signal) && (signal.at >= rebuttedAt || signal.head.index > finding.head.index)
+  if (later.some(cleared)) return null
+  const how = mayResolve ? 'without a push' : `by ${resolution.by?.login ?? 'an unknown account'}`
+  const obstacle = {
+    key: `rebutted:${record.key}:${resolution.at}`,
+    at: Math.min(rebuttedAt, finding.at),
+    text: `${by.login}'s finding "${title}", which was resolved ${how}`,
+  }
+  if (released.has(obstacle.key)) return null
+  return { ...finding, as: mayResolve ? 'rebutted' : 'resolved-by-other', obstacle }
+}
+
+/** A slow review can raise a finding on an old commit, when the fix would have to come later still. */
+export function unfixedHeads(finding: Finding, heads: Heads): string[] {
+  return [finding.head.sha, heads.before(finding.at).sha]
+}
+
+function orphanKey({ record, at }: Finding): string {
+  return `orphaned:${record.key}:${at}`
+}
+
+/** What a release would lift: an edit or deletion that does not count, or a finding whose source left. */
+function obstacleOf(finding: Finding, gone: boolean, context: Context): Obstacle | null {
+  const { trust, heads, released } = context
+  const { record, by, title, at } = finding
+  const name = `${by.login}'s finding "${title}"`
+  if (trust.hasLeft(by)) {
+    return { key: orphanKey(finding), at, text: `${name}, whose source no longer reviews here` }
+  }
+  const edited = versionsThatCount(record, trust, heads).at(-1) !== record.post
+  const key = tamperKey(record)
+  if (!(gone || edited) || released.has(key)) return null
+  return {
+    key,
+    at: writtenAt(record.post),
+    text: `${name}, which was ${gone ? 'deleted' : 'edited'}`,
+  }
+}
+
+/**
+ * Whether a signal ends a later review than the finding's. One review may arrive in several posts,
+ * and some bots follow their findings with a summary or check that says "no comments".
+ */
+function completes(signal: Signal, finding: Finding, askedAt: number): boolean {
+  const { kind, form, by, head, at } = signal
+  if (!signal.certain || signal.record?.key === finding.batch) return false
+  if (kind === 'approval' || kind === 'changes-requested') return true
+  if (kind !== 'clean' && kind !== 'findings') return false
+  if (head.index > finding.head.index) return true
+  const bot = botNamed(by.login)
+  if (kind === 'clean' && (form === 'review' || (bot && REVIEWERS[bot].reacts))) return true
+  return askedAt < at
+}

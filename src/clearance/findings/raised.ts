@@ -1,0 +1,120 @@
+/** Every finding ever raised, as its source stated it, whether or not it is still open. */
+import type { Policy } from '../../policy/index.ts'
+import { SEVERITIES, type Severity } from '../../reviewers/types.ts'
+import type { Head, Heads } from '../heads/heads.ts'
+import { isApp } from '../inputs/account.ts'
+import { type PostRecord, tamperKey, writtenAt } from '../inputs/records.ts'
+import type { Account, Post, Snapshot } from '../inputs/snapshot.ts'
+import type { Trust } from '../trust/trust.ts'
+import { deletionOf, versionsThatCount } from './tampering.ts'
+
+export interface Finding {
+  record: PostRecord
+  by: Account
+  reviewerKey: string
+  at: number
+  head: Head
+  severity: Severity
+  /** At or above `review.block_at`. */
+  severe: boolean
+  /** Its source may hold a pull request. The others are only shown. */
+  counts: boolean
+  /** Only the scan saw it, so the reader must open the text. */
+  unread: boolean
+  /** It is a verdict against the change, whatever its severity. */
+  negative: boolean
+  title: string
+  path: string | null
+  /** The key of the post that delivered it: its review, or itself. */
+  batch: string
+  thread: number | null
+}
+
+interface Context {
+  policy: Policy
+  snapshot: Snapshot
+  heads: Heads
+  trust: Trust
+  records: Map<string, PostRecord>
+  released: Set<string>
+}
+
+export function atLeast(severity: Severity, floor: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor)
+}
+
+function worse(one: Severity, other = one): Severity {
+  return atLeast(one, other) ? one : other
+}
+
+export function raisedFindings(context: Context): Finding[] {
+  const { policy, snapshot, heads, trust, records } = context
+  const stated = [...records.values()].flatMap((record) => {
+    const { author, kind } = record.post
+    const shown = isApp(author) && !trust.isUs(author)
+    if (!shown && !trust.raisesFindings(author, record.post.at)) return []
+    // Authors answer with lines such as "P1: fixed". Only a thread of their own is an objection.
+    if (author.id === snapshot.pull.author.id && kind !== 'inline' && !trust.bot(author)) return []
+    const version = binding(record, context)
+    if (version?.reading.type !== 'finding') return []
+    return version.reading.findings.map((finding) => ({ record, version, finding }))
+  })
+
+  const grades = new Map<string, Severity>()
+  for (const { record, finding } of stated) {
+    const key = `${trust.reviewerKey(record.post.author)}:${finding.comment}`
+    if (finding.comment && finding.severity)
+      grades.set(key, worse(finding.severity, grades.get(key)))
+  }
+  const truncated = new Set(snapshot.threads.filter((t) => t.truncated).map((t) => t.id))
+
+  return stated.flatMap(({ record, version, finding }): Finding[] => {
+    const { author, kind, id, review, thread = null, path } = record.post
+    if (finding.comment && records.has(`inline:${finding.comment}`)) return []
+    const reviewerKey = trust.reviewerKey(author)
+    const parent = records.get(`review:${review}`)
+    // An inline comment is dated when it was drafted, which may be long before it was sent.
+    const at = thread ? Math.max(version.at, parent?.post.at ?? 0) : writtenAt(version)
+    const sha = version.reading.sha ?? parent?.post.reading.sha ?? record.commit
+    const grade = grades.get(`${reviewerKey}:${id}`)
+    const severity = truncated.has(id)
+      ? 'critical'
+      : worse(finding.severity ?? grade ?? policy.review.unlabelled, grade)
+    return [
+      {
+        record,
+        by: author,
+        reviewerKey,
+        at,
+        // GitHub gives a reply the commit of its thread's first comment.
+        head: kind === 'reply' ? heads.before(at) : (sha && heads.named(sha, at)) || heads.at(at),
+        severity,
+        severe: atLeast(severity, policy.review.block_at),
+        counts: trust.raisesFindings(author, record.post.at),
+        unread: !!finding.unread,
+        negative: !!finding.negative,
+        title: finding.title,
+        path: path ?? finding.path ?? null,
+        batch: review ? `review:${review}` : record.key,
+        thread,
+      },
+    ]
+  })
+}
+
+/** The version of a post that binds: edits and deletions that do not count are passed over. */
+function binding(record: PostRecord, { trust, heads, released }: Context): Post | undefined {
+  const { post, live } = record
+  if (released.has(tamperKey(record))) return live ? post : undefined
+  if (!live && trust.lifts(deletionOf(record))) return undefined
+  const honest = versionsThatCount(record, trust, heads)
+  if (honest.length === 0 && post.kind === 'inline') {
+    const title = 'A finding that was edited before Clearhead read it'
+    return { ...post, reading: { type: 'finding', findings: [{ severity: 'critical', title }] } }
+  }
+  // A summary that now says "reviewing" or "out of quota" has withdrawn nothing.
+  const answers = honest.filter(
+    ({ reading }) => !['progress', 'unavailable'].includes(reading.type),
+  )
+  return answers.at(-1) ?? (honest.length === 0 ? post : undefined)
+}

@@ -1,0 +1,132 @@
+/** A pull request's heads in order, and which of them a commit or a moment belongs to. */
+
+import { type Fact, type FactOf, factsOf, type HeadSource, headFact } from '../inputs/facts.ts'
+import type { Account, Snapshot } from '../inputs/snapshot.ts'
+import { orderArrivals } from './arrivals.ts'
+
+export interface Head {
+  index: number
+  sha: string
+  base: string
+  at: number
+  source: HeadSource
+  by: Account | null
+  /** Heads that we never saw may have come just before this one. */
+  gap: boolean
+}
+
+interface Retarget {
+  at: number
+  to: string
+  source: HeadSource
+}
+
+export class Heads {
+  readonly all: Head[]
+  readonly current: Head
+  /** The oldest head whose reviews carry over to the current one, through our own updates. */
+  readonly anchor: Head
+  /** When the base branch last changed. Nothing given until then counts. */
+  readonly retargetedAt: number
+  /** The ledger ends elsewhere than GitHub's answer does, so `current` is provisional. */
+  readonly unsettled: { head: boolean; base: boolean }
+  /** The source that dates the latest push. */
+  readonly pushSource: HeadSource
+  readonly #covered: Set<string>
+
+  constructor({ pull, events }: Pick<Snapshot, 'pull' | 'events'>, facts: Fact[], now: number) {
+    const forced = events.flatMap((event) =>
+      event.kind === 'force-pushed' && event.after
+        ? [headFact({ ...event, sha: event.after, source: 'webhook' }) as FactOf<'head'>]
+        : [],
+    )
+    const arrivals = orderArrivals(factsOf(facts, 'head'), forced)
+    const { first, retargets } = orderRetargets(events, factsOf(facts, 'base'))
+    this.unsettled = {
+      head: arrivals.at(-1)?.sha !== pull.head,
+      base: (retargets.at(-1)?.to ?? first) !== pull.base,
+    }
+    const late = { at: Math.max(now, arrivals.at(-1)?.at ?? 0), source: 'first-sight' } as const
+    if (this.unsettled.head) {
+      arrivals.push({ ...late, sha: pull.head, before: null, by: null, gap: true })
+    }
+    if (this.unsettled.base && first) retargets.push({ ...late, to: pull.base })
+    this.pushSource = arrivals.at(-1)?.source ?? 'first-sight'
+    this.retargetedAt = retargets.at(-1)?.at ?? 0
+
+    const all: Head[] = []
+    let base = first ?? pull.base
+    const retargetUntil = (limit: number): void => {
+      for (let next = retargets[0]; next && next.at < limit; next = retargets[0]) {
+        retargets.shift()
+        base = next.to
+        const last = all.at(-1)
+        const { at, source } = next
+        if (last) all.push({ ...last, index: all.length, base, at, source, gap: false })
+      }
+    }
+    for (const { sha, at, source, by, gap } of arrivals) {
+      retargetUntil(at)
+      all.push({ index: all.length, sha, base, at, source, by, gap })
+    }
+    retargetUntil(Infinity)
+
+    this.all = all
+    this.current = all[all.length - 1] as Head
+    this.anchor = anchorOf(all, this.current, factsOf(facts, 'carry'))
+    this.#covered = new Set(all.slice(this.anchor.index).map((head) => head.sha))
+  }
+
+  /** Whether a review of this commit is a review of the current head. */
+  covers(sha: string): boolean {
+    return this.#covered.has(sha)
+  }
+
+  /** The head that stood strictly before this moment. A tie goes to the older head. */
+  before(at: number): Head {
+    return this.all.findLast((head) => head.at < at) ?? (this.all[0] as Head)
+  }
+
+  /** The head that stood at this moment. A tie goes to the newer head. */
+  at(at: number): Head {
+    return this.before(at + 1)
+  }
+
+  /** The head that a text written at `at` means by `sha`, if that names exactly one commit. */
+  named(sha: string, at: number): Head | null {
+    const matches = this.all.filter((head) => head.sha.startsWith(sha))
+    if (sha.length < 7 || matches.some((head) => head.sha !== matches[0]?.sha)) return null
+    return matches.findLast((head) => head.at < at) ?? matches[0] ?? null
+  }
+
+  firstArrival(sha: string): Head | undefined {
+    return this.all.find((head) => head.sha === sha)
+  }
+}
+
+function anchorOf(all: Head[], head: Head, carries: FactOf<'carry'>[]): Head {
+  const previous = all[head.index - 1]
+  const carried =
+    previous &&
+    carries.some(({ from, to, identical }) => identical && from === previous.sha && to === head.sha)
+  return carried && !head.gap ? anchorOf(all, previous, carries) : head
+}
+
+/** The timeline's changes of base, plus any that only the ledger knows of. */
+function orderRetargets(
+  events: Snapshot['events'],
+  facts: FactOf<'base'>[],
+): { first: string | null; retargets: Retarget[] } {
+  const changes = events.filter((event) => event.kind === 'retargeted')
+  const seen = facts.toSorted((a, b) => a.at - b.at || +!!a.from - +!!b.from)
+  const first = changes[0]?.from ?? seen[0]?.from ?? seen[0]?.base ?? null
+  const retargets: Retarget[] = changes.map(({ at, to }) => ({ at, to, source: 'webhook' }))
+  for (const { at, base, from } of seen) {
+    const standing = retargets.findLast((retarget) => retarget.at < at)?.to ?? first
+    if (standing === base || retargets.some((other) => other.at === at && other.to === base))
+      continue
+    retargets.push({ at, to: base, source: from ? 'webhook' : 'first-sight' })
+    retargets.sort((a, b) => a.at - b.at)
+  }
+  return { first, retargets }
+}

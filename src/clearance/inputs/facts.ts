@@ -1,0 +1,182 @@
+/**
+ * The ledger: what GitHub later forgets or rewrites, and what Clearhead itself did.
+ * A fact is written once under its key and never changed, so duplicates and order do not matter.
+ */
+import { upgradePolicy } from '../../policy/index.ts'
+import type { BotName } from '../../reviewers/index.ts'
+import { SEVERITIES, type StatedFinding } from '../../reviewers/types.ts'
+import type { Command } from '../../text/command.ts'
+import { readDescription } from '../../text/description.ts'
+import type { ActivePolicy, State } from '../decision.ts'
+import { type Account, type Post, type Pull, postKey } from './snapshot.ts'
+
+const MAX_AGENTS = 10
+
+export type HeadSource = 'activity' | 'webhook' | 'first-sight'
+
+export interface ModelOpinion {
+  verdict: 'merge' | 'changes' | 'close' | 'defer'
+  confidence: number
+  reason: string
+}
+
+interface Kinds {
+  head: {
+    sha: string
+    before: string | null
+    source: HeadSource
+    by: Account | null
+    /** It was the head when the pull request opened. */
+    opening?: true
+    /** Orders activity entries within one second. */
+    order?: number
+  }
+  base: { base: string; from?: string }
+  pusher: { by: Account }
+  /** `prior` is the text before an edit, as the edit's webhook quotes it. */
+  post: { via: 'webhook' | 'read' | 'prior'; post: Post }
+  /** GitHub does not date a deletion: `at` is the post's last change, and `seenAt` the webhook's arrival. */
+  deletion: { post: string; by: Account; seenAt?: number }
+  /** `dated`: `at` is GitHub's own time for it, not when it was first seen. */
+  resolution: { thread: number; by: Account | null; dated?: true }
+  reopening: { thread: number }
+  /** A label's name when it was applied or removed, which a later rename hides. */
+  label: { id: string; change: 'applied' | 'removed'; label: string; by: Account }
+  /** What an account could raise, for everything that it wrote until `at`. */
+  standing: { by: Account; findings: boolean; changes: boolean }
+  /** It had no access. Its posts stay an outsider's if the account is deleted. */
+  outsider: { by: Account }
+  /** The pull request reached its limit of facts, and later ones were not stored. */
+  full: { limit: number }
+  description: { agents: string[]; admission: string | null; by: Account | null }
+  /** A button pressed on a page, with the head and the marks that the page showed. */
+  button: { by: Account; command: Command; sha: string; marks?: string[] }
+  command: {
+    by: Account
+    via: 'comment' | 'page'
+    command: Command
+    accepted: boolean
+    /** The head when it was given. */
+    sha: string
+    reply: string
+    /** Whether the reply is to be posted. */
+    spoken: boolean
+    lifted?: string[]
+    grantor?: string
+  }
+  ask: { bot: BotName; sha: string }
+  'ask-refusal': { bot: BotName; sha: string; message: string }
+  /** `subject` names the head, base and description that the model was asked about. */
+  question: { subject: string }
+  opinion: { subject: string; opinion: ModelOpinion | null; failure: string | null; retry: boolean }
+  update: { from: string }
+  carry: { from: string; to: string; identical: boolean }
+  /** The commit that a merge queue built for this pull request. */
+  group: { sha: string }
+  /** The policy in force while it was open. Kept only if the pull request changes that file. */
+  policy: ActivePolicy
+  notice: { notice: string }
+  /** Clearhead's own merge. */
+  merge: { sha: string; base: string; commit: string | null }
+}
+
+export type FactKind = keyof Kinds
+export type FactOf<K extends FactKind> = { kind: K; key: string; at: number } & Kinds[K]
+export type Fact = { [K in FactKind]: FactOf<K> }[FactKind]
+
+/** An obstacle that stood when the pull request `from` closed. */
+export interface Leftover {
+  kind: 'hold' | 'label' | 'changes' | 'finding' | 'round'
+  key: string
+  at: number
+  text: string
+  source: Account
+  from: number
+  url: string
+  label?: string
+  sha?: string
+  /** Of a finding that was resolved after a push: it stands again when one of these is the head. */
+  onlyAt?: string[]
+}
+
+export interface LeftBehind {
+  closedAt: number
+  obstacles: Leftover[]
+  /** The keys of inherited obstacles that were lifted. */
+  lifted: string[]
+  /** The keys of the commands that added rounds. */
+  addedRounds: string[]
+}
+
+/** A pull request with the same work that closed unmerged. */
+export interface Earlier {
+  number: number
+  /** Null until Clearhead has read it since it closed. */
+  left: LeftBehind | null
+}
+
+export interface Ledger {
+  facts: Fact[]
+  /** Since when every gate but `settle` has passed on this head. */
+  passingSince: number | null
+  /** How many decisions the repository's owners have judged. */
+  judged: number
+  /** The other open pull requests with this head. */
+  sharing: { number: number; state: State; outsider?: boolean }[]
+  earlier?: Earlier[]
+  /** Why GitHub last refused to merge or update this head. */
+  refusal: string | null
+  /** Which optional settings the deployment has. */
+  settings: { reviewRequests: boolean; model: boolean }
+}
+
+export function factsOf<K extends FactKind>(facts: readonly Fact[], kind: K): FactOf<K>[] {
+  return facts.filter((fact) => fact.kind === kind) as unknown as FactOf<K>[]
+}
+
+export function headFact(head: { at: number } & Kinds['head']): Fact {
+  const key = `head:${head.source}:${head.at}:${head.before ?? ''}:${head.sha}`
+  return { kind: 'head', key, ...head }
+}
+
+export function postFact(post: Post, via: Kinds['post']['via']): Fact {
+  const at = post.edited?.at ?? post.at
+  // One second can hold two versions of a text, so the key also says what this one reads as.
+  const version = `${post.edited?.at ?? 0}:${post.edited?.by.id ?? 0}:${post.reading.type}`
+  // Every earlier text that an edit quotes is undated, so there the severity tells them apart.
+  const grade = via === 'prior' && post.reading.type === 'finding' ? `:${worstOf(post)}` : ''
+  return { kind: 'post', key: `post:${postKey(post)}:${version}${grade}:${via}`, at, via, post }
+}
+
+export function descriptionFact(text: string, at: number, by: Account | null): Fact {
+  const { admission, ...read } = readDescription(text)
+  const agents = read.agents.slice(0, MAX_AGENTS)
+  const key = `description:${at}:${admission ? 'admits' : ''}:${agents.join()}`
+  return { kind: 'description', key, at, agents, admission, by }
+}
+
+/** A merge is judged by the policy that it was made under, not by one that it brought in. */
+export function policyOver(pull: Pull, facts: Fact[], current: ActivePolicy): ActivePolicy {
+  const stored = pull.merged && factsOf(facts, 'policy').at(-1)
+  return stored ? { policy: upgradePolicy(stored.policy), problem: stored.problem } : current
+}
+
+/** Whether forgetting this post could change a decision. */
+export function worthKeeping(post: Post): boolean {
+  if (post.kind === 'check') return post.reading.type === 'finding'
+  // A plain reply counts too, because a bot may act on it.
+  if (post.kind !== 'comment') return true
+  const { reading, starts, mentions, command } = post
+  if (reading.type !== 'none' || reading.wrapper || reading.declined) return true
+  return !!(starts || command || mentions)
+}
+
+/** The rank of a post's most severe finding: 0 for critical, and higher for milder ones. */
+export function worstOf({ reading }: Post): number {
+  return reading.type === 'finding' ? Math.min(...reading.findings.map(rankOf)) : SEVERITIES.length
+}
+
+/** A finding that states no severity may be of any. */
+export function rankOf({ severity }: StatedFinding): number {
+  return severity ? SEVERITIES.indexOf(severity) : 0.5
+}

@@ -1,0 +1,69 @@
+/** The history of a pull request's blocking labels, under the names by which they block. */
+import { labelKey, matchesLabel, type Policy } from '../../policy/index.ts'
+import type { Account } from './account.ts'
+import { type Fact, factsOf } from './facts.ts'
+import type { TimelineEvent } from './snapshot.ts'
+
+export interface LabelEvent {
+  kind: 'applied' | 'removed'
+  label: string
+  /** What GitHub calls it now, if that does not block. Null once the label is deleted. */
+  renamed?: string | null
+  by: Account
+  at: number
+}
+
+export const CHANGES = { labeled: 'applied', unlabeled: 'removed' } as const
+
+export function isBlockingLabel(policy: Policy, label: string): boolean {
+  return matchesLabel(policy.labels.block, label)
+}
+
+export function blockingLabelEvents(
+  policy: Policy,
+  events: TimelineEvent[],
+  facts: Fact[],
+): LabelEvent[] {
+  return labelEvents((label) => isBlockingLabel(policy, label), events, facts)
+}
+
+/**
+ * The events of the labels that `matters` picks. GitHub shows a renamed label's new name in old
+ * events, and drops a deleted label's, so the ledger's `label` facts give the name that it had.
+ */
+export function labelEvents(
+  matters: (label: string) => boolean,
+  events: TimelineEvent[],
+  facts: Fact[],
+): LabelEvent[] {
+  const remembered = factsOf(facts, 'label').filter(({ label }) => matters(label))
+  const names = new Map(remembered.map(({ id, label }) => [id, label]))
+  const listed = new Set<string | undefined>()
+  const shown = events.flatMap((event): LabelEvent[] => {
+    if (!('label' in event)) return []
+    const { label, labelId, by, at } = event
+    const kind = CHANGES[event.kind]
+    listed.add(labelId)
+    if (matters(label)) return [{ kind, label, by, at }]
+    const former = names.get(labelId ?? '')
+    return former ? [{ kind, label: former, renamed: label, by, at }] : []
+  })
+  const deleted = remembered
+    .filter(({ id }) => !listed.has(id))
+    .map(({ change: kind, label, by, at }): LabelEvent => ({ kind, label, renamed: null, by, at }))
+  return [...deleted, ...shown].sort((a, b) => a.at - b.at)
+}
+
+export function labelFact(id: string, { kind: change, label, by, at }: LabelEvent): Fact {
+  const key = `label:${id}:${change}:${by.id}:${at}:${labelKey(label)}`
+  return { kind: 'label', key, at, id, change, label, by }
+}
+
+/** A fact for each event of the labels that `matters` picks. */
+export function labelFacts(matters: (label: string) => boolean, events: TimelineEvent[]): Fact[] {
+  return events.flatMap((event) =>
+    'label' in event && event.labelId && matters(event.label)
+      ? labelFact(event.labelId, { ...event, kind: CHANGES[event.kind] })
+      : [],
+  )
+}

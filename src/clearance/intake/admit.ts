@@ -1,0 +1,48 @@
+/** Settles what a read adds to the ledger, once everyone's access is known. */
+import type { Policy } from '../../policy/index.ts'
+import { isLaneLabel } from '../change/lane.ts'
+import type { Fact } from '../inputs/facts.ts'
+import { isBlockingLabel, labelFacts } from '../inputs/labels.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
+import { accountsToCheck } from '../trust/accounts.ts'
+import { newStandings } from '../trust/standing.ts'
+import type { Trust } from '../trust/trust.ts'
+import { fullFact, withoutExcess } from './excess.ts'
+
+type Kept = Pick<Snapshot, 'posts' | 'threads' | 'access' | 'overflow'>
+
+export interface Admitted extends Kept {
+  found: Fact[]
+  dropped: string[]
+}
+
+/** `stored` is the ledger, and `all` is the ledger with everything that the read turned up. */
+export function admit(
+  read: Kept & Pick<Snapshot, 'pull' | 'events' | 'description'>,
+  stored: Fact[],
+  all: Fact[],
+  { policy, trust }: { policy: Policy; trust: Trust },
+  now: number,
+): Admitted {
+  const { posts, threads, facts, outsiders } = withoutExcess(read, stored, all, trust)
+  const others = read.events.filter(({ by }) => !trust.isUs(by))
+  const labels = labelFacts((label) => isBlockingLabel(policy, label) || isLaneLabel(label), others)
+  const full = fullFact(facts, trust, now)
+  const wanted = full ? [full] : [...facts, ...outsiders, ...labels, ...newStandings(facts, trust)]
+
+  const known = new Set(stored.map(({ key }) => key))
+  const kept = new Set(facts.map(({ key }) => key))
+  const involved = accountsToCheck(policy, { ...read, posts, threads }, facts)
+  return {
+    posts,
+    threads,
+    access: Object.fromEntries(
+      Object.entries(read.access).filter(([login]) => involved.has(login)),
+    ),
+    overflow: full
+      ? `It has more than ${full.limit} pushes, posts and edits, which is more than Clearhead stores.`
+      : read.overflow,
+    found: wanted.filter(({ key }) => !known.has(key) && known.add(key)),
+    dropped: stored.flatMap(({ key }) => (kept.has(key) ? [] : key)),
+  }
+}

@@ -1,0 +1,153 @@
+/** Bounds what one post, the outsiders and one pull request can make Clearhead store. */
+import { type Account, isApp, isGhost } from '../inputs/account.ts'
+import { type Fact, type FactOf, factsOf, rankOf, worstOf, worthKeeping } from '../inputs/facts.ts'
+import { type Post, postKey, type Snapshot } from '../inputs/snapshot.ts'
+import { addresses } from '../trust/requests.ts'
+import type { Deed, Trust } from '../trust/trust.ts'
+
+type PostFact = FactOf<'post'>
+type Lists = Pick<Snapshot, 'posts' | 'threads'>
+
+/** Of outsiders' posts: the first so many that address a bot, the last so many, and so many others. */
+const MAX_OUTSIDER_POSTS = 10
+/** Of one post: its latest versions, besides those that an edit could otherwise push out. */
+const MAX_VERSIONS = 6
+const MAX_FINDINGS = 30
+const MAX_FACTS = { maintainer: 10_000, outsider: 1000 }
+
+export interface Kept extends Lists {
+  facts: Fact[]
+  /** New facts about the outsiders whose posts were kept. */
+  outsiders: Fact[]
+}
+
+/** `earlier` is the ledger before this read, and `facts` is the ledger with what the read turned up. */
+export function withoutExcess(
+  live: Lists & Pick<Snapshot, 'events'>,
+  earlier: Fact[],
+  facts: Fact[],
+  trust: Trust,
+): Kept {
+  const stored = factsOf(facts, 'post')
+  const marked = new Set(factsOf(facts, 'outsider').map(({ by }) => by.id))
+  const byOutsider = ({ author, edited }: Post): boolean =>
+    trust.isOutsider(author) && (!edited || edited.by.id === author.id)
+  // GitHub shows a deleted account's posts as nobody's, and nobody's objections stand. Where outsiders
+  // have posted, that holds only for posts that were stored as someone else's.
+  const others = new Set(
+    factsOf(earlier, 'post').flatMap(({ post }) =>
+      marked.has(post.author.id) || trust.isOutsider(post.author) ? [] : postKey(post),
+    ),
+  )
+  const orphaned = (post: Post): boolean =>
+    isGhost(post.author) && marked.size > 0 && !others.has(postKey(post))
+
+  const theirs = inOrder(stored.filter(({ post }) => byOutsider(post)))
+  const kept = new Set<Fact>([
+    ...fewVersions(stored.filter(({ post }) => !byOutsider(post) && !orphaned(post))),
+    ...fewPosts(theirs),
+    ...obeyed(theirs, deedsOf(facts, live.events)),
+  ])
+  const keys = new Set([...kept].map((fact) => postKey((fact as PostFact).post)))
+  const posts = live.posts.filter((post) => {
+    if (orphaned(post)) return false
+    if (keys.has(postKey(post))) return true
+    return (
+      !byOutsider(post) && (post.kind !== 'comment' || isApp(post.author) || worthKeeping(post))
+    )
+  })
+  const threads = new Set(posts.map((post) => post.thread))
+  const outsiders = new Map<number, Account>()
+  for (const { author } of posts) {
+    if (trust.isOutsider(author) && !marked.has(author.id)) outsiders.set(author.id, author)
+  }
+  return {
+    posts,
+    threads: live.threads.filter(({ id }) => threads.has(id)),
+    facts: facts.filter((fact) => {
+      if (fact.kind === 'deletion') return keys.has(fact.post)
+      return fact.kind !== 'post' || kept.has(fact)
+    }),
+    outsiders: [...outsiders.values()]
+      .slice(0, Math.max(0, 5 * MAX_OUTSIDER_POSTS - marked.size))
+      .map((by) => ({ kind: 'outsider', key: `outsider:${by.id}`, at: 0, by })),
+  }
+}
+
+function inOrder(facts: PostFact[]): PostFact[] {
+  return facts.toSorted((a, b) => a.at - b.at || a.post.id - b.post.id)
+}
+
+function fewPosts(sorted: PostFact[]): PostFact[] {
+  const addressing = ({ post }: PostFact): boolean => !!(post.starts || post.mentions)
+  const toBots = sorted.filter(addressing)
+  return [
+    ...toBots.slice(0, MAX_OUTSIDER_POSTS),
+    ...toBots.slice(-MAX_OUTSIDER_POSTS),
+    ...sorted.filter((fact) => !addressing(fact)).slice(0, MAX_OUTSIDER_POSTS),
+  ]
+}
+
+/** Everything that may have lifted an obstacle or approved. */
+function deedsOf(facts: Fact[], events: Snapshot['events']): Deed[] {
+  const posts = factsOf(facts, 'post').map(({ post }) => post)
+  const threads = new Map(posts.map((post) => [postKey(post), post.thread]))
+  return [
+    ...events.filter(({ kind }) => kind === 'unlabeled' || kind === 'dismissed'),
+    ...factsOf(facts, 'resolution'),
+    ...factsOf(facts, 'deletion').map(({ by, post, seenAt = Infinity }) => {
+      return { by, at: seenAt, thread: threads.get(post) }
+    }),
+    ...posts.flatMap(({ edited, thread }) => (edited ? { ...edited, thread } : [])),
+    ...posts.flatMap(({ state, author: by, at }) => (state === 'approved' ? { by, at } : [])),
+  ]
+}
+
+/** The posts that a bot may have acted on. Without them, it would seem to have acted by itself. */
+function obeyed(sorted: PostFact[], deeds: Deed[]): PostFact[] {
+  return deeds.flatMap(({ by, at, thread }) => {
+    if (!by || !isApp(by)) return []
+    const asks = ({ post, at: written }: PostFact): boolean =>
+      written <= at && ((!!thread && post.thread === thread) || addresses(post, by))
+    const order = sorted.findLast((fact) => !fact.post.asks?.[0] && asks(fact))
+    return [sorted.findLast(asks) ?? [], order ?? []].flat()
+  })
+}
+
+/** Keeps each post's original texts, its latest ones, and each editor's last of every kind. */
+function fewVersions(facts: PostFact[]): PostFact[] {
+  const byPost = new Map<string, PostFact[]>()
+  for (const fact of facts) {
+    const versions = byPost.get(postKey(fact.post)) ?? []
+    byPost.set(postKey(fact.post), versions)
+    versions.push(fact)
+  }
+  return [...byPost.values()].flatMap((all) => {
+    if (all.length <= MAX_VERSIONS) return all
+    const versions = inOrder(all)
+    const kindOf = ({ post }: PostFact): string =>
+      [post.edited?.by.id, post.reading.type, worstOf(post), !!post.mentions].join()
+    return [
+      ...versions.filter(({ post }) => !post.edited),
+      ...versions.filter(({ post }) => post.starts).slice(0, 1),
+      ...new Map(versions.map((fact) => [kindOf(fact), fact])).values(),
+      ...versions.slice(-MAX_VERSIONS),
+    ]
+  })
+}
+
+/** The fact that ends storing, once a pull request has too many. */
+export function fullFact(facts: Fact[], trust: Trust, at: number): FactOf<'full'> | undefined {
+  const limit = trust.authorIsOutsider ? MAX_FACTS.outsider : MAX_FACTS.maintainer
+  const [known] = factsOf(facts, 'full')
+  return known ?? (facts.length > limit ? { kind: 'full', key: 'full', at, limit } : undefined)
+}
+
+/** The first release stored any number of findings for one post. The most severe are kept. */
+export function boundFact(fact: Fact): Fact {
+  if (fact.kind !== 'post' || fact.post.reading.type !== 'finding') return fact
+  const { reading } = fact.post
+  if (reading.findings.length <= MAX_FINDINGS) return fact
+  const findings = reading.findings.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, MAX_FINDINGS)
+  return { ...fact, post: { ...fact.post, reading: { ...reading, findings } } }
+}

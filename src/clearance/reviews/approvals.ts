@@ -1,0 +1,194 @@
+/** Approvals and requests for changes, as signals, and where each reviewer now stands. */
+
+import { short } from '../../text/words.ts'
+import type { Obstacle } from '../decision.ts'
+import { placeNamed, placePost, type Signal, saidSince } from '../heads/attribution.ts'
+import type { Heads } from '../heads/heads.ts'
+import { isApp } from '../inputs/account.ts'
+import type { FactOf } from '../inputs/facts.ts'
+import { type PostRecord, untouched } from '../inputs/records.ts'
+import { type Account, GHOST, type Snapshot } from '../inputs/snapshot.ts'
+import type { Trust } from '../trust/trust.ts'
+
+interface Context {
+  snapshot: Snapshot
+  heads: Heads
+  trust: Trust
+  records: Map<string, PostRecord>
+  commands: FactOf<'command'>[]
+  released: Set<string>
+}
+
+export interface Objection {
+  signal: Signal
+  /** Set when it looks withdrawn on GitHub, or its source can no longer withdraw it. */
+  obstacle: Obstacle | null
+}
+
+export interface Reviews {
+  signals: Signal[]
+  /** The approvals that count for the current head, one per reviewer. */
+  approvals: Signal[]
+  /** The approvals of the current head that show that a person looked at it. */
+  approvalsByPerson: Signal[]
+  objections: Objection[]
+}
+
+export function reviewsOf(context: Context): Reviews {
+  const signals = [...context.records.values()]
+    .flatMap((record) => signalOf(record, context) ?? [])
+    .concat(signOffs(context))
+    .sort((a, b) => a.at - b.at || (a.record?.post.id ?? 0) - (b.record?.post.id ?? 0))
+
+  const approvals = new Map<string, Signal>()
+  const approvalsByPerson = new Map<string, Signal>()
+  const objections = new Map<string, Objection>()
+  const withdraw = (reviewerKey: string): void => {
+    approvals.delete(reviewerKey)
+    approvalsByPerson.delete(reviewerKey)
+  }
+  for (const signal of signals) {
+    // Deleted accounts cannot be told apart, so none speaks for another.
+    const reviewerKey = signal.by.id === GHOST.id ? `${signal.record?.key}` : signal.reviewerKey
+    if (signal.kind === 'approval') {
+      if (signal.ordered) keepObjection(objections, reviewerKey, context.released)
+      else if (signal.form === 'review' && signal.record?.live) objections.delete(reviewerKey)
+      if (signal.record?.post.state === 'dismissed') withdraw(reviewerKey)
+      if (signal.status === 'counted') approvals.set(reviewerKey, signal)
+      if (signal.byPerson) approvalsByPerson.set(reviewerKey, signal)
+    } else if (signal.status !== 'ignored') {
+      withdraw(reviewerKey)
+      const objection = objectionOf(signal, context)
+      if (objection) objections.set(reviewerKey, objection)
+      else objections.delete(reviewerKey)
+    }
+  }
+
+  const standing = new Set([
+    ...approvals.values(),
+    ...[...objections.values()].map((o) => o.signal),
+  ])
+  for (const signal of signals) {
+    if (standing.has(signal)) signal.status = 'counted'
+    else if (signal.status === 'counted') {
+      Object.assign(signal, { status: 'ignored', why: `${signal.why}, but that no longer stands` })
+    }
+  }
+  return {
+    signals,
+    approvals: [...approvals.values()],
+    approvalsByPerson: [...approvalsByPerson.values()],
+    objections: [...objections.values()],
+  }
+}
+
+/** A bot that was told to approve has not withdrawn its request for changes. */
+function keepObjection(
+  objections: Map<string, Objection>,
+  reviewerKey: string,
+  released: Set<string>,
+): void {
+  const signal = objections.get(reviewerKey)?.signal
+  if (!signal) return
+  const key = `ordered:${signal.record?.key}`
+  const text = `${signal.by.login}'s request for changes, which it was told to withdraw`
+  if (released.has(key)) objections.delete(reviewerKey)
+  else objections.set(reviewerKey, { signal, obstacle: { key, at: signal.at, text } })
+}
+
+/** An owner's `approve` counts as one independent approval by a person. */
+function signOffs({ commands, heads, trust }: Context): Signal[] {
+  return commands
+    .filter((fact) => fact.command.name === 'approve' && trust.provesPerson(fact))
+    .map(({ by, at, sha }) => {
+      const placement = placeNamed(sha, at, heads)
+      const base = { by, reviewerKey: trust.reviewerKey(by), at, since: at, signOff: true }
+      const byPerson = placement.status === 'counted'
+      return { ...base, ...placement, byPerson, kind: 'approval', form: 'comment' }
+    })
+}
+
+function signalOf(record: PostRecord, { snapshot, heads, trust }: Context): Signal | null {
+  const { post, live, versions } = record
+  const { author, reading } = post
+  const given =
+    post.state === 'dismissed'
+      ? (dismissalOf(record, snapshot)?.was ?? versions[0]?.state)
+      : post.state
+  const base = {
+    by: author,
+    reviewerKey: trust.reviewerKey(author),
+    at: post.at,
+    since: post.at,
+    record,
+  }
+  const nowhere = placeNamed('', post.at, heads)
+
+  if (given === 'changes_requested') {
+    const placement = placePost(record, heads, post.at) ?? nowhere
+    const signal: Signal = { ...base, ...placement, kind: 'changes-requested', form: 'review' }
+    return trust.mayRequestChanges(author, post.at) ? signal : ignored(signal, 'is not a reviewer')
+  }
+
+  // A review bot's clean answer is weighed with its other signals; anyone else's is a verdict block.
+  const ships = reading.type === 'clean' && !!reading.sha && !isReviewBot(author, trust)
+  if (given !== 'approved' && !ships) return null
+  if (reading.type === 'none' && reading.void) return null
+  const placement = placePost(record, heads, ships ? saidSince(record) : post.at) ?? {
+    ...nowhere,
+    why: 'a commit that GitHub no longer names',
+  }
+  const form = given === 'approved' ? 'review' : 'comment'
+  const signal: Signal = { ...base, ...placement, kind: 'approval', form }
+  if (!live) return ignored(signal, 'has no such approval on GitHub now')
+  if (post.state === 'dismissed') return ignored(signal, 'had that approval dismissed')
+  if (reading.sha && !untouched(post)) return ignored(signal, 'did not write the text as it stands')
+  const teller = trust.orderedApproval(author, post.at, placement.head.at)
+  if (teller) return { ...ignored(signal, `was told to by ${teller.login}`), ordered: true }
+  signal.byPerson =
+    form === 'review' && signal.status === 'counted' && trust.may('supply-person', author)
+  const wrote =
+    trust.wrote(author) || (isApp(author) && !trust.isAgent(author) && trust.onAuthorsSide(author))
+  if (trust.isReviewer(author) && !wrote) return signal
+  const why = wrote
+    ? 'opened or pushed to this pull request'
+    : 'is not a reviewer with write access'
+  // It is no approval, but it does withdraw its author's own findings.
+  return { ...ignored(signal, why), certain: signal.certain }
+}
+
+function isReviewBot(account: Account, trust: Trust): boolean {
+  return isApp(account) && trust.reviewerKey(account) !== String(account.id)
+}
+
+function ignored(signal: Signal, why: string): Signal {
+  const what = short(signal.head.sha)
+  return { ...signal, certain: false, status: 'ignored', why: `${what}, but ${why}` }
+}
+
+function dismissalOf({ post }: PostRecord, { events }: Snapshot) {
+  return events.filter((event) => event.kind === 'dismissed').find((e) => e.review === post.id)
+}
+
+function objectionOf(signal: Signal, { snapshot, trust, released }: Context): Objection | null {
+  const { record, by: source } = signal
+  const name = `${source.login}'s request for changes`
+  if (record?.post.state !== 'dismissed') {
+    const key = `orphaned:${record?.key}`
+    if (released.has(key)) return null
+    const left = trust.hasLeft(source) && !trust.canWrite(source)
+    const text = `${name}, whose source no longer reviews here`
+    return { signal, obstacle: left ? { key, at: signal.at, text } : null }
+  }
+  const { by = null, at = signal.at } = dismissalOf(record, snapshot) ?? {}
+  const key = `dismissed:${record.key}`
+  if (released.has(key) || trust.lifts({ by, at, source })) return null
+  return {
+    signal,
+    obstacle: { key, at, text: `${name}, which ${by?.login ?? 'someone'} dismissed` },
+  }
+}
+
+export function isIndependent(approval: Signal, trust: Trust): boolean {
+  return !!approval.signOff || trust.may('clear-external-lane', approval.by)
+}

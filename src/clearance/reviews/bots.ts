@@ -1,0 +1,100 @@
+/** Where each review bot stands on the current head. Its latest signal wins. */
+import type { BotPolicy, Policy } from '../../policy/index.ts'
+import { BOT_NAMES, type BotName, REVIEWERS } from '../../reviewers/index.ts'
+import { when } from '../../text/words.ts'
+import { quietAt, type Signal } from '../heads/attribution.ts'
+import type { Post } from '../inputs/snapshot.ts'
+import { type BotContext, botSignals } from './bot-signals.ts'
+
+/** How long after a review GitHub may take to list its threads. */
+const THREAD_LAG = 120_000
+
+export interface BotStanding {
+  name: BotName
+  title: string
+  policy: BotPolicy
+  signals: Signal[]
+  state:
+    | 'clean'
+    | 'findings'
+    | 'reviewing'
+    | 'requested'
+    | 'ambiguous'
+    | 'empty'
+    | 'silent'
+    | 'unavailable'
+  /** The signal behind `state`. */
+  signal: Signal | null
+  /** It has reviewed this head and raised nothing that blocks. */
+  clears: boolean
+  answered: boolean
+  /** When the present state began. */
+  since: number
+  /** When waiting for it runs out. Null if nothing has started a review. */
+  deadline: number | null
+  /** When a review that announced findings and shows none stops counting as under way. */
+  emptyAt: number | null
+  /** Its latest text on this head that reads as no signal. */
+  unrecognised: Post | null
+  /** Until then, an answer that names no commit would be ambiguous. */
+  quietAt: number
+  /** Of `unavailable`: why, and when asking again makes sense. */
+  outage: { reason: string; until: number } | null
+}
+
+export function botStandings(policy: Policy, context: BotContext): BotStanding[] {
+  return BOT_NAMES.flatMap((name) => {
+    const bot = policy.bots[name]
+    return bot ? [standingOf(name, bot, context)] : []
+  })
+}
+
+function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotStanding {
+  const { heads, snapshot, now } = context
+  const { signals, load, unrecognised, ...started } = botSignals(name, policy, context)
+  const latest = signals.findLast((signal) => signal.status === 'counted') ?? null
+  const starts = started.starts.filter((start) => start.head.index >= heads.anchor.index)
+  const began = [...starts.map((start) => start.at), ...(latest ? [latest.at] : [])]
+  const standing: BotStanding = {
+    name,
+    title: REVIEWERS[name].title,
+    policy,
+    signals,
+    state: 'silent',
+    signal: latest,
+    clears: false,
+    answered: false,
+    since: Math.max(heads.anchor.at, snapshot.pull.createdAt, ...began),
+    deadline: null,
+    emptyAt: null,
+    unrecognised,
+    quietAt: quietAt(heads.anchor, now, heads, load),
+    outage: null,
+  }
+
+  if (latest?.kind === 'clean' || latest?.kind === 'findings') {
+    const clears = latest.kind === 'clean' || !!latest.nonBlocking
+    return { ...standing, state: latest.kind, clears, answered: true }
+  }
+  const doubtful = signals.findLast((signal) => signal.status === 'ambiguous')
+  if (doubtful && doubtful.at > (latest?.at ?? 0)) {
+    return { ...standing, state: 'ambiguous', signal: doubtful, since: doubtful.at }
+  }
+  const reading = latest?.record?.post.reading
+  if (latest && reading?.type === 'unavailable') {
+    const wait = reading.retryAfterSeconds ? reading.retryAfterSeconds * 1000 : load.timeout
+    const outage = { reason: reading.reason, until: latest.at + wait }
+    return { ...standing, state: 'unavailable', since: latest.at, outage }
+  }
+
+  if (latest) standing.state = latest.kind === 'progress' ? 'reviewing' : 'requested'
+  if (latest?.empty) {
+    if (now < latest.at + THREAD_LAG) standing.emptyAt = latest.at + THREAD_LAG
+    else standing.state = 'empty'
+  }
+  if (began.length === 0 || snapshot.pull.draft) return standing
+  const deadline = standing.since + load.timeout
+  if (now < deadline) return { ...standing, deadline }
+  const outage = { reason: `no answer by ${when(deadline)}`, until: deadline }
+  return { ...standing, state: 'unavailable', since: deadline, outage }
+}

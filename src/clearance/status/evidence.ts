@@ -1,0 +1,118 @@
+/** The heads and signals behind a decision, as the timeline shows them. */
+import { REVIEWERS } from '../../reviewers/index.ts'
+import { excerpt } from '../../text/quote.ts'
+import { iso, sentence, short } from '../../text/words.ts'
+import { LANE_LABEL } from '../change/lane.ts'
+import type { GateContext } from '../context.ts'
+import type { Evidence, EvidenceSignal, Gate, GateId, Obstacle } from '../decision.ts'
+import { isBlocking } from '../gates/labels.ts'
+import { roundsOf } from '../gates/rounds.ts'
+import { opinionOf } from '../gates/second-read.ts'
+import type { Signal } from '../heads/attribution.ts'
+import { MAX_SHOWN, marksOf } from './marks.ts'
+
+/** Every signal and finding is judged; only so many are shown. */
+export const MAX_SIGNALS = 200
+const MAX_FINDINGS = 100
+
+export function evidenceOf(
+  c: GateContext,
+  gates: Gate[],
+  waived: GateId[],
+  obstacles: Obstacle[],
+): Evidence {
+  const { blocked, allowed } = roundsOf(c)
+  const command = c.override?.command
+  return {
+    heads: c.heads.all.map(({ sha, base, at, source, by }) => ({
+      sha,
+      base,
+      arrived_at: iso(at),
+      source,
+      pushed_by: by?.login ?? null,
+    })),
+    signals: [...c.signals.map((signal) => shown(signal, c)), ...labelSignals(c)]
+      .sort((a, b) => (a.at < b.at ? -1 : +(a.at > b.at)))
+      .slice(-MAX_SIGNALS),
+    findings: c.open.slice(0, MAX_FINDINGS).map((finding) => ({
+      severity: finding.severity,
+      title: finding.title,
+      by: finding.by.login,
+      path: finding.path,
+      blocking: finding.counts && finding.severe,
+      url: finding.record.post.url ?? null,
+    })),
+    open_threads: c.openThreads,
+    obstacles: obstacles.slice(0, MAX_SHOWN).map(({ text }) => excerpt(text, 500)),
+    rounds: { used: blocked.length, allowed },
+    second_read: opinionOf(c)?.opinion ?? null,
+    override:
+      c.override && command?.name === 'override'
+        ? { by: c.override.by.login, reason: command.reason, waived }
+        : null,
+    other_apps: [
+      ...new Set(c.raised.flatMap(({ by }) => (c.trust.isUnnamedApp(by) ? by.login : []))),
+    ],
+    unrecognised: c.bots.flatMap(({ unrecognised: post, answered, policy }) =>
+      post && !answered && policy.role !== 'advises'
+        ? { by: post.author.login, url: post.url ?? null }
+        : [],
+    ),
+    inherited_from: [
+      ...new Map(
+        c.inherited.standing.map(({ from, url }) => [from, { number: from, url }]),
+      ).values(),
+    ],
+    marks: marksOf(c.snapshot, gates, obstacles).map(({ mark }) => mark),
+  }
+}
+
+function shown(signal: Signal, { trust }: GateContext): EvidenceSignal {
+  const { kind, form, by, at, head, status, record } = signal
+  const bot = trust.bot(by)
+  const who = bot ? REVIEWERS[bot].title : by.login
+  const why = kind === 'changes-requested' && status === 'counted' ? short(head.sha) : signal.why
+  const on = /^[0-9a-f]{7}/.test(why) ? `on ${why}` : why
+  const note = {
+    approval: `${who} approved ${why}`,
+    'changes-requested': `${who} requested changes ${on}`,
+    clean: `${who} ${form === 'reaction' ? 'gave 👍' : 'found nothing'} ${on}`,
+    findings: `${who} raised ${signal.nonBlocking ? 'only warnings' : 'findings'} ${on}`,
+    progress: `${who} was at work ${on}`,
+    unavailable: `${who} was unavailable ${on}`,
+    request: `${who} asked ${signal.reviewerKey} for a review ${on}`,
+  }[kind]
+  const url = record?.post.url ?? null
+  return {
+    kind,
+    form,
+    by: by.login,
+    at: iso(at),
+    head: head.index,
+    status,
+    note: sentence(note),
+    url,
+  }
+}
+
+function labelSignals(c: GateContext): EvidenceSignal[] {
+  const ruled = (c.policy.merge.rules ?? []).flatMap((rule) => rule.labels ?? [])
+  const matter = [LANE_LABEL, ...ruled].map((label) => label.toLowerCase())
+  return c.snapshot.events.flatMap((event): EvidenceSignal[] => {
+    if (!('label' in event) || c.trust.isUs(event.by)) return []
+    const { kind, label, by, at } = event
+    const counted = isBlocking(c, label) || matter.includes(label.toLowerCase())
+    return [
+      {
+        kind,
+        form: 'label',
+        by: by.login,
+        at: iso(at),
+        head: c.heads.at(at).index,
+        status: counted ? 'counted' : 'ignored',
+        note: `${by.login} ${kind === 'labeled' ? 'applied' : 'removed'} ${label}.`,
+        url: null,
+      },
+    ]
+  })
+}

@@ -1,0 +1,66 @@
+/** A decision as the API serves it, and what becomes of it while Clearhead cannot work. */
+
+import type { Policy } from '../../policy/index.ts'
+import { iso } from '../../text/words.ts'
+import { digest } from '../../util/digest.ts'
+import { type Decision, GATE_IDS, type Status, verdictOf } from '../decision.ts'
+import { passes } from '../gates/support/result.ts'
+import type { Pull } from '../inputs/snapshot.ts'
+
+export function statusOf(decision: Decision, pull: Pull, policy: Policy, now: number): Status {
+  const { number, title, url, author, base } = pull
+  const { plan: _, ...shown } = decision
+  const about = { number, title, url, author: author.login, base, mode: policy.mode }
+  return stamped({ ...about, ...shown, problem: null }, now)
+}
+
+/** What passed is no longer known to, so it waits. What failed is still the best advice. */
+export function stalled(status: Status, problem: string, now: number): Status {
+  if (status.state === 'merged' || status.problem === problem) return status
+  const next = 'Wait: Clearhead keeps trying.'
+  const gates = status.gates.map((gate) =>
+    passes(gate) || gate.next === next
+      ? { ...gate, status: 'wait' as const, reason: problem, next }
+      : gate,
+  )
+  const state = status.state === 'cleared' ? 'waiting' : status.state
+  return stamped({ ...status, state, gates, next: problem, problem }, now)
+}
+
+/** Stands in for a pull request that Clearhead has heard of and never managed to read. */
+export function unread(number: number, sha: string, now: number): Status {
+  const reason = 'Clearhead has not read this pull request yet.'
+  return stamped(
+    {
+      number,
+      title: '',
+      url: '',
+      author: '',
+      base: '',
+      mode: 'observe',
+      state: 'waiting',
+      lane: 'external',
+      head: { sha, arrived_at: iso(now), source: 'first-sight' },
+      gates: GATE_IDS.map((id) => ({ id, status: 'off', reason, next: null })),
+      auto_merge: { eligible: false, reason },
+      next: null,
+      evidence: {
+        heads: [],
+        signals: [],
+        findings: [],
+        open_threads: 0,
+        obstacles: [],
+        rounds: { used: 0, allowed: 0 },
+        second_read: null,
+        override: null,
+      },
+      problem: null,
+    },
+    now,
+  )
+}
+
+function stamped(status: Omit<Status, 'revision' | 'decided_at'>, now: number): Status {
+  const revision = digest(JSON.stringify([verdictOf(status), status.problem])).slice(0, 16)
+  return { ...status, revision, decided_at: iso(now) }
+}

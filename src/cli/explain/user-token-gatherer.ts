@@ -1,0 +1,68 @@
+import type { Access } from '../../clearance/inputs/snapshot.ts'
+import type { GitHub } from '../../github/client/client.ts'
+import { isRefusal, onRefusal } from '../../github/client/errors.ts'
+import { Lookups } from '../../github/client/lookups.ts'
+import { Gatherer } from '../../github/gather/gather.ts'
+import type { Page } from '../../github/pull/query.ts'
+import type { Pull } from '../local/target.ts'
+
+const REVIEWERS = `query Reviewers($owner: String!, $repo: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
+    reviews(first: 100, after: $after) {
+      pageInfo { hasNextPage endCursor }
+      nodes { author { __typename login } authorCanPushToRepository }
+    }
+  } }
+}`
+
+interface Review {
+  author: { __typename: string; login: string } | null
+  authorCanPushToRepository: boolean
+}
+
+/** Gathers with a person's token. Without push access, GitHub will not tell it anyone's role. */
+export class UserTokenGatherer extends Gatherer {
+  /** The accounts whose role was refused, and what stood in for it. */
+  readonly guessed = new Map<string, { access: Access; from: 'review' | 'nothing' }>()
+  readonly #github: GitHub
+  readonly #pull: Pull
+  #reviewers: Promise<Map<string, boolean> | null> | undefined
+
+  constructor(github: GitHub, pull: Pull) {
+    super(github, new Lookups(Date.now), pull, pull.number)
+    this.#github = github
+    this.#pull = pull
+  }
+
+  override async access(login: string): Promise<Access> {
+    try {
+      return await super.access(login)
+    } catch (error) {
+      if (!isRefusal(error, 403)) throw error
+    }
+    this.#reviewers ??= this.#readReviewers().catch(onRefusal(null, 403))
+    const canPush = (await this.#reviewers)?.get(login)
+    // Taking a stranger for a writer lets their objection show, where the reverse would hide it.
+    const access = canPush === false ? 'read' : 'write'
+    this.guessed.set(login, { access, from: canPush === undefined ? 'nothing' : 'review' })
+    return access
+  }
+
+  /** A review says whether its author can push, to anyone who can read it. */
+  async #readReviewers(): Promise<Map<string, boolean>> {
+    const reviewers = new Map<string, boolean>()
+    let after: string | null = null
+    do {
+      const answer: { repository: { pullRequest: { reviews: Page<Review> } } } =
+        await this.#github.graphql(REVIEWERS, { ...this.#pull, after })
+      const { nodes, pageInfo } = answer.repository.pullRequest.reviews
+      for (const { author, authorCanPushToRepository } of nodes) {
+        // GraphQL drops an App's "[bot]", and a person may own the bare name.
+        if (author?.__typename !== 'User') continue
+        reviewers.set(author.login.toLowerCase(), authorCanPushToRepository)
+      }
+      after = pageInfo.hasNextPage ? pageInfo.endCursor : null
+    } while (after)
+    return reviewers
+  }
+}

@@ -1,0 +1,19 @@
+import { InvalidArgumentError } from 'commander'
+import type { Anchor } from '../../receipts/chain.ts'
+
+const UNIT_SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 }
+const WEEK = 7 * 24 * 3600
+
+/** A duration such as `90`, `90s`, `30m` or `2h`, in seconds. */
+export function duration(written: string): number {
+  const [, amount, unit = ''] = /^(\d+)([smh]?)$/.exec(written) ?? []
+  const seconds = Number(amount) * (UNIT_SECONDS[unit] ?? 1)
+  if (seconds >= 1 && seconds <= WEEK) return seconds
+  throw new InvalidArgumentError('Give a duration from 1s to 168h, such as 90s, 30m or 2h.')
+}
+
+export function anchor(written: string): Anchor {
+  const [, seq, hash] = /^(\d+):([0-9a-f]{64})$/.exec(written) ?? []
+  if (hash) return { seq: Number(seq), hash }
+  throw new InvalidArgumentError('Give the anchor that an earlier "receipts verify" printed.')
+}

@@ -1,0 +1,108 @@
+import { stripVTControlCharacters } from 'node:util'
+import { excerpt } from '../../text/quote.ts'
+import type { Status } from '../server/status.ts'
+import type { Io } from './io.ts'
+
+/** Anyone's text as one line that cannot steer a terminal. */
+export const safe = (text: string) => excerpt(text, 1000)
+
+/** JSON leaves C1 controls and direction overrides raw, and a terminal obeys them. */
+export function printJson(io: Io, value: unknown, indent = 2): void {
+  const json = JSON.stringify(value, null, indent).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
+  io.out(`${json}\n`)
+}
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35 }
+export type Style = keyof typeof STYLES
+
+export function paint(io: Io, style: Style, text: string): string {
+  const colour = io.terminal && !io.env.NO_COLOR && io.env.TERM !== 'dumb'
+  return colour ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text
+}
+
+const STATE_STYLE: Record<Status['state'], Style> = {
+  cleared: 'green',
+  merged: 'magenta',
+  waiting: 'yellow',
+  blocked: 'red',
+  escalated: 'red',
+  closed: 'dim',
+}
+const GATE_STYLE = { pass: 'green', wait: 'yellow', fail: 'red', off: 'dim' } as const
+
+export const holdingGates = (status: Status) =>
+  status.gates.filter((gate) => gate.status === 'fail' || gate.status === 'wait')
+
+const NARROWEST = 30
+
+/** `lead` and then anyone's text, which wraps at the terminal's edge and resumes after `under`. */
+export function hang(io: Io, lead: string, text: string, under = ''): string {
+  const indent = stripVTControlCharacters(lead).length
+  const room = Math.max(NARROWEST, (io.columns || Infinity) - indent - 1)
+  const lines: string[] = []
+  for (const word of safe(text).split(' ')) {
+    const last = lines.at(-1)
+    if (last && last.length + word.length < room) lines[lines.length - 1] = `${last} ${word}`
+    else lines.push(word)
+  }
+  const margin = under + ' '.repeat(indent - stripVTControlCharacters(under).length)
+  return lead + lines.join(`\n${margin}`)
+}
+
+type Line = string | false | null | undefined
+
+/** Leaves out absent lines, and then empty paragraphs. */
+export function printParagraphs(io: Io, ...paragraphs: Line[][]): void {
+  const text = paragraphs.map((lines) => lines.filter(Boolean).join('\n')).filter(Boolean)
+  io.out(`${text.join('\n\n')}\n`)
+}
+
+/** The server's answer and a decision made here both have these. */
+type Gate = Pick<Status['gates'][number], 'id' | 'status' | 'reason' | 'next'>
+type Headline = Pick<Status, 'number' | 'title' | 'url' | 'state' | 'lane'> & {
+  head?: { sha: string } | null
+}
+
+/** A `doubted` gate gets a question mark. */
+export function gateLines(
+  io: Io,
+  gates: readonly Gate[],
+  doubted: readonly string[] = [],
+): string[] {
+  const shown = gates.filter((gate) => gate.status !== 'off')
+  const width = Math.max(0, ...shown.map((gate) => gate.id.length))
+  return shown.flatMap(({ id, status, reason, next }) => {
+    const verdict = paint(io, GATE_STYLE[status], status + (doubted.includes(id) ? '?' : ' '))
+    return [
+      hang(io, `  ${verdict} ${safe(id).padEnd(width)}  `, reason),
+      ...(next && status !== 'pass' ? [hang(io, `${' '.repeat(width + 10)}→ `, next)] : []),
+    ]
+  })
+}
+
+/** `caveat` stands beside the state, so that neither is read without the other. */
+export function headline(io: Io, status: Headline, caveat?: string): Line[] {
+  const { state, head, lane } = status
+  const summary = [
+    paint(io, STATE_STYLE[state], state) + (caveat ? `, ${caveat}` : ''),
+    head && `head ${safe(head.sha.slice(0, 7))}`,
+    lane && `${safe(lane)} lane`,
+  ]
+  return [
+    paint(io, 'bold', `#${status.number} ${safe(status.title ?? '')}`),
+    summary.filter(Boolean).join(' · '),
+    status.url && paint(io, 'dim', safe(status.url)),
+  ]
+}
+
+export function printStatus(io: Io, status: Status): void {
+  const { state, auto_merge: merge, next, problem } = status
+  printParagraphs(io, headline(io, status), gateLines(io, status.gates), [
+    problem && hang(io, `${paint(io, 'red', 'Problem:')} `, problem),
+    state === 'cleared' && merge?.reason && hang(io, 'Merge: ', merge.reason),
+    next && hang(io, `${paint(io, 'bold', 'Next:')} `, next),
+  ])
+}

@@ -1,0 +1,123 @@
+import { addReceipt } from '../../db/receipt-writes.ts'
+import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
+import { type DecidedPull, type Pass, subjectOfMerge } from '../pass/pass.ts'
+import { publish } from '../publish/publish.ts'
+import { basisOf, record } from '../publish/record.ts'
+import type { Intent } from '../state/memory.ts'
+import { restartDelay } from '../state/schedule.ts'
+import { runCommands } from '../steps/run-commands.ts'
+import { landed } from './intent.ts'
+import { refused } from './refusal.ts'
+
+/** How long a merge call may still take effect: after no answer, and after an error for an answer. */
+const OPEN_UNANSWERED = 60_000
+const OPEN_FAILED = 15_000
+
+export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<DecidedPull> {
+  const { memory, services, context, github } = pass
+  if (
+    memory.refusal?.subject === subjectOfMerge(first) &&
+    services.now() < memory.refusal.retryAt
+  ) {
+    pass.again.push(memory.refusal.retryAt)
+    return first
+  }
+
+  if (context.outdated()) return first
+  const live = await pass.readLive()
+  const requestsLeft = github.budget.left
+  const read = pass.judge(await pass.complete(live))
+  // A hold counts only once it is obeyed, and this read may be the first to show one.
+  const last = await runCommands(pass, read)
+  const startOver = async (): Promise<DecidedPull> => {
+    pass.restarted = true
+    memory.restarts = (memory.restarts ?? 0) + 1
+    pass.again.push(services.now() + (memory.restarts > 2 ? restartDelay(memory.restarts - 2) : 0))
+    await record(pass, last)
+    if (last.decision.state !== 'cleared') await publish(pass, last)
+    return last
+  }
+  const lookedUpMore = github.budget.left !== requestsLeft || pass.lookups.reused
+  const same = subjectOfMerge(last) === subjectOfMerge(first) && live.pull.queue !== 'entered'
+  if (!last.decision.plan.merge || lookedUpMore || !same || last !== read) return startOver()
+  if (github.budget.left < 1) throw new OutOfRequests()
+
+  if (live.pull.queue === 'required') return context.outdated() ? startOver() : enqueue(pass, last)
+  const { head: sha, base } = live.pull
+  const [at, { method }] = [services.now(), last.activePolicy.policy.merge]
+  const basis = pass.storedPull.row?.basis ?? null
+  const intent: Intent = {
+    sha,
+    base,
+    baseTip: live.baseTip,
+    method,
+    at,
+    openUntil: at + OPEN_UNANSWERED,
+    basis,
+  }
+  await context.storage.put('intent', intent)
+  if (context.outdated()) {
+    await context.storage.delete('intent')
+    return startOver()
+  }
+  return attempt(pass, last, intent)
+}
+
+async function attempt(pass: Pass, last: DecidedPull, intent: Intent): Promise<DecidedPull> {
+  const { actions, services, context } = pass
+  const { sha, method } = intent
+  const stacked = last.live.pull.below !== null
+  try {
+    if (stacked) {
+      const { status, details } = await actions.mergeAsync(sha, method)
+      if (status === 'merged') intent.landed = { commit: details?.sha ?? null }
+      intent.uuid = details?.uuid
+    } else {
+      const { merged, sha: commit } = await actions.merge(sha, method)
+      if (merged) intent.landed = { commit }
+    }
+  } catch (error) {
+    if (!(error instanceof GitHubError)) throw error
+    // For a stack, 409 means that an earlier request is still pending.
+    if (error.retryAt || (isRefusal(error) && !(stacked && error.status === 409))) {
+      await context.storage.delete('intent')
+      if (error.retryAt || error.status === 401) throw error
+      return refused(pass, last, 'merge', error)
+    }
+    if (error.status >= 500) intent.openUntil = services.now() + OPEN_FAILED
+    services.log('merge-unanswered', {
+      repo: pass.key.repoId,
+      number: pass.key.number,
+      problem: error.message,
+    })
+  }
+
+  await context.storage.put('intent', intent)
+  if (!intent.landed) {
+    pass.again.push(services.now() + 1000)
+    return last
+  }
+  const { basis, writes } = basisOf(pass, last)
+  const receipts = landed(pass, intent, basis)
+  const merged = pass.judge(last)
+  await record(pass, merged, [...writes, ...receipts])
+  await context.storage.delete('intent')
+  return merged
+}
+
+async function enqueue(pass: Pass, last: DecidedPull): Promise<DecidedPull> {
+  const { nodeId, pull } = last.live
+  try {
+    await pass.actions.enqueue(nodeId, pull.head)
+  } catch (error) {
+    if (!isRefusal(error, 403, 404, 422)) throw error
+    return refused(pass, last, 'place in the merge queue', error)
+  }
+  const { db, now } = pass.services
+  pass.memory.refusal = undefined
+  pass.again.push(now() + 5000)
+  await pass.save(
+    addReceipt(db, pass.key, now(), { kind: 'action', action: 'enqueue', sha: pull.head }),
+  )
+  return last
+}

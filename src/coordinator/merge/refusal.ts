@@ -1,0 +1,91 @@
+/** GitHub turned down a merge or an update: say why, and try again more and more slowly. */
+import type { Notice } from '../../clearance/decision.ts'
+import { addReceipt } from '../../db/receipt-writes.ts'
+import type { GitHubError } from '../../github/client/errors.ts'
+import { sentence } from '../../text/words.ts'
+import { digest } from '../../util/digest.ts'
+import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
+import { postNotices, publish } from '../publish/publish.ts'
+import { record } from '../publish/record.ts'
+import { refusalDelay } from '../state/schedule.ts'
+
+/** A fork's branch may never be ours to update, and then it is for its author to. */
+export const MAX_UPDATES = 3
+/** After this many tries, what usually passes by itself is reported like any other refusal. */
+const MAX_QUIET_TRIES = 8
+export const UPDATE = 'update of the branch'
+
+/** While a refusal stands, nothing updates the branch. So on a branch that is behind, it gives way. */
+export function reviewRefusal({ memory, services }: Pass, { live }: PullRead): void {
+  const { refusal } = memory
+  if (!refusal?.message || live.pull.mergeable !== 'behind') return
+  const due = services.now() >= refusal.retryAt && refusal.count < MAX_UPDATES
+  if (!refusal.update) memory.refusal = undefined
+  else if (due || refusal.retryAt === 0) refusal.message = null
+}
+
+export function isPersistent({ memory }: Pass, pullRead: PullRead): boolean {
+  const { refusal } = memory
+  return refusal?.subject === subjectOfMerge(pullRead) && refusal.count >= MAX_QUIET_TRIES
+}
+
+/** The first retry of what passes by itself is immediate; every other is slower than the last. */
+export function noteRefusal(
+  { memory, services, again }: Pass,
+  pullRead: PullRead,
+  message: string | null,
+  update = false,
+): number {
+  const subject = subjectOfMerge(pullRead)
+  const count = (memory.refusal?.subject === subject ? memory.refusal.count : 0) + 1
+  const delay = message
+    ? refusalDelay(count)
+    : Math.min((count - 1) * 1000 * 1.3 ** count, refusalDelay(count))
+  memory.refusal = { subject, message, update, count, retryAt: services.now() + delay }
+  again.push(memory.refusal.retryAt)
+  return count
+}
+
+export async function refused(
+  pass: Pass,
+  decided: DecidedPull,
+  what: string,
+  error: GitHubError,
+): Promise<DecidedPull> {
+  const { db, now, log } = pass.services
+  log('refused', { repo: pass.key.repoId, number: pass.key.number, what, problem: error.message })
+  const passing =
+    error.status === 409 || /(base|head) branch was modified|expected head/i.test(error.apiMessage)
+  if (passing && !isPersistent(pass, decided)) {
+    noteRefusal(pass, decided, null)
+    return decided
+  }
+  const permission =
+    error.status === 403 || error.status === 404
+      ? ' The App may lack a permission: Contents or Workflows.'
+      : ''
+  const reason = `GitHub refused the ${what}: ${sentence(error.apiMessage)}${permission}`
+  const news = pass.memory.refusal?.message !== reason
+  const count = noteRefusal(pass, decided, reason, what === UPDATE)
+  const receipt = {
+    kind: 'action',
+    action: 'refused',
+    sha: decided.live.pull.head,
+    reason,
+  } as const
+  const after = pass.judge(decided)
+  await record(pass, after, news ? [addReceipt(db, pass.key, now(), receipt)] : [])
+  await publish(pass, after)
+  // A rule is sometimes only slow to see our green check, so a person is called after the second try.
+  const notice: Notice = {
+    key: `refused:${subjectOfMerge(decided)}:${digest(reason)}`,
+    lines: [
+      reason,
+      what === UPDATE
+        ? 'A person can update the branch, or fix the cause and re-run the check.'
+        : 'Clearhead keeps trying, up to 15 minutes apart. A person can fix the cause, or merge by hand.',
+    ],
+  }
+  if (count > 1) await postNotices(pass, after, [notice])
+  return after
+}

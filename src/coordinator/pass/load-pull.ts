@@ -1,0 +1,58 @@
+import { type Address, addressOf, saveRepos } from '../../db/repos.ts'
+import type { StoredPull } from '../../db/stored-pull.ts'
+import { GitHubError, isRefusal } from '../../github/client/errors.ts'
+import { REQUESTS_PER_INVOCATION } from '../../services/services.ts'
+import { when } from '../../text/words.ts'
+import { Stopped } from '../steps/fault.ts'
+import { Pass, type PassContext, type PullRead } from './pass.ts'
+
+interface LoadedPull {
+  pass: Pass
+  pullRead: PullRead
+}
+
+/** Reads at the stored address. If that is gone, the webhook's may be the newer one. */
+export async function loadPull(
+  context: PassContext,
+  storedPull: StoredPull,
+  attempt: { pass?: Pass },
+): Promise<LoadedPull> {
+  const { services, memory, pendingWake } = context
+  const { repo } = storedPull
+  const budget = { left: REQUESTS_PER_INVOCATION }
+  const [stored, hinted] = [addressOf(repo), addressOf(pendingWake?.address ?? repo)]
+  const moved = JSON.stringify(stored) !== JSON.stringify(hinted)
+  const readAt = async (address: Address, ownedBy?: string): Promise<LoadedPull> => {
+    const pass = new Pass(context, storedPull, address, budget)
+    attempt.pass = pass
+    const pullRead = await pass.read(!!pendingWake?.fresh || memory.failures > 0)
+    const { owner, repo: name } = pullRead.live.repo
+    if (ownedBy && owner !== ownedBy) throw new GitHubError('GraphQL', 404, `${owner} owns it`)
+    memory.address = { ...address, owner, name }
+    if (!repo.active || JSON.stringify(memory.address) !== JSON.stringify(stored)) {
+      await pass.save(...saveRepos(services.db, [memory.address], services.now()))
+    }
+    return { pass, pullRead }
+  }
+
+  attempt.pass = new Pass(context, storedPull, stored, budget)
+  const gone = new Stopped('The App is suspended or no longer installed on this repository.', null)
+  if (!repo.active) {
+    if (!moved) throw gone
+    return readAt(hinted).catch((error: unknown) => Promise.reject(isRefusal(error) ? gone : error))
+  }
+  if (services.now() < repo.pausedUntil) {
+    throw new Stopped(
+      `GitHub's rate limit has paused work until ${when(repo.pausedUntil)}.`,
+      repo.pausedUntil,
+    )
+  }
+  const orAt =
+    (address: Address) =>
+    (error: unknown): Promise<LoadedPull> =>
+      moved && isRefusal(error, 401, 403, 404) ? readAt(address) : Promise.reject(error)
+  // After a transfer the old installation can still read a public repository, but not write to it.
+  // So the one that a webhook came from is tried first, and believed if GitHub agrees on the owner.
+  if (hinted.installationId === stored.installationId) return readAt(stored).catch(orAt(hinted))
+  return readAt(hinted, hinted.owner).catch(orAt(stored))
+}

@@ -1,0 +1,237 @@
+/** The state of one pass: what it has read, what it has decided, and what it has yet to store. */
+
+import { decide } from '../../clearance/decide.ts'
+import type { Decision } from '../../clearance/decision.ts'
+import { isApp } from '../../clearance/inputs/account.ts'
+import { type Earlier, type Fact, factsOf } from '../../clearance/inputs/facts.ts'
+import { GHOST, type Snapshot } from '../../clearance/inputs/snapshot.ts'
+import { isKnownOutsider } from '../../clearance/trust/crowd.ts'
+import { commit, type PullKey, type Write } from '../../db/db.ts'
+import { type Neighbour, openWithHead } from '../../db/pulls.ts'
+import type { Address } from '../../db/repos.ts'
+import { addFacts, dropFacts, type StoredPull, saveLookups } from '../../db/stored-pull.ts'
+import type { Budget, GitHub, RepoName } from '../../github/client/client.ts'
+import { GitHubError } from '../../github/client/errors.ts'
+import { allFinished, DAY, Lookups } from '../../github/client/lookups.ts'
+import { type Gathered, Gatherer, type Known } from '../../github/gather/gather.ts'
+import type { LivePull } from '../../github/pull/read.ts'
+import { Actions } from '../../github/write/actions.ts'
+import type { Inputs } from '../../receipts/format.ts'
+import type { Services } from '../../services/services.ts'
+import type { Memory, PendingWake, Storage } from '../state/memory.ts'
+import { type Kin, readEarlier, readKin } from './earlier.ts'
+
+/** What the coordinator lends a pass. */
+export interface PassContext {
+  services: Services
+  storage: Storage
+  /** The pass changes it, and the coordinator stores it afterwards. */
+  memory: Memory
+  pendingWake: PendingWake | undefined
+  inbox: Map<string, Fact>
+  /**
+   * Whether news that could change the decision has come since the pass began. Its mail brings the next
+   * pass. No read of GitHub makes up for it: it may tell of a deleted finding, a neighbour or a parent policy.
+   */
+  outdated: () => boolean
+  /** Lets slow work go on after the pass. Its facts come back as mail. */
+  later: (work: Promise<Fact[]>) => void
+}
+
+export interface PullRead extends Pick<Gathered, 'activePolicy' | 'snapshot'> {
+  live: LivePull
+  earlier: Earlier[]
+}
+
+export interface DecidedPull extends PullRead {
+  inputs: Inputs
+  decision: Decision
+}
+
+export class Pass {
+  readonly context: PassContext
+  readonly services: Services
+  readonly memory: Memory
+  readonly storedPull: StoredPull
+  readonly key: PullKey
+  readonly name: RepoName
+  readonly github: GitHub
+  readonly actions: Actions
+  readonly lookups: Lookups
+  readonly gatherer: Gatherer
+  /** The other open pull requests with this head. */
+  twins: Neighbour[] = []
+  kin: Kin = { relatives: [], heirs: [], writes: [] }
+  /** The times at which some step wants another pass. */
+  readonly again: number[] = []
+  /** Some step found GitHub behind itself. */
+  lagging = false
+  /** The last read before the merge differed from the first. */
+  restarted = false
+  #unsaved: Fact[] = []
+  readonly #dropped: string[] = []
+
+  constructor(context: PassContext, storedPull: StoredPull, address: Address, budget: Budget) {
+    const { services, memory } = context
+    this.context = context
+    this.services = services
+    this.memory = memory
+    this.storedPull = storedPull
+    this.key = { repoId: address.id, number: memory.number }
+    this.name = { owner: address.owner, repo: address.name }
+    this.github = services.app.asInstallation(address.installationId, budget)
+    this.actions = new Actions(this.github, this.name, memory.number)
+    this.lookups = new Lookups(services.now, storedPull.lookups, memory.resumedFrom)
+    this.gatherer = new Gatherer(this.github, this.lookups, this.name, memory.number)
+  }
+
+  get facts(): Fact[] {
+    return this.storedPull.facts
+  }
+
+  get byOutsider(): boolean {
+    return !!this.memory.crowd?.author
+  }
+
+  /** The twins that hold this pull request back. An outsider's never holds a maintainer's. */
+  get sharing(): Neighbour[] {
+    return this.twins.filter(({ outsider }) => this.byOutsider || !outsider)
+  }
+
+  /** The facts count from now on, and are stored with the next `save`. */
+  note(...facts: Fact[]): void {
+    this.facts.push(...facts)
+    this.#unsaved.push(...facts)
+  }
+
+  /** Stores the writes, with the facts and lookups so far, in one transaction. */
+  async save(...writes: Write[]): Promise<void> {
+    const { db } = this.services
+    const [facts, learned] = [this.#unsaved.splice(0), this.lookups.learned.splice(0)]
+    await commit(db, [
+      ...dropFacts(db, this.key, this.#dropped.splice(0)),
+      ...addFacts(db, this.key, facts),
+      ...saveLookups(db, this.key, learned),
+      ...writes,
+    ])
+  }
+
+  /** The first read. What the last pass needed is fetched beside it, which saves a round trip. */
+  async read(fresh: boolean): Promise<PullRead> {
+    const { gatherer, memory } = this
+    if (fresh) this.lookups.distrust()
+    const approvers = factsOf(this.facts, 'post')
+      .filter(
+        ({ post }) =>
+          post.state === 'approved' && !isApp(post.author) && post.author.id !== GHOST.id,
+      )
+      .map(({ post }) => post.author.login.toLowerCase())
+    const logins = [...new Set(approvers)]
+      .filter((login) => !memory.crowd || !isKnownOutsider(memory.crowd, login))
+      .slice(-5)
+    const early = Promise.allSettled([
+      this.#app(),
+      memory.seen?.reactions && gatherer.reactions(),
+      fresh && memory.seen && gatherer.required(memory.seen.base),
+      ...(fresh ? logins.map((login) => gatherer.access(login)) : []),
+    ])
+    const [live] = await allFinished([this.readLive(), early])
+    const gathered = await this.#gather(live)
+    const [twins, kin] = await Promise.all([
+      openWithHead(this.services.db, this.key.repoId, live.pull.head),
+      readKin(this, live),
+    ])
+    this.twins = twins.filter(({ number }) => number !== this.key.number)
+    this.kin = kin
+    return { ...gathered, live, earlier: await readEarlier(this, live, kin.relatives) }
+  }
+
+  async readLive(): Promise<LivePull> {
+    const live = await this.gatherer.read(this.#known(this.memory.app ?? null))
+    if (live.repo.id === this.key.repoId) return live
+    throw new GitHubError(
+      'GraphQL',
+      404,
+      `${this.name.owner}/${this.name.repo} is now another repository`,
+    )
+  }
+
+  async complete(live: LivePull): Promise<PullRead> {
+    const [gathered, earlier] = await allFinished([
+      this.#gather(live),
+      readEarlier(this, live, this.kin.relatives),
+    ])
+    return { ...gathered, live, earlier }
+  }
+
+  async #gather(live: LivePull): Promise<Pick<Gathered, 'activePolicy' | 'snapshot'>> {
+    const known = this.#known(await this.#app())
+    const { found, dropped, crowd, ...gathered } = await this.gatherer.complete(live, known)
+    const gone = new Set(dropped)
+    this.storedPull.facts = this.facts.filter(({ key }) => !gone.has(key))
+    this.#unsaved = this.#unsaved.filter(({ key }) => !gone.has(key))
+    this.#dropped.push(...dropped)
+    this.note(...found)
+    this.memory.crowd = crowd
+    this.memory.full = this.facts.some(({ kind }) => kind === 'full') || undefined
+    return gathered
+  }
+
+  #known(app: Snapshot['app']): Known {
+    return { app, facts: this.facts, lastValid: this.storedPull.repo.lastValid }
+  }
+
+  judge({ live, activePolicy, snapshot, earlier }: PullRead): DecidedPull {
+    const { settings, now } = this.services
+    const { passing, refusal } = this.memory
+    const { pull } = snapshot
+    // GitHub may go on showing a pull request as open after we merged it.
+    const [ours] = factsOf(this.facts, 'merge')
+    const merged = ours &&
+      !pull.merged && { at: ours.at, by: snapshot.app ?? GHOST, sha: ours.commit }
+    // One outsider's twin is enough to put a review bot's check in doubt.
+    const ignored = this.twins.filter(({ outsider }) => outsider && !this.byOutsider)
+    const inputs: Inputs = {
+      policy: activePolicy,
+      snapshot: merged ? { ...snapshot, pull: { ...pull, state: 'merged', merged } } : snapshot,
+      ledger: {
+        facts: [...this.facts],
+        passingSince: passing?.sha === pull.head ? passing.since : null,
+        judged: this.storedPull.judged,
+        sharing: [...this.sharing, ...ignored.slice(0, 1)].map(({ number, state, outsider }) => ({
+          number,
+          state,
+          outsider: outsider || undefined,
+        })),
+        earlier: earlier[0] && earlier,
+        refusal:
+          refusal?.subject === subjectOfMerge({ live, activePolicy }) ? refusal.message : null,
+        settings: {
+          reviewRequests: !!settings.REVIEW_REQUEST_TOKEN,
+          model: !!(settings.MODEL_URL && settings.MODEL_NAME),
+        },
+      },
+      now: now(),
+    }
+    const decision = decide(inputs.policy, inputs.snapshot, inputs.ledger, inputs.now)
+    return { live, activePolicy, snapshot: inputs.snapshot, earlier, inputs, decision }
+  }
+
+  async #app(): Promise<Snapshot['app']> {
+    const key = `self:${this.services.settings.GITHUB_APP_ID}`
+    this.memory.app = await this.lookups.get({ key, shared: true, keep: DAY }, async () => {
+      const asApp = this.services.app.asApp(this.github.budget)
+      const { id, slug } = await asApp.rest<{ id: number; slug: string }>('GET /app')
+      return { id, login: `${slug}[bot]` }
+    })
+    return this.memory.app
+  }
+}
+
+/** A refusal holds only for the head, base and method that met it. */
+export function subjectOfMerge({
+  live,
+  activePolicy,
+}: Pick<PullRead, 'live' | 'activePolicy'>): string {
+  return `${live.pull.head}:${live.pull.base}:${activePolicy.policy.merge.method}`
+}

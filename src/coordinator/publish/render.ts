@@ -1,0 +1,94 @@
+/** A decision as a check run and as comments. Nothing here depends on the time. */
+import type { Gate, State, Status } from '../../clearance/decision.ts'
+import type { CheckContent } from '../../github/write/actions.ts'
+import { inert } from '../../text/quote.ts'
+import { short } from '../../text/words.ts'
+import type { Memory } from '../state/memory.ts'
+import { checkMarkdown, checkTitle, findingLink } from './check-text.ts'
+
+const CONCLUSIONS: Partial<Record<State, CheckContent['conclusion']>> = {
+  cleared: 'success',
+  merged: 'success',
+  blocked: 'failure',
+  escalated: 'action_required',
+}
+const MARKS: Record<Gate['status'], string> = {
+  pass: '✅ pass',
+  wait: '⏳ wait',
+  fail: '❌ fail',
+  off: '➖ off',
+}
+/** With these limits a summary stays below GitHub's 65,535 bytes. */
+const MAX_FINDINGS = 15
+
+export function pageUrl({ origin, address, number }: Memory): string | null {
+  return origin
+    ? `${origin.replace(/\/+$/, '')}/repos/${address.owner}/${address.name}/pulls/${number}`
+    : null
+}
+
+/** `others` are the open pull requests that share the head, and so the check. */
+export function checkOf(status: Status, others: number[], url: string | null): CheckContent {
+  const { state, gates, head, lane, auto_merge, evidence, next, number } = status
+  const cleared = auto_merge.eligible
+    ? 'Cleared: Clearhead merges it.'
+    : `Cleared. ${auto_merge.reason}`
+  const cell = (text: string, max: number): string => checkMarkdown(text, max, status.url)
+  const findings = evidence.findings
+    .slice(0, MAX_FINDINGS)
+    .map(
+      ({ severity, by, title, blocking, url }) =>
+        `- ${blocking ? '❌' : '⚠️'} ${severity}, from ${cell(`${by}: ${title}`, 250)}${findingLink(url, status.url)}`,
+    )
+  const shared = others.map((other) => `#${other}`).join(', ')
+  const summary = [
+    `**${state}** · head \`${short(head.sha)}\` · ${lane} lane`,
+    shared &&
+      `This commit is the head of #${number} and of ${shared}. The check passes when all are cleared.`,
+    [
+      '| Gate | Status | Why | Next |',
+      '|---|---|---|---|',
+      ...gates.map(
+        (g) =>
+          `| ${g.id} | ${MARKS[g.status]} | ${cell(g.reason, 600)} | ${cell(g.next ?? '', 500)} |`,
+      ),
+    ].join('\n'),
+    findings[0] && `**Open findings**\n\n${findings.join('\n')}`,
+    `**Merging:** ${cell(auto_merge.reason, 1000)}`,
+  ]
+  return {
+    conclusion: CONCLUSIONS[state] ?? null,
+    title: `${others[0] ? `#${number}: ` : ''}${checkTitle(next ?? cleared)}`,
+    summary: summary.filter(Boolean).join('\n\n'),
+    url,
+  }
+}
+
+export function faultCheck(problem: string, memory: Memory): CheckContent {
+  const summary = `${checkMarkdown(problem, 1000)}\n\nNothing merges meanwhile. Clearhead keeps trying.`
+  return { conclusion: null, title: checkTitle(problem), summary, url: pageUrl(memory) }
+}
+
+export function groupCheck(
+  members: { number: number; state: State | null }[],
+  url: string | null,
+): CheckContent {
+  const failing = members.find(
+    ({ state }) => state === 'blocked' || state === 'escalated' || state === 'closed',
+  )
+  const open = failing ?? members.find(({ state }) => state !== 'cleared' && state !== 'merged')
+  return {
+    conclusion: failing ? 'failure' : open ? null : 'success',
+    title: open
+      ? `#${open.number} is not cleared.`
+      : 'Every pull request in this group is cleared.',
+    summary: members
+      .map(({ number, state }) => `- #${number}: ${state ?? 'not judged at this head'}`)
+      .join('\n'),
+    url,
+  }
+}
+
+export function commentOf(lines: string[], url: string | null): string {
+  return [...lines.map(inert), ...(url ? [`[Details](${url})`] : [])].join('\n\n')
+}

@@ -1,0 +1,179 @@
+/**
+ * One pull request's coordinator.
+ *
+ * Invariants:
+ * - Calls interleave at every await, but alarms run one at a time. So calls only leave mail, and
+ *   `alarm` alone reads GitHub, decides and writes.
+ * - Mail and facts stay in storage until a pass has dealt with them.
+ * - A pass that news has overtaken lets nothing in: no green check, no place in the queue, no merge.
+ * - `alarm` ends by setting the next alarm, whatever happened.
+ */
+
+import { earliest } from '../../clearance/gates/support/result.ts'
+import type { Fact } from '../../clearance/inputs/facts.ts'
+import type { Services } from '../../services/services.ts'
+import type { Report, Wake } from '../../services/wake.ts'
+import type { Memory, PendingWake, Storage } from '../state/memory.ts'
+import { runPass } from '../steps/run-pass.ts'
+import { checkDelay } from './check-events.ts'
+import { isNewMember, noteOutsiderPass, paceOf } from './pacing.ts'
+import { pollReactions } from './poll.ts'
+
+/** An alarm may be a minute late. One that is later still must not stand in for a new one. */
+const ALARM_LOST = 60_000
+
+export class Coordinator {
+  readonly #storage: Storage
+  readonly #services: Services
+  readonly #background: (work: Promise<unknown>) => void
+  readonly #loaded: Promise<void>
+  #pendingWake: PendingWake | undefined
+  #memory: Memory | undefined
+  #running = false
+  #outdated = false
+  #refreshers: ((report: Report) => void)[] = []
+  readonly #watchers = new Set<() => void>()
+
+  constructor(storage: Storage, services: Services, background: (work: Promise<unknown>) => void) {
+    this.#storage = storage
+    this.#services = services
+    this.#background = background
+    this.#loaded = Promise.all([
+      storage.get<PendingWake>('mail'),
+      storage.get<Memory>('memory'),
+    ]).then(([pendingWake, memory]) => {
+      this.#pendingWake = pendingWake
+      this.#memory = memory
+    })
+  }
+
+  wake(wake: Wake): Promise<void> {
+    return this.#scheduleWake(wake, !wake.quiet)
+  }
+
+  async #scheduleWake(wake: Wake, news: boolean): Promise<void> {
+    const { address, number, check, sender, fresh, retry, origin } = wake
+    await this.#loaded
+    const [old, memory] = [this.#pendingWake, this.#memory]
+    if (sender && sender === memory?.app?.login) return
+    const others = (old?.finished ?? []).filter(({ name }) => name !== check?.name)
+    const finished = check?.conclusion ? [...others, check].slice(-200) : others
+    const delay = check ? checkDelay(check, memory?.seen, finished, this.#running) : 0
+    if (delay === null) return
+
+    const now = this.#services.now()
+    const pace = paceOf(wake, memory, old, now)
+    const facts = memory?.full || pace?.keepsFacts === false ? [] : (wake.facts ?? [])
+    this.#outdated ||= news && (pace?.news ?? true)
+    const pendingWake: PendingWake = {
+      address,
+      number,
+      dueAt: Math.min(old?.dueAt ?? Infinity, now + (pace?.delay ?? delay)),
+      fresh: !!((fresh && !pace) || old?.fresh),
+      retry: !!(retry || old?.retry),
+      finished,
+      outsiders: pace ? (old?.outsiders ?? 0) + +(facts.length > 0) : old?.outsiders,
+      members:
+        wake.by && isNewMember(wake.by, memory)
+          ? [...new Set([...(old?.members ?? []), wake.by.login.toLowerCase()])]
+          : old?.members,
+      origin: origin ?? old?.origin,
+    }
+    this.#pendingWake = pendingWake
+    const writes = facts.map((fact) => this.#storage.put(`fact:${fact.key}`, fact))
+    if (JSON.stringify(pendingWake) !== JSON.stringify(old))
+      writes.push(this.#storage.put('mail', pendingWake))
+    await Promise.all(writes)
+    const [alarm, at] = [await this.#storage.getAlarm(), Math.max(pendingWake.dueAt, now)]
+    if (alarm === null || alarm > at || alarm < now - ALARM_LOST) await this.#storage.setAlarm(at)
+  }
+
+  async refresh(wake: Wake): Promise<Report> {
+    await this.#loaded
+    const report = new Promise<Report>((resolve) => this.#refreshers.push(resolve))
+    // A question is no news, or a caller that keeps asking would keep a merge off.
+    await this.#scheduleWake({ ...wake, fresh: true, retry: true }, false)
+    return report
+  }
+
+  /** Resolves once the decision differs from `revision`, or `signal` is aborted. */
+  async watch(revision: string | null, signal: AbortSignal): Promise<Report> {
+    await this.#loaded
+    const changed = (): boolean => {
+      const current = this.#memory?.revision
+      return revision === null
+        ? !!current || !(this.#pendingWake || this.#running)
+        : !!current && current !== revision
+    }
+    while (!changed() && !signal.aborted) {
+      await new Promise<void>((resolve) => {
+        const stop = (): void => {
+          this.#watchers.delete(stop)
+          signal.removeEventListener('abort', stop)
+          resolve()
+        }
+        this.#watchers.add(stop)
+        signal.addEventListener('abort', stop)
+      })
+    }
+    return { problem: this.#memory?.problem ?? null, missing: false }
+  }
+
+  async alarm(): Promise<void> {
+    await this.#loaded
+    const now = this.#services.now()
+    const memory = this.#memory
+    let due = (earliest([this.#pendingWake?.dueAt, memory?.lookAt]) ?? Infinity) <= now
+    if (!due && memory?.poll && memory.poll.at <= now)
+      due = await pollReactions(this.#services, memory)
+    if (due) await this.#pass()
+
+    const next = earliest([this.#pendingWake?.dueAt, this.#memory?.lookAt, this.#memory?.poll?.at])
+    if (next === null) return
+    // workerd drops fractions, and never fires an alarm set for the running one's millisecond.
+    await this.#storage.setAlarm(Math.ceil(Math.max(next, this.#services.now() + 1)))
+  }
+
+  async #pass(): Promise<void> {
+    const [pendingWake, refreshers] = [this.#pendingWake, this.#refreshers]
+    const { address, number } = (pendingWake ?? this.#memory) as PendingWake | Memory
+    const blank = { address, number, lookAt: null, changedAt: 0, failures: 0, lags: 0 }
+    const memory: Memory = structuredClone(this.#memory ?? blank)
+    this.#pendingWake = undefined
+    this.#refreshers = []
+    this.#running = true
+    this.#outdated = false
+    try {
+      const inbox = await this.#storage.list<Fact>({ prefix: 'fact:' })
+      const outcome = await runPass({
+        services: this.#services,
+        storage: this.#storage,
+        memory,
+        pendingWake,
+        inbox,
+        outdated: () => this.#outdated,
+        later: (work) =>
+          this.#background(
+            work.then((facts) => this.wake({ address: memory.address, number, facts })),
+          ),
+      })
+
+      noteOutsiderPass(memory, pendingWake, this.#services.now())
+      this.#memory = outcome === 'missing' ? undefined : memory
+      await (this.#memory ? this.#storage.put('memory', memory) : this.#storage.delete('memory'))
+      if (pendingWake && !this.#pendingWake) await this.#storage.delete('mail')
+      if (outcome === 'unfinished') this.#refreshers.push(...refreshers)
+      else {
+        const report = { problem: memory.problem ?? null, missing: outcome === 'missing' }
+        for (const resolve of refreshers) resolve(report)
+      }
+    } catch (error) {
+      // Only the object's own storage fails here. Cloudflare then runs the alarm again.
+      this.#pendingWake ??= pendingWake
+      throw error
+    } finally {
+      this.#running = false
+      for (const stop of [...this.#watchers]) stop()
+    }
+  }
+}

@@ -1,0 +1,68 @@
+/** Outsiders' webhooks restart no merge, and cause passes at a slowing pace. Pure. */
+import { isKnownOutsider } from '../../clearance/trust/crowd.ts'
+import type { Wake } from '../../services/wake.ts'
+import type { Memory, PendingWake } from '../state/memory.ts'
+
+/** So many passes in a row are prompt, so that an ordinary contributor notices nothing. */
+const PROMPT_PASSES = 8
+const FORGIVEN_AFTER = 3_600_000
+const MAX_DELAY = 15 * 60_000
+/** Between two passes. */
+const MAX_STORED = 20
+
+const MAX_READERS = 200
+
+export interface Pace {
+  delay: number
+  /** It may hold the pull request back. Only an outsider who is the author can. */
+  news: boolean
+  keepsFacts: boolean
+}
+
+/** Null unless a known outsider caused it. */
+export function paceOf(
+  { by }: Wake,
+  memory: Memory | undefined,
+  pendingWake: PendingWake | undefined,
+  now: number,
+): Pace | null {
+  if (!by || !memory?.crowd) return null
+  const login = by.login.toLowerCase()
+  const author = login === memory.crowd.author
+  if (!author && !(by.posted && isKnownOutsider(memory.crowd, login))) return null
+  if (isNewMember(by, memory)) return null
+  const excess = passesLately(memory, now) - PROMPT_PASSES
+  return {
+    delay: excess < 0 ? 0 : Math.min(5000 * 2 ** excess, MAX_DELAY),
+    news: author,
+    keepsFacts: author || (pendingWake?.outsiders ?? 0) < MAX_STORED,
+  }
+}
+
+/** An outsider whom GitHub now calls a member may have been given access since the last pass. */
+export function isNewMember(by: Wake['by'], memory: Memory | undefined): boolean {
+  if (!by?.member || !memory?.crowd) return false
+  const login = by.login.toLowerCase()
+  return isKnownOutsider(memory.crowd, login) && !memory.readers?.includes(login)
+}
+
+/** Called after each pass, with the mail that it dealt with. */
+export function noteOutsiderPass(
+  memory: Memory,
+  pendingWake: PendingWake | undefined,
+  now: number,
+): void {
+  const { crowd, readers = [] } = memory
+  if (pendingWake?.outsiders !== undefined)
+    memory.outsiderPasses = { count: passesLately(memory, now) + 1, at: now }
+  if (crowd && pendingWake?.members) {
+    const all = [...readers, ...pendingWake.members].filter((login) =>
+      isKnownOutsider(crowd, login),
+    )
+    memory.readers = [...new Set(all)].slice(-MAX_READERS)
+  }
+}
+
+function passesLately({ outsiderPasses }: Memory, now: number): number {
+  return outsiderPasses && now < outsiderPasses.at + FORGIVEN_AFTER ? outsiderPasses.count : 0
+}

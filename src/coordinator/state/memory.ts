@@ -1,0 +1,108 @@
+/** What the object keeps in its own storage between passes. New fields must be optional. */
+import type { Plan } from '../../clearance/decision.ts'
+import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
+import type { Crowd } from '../../clearance/trust/crowd.ts'
+import type { Address } from '../../db/repos.ts'
+import type { Attempt } from '../../github/write/landing.ts'
+import type { Policy } from '../../policy/index.ts'
+import type { Basis } from '../../receipts/format.ts'
+import type { CheckEvent } from '../pull/check-events.ts'
+
+/** The part of a Durable Object's storage that the coordinator uses. */
+export interface Storage {
+  get<T>(key: string): Promise<T | undefined>
+  put(key: string, value: unknown): Promise<void>
+  delete(key: string): Promise<unknown>
+  list<T>(options: { prefix: string; limit?: number }): Promise<Map<string, T>>
+  getAlarm(): Promise<number | null>
+  setAlarm(at: number): Promise<void>
+}
+
+/** The reasons to look that have come since the last pass began. */
+export interface PendingWake {
+  address: Address
+  number: number
+  dueAt: number
+  fresh: boolean
+  retry: boolean
+  /** Checks that webhooks say have finished. */
+  finished: CheckEvent[]
+  /** How many outsiders' webhooks have left facts. Set only if an outsider has woken it. */
+  outsiders?: number
+  /** The seeming outsiders that a webhook called members, and whose access this pass checks. */
+  members?: string[]
+  origin?: string
+}
+
+export interface Memory {
+  address: Address
+  number: number
+  origin?: string
+  /** When the next full pass is due. Null once nothing more can happen without a webhook. */
+  lookAt: number | null
+  /** When the decision last changed, and what to. */
+  changedAt: number
+  revision?: string
+  problem?: string
+  /** Failed passes, and passes that found GitHub behind itself, in a row. */
+  failures: number
+  lags: number
+  /** When the pass began that ran out of requests. */
+  resumedFrom?: number
+  /** Passes in a row that had to start over. */
+  restarts?: number
+  crowd?: Crowd
+  /** The members that were checked, and turned out to have no write access. */
+  readers?: string[]
+  /** How many passes outsiders have caused lately, and when the last was. */
+  outsiderPasses?: { count: number; at: number }
+  /** The pull request has reached its limit of facts. */
+  full?: true
+  app?: Snapshot['app']
+  /** What the last pass saw. */
+  seen?: {
+    sha: string
+    base: string
+    baseTip?: string
+    mode: Policy['mode']
+    reactions: boolean
+    checks: Plan['checks']
+  }
+  passing?: { sha: string; since: number }
+  expected?: { checks: CheckEvent[]; until: number }
+  poll?: { since: number; at: number; digest: string }
+  /** The check runs that we last wrote, on the head and on a merge queue's commit. */
+  runs?: Partial<Record<'head' | 'group', Run>>
+  refusal?: Refusal
+}
+
+export interface Run {
+  sha: string
+  id: number
+  conclusion: string | null
+  digest: string
+}
+
+export interface Refusal {
+  /** The head and method that were refused. */
+  subject: string
+  /** Null for one that passes by itself, such as a base that moved. */
+  message: string | null
+  /** It was the update of the branch that was refused. */
+  update?: boolean
+  count: number
+  retryAt: number
+}
+
+/** Stored before the merge call, and removed only once its outcome is known and on the record. */
+export interface Intent extends Attempt {
+  method: string
+  at: number
+  /** Until then, the call may still take effect. */
+  openUntil: number
+  /** The cleared decision on the record, for the receipt of a merge whose last read was lost. */
+  basis: Basis | null
+  /** Of an asynchronous merge. */
+  uuid?: string
+  landed?: { commit: string | null }
+}

@@ -1,0 +1,98 @@
+/** Asking review bots and the model. Each question is on the record before it is put, which bounds retries. */
+
+import { isOwnCheck } from '../../clearance/gates/ci.ts'
+import { type Fact, factsOf } from '../../clearance/inputs/facts.ts'
+import { GitHub } from '../../github/client/client.ts'
+import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
+import { readDiff } from '../../github/pull/changes.ts'
+import { Actions } from '../../github/write/actions.ts'
+import { type Answer, askModel, failed, MAX_DIFF } from '../../model/ask.ts'
+import { REVIEWERS } from '../../reviewers/index.ts'
+import type { DecidedPull, Pass } from '../pass/pass.ts'
+import { publish } from '../publish/publish.ts'
+import { record } from '../publish/record.ts'
+
+/** More changed lines than this cannot fit, so the diff is not even fetched. */
+const MAX_LINES = MAX_DIFF / 2
+
+/** Review bots ignore a trigger that an App posts, so these go out with a user's token. */
+export async function askForReviews(pass: Pass, decided: DecidedPull): Promise<DecidedPull> {
+  const { services, github } = pass
+  const { ask } = decided.decision.plan
+  const token = services.settings.REVIEW_REQUEST_TOKEN
+  if (ask.length === 0 || !token) return decided
+  const asUser = new GitHub(github.connection, { token: async () => token }, github.budget)
+  const actions = new Actions(asUser, pass.name, pass.key.number)
+  const sha = decided.snapshot.pull.head
+
+  for (const bot of ask) {
+    if (github.budget.left < 1) throw new OutOfRequests()
+    const earlier = factsOf(pass.facts, 'ask').filter(
+      (fact) => fact.bot === bot && fact.sha === sha,
+    )
+    const key = `ask:${bot}:${sha}:${earlier.length}`
+    const at = services.now() - (services.now() % 1000)
+    pass.note({ kind: 'ask', key, at, bot, sha })
+    await pass.save()
+    const how = REVIEWERS[bot].request
+    try {
+      await ('comment' in how
+        ? actions.comment(how.comment)
+        : actions.requestReviewer(how.reviewer))
+    } catch (error) {
+      if (!(error instanceof GitHubError)) throw error
+      // Any other failure may have posted it all the same, so it counts as asked.
+      if (isRefusal(error) || error.retryAt) {
+        pass.note({
+          kind: 'ask-refusal',
+          key: `${key}:refusal`,
+          at,
+          bot,
+          sha,
+          message: error.apiMessage,
+        })
+      }
+    }
+  }
+  const after = pass.judge(decided)
+  await record(pass, after)
+  await publish(pass, after)
+  return after
+}
+
+/** The answer comes back as mail, so a slow model delays no pass. */
+export async function askTheModel(
+  pass: Pass,
+  { decision, snapshot, live }: DecidedPull,
+): Promise<void> {
+  const { services, context } = pass
+  const { MODEL_URL: url, MODEL_NAME: name, MODEL_API_KEY: key } = services.settings
+  const subject = decision.plan.question
+  if (!subject || !url || !name) return
+  const { pull, description, checks, app } = snapshot
+  const diff =
+    pull.lines > MAX_LINES ? null : await readDiff(pass.github, pass.name, live.baseTip, pull.head)
+
+  const nth = factsOf(pass.facts, 'question').filter((fact) => fact.subject === subject).length
+  pass.note({ kind: 'question', key: `question:${subject}:${nth}`, at: services.now(), subject })
+  await pass.save()
+  const answer: Promise<Answer> =
+    diff === null || diff.length > MAX_DIFF
+      ? Promise.resolve(failed(`the diff is over ${MAX_DIFF} characters, too large to send whole`))
+      : askModel(
+          { url, name, key, fetch: services.modelFetch },
+          {
+            title: pull.title,
+            description: description.text,
+            checks: (checks ?? [])
+              .filter((check) => !isOwnCheck(check, app))
+              .map(({ name, conclusion }) => ({ name, conclusion })),
+            diff,
+          },
+        )
+  context.later(
+    answer.then((result): Fact[] => [
+      { kind: 'opinion', key: `opinion:${subject}:${nth}`, at: services.now(), subject, ...result },
+    ]),
+  )
+}

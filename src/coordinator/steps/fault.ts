@@ -1,0 +1,106 @@
+/** A failed pass: the pull request waits, says why wherever it still can, and tries again. */
+import { stalled, unread } from '../../clearance/status/status.ts'
+import { commit } from '../../db/db.ts'
+import { savePull } from '../../db/pulls.ts'
+import { addReceipt } from '../../db/receipt-writes.ts'
+import { updateInstallation } from '../../db/repos.ts'
+import { GitHubError, Moved, OutOfRequests } from '../../github/client/errors.ts'
+import { Actions } from '../../github/write/actions.ts'
+import { messageOf } from '../../services/services.ts'
+import { excerpt } from '../../text/quote.ts'
+import { sentence, when } from '../../text/words.ts'
+import type { Pass, PassContext } from '../pass/pass.ts'
+import { writeRun } from '../publish/publish.ts'
+import { faultCheck } from '../publish/render.ts'
+import { failureDelay } from '../state/schedule.ts'
+
+/** Work must not go on before `until`; with null, not until something wakes it. */
+export class Stopped extends Error {
+  readonly until: number | null
+
+  constructor(message: string, until: number | null) {
+    super(message)
+    this.until = until
+  }
+}
+
+export async function reportFault(
+  { services, memory }: PassContext,
+  pass: Pass | undefined,
+  error: unknown,
+): Promise<void> {
+  const now = services.now()
+  const problem = problemOf(error)
+  const limitedUntil = error instanceof GitHubError ? error.retryAt : null
+  memory.failures++
+  memory.lookAt =
+    error instanceof Stopped ? error.until : (limitedUntil ?? now + failureDelay(memory.failures))
+  // Nobody was watching, so the gates have not passed "unbroken".
+  Object.assign(memory, { problem, passing: undefined, poll: undefined, resumedFrom: undefined })
+  const ids = { repo: memory.address.id, number: memory.number }
+  services.log('pass-failed', { ...ids, problem, failures: memory.failures, next: memory.lookAt })
+
+  const { row } = pass?.storedPull ?? {}
+  const status = stalled(
+    row?.status ?? unread(memory.number, row?.headSha ?? '', now),
+    problem,
+    now,
+  )
+  const changed = status.revision !== row?.status?.revision
+  const revision = pass ? status.revision : `fault:${problem}`
+  if (memory.revision !== revision) Object.assign(memory, { revision, changedAt: now })
+
+  const store = async (): Promise<void> => {
+    if (!pass) return
+    const { db } = services
+    const since = row?.state === status.state ? row.since : now
+    const values = { headSha: status.head.sha, state: status.state, since, status, lookedAt: now }
+    await commit(db, [
+      ...(changed
+        ? [
+            savePull(db, pass.key, values),
+            addReceipt(db, pass.key, now, { kind: 'fault', problem }),
+          ]
+        : []),
+      ...(limitedUntil
+        ? [
+            updateInstallation(db, pass.storedPull.repo.installationId, {
+              pausedUntil: limitedUntil,
+            }),
+          ]
+        : []),
+    ])
+  }
+  // A green check must not outlive what it stood for. A red one is still good advice.
+  const show = async (): Promise<void> => {
+    const run = memory.runs?.head
+    const over = status.state === 'merged' || status.state === 'closed'
+    const mayWrite =
+      memory.seen && memory.seen.mode !== 'observe' && !limitedUntil && !(error instanceof Stopped)
+    if (!run || over || !mayWrite || (run.conclusion && run.conclusion !== 'success')) return
+    const { installationId, owner, name } = memory.address
+    const actions = new Actions(
+      services.app.asInstallation(installationId),
+      { owner, repo: name },
+      memory.number,
+    )
+    await writeRun(actions, memory, 'head', run.sha, faultCheck(problem, memory))
+  }
+  await Promise.allSettled([store(), show()])
+}
+
+function problemOf(error: unknown): string {
+  if (error instanceof Stopped) return error.message
+  if (error instanceof Moved) return 'The pull request keeps changing while Clearhead reads it.'
+  if (error instanceof OutOfRequests)
+    return 'This pull request needs more requests than Clearhead may make for one.'
+  if (error instanceof GitHubError) {
+    return error.retryAt
+      ? `GitHub's rate limit has paused work until ${when(error.retryAt)}.`
+      : sentence(error.message)
+  }
+  const message = excerpt(messageOf(error), 300)
+  return sentence(
+    /^D1|SQLITE/.test(message) ? `The database failed: ${message}` : `Clearhead failed: ${message}`,
+  )
+}

@@ -1,0 +1,116 @@
+import { loadStoredPull } from '../../db/stored-pull.ts'
+import { isRefusal, Moved, OutOfRequests } from '../../github/client/errors.ts'
+import { allFinished } from '../../github/client/lookups.ts'
+import { settleIntent } from '../merge/intent.ts'
+import { mergeCleared } from '../merge/merge.ts'
+import { syncMergeQueue } from '../merge/queue.ts'
+import { reviewRefusal } from '../merge/refusal.ts'
+import { carryReviews, takeTurn } from '../merge/update-branch.ts'
+import { loadPull } from '../pass/load-pull.ts'
+import type { DecidedPull, Pass, PassContext, PullRead } from '../pass/pass.ts'
+import { publish } from '../publish/publish.ts'
+import { record, recordAftermath } from '../publish/record.ts'
+import { restartDelay } from '../state/schedule.ts'
+import { askForReviews, askTheModel } from './ask.ts'
+import { reportFault } from './fault.ts'
+import { planNext } from './plan-next.ts'
+import { runCommands } from './run-commands.ts'
+
+/** How long a check's webhook may run ahead of GitHub's API. */
+const CHECK_LAG = 60_000
+
+/** How long a pass may go on over several invocations. */
+const RESUMED_FOR = 60_000
+/** After this many reads in a row that the pull request changed under, that is a fault. */
+const MAX_RESTARTS = 6
+
+type PassResult = 'done' | 'unfinished' | 'missing'
+
+/** Never throws for GitHub or D1: a failed pass says why, and sets the time of the next. */
+export async function runPass(context: PassContext): Promise<PassResult> {
+  const { services, storage, memory, pendingWake, inbox } = context
+  const began = services.now()
+  const attempt: { pass?: Pass } = {}
+  memory.origin = services.settings.PUBLIC_URL ?? pendingWake?.origin ?? memory.origin
+  if (pendingWake?.finished[0])
+    memory.expected = { checks: pendingWake.finished, until: began + CHECK_LAG }
+  if (pendingWake?.fresh) memory.resumedFrom = undefined
+  if (pendingWake?.retry && memory.refusal) memory.refusal.retryAt = 0
+  try {
+    const address = pendingWake?.address ?? memory.address
+    const storedPull = await loadStoredPull(
+      services.db,
+      address,
+      memory.number,
+      [...inbox.values()],
+      began,
+    )
+    await Promise.all([...inbox.keys()].map((key) => storage.delete(key)))
+    const { pass, pullRead } = await loadPull(context, storedPull, attempt)
+    const decided = await work(pass, pullRead)
+    if (!decided) return overtaken(context)
+    planNext(pass, decided)
+    if (!pass.restarted) memory.restarts = undefined
+    return 'done'
+  } catch (error) {
+    const { pass } = attempt
+    await pass?.save().catch(() => {})
+    if (error instanceof OutOfRequests) {
+      // The next invocation has a new allowance, and what this one looked up is stored.
+      memory.resumedFrom ??= began
+      memory.lookAt = services.now()
+      if (began - memory.resumedFrom < RESUMED_FOR) return 'unfinished'
+    }
+    if (error instanceof Moved) {
+      memory.resumedFrom = undefined
+      memory.restarts = (memory.restarts ?? 0) + 1
+      memory.lookAt = services.now() + restartDelay(memory.restarts)
+      if (memory.restarts < MAX_RESTARTS) return 'unfinished'
+    }
+    const unheardOf = pass && !pass.storedPull.row && pass.facts.length === 0
+    if (unheardOf && isRefusal(error, 404) && /PullRequest/.test(error.apiMessage)) return 'missing'
+    await reportFault(context, pass, error)
+    return 'done'
+  }
+}
+
+/** The news that overtook the pass has left mail, which brings the next one. */
+function overtaken({ memory, services }: PassContext): PassResult {
+  // That mail may be slow, if it is from an author who is an outsider.
+  Object.assign(memory, { resumedFrom: undefined, lookAt: services.now() + 30_000 })
+  return 'unfinished'
+}
+
+/** Null if news has overtaken a pass that would have cleared the pull request. */
+async function work(pass: Pass, first: PullRead): Promise<DecidedPull | null> {
+  const undecided = await settleIntent(pass, first)
+  reviewRefusal(pass, first)
+  await carryReviews(pass, first)
+  let decided = await runCommands(pass, pass.judge(first))
+  const { plan, state } = decided.decision
+  if ((state === 'cleared' || plan.updateBranch) && pass.lookups.reused) {
+    pass.lookups.distrust()
+    decided = pass.judge(await pass.complete(decided.live))
+  }
+  if (decided.decision.state === 'cleared' && pass.context.outdated()) {
+    await pass.save()
+    return null
+  }
+
+  // If a write is what keeps failing, each retry would put a recovery on the record that never came.
+  const retrying = pass.memory.failures > 0
+  if (retrying) await publish(pass, decided)
+  await record(pass, decided)
+  const merging = decided.decision.plan.merge && !undecided && decided.live.pull.queue !== 'entered'
+  // Reactions need a request of their own, and the last one before the merge must hold the labels.
+  const reread = merging && decided.snapshot.reactions && pass.gatherer.reactions({ again: true })
+  await allFinished([!retrying && publish(pass, decided), reread])
+  if (merging) decided = await mergeCleared(pass, decided)
+
+  await syncMergeQueue(pass, decided)
+  await takeTurn(pass, decided)
+  decided = await askForReviews(pass, decided)
+  await askTheModel(pass, decided)
+  await recordAftermath(pass, decided)
+  return decided
+}

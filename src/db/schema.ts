@@ -1,0 +1,203 @@
+/**
+ * The D1 tables. After a change, `npm run migrations` writes the SQL. Times are epoch ms.
+ * D1 bills each index entry as a row, so the SQL makes `lookups`, `work`, `receipts` and `blobs`
+ * WITHOUT ROWID. Drizzle cannot say that: add it again if a migration rebuilds one of them.
+ */
+import { sql } from 'drizzle-orm'
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core'
+import type { State, Status } from '../clearance/decision.ts'
+import type { Fact, LeftBehind } from '../clearance/inputs/facts.ts'
+import type { Basis, ReceiptKind } from '../receipts/format.ts'
+
+const repoId = () => integer('repo_id').notNull()
+const flag = (name: string) => integer(name, { mode: 'boolean' }).notNull()
+const json = <T>(name: string) => text(name, { mode: 'json' }).$type<T>()
+
+export const repos = sqliteTable(
+  'repos',
+  {
+    id: integer('id').primaryKey(),
+    installationId: integer('installation_id').notNull(),
+    owner: text('owner').notNull(),
+    name: text('name').notNull(),
+    /** `owner/name` in lower case. */
+    slug: text('slug').notNull(),
+    /** False once the App is suspended or removed. */
+    active: flag('active').default(true),
+    knownSince: integer('known_since').notNull(),
+    /** When its installation's rate limit ends. */
+    pausedUntil: integer('paused_until').notNull().default(0),
+    policyDigest: text('policy_digest'),
+    policyParent: text('policy_parent'),
+    lastValid: json<{ text: string; parentText?: string }>('last_valid'),
+    auditedAt: integer('audited_at'),
+  },
+  (t) => [index('repos_slug').on(t.slug), index('repos_installation').on(t.installationId)],
+)
+
+export const pulls = sqliteTable(
+  'pulls',
+  {
+    repoId: repoId(),
+    number: integer('number').notNull(),
+    headSha: text('head_sha').notNull(),
+    state: text('state').$type<State>().notNull(),
+    /** When it entered that state. */
+    since: integer('since').notNull(),
+    status: json<Status>('status'),
+    /** What its latest decision was made from. */
+    basis: json<Basis>('basis'),
+    /** GitHub's `updatedAt` at the last pass, which the sweep compares. */
+    updatedAt: integer('updated_at').notNull().default(0),
+    /** The time of a recent pass, kept to within some hours. */
+    lookedAt: integer('looked_at').notNull().default(0),
+    /** Something outside it changed, and it has not been woken yet. */
+    due: flag('due').default(false),
+    /** Where it waits on other pull requests: `update:BASE` or `queue:BASE`. */
+    line: text('line'),
+    /** Whether its author lacks write access. Null until a pass has looked. */
+    outsider: integer('outsider', { mode: 'boolean' }),
+    /** Of one that closed unmerged: what the next with the same work inherits. */
+    leftBehind: json<LeftBehind>('left_behind'),
+  },
+  (t) => [
+    primaryKey({ columns: [t.repoId, t.number] }),
+    index('pulls_head').on(t.repoId, t.headSha),
+    index('pulls_state').on(t.state, t.repoId, t.number),
+    index('pulls_due').on(t.repoId).where(sql`due = 1`),
+  ],
+)
+
+export const facts = sqliteTable(
+  'facts',
+  {
+    repoId: repoId(),
+    number: integer('number').notNull(),
+    key: text('key').notNull(),
+    fact: json<Fact>('fact').notNull(),
+  },
+  (t) => [primaryKey({ columns: [t.repoId, t.number, t.key] })],
+)
+
+/** Finds the pull requests that hold the same work. `key` is a head's SHA, or `OWNER/REPO:BRANCH`. */
+export const work = sqliteTable(
+  'work',
+  { repoId: repoId(), key: text('key').notNull(), number: integer('number').notNull() },
+  (t) => [primaryKey({ columns: [t.repoId, t.key, t.number] })],
+)
+
+export const lookups = sqliteTable(
+  'lookups',
+  {
+    repoId: repoId(),
+    /** 0 for what the whole repository shares. */
+    number: integer('number').notNull(),
+    key: text('key').notNull(),
+    /** Wrapped, so that null is a value too. */
+    value: json<[unknown]>('value').notNull(),
+    at: integer('at').notNull(),
+  },
+  (t) => [primaryKey({ columns: [t.repoId, t.number, t.key] })],
+)
+
+export const receipts = sqliteTable(
+  'receipts',
+  {
+    repoId: repoId(),
+    seq: integer('seq').notNull(),
+    kind: text('kind').$type<ReceiptKind>().notNull(),
+    number: integer('number').notNull(),
+    at: integer('at').notNull(),
+    /** Set on receipts that a retry must not write twice. These never expire. */
+    key: text('key'),
+    /** The receipt's JSON, exactly as digested. Null once it has expired. */
+    body: text('body'),
+    digest: text('digest').notNull(),
+    /** The link in the chain. Null until it is sealed. */
+    hash: text('hash'),
+  },
+  (t) => [
+    primaryKey({ columns: [t.repoId, t.seq] }),
+    uniqueIndex('receipts_key').on(t.repoId, t.key).where(sql`key is not null`),
+    index('receipts_at').on(t.repoId, t.at),
+  ],
+)
+
+/** The inputs of decisions, by digest, so that what repeats is stored once. */
+export const blobs = sqliteTable(
+  'blobs',
+  {
+    repoId: repoId(),
+    digest: text('digest').notNull(),
+    json: text('json').notNull(),
+    /** When it was last used, to within a day; null if a merge rests on it, which keeps it. */
+    usedAt: integer('used_at'),
+  },
+  (t) => [primaryKey({ columns: [t.repoId, t.digest] }), index('blobs_used').on(t.usedAt)],
+)
+
+/** A delegate's latest row is the grant in force. A revocation is a row with no rounds. */
+export const grants = sqliteTable(
+  'grants',
+  {
+    id: integer('id').primaryKey(),
+    repoId: repoId(),
+    /** The command that made it. */
+    key: text('key').notNull(),
+    delegateId: integer('delegate_id').notNull(),
+    delegate: text('delegate').notNull(),
+    grantor: text('grantor').notNull(),
+    rounds: integer('rounds').notNull(),
+    at: integer('at').notNull(),
+    expiresAt: integer('expires_at').notNull(),
+  },
+  (t) => [uniqueIndex('grants_key').on(t.repoId, t.key)],
+)
+
+export const spends = sqliteTable(
+  'spends',
+  {
+    repoId: repoId(),
+    /** The command that spent a round. */
+    key: text('key').notNull(),
+    grantId: integer('grant_id').notNull(),
+  },
+  (t) => [primaryKey({ columns: [t.repoId, t.key] }), index('spends_grant').on(t.grantId)],
+)
+
+/** An owner's own call on one head, beside what the rules and the model said. */
+export const judgements = sqliteTable(
+  'judgements',
+  {
+    repoId: repoId(),
+    number: integer('number').notNull(),
+    sha: text('sha').notNull(),
+    call: text('call').$type<'merge' | 'changes' | 'close' | 'revert'>().notNull(),
+    by: text('by').notNull(),
+    at: integer('at').notNull(),
+    /** Whether every gate but the second read would have merged it. */
+    rulesMerge: flag('rules_merge'),
+    /** Null when there was no second read. */
+    modelMerge: integer('model_merge', { mode: 'boolean' }),
+  },
+  (t) => [primaryKey({ columns: [t.repoId, t.number, t.sha] })],
+)
+
+export const claims = sqliteTable(
+  'claims',
+  {
+    repoId: repoId(),
+    /** `api` for users' claims, `turn` for whose turn it is to update a branch. */
+    scope: text('scope').$type<'api' | 'turn'>().notNull(),
+    key: text('key').notNull(),
+    holder: text('holder').notNull(),
+    expiresAt: integer('expires_at').notNull(),
+  },
+  (t) => [primaryKey({ columns: [t.repoId, t.scope, t.key] })],
+)
+
+/** Where each scheduled job goes on. */
+export const cursors = sqliteTable('cursors', {
+  job: text('job').primaryKey(),
+  cursor: json<unknown>('cursor').notNull(),
+})

@@ -1,0 +1,131 @@
+/** Everything that one pass needs from D1, in one round trip. */
+import { and, count, eq, inArray, sql } from 'drizzle-orm'
+import { type Fact, factsOf } from '../clearance/inputs/facts.ts'
+import { boundFact } from '../clearance/intake/excess.ts'
+import { chunks, type Db, type PullKey, type Write } from './db.ts'
+import { isPull, type PullRow } from './pulls.ts'
+import { type Address, noteRepo, type Repo } from './repos.ts'
+import { facts, judgements, lookups, pulls, repos } from './schema.ts'
+import { addWork } from './work.ts'
+
+interface Looked {
+  key: string
+  value: unknown
+  at: number
+  shared: boolean
+}
+
+export interface StoredPull {
+  repo: Repo
+  row: PullRow | undefined
+  facts: Fact[]
+  lookups: Looked[]
+  judged: number
+}
+
+/** `inbox` is stored first, and its newest head indexed, so that this head's checks find it. */
+export async function loadStoredPull(
+  db: Db,
+  address: Address,
+  number: number,
+  inbox: Fact[],
+  now: number,
+): Promise<StoredPull> {
+  const key = { repoId: address.id, number }
+  const headSha = factsOf(inbox, 'head').sort((a, b) => b.at - a.at)[0]?.sha
+  const writes: [Write, ...Write[]] = [
+    noteRepo(db, address, now),
+    ...addFacts(db, key, inbox.map(boundFact)),
+  ]
+  // Indexed before GitHub is read, so that a successor finds this one even during an outage.
+  writes.push(
+    ...addWork(
+      db,
+      key,
+      factsOf(inbox, 'head').map(({ sha }) => sha),
+    ),
+  )
+  if (headSha) {
+    writes.push(
+      db
+        .insert(pulls)
+        .values({ ...key, headSha, state: 'waiting', since: now })
+        .onConflictDoUpdate({ target: [pulls.repoId, pulls.number], set: { headSha } }),
+    )
+  }
+  const reads = [
+    db.select().from(repos).where(eq(repos.id, key.repoId)),
+    db.select().from(pulls).where(isPull(key)),
+    db
+      .select({ fact: facts.fact })
+      .from(facts)
+      .where(and(eq(facts.repoId, key.repoId), eq(facts.number, number)))
+      .orderBy(sql`rowid`),
+    db
+      .select()
+      .from(lookups)
+      .where(and(eq(lookups.repoId, key.repoId), inArray(lookups.number, [0, number]))),
+    db.select({ judged: count() }).from(judgements).where(eq(judgements.repoId, key.repoId)),
+  ] as const
+  const results = await db.batch([...writes, ...reads])
+  type Rows<T> = { [K in keyof T]: Awaited<T[K]> }
+  const [[repo], [row], stored, looked, [tally]] = results.slice(writes.length) as unknown as Rows<
+    typeof reads
+  >
+  return {
+    repo: repo as Repo,
+    row,
+    facts: stored.map(({ fact }) => boundFact(fact)),
+    lookups: looked.map(({ key, value, at, number }) => ({
+      key,
+      value: value[0],
+      at,
+      shared: number === 0,
+    })),
+    judged: tally?.judged ?? 0,
+  }
+}
+
+/** D1 binds at most 100 parameters, so each run of facts travels as one JSON array. */
+export function addFacts(db: Db, { repoId, number }: PullKey, all: Fact[]): Write[] {
+  return chunks(all, 100).map((some) =>
+    db
+      .insert(facts)
+      .select(
+        sql`select ${repoId}, ${number}, json_extract(value, '$.key'), value
+          from json_each(${JSON.stringify(some)}) where true`,
+      )
+      .onConflictDoNothing(),
+  )
+}
+
+export function dropFacts(db: Db, { repoId, number }: PullKey, keys: string[]): Write[] {
+  if (keys.length === 0) return []
+  const listed = inArray(facts.key, sql`(select value from json_each(${JSON.stringify(keys)}))`)
+  return [db.delete(facts).where(and(eq(facts.repoId, repoId), eq(facts.number, number), listed))]
+}
+
+export function saveLookups(db: Db, { repoId, number }: PullKey, all: Looked[]): Write[] {
+  return chunks(all, 15).map((some) =>
+    db
+      .insert(lookups)
+      .values(
+        some.map(({ key, value, at, shared }) => ({
+          repoId,
+          number: shared ? 0 : number,
+          key,
+          value: [value] as [unknown],
+          at,
+        })),
+      )
+      .onConflictDoUpdate({
+        target: [lookups.repoId, lookups.number, lookups.key],
+        set: { value: sql`excluded.value`, at: sql`excluded.at` },
+        setWhere: sql`excluded.at >= at`,
+      }),
+  )
+}
+
+export function dropLookups(db: Db, { repoId, number }: PullKey): Write {
+  return db.delete(lookups).where(and(eq(lookups.repoId, repoId), eq(lookups.number, number)))
+}

@@ -1,0 +1,68 @@
+/** What Apps wrote on recent pull requests that Clearhead did not count. */
+import { desc, eq, sql } from 'drizzle-orm'
+import type { Db } from '../db/db.ts'
+import { pulls } from '../db/schema.ts'
+import type { Policy } from '../policy/index.ts'
+import { botNamed } from '../reviewers/index.ts'
+import { list, verb } from '../text/words.ts'
+import { type BotActivity, type Problem, warning } from './setup.ts'
+
+const MAX_PULLS = 50
+
+/** Newest first. Only two small fields of each stored status leave the database. */
+export function readBotActivity(db: Db, repoId: number): Promise<BotActivity[]> {
+  const evidence = (key: string) =>
+    sql`coalesce(json_extract(${pulls.status}, ${`$.evidence.${key}`}), '[]')`.mapWith(JSON.parse)
+  return db
+    .select({
+      number: pulls.number,
+      otherApps: evidence('other_apps'),
+      unrecognised: evidence('unrecognised'),
+    })
+    .from(pulls)
+    .where(eq(pulls.repoId, repoId))
+    .orderBy(desc(pulls.number))
+    .limit(MAX_PULLS)
+}
+
+export function* botProblems(policy: Policy, activity: BotActivity[]): Generator<Problem> {
+  // A status that is no longer updated can be older than the policy.
+  const unnamed = [...new Set(activity.flatMap(({ otherApps }) => otherApps))].filter(
+    (login) => !botPolicy(policy, login) && !policy.review.reviewers?.includes(login.toLowerCase()),
+  )
+  if (unnamed.length > 0) {
+    const known = [...new Set(unnamed.flatMap((login) => botNamed(login) ?? []))]
+    const others = unnamed.filter((login) => !botNamed(login))
+    const steps = [
+      ...(known[0] ? [`add ${list(known)} under "bots"`] : []),
+      ...(others[0]
+        ? [
+            `list ${list(others)} in review.reviewers, beside your other reviewers. An App in that list can also approve`,
+          ]
+        : []),
+    ]
+    yield warning(
+      'other-apps',
+      `${list(unnamed)} raised findings on recent pull requests. The policy does not name ${verb(unnamed, 'that App', 'those Apps')}, so the findings only warn.`,
+      `To make them block, ${steps.join(', and ')}.`,
+    )
+  }
+
+  const told = new Set<string>()
+  for (const { number, unrecognised } of activity) {
+    for (const { by, url } of unrecognised) {
+      if (told.has(by) || (botPolicy(policy, by)?.role ?? 'advises') === 'advises') continue
+      told.add(by)
+      yield warning(
+        'unrecognised',
+        `On #${number}, ${by} posted something that Clearhead does not recognise as an answer${url ? `: ${url}` : '.'}`,
+        'Read it, and ask the bot to review again. If the bot has changed its layout, upgrade Clearhead.',
+      )
+    }
+  }
+}
+
+function botPolicy({ bots }: Policy, login: string) {
+  const name = botNamed(login)
+  return name ? bots[name] : undefined
+}

@@ -1,0 +1,85 @@
+/** Pure. What could not be read is an error, never a pass. */
+
+import { SUBSCRIBED_EVENTS } from '../github/setup/manifest.ts'
+import { PERMISSIONS } from '../github/setup/permissions.ts'
+import { list, sentence } from '../text/words.ts'
+import { botProblems } from './bots.ts'
+import { policyProblems } from './policy.ts'
+import { methodProblems, ruleProblems } from './rules.ts'
+import { type Diagnosis, error, type Installation, type Problem, type Setup } from './setup.ts'
+
+const SUBJECTS = {
+  installation: "the App's installation",
+  repository: "the repository's settings",
+  protection: "the default branch's rules",
+  activePolicy: 'the policy',
+  hiddenTeams: "the policy's teams",
+  botActivity: 'recent pull requests',
+} as const
+
+export function diagnose(setup: Setup): Diagnosis {
+  const { settings, installation, repository, protection, activePolicy, hiddenTeams } = setup
+  const policy = activePolicy.value?.policy
+  const problems = [
+    ...unreadable(setup),
+    ...(installation.value ? installationProblems(installation.value) : []),
+    ...(activePolicy.value
+      ? policyProblems(activePolicy.value, settings, hiddenTeams.value ?? [])
+      : []),
+    ...(policy ? botProblems(policy, setup.botActivity.value ?? []) : []),
+    ...(protection.value
+      ? ruleProblems(protection.value, policy?.mode, Number(settings.GITHUB_APP_ID))
+      : []),
+    ...(policy && repository.value
+      ? methodProblems(policy, repository.value, protection.value)
+      : []),
+  ].sort((a, b) => a.level.localeCompare(b.level))
+  return { ok: problems.every(({ level }) => level !== 'error'), problems }
+}
+
+/** One read depends on another, so several can fail for the same reason. */
+function unreadable(setup: Setup): Problem[] {
+  const failures = new Map<string, string[]>()
+  for (const [key, subject] of Object.entries(SUBJECTS)) {
+    const { failure } = setup[key as keyof typeof SUBJECTS]
+    if (failure !== undefined) failures.set(failure, [...(failures.get(failure) ?? []), subject])
+  }
+  return [...failures].map(([failure, subjects]) =>
+    error(
+      'unreadable',
+      `Clearhead could not read ${list(subjects, 'or')}. ${sentence(failure)}`,
+      'Check that the App is installed on this repository with its permissions, then look again.',
+    ),
+  )
+}
+
+function* installationProblems(installation: Installation): Generator<Problem> {
+  const { permissions, events, suspended_at, target_type } = installation
+  if (suspended_at) {
+    yield error(
+      'suspended',
+      'The installation is suspended.',
+      "Unsuspend it in the account's settings, under GitHub Apps.",
+    )
+  }
+  const lacking = PERMISSIONS.filter(
+    ({ id, level }) => permissions[id] !== 'write' && permissions[id] !== level,
+  )
+    // A person's account has no members, and GitHub leaves that permission out.
+    .filter(({ id }) => id !== 'members' || target_type === 'Organization')
+  if (lacking.length > 0) {
+    yield error(
+      'permissions',
+      `The installation lacks ${lacking.map(({ title, level }) => `${title}: ${level}`).join(', ')}.`,
+      'Add that under "Permissions & events" in the App\'s settings, then accept the change on the installation.',
+    )
+  }
+  const unheard = SUBSCRIBED_EVENTS.filter((event) => !events.includes(event))
+  if (unheard.length > 0) {
+    yield error(
+      'events',
+      `The App is not subscribed to ${unheard.join(', ')}.`,
+      'Subscribe under "Permissions & events" in the App\'s settings.',
+    )
+  }
+}

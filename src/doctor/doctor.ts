@@ -1,0 +1,73 @@
+/** Reads how a repository is set up, for `diagnose` to judge. */
+
+import { teamsOf } from '../clearance/trust/accounts.ts'
+import type { Repo } from '../db/repos.ts'
+import { Lookups } from '../github/client/lookups.ts'
+import { readActivePolicy, readPolicyFile } from '../github/repo/policy-file.ts'
+import { readBranch, readRules, readTeam } from '../github/repo/rules.ts'
+import { messageOf, type Services } from '../services/services.ts'
+import { readBotActivity } from './bots.ts'
+import { diagnose } from './diagnosis.ts'
+import type { Diagnosis, Installation, Read, RepoSettings, Setup } from './setup.ts'
+
+export type { Diagnosis, Problem } from './setup.ts'
+
+/** Leaves room for whatever else the invocation reads. */
+const MAX_REQUESTS = 25
+
+export async function runDoctor(services: Services, repo: Repo): Promise<Diagnosis> {
+  return diagnose(await readSetup(services, repo))
+}
+
+export async function readSetup({ app, db, settings, now }: Services, repo: Repo): Promise<Setup> {
+  const budget = { left: MAX_REQUESTS }
+  const github = app.asInstallation(repo.installationId, budget)
+  const name = { owner: repo.owner, repo: repo.name }
+  const about = github
+    .rest<RepoSettings & { id: number }>('GET /repos/{owner}/{repo}', name)
+    .then((shown) => {
+      // A name can pass to another repository, whose policy is not for this one's readers.
+      if (shown.id === repo.id) return shown
+      throw new Error(`${repo.owner}/${repo.name} is now another repository`)
+    })
+  const policy = about.then(async () =>
+    readActivePolicy(
+      github,
+      new Lookups(now),
+      name,
+      await readPolicyFile(github, name),
+      repo.lastValid,
+    ),
+  )
+  const [installation, repository, protection, activePolicy, hiddenTeams, botActivity] =
+    await Promise.all([
+      attempt(app.asApp(budget).rest<Installation>('GET /repos/{owner}/{repo}/installation', name)),
+      attempt(about),
+      attempt(
+        about.then(async ({ default_branch: base }) => {
+          const [rules, branch] = await Promise.all([
+            readRules(github, name, base),
+            readBranch(github, name, base),
+          ])
+          return { base, rules, branch }
+        }),
+      ),
+      attempt(policy),
+      attempt(
+        policy.then(async ({ policy }) => {
+          const teams = teamsOf(policy)
+          const members = await Promise.all(teams.map((team) => readTeam(github, team)))
+          return teams.filter((_, i) => !members[i])
+        }),
+      ),
+      attempt(readBotActivity(db, repo.id)),
+    ])
+  return { settings, installation, repository, protection, activePolicy, hiddenTeams, botActivity }
+}
+
+function attempt<T>(read: Promise<T>): Promise<Read<T>> {
+  return read.then(
+    (value) => ({ value }),
+    (error) => ({ failure: messageOf(error) || 'It needs too many requests.' }),
+  )
+}

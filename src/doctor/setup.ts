@@ -1,0 +1,70 @@
+/** What the doctor looks at, and what it answers. */
+import type { ActivePolicy } from '../clearance/decision.ts'
+import type { Settings } from '../env.ts'
+import type { Branch, Rule } from '../github/repo/rules.ts'
+
+export type Read<T> = { value: T; failure?: undefined } | { value?: undefined; failure: string }
+
+export interface Installation {
+  permissions: Record<string, string | undefined>
+  events: string[]
+  suspended_at: string | null
+  target_type: string
+}
+
+export interface RepoSettings {
+  default_branch: string
+  /** GitHub shows these three only to a token that can write contents. */
+  allow_squash_merge?: boolean
+  allow_merge_commit?: boolean
+  allow_rebase_merge?: boolean
+}
+
+/** Of the default branch. `rules` is null where the plan has none. */
+export interface Protection {
+  base: string
+  rules: Rule[] | null
+  branch: Branch & { protection?: { enabled?: boolean } }
+}
+
+/** From the stored status of one pull request. */
+export interface BotActivity {
+  number: number
+  /** The Apps that raised findings and that the policy did not name. */
+  otherApps: string[]
+  /** What awaited bots posted that Clearhead could not read. */
+  unrecognised: { by: string; url: string | null }[]
+}
+
+export interface Setup {
+  settings: Settings
+  installation: Read<Installation>
+  repository: Read<RepoSettings>
+  protection: Read<Protection>
+  activePolicy: Read<ActivePolicy>
+  /** The policy's teams whose members cannot be listed. */
+  hiddenTeams: Read<string[]>
+  botActivity: Read<BotActivity[]>
+}
+
+export interface Problem {
+  id: string
+  /** An error: Clearhead cannot do what the policy asks. A warning: there is a way around it. */
+  level: 'error' | 'warning'
+  problem: string
+  fix: string
+}
+
+export interface Diagnosis {
+  /** There is no error. */
+  ok: boolean
+  problems: Problem[]
+}
+
+export function error(id: string, problem: string, fix: string): Problem {
+  return { id, level: 'error', problem, fix }
+}
+
+export function warning(id: string, problem: string, fix: string): Problem {
+  return { id, level: 'warning', problem, fix }
+}

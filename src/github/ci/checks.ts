@@ -1,0 +1,190 @@
+/** Reads CI: its share of the snapshot query, and what only further requests can tell. */
+import { GHOST, isApp } from '../../clearance/inputs/account.ts'
+import {
+  CHECK_NAME,
+  type Check,
+  type CiEvidence,
+  passed,
+  type RequiredCheck,
+  type Suite,
+} from '../../clearance/inputs/checks.ts'
+import type { Pull } from '../../clearance/inputs/snapshot.ts'
+import { digest } from '../../util/digest.ts'
+import { accountOf, type Oid, PAGE, type Page, type RawActor, WHO } from '../client/graphql.ts'
+import { allFinished } from '../client/lookups.ts'
+import {
+  appAccount,
+  type CiReader,
+  readStatuses,
+  replacedBy,
+  statusCheck,
+  withRunApp,
+  withStatusApp,
+} from './sources.ts'
+import {
+  parseSuites,
+  type RawSuites,
+  readForeignSuites,
+  readSuites,
+  suiteFields,
+} from './suites.ts'
+
+export { HIDDEN_CI_FIELDS } from './suites.ts'
+
+/** Not for good, in case GitHub had not listed the newest run yet. */
+const FOREIGN_FOR = 10 * 60_000
+
+/** Fields of a pull request. `$first` is true for the first request of a read. */
+export function checkFields(paging: string): string {
+  // The rollup is null until something has reported, so the suites are reached another way.
+  return `suites: commits(last: 1) @include(if: $first) {
+    nodes { commit { ${suiteFields('first: 100')} } }
+  }
+  statusCheckRollup @include(if: $checks) {
+    commit { oid }
+    contexts(${paging}) {
+      totalCount ${PAGE}
+      nodes {
+        __typename
+        ... on CheckRun {
+          databaseId name status conclusion title startedAt completedAt
+          checkSuite {
+            databaseId app { databaseId slug } workflowRun { event workflow { databaseId } }
+          }
+        }
+        ... on StatusContext { context state description createdAt creator ${WHO} }
+      }
+    }
+  }`
+}
+
+export type RawCheck =
+  | {
+      __typename: 'CheckRun'
+      databaseId: number
+      name: string
+      status: string
+      conclusion: string | null
+      title: string | null
+      startedAt: string | null
+      completedAt: string | null
+      checkSuite: {
+        databaseId: number
+        app: { databaseId: number; slug: string } | null
+        workflowRun: { event: string; workflow: { databaseId: number } } | null
+      }
+    }
+  | {
+      __typename: 'StatusContext'
+      context: string
+      state: string
+      description: string | null
+      createdAt: string
+      creator: RawActor
+    }
+
+export interface RawCi {
+  headRepository: { nameWithOwner: string } | null
+  suites?: { nodes: ({ commit: RawSuites } | null)[] }
+  statusCheckRollup?: { commit: Oid; contexts: Page<RawCheck> } | null
+}
+
+/** `pages` are the answers of one read, in order. */
+export function parseCi(pages: RawCi[], head: string): CiEvidence {
+  const checked = pages[0]?.statusCheckRollup?.commit?.oid ?? head
+  const nodes = pages.flatMap((page) => page.statusCheckRollup?.contexts.nodes ?? [])
+  return {
+    checks: checked === head ? nodes.map(parseCheck) : null,
+    headRepo: pages[0]?.headRepository?.nameWithOwner,
+    suites: parseSuites([pages[0]?.suites?.nodes[0]?.commit], head),
+  }
+}
+
+function parseCheck(raw: RawCheck): Check {
+  if (raw.__typename === 'StatusContext') {
+    const status = statusCheck(raw.context, raw.state, raw.createdAt, accountOf(raw.creator))
+    return { ...status, title: raw.description ?? '' }
+  }
+  const { databaseId: suite, app, workflowRun: run } = raw.checkSuite
+  return {
+    kind: 'run',
+    id: raw.databaseId,
+    name: raw.name,
+    app: app?.databaseId ?? null,
+    // Each run of a workflow gets a new suite, so there the workflow is what stays the same.
+    origin: run ? `${run.workflow.databaseId}:${run.event}` : `${suite}`,
+    suite,
+    conclusion: raw.status === 'COMPLETED' ? (raw.conclusion?.toLowerCase() ?? null) : null,
+    title: raw.title ?? '',
+    by: app ? appAccount(app.slug) : GHOST,
+    startedAt: raw.startedAt ? Date.parse(raw.startedAt) : null,
+    completedAt: raw.completedAt ? Date.parse(raw.completedAt) : null,
+  }
+}
+
+/**
+ * Makes no request in the ordinary case. What it does read is reused within a pass while the rollup
+ * stays the same, because a merge may follow only a read that needed no further request.
+ */
+export async function completeCi(
+  reader: CiReader,
+  { checks, suites, headRepo }: CiEvidence,
+  pull: Pull,
+  required: RequiredCheck[],
+): Promise<CiEvidence> {
+  if (!checks) return { checks, suites }
+  const { github, lookups, name } = reader
+  const once = <T>(what: string, read: () => Promise<T>): Promise<T> =>
+    lookups.get(
+      { key: `${what}:${pull.head}:${digest(JSON.stringify(checks.filter(isOthers)))}`, keep: 0 },
+      read,
+    )
+  const pinned = new Set(required.flatMap(({ name, app }) => (app ? name : [])))
+  const withApp = async (status: Check): Promise<Check> =>
+    pinned.has(status.name) ? withStatusApp(reader, status) : status
+
+  const complete = async (check: Check): Promise<Check> => {
+    if (check.kind === 'run') return withRunApp(reader, check)
+    const status = await withApp(check)
+    if (!mayBeIgnored(check, pull)) return status
+    const all = await once('statuses', () => readStatuses(reader, pull.head))
+    const replaced = all && replacedBy(check, all)
+    return replaced ? { ...status, replaced: await allFinished(replaced.map(withApp)) } : status
+  }
+  const [completed, allSuites] = await allFinished([
+    allFinished(checks.map(complete)),
+    suites ?? once('suites', () => readSuites(github, name, pull.head)),
+  ])
+  return withoutOtherForks(reader, { checks: completed, suites: allSuites }, pull.head, headRepo)
+}
+
+async function withoutOtherForks(
+  { github, lookups, name }: CiReader,
+  { checks, suites }: { checks: Check[]; suites: Suite[] | null },
+  sha: string,
+  headRepo: string | undefined,
+): Promise<CiEvidence> {
+  const newest = suites?.findLast(({ maybeFork }) => maybeFork)
+  if (!suites || !newest || !headRepo) return { checks, suites }
+  const foreign = await lookups.get({ key: `foreign-suites:${newest.id}`, keep: FOREIGN_FOR }, () =>
+    readForeignSuites(github, name, sha, headRepo),
+  )
+  return {
+    checks: checks.filter(({ suite }) => suite === null || !foreign.includes(suite)),
+    suites: suites.filter(({ id }) => !foreign.includes(id)),
+  }
+}
+
+/** Clearhead's own check changes between the two reads that lead to a merge. */
+function isOthers({ name }: Check): boolean {
+  return name !== CHECK_NAME
+}
+
+/**
+ * Whether it is worth a request to see what a status replaced. This decides nothing about trust:
+ * if the gate ignores a status whose history was not read, it waits.
+ */
+function mayBeIgnored(status: Check, { author, committers }: Pull): boolean {
+  const wrote = [author, ...committers].some(({ login }) => login === status.by.login)
+  return passed(status) && (wrote || !isApp(status.by))
+}

@@ -1,0 +1,211 @@
+/** Octokit with a request budget, and with every failure as a `GitHubError`. Runs in Node too. */
+import { Octokit } from '@octokit/core'
+import { GitHubError, OutOfRequests } from './errors.ts'
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>
+type Params = Record<string, unknown>
+
+export interface RepoName {
+  owner: string
+  repo: string
+}
+
+export interface Connection {
+  apiUrl: string
+  fetch: Fetch
+  now: () => number
+}
+
+/** Shared by every client of one invocation. */
+export interface Budget {
+  left: number
+}
+
+export interface Credentials {
+  token: () => Promise<string>
+  /** GitHub rejected the token. */
+  rejected?: () => void
+}
+
+interface GraphQLError {
+  type?: string
+  message: string
+  path?: (string | number)[]
+}
+
+/** A field that may fail without failing the query: in any way, or with one type of error. */
+export type Tolerated = string | { field: string; type: string }
+
+/** What Octokit throws. There is no response when none came. */
+interface Failure {
+  message: string
+  response?: {
+    status: number
+    headers: object
+    data?: { message?: string; details?: { message?: string } }
+  }
+}
+
+const TIMEOUT = 15_000
+const GRAPHQL_STATUS: Record<string, number> = {
+  NOT_FOUND: 404,
+  FORBIDDEN: 403,
+  UNPROCESSABLE: 422,
+}
+const octokit = new Octokit({
+  userAgent: 'clearhead',
+  log: { debug() {}, info() {}, warn() {}, error() {} },
+})
+
+/** `fetch` with a time limit that covers the body too. */
+export function timedFetch(limit = TIMEOUT): Fetch {
+  return async (url, init) => {
+    const controller = new AbortController()
+    const timer = setTimeout(
+      () => controller.abort(new Error(`timed out after ${limit / 1000} s`)),
+      limit,
+    )
+    try {
+      const response = await fetch(url, { ...init, signal: controller.signal })
+      const body = await response.arrayBuffer()
+      return new Response(body.byteLength > 0 ? body : null, response)
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+}
+
+export class GitHub {
+  readonly connection: Connection
+  readonly budget: Budget
+  readonly #credentials: Credentials
+  #token: Promise<string> | undefined
+
+  constructor(
+    connection: Connection,
+    credentials: Credentials,
+    budget: Budget = { left: Infinity },
+  ) {
+    this.connection = connection
+    this.#credentials = credentials
+    this.budget = budget
+  }
+
+  /** GitHub Enterprise Server, which lacks the newest features. */
+  get isServer(): boolean {
+    return this.connection.apiUrl.endsWith('/api/v3')
+  }
+
+  async rest<T>(route: string, params: Params = {}): Promise<T> {
+    return parse<T>(route, (await this.text(route, params)).text)
+  }
+
+  /** One page, the route of the next, and the number of the last if GitHub states it. */
+  async page<T>(
+    route: string,
+    params: Params = {},
+  ): Promise<{ data: T; next: string | null; last: number }> {
+    const { text, headers } = await this.text(route, params)
+    const link = /<([^<>]+)>; *rel="last"/.exec(headers.get('link') ?? '')?.[1]
+    const last = link ? Number(new URL(link).searchParams.get('page')) : 1
+    return { data: parse<T>(route, text), next: this.nextRoute(headers), last }
+  }
+
+  /** Every item of a list. A list of more than `most` pages is an error, never a shorter list. */
+  async list<T>(route: string, params: Params, most = 15): Promise<T[]> {
+    let page = await this.page<T[]>(route, { ...params, per_page: 100 })
+    const items = [...page.data]
+    for (let read = 1; page.next; read++) {
+      if (read === most) throw new GitHubError(route, 413, `more than ${most * 100} entries`)
+      page = await this.page<T[]>(page.next)
+      items.push(...page.data)
+    }
+    return items
+  }
+
+  /** A partial answer is an error, unless every field that failed is one of `optional`. */
+  async graphql<T>(query: string, variables: Params, optional: Tolerated[] = []): Promise<T> {
+    const url = `${this.connection.apiUrl.replace(/\/v3$/, '')}/graphql`
+    const { text, headers } = await this.text(`POST ${url}`, { query, variables }, 'GraphQL')
+    const { data, errors = [] } = parse<{ data?: T; errors?: GraphQLError[] }>('GraphQL', text)
+    const limited = errors.find((error) => error.type?.startsWith('RATE_LIMIT'))
+    if (limited) throw new GitHubError('GraphQL', 429, limited.message, this.#resumeAt(headers))
+    const error = errors.find((one) => !optional.some((field) => tolerates(field, one)))
+    if (error)
+      throw new GitHubError('GraphQL', GRAPHQL_STATUS[error.type ?? ''] ?? 502, error.message)
+    if (!data) throw new GitHubError('GraphQL', 502, 'the answer held no data')
+    return data
+  }
+
+  async text(
+    route: string,
+    params: Params = {},
+    name = route,
+  ): Promise<{ text: string; headers: Headers }> {
+    this.#token ??= this.#credentials.token()
+    const token = await this.#token
+    if (this.budget.left <= 0) throw new OutOfRequests()
+    this.budget.left--
+
+    try {
+      const { data, headers } = await octokit.request(route, {
+        ...params,
+        baseUrl: this.connection.apiUrl,
+        headers: { authorization: `Bearer ${token}`, 'x-github-api-version': '2022-11-28' },
+        // Octokit's own parser takes a cut-off body for an empty one.
+        request: { fetch: this.connection.fetch, parseSuccessResponseBody: false },
+      })
+      return { text: await new Response(data || null).text(), headers: headersOf(headers) }
+    } catch (error) {
+      throw this.#failure(name, error as Failure)
+    }
+  }
+
+  #failure(route: string, { message, response }: Failure): GitHubError {
+    if (!response) return new GitHubError(route, 0, message)
+    const { status, data } = response
+    const headers = headersOf(response.headers)
+    if (status === 401) this.#credentials.rejected?.()
+    const apiMessage = String(data?.message ?? data?.details?.message ?? 'no reason given')
+    const throttled =
+      headers.has('retry-after') ||
+      headers.get('x-ratelimit-remaining') === '0' ||
+      /rate limit/i.test(apiMessage)
+    const limited = status === 429 || (status === 403 && throttled)
+    return new GitHubError(route, status, apiMessage, limited ? this.#resumeAt(headers) : null)
+  }
+
+  /** Keeps the link's path and query, so that a token never follows a link to another host. */
+  nextRoute(headers: Headers): string | null {
+    const link = /<([^<>]+)>; *rel="next"/.exec(headers.get('link') ?? '')?.[1]
+    if (!link) return null
+    const { pathname, search } = new URL(link)
+    return `GET ${new URL(this.connection.apiUrl).origin}${pathname}${search}`
+  }
+
+  #resumeAt(headers: Headers): number {
+    const now = this.connection.now()
+    const after = Number(headers.get('retry-after'))
+    if (after > 0) return now + after * 1000
+    const reset = Number(headers.get('x-ratelimit-reset')) * 1000
+    const spent = headers.get('x-ratelimit-remaining') === '0' && reset > 0
+    return spent ? Math.max(reset, now + 1000) : now + 60_000
+  }
+}
+
+function tolerates(tolerated: Tolerated, { path = [], type }: GraphQLError): boolean {
+  if (typeof tolerated === 'string') return path.includes(tolerated)
+  return type === tolerated.type && path.includes(tolerated.field)
+}
+
+function parse<T>(route: string, text: string): T {
+  try {
+    return JSON.parse(text) as T
+  } catch {
+    throw new GitHubError(route, 502, 'the answer was not JSON')
+  }
+}
+
+function headersOf(headers: object): Headers {
+  return new Headers(headers as Record<string, string>)
+}

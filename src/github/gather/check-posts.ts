@@ -1,0 +1,44 @@
+/** A review bot's own check, read as one more thing that it said. */
+import type { Check } from '../../clearance/inputs/checks.ts'
+import type { Post } from '../../clearance/inputs/snapshot.ts'
+import type { Policy } from '../../policy/index.ts'
+import { botNamed, botOfCheck, readText } from '../../reviewers/index.ts'
+import type { GitHub } from '../client/client.ts'
+import { allFinished, DAY, type Lookups } from '../client/lookups.ts'
+import type { LivePull } from '../pull/read.ts'
+
+export function readCheckPosts(
+  github: GitHub,
+  lookups: Lookups,
+  { ci, pull, repo: { owner, repo } }: LivePull,
+  policy: Policy,
+): Promise<Post[]> {
+  const own = (ci.checks ?? []).filter((check) => {
+    const bot = botOfCheck(check.name)
+    // Checks belong to commits, so one that began earlier reviewed another pull request.
+    const ours = (check.startedAt ?? Infinity) >= pull.createdAt
+    return bot && policy.bots[bot] && botNamed(check.by.login) === bot && ours
+  })
+  const readingOf = async (check: Check): Promise<Post['reading']> => {
+    const { kind, id, name, by, title, conclusion, completedAt } = check
+    const read = (body: string): Post['reading'] =>
+      readText(by.login, { kind: 'check', body, name, conclusion })
+    if (kind === 'status' || !conclusion) return read(title)
+    return lookups.get({ key: `check:${id}:${completedAt}`, keep: 7 * DAY }, async () => {
+      const route = 'GET /repos/{owner}/{repo}/check-runs/{id}'
+      const { output } = await github.rest<{ output: Record<string, unknown> }>(route, {
+        owner,
+        repo,
+        id,
+      })
+      return read([output.title, output.summary, output.text].filter(Boolean).join('\n\n'))
+    })
+  }
+  return allFinished(
+    own.map(async (check): Promise<Post> => {
+      const at = check.completedAt ?? check.startedAt ?? pull.createdAt
+      const reading = await readingOf(check)
+      return { kind: 'check', id: check.id, author: check.by, at, commit: pull.head, reading }
+    }),
+  )
+}

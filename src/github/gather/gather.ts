@@ -1,0 +1,234 @@
+/** Completes a live read into a snapshot, asking only for what the policy makes matter. */
+
+import { DEPENDABOT } from '../../clearance/change/dependabot.ts'
+import { mayChangePolicy } from '../../clearance/change/lane.ts'
+import { Heads } from '../../clearance/heads/heads.ts'
+import { type Account, GHOST, isApp, isGhost } from '../../clearance/inputs/account.ts'
+import { type Fact, policyOver } from '../../clearance/inputs/facts.ts'
+import type { Access, Reaction, RequiredCheck, Snapshot } from '../../clearance/inputs/snapshot.ts'
+import { admit } from '../../clearance/intake/admit.ts'
+import { newFacts } from '../../clearance/intake/new-facts.ts'
+import { accountsToCheck, teamsOf } from '../../clearance/trust/accounts.ts'
+import { type Crowd, crowdOf } from '../../clearance/trust/crowd.ts'
+import { Trust } from '../../clearance/trust/trust.ts'
+import { type Policy, parentOf, parsePolicy } from '../../policy/index.ts'
+import { BOT_NAMES, REVIEWERS } from '../../reviewers/index.ts'
+import { completeCi } from '../ci/checks.ts'
+import type { GitHub, RepoName } from '../client/client.ts'
+import { GitHubError, isRefusal } from '../client/errors.ts'
+import { allFinished, DAY, type Lookups } from '../client/lookups.ts'
+import { readFiles } from '../pull/changes.ts'
+import { readCommits, readEdits, readPushes, readReactions } from '../pull/history.ts'
+import { type LivePull, readPull } from '../pull/read.ts'
+import {
+  type PolicySource,
+  type ResolvedPolicy,
+  readActivePolicy,
+  readPolicyFile,
+  resolvePolicy,
+} from '../repo/policy-file.ts'
+import { readCollaborator, readRequired, readTeam } from '../repo/rules.ts'
+import { AccessReader } from './access.ts'
+import { readCheckPosts } from './check-posts.ts'
+
+export interface Gathered {
+  activePolicy: ResolvedPolicy
+  snapshot: Snapshot
+  /** What the ledger did not hold yet. */
+  found: Fact[]
+  /** The keys of stored facts that are past a limit. */
+  dropped: string[]
+  crowd: Crowd
+}
+
+export interface Known {
+  app: Snapshot['app']
+  facts: Fact[]
+  lastValid: PolicySource | null
+}
+
+/** How long a push may take to show in the activity API. */
+const ACTIVITY_LAG = 120_000
+
+export function usesReactions(policy: Policy): boolean {
+  return BOT_NAMES.some((name) => policy.bots[name] && REVIEWERS[name].reacts)
+}
+
+export class Gatherer {
+  readonly #github: GitHub
+  readonly #lookups: Lookups
+  readonly #name: RepoName
+  readonly #number: number
+  readonly #access: AccessReader
+
+  constructor(github: GitHub, lookups: Lookups, { owner, repo }: RepoName, number: number) {
+    this.#github = github
+    this.#lookups = lookups
+    this.#name = { owner, repo }
+    this.#number = number
+    this.#access = new AccessReader(github, lookups, this.#name, (login) => this.access(login))
+  }
+
+  required(base: string): Promise<RequiredCheck[]> {
+    const read = (): Promise<RequiredCheck[]> => readRequired(this.#github, this.#name, base)
+    return this.#lookups.get({ key: `required:${base}`, shared: true }, read)
+  }
+
+  access(login: string): Promise<Access> {
+    return this.#lookups.get({ key: `access:${login}` }, async () => {
+      return (await readCollaborator(this.#github, this.#name, login))?.permission ?? 'none'
+    })
+  }
+
+  reactions({ again = false } = {}): Promise<Reaction[]> {
+    if (again) this.#lookups.forget('reactions')
+    const read = (): Promise<Reaction[]> => readReactions(this.#github, this.#name, this.#number)
+    return this.#lookups.get({ key: 'reactions', keep: 0 }, read)
+  }
+
+  read(known: Known): Promise<LivePull> {
+    const [github, lookups] = [this.#github, this.#lookups]
+    return readPull(github, this.#name, this.#number, (first) => ({
+      github,
+      lookups,
+      outsidersAmong: (accounts) => this.#outsidersAmong(accounts, first, known),
+    }))
+  }
+
+  async complete(live: LivePull, { app, facts, lastValid }: Known): Promise<Gathered> {
+    const [github, lookups, name] = [this.#github, this.#lookups, this.#name]
+    const { now } = github.connection
+    const { pull, description, labels, events } = live
+    const activePolicy = await readActivePolicy(github, lookups, name, live.policyFile, lastValid)
+    const { policy } = policyOver(pull, facts, activePolicy)
+    const accessOf = (all: Fact[]): Promise<Record<string, Access>> =>
+      this.#access.of(accountsToCheck(policy, live, all))
+
+    const [history, required, reactions, teams, commits, checkPosts] = await allFinished([
+      this.#history(live, facts),
+      // A base branch may be deleted once its pull request is over.
+      this.required(pull.base).catch((error: unknown) => {
+        if (pull.state !== 'open' && isRefusal(error, 404)) return []
+        throw error
+      }),
+      usesReactions(policy) ? this.reactions() : null,
+      this.#teams([...teamsOf(policy), ...teamsOf(activePolicy.policy)]),
+      policy.dependabot.auto.length > 0 && pull.author.login === DEPENDABOT
+        ? lookups.get({ key: `commits:${pull.head}:${pull.base}`, keep: 0 }, () =>
+            readCommits(github, name, this.#number),
+          )
+        : null,
+      readCheckPosts(github, lookups, live, policy),
+      // The push times may show that the author can push, which saves asking.
+      this.#access.of(accountsToCheck(policy, live, facts, { author: pull.fork })),
+    ])
+
+    const read = { ...live, posts: [...live.posts, ...checkPosts] }
+    const known = new Set(facts.map((fact) => fact.key))
+    const all = [...facts, ...history.filter((fact) => !known.has(fact.key) && known.add(fact.key))]
+    all.push(...newFacts(read, all, now()))
+    const heads = new Heads(live, all, now())
+    const files =
+      live.files ?? (live.overflow ? [] : await readFiles(github, lookups, live, heads.all.length))
+    const proposes = pull.state === 'open' && mayChangePolicy(pull, files)
+    if (proposes) {
+      const { digest, problem } = activePolicy
+      all.push({ kind: 'policy', key: `policy:${digest}`, at: now(), policy, problem })
+    }
+    const [access, ci, proposalProblem] = await allFinished([
+      accessOf(all),
+      completeCi({ github, lookups, name }, live.ci, pull, required),
+      proposes ? this.#proposalProblem(live, activePolicy) : null,
+    ])
+
+    const trust = new Trust(policy, { app, pull, description, access, teams }, all, heads)
+    const { found, dropped, ...kept } = admit(
+      { ...read, access },
+      facts,
+      all,
+      { policy, trust },
+      now(),
+    )
+    const seen = { app, pull, description, labels, events, ...kept, ...ci }
+    const snapshot = { ...seen, files, required, teams, proposalProblem, reactions, commits }
+    const actors = [...accountsToCheck(policy, live, all).values()].map(({ account }) => account)
+    const crowd = crowdOf(actors, this.#access.writers, { policy, trust, pull, teams })
+    return { activePolicy, snapshot, found, dropped, crowd }
+  }
+
+  async #teams(names: string[]): Promise<Snapshot['teams']> {
+    const members = names.map(async (team) => {
+      const read = (): Promise<string[] | null> => readTeam(this.#github, team)
+      return [team, await this.#lookups.get({ key: `team:${team}`, shared: true }, read)] as const
+    })
+    return Object.fromEntries(await allFinished(members))
+  }
+
+  async #outsidersAmong(accounts: Account[], first: LivePull, known: Known): Promise<Set<number>> {
+    const [github, lookups] = [this.#github, this.#lookups]
+    const { policy } = await readActivePolicy(
+      github,
+      lookups,
+      this.#name,
+      first.policyFile,
+      known.lastValid,
+    )
+    const people = accounts.filter((account) => !isApp(account) && !isGhost(account))
+    const [access, teams] = await allFinished([
+      this.#access.of(new Map(people.map(({ login }) => [login.toLowerCase(), { at: Infinity }]))),
+      this.#teams(teamsOf(policy)),
+    ])
+    const heads = new Heads(first, known.facts, github.connection.now())
+    const trust = new Trust(policy, { ...first, app: known.app, access, teams }, known.facts, heads)
+    const outsiders = people.flatMap((account) => (trust.isOutsider(account) ? account.id : []))
+    // Where outsiders have posted, a deleted account's entries are taken for theirs.
+    const deleted = known.facts.some(({ kind }) => kind === 'outsider') ? [GHOST.id] : []
+    return new Set([...outsiders, ...deleted])
+  }
+
+  async #history(live: LivePull, facts: Fact[]): Promise<Fact[]> {
+    const { edited } = live.description
+    const [pushes, edits] = await allFinished([
+      this.#pushes(live, facts),
+      edited &&
+        this.#lookups.get(
+          { key: `edits:${edited.at}:${live.description.digest}`, keep: 7 * DAY },
+          () => readEdits(this.#github, this.#name, this.#number),
+        ),
+    ])
+    return [...pushes, ...(edits ?? [])]
+  }
+
+  async #pushes(live: LivePull, facts: Fact[]): Promise<Fact[]> {
+    const now = this.#github.connection.now()
+    const { pushSource, current } = new Heads(live, facts, now)
+    if (pushSource === 'activity' || live.pull.state === 'closed') return []
+    const keep = now < current.at + ACTIVITY_LAG ? 0 : DAY
+    return this.#lookups.get({ key: `pushes:${current.sha}`, keep }, async () => {
+      try {
+        return await readPushes(this.#github, live)
+      } catch (error) {
+        // A fork's activity may be closed to us. An outage is borne only if a webhook dated the push.
+        const outage = error instanceof GitHubError && !error.retryAt && pushSource === 'webhook'
+        if (isRefusal(error, 403, 404) || (outage && keep === 0)) return []
+        throw error
+      }
+    })
+  }
+
+  async #proposalProblem(
+    { pull, branch, repo }: LivePull,
+    current: ResolvedPolicy,
+  ): Promise<string | null> {
+    const file = await this.#lookups.get({ key: `proposal:${pull.head}`, keep: 7 * DAY }, () =>
+      readPolicyFile(this.#github, this.#name, pull.head),
+    )
+    // Anyone can open a fork's pull request, and must not get the App to look into another repository.
+    const forked = branch?.owner !== repo.owner || branch.repo !== repo.repo
+    if (forked && file && 'text' in file && parentOf(file.text)?.toLowerCase() !== current.parent) {
+      const parsed = parsePolicy(file.text, '')
+      return parsed.ok ? null : parsed.problem
+    }
+    return (await resolvePolicy(this.#github, this.#lookups, file, null)).problem
+  }
+}

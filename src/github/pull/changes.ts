@@ -1,0 +1,90 @@
+/** What a pull request changes: its files, and its diff at an exact commit. */
+import type { ChangedFile } from '../../clearance/inputs/snapshot.ts'
+import { digest } from '../../util/digest.ts'
+import type { GitHub, RepoName } from '../client/client.ts'
+import { onRefusal } from '../client/errors.ts'
+import { DAY, type Lookups } from '../client/lookups.ts'
+import type { LivePull } from './read.ts'
+
+/** GitHub lists no more. */
+const MAX_FILES = 3000
+
+interface RawFile {
+  filename: string
+  previous_filename?: string
+  additions: number
+  deletions: number
+}
+
+/**
+ * Pages are kept one by one, so that a large list is read over several invocations.
+ * GitHub lists the files of whatever is the head now, so `generation` must differ for each arrival.
+ */
+export async function readFiles(
+  github: GitHub,
+  lookups: Lookups,
+  { repo: { owner, repo }, pull }: LivePull,
+  generation: number,
+): Promise<ChangedFile[]> {
+  const { head, base, lines, changedFiles, number } = pull
+  const version = digest(JSON.stringify([head, base, lines, changedFiles, generation])).slice(0, 16)
+  const files = new Map<string, ChangedFile>()
+  // The stated count can be wrong, so the list is read to its own end.
+  for (let page = 1, more = true; more && (page - 1) * 100 < MAX_FILES; page++) {
+    const listed = await lookups.get(
+      { key: `files:${version}:${page}`, keep: 7 * DAY },
+      async () => {
+        const route = 'GET /repos/{owner}/{repo}/pulls/{number}/files'
+        const raw = await github.rest<RawFile[]>(route, {
+          owner,
+          repo,
+          number,
+          page,
+          per_page: 100,
+        })
+        return raw.map(({ filename, previous_filename, additions, deletions }) => ({
+          path: filename,
+          from: previous_filename,
+          lines: additions + deletions,
+        }))
+      },
+    )
+    // A file that a symlink replaces is listed twice, and counted once.
+    for (const file of listed) {
+      const twin = files.get(file.path)
+      const from = file.from ?? twin?.from
+      files.set(file.path, { ...file, from, lines: file.lines + (twin?.lines ?? 0) })
+    }
+    more = listed.length === 100
+  }
+  return [...files.values()]
+}
+
+/** Null when GitHub finds it too large. */
+export function readDiff(
+  github: GitHub,
+  name: RepoName,
+  base: string,
+  head: string,
+): Promise<string | null> {
+  const params = { ...name, base, head, mediaType: { format: 'diff' } }
+  return github
+    .text('GET /repos/{owner}/{repo}/compare/{base}...{head}', params)
+    .then(({ text }): string | null => text)
+    .catch(onRefusal(null, 406, 422))
+}
+
+/** Line numbers and blob ids move with the base. A binary file has only its blob id to go by. */
+export function sameDiff(a: string | null, b: string | null): boolean {
+  const essence = (diff: string): string =>
+    diff.replace(/^index .*\n(?=--- )/gm, '').replace(/^@@ [-+\d, ]+ @@/gm, '@@')
+  return !!a && !!b && essence(a) === essence(b)
+}
+
+export async function readParents(github: GitHub, name: RepoName, sha: string): Promise<string[]> {
+  const { parents } = await github.rest<{ parents: { sha: string }[] }>(
+    'GET /repos/{owner}/{repo}/commits/{sha}',
+    { ...name, sha },
+  )
+  return parents.map((parent) => parent.sha)
+}

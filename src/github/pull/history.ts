@@ -1,0 +1,172 @@
+/** What happened to a pull request, where only a separate request can tell. */
+import { DEPENDABOT, updatesIn } from '../../clearance/change/dependabot.ts'
+import { descriptionFact, type Fact, headFact } from '../../clearance/inputs/facts.ts'
+import {
+  type Account,
+  type CommitSummary,
+  GHOST,
+  type Reaction,
+} from '../../clearance/inputs/snapshot.ts'
+import type { GitHub, RepoName } from '../client/client.ts'
+import { accountOf } from '../client/graphql.ts'
+import { allFinished } from '../client/lookups.ts'
+import type { Page, RawActor } from './query.ts'
+import type { LivePull } from './read.ts'
+
+export interface Activity {
+  id: number
+  before: string
+  after: string
+  timestamp: string
+  activity_type: string
+  actor: Account | null
+}
+
+const NO_COMMIT = /^0+$/
+const MAX_PAGES = 5
+
+/** REST's account objects carry far more than the ledger should. */
+export function slim(account: Account | null | undefined): Account {
+  return account ? { id: account.id, login: account.login } : GHOST
+}
+
+/** The server's own record of each push to the head branch, as facts. */
+export async function readPushes(
+  github: GitHub,
+  { branch, pull, commits }: LivePull,
+): Promise<Fact[]> {
+  if (!branch) return []
+  const params = {
+    owner: branch.owner,
+    repo: branch.repo,
+    ref: `refs/heads/${branch.name}`,
+    per_page: 100,
+  }
+  const timeOf = (entry: Activity): number => Date.parse(entry.timestamp)
+  let page = await github.page<Activity[]>('GET /repos/{owner}/{repo}/activity', params)
+  const entries = [...page.data]
+  // Heads beyond these pages leave a gap, which the ledger treats as unknown.
+  for (let read = 1; page.next && read < MAX_PAGES; read++) {
+    if (entries.some((entry) => timeOf(entry) < pull.createdAt)) break
+    page = await github.page<Activity[]>(page.next)
+    entries.push(...page.data)
+  }
+
+  const pushes = entries
+    .filter(
+      (entry) => !NO_COMMIT.test(entry.after) && timeOf(entry) <= (pull.merged?.at ?? Infinity),
+    )
+    .reverse()
+  const created = pushes.findLastIndex(
+    (entry) => NO_COMMIT.test(entry.before) && timeOf(entry) <= pull.createdAt,
+  )
+  const opening = Math.max(
+    created,
+    pushes.findLastIndex((entry) => timeOf(entry) < pull.createdAt),
+  )
+  return pushes.flatMap((entry, index): Fact[] => {
+    const [at, by] = [timeOf(entry), entry.actor && slim(entry.actor)]
+    if (index < opening) {
+      return by && commits.includes(entry.after)
+        ? [{ kind: 'pusher', key: `pusher:${by.id}`, at, by }]
+        : []
+    }
+    const before = NO_COMMIT.test(entry.before) ? null : entry.before
+    const head = { sha: entry.after, before, at, by, source: 'activity', order: entry.id } as const
+    return [headFact(index === opening ? { ...head, opening: true } : head)]
+  })
+}
+
+interface RawReaction {
+  content: string
+  user: Account | null
+  created_at: string
+}
+
+/** GraphQL hides or misnames an App's reactions, so these come from REST. */
+export async function readReactions(
+  github: GitHub,
+  name: RepoName,
+  number: number,
+): Promise<Reaction[]> {
+  const route = 'GET /repos/{owner}/{repo}/issues/{number}/reactions'
+  const read = async (page: number, content?: string): Promise<[RawReaction[], number]> => {
+    const params = { ...name, number, per_page: 100, page, content }
+    const { data, last } = await github.page<RawReaction[]>(route, params)
+    return [data, last]
+  }
+  // Anyone can react, so of a crowd's reactions only the oldest and the newest are read.
+  const ends = async (content: string): Promise<RawReaction[]> => {
+    const [first, last] = await read(1, content)
+    const pages = [last - 1, last].filter((page) => page > 1)
+    const newest = await allFinished(pages.map((page) => read(page, content)))
+    return [...first, ...newest.flatMap(([some]) => some)]
+  }
+  const [all, pages] = await read(1)
+  const reactions = pages > 1 ? (await allFinished([ends('+1'), ends('eyes')])).flat() : all
+  return reactions.flatMap(({ content, user, created_at }) =>
+    (content === '+1' || content === 'eyes') && user?.login.endsWith('[bot]')
+      ? { content, by: slim(user), at: Date.parse(created_at) }
+      : [],
+  )
+}
+
+/** Each earlier text of the description, in case the webhook of an edit was lost. */
+export async function readEdits(
+  github: GitHub,
+  { owner, repo }: RepoName,
+  number: number,
+): Promise<Fact[]> {
+  type Edits = Page<{ editedAt: string; editor: RawActor; diff: string | null }> | null
+  const facts: Fact[] = []
+  let after: string | null = null
+  let pages = 0
+  do {
+    const answer: { repository: { pullRequest: { userContentEdits: Edits } } } =
+      await github.graphql(
+        `query Edits($owner: String!, $repo: String!, $number: Int!, $after: String) {
+        repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
+          userContentEdits(first: 100, after: $after) {
+            pageInfo { hasNextPage endCursor }
+            nodes { editedAt diff editor { __typename login ... on User { databaseId } ... on Bot { databaseId } } }
+          }
+        } }
+      }`,
+        { owner, repo, number, after },
+      )
+    const edits = answer.repository.pullRequest.userContentEdits
+    for (const { diff, editedAt, editor } of edits?.nodes ?? []) {
+      if (diff !== null) facts.push(descriptionFact(diff, Date.parse(editedAt), accountOf(editor)))
+    }
+    after = edits?.pageInfo.hasNextPage ? edits.pageInfo.endCursor : null
+  } while (after && ++pages < MAX_PAGES)
+  return facts
+}
+
+interface RawCommit {
+  sha: string
+  author: Account | null
+  committer: Account | null
+  commit: { message: string; verification?: { verified: boolean } }
+}
+
+/** GitHub lists at most 250 commits; a list that stops short does not end in the head. */
+export async function readCommits(
+  github: GitHub,
+  name: RepoName,
+  number: number,
+): Promise<CommitSummary[]> {
+  const commits = await github.list<RawCommit>('GET /repos/{owner}/{repo}/pulls/{number}/commits', {
+    ...name,
+    number,
+  })
+  return commits.map(({ sha, author, committer, commit }) => ({
+    sha,
+    // "Verified" vouches for the committer, and anyone can sign a commit that names another author.
+    dependabot:
+      author?.login === DEPENDABOT &&
+      ['web-flow', DEPENDABOT].includes(committer?.login ?? '') &&
+      commit.verification?.verified === true,
+    updates: updatesIn(commit.message),
+  }))
+}

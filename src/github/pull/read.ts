@@ -1,0 +1,208 @@
+/** Reads a pull request to the end of every list. The last request holds the labels, head and base. */
+import type { CiEvidence } from '../../clearance/inputs/checks.ts'
+import type { ChangedFile, Snapshot } from '../../clearance/inputs/snapshot.ts'
+import { digest } from '../../util/digest.ts'
+import { HIDDEN_CI_FIELDS, parseCi } from '../ci/checks.ts'
+import type { GitHub, RepoName } from '../client/client.ts'
+import { Moved } from '../client/errors.ts'
+import { type PolicyFile, policyFileOf } from '../repo/policy-file.ts'
+import { LONG, LongList, OPEN_LISTS, readHiddenComments, type Sieve } from './long-lists.ts'
+import { addPage, editOf, type Lists, parsePull } from './parse.ts'
+import {
+  LISTS,
+  type ListName,
+  type Page,
+  QUERY,
+  type RawAnswer,
+  type RawPull,
+  type RawReview,
+  SERVER_QUERY,
+} from './query.ts'
+
+/** Two such reads and a merge fit in one invocation's requests. */
+const MAX_PAGES = 15
+const MAX_LABELS = 200
+const NOUNS: Record<ListName, string> = {
+  reviews: 'reviews',
+  comments: 'comments',
+  reviewThreads: 'review threads',
+  timelineItems: 'label and branch events',
+  checks: 'checks',
+}
+
+/** A deleted label's event has none, and a private fork may be closed to the App. */
+const HIDDEN_FIELDS = [...HIDDEN_CI_FIELDS, 'label', 'headRef', 'headRepository']
+
+type Cursors = Map<ListName, string | null>
+type Seen = 'pull' | 'description' | 'overflow' | 'labels' | 'events' | 'posts' | 'threads'
+
+/** The part of a snapshot that GraphQL gives, and what it takes to look up or write the rest. */
+export interface LivePull extends Pick<Snapshot, Seen> {
+  repo: RepoName & { id: number; private: boolean }
+  policyFile: PolicyFile
+  ci: CiEvidence
+  nodeId: string
+  updatedAt: number
+  /** Where the head branch lives. Null once a fork is deleted. */
+  branch: (RepoName & { name: string }) | null
+  /** The latest pull requests from that branch that closed unmerged. */
+  closedBefore: { number: number; closedAt: number }[]
+  baseTip: string
+  /** The last 100. */
+  commits: string[]
+  /** Null when only REST knows them all: it pages further, and names a renamed file's old path. */
+  files: ChangedFile[] | null
+  groupSha: string | null
+}
+
+/** `sieveFor` is given the first answer. Without it, outsiders' entries count against the limits too. */
+export async function readPull(
+  github: GitHub,
+  name: RepoName,
+  number: number,
+  sieveFor?: (first: LivePull) => Sieve,
+): Promise<LivePull> {
+  const ask = async (cursors: Cursors, first: boolean): Promise<RawAnswer> => {
+    const variables: Record<string, unknown> = { owner: name.owner, repo: name.repo, number, first }
+    for (const list of LISTS) {
+      variables[list] = cursors.has(list)
+      variables[`${list}After`] = cursors.get(list) ?? null
+    }
+    return github.graphql(github.isServer ? SERVER_QUERY : QUERY, variables, HIDDEN_FIELDS)
+  }
+  const answer = await ask(new Map(LISTS.map((list) => [list, null])), true)
+  const first = answer.repository.pullRequest
+  const askNext = async (cursors: Cursors): Promise<RawPull> => {
+    const next = (await ask(cursors, false)).repository.pullRequest
+    // `updatedAt` is not compared, since any outsider can move it.
+    const fields = ['headRefOid', 'baseRefName', 'state', 'isDraft'] as const
+    if (fields.some((field) => next[field] !== first[field])) throw new Moved()
+    return next
+  }
+
+  const sieve = sieveFor?.(liveOf(answer, first, emptyLists(), null))
+  const long = new Map<ListName, LongList>()
+  for (const list of OPEN_LISTS) {
+    const total = first[list]?.totalCount ?? 0
+    if (sieve && total > LONG) long.set(list, new LongList(list, total, sieve))
+  }
+  const lists = emptyLists()
+  const reviews: RawReview[] = []
+  let last = first
+  let overflow: string | null = null
+  for (let pages = 1; ; pages++) {
+    for (const list of OPEN_LISTS) {
+      const [reader, page] = [long.get(list), last[list]]
+      if (!reader || !page) continue
+      Object.assign(last, { [list]: await (pages === 1 ? reader.begin(page) : reader.sift(page)) })
+    }
+    addPage(lists, last)
+    reviews.push(...(last.reviews?.nodes ?? []))
+    overflow = overflowOf(last, pages, long)
+    const cursors = cursorsOf(last)
+    if (overflow || (cursors.size === 0 && (pages > 1 || first.labels.totalCount <= 100))) break
+    last = await askNext(cursors)
+  }
+  if (!overflow && sieve && (await fillGaps(sieve, long, reviews, lists)))
+    last = await askNext(new Map())
+  return liveOf(answer, last, lists, overflow)
+}
+
+/** Reads what skipped entries and cut threads may hide. Gives whether that took a request. */
+async function fillGaps(
+  sieve: Sieve,
+  long: Map<ListName, LongList>,
+  reviews: RawReview[],
+  lists: Lists,
+): Promise<boolean> {
+  const startOver = (stale: LongList[]): void => {
+    for (const list of stale) list.forget()
+    if (stale[0]) throw new Moved()
+  }
+  startOver([...long.values()].filter((list) => list.missesEntries))
+  const threads = long.get('reviewThreads')
+  if (!threads?.skips && !lists.threads.some(({ truncated }) => truncated)) return false
+
+  const { hidden, complete, asked } = await readHiddenComments(sieve, reviews, lists)
+  const listed = new Set<number | undefined>(lists.threads.map(({ id }) => id))
+  // Someone who counts has written in a thread that lies behind the cursor.
+  const sentAt = (id?: number): number =>
+    lists.posts.find((post) => post.kind === 'review' && post.id === id)?.at ?? 0
+  const joined = hidden.some(
+    ({ thread, review }) => !listed.has(thread) && threads?.isOlderThan(sentAt(review)),
+  )
+  startOver(joined && threads ? [threads] : [])
+  lists.posts.push(...hidden)
+  if (complete) for (const thread of lists.threads) thread.truncated = false
+  return asked
+}
+
+function emptyLists(): Lists {
+  return { posts: [], threads: [], events: [], checks: [] }
+}
+
+export function liveOf(
+  { repository }: RawAnswer,
+  last: RawPull,
+  { checks, ...lists }: Lists,
+  overflow: string | null,
+): LivePull {
+  const raw = repository.pullRequest
+  const [owner, repo] = raw.headRepository?.nameWithOwner.split('/') ?? []
+  const labels = [...last.labels.nodes, ...(last.lastLabels?.nodes ?? [])]
+  const files = raw.files?.nodes ?? []
+  const whole =
+    new Set(files.map(({ path }) => path)).size === files.length &&
+    files.length === raw.changedFiles &&
+    files.every((f) => f.changeType !== 'RENAMED')
+  return {
+    ...lists,
+    repo: {
+      id: repository.databaseId,
+      owner: repository.owner.login,
+      repo: repository.name,
+      private: repository.isPrivate,
+    },
+    policyFile: policyFileOf(repository),
+    pull: parsePull(raw),
+    description: { text: raw.body, digest: digest(raw.body).slice(0, 16), ...editOf(raw) },
+    overflow,
+    labels: [...new Set(labels.map((label) => label.name))],
+    ci: parseCi(checks, raw.headRefOid),
+    nodeId: raw.id,
+    updatedAt: Date.parse(raw.updatedAt),
+    branch: owner && repo ? { owner, repo, name: raw.headRefName } : null,
+    closedBefore: (raw.headRef?.associatedPullRequests.nodes ?? [])
+      .filter((other) => other.baseRepository?.databaseId === repository.databaseId)
+      .filter(({ number }) => number !== raw.number)
+      .map(({ number, closedAt }) => ({ number, closedAt: Date.parse(closedAt) })),
+    baseTip: raw.baseRef?.target?.oid ?? raw.baseRefOid,
+    commits: raw.commits.nodes.map(({ commit }) => commit.oid),
+    files: whole ? files.map((f) => ({ path: f.path, lines: f.additions + f.deletions })) : null,
+    groupSha: raw.mergeQueueEntry?.headCommit?.oid ?? null,
+  }
+}
+
+function pageOf(raw: RawPull, list: ListName): Page<unknown> | undefined {
+  return list === 'checks' ? raw.statusCheckRollup?.contexts : raw[list]
+}
+
+function cursorsOf(raw: RawPull): Cursors {
+  const unfinished = LISTS.filter((list) => pageOf(raw, list)?.pageInfo.hasNextPage)
+  return new Map(unfinished.map((list) => [list, pageOf(raw, list)?.pageInfo.endCursor ?? null]))
+}
+
+function overflowOf(raw: RawPull, pages: number, long: Map<ListName, LongList>): string | null {
+  const tooMany = (most: number, noun: string): string =>
+    `It has more than ${most} ${noun}, which is more than Clearhead reads.`
+  if (raw.labels.totalCount > MAX_LABELS) return tooMany(MAX_LABELS, 'labels')
+  const list = LISTS.find((name) => {
+    const [page, reader] = [pageOf(raw, name), long.get(name)]
+    if (reader) return reader.size > MAX_PAGES * 100
+    return (
+      page?.pageInfo.hasNextPage &&
+      (pages === MAX_PAGES || (page.totalCount ?? 0) > MAX_PAGES * 100)
+    )
+  })
+  return list ? tooMany(MAX_PAGES * 100, NOUNS[list]) : null
+}

@@ -1,0 +1,175 @@
+/** Finds the policy that governs a repository, following `extends`. */
+import type { ActivePolicy } from '../../clearance/decision.ts'
+import {
+  DEFAULT_POLICY,
+  POLICY_PATHS,
+  type Policy,
+  parentOf,
+  parsePolicy,
+} from '../../policy/index.ts'
+import { digest } from '../../util/digest.ts'
+import type { GitHub, RepoName } from '../client/client.ts'
+import { onRefusal } from '../client/errors.ts'
+import type { Lookups } from '../client/lookups.ts'
+import { policyFields, type RawPolicy } from '../pull/query.ts'
+import { HistoryLags, readPolicyVersions } from './policy-history.ts'
+
+/** Each parent that has no valid version costs up to five requests. */
+const MAX_LOST_PARENTS = 2
+
+/** Null when there is none. */
+export type PolicyFile = { text: string } | { problem: string } | null
+
+/** The texts that a policy was parsed from. */
+export interface PolicySource {
+  text: string
+  parentText?: string
+}
+
+export interface ResolvedPolicy extends ActivePolicy {
+  /** While the file is broken: its last valid version, or null if that is unknown. */
+  source: PolicySource | null
+  /** The repository that it extends, in lower case. */
+  parent: string | null
+  /** Changes whenever the file or its parent does. */
+  digest: string
+}
+
+export function policyFileOf({ policy0, policy1 }: RawPolicy): PolicyFile {
+  if (policy0 && policy1) return { problem: `Both ${POLICY_PATHS.join(' and ')} exist. Keep one.` }
+  const blob = policy0 ?? policy1
+  if (!blob) return null
+  if (blob.isTruncated) return { problem: 'The file is too large.' }
+  return typeof blob.text === 'string'
+    ? { text: blob.text }
+    : { problem: 'The file is not UTF-8 text.' }
+}
+
+/** `ref` is `HEAD` or a commit's SHA. */
+export async function readPolicyFile(
+  github: GitHub,
+  { owner, repo }: RepoName,
+  ref = 'HEAD',
+): Promise<PolicyFile> {
+  const { repository } = await github.graphql<{ repository: RawPolicy }>(
+    `query Policy($owner: String!, $repo: String!) {
+      repository(owner: $owner, name: $repo) { ${policyFields(ref)} }
+    }`,
+    { owner, repo },
+  )
+  return policyFileOf(repository)
+}
+
+/** Judges a file without reading its history. `lastValid` may be out of date, so it never merges. */
+export async function resolvePolicy(
+  github: GitHub,
+  lookups: Lookups,
+  file: PolicyFile,
+  lastValid: PolicySource | null,
+): Promise<ResolvedPolicy> {
+  const text = file && 'text' in file ? file.text : ''
+  const parent = parentOf(text)?.toLowerCase() ?? null
+  const parentFile = parent ? await readParent(github, lookups, parent) : undefined
+  const found = { parent, digest: digest(JSON.stringify([file, parentFile])).slice(0, 16) }
+  const broken = (problem: string): ResolvedPolicy => {
+    const last = lastValid && parsePolicy(lastValid.text, lastValid.parentText)
+    const policy = last?.ok ? withoutMerging(last.policy) : DEFAULT_POLICY
+    return { ...found, policy, problem, source: null }
+  }
+
+  if (file && 'problem' in file) return broken(file.problem)
+  if (parentFile === null || (parentFile && 'problem' in parentFile)) {
+    const why = parentFile?.problem ?? `It has no ${POLICY_PATHS[0]} that Clearhead can read.`
+    return broken(`It extends ${parent}. ${why}`)
+  }
+  const source = { text, parentText: parentFile?.text }
+  const parsed = parsePolicy(source.text, source.parentText)
+  return parsed.ok
+    ? { ...found, policy: parsed.policy, problem: null, source }
+    : broken(parsed.problem)
+}
+
+function readParent(github: GitHub, lookups: Lookups, parent: string): Promise<PolicyFile> {
+  return lookups.get({ key: `parent:${parent}`, shared: true }, () =>
+    readPolicyFile(github, repoNamed(parent)).catch(onRefusal(null, 403, 404)),
+  )
+}
+
+/** The policy that judges the pull requests of the repository `name`, whose policy file is `file`. */
+export async function readActivePolicy(
+  github: GitHub,
+  lookups: Lookups,
+  name: RepoName,
+  file: PolicyFile,
+  lastValid: PolicySource | null,
+): Promise<ResolvedPolicy> {
+  const current = await resolvePolicy(github, lookups, file, lastValid)
+  if (current.problem === null) return current
+
+  // The same typo can come back after another policy, so the answer is one that can change.
+  const earlier = await lookups
+    .get({ key: `last-valid:${current.digest}`, shared: true }, () =>
+      findLastValid(github, lookups, name, lastValid),
+    )
+    .catch((error: unknown) => {
+      if (error instanceof HistoryLags) return null
+      throw error
+    })
+  const parsed = earlier && parsePolicy(earlier.source.text, earlier.source.parentText)
+  if (earlier?.certain && parsed?.ok) {
+    return { ...current, policy: parsed.policy, source: earlier.source }
+  }
+  return {
+    ...current,
+    policy: parsed?.ok ? withoutMerging(parsed.policy) : current.policy,
+    problem: `${current.problem} Clearhead cannot tell which policy came before, so a person must merge the repair.`,
+  }
+}
+
+/** The newest valid version of the file, with the newest valid version of its parent. */
+async function findLastValid(
+  github: GitHub,
+  lookups: Lookups,
+  name: RepoName,
+  stored: PolicySource | null,
+): Promise<{ source: PolicySource; certain: boolean } | null> {
+  const versionsOf = async (repo: RepoName): Promise<PolicyFile[]> =>
+    (await readPolicyVersions(github, repo)).map(policyFileOf)
+  const withParent = (text: string, versions: PolicyFile[]): PolicySource | undefined =>
+    versions
+      .flatMap((version) =>
+        version && 'text' in version ? { text, parentText: version.text } : [],
+      )
+      .find(({ parentText }) => parsePolicy(text, parentText).ok)
+
+  const lost = new Set<string>()
+  for (const version of await versionsOf(name)) {
+    if (version && 'problem' in version) continue
+    const text = version?.text ?? ''
+    const parent = parentOf(text)?.toLowerCase()
+    const certain = lost.size === 0
+    if (!parent) {
+      if (parsePolicy(text).ok) return { source: { text }, certain }
+      continue
+    }
+    const source = lost.has(parent)
+      ? undefined
+      : (withParent(text, [await readParent(github, lookups, parent)]) ??
+        withParent(text, await versionsOf(repoNamed(parent))))
+    if (source) return { source, certain }
+    // A mistyped parent looks the same as one that governed and is gone, so the rest is a guess.
+    if (stored?.text === text) return { source: stored, certain: false }
+    if (lost.add(parent).size === MAX_LOST_PARENTS) break
+  }
+  return null
+}
+
+/** A policy that may be out of date goes on reporting, so that no green check is left standing. */
+function withoutMerging(policy: Policy): Policy {
+  return policy.mode === 'merge' ? { ...policy, mode: 'check' } : policy
+}
+
+function repoNamed(fullName: string): RepoName {
+  const [owner = '', repo = ''] = fullName.split('/')
+  return { owner, repo }
+}

@@ -1,0 +1,98 @@
+/** What GitHub's own settings say: required checks, access and teams. */
+import type { Access, RequiredCheck } from '../../clearance/inputs/snapshot.ts'
+import type { GitHub, RepoName } from '../client/client.ts'
+import { isRefusal, onRefusal } from '../client/errors.ts'
+import { allFinished } from '../client/lookups.ts'
+
+export interface Rule {
+  type: string
+  parameters?: {
+    required_status_checks?: { context: string; integration_id?: number | null }[]
+    allowed_merge_methods?: string[]
+  }
+}
+
+export interface Branch {
+  protected?: boolean
+  protection?: {
+    required_status_checks?: {
+      enforcement_level?: string
+      contexts?: string[]
+      checks?: { context: string; app_id: number | null }[]
+    }
+  }
+}
+
+/** Null where the plan cannot have rules. Any other refusal is an error, never "no rules". */
+export async function readRules(
+  github: GitHub,
+  name: RepoName,
+  branch: string,
+): Promise<Rule[] | null> {
+  try {
+    return await github.list<Rule>('GET /repos/{owner}/{repo}/rules/branches/{branch}', {
+      ...name,
+      branch,
+    })
+  } catch (error) {
+    if (isRefusal(error, 403) && /upgrade/i.test(error.apiMessage)) return null
+    throw error
+  }
+}
+
+export function readBranch(github: GitHub, name: RepoName, branch: string): Promise<Branch> {
+  return github.rest('GET /repos/{owner}/{repo}/branches/{branch}', { ...name, branch })
+}
+
+export function requiredBy(rules: Rule[] | null, { protection }: Branch): RequiredCheck[] {
+  const pin = (app?: number | null): number | null => (app && app > 0 ? app : null)
+  const classic = protection?.required_status_checks
+  const enforced = classic?.enforcement_level === 'off' ? undefined : classic
+  return [
+    ...(rules ?? [])
+      .flatMap((rule) => rule.parameters?.required_status_checks ?? [])
+      .map((check) => ({ name: check.context, app: pin(check.integration_id) })),
+    ...(enforced?.checks ?? []).map((check) => ({ name: check.context, app: pin(check.app_id) })),
+    ...(enforced?.contexts ?? []).map((name) => ({ name, app: null })),
+  ]
+}
+
+export async function readRequired(
+  github: GitHub,
+  name: RepoName,
+  branch: string,
+): Promise<RequiredCheck[]> {
+  return requiredBy(
+    ...(await allFinished([readRules(github, name, branch), readBranch(github, name, branch)])),
+  )
+}
+
+/** Null when there is no such account. */
+export function readCollaborator(
+  github: GitHub,
+  name: RepoName,
+  login: string,
+): Promise<{ permission: Access; user: { id: number; login: string } | null } | null> {
+  return github
+    .rest<{ permission: Access; user: { id: number; login: string } | null }>(
+      'GET /repos/{owner}/{repo}/collaborators/{login}/permission',
+      { ...name, login },
+    )
+    .catch(onRefusal(null, 404))
+}
+
+/** Null when the team is missing or hidden. Asking about one member would give 404 for both. */
+export function readTeam(github: GitHub, team: string): Promise<string[] | null> {
+  const [org, slug] = team.slice(1).split('/')
+  return github
+    .list<{ login: string }>('GET /orgs/{org}/teams/{slug}/members', { org, slug })
+    .then((members) => members.map((member) => member.login.toLowerCase()))
+    .catch(onRefusal(null, 403, 404, 413))
+}
+
+export function readAppId(github: GitHub, login: string): Promise<number | null> {
+  return github
+    .rest<{ id: number }>('GET /apps/{slug}', { slug: login.replace(/\[bot\]$/, '') })
+    .then((app) => app.id)
+    .catch(onRefusal(null, 403, 404))
+}

@@ -1,0 +1,53 @@
+/** Registers the App through GitHub's manifest flow. */
+import { z } from 'zod'
+import { EVENTS } from '../../webhook/receive.ts'
+import type { Connection } from '../client/client.ts'
+import { PERMISSIONS, type Permission, WORKFLOWS } from './permissions.ts'
+import { postForJson } from './web.ts'
+
+/** An App that writes checks gets `check_suite` without subscribing to it. */
+export const SUBSCRIBED_EVENTS = EVENTS.filter((event) => event !== 'check_suite')
+
+export interface AppChoices {
+  name: string
+  workflows: boolean
+}
+
+export function permissionsFor({ workflows }: Pick<AppChoices, 'workflows'>): Permission[] {
+  return [...PERMISSIONS, ...(workflows ? [WORKFLOWS] : [])]
+}
+
+export function manifestOf(origin: string, choices: AppChoices) {
+  return {
+    name: choices.name,
+    description: 'Merges a pull request only on evidence that belongs to its current head.',
+    url: origin,
+    hook_attributes: { url: `${origin}/webhook`, active: true },
+    redirect_url: `${origin}/setup/done`,
+    callback_urls: [`${origin}/auth/callback`],
+    setup_url: `${origin}/`,
+    // Anyone could install a public App, and so spend this Worker's quota.
+    public: false,
+    default_events: SUBSCRIBED_EVENTS,
+    default_permissions: Object.fromEntries(
+      permissionsFor(choices).map(({ id, level }) => [id, level]),
+    ),
+  }
+}
+
+const registration = z.object({
+  id: z.number(),
+  slug: z.string(),
+  html_url: z.url({ protocol: /^https?$/ }),
+  pem: z.string(),
+  webhook_secret: z.string().nullable(),
+  client_id: z.string(),
+  client_secret: z.string(),
+})
+export type Registration = z.output<typeof registration>
+
+/** GitHub answers each code once, within an hour. */
+export async function convertManifest(connection: Connection, code: string): Promise<Registration> {
+  const url = `${connection.apiUrl}/app-manifests/${encodeURIComponent(code)}/conversions`
+  return registration.parse(await postForJson(connection, 'the App registration', url))
+}

@@ -1,0 +1,129 @@
+/** The schema's building blocks. Each message completes a sentence that starts with the key. */
+import { z } from 'zod'
+import { globProblem } from '../globs.ts'
+import { show, suggest } from './hints.ts'
+import { grouped } from './limits.ts'
+
+const must = (what: string) => ({
+  error: (issue: { input?: unknown }) => `must be ${what}, but is ${show(issue.input)}.`,
+})
+
+export const isMap = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+const bare = (what: string) => ({
+  error: ({ input }: { input?: unknown }) =>
+    must(what).error({ input }) +
+    (typeof input === 'string' && /^([\d.]+|true|false)$/.test(input) ? ' Drop the quotes.' : ''),
+})
+
+export const flag = z.boolean(bare('true or false'))
+
+export function count(min: number) {
+  const error = bare(`a whole number, ${min} or more`)
+  return z.int(error).min(min, error)
+}
+
+const FRACTION = bare('a number from 0 to 1')
+export const fraction = z.number(FRACTION).min(0, FRACTION).max(1, FRACTION)
+
+export const text = z.string(must('text (in quotes, if need be)')).trim().min(1, 'is empty.')
+
+export const glob = text.superRefine((value, context) => {
+  const problem = value && globProblem(value)
+  if (problem) context.addIssue(`has the unusable pattern ${show(value)}: ${problem}.`)
+})
+
+export const repository = text.regex(/^[\w-]+\/(?!\.\.?$)[\w.-]+$/, must('owner/repo'))
+
+const LOGIN = /^@?\w[\w-]*(\[[Bb][Oo][Tt]\])?$/
+const APP = /^@?\w[\w-]*\[[Bb][Oo][Tt]\]$/
+const LOGIN_OR_TEAM = /^@?\w[\w-]*(\[[Bb][Oo][Tt]\]|\/[\w.-]+)?$/
+
+function canonicalAccount(written: string): string {
+  const name = written.toLowerCase().replace(/^@/, '')
+  return name.includes('/') ? `@${name}` : name
+}
+
+export const login = text.regex(LOGIN, must('one login')).overwrite(canonicalAccount)
+export const app = text
+  .regex(APP, must("an App's login, such as 'renovate[bot]'"))
+  .overwrite(canonicalAccount)
+export const account = text
+  .regex(LOGIN_OR_TEAM, must('a login, name[bot] or @org/team'))
+  .overwrite(canonicalAccount)
+
+/** One of `names`, in any letter case. */
+export function choice<const T extends readonly string[]>(
+  names: T,
+  aliases: ReadonlyMap<string, T[number]> = new Map(),
+) {
+  return z.preprocess(
+    (value) => {
+      if (typeof value !== 'string') return value
+      const word = value.trim().toLowerCase()
+      return aliases.get(word) ?? word
+    },
+    z.enum(names, {
+      error: ({ input }) => `cannot be ${show(input)}. ${suggest(String(input), names)}`,
+    }),
+  )
+}
+
+/** `a, b` and `-a -b` are one value to YAML. Commas inside `test (a, b)` and `{a,b}` are meant. */
+const looksLikeSeveral = (value: string) =>
+  /^-|[,;\n]/.test(value.trim().replace(/\([^()]*\)|\{[^{}]*\}/g, ''))
+
+const MAX_ENTRIES = 1000
+
+/** A list, or one value in place of it. `ifEmpty` says why an empty list is refused. */
+export function list<T extends z.ZodType>(item: T, ifEmpty?: string) {
+  const items = z.array(item)
+  return z.preprocess(
+    (value, context) => {
+      if (typeof value === 'string' && looksLikeSeveral(value)) {
+        context.addIssue(`is the single value ${show(value)}. Write a list as [a, b].`)
+      }
+      if (Array.isArray(value) && value.length > MAX_ENTRIES) {
+        context.addIssue(`has more than ${grouped(MAX_ENTRIES)} entries.`)
+      }
+      return Array.isArray(value) ? value : [value]
+    },
+    ifEmpty ? items.min(1, `is an empty list. ${ifEmpty}`) : items,
+  )
+}
+
+/** A map with these keys only. */
+export function strict<T extends z.ZodRawShape>(shape: T) {
+  return z.strictObject(shape, {
+    error: (issue) => {
+      if (issue.code !== 'unrecognized_keys') return must('a map of keys').error(issue)
+      const key = issue.keys[0] ?? ''
+      return `has the unknown key ${show(key)}. ${suggest(key, Object.keys(shape))}`
+    },
+  })
+}
+
+/** Like `strict`, but a key with nothing after it reads as `blank`: by default, as left out. */
+export function section<T extends z.ZodRawShape>(shape: T, blank?: object) {
+  return z.preprocess(
+    (value) =>
+      isMap(value)
+        ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, item ?? blank]))
+        : value,
+    strict(shape),
+  )
+}
+
+/** A map whose keys the user chooses, in any letter case. */
+export function names<T extends z.ZodType>(item: T) {
+  return z.preprocess(
+    (value, context) => {
+      if (!isMap(value)) return value
+      const entries = Object.entries(value).map(([key, each]) => [key.toLowerCase(), each] as const)
+      if (new Map(entries).size < entries.length) context.addIssue('has the same name twice.')
+      return Object.fromEntries(entries)
+    },
+    z.record(z.string(), item, must('a map of name: login')),
+  )
+}

@@ -1,0 +1,139 @@
+/** The format of receipts. Pure, so that the command line can verify and replay an export. */
+import type { MergeJudgement } from '../clearance/after-merge.ts'
+import type { ActivePolicy, Verdict } from '../clearance/decision.ts'
+import type { Ledger } from '../clearance/inputs/facts.ts'
+import type { Snapshot } from '../clearance/inputs/snapshot.ts'
+import { upgradePolicy } from '../policy/index.ts'
+import type { Severity } from '../reviewers/types.ts'
+import type { Command } from '../text/command.ts'
+import { digest } from '../util/digest.ts'
+
+export const FORMAT = 1
+
+/** Everything that `decide` takes. */
+export interface Inputs {
+  policy: ActivePolicy
+  snapshot: Snapshot
+  ledger: Ledger
+  now: number
+}
+
+/** `Inputs` with each bulky part replaced by the digests of its JSON. Lists are split in runs. */
+export interface InputRefs {
+  now: number
+  ledger: Omit<Ledger, 'facts'>
+  policy: string
+  snapshot: string
+  description: string
+  files: string[]
+  posts: string[]
+  facts: string[]
+}
+
+/** A decision, and what it was made from. */
+export interface Basis {
+  decision: Verdict
+  inputs: InputRefs
+}
+
+interface Bodies {
+  decision: Basis & { rounds: number }
+  /** Clearhead's own merge, with the decision of its last read. */
+  merge: Partial<Basis> & { sha: string; commit: string | null; method: string }
+  /** Any merge, judged once GitHub shows it. */
+  outcome: MergeJudgement & {
+    sha: string
+    merged_by: string
+    merged_at: string
+    admin: boolean
+    title: string
+  }
+  command: {
+    by: string
+    via: 'comment' | 'page'
+    command: Command
+    accepted: boolean
+    sha: string
+    reply: string
+    /** Of a round added under a grant. */
+    grantor?: string
+    delegate?: string
+  }
+  /** Clearhead updated the branch, queued it or took it out, or GitHub refused a merge. */
+  action: {
+    action: 'update-branch' | 'enqueue' | 'dequeue' | 'refused'
+    sha: string
+    reason?: string
+  }
+  'late-finding': { by: string; severity: Severity; title: string; url: string | null }
+  /** Clearhead could not decide. */
+  fault: { problem: string }
+}
+
+export type ReceiptKind = keyof Bodies
+export type Receipt = { [K in ReceiptKind]: { kind: K } & Bodies[K] }[ReceiptKind]
+/** As stored and digested. */
+export type ReceiptBody = { format: number; number: number; at: string } & Receipt
+
+const RUN = 100
+
+/** Splits inputs into references and the JSON texts that they name. */
+export function pack({ policy, snapshot, ledger, now }: Inputs): {
+  refs: InputRefs
+  blobs: Map<string, string>
+} {
+  const blobs = new Map<string, string>()
+  const put = (value: unknown): string => {
+    const json = JSON.stringify(value)
+    const name = digest(json)
+    blobs.set(name, json)
+    return name
+  }
+  const runs = (items: unknown[]): string[] =>
+    Array.from({ length: Math.ceil(items.length / RUN) }, (_, i) =>
+      put(items.slice(i * RUN, (i + 1) * RUN)),
+    )
+  const { description, files, posts, ...rest } = snapshot
+  const { facts, ...context } = ledger
+  const refs = {
+    now,
+    ledger: context,
+    policy: put({ policy: policy.policy, problem: policy.problem }),
+    snapshot: put(rest),
+    description: put(description),
+    files: runs(files),
+    posts: runs(posts),
+    facts: runs(facts),
+  }
+  return { refs, blobs }
+}
+
+export function digestsIn({
+  policy,
+  snapshot,
+  description,
+  files,
+  posts,
+  facts,
+}: InputRefs): string[] {
+  return [policy, snapshot, description, ...files, ...posts, ...facts]
+}
+
+/** Null when a part has expired, or is not what its digest says. */
+export function unpack(refs: InputRefs, blobs: ReadonlyMap<string, string>): Inputs | null {
+  if (digestsIn(refs).some((name) => digest(blobs.get(name) ?? '') !== name)) return null
+  const get = <T>(name: string): T => JSON.parse(blobs.get(name) as string) as T
+  const joined = <T>(names: string[]): T[] => names.flatMap((name) => get<T[]>(name))
+  const { policy, problem } = get<ActivePolicy>(refs.policy)
+  return {
+    policy: { policy: upgradePolicy(policy), problem },
+    snapshot: {
+      ...get<Snapshot>(refs.snapshot),
+      description: get(refs.description),
+      files: joined(refs.files),
+      posts: joined(refs.posts),
+    },
+    ledger: { ...refs.ledger, facts: joined(refs.facts) },
+    now: refs.now,
+  }
+}

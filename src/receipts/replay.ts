@@ -1,0 +1,42 @@
+/** Decides again from what a receipt holds. Pure, so that an export can be replayed anywhere. */
+import { decide } from '../clearance/decide.ts'
+import { type Verdict, verdictOf } from '../clearance/decision.ts'
+import type { ReceiptLine } from './chain.ts'
+import { type Basis, FORMAT, type ReceiptBody, unpack } from './format.ts'
+
+export type Replay = { seq: number; number: number } & (
+  | { result: 'same' }
+  | { result: 'different'; was: Verdict; now: Verdict }
+  | { result: 'unreplayable'; why: string }
+)
+
+export function basisIn(receipt: ReceiptBody | null): Basis | null {
+  if (receipt?.kind !== 'decision' && receipt?.kind !== 'merge') return null
+  const { decision, inputs } = receipt
+  return decision && inputs ? { decision, inputs } : null
+}
+
+/** `parts` are the inputs by digest. Null for a kind of receipt that holds no decision. */
+export function replay(line: ReceiptLine, parts: ReadonlyMap<string, string>): Replay | null {
+  const { seq, number, kind, receipt } = line
+  if (kind !== 'decision' && kind !== 'merge') return null
+  const cannot = (why: string): Replay => ({ seq, number, result: 'unreplayable', why })
+  if (!receipt) return cannot('It has expired.')
+  if (receipt.format !== FORMAT) return cannot(`It is in format ${receipt.format}, not ${FORMAT}.`)
+  const basis = basisIn(receipt)
+  if (!basis) return cannot('It holds no decision.')
+  const inputs = unpack(basis.inputs, parts)
+  if (!inputs) return cannot('One of its inputs is missing or does not match its digest.')
+
+  const was = verdictOf(basis.decision)
+  const now = verdictOf(decide(inputs.policy, inputs.snapshot, inputs.ledger, inputs.now))
+  return JSON.stringify(was) === JSON.stringify(now)
+    ? { seq, number, result: 'same' }
+    : { seq, number, result: 'different', was, now }
+}
+
+/** Replays every decision and merge among lines that were exported with `inputs=true`. */
+export function replayAll(lines: readonly ReceiptLine[]): Replay[] {
+  const parts = new Map(lines.flatMap((line) => Object.entries(line.parts ?? {})))
+  return lines.flatMap((line) => replay(line, parts) ?? [])
+}

@@ -1,0 +1,171 @@
+import { type Line, prose, scan, textsOf } from '../../text/markdown.ts'
+import { checkState, opening, refusal, unavailable } from '../parsing/notice.ts'
+import {
+  CLEAN,
+  DECLINED,
+  found,
+  isThread,
+  NONE,
+  naming,
+  PROGRESS,
+  plain,
+  severityOf,
+  stated,
+  threadReading,
+  WRAPPER,
+} from '../parsing/reading.ts'
+import { accountFor, type Section, splitSections } from '../parsing/sections.ts'
+import type { Reading, Reviewer, Severity, StatedFinding, Text } from '../types.ts'
+
+const COMMENTS = /^(?!Actionable)[a-z ]{0,60}comments[a-z ]{0,60}(?: \(\d+\)|: \d+)$/i
+/** Praise and remarks that ask for nothing, unless they state a severity. */
+const HARMLESS = /^Additional comments/i
+const ENTRY = /^(?:Line range hint )?`\d+(?:-\d+)?`:|^`([^`\s:]+):\d+(?:-\d+)?`$/
+const NOTICE = /^<!-- This is an auto-generated comment: ([a-z ]+) by coderabbit\.ai -->/
+const REPLY = '<!-- This is an auto-generated reply by CodeRabbit'
+const REFUSAL =
+  /^\W*(?:Rate limit exceeded|Reviews? (?:limit reached|rate limited|skipped|paused|failed))/i
+const ALREADY_REVIEWED = /^\W*(?:Already reviewed the last commit|No new commits to review)/i
+const SUMMARY = 'summarize'
+const REASONS = new Map([
+  ['rate limited', 'Review limit reached'],
+  ['review paused', 'Reviews are paused'],
+  ['failure', 'Review failed'],
+  ['skip review', 'Review skipped'],
+])
+
+export const coderabbit: Reviewer = {
+  title: 'CodeRabbit',
+  logins: ['coderabbitai[bot]'],
+  handles: ['coderabbitai', 'coderabbit'],
+  checks: ['CodeRabbit'],
+  request: { comment: '@coderabbitai review' },
+  trigger: /@coderabbit(?:ai)?[\s,:]+(?:please\s+)?(?:full\s+)?review\b/i,
+  reacts: false,
+  vocabulary: {
+    words: /^(?:critical|major|minor|trivial|nitpick)$/i,
+    markers: [/^<!-- cr-comment:/, /(?:⚠ Potential issue|🛠 Refactor suggestion)\*/u],
+  },
+  chatter:
+    /auto-generated reply by CodeRabbit|<!-- walkthrough_start|^## Walkthrough|auto-generated comment: (?:summarize|release notes) by/m,
+  read,
+}
+
+function read(text: Text): Reading {
+  const { body } = text
+  const lines = scan(body)
+  if (text.kind === 'check') {
+    const refused = lines.map((line) => refusal([line], REFUSAL, body)).find(Boolean)
+    return refused ?? checkState(text)
+  }
+  const said = textsOf(lines, 'prose')
+  const markers = textsOf(lines, 'marker')
+  const isReply = markers.some((marker) => marker.startsWith(REPLY))
+  if (isThread(text.kind)) {
+    const severity = headerSeverity(said[0])
+    const title = said.slice(1).find((line) => line.startsWith('**')) ?? said[0]
+    return threadReading(isReply ? 'reply' : text.kind, severity, title)
+  }
+
+  // Findings outside the diff stand in an alert box, which is written as a quote.
+  const unboxed = isReply ? said : prose(body.replace(/^> ?|<\/?blockquote>/gm, ''))
+  const findings = splitSections(unboxed, COMMENTS).sections.flatMap(sectionFindings)
+  if (findings.length > 0) return naming(rangeEnd(unboxed), found(findings))
+
+  // A notice can stand beside the result for an older commit, so it wins.
+  const notices = markers.map((marker) => NOTICE.exec(marker)?.[1] ?? '')
+  if (notices.includes('review in progress')) return PROGRESS
+  const reason = notices.map((notice) => REASONS.get(notice)).find(Boolean)
+  if (reason) return unavailable(reason, body)
+  if (
+    said.slice(0, 5).some((line) => ALREADY_REVIEWED.test(plain(line))) &&
+    !notices.includes(SUMMARY)
+  ) {
+    return DECLINED
+  }
+  if (isReply) return readAcknowledgement(said, body)
+  if (text.kind === 'review') {
+    const count = actionableCount(opening(lines))
+    if (count !== null) return naming(rangeEnd(unboxed), count > 0 ? WRAPPER : CLEAN)
+  }
+  const recent = [...between(lines, 'recent_review_status'), ...between(lines, 'recent_review')]
+  if (recent.length > 0) return readRecent(recent)
+  const refused = refusal(lines, REFUSAL, body)
+  if (refused || !notices.includes(SUMMARY)) return refused ?? NONE
+  // With no markers around it, the result is whatever comes before the walkthrough.
+  const walkthrough = lines.findIndex(({ text }) =>
+    /^<!-- walkthrough_start|^#+ Walkthrough/.test(text),
+  )
+  return readRecent(textsOf(walkthrough < 0 ? lines : lines.slice(0, walkthrough), 'prose'))
+}
+
+/** The prose between the markers `<!-- NAME_start -->` and `<!-- NAME_end -->`. */
+function between(lines: readonly Line[], name: string): string[] {
+  const [start = -1, end = -1] = ['start', 'end'].map((edge) =>
+    lines.findIndex(({ kind, text }) => kind === 'marker' && text.includes(`${name}_${edge}`)),
+  )
+  return start >= 0 && end > start ? textsOf(lines.slice(start, end), 'prose') : []
+}
+
+/** Every style of header is a row of emphasised cells, one of which is the level. */
+function headerSeverity(line = ''): Severity | null {
+  if (!/^[_*]/.test(line)) return null
+  const cells = plain(line)
+    .split(/[|·]/)
+    .map((cell) => cell.replace(/[^a-z]/gi, ''))
+  const level = cells.find((cell) => /^(?:critical|major|minor|trivial)$/i.test(cell))
+  return severityOf(level) ?? (/^Nitpick(?:assertive)?$/.test(cells[0] ?? '') ? 'nit' : null)
+}
+
+function sectionFindings(section: Section): StatedFinding[] {
+  const fallback = severityOf(section.title.split(' ')[0])
+  const entries: { severity: Severity | null; title: string; path: string | undefined }[] = []
+  let path: string | undefined
+  for (const line of section.lines) {
+    const file =
+      /<summary>([^<>]+)(?: \(\d+\)|: \d+)<\/summary>/.exec(line)?.[1] ?? ENTRY.exec(line)?.[1]
+    if (file) path = file.replace(/-\d{1,9}-\d{1,9}$/, '')
+    const rest = line.replace(ENTRY, '').trim()
+    const severity = headerSeverity(rest)
+    const last = entries.at(-1)
+    if (ENTRY.test(line)) {
+      entries.push({ severity, title: severity || !rest.startsWith('**') ? '' : rest, path })
+    } else if (last && !last.title && severity) {
+      last.severity ??= severity
+    } else if (last && !last.title && line.startsWith('**')) {
+      last.title = line
+    }
+  }
+  const findings = entries.map((entry) =>
+    stated(entry.severity ?? fallback, entry.title || section.title, entry),
+  )
+  if (HARMLESS.test(section.title)) return findings.filter(({ severity }) => severity)
+  return accountFor(section, findings, fallback)
+}
+
+function readAcknowledgement(lines: readonly string[], body: string): Reading {
+  const top = lines.slice(0, 4).map(plain)
+  const refused = top.find((line) => REFUSAL.test(line))
+  if (refused) return unavailable(refused, body)
+  if (top.some((line) => /^(?:Full r|R)eview triggered/.test(line))) return PROGRESS
+  return refusal(scan(body), REFUSAL, body) ?? NONE
+}
+
+/** The summary is edited in place, so it clears only a commit that it names. */
+function readRecent(lines: readonly string[]): Reading {
+  const sha = rangeEnd(lines)
+  const first = plain(lines[0])
+  if (actionableCount(first)) return naming(sha, WRAPPER)
+  const clean = /^No actionable comments were generated in the recent review\.\W*$/.test(first)
+  return naming(sha, sha && clean ? CLEAN : NONE)
+}
+
+function actionableCount(line: string): number | null {
+  const count = /^Actionable comments posted: (\d+)$/.exec(line)?.[1]
+  return count ? Number(count) : null
+}
+
+function rangeEnd(lines: readonly string[]): string | undefined {
+  const range = /^Reviewing files .{0,80}?between `?[0-9a-f]{7,40}`? and `?([0-9a-f]{7,40})\b/
+  return lines.map((line) => range.exec(line)?.[1]).findLast(Boolean)
+}

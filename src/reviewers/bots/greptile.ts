@@ -1,0 +1,111 @@
+import { scan, textsOf } from '../../text/markdown.ts'
+import { checkState, opening, refusal, unavailable } from '../parsing/notice.ts'
+import {
+  CLEAN,
+  found,
+  isThread,
+  NONE,
+  naming,
+  plain,
+  severityOf,
+  stated,
+  threadOf,
+  threadReading,
+  WRAPPER,
+} from '../parsing/reading.ts'
+import { splitSections } from '../parsing/sections.ts'
+import type { Reading, Reviewer, StatedFinding, Text } from '../types.ts'
+
+const BADGE = /^(?:<a [^<>]*>|<summary>|<details>|\*\*){0,3}<img [^<>]{0,300}?alt="(P[0-3])"/
+const LOCATION = /`([^`\s]+?)(?::\d+(?:-\d+)?`|`, line \d)/
+const THREADLESS = /^(?:Additional Comments|Comments Outside Diff) \([1-9]\d*\)$/i
+/** A score this low is a verdict against the change. */
+const MAX_NEGATIVE_SCORE = 2
+const REFUSAL =
+  /^\W*(?:Too many files changed for review|No reviewable files|Your (?:free )?trial has ended|Greptile encountered an error|[^.]{0,120}\b(?:credit limit|out of credits))/i
+
+export const greptile: Reviewer = {
+  title: 'Greptile',
+  logins: ['greptile-apps[bot]'],
+  handles: ['greptileai', 'greptile', 'greptile-apps'],
+  checks: ['Greptile Review'],
+  request: { comment: '@greptileai' },
+  trigger: /@greptile(?:ai|-apps)?(?![\w-])/i,
+  reacts: false,
+  vocabulary: { words: /^p[0-3]$/i },
+  chatter: /<!-- greptile_summary|Greptile (?:Summary|Overview)/,
+  read,
+}
+
+function read(text: Text): Reading {
+  const { body } = text
+  const lines = scan(body)
+  const said = textsOf(lines, 'prose')
+  if (text.kind === 'check') {
+    if (text.conclusion === null) return checkState(text)
+    const added = /\b(\d{1,6}) comments? added/.exec(body)?.[1]
+    if (Number(added) > 0) return WRAPPER
+    const refused = lines.map((line) => refusal([line], REFUSAL, body)).find(Boolean)
+    const clean = added && text.conclusion === 'success' && !/\b0 files reviewed/.test(body)
+    return refused ?? (clean ? CLEAN : checkState(text))
+  }
+  if (isThread(text.kind)) {
+    return threadReading(text.kind, severityOf(BADGE.exec(said[0] ?? '')?.[1]), said[0])
+  }
+
+  const markers = textsOf(lines, 'marker')
+  const marked = (name: string) => markers.some((marker) => marker.startsWith(`<!-- ${name} `))
+  const { rest } = splitSections(said, /^Resolved\b/)
+  const sha = reviewedCommit(said)
+  const findings = badgedFindings(rest)
+  const outside =
+    marked('greptile_outside_diff') ||
+    marked('greptile_failed_comments') ||
+    rest.some((line) => THREADLESS.test(plain(line)))
+  if (outside && findings.length === 0) findings.push(stated(null, 'Comments outside the diff'))
+  const score = scoreIn(rest)
+  if (score <= MAX_NEGATIVE_SCORE) {
+    findings.push({ ...stated(null, `Confidence Score: ${score}/5`), negative: true })
+  }
+  if (findings.length > 0) return naming(sha, found(findings))
+  if (marked('greptile_summary')) return naming(sha, readSummary(rest, sha))
+  const refused = refusal(lines, REFUSAL, body)
+  if (refused || !marked('greptile-status')) return refused ?? NONE
+  return /\b(?:reviewing|in progress|started)\b/i.test(opening(lines))
+    ? NONE
+    : unavailable(opening(lines) || 'It did not review', body)
+}
+
+/** The summary is edited in place, so it clears only a commit that it names. */
+function readSummary(lines: readonly string[], sha: string | undefined): Reading {
+  const listsFindings = (line: string) =>
+    /alt="P[0-3]"|#discussion_r/.test(line) ||
+    /^(?:Findings|Comments Outside Diff)\b(?!: None)/i.test(plain(line))
+  if (lines.some(listsFindings)) return WRAPPER
+  return sha && scoreIn(lines) === 5 ? CLEAN : NONE
+}
+
+/** NaN if the text gives no score. */
+function scoreIn(lines: readonly string[]): number {
+  return Number(
+    lines.map((line) => /^Confidence Score: (\d)\/5/i.exec(plain(line))?.[1]).find(Boolean),
+  )
+}
+
+/** The link's text is the commit's subject, which its author chose, so the last target counts. */
+function reviewedCommit(lines: readonly string[]): string | undefined {
+  const footer = lines.findLast((line) => line.includes('Last reviewed commit:')) ?? ''
+  const linked = [...footer.matchAll(/\/commit\/([0-9a-f]{7,40})\b/g)].at(-1)?.[1]
+  return linked ?? /Last reviewed commit: `?([0-9a-f]{7,40})\b/.exec(footer)?.[1]
+}
+
+function badgedFindings(lines: readonly string[]): StatedFinding[] {
+  return lines.flatMap((line, at) => {
+    const level = BADGE.exec(line)?.[1]
+    if (!level) return []
+    const before = lines[at - 1] ?? ''
+    const path = (LOCATION.exec(line) ?? (BADGE.test(before) ? null : LOCATION.exec(before)))?.[1]
+    const title = /\*\*([^*]+)\*\*/.exec(line)?.[1] ?? line
+    return stated(severityOf(level), title, { path, comment: threadOf(line) })
+  })
+}

@@ -1,0 +1,61 @@
+/** Everything outside that the coordinator, routes and jobs touch: storage, network, clock and log. */
+import { MODEL_TIMEOUT } from '../clearance/gates/second-read.ts'
+import { connect, type Db, type PullKey } from '../db/db.ts'
+import type { Env, Settings } from '../env.ts'
+import { GitHubApp, signerFor } from '../github/client/app.ts'
+import { type Fetch, timedFetch } from '../github/client/client.ts'
+import type { PullHandle } from './wake.ts'
+
+export interface Services {
+  settings: Settings
+  db: Db
+  app: GitHubApp
+  modelFetch: Fetch
+  pull: (key: PullKey) => PullHandle
+  now: () => number
+  /** One line of JSON, so that users' text cannot forge another. */
+  log: (event: string, fields?: Record<string, unknown>) => void
+}
+
+/** Under Cloudflare's free limit of 50, with room for a model call and for reporting a fault. */
+export const REQUESTS_PER_INVOCATION = 46
+
+const apps = new Map<string, GitHubApp>()
+const built = new WeakMap<Env, Services>()
+
+export function servicesOf(env: Env): Services {
+  const services = built.get(env) ?? {
+    settings: env,
+    db: connect(env.DB),
+    app: appOf(env),
+    modelFetch: timedFetch(MODEL_TIMEOUT),
+    pull: ({ repoId, number }) =>
+      env.PULLS.getByName(`${repoId}/${number}`) as unknown as PullHandle,
+    now: () => Date.now(),
+    log: (event, fields) => console.log(JSON.stringify({ event, ...fields })),
+  }
+  built.set(env, services)
+  return services
+}
+
+export function apiUrlOf(settings: Settings): string {
+  return (settings.GITHUB_API_URL?.trim() || 'https://api.github.com').replace(/\/+$/, '')
+}
+
+/** One per isolate, so that its objects share installation tokens. */
+function appOf(settings: Settings): GitHubApp {
+  const [id, pem] = [`${settings.GITHUB_APP_ID ?? ''}`.trim(), settings.GITHUB_PRIVATE_KEY ?? '']
+  const apiUrl = apiUrlOf(settings)
+  const key = [apiUrl, id, pem].join(' ')
+  const app =
+    apps.get(key) ??
+    new GitHubApp({ apiUrl, fetch: timedFetch(), now: () => Date.now() }, signerFor(id, pem))
+  apps.set(key, app)
+  return app
+}
+
+/** Drizzle wraps D1's message in one that lists the whole query and its parameters. */
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error)
+  return error.cause instanceof Error ? messageOf(error.cause) : error.message
+}

@@ -1,0 +1,43 @@
+/** What others may say to a pull request's object. None of it evaluates anything or touches GitHub. */
+import type { Fact } from '../clearance/inputs/facts.ts'
+import type { CheckEvent } from '../coordinator/pull/check-events.ts'
+import type { Address } from '../db/repos.ts'
+
+export interface Wake {
+  address: Address
+  number: number
+  facts?: Fact[]
+  check?: CheckEvent
+  /** Who caused it, where it may be the echo of one of our own writes. */
+  sender?: string
+  /**
+   * Who caused it, where that may be an outsider. `posted`: by a post of theirs.
+   * `member`: the webhook calls them a member or collaborator, which says nothing of their access.
+   */
+  by?: { login: string; posted: boolean; member?: boolean }
+  /** It can hold nothing back, so a merge that is under way goes on. */
+  quiet?: boolean
+  /** Reuse nothing that can change. */
+  fresh?: boolean
+  /** Try a refused merge again without waiting. */
+  retry?: boolean
+  /** The Worker's own origin, for links to the pages. */
+  origin?: string
+}
+
+/** How the latest pass went. The decision itself is in D1. */
+export interface Report {
+  /** Why it failed. */
+  problem: string | null
+  /** GitHub has no such pull request. */
+  missing: boolean
+}
+
+export interface PullHandle {
+  /** When this returns, the facts and the need to look are durable. */
+  wake(wake: Wake): Promise<void>
+  /** Wakes it, and waits for a pass that began afterwards. */
+  refresh(wake: Wake): Promise<Report>
+  /** Waits up to `ms` for the decision to differ from `revision`; with null, for there to be one. */
+  watch(revision: string | null, ms: number): Promise<Report>
+}
