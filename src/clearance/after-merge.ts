@@ -1,11 +1,14 @@
 /** Judges a merge by what was known when it happened. */
 import { contextOf } from './context.ts'
 import { decide } from './decide.ts'
-import type { ActivePolicy, Gate, GateId } from './decision.ts'
+import type { Gate } from './decision.ts'
 import type { Finding } from './findings/raised.ts'
-import { passes } from './gates/support/result.ts'
+import { gatesWhere } from './gates/registry.ts'
+import { fail, passes } from './gates/support/result.ts'
+import type { ActivePolicy } from './inputs/active-policy.ts'
 import { type Fact, factsOf, type Ledger } from './inputs/facts.ts'
 import type { Snapshot } from './inputs/snapshot.ts'
+import { gateOf } from './status/gate.ts'
 
 export interface MergeJudgement {
   outcome: 'cleared' | 'overridden' | 'raced' | 'around'
@@ -14,10 +17,8 @@ export interface MergeJudgement {
   open_threads: number
 }
 
-/** These describe an open pull request, and say nothing once it has merged. */
-const MOOT: GateId[] = ['ready', 'mergeable', 'settle']
-/** What can overtake our own merge: a label, a hold, a review, or a change of base. */
-const RACES: GateId[] = ['labels', 'hold', 'approval', 'findings']
+const MOOT = gatesWhere(({ afterMerge }) => afterMerge === 'moot')
+const RACES = gatesWhere(({ afterMerge }) => afterMerge === 'races')
 
 export function judgeMerge(
   policy: ActivePolicy,
@@ -43,8 +44,8 @@ export function judgeMerge(
 
   const failing = unmet.filter((gate) => gate.status === 'fail' && RACES.includes(gate.id))
   if (snapshot.pull.base !== ours.base) {
-    const reason = `The base branch changed from ${ours.base} to ${snapshot.pull.base}.`
-    failing.push({ id: 'approval', status: 'fail', reason, next: null })
+    const reason = { code: 'base-changed', from: ours.base, to: snapshot.pull.base } as const
+    failing.push(gateOf('approval', fail('owner', reason)))
   }
   return { outcome: failing[0] ? 'raced' : success, failing, open_threads }
 }

@@ -1,72 +1,72 @@
 /** Whether Clearhead itself merges this pull request once it is cleared. None of this is a gate. */
-import { type MergeRule, matchesBranch } from '../policy/index.ts'
-import { count, list, sentence, when } from '../text/words.ts'
+
+import type { MergeRule } from '../policy/index.ts'
+import { matchesBranch } from '../policy/index.ts'
+import { iso } from '../text/words.ts'
+import { earliest } from '../util/time.ts'
 import type { GateContext } from './context.ts'
-import { earliest } from './gates/support/result.ts'
+import type { Actor } from './gates/support/result.ts'
+import type { Condition, MergingReason } from './messages/merging.ts'
 
 export interface AutoMerge {
   eligible: boolean
-  reason: string
+  reason: MergingReason
+  /** Who can bring the merge about, once the pull request is cleared. */
+  actor: Actor
   nextPassAt?: number | null
   /** Only GitHub's refusal is in the way. */
   retry?: boolean
 }
 
-const no = (reason: string): AutoMerge => ({ eligible: false, reason })
+const yes = (reason: MergingReason): AutoMerge => ({ eligible: true, reason, actor: 'machine' })
+const no = (actor: Actor, reason: MergingReason): AutoMerge => ({ eligible: false, reason, actor })
 
 export function autoMerge(c: GateContext): AutoMerge {
   const { mode } = c.policy
-  if (mode !== 'merge') return no(`The mode is ${mode}, so Clearhead merges nothing.`)
-  const allowed = c.override ? { eligible: true, reason: 'An owner overrode it.' } : byPolicy(c)
+  if (mode !== 'merge') return no('owner', { code: 'mode', mode })
+  const allowed = c.override ? yes({ code: 'overridden' }) : byPolicy(c)
   return (allowed.eligible && hazard(c)) || allowed
 }
 
 function byPolicy(c: GateContext): AutoMerge {
-  const { rules, audited_decisions } = c.policy.merge
-  if (c.ledger.judged < audited_decisions) {
-    return no(
-      `Owners have judged ${c.ledger.judged} of the ${count(audited_decisions, 'decision')} that merge.audited_decisions asks for.`,
-    )
-  }
-  if (!rules)
-    return {
-      eligible: true,
-      reason: 'The policy has no merge.rules, so every cleared pull request merges.',
-    }
-  const tried = rules.map((rule) => ({ rule, ...unmet(rule, c) }))
-  const match = tried.find(({ misses }) => misses.length === 0)
-  if (match) return { eligible: true, reason: `The rule "${match.rule.name}" matches.` }
-  const why = tried.map(({ rule, misses }) => ` "${rule.name}" needs ${list(misses)}.`).join('')
+  const { rules, audited_decisions: needed } = c.policy.merge
+  const { judged } = c.ledger
+  if (judged < needed) return no('owner', { code: 'too-few-judged', judged, needed })
+  if (!rules) return yes({ code: 'no-rules' })
+  const tried = rules.map((rule) => ({ rule: rule.name, unmet: unmetConditions(rule, c) }))
+  const match = tried.find(({ unmet }) => unmet.length === 0)
+  if (match) return yes({ code: 'rule-matches', rule: match.rule })
+  const onlyYoung = tried.some(({ unmet }) => unmet.every(({ code }) => code === 'age'))
+  const ages = tried.flatMap(({ unmet }) => unmet.filter((one) => one.code === 'age'))
   return {
-    ...no(`No rule in merge.rules matches.${why}`),
-    nextPassAt: earliest(tried.map((t) => t.nextPassAt)),
+    ...no(onlyYoung ? 'machine' : 'owner', { code: 'no-rule-matches', rules: tried }),
+    nextPassAt: earliest(ages.map(({ at }) => Date.parse(at))),
   }
 }
 
-function unmet(rule: MergeRule, c: GateContext): { misses: string[]; nextPassAt: number | null } {
+function unmetConditions(rule: MergeRule, c: GateContext): Condition[] {
   const { pull, labels, files } = c.snapshot
-  const sized = rule.max_lines !== undefined || rule.max_files !== undefined
+  const {
+    authors,
+    bases,
+    max_lines = Infinity,
+    max_files = Infinity,
+    min_age_minutes: minutes = 0,
+  } = rule
   const present = labels.map((label) => label.toLowerCase())
   const absent = (rule.labels ?? []).filter((label) => !present.includes(label.toLowerCase()))
-  const oldAt = Math.max(pull.createdAt, c.heads.anchor.at) + (rule.min_age_minutes ?? 0) * 60_000
-  const young = !!rule.min_age_minutes && c.now < oldAt
-  const misses = [
-    absent.length > 0 && `the label ${list(absent)}`,
-    rule.authors &&
-      !c.trust.listed(rule.authors, pull.author) &&
-      `the author ${list(rule.authors, 'or')}`,
-    rule.bases && !matchesBranch(rule.bases, pull.base) && `the base ${list(rule.bases, 'or')}`,
-    pull.lines > (rule.max_lines ?? Infinity) &&
-      `at most ${rule.max_lines} lines (it has ${pull.lines})`,
-    pull.changedFiles > (rule.max_files ?? Infinity) &&
-      `at most ${rule.max_files} files (it has ${pull.changedFiles})`,
-    sized && files.length > pull.changedFiles && 'a size that GitHub states correctly',
-    young && `a head ${rule.min_age_minutes} minutes old (at ${when(oldAt)})`,
+  const oldAt = Math.max(pull.createdAt, c.heads.anchor.at) + minutes * 60_000
+  const unmet: (Condition | false | undefined)[] = [
+    absent.length > 0 && { code: 'labels', names: absent },
+    authors && !c.trust.listed(authors, pull.author) && { code: 'authors', names: authors },
+    bases && !matchesBranch(bases, pull.base) && { code: 'bases', names: bases },
+    pull.lines > max_lines && { code: 'lines', max: max_lines, actual: pull.lines },
+    pull.changedFiles > max_files && { code: 'files', max: max_files, actual: pull.changedFiles },
+    Math.min(max_lines, max_files) < Infinity &&
+      files.length > pull.changedFiles && { code: 'known-size' },
+    minutes > 0 && c.now < oldAt && { code: 'age', minutes, at: iso(oldAt) },
   ]
-  return {
-    misses: misses.filter((miss) => typeof miss === 'string'),
-    nextPassAt: young ? oldAt : null,
-  }
+  return unmet.filter((condition) => !!condition)
 }
 
 /** What makes a merge unsafe or futile although the policy allows it. */
@@ -76,33 +76,21 @@ function hazard({
   heads,
   trust,
 }: GateContext): AutoMerge | null {
-  const numbers = (all: number[]): string => list(all.map((number) => `#${number}`))
-  if (pull.below === 'unknown') {
-    return no('It is in a stack that Clearhead cannot read whole, so a person must merge it.')
-  }
-  if (pull.below?.length) {
-    return no(
-      `Merging it would also land ${numbers(pull.below)}, below it in its stack. That must merge first.`,
-    )
-  }
+  const numbersOf = (pulls: { number: number }[]): number[] => pulls.map(({ number }) => number)
+  if (pull.below === 'unknown') return no('owner', { code: 'stack-unreadable' })
+  if (pull.below?.length) return no('machine', { code: 'stack-below', numbers: pull.below })
   const maintainers = ledger.sharing.filter(({ outsider }) => !outsider)
-  if (trust.authorIsOutsider && maintainers[0]) {
-    const others = numbers(maintainers.map(({ number }) => number))
-    return no(`Its head is also the head of ${others}, whose check it shows. That one goes first.`)
-  }
+  if (trust.authorIsOutsider && maintainers[0])
+    return no('machine', { code: 'head-is-maintainers', numbers: numbersOf(maintainers) })
   const sharing = trust.authorIsOutsider ? ledger.sharing : maintainers
   const uncleared = sharing.filter(({ state }) => state !== 'cleared')
-  if (uncleared.length > 0) {
-    const others = numbers(uncleared.map(({ number }) => number))
-    return no(
-      `Its head, and so its check, is shared with ${others}, which must be cleared or closed first.`,
-    )
-  }
+  if (uncleared[0]) return no('author', { code: 'head-shared', numbers: numbersOf(uncleared) })
   const ejected = events.some(
     ({ kind, by, at }) => kind === 'dequeued' && !trust.isUs(by) && at >= heads.current.at,
   )
-  if (ejected && pull.queue === 'required' && pull.state === 'open') {
-    return no('This head was taken out of the merge queue. Push a fix, or queue it again by hand.')
-  }
-  return ledger.refusal ? { ...no(sentence(ledger.refusal)), retry: true } : null
+  if (ejected && pull.queue === 'required' && pull.state === 'open')
+    return no('author', { code: 'dequeued' })
+  return ledger.refusal
+    ? { ...no('owner', { code: 'refused', message: ledger.refusal }), retry: true }
+    : null
 }

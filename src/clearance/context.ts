@@ -2,12 +2,12 @@
 import type { Policy } from '../policy/index.ts'
 import { judgeUpdate } from './change/dependabot.ts'
 import { type LaneCause, laneCause } from './change/lane.ts'
-import type { ActivePolicy } from './decision.ts'
 import { type OpenFinding, openFindings } from './findings/open.ts'
 import { type Finding, raisedFindings } from './findings/raised.ts'
 import { Threads } from './findings/threads.ts'
 import { Heads } from './heads/heads.ts'
 import { type Inheritance, inheritanceOf } from './inheritance/inherited.ts'
+import type { ActivePolicy } from './inputs/active-policy.ts'
 import { type FactOf, factsOf, type Ledger } from './inputs/facts.ts'
 import { type PostRecord, recordsOf } from './inputs/records.ts'
 import type { Snapshot } from './inputs/snapshot.ts'
@@ -58,9 +58,9 @@ export function contextOf(
   const known = { policy, snapshot, ledger, now, heads, trust, records, commands, released }
 
   const raised = raisedFindings(known)
-  const opinions = reviewsOf(known)
+  const reviews = reviewsOf(known)
   const bots = botStandings(policy, { ...known, raised })
-  const signals = [...opinions.signals, ...bots.flatMap((bot) => bot.signals)]
+  const signals = [...reviews.signals, ...bots.flatMap((bot) => bot.signals)]
   const threads = new Threads(snapshot.threads, facts, records, trust)
   const override = commands.findLast(
     ({ command, sha, at }) =>
@@ -69,7 +69,7 @@ export function contextOf(
   const update = judgeUpdate(policy, snapshot, facts, heads, trust)
   return {
     ...known,
-    ...opinions,
+    ...reviews,
     policyProblem: problem,
     inherited: inheritanceOf({ ...known, signals }),
     raised,

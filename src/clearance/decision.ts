@@ -1,40 +1,24 @@
 /** The one value that the check run, comments, API, pages and command line all render. */
 import type { Policy } from '../policy/index.ts'
-import type { BotName } from '../reviewers/index.ts'
 import type { Severity } from '../reviewers/types.ts'
-import type { Account } from './inputs/account.ts'
+import type { GateId } from './gates/registry.ts'
+import type { Plan } from './gates/support/plan.ts'
+import type { Actor, GateStatus } from './gates/support/result.ts'
+import type { SignalKind } from './heads/attribution.ts'
 import type { HeadSource } from './inputs/facts.ts'
+import type { State } from './inputs/state.ts'
 
-export const GATE_IDS = [
-  'policy',
-  'ready',
-  'labels',
-  'hold',
-  'body',
-  'ci',
-  'approval',
-  'external-review',
-  'findings',
-  'rounds',
-  'second-read',
-  'mergeable',
-  'settle',
-] as const
-export type GateId = (typeof GATE_IDS)[number]
-
-export const STATES = ['escalated', 'blocked', 'waiting', 'cleared', 'merged', 'closed'] as const
-export type State = (typeof STATES)[number]
 export type Lane = 'internal' | 'external'
-
-/** The policy that governs. While the file is broken, `policy` is the last valid one. */
-export interface ActivePolicy {
-  policy: Policy
-  problem: string | null
-}
 
 export interface Gate {
   id: GateId
-  status: 'pass' | 'wait' | 'fail' | 'off'
+  status: GateStatus
+  /** A stable name for the reason. It is `unknown` in what the first release stored. */
+  code: string
+  /** The values in the reason's sentence. Receipts leave them out. */
+  params?: Record<string, unknown>
+  /** Who can move it. Null when it passes. */
+  actor: Actor | null
   reason: string
   next: string | null
 }
@@ -46,9 +30,6 @@ export interface EvidenceHead {
   source: HeadSource
   pushed_by: string | null
 }
-
-export type SignalKind =
-  'approval' | 'changes-requested' | 'clean' | 'findings' | 'progress' | 'unavailable' | 'request'
 
 export interface EvidenceSignal {
   kind: SignalKind | 'labeled' | 'unlabeled'
@@ -92,59 +73,25 @@ export interface Evidence {
   marks?: string[]
 }
 
-/** Something that stands until its source or an owner's `release` lifts it. */
-export interface Obstacle {
-  key: string
-  at: number
-  text: string
-  /** Of a hold: who gave it, and so may release it. */
-  holder?: Account
-}
-
-/** A comment to post once. Each line is plain text. */
-export interface Notice {
-  key: string
-  lines: string[]
-}
-
-/** What the coordinator should do about a decision. */
-export interface Plan {
-  /** When time alone will change the decision. */
-  nextPassAt: number | null
-  /** GitHub has not caught up with itself: look again shortly. */
-  lagging: boolean
-  /** Since when a reaction has been awaited. */
-  pollSince: number | null
-  passingSince: number | null
-  ask: BotName[]
-  /** The subject to put to the model. */
-  question: string | null
-  updateBranch: boolean
-  /** It is cleared and Clearhead is to merge it, though GitHub may have refused before. */
-  merge: boolean
-  /** The names of the checks that matter (null: all of them), and of those still awaited. */
-  checks: { matter: string[] | null; awaited: string[] }
-  obstacles: Obstacle[]
-  notices: Notice[]
-}
-
 export interface Decision {
   state: State
   lane: Lane
   head: { sha: string; arrived_at: string; source: HeadSource }
   gates: Gate[]
-  auto_merge: { eligible: boolean; reason: string }
+  auto_merge: { eligible: boolean; code: string; reason: string }
+  /** Who can move it now. Null once it has merged or closed. */
+  actor: Actor | null
   /** The one thing to do next. */
   next: string | null
   evidence: Evidence
   plan: Plan
 }
 
-/** The part of a decision whose change earns a receipt, and that a replay must reproduce. */
+/** The part of a decision that a receipt holds. A change to it earns a new receipt. */
 export type Verdict = Pick<Decision, 'state' | 'lane' | 'head' | 'gates' | 'auto_merge'>
 
 export function verdictOf({ state, lane, head, gates, auto_merge }: Verdict): Verdict {
-  return { state, lane, head, gates, auto_merge }
+  return { state, lane, head, gates: gates.map(({ params: _, ...gate }) => gate), auto_merge }
 }
 
 /** A decision as the API serves it. */

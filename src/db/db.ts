@@ -17,5 +17,3 @@ export function connect(binding: D1Database): Db {
 export async function commit(db: Db, [first, ...rest]: Write[]): Promise<void> {
   if (first) await db.batch([first, ...rest])
 }
-
-export { chunks } from '../util/chunks.ts'

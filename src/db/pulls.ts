@@ -1,6 +1,8 @@
 /** Each pull request's latest decision, and the indexes that find one from outside. */
 import { and, asc, eq, gt, inArray, ne, type SQL, type SQLWrapper } from 'drizzle-orm'
-import type { State, Status } from '../clearance/decision.ts'
+import type { Status } from '../clearance/decision.ts'
+import type { State } from '../clearance/inputs/state.ts'
+import { upgradeStatus } from '../clearance/status/upgrade.ts'
 import type { Db, PullKey, Write } from './db.ts'
 import { pulls } from './schema.ts'
 
@@ -33,7 +35,7 @@ export function savePull(
 
 export async function readStatus(db: Db, key: PullKey): Promise<Status | null> {
   const row = await db.select({ status: pulls.status }).from(pulls).where(isPull(key)).get()
-  return row?.status ?? null
+  return row?.status ? upgradeStatus(row.status) : null
 }
 
 export async function listStatuses(
@@ -54,7 +56,7 @@ export async function listStatuses(
     )
     .orderBy(asc(pulls.number))
     .limit(page.limit)
-  return rows.flatMap((row) => row.status ?? [])
+  return rows.flatMap((row) => (row.status ? upgradeStatus(row.status) : []))
 }
 
 function openWhere(db: Db, repoId: number, where: SQL): Promise<Neighbour[]> {

@@ -2,8 +2,9 @@
 import { and, eq, inArray, sql } from 'drizzle-orm'
 import { digestsIn, FORMAT, type InputRefs, type Receipt } from '../receipts/format.ts'
 import { iso } from '../text/words.ts'
+import { chunks } from '../util/chunks.ts'
 import { digest } from '../util/digest.ts'
-import { chunks, type Db, type PullKey, type Write } from './db.ts'
+import type { Db, PullKey, Write } from './db.ts'
 import { blobs, receipts } from './schema.ts'
 
 /** With a `key`, writing it again changes nothing. */

@@ -1,6 +1,7 @@
 /** The repositories that Clearhead knows. They are keyed by id, so history follows a rename. */
 import { desc, eq, type SQL, sql } from 'drizzle-orm'
-import { chunks, type Db, type Write } from './db.ts'
+import { chunks } from '../util/chunks.ts'
+import type { Db, Write } from './db.ts'
 import { repos } from './schema.ts'
 
 export type Repo = typeof repos.$inferSelect

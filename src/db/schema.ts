@@ -5,8 +5,9 @@
  */
 import { sql } from 'drizzle-orm'
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core'
-import type { State, Status } from '../clearance/decision.ts'
+import type { Status } from '../clearance/decision.ts'
 import type { Fact, LeftBehind } from '../clearance/inputs/facts.ts'
+import type { State } from '../clearance/inputs/state.ts'
 import type { Basis, ReceiptKind } from '../receipts/format.ts'
 
 const repoId = () => integer('repo_id').notNull()

@@ -1,5 +1,6 @@
 /** Policies that are valid, yet will not do what their owner probably expects. */
-import type { ActivePolicy } from '../clearance/decision.ts'
+
+import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
 import type { Settings } from '../env.ts'
 import { POLICY_PATHS } from '../policy/index.ts'
 import { policyWarnings } from '../policy/warnings.ts'

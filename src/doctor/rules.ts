@@ -1,5 +1,6 @@
 /** Whether GitHub's own settings make the gate binding, and let Clearhead merge. */
-import { CHECK_NAME } from '../clearance/gates/ci.ts'
+
+import { CHECK_NAME } from '../clearance/inputs/checks.ts'
 import { requiredBy } from '../github/repo/rules.ts'
 import type { Policy } from '../policy/index.ts'
 import { list } from '../text/words.ts'

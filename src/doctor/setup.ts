@@ -1,5 +1,6 @@
 /** What the doctor looks at, and what it answers. */
-import type { ActivePolicy } from '../clearance/decision.ts'
+
+import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
 import type { Settings } from '../env.ts'
 import type { Branch, Rule } from '../github/repo/rules.ts'
 

@@ -1,6 +1,7 @@
 /** The format of receipts. Pure, so that the command line can verify and replay an export. */
 import type { MergeJudgement } from '../clearance/after-merge.ts'
-import type { ActivePolicy, Verdict } from '../clearance/decision.ts'
+import type { Verdict } from '../clearance/decision.ts'
+import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
 import type { Ledger } from '../clearance/inputs/facts.ts'
 import type { Snapshot } from '../clearance/inputs/snapshot.ts'
 import { upgradePolicy } from '../policy/index.ts'
@@ -32,6 +33,8 @@ export interface InputRefs {
 
 /** A decision, and what it was made from. */
 export interface Basis {
+  /** The version of the rules that decided. The first release, version 1, left it out. */
+  rules?: number
   decision: Verdict
   inputs: InputRefs
 }

@@ -2,8 +2,10 @@
 
 import { DEPENDABOT } from '../clearance/change/dependabot.ts'
 import { decide } from '../clearance/decide.ts'
-import type { Decision, Gate, GateId, Lane, State, Verdict } from '../clearance/decision.ts'
+import type { Decision, Gate, Lane, Verdict } from '../clearance/decision.ts'
+import type { GateId } from '../clearance/gates/registry.ts'
 import { passes } from '../clearance/gates/support/result.ts'
+import type { State } from '../clearance/inputs/state.ts'
 import { accountsToCheck, teamsOf } from '../clearance/trust/accounts.ts'
 import { usesReactions } from '../github/gather/gather.ts'
 import type { Policy } from '../policy/index.ts'

@@ -1,5 +1,8 @@
 /** The arithmetic of the metrics. Pure. Every list that it takes is oldest first. */
-import { GATE_IDS, type GateId, type State } from '../clearance/decision.ts'
+
+import type { GateId } from '../clearance/gates/registry.ts'
+import { GATE_IDS } from '../clearance/gates/registry.ts'
+import type { State } from '../clearance/inputs/state.ts'
 import type { MergeOutcome } from './audit.ts'
 
 /** The little of a receipt that the metrics need. */

@@ -1,8 +1,9 @@
 /** Waking many pull requests. What one invocation cannot reach stays marked for the sweep. */
 import { and, eq, inArray, sql } from 'drizzle-orm'
-import { chunks, commit } from '../db/db.ts'
+import { commit } from '../db/db.ts'
 import { type Address, addressOf } from '../db/repos.ts'
 import { pulls, repos } from '../db/schema.ts'
+import { chunks } from '../util/chunks.ts'
 import type { Services } from './services.ts'
 import type { Wake } from './wake.ts'
 

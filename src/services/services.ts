@@ -1,5 +1,6 @@
 /** Everything outside that the coordinator, routes and jobs touch: storage, network, clock and log. */
-import { MODEL_TIMEOUT } from '../clearance/gates/second-read.ts'
+
+import { MODEL_TIMEOUT } from '../clearance/reviews/model.ts'
 import { connect, type Db, type PullKey } from '../db/db.ts'
 import type { Env, Settings } from '../env.ts'
 import { GitHubApp, signerFor } from '../github/client/app.ts'

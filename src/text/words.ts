@@ -4,11 +4,11 @@ export function short(sha: string): string {
   return sha.slice(0, 7)
 }
 
-export function iso(at: number): string {
+export function iso(at: number | string): string {
   return new Date(at).toISOString()
 }
 
-export function when(at: number): string {
+export function when(at: number | string): string {
   return `${iso(at).slice(0, 19).replace('T', ' ')} UTC`
 }
 

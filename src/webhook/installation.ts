@@ -1,12 +1,13 @@
 /** The App was installed, suspended or removed, or its repositories changed. */
 import { and, eq, inArray } from 'drizzle-orm'
-import { chunks, commit, type Write } from '../db/db.ts'
+import { commit, type Write } from '../db/db.ts'
 import { markDue } from '../db/pulls.ts'
 import { saveRepos, updateInstallation } from '../db/repos.ts'
 import { repos } from '../db/schema.ts'
 import { sweepRepos } from '../jobs/sweep.ts'
 import { wakeDue } from '../services/fan-out.ts'
 import type { Services } from '../services/services.ts'
+import { chunks } from '../util/chunks.ts'
 import type * as payloads from './payloads.ts'
 import type { Received } from './receive.ts'
 

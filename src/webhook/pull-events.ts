@@ -1,5 +1,6 @@
 /** What an event about one pull request says that GitHub may later forget or rewrite. Pure. */
 
+import type { Account } from '../clearance/inputs/account.ts'
 import { isApp } from '../clearance/inputs/account.ts'
 import {
   descriptionFact,
@@ -9,7 +10,7 @@ import {
   worthKeeping,
 } from '../clearance/inputs/facts.ts'
 import { CHANGES, labelFact } from '../clearance/inputs/labels.ts'
-import { type Account, postKey, type ReviewState } from '../clearance/inputs/snapshot.ts'
+import { postKey, type ReviewState } from '../clearance/inputs/snapshot.ts'
 import { saysAnything } from '../clearance/intake/new-facts.ts'
 import { slim } from '../github/pull/history.ts'
 import { readPost } from '../github/pull/posts.ts'

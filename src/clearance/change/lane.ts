@@ -3,6 +3,7 @@ import { isPolicyPath, labelKey, matchesPath, type Policy } from '../../policy/i
 import type { Fact } from '../inputs/facts.ts'
 import { labelEvents } from '../inputs/labels.ts'
 import type { ChangedFile, Pull, Snapshot } from '../inputs/snapshot.ts'
+import type { Cause } from '../messages/causes.ts'
 import type { Trust } from '../trust/trust.ts'
 
 export const LANE_LABEL = 'needs-external-review'
@@ -20,8 +21,7 @@ const LOCKFILES = new Set([
 ])
 
 export interface LaneCause {
-  /** As the end of "Needs external review: …". */
-  text: string
+  cause: Cause
   /** It follows from the size or paths of the change alone. */
   routine: boolean
 }
@@ -55,29 +55,32 @@ export function laneCause(
 
   const applied = labelEvents(isLaneLabel, events, facts).filter(({ kind }) => kind === 'applied')
   const asker = applied.find((event) => !trust.isUs(event.by))
-  if (asker) return { text: `${asker.by.login} applied ${LANE_LABEL}`, routine: false }
-  if (!filesAreComplete(pull, files)) {
-    const some = files.length < pull.changedFiles
+  if (asker)
     return {
-      text: some
-        ? `GitHub lists only ${files.length} of its ${pull.changedFiles} files`
-        : `GitHub counts ${pull.changedFiles} files, but lists ${files.length}`,
+      cause: { code: 'label-applied', by: asker.by.login, label: LANE_LABEL },
       routine: false,
     }
+  if (!filesAreComplete(pull, files)) {
+    const cause: Cause = {
+      code: 'files-incomplete',
+      listed: files.length,
+      counted: pull.changedFiles,
+    }
+    return { cause, routine: false }
   }
-  if (paths.some(isPolicyPath)) return { text: 'it changes the policy file', routine: false }
+  if (paths.some(isPolicyPath)) return { cause: { code: 'policy-file' }, routine: false }
 
   const { lines, paths: globs } = policy.external_review
   const guarded = paths.find((path) => matchesPath(globs, path))
-  if (guarded) return { text: `it changes the protected path ${guarded}`, routine: true }
+  if (guarded) return { cause: { code: 'protected-path', path: guarded }, routine: true }
   const generated = files.filter((file) => pathsOf(file).every(isGenerated))
   const counted = generated.reduce((sum, file) => sum - file.lines, pull.lines)
   if (counted >= lines) {
-    return { text: `it changes ${counted} lines, and the threshold is ${lines}`, routine: true }
+    return { cause: { code: 'size', lines: counted, threshold: lines }, routine: true }
   }
   // The label can show before the timeline says who applied it.
   if (applied.length === 0 && labels.some(isLaneLabel)) {
-    return { text: `it carries ${LANE_LABEL}`, routine: false }
+    return { cause: { code: 'label-present', label: LANE_LABEL }, routine: false }
   }
   return null
 }

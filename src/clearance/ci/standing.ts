@@ -1,7 +1,10 @@
 /** Works out where CI stands on the head. The gate puts it into words. */
+
+import type { Policy } from '../../policy/index.ts'
 import { botOfCheck } from '../../reviewers/index.ts'
-import type { GateContext } from '../context.ts'
 import { CHECK_NAME, type Check, isOwnCheck, type RequiredCheck } from '../inputs/checks.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
+import type { Trust } from '../trust/trust.ts'
 import { draftSkips, type Results, resultsFor, resultsOf, stateOf } from './results.ts'
 import { type OpenSuite, openSuites, owesResult } from './suites.ts'
 
@@ -21,7 +24,10 @@ export interface CiStanding extends Results {
   suitesUnknown: boolean
 }
 
-export function ciStanding({ policy, snapshot, trust }: GateContext, all: Check[]): CiStanding {
+export function ciStanding(
+  { policy, snapshot, trust }: { policy: Policy; snapshot: Snapshot; trust: Trust },
+  all: Check[],
+): CiStanding {
   const checks = all.filter((check) => !isOwnCheck(check, snapshot.app))
   // A merge is judged afterwards too, and closing a pull request can start workflows.
   const mergedAt = snapshot.pull.merged?.at ?? Infinity

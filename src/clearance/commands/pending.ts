@@ -1,7 +1,8 @@
 import type { Command } from '../../text/command.ts'
 import type { GateContext } from '../context.ts'
+import type { Account } from '../inputs/account.ts'
 import { factsOf } from '../inputs/facts.ts'
-import { type Account, commandKey } from '../inputs/snapshot.ts'
+import { commandKey } from '../inputs/snapshot.ts'
 
 /** A command that someone gave, in a comment or with a button. */
 export interface PendingCommand {

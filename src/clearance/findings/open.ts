@@ -1,9 +1,9 @@
 /** Which findings are still open, and which of those the author's side only made to look closed. */
 import { botNamed, REVIEWERS } from '../../reviewers/index.ts'
 import { SEVERITIES } from '../../reviewers/types.ts'
-import type { Obstacle } from '../decision.ts'
 import type { Signal } from '../heads/attribution.ts'
 import type { Heads } from '../heads/heads.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
 import { tamperKey, writtenAt } from '../inputs/records.ts'
 import type { Trust } from '../trust/trust.ts'
 import type { Finding } from './raised.ts'
@@ -111,11 +111,13 @@ function judgeResolved(
   const cleared = (signal: Signal): boolean =>
     isClearance(signal) && (signal.at >= rebuttedAt || signal.head.index > finding.head.index)
   if (later.some(cleared)) return null
-  const how = mayResolve ? 'without a push' : `by ${resolution.by?.login ?? 'an unknown account'}`
-  const obstacle = {
+  const about = { by: by.login, title }
+  const obstacle: Obstacle = {
     key: `rebutted:${record.key}:${resolution.at}`,
     at: Math.min(rebuttedAt, finding.at),
-    text: `${by.login}'s finding "${title}", which was resolved ${how}`,
+    name: mayResolve
+      ? { code: 'finding-resolved-unpushed', ...about }
+      : { code: 'finding-resolved-by-other', ...about, resolver: resolution.by?.login ?? null },
   }
   if (released.has(obstacle.key)) return null
   return { ...finding, as: mayResolve ? 'rebutted' : 'resolved-by-other', obstacle }
@@ -134,9 +136,9 @@ function orphanKey({ record, at }: Finding): string {
 function obstacleOf(finding: Finding, gone: boolean, context: Context): Obstacle | null {
   const { trust, heads, released } = context
   const { record, by, title, at } = finding
-  const name = `${by.login}'s finding "${title}"`
+  const about = { by: by.login, title }
   if (trust.hasLeft(by)) {
-    return { key: orphanKey(finding), at, text: `${name}, whose source no longer reviews here` }
+    return { key: orphanKey(finding), at, name: { code: 'finding-orphaned', ...about } }
   }
   const edited = versionsThatCount(record, trust, heads).at(-1) !== record.post
   const key = tamperKey(record)
@@ -144,7 +146,7 @@ function obstacleOf(finding: Finding, gone: boolean, context: Context): Obstacle
   return {
     key,
     at: writtenAt(record.post),
-    text: `${name}, which was ${gone ? 'deleted' : 'edited'}`,
+    name: { code: gone ? 'finding-deleted' : 'finding-edited', ...about },
   }
 }
 

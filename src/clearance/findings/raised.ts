@@ -2,9 +2,10 @@
 import type { Policy } from '../../policy/index.ts'
 import { SEVERITIES, type Severity } from '../../reviewers/types.ts'
 import type { Head, Heads } from '../heads/heads.ts'
+import type { Account } from '../inputs/account.ts'
 import { isApp } from '../inputs/account.ts'
 import { type PostRecord, tamperKey, writtenAt } from '../inputs/records.ts'
-import type { Account, Post, Snapshot } from '../inputs/snapshot.ts'
+import type { Post, Snapshot } from '../inputs/snapshot.ts'
 import type { Trust } from '../trust/trust.ts'
 import { deletionOf, versionsThatCount } from './tampering.ts'
 

@@ -1,79 +1,112 @@
-import { count, list, short } from '../../text/words.ts'
+/** Enough reviewers must have approved this head, and no request for changes may stand. */
+
 import type { GateContext } from '../context.ts'
-import { inheritedOutcome } from '../inheritance/inherited.ts'
+import type { Reason } from '../messages/gates/index.ts'
+import { defineGate } from './support/define.ts'
+import { withInherited } from './support/inherited.ts'
 import { awaitingPerson } from './support/person.ts'
-import { fail, type GateResult, pass, wait } from './support/result.ts'
+import type { GateResult } from './support/result.ts'
+import { fail, pass, wait } from './support/result.ts'
+
+export const approvalGate = defineGate({
+  id: 'approval',
+  order: 70,
+  override: 'waives',
+  afterMerge: 'races',
+  takesApproval: true,
+  judge,
+})
 
 /** How long the activity API may take to say who pushed a head that no webhook announced. */
 const ACTIVITY_LAG = 60_000
 
-export function approvalGate(c: GateContext): GateResult {
-  return inheritedOutcome(c, 'changes', ownApprovals(c))
+function judge(c: GateContext): GateResult {
+  const person = awaitingPerson(c)
+  // An override by comment from the author's side waives everything else, but supplies no person.
+  if (person && c.override) return person
+  const own = objection(c) ?? person ?? missingApproval(c) ?? unknownPusher(c) ?? approved(c)
+  return withInherited(c, 'changes', own)
 }
 
-function ownApprovals(c: GateContext): GateResult {
-  const { policy, snapshot, heads, approvals, objections, signals } = c
-  const head = short(heads.current.sha)
-
-  if (objections.length > 0) {
-    const obstacles = objections.flatMap(({ obstacle }) => obstacle ?? [])
-    const names = list(objections.map(({ signal }) => signal.by.login))
-    const dismissed = obstacles[0]
-      ? ` Still standing: ${list(obstacles.map(({ text }) => text))}.`
-      : ''
-    const next = obstacles[0]
-      ? `Ask ${names} to approve, or an owner to comment "/clearhead release".`
-      : `Make the changes, then ask ${names} to review again.`
-    return { ...fail(`${names} requested changes.${dismissed}`, next), obstacles }
+function objection({ objections, snapshot, heads }: GateContext): GateResult | null {
+  const names = objections.map(({ signal }) => signal.by.login)
+  if (names.length === 0) {
+    return snapshot.pull.reviewRules === 'changes_requested'
+      ? fail('author', { code: 'github-changes-requested' })
+      : null
   }
-  if (snapshot.pull.reviewRules === 'changes_requested') {
-    return fail('GitHub reports that changes are requested.', 'Make the changes, then ask again.')
+  // Once the author has pushed, it is for the reviewers to look again.
+  const actor = objections.some(({ signal }) => heads.covers(signal.head.sha))
+    ? 'author'
+    : 'reviewer'
+  const obstacles = objections.flatMap(({ obstacle }) => obstacle ?? [])
+  if (obstacles.length === 0) return fail(actor, { code: 'changes-requested', names })
+  const reason: Reason = {
+    code: 'changes-still-requested',
+    names,
+    obstacles: obstacles.map(({ name }) => name),
   }
+  return { ...fail('reviewer', reason), obstacles }
+}
 
-  const person = awaitingPerson(c)
-  if (person) return person
+function missingApproval(c: GateContext): GateResult | null {
+  const { policy, snapshot, heads, trust, approvals, signals } = c
   const needed = c.routine ? 0 : policy.review.approvals
-  if (approvals.length < needed) {
-    const counted = new Set(approvals.map((approval) => approval.reviewerKey))
-    const others = signals.filter((s) => s.kind === 'approval' && !counted.has(s.reviewerKey))
-    const stale = others.findLast((signal) => signal.status === 'stale')
-    const tally = `${head} has ${approvals.length} of ${count(needed, 'approval')}.`
-    if (stale) {
-      const reason = `${stale.by.login} approved ${stale.why}.${needed > 1 ? ` ${tally}` : ''}`
-      return wait(reason, `Ask ${stale.by.login} to review again.`)
-    }
-    const discounted = others.at(-1)
-    const note = discounted ? ` ${discounted.by.login} approved ${discounted.why}.` : ''
-    return wait(`${tally}${note}`, whomToAsk(c, needed))
+  if (approvals.length >= needed) {
+    return snapshot.pull.reviewRules === 'unmet'
+      ? wait('reviewer', { code: 'github-rules-unmet' })
+      : null
   }
-  if (snapshot.pull.reviewRules === 'unmet') {
-    return wait(
-      "GitHub's own review rules, such as CODEOWNERS, are not met.",
-      'Get the approvals that the base branch requires.',
-    )
-  }
+  const tally = { head: heads.current.sha, approvals: approvals.length, needed }
+  const counted = new Set(approvals.map((approval) => approval.reviewerKey))
+  const others = signals.filter((s) => s.kind === 'approval' && !counted.has(s.reviewerKey))
+  const stale = others.findLast((signal) => signal.status === 'stale')
+  if (stale)
+    return wait('reviewer', {
+      code: 'approval-stale',
+      ...tally,
+      by: stale.by.login,
+      where: stale.why,
+    })
 
+  const notes = others
+    .slice(-1)
+    .map(({ by, why }): Reason => ({ code: 'approval-discounted', by: by.login, where: why }))
+  const done = [...trust.contributors, ...approvals.map(({ by }) => by)].map(({ login }) =>
+    login.toLowerCase(),
+  )
+  const reviewers = policy.review.reviewers?.filter((entry) => !done.includes(entry)) ?? null
+  const possible =
+    !reviewers ||
+    reviewers.length + approvals.length >= needed ||
+    reviewers.some((entry) => entry.startsWith('@'))
+  const result = possible
+    ? wait('reviewer', { code: 'approval-missing', ...tally, reviewers })
+    : wait('owner', { code: 'approval-impossible', ...tally })
+  return { ...result, notes }
+}
+
+/** An approver may turn out to have made a push that no webhook announced. */
+function unknownPusher({
+  heads,
+  approvals,
+  approvalsByPerson,
+  now,
+}: GateContext): GateResult | null {
   const nextPassAt = heads.current.at + ACTIVITY_LAG
   const reported = heads.all.findLastIndex(({ source }) => source === 'activity')
   const unannounced = reported >= 0 && heads.all.slice(reported + 1).find(({ gap }) => gap)
-  if (approvals.length + c.approvalsByPerson.length > 0 && unannounced && c.now < nextPassAt) {
-    const reason = `GitHub has not said yet who pushed ${short(unannounced.sha)}.`
-    return { ...wait(reason, 'Wait for GitHub to catch up.'), lagging: true, nextPassAt }
+  if (approvals.length + approvalsByPerson.length === 0 || !unannounced || now >= nextPassAt)
+    return null
+  return {
+    ...wait('machine', { code: 'pusher-unknown', sha: unannounced.sha }),
+    lagging: true,
+    nextPassAt,
   }
-  if (approvals.length > 0)
-    return pass(`${list(approvals.map((a) => a.by.login))} approved ${head}.`)
-  return pass(
-    c.routine ? 'A routine Dependabot update needs no approval.' : 'No approval is needed.',
-  )
 }
 
-function whomToAsk({ policy, trust, approvals }: GateContext, needed: number): string {
-  const { reviewers } = policy.review
-  if (!reviewers) return 'Get an approval from a reviewer.'
-  const done = [...trust.contributors, ...approvals.map(({ by }) => by)]
-  const left = reviewers.filter((entry) => !done.some(({ login }) => login.toLowerCase() === entry))
-  if (left.length + approvals.length >= needed || left.some((entry) => entry.startsWith('@'))) {
-    return `Get an approval from ${list(left, 'or')}.`
-  }
-  return 'Too few of review.reviewers can approve, since authors and pushers cannot. An owner must add one, or override.'
+function approved({ approvals, heads, routine }: GateContext): GateResult {
+  const names = approvals.map(({ by }) => by.login)
+  if (names[0]) return pass({ code: 'approved', names, head: heads.current.sha })
+  return pass({ code: routine ? 'approval-routine-update' : 'approval-not-needed' })
 }

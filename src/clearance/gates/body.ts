@@ -1,58 +1,42 @@
+/** The description must have what the policy's `body` asks for, and admit no failure. */
+
 import type { Policy } from '../../policy/index.ts'
 import { readDescription, sectionKey } from '../../text/description.ts'
-import { list } from '../../text/words.ts'
 import type { GateContext } from '../context.ts'
 import { factsOf } from '../inputs/facts.ts'
-import { fail, type GateResult, off, pass } from './support/result.ts'
+import type { Reason } from '../messages/gates/index.ts'
+import { defineGate } from './support/define.ts'
+import type { GateResult } from './support/result.ts'
+import { fail, off, pass } from './support/result.ts'
 
-interface Problem {
-  reason: string
-  next: string
-}
+export const bodyGate = defineGate({
+  id: 'body',
+  order: 50,
+  override: 'waives',
+  judge,
+})
 
-/** What a description lacks or admits, one sentence each. */
-export function bodyProblems(policy: Policy, body: string): string[] {
-  return problemsIn(policy, body).map((problem) => problem.reason)
-}
-
-export function bodyGate(c: GateContext): GateResult {
+function judge(c: GateContext): GateResult {
   const { require_agent, require_sections, admissions } = c.policy.body
-  if (!require_agent && require_sections.length === 0 && !admissions) {
-    return off('The policy asks nothing of the description.')
-  }
-  if (c.routine) return pass('A routine Dependabot update needs no description.')
-  const problems = problemsIn(c.policy, c.snapshot.description.text)
-  if (problems[0])
-    return fail(problems.map((problem) => problem.reason).join(' '), problems[0].next)
-  return (admissions && editedOut(c)) || pass('The description has what the policy asks for.')
+  if (!require_agent && require_sections.length === 0 && !admissions)
+    return off({ code: 'body-off' })
+  if (c.routine) return pass({ code: 'body-routine-update' })
+  const [first, ...notes] = bodyProblems(c.policy, c.snapshot.description.text)
+  if (first) return { ...fail('author', first), notes }
+  return (admissions && editedOut(c)) || pass({ code: 'body-complete' })
 }
 
-function problemsIn({ body: rules, agents: known }: Policy, body: string): Problem[] {
+/** What a description lacks or admits. */
+export function bodyProblems({ body: rules, agents: identities }: Policy, body: string): Reason[] {
   const { agents, sections, admission } = readDescription(body)
-  const problems: Problem[] = []
-  if (rules.admissions && admission) {
-    problems.push({
-      reason: `The description reports a failure: "${admission}"`,
-      next: 'Fix the failure, push, and update the description.',
-    })
-  }
-  const names = Object.keys(known)
-  const declared = agents.some((agent) => names.length === 0 || names.includes(agent))
-  if (rules.require_agent && !declared) {
-    const choice = names.length > 0 ? `, with ${list(names, 'or')}` : ''
-    problems.push({
-      reason: `The description has no Authoring-Agent line${agents[0] ? ' that names a known agent' : ''}.`,
-      next: `Add a line "Authoring-Agent: NAME" to the description${choice}.`,
-    })
-  }
+  const problems: Reason[] = []
+  if (rules.admissions && admission) problems.push({ code: 'body-admits-failure', admission })
+  const known = Object.keys(identities)
+  const declared = agents.some((agent) => known.length === 0 || known.includes(agent))
+  if (rules.require_agent && !declared)
+    problems.push({ code: 'body-lacks-agent', known, namesOther: agents.length > 0 })
   const missing = rules.require_sections.filter((name) => !sections.includes(sectionKey(name)))
-  if (missing.length > 0) {
-    const headings = list(missing.map((name) => `"${name}"`))
-    problems.push({
-      reason: `The description has no section headed ${headings}.`,
-      next: `Add ${headings} to the description as a heading.`,
-    })
-  }
+  if (missing[0]) problems.push({ code: 'body-lacks-sections', sections: missing })
   return problems
 }
 
@@ -67,7 +51,7 @@ function editedOut({
 }: GateContext): GateResult | null {
   const versions = factsOf(ledger.facts, 'description').sort((a, b) => a.at - b.at)
   const last = versions.findLast((version) => version.admission)
-  if (!last) return null
+  if (!last?.admission) return null
   const cleared = versions.findLastIndex((v) => v.at < last.at && v.admission !== last.admission)
   const made = versions.slice(cleared + 1).find((v) => v.admission === last.admission) ?? last
   if (!heads.covers(heads.at(made.at).sha)) return null
@@ -78,12 +62,9 @@ function editedOut({
   const key = `admission:${made.at}`
   if (trust.lifts({ by: removal?.by ?? null, at }) || released.has(key)) return null
   if (approvals.some((approval) => approval.at > at)) return null
-  const text = `the failure that the description reported ("${last.admission}")`
+  const { admission } = last
   return {
-    ...fail(
-      `The description reported a failure on this head, and was then edited: "${last.admission}"`,
-      'Push a fix, or get an approval given after the edit.',
-    ),
-    obstacles: [{ key, at, text }],
+    ...fail('author', { code: 'body-admission-removed', admission }),
+    obstacles: [{ key, at, name: { code: 'admission', admission } }],
   }
 }

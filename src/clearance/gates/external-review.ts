@@ -1,41 +1,56 @@
-import { short } from '../../text/words.ts'
+/** In the external lane, a `clears` bot or a reviewer outside the author's side must have cleared this head. */
+
 import type { GateContext } from '../context.ts'
+import type { Reason } from '../messages/gates/index.ts'
 import { isIndependent } from '../reviews/approvals.ts'
-import { awaiting, outageNotice } from './support/awaiting.ts'
-import { earliest, type GateResult, pass, wait } from './support/result.ts'
+import { awaiting, planOfWaits } from './support/awaiting.ts'
+import type { Progress } from './support/define.ts'
+import { defineGate } from './support/define.ts'
+import type { GateResult } from './support/result.ts'
+import { pass, wait } from './support/result.ts'
 
-export function externalReviewGate(c: GateContext, ciPassed: boolean): GateResult {
+export const externalReviewGate = defineGate({
+  id: 'external-review',
+  order: 80,
+  override: 'waives',
+  takesApproval: true,
+  judge,
+})
+
+function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   const { external, trust, approvals } = c
-  if (!external) return pass('The lane is internal.')
-  if (c.routine && external.routine) return pass('A routine Dependabot update needs no review.')
+  if (!external) return pass({ code: 'lane-internal' })
+  if (c.routine && external.routine) return pass({ code: 'external-routine-update' })
 
-  const head = short(c.heads.current.sha)
+  const head = c.heads.current.sha
   // A bot on the author's side would be reviewing its own work.
   const bots = c.bots.filter(({ name, policy }) => policy.role === 'clears' && trust.mayClear(name))
   const cleared = bots.find((bot) => bot.clears)
-  if (cleared) return pass(`${cleared.title} cleared ${head}.`)
+  if (cleared) return pass({ code: 'external-cleared-by-bot', bot: cleared.title, head })
   const independent = approvals.find((approval) => isIndependent(approval, trust))
-  if (independent?.signOff) return pass(`${independent.by.login}, an owner, approved ${head}.`)
-  if (independent)
-    return pass(`${independent.by.login}, outside the author's side, approved ${head}.`)
-
-  const why = `The lane is external: ${external.text}.`
-  const own = approvals[0] ? ` ${approvals[0].by.login}'s approval is not independent.` : ''
-  const fallback = "an approval from outside the author's side"
-  const waits = bots.map((bot) => awaiting(c, bot, ciPassed))
-  const [bot, first] = [bots[0], waits.find((other) => !other.escalates) ?? waits[0]]
-  if (!bot || !first) return wait(`${why}${own}`, `Get ${fallback}.`)
-
-  const outcome: GateResult = {
-    ...wait(
-      `${why} ${waits.map((w) => w.reason).join(' ')}${own}`,
-      `${first.next}; or get ${fallback}.`,
-    ),
-    // Any one of them can clear the head, so an owner is needed only when none is left.
-    escalates: waits.some((w) => w.escalates) && bots.every((b) => b.state === 'unavailable'),
-    ask: waits.flatMap((w) => w.ask ?? []),
-    nextPassAt: earliest(waits.map((w) => w.nextPassAt)),
-    pollSince: earliest(waits.map((w) => w.pollSince)),
+  if (independent) {
+    const code = independent.signOff ? 'external-cleared-by-owner' : 'external-cleared-by-reviewer'
+    return pass({ code, by: independent.by.login, head })
   }
-  return outcome.escalates ? outageNotice(c, bot, outcome) : outcome
+
+  const { cause } = external
+  const notes = approvals
+    .slice(0, 1)
+    .map(({ by }): Reason => ({ code: 'approval-not-independent', by: by.login }))
+  const waits = bots.map((bot) => awaiting(c, bot, ciPassed))
+  const first = waits.find((other) => !other.escalates) ?? waits[0]
+  if (!first) return { ...wait('reviewer', { code: 'external-needs-reviewer', cause }), notes }
+
+  // Any one of the bots can clear the head, so an owner is needed only when none is left.
+  const escalates = waits.some((w) => w.escalates) && bots.every((b) => b.state === 'unavailable')
+  const awaited = waits.map((w) => w.awaited)
+  const reason: Reason = { code: 'external-awaits-bot', cause, bots: awaited, advice: first.advice }
+  const notices = escalates ? waits.slice(0, 1).map(({ notice }) => notice) : []
+  return {
+    ...wait(escalates ? 'owner' : first.actor, reason),
+    ...planOfWaits(waits),
+    notes,
+    escalates,
+    notices,
+  }
 }

@@ -1,71 +1,70 @@
-import { count } from '../../text/words.ts'
+/** No blocking finding may be open, and every bot that is awaited must have answered. */
+
 import type { GateContext } from '../context.ts'
 import type { OpenFinding } from '../findings/open.ts'
-import { inheritedOutcome } from '../inheritance/inherited.ts'
+import type { Reason } from '../messages/gates/index.ts'
 import { isIndependent } from '../reviews/approvals.ts'
 import type { BotStanding } from '../reviews/bots.ts'
-import { awaiting, outageNotice } from './support/awaiting.ts'
-import { earliest, fail, type GateResult, pass, wait } from './support/result.ts'
+import { awaiting, planOfWaits } from './support/awaiting.ts'
+import type { Progress } from './support/define.ts'
+import { defineGate } from './support/define.ts'
+import { withInherited } from './support/inherited.ts'
+import type { GateResult } from './support/result.ts'
+import { fail, pass, wait } from './support/result.ts'
 
-export function findingsGate(c: GateContext, ciPassed: boolean): GateResult {
-  return inheritedOutcome(c, 'finding', ownFindings(c, ciPassed))
-}
+export const findingsGate = defineGate({
+  id: 'findings',
+  order: 90,
+  override: 'ends-wait',
+  afterMerge: 'races',
+  judge: (c, progress) => withInherited(c, 'finding', judge(c, progress)),
+})
 
-function ownFindings(c: GateContext, ciPassed: boolean): GateResult {
+const CODES = {
+  thread: 'finding-open',
+  unthreaded: 'finding-unthreaded',
+  rebutted: 'finding-resolved-unpushed',
+  'resolved-by-other': 'finding-resolved-by-other',
+  deleted: 'finding-deleted',
+} as const satisfies Record<OpenFinding['as'], Reason['code']>
+
+function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   const blocking = c.open.filter((finding) => finding.counts && finding.severe)
   const awaited = c.override ? [] : c.bots.filter((bot) => isAwaited(c, bot))
-  const waits = awaited.map((bot) => {
-    const outcome = awaiting(c, bot, ciPassed)
-    return outcome.escalates ? outageNotice(c, bot, outcome) : outcome
-  })
+  const waits = awaited.map((bot) => awaiting(c, bot, ciPassed))
+  const outages = waits.filter(({ escalates }) => escalates)
   const pending = {
-    escalates: waits.some((w) => w.escalates),
-    ask: waits.flatMap((w) => w.ask ?? []),
-    notices: waits.flatMap((w) => w.notices ?? []),
-    nextPassAt: earliest(waits.map((w) => w.nextPassAt)),
-    pollSince: earliest(waits.map((w) => w.pollSince)),
+    ...planOfWaits(waits),
+    escalates: outages.length > 0,
+    notices: outages.map(({ notice }) => notice),
   }
 
   if (blocking[0]) {
     const { by, severity, title, path, as, unread, record } = blocking[0]
-    const link = unread && record.post.url ? ` Read it at ${record.post.url}` : ''
-    const others =
-      blocking.length > 1 ? ` ${count(blocking.length, 'blocking finding')} are open.` : ''
-    const reason = `${by.login}'s ${severity} finding${path ? ` in ${path}` : ''} ${STANDING[as]}: "${title}"${link}${others}`
-    const obstacles = blocking.flatMap((finding) => finding.obstacle ?? [])
-    return { ...fail(reason, remedy(blocking[0])), ...pending, obstacles }
-  }
-  if (c.override && c.openThreads > 0) {
-    return fail(
-      `An override needs every thread resolved, and ${count(c.openThreads, 'thread')} came since.`,
-      'Resolve the open threads.',
-    )
-  }
-  const first = waits.find((w) => w.escalates) ?? waits[0]
-  if (first) {
-    const fallback = first.escalates ? "; or get a new approval from outside the author's side" : ''
-    return {
-      ...wait(waits.map((w) => w.reason).join(' '), `${first.next}${fallback}.`),
-      ...pending,
+    const readAt = (unread && record.post.url) || null
+    const reason = {
+      code: CODES[as],
+      by: by.login,
+      severity,
+      title,
+      path,
+      readAt,
+      total: blocking.length,
     }
+    const obstacles = blocking.flatMap((finding) => finding.obstacle ?? [])
+    return { ...fail('author', reason), ...pending, obstacles }
   }
-  const warnings = c.open.length
-  return pass(warnings ? `No blocking finding; ${count(warnings, 'warning')}.` : 'No open finding.')
-}
-
-const STANDING: Record<OpenFinding['as'], string> = {
-  thread: 'is open',
-  unthreaded: 'is open',
-  rebutted: 'was resolved without a push',
-  'resolved-by-other': 'was resolved by an account that may not resolve it',
-  deleted: 'is gone from GitHub, and still stands',
-}
-
-function remedy({ as, by }: OpenFinding): string {
-  if (as === 'thread') return 'Push a fix and resolve the thread.'
-  if (as === 'unthreaded') return `Fix it, then get a new review from ${by.login}.`
-  const fix = as === 'rebutted' ? 'Push a fix, get' : 'Get'
-  return `${fix} a clean review from ${by.login}, or ask an owner for "/clearhead release".`
+  if (c.override && c.openThreads > 0)
+    return fail('author', { code: 'threads-after-override', threads: c.openThreads })
+  const first = outages[0] ?? waits[0]
+  if (first) {
+    const code = first.escalates ? 'bot-unavailable' : 'bot-awaited'
+    const bots = waits.map((one) => one.awaited)
+    return { ...wait(first.actor, { code, bots, advice: first.advice }), ...pending }
+  }
+  return pass(
+    c.open[0] ? { code: 'only-warnings', warnings: c.open.length } : { code: 'no-findings' },
+  )
 }
 
 function isAwaited(c: GateContext, bot: BotStanding): boolean {

@@ -1,21 +1,23 @@
-import { list, sentence } from '../../text/words.ts'
+/** No `/clearhead hold` may stand. */
+
 import type { GateContext } from '../context.ts'
-import type { Obstacle } from '../decision.ts'
-import { inheritedOutcome } from '../inheritance/inherited.ts'
-import { fail, type GateResult, pass } from './support/result.ts'
+import { standingHolds } from '../obstacles/holds.ts'
+import { defineGate } from './support/define.ts'
+import { withInherited } from './support/inherited.ts'
+import type { GateResult } from './support/result.ts'
+import { escalate, pass } from './support/result.ts'
 
-export function standingHolds({ commands, released }: GateContext): Obstacle[] {
-  return commands.flatMap(({ command, key, at, by }) => {
-    if (command.name !== 'hold' || released.has(key)) return []
-    const text = `${by.login}'s hold${command.reason ? ` ("${command.reason}")` : ''}`
-    return [{ key, at, text, holder: by }]
-  })
-}
+export const holdGate = defineGate({
+  id: 'hold',
+  order: 40,
+  override: 'refused',
+  afterMerge: 'races',
+  judgesChange: false,
+  judge: (c) => withInherited(c, 'hold', judge(c)),
+})
 
-export function holdGate(c: GateContext): GateResult {
+function judge(c: GateContext): GateResult {
   const obstacles = standingHolds(c)
-  if (obstacles.length === 0) return inheritedOutcome(c, 'hold', pass('No hold.'))
-  const reason = sentence(`Frozen by ${list(obstacles.map((obstacle) => obstacle.text))}`)
-  const next = 'An owner can lift the hold with "/clearhead release".'
-  return inheritedOutcome(c, 'hold', { ...fail(reason, next), escalates: true, obstacles })
+  if (obstacles.length === 0) return pass({ code: 'no-hold' })
+  return { ...escalate({ code: 'held', obstacles: obstacles.map(({ name }) => name) }), obstacles }
 }

@@ -1,31 +1,38 @@
-import type { GateContext } from '../context.ts'
-import { fail, type GateResult, pass, wait } from './support/result.ts'
+/** The branch must have no conflict, and be as current as its rules demand. */
 
-/** `merges` says whether Clearhead would merge this pull request itself. */
-export function mergeableGate(
+import type { GateContext } from '../context.ts'
+import type { Progress } from './support/define.ts'
+import { defineGate } from './support/define.ts'
+import type { GateResult } from './support/result.ts'
+import { fail, pass, wait } from './support/result.ts'
+
+export const mergeableGate = defineGate({
+  id: 'mergeable',
+  order: 120,
+  override: 'ignores',
+  afterMerge: 'moot',
+  judgesChange: false,
+  transient: true,
+  judge,
+})
+
+function judge(
   { snapshot: { pull }, policy }: GateContext,
-  merges: boolean,
+  { holding, wouldMerge }: Progress,
 ): GateResult {
-  if (pull.mergeable === 'conflict') {
-    return fail(
-      `The branch conflicts with ${pull.base}.`,
-      `Resolve the conflicts with ${pull.base}.`,
-    )
-  }
+  const { base } = pull
+  if (pull.mergeable === 'conflict') return fail('author', { code: 'conflict', base })
   // A merge queue builds on the current base itself.
-  if (pull.queue === 'entered' || pull.state === 'merged') return pass('No conflict.')
+  if (pull.queue === 'entered' || pull.state === 'merged') return pass({ code: 'no-conflict' })
   if (pull.mergeable === 'unknown') {
-    const reason = 'GitHub is still working out whether the branch can merge.'
-    return { ...wait(reason, 'Wait for GitHub.'), lagging: true }
-  }
-  if (pull.mergeable === 'behind' && pull.queue === 'none') {
-    const reason = `The branch is behind ${pull.base}, whose rules demand that it be current.`
-    if (!policy.merge.update_branch || !merges)
-      return fail(reason, `Update the branch from ${pull.base}.`)
+    // GitHub works this out anew after each merge into the base, which must not set back all the others.
     return {
-      ...wait(reason, 'Wait for Clearhead to update the branch in its turn.'),
-      updateBranch: true,
+      ...wait('machine', { code: 'mergeability-unknown' }),
+      lagging: true,
+      pausesSettling: true,
     }
   }
-  return pass('No conflict.')
+  if (pull.mergeable !== 'behind' || pull.queue !== 'none') return pass({ code: 'no-conflict' })
+  if (!policy.merge.update_branch || !wouldMerge) return fail('author', { code: 'behind', base })
+  return { ...wait('machine', { code: 'awaiting-update', base }), updateBranch: holding.size === 0 }
 }

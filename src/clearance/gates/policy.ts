@@ -1,36 +1,32 @@
+/** The policy must parse, and so must any version of it that the pull request proposes. */
+
 import { isPolicyPath } from '../../policy/index.ts'
-import { sentence } from '../../text/words.ts'
-import { pathsOf } from '../change/lane.ts'
+import { filesAreComplete, pathsOf } from '../change/lane.ts'
 import type { GateContext } from '../context.ts'
 import { teamsOf } from '../trust/accounts.ts'
-import { fail, type GateResult, pass } from './support/result.ts'
+import { defineGate } from './support/define.ts'
+import type { GateResult } from './support/result.ts'
+import { fail, pass } from './support/result.ts'
 
-export function policyGate({ policy, policyProblem, snapshot }: GateContext): GateResult {
+export const policyGate = defineGate({
+  id: 'policy',
+  order: 10,
+  override: 'ignores',
+  judge,
+})
+
+function judge({ policy, policyProblem, snapshot }: GateContext): GateResult {
   const { files, pull, proposalProblem, teams } = snapshot
-  if (proposalProblem) {
-    return fail(
-      `The policy that this pull request proposes is broken. ${sentence(proposalProblem)}`,
-      'Fix .github/clearhead.yml in this pull request.',
-    )
-  }
+  if (proposalProblem)
+    return fail('author', { code: 'policy-proposal-broken', problem: proposalProblem })
   const repairs =
-    files.length > 0 &&
-    files.length === pull.changedFiles &&
-    files.flatMap(pathsOf).every(isPolicyPath)
+    files.length > 0 && filesAreComplete(pull, files) && files.flatMap(pathsOf).every(isPolicyPath)
   if (policyProblem) {
-    if (repairs)
-      return pass('This pull request repairs the policy, so the last valid one judges it.')
-    return fail(
-      `The policy on the default branch is broken. ${sentence(policyProblem)}`,
-      'Repair .github/clearhead.yml in a pull request that changes nothing else.',
-    )
+    return repairs
+      ? pass({ code: 'policy-repair' })
+      : fail('owner', { code: 'policy-broken', problem: policyProblem })
   }
-  const unread = teamsOf(policy).find((team) => !teams[team])
-  if (unread && !repairs) {
-    return fail(
-      `The policy names the team ${unread}, whose members Clearhead cannot read.`,
-      `Check the name ${unread}, and that the App may read the organization's members.`,
-    )
-  }
-  return pass('The policy is valid.')
+  const team = teamsOf(policy).find((name) => !teams[name])
+  if (team && !repairs) return fail('owner', { code: 'policy-team-unreadable', team })
+  return pass({ code: 'policy-valid' })
 }

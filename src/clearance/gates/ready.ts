@@ -1,29 +1,35 @@
-import { list } from '../../text/words.ts'
+/** The pull request must be open, no draft, and read whole. */
+
 import type { GateContext } from '../context.ts'
 import { unreadKey } from '../inheritance/inherited.ts'
-import { fail, type GateResult, pass, wait } from './support/result.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
+import { defineGate } from './support/define.ts'
+import type { GateResult } from './support/result.ts'
+import { fail, pass, wait } from './support/result.ts'
 
-export function readyGate({
-  snapshot: { pull, overflow },
-  heads,
-  inherited,
-}: GateContext): GateResult {
-  if (pull.state === 'merged') return pass('Merged.')
-  if (overflow)
-    return fail(overflow, 'Open a smaller pull request, or have an administrator merge.')
-  if (pull.state === 'closed') return fail('The pull request is closed.', 'Reopen it.')
-  if (pull.draft) return wait('The pull request is a draft.', 'Mark it ready for review.')
-  if (heads.unsettled.head) {
-    const reason = 'GitHub has announced a newer head than the one that it shows.'
-    return { ...wait(reason, 'Wait for GitHub to catch up.'), lagging: true }
-  }
-  if (inherited.unread[0]) {
-    const numbers = list(inherited.unread.map(({ number }) => `#${number}`))
-    const reason = `Clearhead has not yet read what stood on ${numbers}, which closed with the same work.`
-    const obstacles = inherited.unread.map(({ number }) => {
-      return { key: unreadKey(number), at: 0, text: `the wait for #${number}` }
-    })
-    return { ...wait(reason, `Wait for Clearhead to read ${numbers}.`), lagging: true, obstacles }
-  }
-  return pass('Open, and not a draft.')
+export const readyGate = defineGate({
+  id: 'ready',
+  order: 20,
+  override: 'ignores',
+  afterMerge: 'moot',
+  judgesChange: false,
+  judge,
+})
+
+function judge({ snapshot: { pull, overflow }, heads, inherited }: GateContext): GateResult {
+  if (pull.state === 'merged') return pass({ code: 'merged' })
+  if (overflow) return fail('author', { code: 'too-large', problem: overflow })
+  if (pull.state === 'closed') return fail('author', { code: 'closed' })
+  if (pull.draft) return wait('author', { code: 'draft' })
+  if (heads.unsettled.head) return { ...wait('machine', { code: 'head-not-shown' }), lagging: true }
+  const numbers = inherited.unread.map(({ number }) => number)
+  if (numbers.length === 0) return pass({ code: 'ready' })
+  const obstacles = numbers.map(
+    (number): Obstacle => ({
+      key: unreadKey(number),
+      at: 0,
+      name: { code: 'earlier-unread', number },
+    }),
+  )
+  return { ...wait('machine', { code: 'earlier-unread', numbers }), lagging: true, obstacles }
 }

@@ -1,31 +1,34 @@
-import { count } from '../../text/words.ts'
-import type { GateContext } from '../context.ts'
-import { isBlocking } from './labels.ts'
-import { type GateResult, pass, wait } from './support/result.ts'
+/** Every other gate must have passed for a while, since a fast bot can approve just before a blocking label lands. */
 
-/**
- * A fast bot makes the label race worse, so clearance has to last a while.
- * `others` is 'unknown' when only GitHub's mergeability is open. That pauses the merge without
- * restarting the clock, or each merge into a base would set back every pull request behind it.
- */
-export function settleGate(c: GateContext, others: 'pass' | 'unknown' | 'held'): GateResult {
+import type { GateContext } from '../context.ts'
+import { isBlockingLabel } from '../inputs/labels.ts'
+import type { Progress } from './support/define.ts'
+import { defineGate } from './support/define.ts'
+import type { GateResult } from './support/result.ts'
+import { pass, wait } from './support/result.ts'
+
+export const settleGate = defineGate({
+  id: 'settle',
+  order: 1000,
+  override: 'ignores',
+  afterMerge: 'moot',
+  judgesChange: false,
+  transient: true,
+  judge,
+})
+
+function judge(c: GateContext, { holding }: Progress): GateResult {
   const seconds = c.policy.merge.settle_seconds
-  const idle = wait('Starts when every other gate passes.', 'Wait for the other gates.')
-  if (others === 'held') return idle
+  const idle = wait('machine', { code: 'settle-not-started' })
+  if ([...holding.values()].some(({ pausesSettling }) => !pausesSettling)) return idle
 
   const since = c.ledger.passingSince
   const passingSince = since === null ? c.now : Math.min(c.now, Math.max(since, lastChange(c)))
-  if (others === 'unknown') return { ...idle, passingSince }
-  if (seconds === 0) return { ...pass('No settling time is set.'), passingSince }
-  const period = count(seconds, 'second')
+  if (holding.size > 0) return { ...idle, passingSince }
+  if (seconds === 0) return { ...pass({ code: 'settle-not-set' }), passingSince }
   const nextPassAt = passingSince + seconds * 1000
-  if (c.now >= nextPassAt) return { ...pass(`Every gate has passed for ${period}.`), passingSince }
-  const reason = `Every other gate passes, and must do so for ${period}.`
-  return {
-    ...wait(reason, `Wait ${period} for the pull request to settle.`),
-    passingSince,
-    nextPassAt,
-  }
+  if (c.now >= nextPassAt) return { ...pass({ code: 'settled', seconds }), passingSince }
+  return { ...wait('machine', { code: 'settling', seconds }), passingSince, nextPassAt }
 }
 
 /** A gate can fail and recover between two passes. GitHub's own dates show when. */
@@ -34,7 +37,9 @@ function lastChange(c: GateContext): number {
   const names = [...required.map((check) => check.name), ...c.policy.ci.required]
   const changes = [
     c.heads.current,
-    ...events.filter((e) => ('label' in e ? isBlocking(c, e.label) : e.kind !== 'dequeued')),
+    ...events.filter((e) =>
+      'label' in e ? isBlockingLabel(c.policy, e.label) : e.kind !== 'dequeued',
+    ),
     ...c.signals.filter(
       (signal) => signal.kind === 'changes-requested' || signal.kind === 'request',
     ),

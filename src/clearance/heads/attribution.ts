@@ -1,10 +1,12 @@
 /** Which head a signal belongs to. Signals are stored raw and attributed afresh on every pass. */
 import type { BotPolicy } from '../../policy/index.ts'
-import { short } from '../../text/words.ts'
-import type { SignalKind } from '../decision.ts'
+import type { Account } from '../inputs/account.ts'
 import { type PostRecord, writtenAt } from '../inputs/records.ts'
-import type { Account } from '../inputs/snapshot.ts'
+import type { PlacementReason } from '../messages/placements.ts'
 import type { Head, Heads } from './heads.ts'
+
+export type SignalKind =
+  'approval' | 'changes-requested' | 'clean' | 'findings' | 'progress' | 'unavailable' | 'request'
 
 export interface Placement {
   /** The head that it belongs to, or else the one that stood at the time. */
@@ -12,15 +14,15 @@ export interface Placement {
   /** Whether it certainly belongs to `head`. */
   certain: boolean
   status: 'counted' | 'stale' | 'ambiguous' | 'ignored'
-  /** Why it does not count, as the end of a sentence such as "rita approved …". */
-  why: string
+  /** Why it has that status. */
+  why: PlacementReason
 }
 
 export interface Signal extends Placement {
   kind: SignalKind
   form: 'review' | 'comment' | 'reaction' | 'check'
   by: Account
-  /** See `Trust.voice`. */
+  /** See `Trust.reviewerKey`. */
   reviewerKey: string
   at: number
   /** When it first said this. Earlier than `at` for a summary that was edited since. */
@@ -47,7 +49,7 @@ export function placePost(record: PostRecord, heads: Heads, since: number): Plac
 
   const placement = placeNamed(commit, post.at, heads)
   if (mayHaveMoved(record, commit, heads)) {
-    const why = `before ${short(commit)} was the head again`
+    const why = { code: 'before-return', head: commit } as const
     return { head: heads.before(post.at), certain: false, status: 'stale', why }
   }
   const arrival = heads.firstArrival(commit)
@@ -58,7 +60,7 @@ export function placePost(record: PostRecord, heads: Heads, since: number): Plac
   // A request for changes is a round of its commit, and giving it to the one before would lose it.
   const objects = post.state === 'changes_requested' || post.state === 'dismissed'
   if (tie || (objects && post.at === arrival.at)) return placement
-  const why = `before ${short(commit)} was known to be the head`
+  const why = { code: 'before-known', head: commit } as const
   return { head: heads.before(post.at), certain: false, status: 'stale', why }
 }
 
@@ -74,7 +76,7 @@ function mayHaveMoved({ post, announced }: PostRecord, commit: string, heads: He
 export function placeNamed(sha: string, at: number, heads: Heads): Placement {
   const head = heads.named(sha, at)
   if (!head) {
-    const why = `${short(sha)}, but the head is now ${short(heads.current.sha)}`
+    const why = { code: 'on-replaced-head', sha, head: heads.current.sha } as const
     return { head: heads.before(at), certain: false, status: 'stale', why }
   }
   return standing(head, at, heads)
@@ -89,14 +91,14 @@ export function placeByTime(at: number, heads: Heads): Placement {
 function standing(head: Head, at: number, heads: Heads): Placement {
   const { sha, base } = heads.current
   if (!heads.covers(head.sha)) {
-    const why = `${short(head.sha)}, but the head is now ${short(sha)}`
+    const why = { code: 'on-replaced-head', sha: head.sha, head: sha } as const
     return { head, certain: true, status: 'stale', why }
   }
   if (at <= heads.retargetedAt) {
-    const why = `${short(head.sha)} before the base branch changed to ${base}`
+    const why = { code: 'before-retarget', sha: head.sha, base } as const
     return { head, certain: true, status: 'stale', why }
   }
-  return { head, certain: true, status: 'counted', why: short(head.sha) }
+  return { head, certain: true, status: 'counted', why: { code: 'on-head', sha: head.sha } }
 }
 
 /** What may have started a bot's reviews, and which of them ended in findings. */
@@ -144,14 +146,14 @@ export function placeUnnamed(at: number, heads: Heads, load: Workload): Placemen
   const { anchor, current } = heads
   const certain = at > head.at && quietAt(head, at, heads, load) <= at
   if (at <= anchor.at) {
-    const why = `before ${short(current.sha)} became the head`
+    const why = { code: 'before-arrival', head: current.sha } as const
     return { head, certain, status: 'stale', why }
   }
   if (quietAt(anchor, at, heads, load) > at) {
-    const why = 'while it may still have been reviewing an earlier head'
+    const why = { code: 'maybe-earlier-head' } as const
     return { head, certain: false, status: 'ambiguous', why }
   }
-  return { head, certain: true, status: 'counted', why: short(head.sha) }
+  return { head, certain: true, status: 'counted', why: { code: 'on-head', sha: head.sha } }
 }
 
 /** When a post first said what it says now. */

@@ -1,7 +1,8 @@
 /** A pull request's heads in order, and which of them a commit or a moment belongs to. */
 
+import type { Account } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf, type HeadSource, headFact } from '../inputs/facts.ts'
-import type { Account, Snapshot } from '../inputs/snapshot.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
 import { orderArrivals } from './arrivals.ts'
 
 export interface Head {

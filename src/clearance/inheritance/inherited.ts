@@ -1,13 +1,16 @@
 /** Obstacles follow the work: what a pull request takes over from closed ones with the same work. */
+
+import type { Policy } from '../../policy/index.ts'
 import { labelKey } from '../../policy/index.ts'
-import { list } from '../../text/words.ts'
-import type { GateContext } from '../context.ts'
-import type { Obstacle } from '../decision.ts'
 import { isClearance } from '../findings/open.ts'
-import { fail, type GateResult } from '../gates/support/result.ts'
-import type { Account } from '../inputs/account.ts'
-import type { Earlier, Leftover } from '../inputs/facts.ts'
+import type { Signal } from '../heads/attribution.ts'
+import type { Heads } from '../heads/heads.ts'
+import type { Earlier, Ledger, Leftover } from '../inputs/facts.ts'
 import { blockingLabelEvents, isBlockingLabel } from '../inputs/labels.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
+import type { Origin } from '../messages/gates/state.ts'
+import type { Trust } from '../trust/trust.ts'
 
 /** How long before a pull request opened another may have closed, and still pass obstacles on. */
 export const INHERITED_FOR = 30 * 86_400_000
@@ -24,10 +27,15 @@ export interface Inheritance {
   unread: Earlier[]
 }
 
-type Context = Pick<
-  GateContext,
-  'policy' | 'heads' | 'snapshot' | 'ledger' | 'trust' | 'released' | 'signals'
->
+interface Context {
+  policy: Policy
+  heads: Heads
+  snapshot: Snapshot
+  ledger: Ledger
+  trust: Trust
+  released: Set<string>
+  signals: Signal[]
+}
 
 export function inheritanceOf(context: Context): Inheritance {
   const { ledger, snapshot, released } = context
@@ -84,40 +92,11 @@ function liftedBySource({ kind, source, label, at }: Leftover, context: Context)
   )
 }
 
-export function obstacleOf({ key, at, text, from, kind, source }: Leftover): Obstacle {
-  return { key, at, text: `${text}, from #${from}`, holder: kind === 'hold' ? source : undefined }
+export function inheritedObstacle({ key, at, name, from, kind, source }: Leftover): Obstacle {
+  return { key, at, name: { ...name, from }, holder: kind === 'hold' ? source : undefined }
 }
 
-/** Names the pull requests that these came from, with a link to each. */
-export function originsOf(leftovers: Leftover[]): string {
-  return list([...new Set(leftovers.map(({ from, url }) => `#${from} (${url})`))])
-}
-
-const REMEDIES: Record<Exclude<Leftover['kind'], 'round'>, (source: Account) => string> = {
-  hold: ({ login }) => `Ask ${login} or an owner to comment "/clearhead release".`,
-  label: ({ login }) =>
-    `Have ${login} add and remove the label here, or an owner comment "/clearhead release".`,
-  changes: ({ login }) => `Ask ${login} to approve, or an owner to comment "/clearhead release".`,
-  finding: ({ login }) =>
-    `Get a clean review from ${login}, or ask an owner for "/clearhead release".`,
-}
-
-/** A gate's own outcome, failed if obstacles of its kind were inherited. */
-export function inheritedOutcome(
-  c: GateContext,
-  kind: keyof typeof REMEDIES,
-  own: GateResult,
-): GateResult {
-  const leftovers = c.inherited.standing.filter((leftover) => leftover.kind === kind)
-  if (!leftovers[0]) return own
-  const reason = `Inherited from ${originsOf(leftovers)}, closed with the same work: ${list(leftovers.map(({ text }) => text))}.`
-  const failing = own.status === 'fail'
-  return {
-    ...own,
-    ...(failing
-      ? { reason: `${own.reason} ${reason}` }
-      : fail(reason, REMEDIES[kind](leftovers[0].source))),
-    escalates: own.escalates || kind === 'hold',
-    obstacles: [...(own.obstacles ?? []), ...leftovers.map(obstacleOf)],
-  }
+/** The pull requests that these came from. */
+export function originsOf(leftovers: Leftover[]): Origin[] {
+  return [...new Map(leftovers.map(({ from, url }) => [from, { number: from, url }])).values()]
 }

@@ -7,8 +7,11 @@ import type { BotName } from '../../reviewers/index.ts'
 import { SEVERITIES, type StatedFinding } from '../../reviewers/types.ts'
 import type { Command } from '../../text/command.ts'
 import { readDescription } from '../../text/description.ts'
-import type { ActivePolicy, State } from '../decision.ts'
-import { type Account, type Post, type Pull, postKey } from './snapshot.ts'
+import type { ObstacleName } from '../messages/obstacles.ts'
+import type { Account } from './account.ts'
+import type { ActivePolicy } from './active-policy.ts'
+import { type Post, type Pull, postKey } from './snapshot.ts'
+import type { State } from './state.ts'
 
 const MAX_AGENTS = 10
 
@@ -89,7 +92,7 @@ export interface Leftover {
   kind: 'hold' | 'label' | 'changes' | 'finding' | 'round'
   key: string
   at: number
-  text: string
+  name: ObstacleName
   source: Account
   from: number
   url: string

@@ -5,9 +5,6 @@ import type { Command } from '../../text/command.ts'
 import type { Account } from './account.ts'
 import type { CiEvidence, RequiredCheck } from './checks.ts'
 
-export { type Account, GHOST } from './account.ts'
-export type { Check, RequiredCheck } from './checks.ts'
-
 export type Access = 'admin' | 'write' | 'read' | 'none'
 export type ReviewState = 'approved' | 'changes_requested' | 'commented' | 'dismissed'
 

@@ -1,16 +1,15 @@
 /** Disputes that more rounds will not settle. */
 
-import { short } from '../../text/words.ts'
 import type { GateContext } from '../context.ts'
 import { isClearance } from '../findings/open.ts'
 import type { Finding } from '../findings/raised.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
+import type { Reason } from '../messages/gates/index.ts'
+import type { Position } from '../messages/notices.ts'
 
-export interface Disagreement {
-  key: string
-  at: number
-  topic: string
-  summary: string
-  positions: string[]
+export interface Disagreement extends Obstacle {
+  reason: Reason
+  positions: Position[]
 }
 
 export function disagreements(c: GateContext): Disagreement[] {
@@ -26,7 +25,7 @@ function raisedAgain(c: GateContext): Disagreement[] {
     if (groups.has(key)) groups.get(key)?.push(finding)
     else groups.set(key, [finding])
   }
-  return [...groups.values()].flatMap((group) => {
+  return [...groups.values()].flatMap((group): Disagreement | [] => {
     const again = group.at(-1) as Finding
     const rebuttal = group
       .filter((first) => first.batch !== again.batch && first.at < again.at)
@@ -42,14 +41,16 @@ function raisedAgain(c: GateContext): Disagreement[] {
     )
     if (!rebuttal || fixed) return []
     const { by, path, head, title, record, at } = again
+    if (!path) return []
+    const rebutter = rebuttal.by.login
     return {
       key: `disagreement:${record.key}`,
       at,
-      topic: `${path}`,
-      summary: `${by.login} blocked ${path} again on ${short(head.sha)}, after ${rebuttal.by.login}'s rebuttal.`,
+      name: { code: 'disagreement-over-path', path },
+      reason: { code: 'blocked-again', by: by.login, path, sha: head.sha, rebutter },
       positions: [
-        `${by.login}: "${title}"`,
-        `${rebuttal.by.login}: ${rebuttal.text ? `"${rebuttal.text}"` : 'resolved the thread without a reply.'}`,
+        { code: 'raises', by: by.login, text: title },
+        { code: 'rebuts', by: rebutter, text: rebuttal.text },
       ],
     }
   })
@@ -62,17 +63,14 @@ function splitAgents({ approvals, objections, trust, heads }: GateContext): Disa
   return objections
     .map(({ signal }) => signal)
     .filter(({ by, head }) => trust.isAgent(by) && heads.covers(head.sha))
-    .map(({ by, head, at, record }) => {
-      const quote = (text?: string): string => (text ? `: "${text}"` : '.')
-      return {
-        key: `disagreement:${record?.key}`,
-        at: Math.max(at, approval.at),
-        topic: short(head.sha),
-        summary: `${approval.by.login} approved ${short(head.sha)}, and ${by.login} requested changes to it.`,
-        positions: [
-          `${approval.by.login} approves${quote(approval.record?.post.excerpt)}`,
-          `${by.login} requests changes${quote(record?.post.excerpt)}`,
-        ],
-      }
-    })
+    .map(({ by, head: { sha }, at, record }) => ({
+      key: `disagreement:${record?.key}`,
+      at: Math.max(at, approval.at),
+      name: { code: 'disagreement-over-head', sha },
+      reason: { code: 'agents-disagree', approver: approval.by.login, objector: by.login, sha },
+      positions: [
+        { code: 'approves', by: approval.by.login, text: approval.record?.post.excerpt ?? null },
+        { code: 'objects', by: by.login, text: record?.post.excerpt ?? null },
+      ],
+    }))
 }

@@ -1,13 +1,13 @@
 /** What a pull request that closed unmerged passes on to the next one with the same work. */
 
-import { short } from '../../text/words.ts'
 import type { GateContext } from '../context.ts'
 import { openFindings, unfixedHeads } from '../findings/open.ts'
-import { standingHolds } from '../gates/hold.ts'
-import { isBlocking, standingLabels } from '../gates/labels.ts'
-import { roundsOf } from '../gates/rounds.ts'
 import { GHOST, isGhost } from '../inputs/account.ts'
 import type { LeftBehind, Leftover } from '../inputs/facts.ts'
+import { isBlockingLabel } from '../inputs/labels.ts'
+import { standingHolds } from './holds.ts'
+import { standingLabels } from './labels.ts'
+import { roundsOf } from './rounds.ts'
 
 const MAX_LEFTOVERS = 100
 
@@ -25,9 +25,9 @@ export function leftBehind(c: GateContext): LeftBehind {
   // An outsider can open a pull request from a maintainer's branch, and make it too large to read.
   const unknown = overflow && (pull.fork || !c.trust.authorIsOutsider)
   if (all.length > MAX_LEFTOVERS || unknown) {
-    const text = 'obstacles that Clearhead could not read or list'
+    const name = { code: 'earlier-unknown' } as const
     const key = `earlier:${from}:more`
-    obstacles.push({ key, kind: 'hold', source: GHOST, at: closedAt, text, from, url })
+    obstacles.push({ key, kind: 'hold', source: GHOST, at: closedAt, name, from, url })
   }
   const added = c.commands.filter(({ command }) => command.name === 'round').map(({ key }) => key)
   const { lifted, addedRounds } = c.inherited
@@ -43,35 +43,38 @@ function ownLeftovers(c: GateContext): Omit<Leftover, 'from' | 'url'>[] {
   const applied = standingLabels(c).map((entry) => entry.applied)
   // A label can show before the timeline says who applied it.
   const unexplained = labels
-    .filter((label) => isBlocking(c, label) && !applied.some((event) => event.label === label))
+    .filter(
+      (label) =>
+        isBlockingLabel(c.policy, label) && !applied.some((event) => event.label === label),
+    )
     .map((label) => ({ label, by: GHOST, at: createdAt }))
   return [
-    ...standingHolds(c).map(({ key, at, text, holder = GHOST }) => {
-      return { kind: 'hold', key, at, text, source: holder } as const
+    ...standingHolds(c).map(({ key, at, name, holder = GHOST }) => {
+      return { kind: 'hold', key, at, name, source: holder } as const
     }),
     ...[...applied, ...unexplained].map(({ label, by, at }) => {
-      const text = `the label ${label}, which ${by.login} applied`
-      return { kind: 'label', key: `label:${label}:${at}`, at, text, source: by, label } as const
+      const name = { code: 'label', label, by: by.login } as const
+      return { kind: 'label', key: `label:${label}:${at}`, at, name, source: by, label } as const
     }),
     ...c.objections.map(({ signal: { by, at, record } }) => {
-      const text = `${by.login}'s request for changes`
-      return { kind: 'changes', key: `changes:${record?.key}`, at, text, source: by } as const
+      const name = { code: 'changes', by: by.login } as const
+      return { kind: 'changes', key: `changes:${record?.key}`, at, name, source: by } as const
     }),
     ...openFindings({ ...c, unpushed: true }, c.threads)
       .filter(({ counts, severe, by }) => counts && severe && !(planted && isGhost(by)))
       .map((finding) => {
         const { by: source, at, record, severity, title } = finding
-        const text = `${source.login}'s ${severity} finding "${title}"`
+        const name = { code: 'finding', by: source.login, severity, title } as const
         const onlyAt = open.has(record.key) ? undefined : unfixedHeads(finding, c.heads)
-        return { kind: 'finding', key: `finding:${record.key}`, at, text, source, onlyAt } as const
+        return { kind: 'finding', key: `finding:${record.key}`, at, name, source, onlyAt } as const
       }),
     ...roundsOf(c).own.map((sha) => {
-      const text = `the review round of ${short(sha)}`
+      const name = { code: 'round', sha } as const
       return {
         kind: 'round',
         key: `round:${sha}`,
         at: createdAt,
-        text,
+        name,
         source: GHOST,
         sha,
       } as const

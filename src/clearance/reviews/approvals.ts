@@ -1,13 +1,13 @@
 /** Approvals and requests for changes, as signals, and where each reviewer now stands. */
 
-import { short } from '../../text/words.ts'
-import type { Obstacle } from '../decision.ts'
 import { placeNamed, placePost, type Signal, saidSince } from '../heads/attribution.ts'
 import type { Heads } from '../heads/heads.ts'
-import { isApp } from '../inputs/account.ts'
+import type { Account } from '../inputs/account.ts'
+import { GHOST, isApp } from '../inputs/account.ts'
 import type { FactOf } from '../inputs/facts.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
 import { type PostRecord, untouched } from '../inputs/records.ts'
-import { type Account, GHOST, type Snapshot } from '../inputs/snapshot.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
 import type { Trust } from '../trust/trust.ts'
 
 interface Context {
@@ -71,7 +71,8 @@ export function reviewsOf(context: Context): Reviews {
   for (const signal of signals) {
     if (standing.has(signal)) signal.status = 'counted'
     else if (signal.status === 'counted') {
-      Object.assign(signal, { status: 'ignored', why: `${signal.why}, but that no longer stands` })
+      signal.status = 'ignored'
+      signal.why = { code: 'superseded', sha: signal.head.sha }
     }
   }
   return {
@@ -91,9 +92,9 @@ function keepObjection(
   const signal = objections.get(reviewerKey)?.signal
   if (!signal) return
   const key = `ordered:${signal.record?.key}`
-  const text = `${signal.by.login}'s request for changes, which it was told to withdraw`
+  const name = { code: 'changes-withdrawn-on-order', by: signal.by.login } as const
   if (released.has(key)) objections.delete(reviewerKey)
-  else objections.set(reviewerKey, { signal, obstacle: { key, at: signal.at, text } })
+  else objections.set(reviewerKey, { signal, obstacle: { key, at: signal.at, name } })
 }
 
 /** An owner's `approve` counts as one independent approval by a person. */
@@ -127,7 +128,7 @@ function signalOf(record: PostRecord, { snapshot, heads, trust }: Context): Sign
   if (given === 'changes_requested') {
     const placement = placePost(record, heads, post.at) ?? nowhere
     const signal: Signal = { ...base, ...placement, kind: 'changes-requested', form: 'review' }
-    return trust.mayRequestChanges(author, post.at) ? signal : ignored(signal, 'is not a reviewer')
+    return trust.mayRequestChanges(author, post.at) ? signal : ignored(signal, 'may-not-object')
   }
 
   // A review bot's clean answer is weighed with its other signals; anyone else's is a verdict block.
@@ -136,23 +137,24 @@ function signalOf(record: PostRecord, { snapshot, heads, trust }: Context): Sign
   if (reading.type === 'none' && reading.void) return null
   const placement = placePost(record, heads, ships ? saidSince(record) : post.at) ?? {
     ...nowhere,
-    why: 'a commit that GitHub no longer names',
+    why: { code: 'on-unknown-commit' } as const,
   }
   const form = given === 'approved' ? 'review' : 'comment'
   const signal: Signal = { ...base, ...placement, kind: 'approval', form }
-  if (!live) return ignored(signal, 'has no such approval on GitHub now')
-  if (post.state === 'dismissed') return ignored(signal, 'had that approval dismissed')
-  if (reading.sha && !untouched(post)) return ignored(signal, 'did not write the text as it stands')
+  if (!live) return ignored(signal, 'approval-gone')
+  if (post.state === 'dismissed') return ignored(signal, 'approval-dismissed')
+  if (reading.sha && !untouched(post)) return ignored(signal, 'approval-edited')
   const teller = trust.orderedApproval(author, post.at, placement.head.at)
-  if (teller) return { ...ignored(signal, `was told to by ${teller.login}`), ordered: true }
+  if (teller) {
+    const why = { code: 'ordered-approval', sha: signal.head.sha, by: teller.login } as const
+    return { ...signal, certain: false, status: 'ignored', why, ordered: true }
+  }
   signal.byPerson =
     form === 'review' && signal.status === 'counted' && trust.may('supply-person', author)
   const wrote =
     trust.wrote(author) || (isApp(author) && !trust.isAgent(author) && trust.onAuthorsSide(author))
   if (trust.isReviewer(author) && !wrote) return signal
-  const why = wrote
-    ? 'opened or pushed to this pull request'
-    : 'is not a reviewer with write access'
+  const why = wrote ? 'by-contributor' : 'not-a-reviewer'
   // It is no approval, but it does withdraw its author's own findings.
   return { ...ignored(signal, why), certain: signal.certain }
 }
@@ -161,9 +163,16 @@ function isReviewBot(account: Account, trust: Trust): boolean {
   return isApp(account) && trust.reviewerKey(account) !== String(account.id)
 }
 
-function ignored(signal: Signal, why: string): Signal {
-  const what = short(signal.head.sha)
-  return { ...signal, certain: false, status: 'ignored', why: `${what}, but ${why}` }
+type Discount =
+  | 'may-not-object'
+  | 'approval-gone'
+  | 'approval-dismissed'
+  | 'approval-edited'
+  | 'by-contributor'
+  | 'not-a-reviewer'
+
+function ignored(signal: Signal, code: Discount): Signal {
+  return { ...signal, certain: false, status: 'ignored', why: { code, sha: signal.head.sha } }
 }
 
 function dismissalOf({ post }: PostRecord, { events }: Snapshot) {
@@ -172,20 +181,23 @@ function dismissalOf({ post }: PostRecord, { events }: Snapshot) {
 
 function objectionOf(signal: Signal, { snapshot, trust, released }: Context): Objection | null {
   const { record, by: source } = signal
-  const name = `${source.login}'s request for changes`
   if (record?.post.state !== 'dismissed') {
     const key = `orphaned:${record?.key}`
     if (released.has(key)) return null
     const left = trust.hasLeft(source) && !trust.canWrite(source)
-    const text = `${name}, whose source no longer reviews here`
-    return { signal, obstacle: left ? { key, at: signal.at, text } : null }
+    const name = { code: 'changes-orphaned', by: source.login } as const
+    return { signal, obstacle: left ? { key, at: signal.at, name } : null }
   }
   const { by = null, at = signal.at } = dismissalOf(record, snapshot) ?? {}
   const key = `dismissed:${record.key}`
   if (released.has(key) || trust.lifts({ by, at, source })) return null
   return {
     signal,
-    obstacle: { key, at, text: `${name}, which ${by?.login ?? 'someone'} dismissed` },
+    obstacle: {
+      key,
+      at,
+      name: { code: 'changes-dismissed', by: source.login, dismisser: by?.login ?? null },
+    },
   }
 }
 

@@ -13,9 +13,11 @@ import {
   type Workload,
 } from '../heads/attribution.ts'
 import type { Heads } from '../heads/heads.ts'
+import type { Account } from '../inputs/account.ts'
 import type { Ledger } from '../inputs/facts.ts'
 import { type PostRecord, untouched, writtenAt } from '../inputs/records.ts'
-import type { Account, Post, Snapshot } from '../inputs/snapshot.ts'
+import type { Post, Snapshot } from '../inputs/snapshot.ts'
+import type { PlacementReason } from '../messages/placements.ts'
 import type { Trust } from '../trust/trust.ts'
 import { answersOutsider, requestsOf, unrefused } from './bot-requests.ts'
 import { hiddenNotice, isNotice, timesOfAnswers, without } from './bot-texts.ts'
@@ -192,7 +194,6 @@ function textSignal(
   const named = placePost(record, heads, since)
   const placed = named ?? placeByTime(at, heads)
 
-  const edited = `in a text that ${post.edited?.by.login} edited`
   if (reading.type === 'progress' || reading.type === 'unavailable') {
     return untouched(post) ? { ...base, ...placed, kind: reading.type } : null
   }
@@ -209,7 +210,9 @@ function textSignal(
   const signal: Signal = { ...base, ...placement, at: since, kind: 'clean' }
   const teller = tellerOf(post, placed.head.at, trust)
   if (untouched(post) && !teller) return signal
-  const why = teller ? `when ${teller.login} told it to approve` : edited
+  const why: PlacementReason = teller
+    ? { code: 'ordered-answer', by: teller.login }
+    : { code: 'edited-answer', by: (post.edited?.by ?? post.author).login }
   return { ...signal, certain: false, status: 'ignored', why }
 }
 

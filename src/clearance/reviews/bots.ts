@@ -1,7 +1,6 @@
 /** Where each review bot stands on the current head. Its latest signal wins. */
 import type { BotPolicy, Policy } from '../../policy/index.ts'
 import { BOT_NAMES, type BotName, REVIEWERS } from '../../reviewers/index.ts'
-import { when } from '../../text/words.ts'
 import { quietAt, type Signal } from '../heads/attribution.ts'
 import type { Post } from '../inputs/snapshot.ts'
 import { type BotContext, botSignals } from './bot-signals.ts'
@@ -38,8 +37,8 @@ export interface BotStanding {
   unrecognised: Post | null
   /** Until then, an answer that names no commit would be ambiguous. */
   quietAt: number
-  /** Of `unavailable`: why, and when asking again makes sense. */
-  outage: { reason: string; until: number } | null
+  /** Of `unavailable`: the bot's notice, or null after a timeout, and when asking again makes sense. */
+  outage: { notice: string | null; until: number } | null
 }
 
 export function botStandings(policy: Policy, context: BotContext): BotStanding[] {
@@ -83,7 +82,7 @@ function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotS
   const reading = latest?.record?.post.reading
   if (latest && reading?.type === 'unavailable') {
     const wait = reading.retryAfterSeconds ? reading.retryAfterSeconds * 1000 : load.timeout
-    const outage = { reason: reading.reason, until: latest.at + wait }
+    const outage = { notice: reading.reason, until: latest.at + wait }
     return { ...standing, state: 'unavailable', since: latest.at, outage }
   }
 
@@ -95,6 +94,6 @@ function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotS
   if (began.length === 0 || snapshot.pull.draft) return standing
   const deadline = standing.since + load.timeout
   if (now < deadline) return { ...standing, deadline }
-  const outage = { reason: `no answer by ${when(deadline)}`, until: deadline }
+  const outage = { notice: null, until: deadline }
   return { ...standing, state: 'unavailable', since: deadline, outage }
 }

@@ -1,28 +1,28 @@
 /** The heads and signals behind a decision, as the timeline shows them. */
 import { REVIEWERS } from '../../reviewers/index.ts'
 import { excerpt } from '../../text/quote.ts'
-import { iso, sentence, short } from '../../text/words.ts'
+import { iso } from '../../text/words.ts'
 import { LANE_LABEL } from '../change/lane.ts'
 import type { GateContext } from '../context.ts'
-import type { Evidence, EvidenceSignal, Gate, GateId, Obstacle } from '../decision.ts'
-import { isBlocking } from '../gates/labels.ts'
-import { roundsOf } from '../gates/rounds.ts'
-import { opinionOf } from '../gates/second-read.ts'
+import type { Evidence, EvidenceSignal, Gate } from '../decision.ts'
 import type { Signal } from '../heads/attribution.ts'
+import { originsOf } from '../inheritance/inherited.ts'
+import { isBlockingLabel } from '../inputs/labels.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
+import { sayObstacle } from '../messages/obstacles.ts'
+import { saySignal } from '../messages/placements.ts'
+import { roundsOf } from '../obstacles/rounds.ts'
+import { opinionOf } from '../reviews/model.ts'
 import { MAX_SHOWN, marksOf } from './marks.ts'
 
 /** Every signal and finding is judged; only so many are shown. */
 export const MAX_SIGNALS = 200
 const MAX_FINDINGS = 100
 
-export function evidenceOf(
-  c: GateContext,
-  gates: Gate[],
-  waived: GateId[],
-  obstacles: Obstacle[],
-): Evidence {
+export function evidenceOf(c: GateContext, gates: Gate[], obstacles: Obstacle[]): Evidence {
   const { blocked, allowed } = roundsOf(c)
   const command = c.override?.command
+  const waived = gates.flatMap(({ id, code }) => (code === 'waived' ? id : []))
   return {
     heads: c.heads.all.map(({ sha, base, at, source, by }) => ({
       sha,
@@ -43,7 +43,7 @@ export function evidenceOf(
       url: finding.record.post.url ?? null,
     })),
     open_threads: c.openThreads,
-    obstacles: obstacles.slice(0, MAX_SHOWN).map(({ text }) => excerpt(text, 500)),
+    obstacles: obstacles.slice(0, MAX_SHOWN).map(({ name }) => excerpt(sayObstacle(name), 500)),
     rounds: { used: blocked.length, allowed },
     second_read: opinionOf(c)?.opinion ?? null,
     override:
@@ -58,11 +58,7 @@ export function evidenceOf(
         ? { by: post.author.login, url: post.url ?? null }
         : [],
     ),
-    inherited_from: [
-      ...new Map(
-        c.inherited.standing.map(({ from, url }) => [from, { number: from, url }]),
-      ).values(),
-    ],
+    inherited_from: originsOf(c.inherited.standing),
     marks: marksOf(c.snapshot, gates, obstacles).map(({ mark }) => mark),
   }
 }
@@ -71,17 +67,11 @@ function shown(signal: Signal, { trust }: GateContext): EvidenceSignal {
   const { kind, form, by, at, head, status, record } = signal
   const bot = trust.bot(by)
   const who = bot ? REVIEWERS[bot].title : by.login
-  const why = kind === 'changes-requested' && status === 'counted' ? short(head.sha) : signal.why
-  const on = /^[0-9a-f]{7}/.test(why) ? `on ${why}` : why
-  const note = {
-    approval: `${who} approved ${why}`,
-    'changes-requested': `${who} requested changes ${on}`,
-    clean: `${who} ${form === 'reaction' ? 'gave 👍' : 'found nothing'} ${on}`,
-    findings: `${who} raised ${signal.nonBlocking ? 'only warnings' : 'findings'} ${on}`,
-    progress: `${who} was at work ${on}`,
-    unavailable: `${who} was unavailable ${on}`,
-    request: `${who} asked ${signal.reviewerKey} for a review ${on}`,
-  }[kind]
+  // A request for changes outlasts a push, so it is shown on its own head even when that is old.
+  const standing = kind === 'changes-requested' && status === 'counted'
+  const where = standing ? ({ code: 'on-head', sha: head.sha } as const) : signal.why
+  const about = { who, where, bot: signal.reviewerKey, reaction: form === 'reaction' }
+  const note = saySignal({ code: kind, ...about, nonBlocking: !!signal.nonBlocking })
   const url = record?.post.url ?? null
   return {
     kind,
@@ -90,7 +80,7 @@ function shown(signal: Signal, { trust }: GateContext): EvidenceSignal {
     at: iso(at),
     head: head.index,
     status,
-    note: sentence(note),
+    note,
     url,
   }
 }
@@ -101,7 +91,7 @@ function labelSignals(c: GateContext): EvidenceSignal[] {
   return c.snapshot.events.flatMap((event): EvidenceSignal[] => {
     if (!('label' in event) || c.trust.isUs(event.by)) return []
     const { kind, label, by, at } = event
-    const counted = isBlocking(c, label) || matter.includes(label.toLowerCase())
+    const counted = isBlockingLabel(c.policy, label) || matter.includes(label.toLowerCase())
     return [
       {
         kind,
@@ -110,7 +100,7 @@ function labelSignals(c: GateContext): EvidenceSignal[] {
         at: iso(at),
         head: c.heads.at(at).index,
         status: counted ? 'counted' : 'ignored',
-        note: `${by.login} ${kind === 'labeled' ? 'applied' : 'removed'} ${label}.`,
+        note: saySignal({ code: kind, who: by.login, label }),
         url: null,
       },
     ]

@@ -1,33 +1,39 @@
 /** A button acts only on what its page showed. Each thing that holds a pull request gets a short mark. */
+
 import { digest } from '../../util/digest.ts'
-import type { Gate, Obstacle } from '../decision.ts'
+import type { Gate } from '../decision.ts'
+import { gatesWhere } from '../gates/registry.ts'
 import { passes } from '../gates/support/result.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
+import type { Change } from '../messages/replies.ts'
 
 /** A page lists no more obstacles than this, so one mark stands for the rest. */
 export const MAX_SHOWN = 100
 
+const TRANSIENT = gatesWhere(({ transient }) => transient)
+
 export interface Mark {
   mark: string
-  text: string
+  /** What to tell someone whose page lacked this mark. */
+  change: Change
 }
 
 export function marksOf({ pull, events }: Snapshot, gates: Gate[], obstacles: Obstacle[]): Mark[] {
-  const mark = (subject: string, text: string): Mark => ({
-    mark: digest(subject).slice(0, 10),
-    text,
+  const mark = (subject: unknown, change: Change): Mark => ({
+    mark: digest(JSON.stringify(subject)).slice(0, 10),
+    change,
   })
   const reopenings = events.filter(({ kind }) => kind === 'reopened').length
   const rest = obstacles.slice(MAX_SHOWN).map(({ key }) => key)
   return [
-    mark(`${pull.state}:${reopenings}`, 'The pull request was closed or reopened.'),
-    ...obstacles.slice(0, MAX_SHOWN).map(({ key, text }) => mark(key, `Now standing: ${text}.`)),
-    ...(rest[0] ? [mark(rest.join(), 'More obstacles stand than a page lists.')] : []),
-    // These two wait and pass again by themselves, and no button waives them.
+    mark([pull.state, reopenings], { code: 'state' }),
+    ...obstacles.slice(0, MAX_SHOWN).map(({ key, name }) => mark(key, { code: 'obstacle', name })),
+    ...(rest[0] ? [mark(rest, { code: 'more-obstacles' })] : []),
     ...gates
-      .filter((gate) => !passes(gate) && gate.id !== 'settle' && gate.id !== 'mergeable')
-      .map(({ id, status, reason }) =>
-        mark(status === 'fail' ? id + reason : id, `${id}: ${reason}`),
+      .filter((gate) => !passes(gate) && !TRANSIENT.includes(gate.id))
+      .map(({ id, status, code, params, reason }) =>
+        mark(status === 'fail' ? [id, code, params] : id, { code: 'gate', id, reason }),
       ),
   ]
 }

@@ -3,9 +3,13 @@
 import type { Policy } from '../../policy/index.ts'
 import { iso } from '../../text/words.ts'
 import { digest } from '../../util/digest.ts'
-import { type Decision, GATE_IDS, type Status, verdictOf } from '../decision.ts'
-import { passes } from '../gates/support/result.ts'
+import { type Decision, type Status, verdictOf } from '../decision.ts'
+import { gatesWhere } from '../gates/registry.ts'
+import { off, passes, wait } from '../gates/support/result.ts'
 import type { Pull } from '../inputs/snapshot.ts'
+import { sayMerging } from '../messages/merging.ts'
+import { actorOf } from './actor.ts'
+import { gateOf } from './gate.ts'
 
 export function statusOf(decision: Decision, pull: Pull, policy: Policy, now: number): Status {
   const { number, title, url, author, base } = pull
@@ -17,19 +21,18 @@ export function statusOf(decision: Decision, pull: Pull, policy: Policy, now: nu
 /** What passed is no longer known to, so it waits. What failed is still the best advice. */
 export function stalled(status: Status, problem: string, now: number): Status {
   if (status.state === 'merged' || status.problem === problem) return status
-  const next = 'Wait: Clearhead keeps trying.'
+  const waiting = wait('machine', { code: 'stalled', problem })
   const gates = status.gates.map((gate) =>
-    passes(gate) || gate.next === next
-      ? { ...gate, status: 'wait' as const, reason: problem, next }
-      : gate,
+    passes(gate) || gate.code === 'stalled' ? gateOf(gate.id, waiting) : gate,
   )
   const state = status.state === 'cleared' ? 'waiting' : status.state
-  return stamped({ ...status, state, gates, next: problem, problem }, now)
+  const actor = actorOf(state, gates, 'machine')
+  return stamped({ ...status, state, gates, actor, next: problem, problem }, now)
 }
 
 /** Stands in for a pull request that Clearhead has heard of and never managed to read. */
 export function unread(number: number, sha: string, now: number): Status {
-  const reason = 'Clearhead has not read this pull request yet.'
+  const reason = { code: 'not-read' } as const
   return stamped(
     {
       number,
@@ -41,8 +44,9 @@ export function unread(number: number, sha: string, now: number): Status {
       state: 'waiting',
       lane: 'external',
       head: { sha, arrived_at: iso(now), source: 'first-sight' },
-      gates: GATE_IDS.map((id) => ({ id, status: 'off', reason, next: null })),
-      auto_merge: { eligible: false, reason },
+      gates: gatesWhere(({ present }) => !present).map((id) => gateOf(id, off(reason))),
+      auto_merge: { eligible: false, ...reason, reason: sayMerging(reason) },
+      actor: 'machine',
       next: null,
       evidence: {
         heads: [],

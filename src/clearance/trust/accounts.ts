@@ -8,7 +8,7 @@ import { commandKey, type Pull, type Snapshot } from '../inputs/snapshot.ts'
 
 type Seen = Pick<Snapshot, 'pull' | 'posts' | 'threads' | 'events' | 'description'>
 
-export interface Actor {
+export interface Participant {
   account: Account
   /** When it last did something here. */
   at: number
@@ -31,9 +31,9 @@ export function accountsToCheck(
   seen: Seen,
   facts: Fact[],
   { author = !authorCanPush(seen.pull, facts) }: { author?: boolean } = {},
-): Map<string, Actor> {
+): Map<string, Participant> {
   const { pull, posts, threads, events, description } = seen
-  const actors = new Map<string, Actor>()
+  const actors = new Map<string, Participant>()
   const add = (account: Account | null | undefined, at: number): void => {
     if (!account || isApp(account) || isGhost(account)) return
     const login = account.login.toLowerCase()

@@ -7,6 +7,7 @@ import { type Account, isApp, isGhost } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf } from '../inputs/facts.ts'
 import type { PostRecord } from '../inputs/records.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
+import type { Doubt } from '../messages/replies.ts'
 import { authorCanPush, pushersOf } from './accounts.ts'
 import { type Request, Requests } from './requests.ts'
 import { type Act, MAY, type Role } from './rules.ts'
@@ -209,12 +210,12 @@ export class Trust {
   }
 
   /** Why what this account does on GitHub may be an agent's doing, if it may. */
-  doubt(account: Account): string | null {
-    if (this.isAgent(account) || isApp(account)) return `${account.login} is an agent's identity`
-    if (this.#isShared(account)) return `agents use the login ${account.login} too`
-    if (!this.#policy.authority.allow_author && this.onAuthorsSide(account))
-      return `${account.login} is on the author's side`
-    return null
+  doubt(account: Account): Doubt | null {
+    if (this.isAgent(account) || isApp(account)) return 'agent'
+    if (this.#isShared(account)) return 'shared'
+    return !this.#policy.authority.allow_author && this.onAuthorsSide(account)
+      ? 'author-side'
+      : null
   }
 
   /** Whether an owner's command shows that a person looked. An agent may comment as the author. */

@@ -12,12 +12,17 @@ export async function run(io: Io, options: { repo?: string; json?: boolean }, fi
   // Inputs are kept only for a time. Any other receipt that cannot be replayed is a failure.
   const old = new Set(lines.filter(outlived).map(({ seq }) => seq))
   const replays = replayAll(lines)
-  const others = replays.filter(({ result }) => result !== 'same')
+  const older = replays.filter((one) => one.result === 'older-rules')
+  const changed = older.filter(({ agrees }) => !agrees).length
+  const others = replays.filter(({ result }) => result === 'different' || result === 'unreplayable')
   const problems = others.filter(({ result, seq }) => result === 'different' || !old.has(seq))
-  const [same, expired] = [replays.length - others.length, others.length - problems.length]
+  const [same, expired] = [
+    replays.length - others.length - changed,
+    others.length - problems.length,
+  ]
   const ok = problems.length === 0
 
-  if (options.json) printJson(io, { ok, same, expired, problems })
+  if (options.json) printJson(io, { ok, same, expired, older_rules: older, problems })
   else {
     const bare = !ok && lines.every((line) => !line.parts)
     printParagraphs(
@@ -27,6 +32,8 @@ export async function run(io: Io, options: { repo?: string; json?: boolean }, fi
         : problems.flatMap((problem) => describe(io, problem)),
       [
         `${same} of ${count(replays.length, 'decision')} came out the same.`,
+        older.length > 0 &&
+          `Older rules made ${older.length} of them, and today's would decide ${changed} of those differently. That is no sign of tampering.`,
         expired > 0 && `The inputs of ${expired} have expired.`,
       ],
     )
@@ -38,7 +45,7 @@ const outlived = ({ at }: { at: string }) => Date.parse(at) < Date.now() - RETEN
 
 function describe(io: Io, replay: Replay): string[] {
   const name = `Receipt ${replay.seq} (#${replay.number})`
-  if (replay.result === 'same') return []
+  if (replay.result === 'same' || replay.result === 'older-rules') return []
   if (replay.result === 'unreplayable')
     return [hang(io, `${name} cannot be replayed: `, replay.why)]
   const [was, now] = [partsOf(replay.was), partsOf(replay.now)]
@@ -54,7 +61,7 @@ function partsOf({ state, lane, head, gates, auto_merge }: Verdict): string[] {
     `state: ${state}`,
     `lane: ${lane}`,
     `head: ${head.sha} at ${head.arrived_at} (${head.source})`,
-    ...gates.map(({ id, status, reason, next }) => `${id}: ${status}. ${reason} ${next ?? ''}`),
-    `auto_merge: ${auto_merge.eligible}. ${auto_merge.reason}`,
+    ...gates.map(({ id, status, code }) => `${id}: ${status} (${code})`),
+    `auto_merge: ${auto_merge.eligible} (${auto_merge.code})`,
   ]
 }

@@ -1,7 +1,9 @@
 /** Where a decision made without a ledger may differ from a deployment's. */
 
 import { LANE_LABEL } from '../../clearance/change/lane.ts'
-import type { Decision, GateId } from '../../clearance/decision.ts'
+import type { Decision } from '../../clearance/decision.ts'
+import type { GateId } from '../../clearance/gates/registry.ts'
+import { gatesWhere } from '../../clearance/gates/registry.ts'
 import { isApp } from '../../clearance/inputs/account.ts'
 import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
 import type { Gathered } from '../../github/gather/gather.ts'
@@ -19,10 +21,10 @@ export interface Assumption {
 const REVIEW_GATES: GateId[] = ['approval', 'external-review', 'findings']
 const COMMAND_GATES: Record<string, GateId[]> = {
   hold: ['hold'],
-  approve: ['approval', 'external-review'],
+  approve: gatesWhere(({ takesApproval }) => takesApproval),
   release: ['labels', 'hold', 'findings', 'rounds'],
   round: ['rounds'],
-  override: ['body', 'ci', ...REVIEW_GATES, 'rounds'],
+  override: gatesWhere(({ override }) => override === 'waives' || override === 'ends-wait'),
 }
 
 const assume = (id: string, gates: GateId[], text: string): Assumption => ({ id, gates, text })

@@ -1,9 +1,9 @@
 import type { Access } from '../../clearance/inputs/snapshot.ts'
 import type { GitHub } from '../../github/client/client.ts'
 import { isRefusal, onRefusal } from '../../github/client/errors.ts'
+import type { Page } from '../../github/client/graphql.ts'
 import { Lookups } from '../../github/client/lookups.ts'
 import { Gatherer } from '../../github/gather/gather.ts'
-import type { Page } from '../../github/pull/query.ts'
 import type { Pull } from '../local/target.ts'
 
 const REVIEWERS = `query Reviewers($owner: String!, $repo: String!, $number: Int!, $after: String) {

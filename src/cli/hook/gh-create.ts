@@ -1,4 +1,5 @@
 import { bodyProblems } from '../../clearance/gates/body.ts'
+import { sayReason } from '../../clearance/messages/gates/index.ts'
 import { readPolicyFile } from '../../github/repo/policy-file.ts'
 import { connectGitHub, policyFrom } from '../local/github.ts'
 import { resolveRepo } from '../local/repo.ts'
@@ -32,7 +33,7 @@ export async function checkCreate(hook: Place, call: Call): Promise<void> {
   // The repair of a broken policy needs a pull request too, and the server holds all the others.
   if (problem) return
 
-  const problems = bodyProblems(policy, body ?? '')
+  const problems = bodyProblems(policy, body ?? '').map((problem) => sayReason(problem).reason)
   if (problems.length === 0) return
   const hint = body === undefined ? ' Pass the description with --body or --body-file.' : ''
   throw new Error(`The description breaks the policy. ${problems.join(' ')}${hint}`)

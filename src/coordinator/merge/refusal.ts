@@ -1,11 +1,10 @@
 /** GitHub turned down a merge or an update: say why, and try again more and more slowly. */
-import type { Notice } from '../../clearance/decision.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import type { GitHubError } from '../../github/client/errors.ts'
 import { sentence } from '../../text/words.ts'
 import { digest } from '../../util/digest.ts'
 import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
-import { postNotices, publish } from '../publish/publish.ts'
+import { type Announcement, postNotices, publish } from '../publish/publish.ts'
 import { record } from '../publish/record.ts'
 import { refusalDelay } from '../state/schedule.ts'
 
@@ -77,7 +76,7 @@ export async function refused(
   await record(pass, after, news ? [addReceipt(db, pass.key, now(), receipt)] : [])
   await publish(pass, after)
   // A rule is sometimes only slow to see our green check, so a person is called after the second try.
-  const notice: Notice = {
+  const notice: Announcement = {
     key: `refused:${subjectOfMerge(decided)}:${digest(reason)}`,
     lines: [
       reason,

@@ -1,5 +1,6 @@
 /** `merge.update_branch`: one pull request per base at a time, and reviews carried only over our own update. */
 
+import { awaitsApproval } from '../../clearance/gates/registry.ts'
 import { Heads } from '../../clearance/heads/heads.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import { dropClaim, takeClaim } from '../../db/claims.ts'
@@ -74,14 +75,7 @@ function stillNeedsTurn({ facts }: Pass, { decision, snapshot }: DecidedPull): b
     factsOf(facts, 'update').some(({ from }) => from === previous) &&
     !evidence.heads.at(-1)?.pushed_by &&
     !snapshot.pull.draft
-  const people = ['approval', 'external-review']
-  return (
-    undecided ||
-    !(
-      snapshot.pull.draft ||
-      gates.some(({ id, status }) => people.includes(id) && status === 'wait')
-    )
-  )
+  return undecided || !(snapshot.pull.draft || gates.some(awaitsApproval))
 }
 
 /** Settles, once, whether the head that followed our update is that update and nothing more. */

@@ -2,9 +2,9 @@
 
 import { decide } from '../../clearance/decide.ts'
 import type { Decision } from '../../clearance/decision.ts'
-import { isApp } from '../../clearance/inputs/account.ts'
+import { GHOST, isApp } from '../../clearance/inputs/account.ts'
 import { type Earlier, type Fact, factsOf } from '../../clearance/inputs/facts.ts'
-import { GHOST, type Snapshot } from '../../clearance/inputs/snapshot.ts'
+import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
 import { isKnownOutsider } from '../../clearance/trust/crowd.ts'
 import { commit, type PullKey, type Write } from '../../db/db.ts'
 import { type Neighbour, openWithHead } from '../../db/pulls.ts'

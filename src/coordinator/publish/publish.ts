@@ -1,11 +1,11 @@
 /** Shows a decision on GitHub: the check, the lane label and comments. Each is written only on change. */
 
 import { LANE_LABEL } from '../../clearance/change/lane.ts'
-import type { Notice } from '../../clearance/decision.ts'
-import { isOwnCheck } from '../../clearance/gates/ci.ts'
-import { isBlocking } from '../../clearance/gates/labels.ts'
+import type { Check } from '../../clearance/inputs/checks.ts'
+import { isOwnCheck } from '../../clearance/inputs/checks.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
-import type { Check } from '../../clearance/inputs/snapshot.ts'
+import { isBlockingLabel } from '../../clearance/inputs/labels.ts'
+import { sayNotice } from '../../clearance/messages/notices.ts'
 import { statusOf, unread } from '../../clearance/status/status.ts'
 import { isRefusal } from '../../github/client/errors.ts'
 import { allFinished } from '../../github/client/lookups.ts'
@@ -16,16 +16,26 @@ import type { DecidedPull, Pass } from '../pass/pass.ts'
 import type { Memory } from '../state/memory.ts'
 import { checkOf, commentOf, pageUrl } from './render.ts'
 
+/** A comment to post once under its key. Each line is plain text. */
+export interface Announcement {
+  key: string
+  lines: string[]
+}
+
 /** GitHub limits how fast an App may create content. */
 const COMMENTS_PER_PASS = 5
 
 export async function publish(pass: Pass, decided: DecidedPull): Promise<void> {
   if (decided.activePolicy.policy.mode === 'observe') return
   const open = decided.snapshot.pull.state === 'open'
+  const notices = decided.decision.plan.notices.map(({ key, reason }) => ({
+    key,
+    lines: sayNotice(reason),
+  }))
   await allFinished([
     open && publishCheck(pass, decided),
     open && publishLabel(pass, decided).catch(logRefusal(pass, 'label')),
-    postNotices(pass, decided, [...replies(pass), ...decided.decision.plan.notices]),
+    postNotices(pass, decided, [...replies(pass), ...notices]),
   ])
 }
 
@@ -113,10 +123,10 @@ async function publishLabel(
   if (wanted === !!present) return
   await (present ? pass.actions.removeLabel(present) : pass.actions.addLabel(LANE_LABEL))
   // The echo of our own write wakes nobody.
-  if (isBlocking(activePolicy, LANE_LABEL)) pass.lagging = true
+  if (isBlockingLabel(activePolicy.policy, LANE_LABEL)) pass.lagging = true
 }
 
-function replies({ facts }: Pass): Notice[] {
+function replies({ facts }: Pass): Announcement[] {
   return factsOf(facts, 'command')
     .filter(({ spoken }) => spoken)
     .map(({ key, reply }) => ({ key, lines: reply.split('\n') }))
@@ -125,7 +135,7 @@ function replies({ facts }: Pass): Notice[] {
 export async function postNotices(
   pass: Pass,
   { snapshot, activePolicy }: DecidedPull,
-  notices: Notice[],
+  notices: Announcement[],
 ): Promise<void> {
   if (activePolicy.policy.mode === 'observe') return
   const posted = new Set([

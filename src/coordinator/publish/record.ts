@@ -1,6 +1,7 @@
 /** Puts decisions on the record, and tells the pull requests that depend on them. */
 import { judgeMerge, lateFindings } from '../../clearance/after-merge.ts'
 import { contextOf } from '../../clearance/context.ts'
+import { RULES_VERSION } from '../../clearance/decide.ts'
 import { type Status, verdictOf } from '../../clearance/decision.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import { leftBehind } from '../../clearance/obstacles/left-behind.ts'
@@ -32,7 +33,7 @@ export function basisOf(
 ): { basis: Basis; writes: Write[] } {
   const { refs, blobs } = pack(inputs)
   const writes = addBlobs(pass.services.db, pass.key.repoId, blobs, inputs.now)
-  return { basis: { decision: verdictOf(decision), inputs: refs }, writes }
+  return { basis: { rules: RULES_VERSION, decision: verdictOf(decision), inputs: refs }, writes }
 }
 
 /** Writes only what changed. `also` goes into the same transaction. */

@@ -1,5 +1,6 @@
 /** A decision as a check run and as comments. Nothing here depends on the time. */
-import type { Gate, State, Status } from '../../clearance/decision.ts'
+import type { Gate, Status } from '../../clearance/decision.ts'
+import type { State } from '../../clearance/inputs/state.ts'
 import type { CheckContent } from '../../github/write/actions.ts'
 import { inert } from '../../text/quote.ts'
 import { short } from '../../text/words.ts'

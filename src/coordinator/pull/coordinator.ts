@@ -9,10 +9,10 @@
  * - `alarm` ends by setting the next alarm, whatever happened.
  */
 
-import { earliest } from '../../clearance/gates/support/result.ts'
 import type { Fact } from '../../clearance/inputs/facts.ts'
 import type { Services } from '../../services/services.ts'
 import type { Report, Wake } from '../../services/wake.ts'
+import { earliest } from '../../util/time.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
 import { runPass } from '../steps/run-pass.ts'
 import { checkDelay } from './check-events.ts'

@@ -1,5 +1,6 @@
 /** What the object keeps in its own storage between passes. New fields must be optional. */
-import type { Plan } from '../../clearance/decision.ts'
+
+import type { Plan } from '../../clearance/gates/support/plan.ts'
 import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
 import type { Crowd } from '../../clearance/trust/crowd.ts'
 import type { Address } from '../../db/repos.ts'

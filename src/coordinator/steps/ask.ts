@@ -1,6 +1,6 @@
 /** Asking review bots and the model. Each question is on the record before it is put, which bounds retries. */
 
-import { isOwnCheck } from '../../clearance/gates/ci.ts'
+import { isOwnCheck } from '../../clearance/inputs/checks.ts'
 import { type Fact, factsOf } from '../../clearance/inputs/facts.ts'
 import { GitHub } from '../../github/client/client.ts'
 import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'

@@ -1,10 +1,10 @@
 /** What a finished pass leaves in memory: what it saw, and when to look or poll again. */
 
-import { earliest } from '../../clearance/gates/support/result.ts'
 import { suiteKey } from '../../clearance/inputs/checks.ts'
 import { usesReactions } from '../../github/gather/gather.ts'
 import type { Policy } from '../../policy/index.ts'
 import { BOT_NAMES, REVIEWERS } from '../../reviewers/index.ts'
+import { earliest } from '../../util/time.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { digestOfReactions } from '../pull/poll.ts'
 import { heartbeatDelay, lagDelay, pollDelay } from '../state/schedule.ts'

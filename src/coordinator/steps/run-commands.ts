@@ -1,11 +1,13 @@
 /** Carries out commands. A command's effect, its fact and its receipt are one transaction. */
 
+import { rulesWouldMerge } from '../../clearance/commands/calibration.ts'
 import { type PendingCommand, pendingCommands } from '../../clearance/commands/pending.ts'
 import { type Ruling, rule } from '../../clearance/commands/rulings.ts'
 import { contextOf } from '../../clearance/context.ts'
 import type { Decision } from '../../clearance/decision.ts'
-import { passes } from '../../clearance/gates/support/result.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
+import type { Reply } from '../../clearance/messages/replies.ts'
+import { sayReply } from '../../clearance/messages/replies.ts'
 import { addGrant, addJudgement, type Grant, spendRound } from '../../db/authority.ts'
 import type { Write } from '../../db/db.ts'
 import { markDue } from '../../db/pulls.ts'
@@ -14,7 +16,7 @@ import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/error
 import { readCollaborator } from '../../github/repo/rules.ts'
 import { wakeDue } from '../../services/fan-out.ts'
 import { inert } from '../../text/quote.ts'
-import { when } from '../../text/words.ts'
+import { iso } from '../../text/words.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 
 /** Each costs a few D1 queries, of which one invocation has 50. */
@@ -22,7 +24,7 @@ const COMMANDS_PER_PASS = 8
 
 interface Effect {
   accepted: boolean
-  reply: string
+  replies: Reply[]
   writes?: Write[]
   grantor?: string
 }
@@ -74,7 +76,7 @@ async function note(
     accepted && 'reason' in command && command.reason ? `\nReason: ${command.reason}` : ''
   const what =
     command.name === 'invalid' ? '' : ` ${command.name}${via === 'page' ? ', from the page' : ''}`
-  const reply = `${accepted ? 'Done' : 'Refused'}${what && `:${what}`} (${by.login}). ${effect.reply}${reason}`
+  const reply = `${accepted ? 'Done' : 'Refused'}${what && `:${what}`} (${by.login}). ${effect.replies.map(sayReply).join(' ')}${reason}`
   const lifted = ruling.ruling === 'accepted' ? ruling.lifted : undefined
 
   pass.note({
@@ -128,24 +130,25 @@ async function effectOf(
   const { repoId } = pass.key
   const { command, by, at } = pending
   const key = `${pending.key}:${pass.key.number}`
-  if (ruling === 'refused') return { accepted: false, reply }
+  if (ruling === 'refused') return { accepted: false, replies: [reply] }
   if (ruling === 'needs-grant') {
     const { spent, grant } = await spendRound(db, repoId, { key, delegateId: by.id, at }, now())
     if (!spent || !grant)
       return {
         accepted: false,
-        reply: grant ? whyNot(grant, at, now()) : `${reply} ${by.login} has no grant.`,
+        replies: grant ? [whyNot(grant, at, now())] : [reply, { code: 'no-grant', by: by.login }],
       }
     const left = grant.rounds - grant.spent
-    const added = `One more review round, under ${grant.grantor}'s grant (${left} left). A new head still needs its own review.`
-    return { accepted: true, reply: added, grantor: grant.grantor }
+    const added: Reply = { code: 'round-from-grant', grantor: grant.grantor, left }
+    return { accepted: true, replies: [added], grantor: grant.grantor }
   }
 
   switch (command.name) {
     case 'delegate':
     case 'revoke': {
       const user = (await readCollaborator(pass.github, pass.name, command.login))?.user
-      if (!user) return { accepted: false, reply: `GitHub has no account named ${command.login}.` }
+      if (!user)
+        return { accepted: false, replies: [{ code: 'no-such-account', login: command.login }] }
       const { rounds, hours } = command.name === 'delegate' ? command : { rounds: 0, hours: 0 }
       const grant = {
         repoId,
@@ -158,25 +161,27 @@ async function effectOf(
       }
       return {
         accepted: true,
-        reply,
+        replies: [reply],
         writes: [addGrant(db, { ...grant, expiresAt: at + hours * 3_600_000 })],
       }
     }
     case 'judge':
-      return { accepted: true, reply, writes: judgement(pass, decided, pending, command.call) }
+      return {
+        accepted: true,
+        replies: [reply],
+        writes: judgement(pass, decided, pending, command.call),
+      }
     case 'revert':
       return revert(pass, decided, pending, command.reason)
     default:
-      return { accepted: true, reply }
+      return { accepted: true, replies: [reply] }
   }
 }
 
-function whyNot({ grantor, rounds, at, expiresAt }: Grant, askedAt: number, now: number): string {
-  if (rounds === 0) return `${grantor} revoked the grant.`
-  if (expiresAt <= now) return `${grantor}'s grant expired at ${when(expiresAt)}.`
-  return at > askedAt
-    ? `${grantor}'s grant came after this command.`
-    : `${grantor}'s grant is spent.`
+function whyNot({ grantor, rounds, at, expiresAt }: Grant, askedAt: number, now: number): Reply {
+  if (rounds === 0) return { code: 'grant-revoked', grantor }
+  if (expiresAt <= now) return { code: 'grant-expired', grantor, at: iso(expiresAt) }
+  return { code: at > askedAt ? 'grant-came-later' : 'grant-spent', grantor }
 }
 
 function judgement(
@@ -193,14 +198,7 @@ function judgement(
   const stored = storedPull.row?.status
   const { gates, evidence }: Pick<Decision, 'gates' | 'evidence'> =
     stored?.state === 'merged' ? stored : decided.decision
-  // A gate that an override waived reads as passing, but the rules did hold it.
-  const waived = evidence.override?.waived.some((id) => id !== 'second-read')
-  const rulesMerge =
-    !waived &&
-    gates.every(
-      (gate) =>
-        passes(gate) || ['second-read', 'settle', 'ready', 'mergeable', 'hold'].includes(gate.id),
-    )
+  const rulesMerge = rulesWouldMerge({ gates, evidence })
   const model = evidence.second_read
   const modelMerge =
     model && model.verdict === 'merge' && model.confidence >= policy.second_read.min_confidence
@@ -224,9 +222,9 @@ async function revert(
 ): Promise<Effect> {
   const notice = `revert:${pending.key}`
   const writes = judgement(pass, decided, pending, 'revert')
-  const unsure = {
+  const unsure: Effect = {
     accepted: false,
-    reply: 'GitHub did not confirm the revert. Check whether it opened before asking again.',
+    replies: [{ code: 'revert-unconfirmed' }],
     writes,
   }
   if (factsOf(pass.facts, 'notice').some((fact) => fact.notice === notice)) return unsure
@@ -238,13 +236,13 @@ async function revert(
     const number = await pass.actions.revert(decided.live.nodeId, body)
     return {
       accepted: true,
-      reply: `Opened #${number}. This counts against the decision to merge.`,
+      replies: [{ code: 'reverted', number }],
       writes,
     }
   } catch (error) {
     if (!(error instanceof GitHubError)) throw error
     return isRefusal(error)
-      ? { ...unsure, reply: `GitHub refused the revert: ${error.apiMessage}` }
+      ? { ...unsure, replies: [{ code: 'revert-refused', message: error.apiMessage }] }
       : unsure
   }
 }

@@ -1,6 +1,6 @@
 /** Looks up people's access, at a cost that a crowd of outsiders cannot drive up. */
 import type { Access } from '../../clearance/inputs/snapshot.ts'
-import type { Actor } from '../../clearance/trust/accounts.ts'
+import type { Participant } from '../../clearance/trust/accounts.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal } from '../client/errors.ts'
 import { allFinished, DAY, type Lookups } from '../client/lookups.ts'
@@ -36,7 +36,7 @@ export class AccessReader {
     this.#one = one
   }
 
-  async of(actors: Map<string, Pick<Actor, 'at'>>): Promise<Record<string, Access>> {
+  async of(actors: Map<string, Pick<Participant, 'at'>>): Promise<Record<string, Access>> {
     const logins = [...actors.keys()]
     if (logins.length >= CROWD) this.writers = await this.#readWriters()
     const { writers } = this

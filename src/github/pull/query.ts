@@ -3,8 +3,6 @@ import { POLICY_PATHS } from '../../policy/index.ts'
 import { checkFields, type RawCi } from '../ci/checks.ts'
 import { type Oid, PAGE, type Page, type RawActor, WHO, WHO_FRAGMENT } from '../client/graphql.ts'
 
-export type { Page, RawActor }
-
 export const LISTS = ['reviews', 'comments', 'reviewThreads', 'timelineItems', 'checks'] as const
 export type ListName = (typeof LISTS)[number]
 

@@ -5,13 +5,13 @@ import { digest } from '../../util/digest.ts'
 import { HIDDEN_CI_FIELDS, parseCi } from '../ci/checks.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { Moved } from '../client/errors.ts'
+import type { Page } from '../client/graphql.ts'
 import { type PolicyFile, policyFileOf } from '../repo/policy-file.ts'
 import { LONG, LongList, OPEN_LISTS, readHiddenComments, type Sieve } from './long-lists.ts'
 import { addPage, editOf, type Lists, parsePull } from './parse.ts'
 import {
   LISTS,
   type ListName,
-  type Page,
   QUERY,
   type RawAnswer,
   type RawPull,

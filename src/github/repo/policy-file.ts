@@ -1,5 +1,6 @@
 /** Finds the policy that governs a repository, following `extends`. */
-import type { ActivePolicy } from '../../clearance/decision.ts'
+
+import type { ActivePolicy } from '../../clearance/inputs/active-policy.ts'
 import {
   DEFAULT_POLICY,
   POLICY_PATHS,

@@ -1,5 +1,7 @@
 /** What GitHub's own settings say: required checks, access and teams. */
-import type { Access, RequiredCheck } from '../../clearance/inputs/snapshot.ts'
+
+import type { RequiredCheck } from '../../clearance/inputs/checks.ts'
+import type { Access } from '../../clearance/inputs/snapshot.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal, onRefusal } from '../client/errors.ts'
 import { allFinished } from '../client/lookups.ts'

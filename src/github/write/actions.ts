@@ -1,5 +1,6 @@
 /** Everything that Clearhead writes to a pull request. */
-import { CHECK_NAME } from '../../clearance/gates/ci.ts'
+
+import { CHECK_NAME } from '../../clearance/inputs/checks.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
 

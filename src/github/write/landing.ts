@@ -1,6 +1,6 @@
 /** What lands on a base branch: whether a merge did, and what a queued one would bring along. */
 import type { GitHub, RepoName } from '../client/client.ts'
-import type { Page } from '../pull/query.ts'
+import type { Page } from '../client/graphql.ts'
 
 interface Compared {
   total_commits: number

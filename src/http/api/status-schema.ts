@@ -1,6 +1,9 @@
 /** `Status` for the OpenAPI description. The compiler holds the two together. */
 import { z } from '@hono/zod-openapi'
-import { GATE_IDS, STATES, type Status } from '../../clearance/decision.ts'
+import type { Status } from '../../clearance/decision.ts'
+import { GATE_IDS } from '../../clearance/gates/registry.ts'
+import { ACTORS } from '../../clearance/gates/support/result.ts'
+import { STATES } from '../../clearance/inputs/state.ts'
 
 export const time = z.iso.datetime()
 export const gateId = z.enum(GATE_IDS)
@@ -9,11 +12,21 @@ export const state = z.enum(STATES)
 export const lane = z.enum(['internal', 'external'])
 export const severity = z.enum(['critical', 'major', 'minor', 'nit'])
 
+export const actor = z.enum(ACTORS)
+
 const text = z.string()
 const source = z.enum(['activity', 'webhook', 'first-sight'])
 
 export const gate = z
-  .object({ id: gateId, status: gateStatus, reason: text, next: text.nullable() })
+  .object({
+    id: gateId,
+    status: gateStatus,
+    code: text.describe('A stable name for the reason.'),
+    params: z.record(text, z.unknown()).optional().describe("The values in the reason's sentence."),
+    actor: actor.nullable().describe('Who can move it. Null when it passes.'),
+    reason: text,
+    next: text.nullable(),
+  })
   .openapi('Gate')
 
 const signal = z.object({
@@ -77,7 +90,8 @@ export const status = z
     lane,
     head: z.object({ sha: text, arrived_at: time, source }),
     gates: z.array(gate),
-    auto_merge: z.object({ eligible: z.boolean(), reason: text }),
+    auto_merge: z.object({ eligible: z.boolean(), code: text, reason: text }),
+    actor: actor.nullable().describe('Who can move it now. Null once it has merged or closed.'),
     next: text.nullable().describe('The one thing to do next.'),
     evidence,
     problem: text.nullable().describe('Why Clearhead cannot do its work right now.'),

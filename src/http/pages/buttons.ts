@@ -1,7 +1,7 @@
 /** The commands as buttons: which to offer, and what a press does. */
 import { and, eq } from 'drizzle-orm'
-import { WAIVABLE } from '../../clearance/decide.ts'
-import type { Gate, GateId, Status } from '../../clearance/decision.ts'
+import type { Status } from '../../clearance/decision.ts'
+import { awaitsApproval, isWaivable, refusesOverride } from '../../clearance/gates/registry.ts'
 import { MAX_SHOWN } from '../../clearance/status/marks.ts'
 import type { Db, PullKey } from '../../db/db.ts'
 import { OPEN } from '../../db/pulls.ts'
@@ -27,29 +27,15 @@ export interface Reply {
   text: string
 }
 
-const APPROVABLE: GateId[] = ['approval', 'external-review']
-
-export function waivable({ gates }: Status): Gate[] {
-  return gates.filter(
-    ({ id, status }) =>
-      ((status === 'wait' || status === 'fail') && WAIVABLE.includes(id)) ||
-      (status === 'wait' && id === 'findings'),
-  )
-}
-
 export function buttonsFor(status: Status, who: Standing, anyGrant: boolean): Button[] {
   const { state, mode, gates, evidence } = status
   const open = OPEN.includes(state)
   const failing = gates.filter((gate) => gate.status === 'fail')
-  const firm = failing.some(({ id }) => id === 'hold' || id === 'labels' || id === 'findings')
   const offered: Record<Button, boolean> = {
     release: open && who.owner && evidence.obstacles.length > 0,
     round: open && (who.owner || who.delegate) && evidence.rounds.used >= evidence.rounds.allowed,
-    approve:
-      open &&
-      who.owner &&
-      gates.some(({ id, status }) => APPROVABLE.includes(id) && status === 'wait'),
-    override: open && who.owner && !firm && waivable(status).length > 0,
+    approve: open && who.owner && gates.some(awaitsApproval),
+    override: open && who.owner && !gates.some(refusesOverride) && gates.some(isWaivable),
     hold: open && who.writes && !failing.some(({ id }) => id === 'hold'),
     revert: state === 'merged' && who.owner && mode !== 'observe',
     judge: who.owner,

@@ -1,6 +1,6 @@
 /** The open pull requests of many repositories, cut down in D1 to what a list shows. */
 import { and, asc, desc, eq, inArray, isNotNull, sql } from 'drizzle-orm'
-import type { State } from '../../clearance/decision.ts'
+import type { State } from '../../clearance/inputs/state.ts'
 import type { Db } from '../../db/db.ts'
 import { OPEN } from '../../db/pulls.ts'
 import { pulls, repos } from '../../db/schema.ts'

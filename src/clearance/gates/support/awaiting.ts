@@ -1,79 +1,103 @@
 /** What to say and do while a gate waits for a review bot. */
+
 import { REVIEWERS } from '../../../reviewers/index.ts'
-import { sentence, short, when } from '../../../text/words.ts'
+import { iso } from '../../../text/words.ts'
+import { earliest } from '../../../util/time.ts'
 import type { GateContext } from '../../context.ts'
 import { factsOf } from '../../inputs/facts.ts'
+import type { AwaitedBot, BotAdvice, BotState } from '../../messages/bots.ts'
 import type { BotStanding } from '../../reviews/bots.ts'
-import { earliest, type GateResult, wait } from './result.ts'
+import type { Notice, Plan } from './plan.ts'
+import type { Actor } from './result.ts'
 
 const MAX_ASKS = 2
 
-export function awaiting(c: GateContext, bot: BotStanding, ciPassed: boolean): GateResult {
-  const asking = askingFor(c, bot, ciPassed)
-  const escalates =
-    bot.state === 'unavailable' && bot.policy.on_unavailable === 'escalate' && !asking.now
+export interface BotWait extends Pick<Plan, 'ask' | 'nextPassAt' | 'pollSince'> {
+  awaited: AwaitedBot
+  advice: BotAdvice
+  actor: Actor
+  escalates: boolean
+  /** The comment that tells an owner, if it comes to that. */
+  notice: Notice
+}
+
+/** Who is to follow each piece of advice. */
+const ADVICE_FOR: Record<BotAdvice['code'], Actor> = {
+  wait: 'machine',
+  'wait-or-ask': 'machine',
+  'wait-for-ci': 'machine',
+  'wait-for-retry': 'machine',
+  'ask-later': 'machine',
+  ask: 'author',
+  'fix-or-answer': 'author',
+  'no-token': 'author',
+  'request-refused': 'author',
+}
+
+export function awaiting(c: GateContext, bot: BotStanding, ciPassed: boolean): BotWait {
+  const { advice, now, at } = askingFor(c, bot, ciPassed)
+  const escalates = bot.state === 'unavailable' && bot.policy.on_unavailable === 'escalate' && !now
   const polled = REVIEWERS[bot.name].reacts && !c.snapshot.pull.draft && bot.state !== 'findings'
+  const state = stateOf(bot, c.heads.current.sha)
   return {
-    ...wait(describe(c, bot) + unrecognised(bot), asking.next),
+    awaited: {
+      state,
+      ...(bot.unrecognised && { unrecognised: { url: bot.unrecognised.url ?? null } }),
+    },
+    advice,
+    actor: escalates ? 'owner' : ADVICE_FOR[advice.code],
     escalates,
-    ask: asking.now ? [bot.name] : [],
-    nextPassAt: earliest([bot.deadline, bot.emptyAt, asking.at]),
+    notice: {
+      key: `unavailable:${bot.name}:${c.heads.current.sha}`,
+      reason: { code: 'outage', state },
+    },
+    ask: now ? [bot.name] : [],
+    nextPassAt: earliest([bot.deadline, bot.emptyAt, at]),
     pollSince: polled ? bot.since : null,
   }
 }
 
-/** The comment that tells an owner. */
-export function outageNotice(c: GateContext, bot: BotStanding, outcome: GateResult): GateResult {
-  const key = `unavailable:${bot.name}:${c.heads.current.sha}`
-  const fallback = `An approval from a reviewer outside the author's side ends this, and so does a later answer from ${bot.title}.`
-  return { ...outcome, notices: [{ key, lines: [describe(c, bot), fallback] }] }
-}
-
-function unrecognised({ title, unrecognised: post }: BotStanding): string {
-  if (!post) return ''
-  return ` ${title} posted something that Clearhead does not recognise${post.url ? `: ${post.url}` : '.'}`
-}
-
-function describe(
-  { heads }: GateContext,
-  { title, state, signal, signals, outage }: BotStanding,
-): string {
-  const head = short(heads.current.sha)
-  const answer = (form?: string): string => (form === 'reaction' ? '👍' : 'clean answer')
-  if (outage) return sentence(`${title} is unavailable for ${head}: ${outage.reason}`)
-  if (state === 'reviewing') return `${title} is reviewing ${head}.`
-  if (state === 'requested') return `${title} was asked to review ${head}, and has not answered.`
-  if (state === 'empty')
-    return `${title}'s review of ${head} announced findings, but GitHub shows none.`
-  if (state === 'findings') return `${title} raised findings on ${head}.`
-  if (state === 'ambiguous') {
-    return `${title}'s ${answer(signal?.form)} is ambiguous: it names no commit, and came ${signal?.why}.`
+/** What several waits ask of the coordinator together. */
+export function planOfWaits(waits: BotWait[]): Pick<Plan, 'ask' | 'nextPassAt' | 'pollSince'> {
+  return {
+    ask: waits.flatMap(({ ask }) => ask),
+    nextPassAt: earliest(waits.map(({ nextPassAt }) => nextPassAt)),
+    pollSince: earliest(waits.map(({ pollSince }) => pollSince)),
   }
-  const old = signals.findLast((other) => other.kind === 'clean')
-  if (!old) return `${title} has not reviewed ${head}.`
-  const link = /^[0-9a-f]{7}/.test(old.why) ? 'is for' : 'came'
-  return `${title}'s ${answer(old.form)} ${link} ${old.why}.`
+}
+
+function stateOf(
+  { title: bot, state, signal, signals, outage }: BotStanding,
+  head: string,
+): BotState {
+  if (outage) {
+    const { notice, until } = outage
+    return notice === null
+      ? { code: 'timed-out', bot, head, at: iso(until) }
+      : { code: 'unavailable', bot, head, notice }
+  }
+  if (state === 'reviewing' || state === 'requested' || state === 'empty' || state === 'findings')
+    return { code: state, bot, head }
+  const answer = state === 'ambiguous' ? signal : signals.findLast(({ kind }) => kind === 'clean')
+  if (!answer) return { code: 'silent', bot, head }
+  const code = state === 'ambiguous' ? 'ambiguous' : 'stale'
+  return { code, bot, reaction: answer.form === 'reaction', where: answer.why }
 }
 
 interface Asking {
+  advice: BotAdvice
   /** Clearhead asks in this pass. */
-  now: boolean
-  /** When it will, or when the advice changes. */
-  at: number | null
-  next: string
+  now?: true
+  /** When it will ask, or when the advice changes. */
+  at?: number
 }
 
-function askingFor(c: GateContext, bot: BotStanding, ciPassed: boolean): Asking {
-  const { title, state, policy, name } = bot
-  const later = (next: string, at: number | null = null): Asking => ({ now: false, at, next })
-  if (state === 'reviewing' || state === 'requested') return later(`Wait for ${title}`)
-
-  const how = REVIEWERS[name].request
-  const byHand =
-    'comment' in how ? `comment "${how.comment}"` : `request a review from ${how.reviewer}`
-  const ask = `Ask ${title} for a review: ${byHand}`
-  if (state === 'findings') return later(`Push a fix, or answer the findings and ${byHand}`)
-  const due = bot.outage?.until ?? (state === 'ambiguous' ? bot.quietAt : 0)
+function askingFor(c: GateContext, standing: BotStanding, ciPassed: boolean): Asking {
+  const { title: bot, state, policy, name } = standing
+  const byHand = { bot, request: REVIEWERS[name].request }
+  if (state === 'reviewing' || state === 'requested') return { advice: { code: 'wait', bot } }
+  if (state === 'findings') return { advice: { code: 'fix-or-answer', ...byHand } }
+  const due = standing.outage?.until ?? (state === 'ambiguous' ? standing.quietAt : 0)
   const early = c.now < due
 
   const mine = (fact: { bot: string; sha: string }): boolean =>
@@ -81,21 +105,22 @@ function askingFor(c: GateContext, bot: BotStanding, ciPassed: boolean): Asking 
   const asks = factsOf(c.ledger.facts, 'ask').filter(mine)
   const refusal = factsOf(c.ledger.facts, 'ask-refusal').findLast(mine)
   const automatic = policy.request && c.policy.mode !== 'observe' && !c.snapshot.pull.draft
-  if (automatic && !c.ledger.settings.reviewRequests) {
-    return later(`REVIEW_REQUEST_TOKEN is not set, so Clearhead cannot ask ${title}: ${byHand}`)
-  }
+  if (automatic && !c.ledger.settings.reviewRequests)
+    return { advice: { code: 'no-token', ...byHand } }
   if (automatic && refusal)
-    return later(`GitHub refused Clearhead's request (${refusal.message}): ${byHand}`)
+    return { advice: { code: 'request-refused', ...byHand, message: refusal.message } }
   if (automatic && asks.length < MAX_ASKS) {
-    if (early) return later(`Wait until ${when(due)}, when Clearhead asks ${title} again`, due)
-    if (!ciPassed) return later(`Wait for CI to pass, when Clearhead asks ${title}`)
+    if (early) return { advice: { code: 'wait-for-retry', bot, at: iso(due) }, at: due }
+    if (!ciPassed) return { advice: { code: 'wait-for-ci', bot } }
     // A request dated in the second of a push may be for either head, and so would its answer be.
     const distinct = c.heads.current.at + 1000
-    if (c.now < distinct) return later(`Wait for ${title}`, distinct)
-    return { now: true, at: null, next: `Wait for ${title}` }
+    return {
+      advice: { code: 'wait', bot },
+      ...(c.now < distinct ? { at: distinct } : { now: true }),
+    }
   }
-  if (early) return later(`After ${when(due)}, ${byHand}`, due)
-  return later(
-    state === 'silent' && bot.deadline ? `Wait for ${title} (to ask it, ${byHand})` : ask,
-  )
+  if (early) return { advice: { code: 'ask-later', ...byHand, at: iso(due) }, at: due }
+  return {
+    advice: { code: state === 'silent' && standing.deadline ? 'wait-or-ask' : 'ask', ...byHand },
+  }
 }

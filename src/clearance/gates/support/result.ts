@@ -1,32 +1,49 @@
-import type { Gate, Plan } from '../../decision.ts'
+/** What a gate answers. */
 
-/** A gate's answer, with whatever it asks of the coordinator. */
-export interface GateResult extends Omit<Gate, 'id'>, Partial<Plan> {
+import type { Reason } from '../../messages/gates/index.ts'
+import type { Plan } from './plan.ts'
+
+/** `machine` is CI, a bot or the clock. */
+export const ACTORS = ['author', 'reviewer', 'owner', 'machine'] as const
+export type Actor = (typeof ACTORS)[number]
+export type GateStatus = 'pass' | 'wait' | 'fail' | 'off'
+
+/** A gate's status and reason, with whatever it asks of the coordinator. */
+export interface GateResult extends Partial<Omit<Plan, 'merge'>> {
+  status: GateStatus
+  reason: Reason
+  /** Further reasons, whose sentences follow the first. */
+  notes?: Reason[]
+  actor: Actor | null
   /** An owner must decide. */
   escalates?: boolean
+  /** An override does not waive this result, although it waives the gate's others. */
+  unwaivable?: boolean
+  /** This wait pauses the merge, and does not restart the time to settle. */
+  pausesSettling?: boolean
 }
 
-export function pass(reason: string): GateResult {
-  return { status: 'pass', reason, next: null }
+export function pass(reason: Reason): GateResult {
+  return { status: 'pass', reason, actor: null }
 }
 
-export function off(reason: string): GateResult {
-  return { status: 'off', reason, next: null }
+/** The policy does not use this gate. */
+export function off(reason: Reason): GateResult {
+  return { status: 'off', reason, actor: null }
 }
 
-export function wait(reason: string, next: string): GateResult {
-  return { status: 'wait', reason, next }
+export function wait(actor: Actor, reason: Reason): GateResult {
+  return { status: 'wait', reason, actor }
 }
 
-export function fail(reason: string, next: string): GateResult {
-  return { status: 'fail', reason, next }
+export function fail(actor: Actor, reason: Reason): GateResult {
+  return { status: 'fail', reason, actor }
 }
 
-export function passes({ status }: Pick<Gate, 'status'>): boolean {
+export function escalate(reason: Reason): GateResult {
+  return { ...fail('owner', reason), escalates: true }
+}
+
+export function passes({ status }: { status: GateStatus }): boolean {
   return status === 'pass' || status === 'off'
-}
-
-export function earliest(times: (number | null | undefined)[]): number | null {
-  const known = times.filter((time) => typeof time === 'number')
-  return known.length > 0 ? Math.min(...known) : null
 }

@@ -1,10 +1,11 @@
 /** The forms behind the buttons. Each carries the head, the base and the obstacles that this page shows. */
 import type { Child } from 'hono/jsx'
 import type { Status } from '../../../clearance/decision.ts'
+import { isWaivable } from '../../../clearance/gates/registry.ts'
 import type { Grant } from '../../../db/authority.ts'
 import { count, list, short } from '../../../text/words.ts'
 import { digest } from '../../../util/digest.ts'
-import { type Button, waivable } from '../buttons.ts'
+import type { Button } from '../buttons.ts'
 import { Section, Sha } from './parts.tsx'
 
 interface Props {
@@ -55,7 +56,7 @@ function formsOf({ status, grants }: Props): Record<Button, Form> {
     },
     override: {
       title: 'Override',
-      effect: `Waives ${list(waivable(status).map(({ id }) => id))} for this commit alone, on the record.${then}${first}`,
+      effect: `Waives ${list(status.gates.filter(isWaivable).map(({ id }) => id))} for this commit alone, on the record.${then}${first}`,
       fields: reason(true),
       submit: `Override ${head}`,
       danger: true,

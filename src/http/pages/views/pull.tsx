@@ -1,5 +1,6 @@
 import type { PropsWithChildren } from 'hono/jsx'
-import type { Gate, Status } from '../../../clearance/decision.ts'
+import type { Status } from '../../../clearance/decision.ts'
+import { holdingGates } from '../../../clearance/status/gate.ts'
 import { OPEN } from '../../../db/pulls.ts'
 import type { Repo } from '../../../db/repos.ts'
 import { excerpt } from '../../../text/quote.ts'
@@ -38,10 +39,7 @@ const REPLIES: Record<string, Look> = {
 /** `children` are the buttons. */
 export function PullView({ repo, status, reply, now, children }: PropsWithChildren<Props>) {
   const { number, title, url, state, author, base, head, gates, evidence, problem } = status
-  const among = (wanted: Gate['status']): Gate[] => gates.filter((gate) => gate.status === wanted)
-  const unmet = [...among('fail'), ...among('wait')]
-  // `settle` waits whenever another gate does, which says nothing new.
-  const holding = OPEN.includes(state) ? unmet.filter(({ id }) => id !== 'settle' || !unmet[1]) : []
+  const holding = OPEN.includes(state) ? holdingGates(gates) : []
   const others = gates.filter((gate) => !holding.includes(gate))
   return (
     <>

@@ -1,0 +1,66 @@
+/** Every gate. To add one, write its file and list it here. */
+
+import { approvalGate } from './approval.ts'
+import { bodyGate } from './body.ts'
+import { ciGate } from './ci.ts'
+import { externalReviewGate } from './external-review.ts'
+import { findingsGate } from './findings.ts'
+import { holdGate } from './hold.ts'
+import { labelsGate } from './labels.ts'
+import { mergeableGate } from './mergeable.ts'
+import { policyGate } from './policy.ts'
+import { readyGate } from './ready.ts'
+import { roundsGate } from './rounds.ts'
+import { secondReadGate } from './second-read.ts'
+import { settleGate } from './settle.ts'
+import type { GateDefinition, GateTraits } from './support/define.ts'
+import type { GateStatus } from './support/result.ts'
+import { passes } from './support/result.ts'
+
+const ALL = [
+  policyGate,
+  readyGate,
+  labelsGate,
+  holdGate,
+  bodyGate,
+  ciGate,
+  approvalGate,
+  externalReviewGate,
+  findingsGate,
+  roundsGate,
+  secondReadGate,
+  mergeableGate,
+  settleGate,
+]
+
+export type GateId = (typeof ALL)[number]['id']
+
+export const GATES: readonly GateDefinition<GateId>[] = ALL.toSorted((a, b) => a.order - b.order)
+export const GATE_IDS = GATES.map(({ id }) => id) as [GateId, ...GateId[]]
+
+/** The ids of the gates that have some trait. */
+export function gatesWhere(has: (traits: GateTraits) => boolean): GateId[] {
+  return GATES.filter(has).map(({ id }) => id)
+}
+
+type Shown = { id: GateId; status: GateStatus }
+
+const WAIVED = gatesWhere(({ override }) => override === 'waives')
+const WAIT_ENDED = gatesWhere(({ override }) => override === 'ends-wait')
+const REFUSING = gatesWhere(({ override }) => override === 'refused' || override === 'ends-wait')
+const TAKE_APPROVAL = gatesWhere(({ takesApproval }) => takesApproval)
+
+/** Whether an override would let this gate through. */
+export function isWaivable({ id, status }: Shown): boolean {
+  return (
+    (WAIVED.includes(id) && !passes({ status })) || (WAIT_ENDED.includes(id) && status === 'wait')
+  )
+}
+
+export function refusesOverride({ id, status }: Shown): boolean {
+  return REFUSING.includes(id) && status === 'fail'
+}
+
+export function awaitsApproval({ id, status }: Shown): boolean {
+  return TAKE_APPROVAL.includes(id) && status === 'wait'
+}

@@ -1,0 +1,58 @@
+/** How a gate declares its traits. Everything that treats gates differently reads them from here. */
+
+import type { GateContext } from '../../context.ts'
+import type { GateResult } from './result.ts'
+
+/** What a gate may know of the gates before it. */
+export interface Progress {
+  /** The results so far that do not pass, by gate. */
+  holding: ReadonlyMap<string, GateResult>
+  /** CI really passed, and was not only waived. */
+  ciPassed: boolean
+  /** Clearhead itself would merge this pull request once it is cleared. */
+  wouldMerge: boolean
+}
+
+export interface GateTraits {
+  /** Gates are judged and listed from the lowest number to the highest. */
+  order: number
+  /**
+   * What an owner's override does to it.
+   * `waives`: the gate passes. `ignores`: nothing. `refused`: no override is accepted while it fails.
+   * `ends-wait`: as `refused`, and under an override the gate itself waits for nothing.
+   */
+  override: 'waives' | 'ignores' | 'refused' | 'ends-wait'
+  /**
+   * What it means when it did not pass at a merge.
+   * `audited`: the merge went around it. `races`: it can also begin to fail during Clearhead's own
+   * merge call. `moot`: it describes only an open pull request.
+   */
+  afterMerge: 'audited' | 'races' | 'moot'
+  /** It is a rule about the change itself, so an owner's `judge` is compared with it. */
+  judgesChange: boolean
+  /** It waits and passes again by itself, so a button need not have shown it. */
+  transient: boolean
+  /** An approval can end its wait. */
+  takesApproval: boolean
+  /** Whether the decision lists this gate at all. Without it, the gate is always listed. */
+  present?: (c: GateContext) => boolean
+}
+
+export interface GateDefinition<Id extends string = string> extends GateTraits {
+  id: Id
+  judge: (c: GateContext, progress: Progress) => GateResult
+}
+
+type Essentials = 'id' | 'order' | 'override' | 'judge'
+
+export function defineGate<const Id extends string>(
+  gate: Pick<GateDefinition<Id>, Essentials> & Partial<GateTraits>,
+): GateDefinition<Id> {
+  const defaults = {
+    afterMerge: 'audited',
+    judgesChange: true,
+    transient: false,
+    takesApproval: false,
+  } as const
+  return { ...defaults, ...gate }
+}

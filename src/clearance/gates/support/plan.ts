@@ -1,0 +1,30 @@
+import type { BotName } from '../../../reviewers/index.ts'
+import type { Obstacle } from '../../inputs/obstacle.ts'
+import type { NoticeReason } from '../../messages/notices.ts'
+
+/** A comment to post once under its key. */
+export interface Notice {
+  key: string
+  reason: NoticeReason
+}
+
+/** What the coordinator should do about a decision. */
+export interface Plan {
+  /** When time alone will change the decision. */
+  nextPassAt: number | null
+  /** GitHub has not caught up with itself: look again shortly. */
+  lagging: boolean
+  /** Since when a reaction has been awaited. */
+  pollSince: number | null
+  passingSince: number | null
+  ask: BotName[]
+  /** The subject to put to the model. */
+  question: string | null
+  updateBranch: boolean
+  /** It is cleared and Clearhead is to merge it, though GitHub may have refused before. */
+  merge: boolean
+  /** The names of the checks that matter (null: all of them), and of those still awaited. */
+  checks: { matter: string[] | null; awaited: string[] }
+  obstacles: Obstacle[]
+  notices: Notice[]
+}

@@ -1,0 +1,2 @@
+export const STATES = ['escalated', 'blocked', 'waiting', 'cleared', 'merged', 'closed'] as const
+export type State = (typeof STATES)[number]

@@ -1,0 +1,85 @@
+/** The words of the `approval` and `external-review` gates. */
+import { count, list, short } from '../../../text/words.ts'
+import { type AwaitedBot, type BotAdvice, sayAwaited, sayBotAdvice } from '../bots.ts'
+import { type Cause, sayCause } from '../causes.ts'
+import type { By, Head, Names } from '../coded.ts'
+import { type ObstacleName, sayObstacles } from '../obstacles.ts'
+import { type PlacementReason, sayPlacement } from '../placements.ts'
+import { CATCH_UP } from './state.ts'
+
+type Tally = Head & { approvals: number; needed: number }
+type Approval = By & { where: PlacementReason }
+type External = { cause: Cause }
+
+const INDEPENDENT = "an approval from outside the author's side"
+
+const tally = ({ head, approvals, needed }: Tally): string =>
+  `${short(head)} has ${approvals} of ${count(needed, 'approval')}.`
+const approved = ({ by, where }: Approval): string => `${by} approved ${sayPlacement(where)}.`
+const external = ({ cause }: External): string => `The lane is external: ${sayCause(cause)}.`
+
+export const APPROVAL_MESSAGES = {
+  approved: ({ names, head }: Names & Head) => ({
+    reason: `${list(names)} approved ${short(head)}.`,
+  }),
+  'approval-not-needed': () => ({ reason: 'No approval is needed.' }),
+  'approval-routine-update': () => ({ reason: 'A routine Dependabot update needs no approval.' }),
+  'approval-missing': (p: Tally & { reviewers: string[] | null }) => ({
+    reason: tally(p),
+    next: `Get an approval from ${p.reviewers ? list(p.reviewers, 'or') : 'a reviewer'}.`,
+  }),
+  'approval-impossible': (p: Tally) => ({
+    reason: tally(p),
+    next: 'Too few of review.reviewers can approve, since authors and pushers cannot. An owner must add one, or override.',
+  }),
+  'approval-stale': (p: Tally & Approval) => ({
+    reason: p.needed > 1 ? `${approved(p)} ${tally(p)}` : approved(p),
+    next: `Ask ${p.by} to review again.`,
+  }),
+  'approval-discounted': (p: Approval) => ({ reason: approved(p) }),
+  'changes-requested': ({ names }: Names) => ({
+    reason: `${list(names)} requested changes.`,
+    next: `Make the changes, then ask ${list(names)} to review again.`,
+  }),
+  'changes-still-requested': ({ names, obstacles }: Names & { obstacles: ObstacleName[] }) => ({
+    reason: `${list(names)} requested changes. Still standing: ${sayObstacles(obstacles)}.`,
+    next: `Ask ${list(names)} to approve, or an owner to comment "/clearhead release".`,
+  }),
+  'github-changes-requested': () => ({
+    reason: 'GitHub reports that changes are requested.',
+    next: 'Make the changes, then ask again.',
+  }),
+  'github-rules-unmet': () => ({
+    reason: "GitHub's own review rules, such as CODEOWNERS, are not met.",
+    next: 'Get the approvals that the base branch requires.',
+  }),
+  'pusher-unknown': ({ sha }: { sha: string }) => ({
+    reason: `GitHub has not said yet who pushed ${short(sha)}.`,
+    next: CATCH_UP,
+  }),
+  'person-needed': ({ head, cause }: Head & { cause: Cause }) => ({
+    reason: `A person must approve ${short(head)}, because ${sayCause(cause)}.`,
+    next: `Get an approval from a person outside the author's side, or have an owner comment "/clearhead approve ${short(head)}". On their own pull request, an owner presses Approve on its Clearhead page.`,
+  }),
+
+  'lane-internal': () => ({ reason: 'The lane is internal.' }),
+  'external-routine-update': () => ({ reason: 'A routine Dependabot update needs no review.' }),
+  'external-cleared-by-bot': ({ bot, head }: Head & { bot: string }) => ({
+    reason: `${bot} cleared ${short(head)}.`,
+  }),
+  'external-cleared-by-owner': ({ by, head }: By & Head) => ({
+    reason: `${by}, an owner, approved ${short(head)}.`,
+  }),
+  'external-cleared-by-reviewer': ({ by, head }: By & Head) => ({
+    reason: `${by}, outside the author's side, approved ${short(head)}.`,
+  }),
+  'external-needs-reviewer': (p: External) => ({
+    reason: external(p),
+    next: `Get ${INDEPENDENT}.`,
+  }),
+  'external-awaits-bot': (p: External & { bots: AwaitedBot[]; advice: BotAdvice }) => ({
+    reason: `${external(p)} ${sayAwaited(p.bots)}`,
+    next: `${sayBotAdvice(p.advice)}; or get ${INDEPENDENT}.`,
+  }),
+  'approval-not-independent': ({ by }: By) => ({ reason: `${by}'s approval is not independent.` }),
+}

@@ -1,0 +1,138 @@
+/** The words of the gates about the pull request's own state: its policy, labels, holds and branch. */
+import { count, list, sentence, verb } from '../../../text/words.ts'
+import type { By, Names } from '../coded.ts'
+import { type ObstacleName, sayObstacles } from '../obstacles.ts'
+
+type Problem = { problem: string }
+type Base = { base: string }
+type Obstacles = { obstacles: ObstacleName[] }
+type Seconds = { seconds: number }
+
+export const CATCH_UP = 'Wait for GitHub to catch up.'
+
+export const STATE_MESSAGES = {
+  'policy-valid': () => ({ reason: 'The policy is valid.' }),
+  'policy-repair': () => ({
+    reason: 'This pull request repairs the policy, so the last valid one judges it.',
+  }),
+  'policy-broken': ({ problem }: Problem) => ({
+    reason: `The policy on the default branch is broken. ${sentence(problem)}`,
+    next: 'Repair .github/clearhead.yml in a pull request that changes nothing else.',
+  }),
+  'policy-proposal-broken': ({ problem }: Problem) => ({
+    reason: `The policy that this pull request proposes is broken. ${sentence(problem)}`,
+    next: 'Fix .github/clearhead.yml in this pull request.',
+  }),
+  'policy-team-unreadable': ({ team }: { team: string }) => ({
+    reason: `The policy names the team ${team}, whose members Clearhead cannot read.`,
+    next: `Check the name ${team}, and that the App may read the organization's members.`,
+  }),
+
+  ready: () => ({ reason: 'Open, and not a draft.' }),
+  merged: () => ({ reason: 'Merged.' }),
+  closed: () => ({ reason: 'The pull request is closed.', next: 'Reopen it.' }),
+  draft: () => ({ reason: 'The pull request is a draft.', next: 'Mark it ready for review.' }),
+  'too-large': ({ problem }: Problem) => ({
+    reason: problem,
+    next: 'Open a smaller pull request, or have an administrator merge.',
+  }),
+  'head-not-shown': () => ({
+    reason: 'GitHub has announced a newer head than the one that it shows.',
+    next: CATCH_UP,
+  }),
+  'earlier-unread': ({ numbers }: { numbers: number[] }) => {
+    const pulls = list(numbers.map((number) => `#${number}`))
+    return {
+      reason: `Clearhead has not yet read what stood on ${pulls}, which closed with the same work.`,
+      next: `Wait for Clearhead to read ${pulls}.`,
+    }
+  },
+
+  'no-blocking-label': () => ({ reason: 'No blocking label.' }),
+  'label-blocks': ({ names }: Names) => ({
+    reason: `The blocking ${verb(names, 'label', 'labels')} ${list(names)} ${verb(names, 'stands', 'stand')}.`,
+    next: `Have whoever applied ${list(names)} remove it.`,
+  }),
+  'label-still-stands': ({ obstacles }: Obstacles) => ({
+    reason: `Still standing: ${sayObstacles(obstacles)}.`,
+    next: 'Have whoever applied the label add and remove it, or an owner comment "/clearhead release".',
+  }),
+
+  'no-hold': () => ({ reason: 'No hold.' }),
+  held: ({ obstacles }: Obstacles) => ({
+    reason: sentence(`Frozen by ${sayObstacles(obstacles)}`),
+    next: 'An owner can lift the hold with "/clearhead release".',
+  }),
+
+  'no-conflict': () => ({ reason: 'No conflict.' }),
+  conflict: ({ base }: Base) => ({
+    reason: `The branch conflicts with ${base}.`,
+    next: `Resolve the conflicts with ${base}.`,
+  }),
+  'mergeability-unknown': () => ({
+    reason: 'GitHub is still working out whether the branch can merge.',
+    next: 'Wait for GitHub.',
+  }),
+  behind: ({ base }: Base) => ({ reason: behind(base), next: `Update the branch from ${base}.` }),
+  'awaiting-update': ({ base }: Base) => ({
+    reason: behind(base),
+    next: 'Wait for Clearhead to update the branch in its turn.',
+  }),
+
+  'settle-not-started': () => ({
+    reason: 'Starts when every other gate passes.',
+    next: 'Wait for the other gates.',
+  }),
+  'settle-not-set': () => ({ reason: 'No settling time is set.' }),
+  settling: ({ seconds }: Seconds) => ({
+    reason: `Every other gate passes, and must do so for ${count(seconds, 'second')}.`,
+    next: `Wait ${count(seconds, 'second')} for the pull request to settle.`,
+  }),
+  settled: ({ seconds }: Seconds) => ({
+    reason: `Every gate has passed for ${count(seconds, 'second')}.`,
+  }),
+}
+
+function behind(base: string): string {
+  return `The branch is behind ${base}, whose rules demand that it be current.`
+}
+
+export type Origin = { number: number; url: string }
+type Inherited = Obstacles & By & { origins: Origin[] }
+
+export function sayOrigins(origins: Origin[]): string {
+  return list(origins.map(({ number, url }) => `#${number} (${url})`))
+}
+
+const inherited = ({ origins, obstacles }: Inherited): string =>
+  `Inherited from ${sayOrigins(origins)}, closed with the same work: ${sayObstacles(obstacles)}.`
+
+/** What any gate may say. */
+export const COMMON_MESSAGES = {
+  waived: ({ by }: By) => ({ reason: `Waived by ${by}'s override.` }),
+  'not-judged': () => ({
+    reason: 'Not judged: the pull request is too large to read whole.',
+    next: 'See "ready".',
+  }),
+  'not-read': () => ({ reason: 'Clearhead has not read this pull request yet.' }),
+  stalled: ({ problem }: Problem) => ({ reason: problem, next: 'Wait: Clearhead keeps trying.' }),
+  'base-changed': ({ from, to }: { from: string; to: string }) => ({
+    reason: `The base branch changed from ${from} to ${to}.`,
+  }),
+  'inherited-hold': (p: Inherited) => ({
+    reason: inherited(p),
+    next: `Ask ${p.by} or an owner to comment "/clearhead release".`,
+  }),
+  'inherited-label': (p: Inherited) => ({
+    reason: inherited(p),
+    next: `Have ${p.by} add and remove the label here, or an owner comment "/clearhead release".`,
+  }),
+  'inherited-changes': (p: Inherited) => ({
+    reason: inherited(p),
+    next: `Ask ${p.by} to approve, or an owner to comment "/clearhead release".`,
+  }),
+  'inherited-finding': (p: Inherited) => ({
+    reason: inherited(p),
+    next: `Get a clean review from ${p.by}, or ask an owner for "/clearhead release".`,
+  }),
+}

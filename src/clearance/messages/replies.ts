@@ -1,0 +1,98 @@
+/** The answers to commands. */
+import { count, short, when } from '../../text/words.ts'
+import { type By, type Coded, type Head, wordsFrom } from './coded.ts'
+import { type Reason, sayReason } from './gates/index.ts'
+import { type ObstacleName, sayObstacle, sayObstacles } from './obstacles.ts'
+
+type Gate = { id: string; reason: string }
+type Grantor = { grantor: string }
+type Act = { act: 'approval' | 'override' }
+
+/** Why a comment may be an agent's doing. */
+export const DOUBTS = {
+  agent: ({ by }: By) => `${by} is an agent's identity`,
+  shared: ({ by }: By) => `agents use the login ${by} too`,
+  'author-side': ({ by }: By) => `${by} is on the author's side`,
+}
+export type Doubt = keyof typeof DOUBTS
+
+/** What a page did not show. */
+export const CHANGES = {
+  state: () => 'The pull request was closed or reopened.',
+  obstacle: ({ name }: { name: ObstacleName }) => `Now standing: ${sayObstacle(name)}.`,
+  'more-obstacles': () => 'More obstacles stand than a page lists.',
+  gate: ({ id, reason }: Gate) => `${id}: ${reason}`,
+}
+export type Change = Coded<typeof CHANGES>
+
+const OWN_REVIEW = 'A new head still needs its own review.'
+
+export const REPLIES = {
+  usage: ({ usage }: { usage: string }) => usage,
+  merged: () => 'The pull request has already merged.',
+  closed: () => 'The pull request is closed.',
+  'not-owner': ({ by, command }: By & { command: string }) =>
+    `Only an owner may ${command === 'round' ? 'add a round' : command}, and ${by} is not one.`,
+  doubted: ({ by, doubt }: By & { doubt: Doubt }) =>
+    `This comment carries no owner's authority, because ${DOUBTS[doubt]({ by })}. An owner can use the button on the pull request's Clearhead page.`,
+  'page-head-moved': ({ shown, head }: Head & { shown: string }) =>
+    `The page showed ${short(shown)}, but the head is now ${short(head)}.`,
+  'page-outdated': ({ changes }: { changes: Change[] }) =>
+    `This has changed since the page was loaded. ${changes.slice(0, 5).map(wordsFrom(CHANGES)).join(' ')} Look again, then press again.`,
+  'other-commit': ({ act, sha, head }: Act & Head & { sha: string }) =>
+    `An ${act} is for one commit, and ${short(sha)} is not the head. That is ${short(head)}.`,
+  retargeted: ({ act }: Act) => `The base branch changed after this ${act} was given.`,
+
+  held: () => 'Held. Nothing merges, not even by override, until it is released.',
+  'hold-too-late': () => 'The hold came while the merge was under way, too late to stop it.',
+  'hold-needs-write': () => 'A hold needs write access.',
+  released: ({ obstacles }: { obstacles: ObstacleName[] }) =>
+    `Released ${sayObstacles(obstacles)}.`,
+  'nothing-to-release': () => 'Nothing stands that a release lifts.',
+  approved: ({ head }: Head) =>
+    `Approved ${short(head)}. This counts as one approval, and waives nothing.`,
+  'approve-needs-button': () =>
+    "An agent may be commenting under the author's login, so a comment cannot approve here. Use the Approve button on the pull request's Clearhead page.",
+  overridden: ({ head, waived, kept }: Head & { waived: Gate[]; kept: Reason | null }) => {
+    const lines = waived.map(({ id, reason }) => `Waived ${id}: ${reason}`)
+    if (kept)
+      lines.push(`Not waived by a comment from the author's side: ${sayReason(kept).reason}`)
+    return [
+      `Overridden for ${short(head)} alone.`,
+      ...(lines[0] ? lines : ['Nothing needed waiving.']),
+    ].join('\n')
+  },
+  'override-open-threads': ({ threads }: { threads: number }) =>
+    `An override needs every thread resolved, of any severity. Open: ${count(threads, 'thread')}.`,
+  'override-not-possible': ({ id, reason }: Gate) =>
+    `An override does not waive the ${id} gate. ${reason}`,
+  judged: ({ head, call }: Head & { call: string }) =>
+    `Recorded: the right call on ${short(head)} is "${call}".`,
+
+  'round-added': () => `One more review round. ${OWN_REVIEW}`,
+  'round-from-grant': ({ grantor, left }: Grantor & { left: number }) =>
+    `One more review round, under ${grantor}'s grant (${left} left). ${OWN_REVIEW}`,
+  delegated: ({ login, rounds, hours }: { login: string; rounds: number; hours: number }) =>
+    `${login} may add ${count(rounds, 'review round')} in this repository within ${count(hours, 'hour')}.`,
+  revoked: ({ login }: { login: string }) => `${login}'s grant is revoked.`,
+  'no-such-account': ({ login }: { login: string }) => `GitHub has no account named ${login}.`,
+  'no-grant': ({ by }: By) => `${by} has no grant.`,
+  'grant-revoked': ({ grantor }: Grantor) => `${grantor} revoked the grant.`,
+  'grant-expired': ({ grantor, at }: Grantor & { at: string }) =>
+    `${grantor}'s grant expired at ${when(at)}.`,
+  'grant-came-later': ({ grantor }: Grantor) => `${grantor}'s grant came after this command.`,
+  'grant-spent': ({ grantor }: Grantor) => `${grantor}'s grant is spent.`,
+
+  reverting: () => 'Opening a revert.',
+  reverted: ({ number }: { number: number }) =>
+    `Opened #${number}. This counts against the decision to merge.`,
+  'revert-needs-merge': () => 'Only a merged pull request can be reverted.',
+  'revert-in-observe': () => 'In observe mode Clearhead writes nothing to GitHub.',
+  'revert-exists': () => 'A revert of this pull request was opened already.',
+  'revert-refused': ({ message }: { message: string }) => `GitHub refused the revert: ${message}`,
+  'revert-unconfirmed': () =>
+    'GitHub did not confirm the revert. Check whether it opened before asking again.',
+}
+
+export type Reply = Coded<typeof REPLIES>
+export const sayReply = wordsFrom(REPLIES)

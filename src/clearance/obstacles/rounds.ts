@@ -1,0 +1,31 @@
+import type { GateContext } from '../context.ts'
+import type { Signal } from '../heads/attribution.ts'
+
+/** The commits that a bot or an agent identity blocked, and how many the budget allows. */
+export function roundsOf(c: GateContext): { blocked: string[]; own: string[]; allowed: number } {
+  const { trust } = c
+  const blocks = [
+    ...c.raised.filter((finding) => finding.counts && finding.severe),
+    ...c.signals.filter(
+      (s) => s.kind === 'changes-requested' && trust.mayRequestChanges(s.by, s.at),
+    ),
+  ].filter(({ by }) => trust.bot(by) || (trust.isAgent(by) && by.id !== c.snapshot.pull.author.id))
+  const added = c.commands.filter(({ command }) => command.name === 'round').map(({ key }) => key)
+  const own = [...new Set(blocks.sort((a, b) => a.at - b.at).map((one) => commitOf(c, one)))]
+  return {
+    blocked: [...new Set([...c.inherited.standing.flatMap(({ sha }) => sha ?? []), ...own])],
+    own,
+    allowed: c.policy.review.max_rounds + new Set([...added, ...c.inherited.addedRounds]).size,
+  }
+}
+
+/** A review may be of a head that came and went unseen, and that is a round too. */
+function commitOf(
+  { heads }: GateContext,
+  { head, record }: Pick<Signal, 'head' | 'record'>,
+): string {
+  // GitHub gives a reply the commit of its thread's first comment.
+  const named = record?.post.kind === 'reply' ? null : record?.commit
+  const unseen = named && !heads.firstArrival(named) && heads.all.some(({ gap }) => gap)
+  return unseen ? named : head.sha
+}

@@ -1,0 +1,31 @@
+import { excerpt } from '../../text/quote.ts'
+import type { Gate } from '../decision.ts'
+import type { GateId } from '../gates/registry.ts'
+import type { GateResult, GateStatus } from '../gates/support/result.ts'
+import { sayReason } from '../messages/gates/index.ts'
+
+const MAX_REASON = 1000
+const MAX_NEXT = 500
+
+/** A gate's result as the API serves it: the code and its parameters, with their sentences. */
+export function gateOf(id: GateId, { status, reason, notes = [], actor }: GateResult): Gate {
+  const { code, ...params } = reason
+  const sentences = [reason, ...notes].map((one) => sayReason(one).reason)
+  const { next } = sayReason(reason)
+  return {
+    id,
+    status,
+    code,
+    params: notes[0] ? { ...params, notes } : params,
+    actor,
+    reason: excerpt(sentences.join(' '), MAX_REASON),
+    next: next ? excerpt(next, MAX_NEXT) : null,
+  }
+}
+
+/** The gates that hold a pull request. `settle` waits whenever another does, which says nothing new. */
+export function holdingGates(gates: Gate[]): Gate[] {
+  const unmet = (status: GateStatus): Gate[] => gates.filter((gate) => gate.status === status)
+  const all = [...unmet('fail'), ...unmet('wait')]
+  return all.filter(({ id }) => id !== 'settle' || !all[1])
+}
