@@ -1,7 +1,6 @@
 /** Whether Clearhead itself merges this pull request once it is cleared. None of this is a gate. */
 
-import type { MergeRule } from '../policy/index.ts'
-import { matchesBranch } from '../policy/index.ts'
+import { type MergeRule, matchesBranch } from '../policy/index.ts'
 import { iso } from '../text/words.ts'
 import { earliest } from '../util/time.ts'
 import type { GateContext } from './context.ts'

@@ -29,15 +29,17 @@ export interface GateContext extends Reviews {
   /** The keys of the obstacles that an owner lifted. */
   released: Set<string>
   inherited: Inheritance
+  /** Every finding that was ever raised, and those of them that are still open. */
   raised: Finding[]
   open: OpenFinding[]
   threads: Threads
   openThreads: number
   bots: BotStanding[]
+  /** Why it needs a review from outside the author's side. Null in the internal lane. */
   external: LaneCause | null
   /** A Dependabot update that needs no description and no review. */
   routine: boolean
-  /** It would be one, but GitHub has not said who made one of its pushes. */
+  /** It would be such an update, but GitHub has not said who made one of its pushes. */
   pusherUnknown: boolean
   /** An owner's override of this head. */
   override: FactOf<'command'> | null

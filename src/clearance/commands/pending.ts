@@ -26,7 +26,8 @@ export function pendingCommands({ records, ledger, trust }: GateContext): Pendin
   const refusals = factsOf(ledger.facts, 'command').filter(({ accepted }) => !accepted).length
   const comments = [...records.values()].flatMap(
     ({ post, live, announced, versions }): PendingCommand[] => {
-      // A hold only withholds, so any webhook is enough. Anything else must still stand, unedited.
+      // A hold can only stop a merge, so it counts even if its comment was deleted since. Any other
+      // command counts only while its comment exists and has never been edited.
       const first = announced ?? versions[0]
       const hold = first?.command?.name === 'hold' && !first.edited ? first : null
       const source = hold ?? (live && !post.edited ? post : null)

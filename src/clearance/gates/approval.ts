@@ -5,8 +5,7 @@ import type { Reason } from '../messages/gates/index.ts'
 import { defineGate } from './support/define.ts'
 import { withInherited } from './support/inherited.ts'
 import { awaitingPerson } from './support/person.ts'
-import type { GateResult } from './support/result.ts'
-import { fail, pass, wait } from './support/result.ts'
+import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 export const approvalGate = defineGate({
   id: 'approval',

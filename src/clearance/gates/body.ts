@@ -6,8 +6,7 @@ import type { GateContext } from '../context.ts'
 import { factsOf } from '../inputs/facts.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { defineGate } from './support/define.ts'
-import type { GateResult } from './support/result.ts'
-import { fail, off, pass } from './support/result.ts'
+import { fail, type GateResult, off, pass } from './support/result.ts'
 
 export const bodyGate = defineGate({
   id: 'body',

@@ -2,8 +2,7 @@
 
 import { botOfCheck } from '../../reviewers/index.ts'
 import { iso } from '../../text/words.ts'
-import type { CiStanding } from '../ci/standing.ts'
-import { ciStanding } from '../ci/standing.ts'
+import { type CiStanding, ciStanding } from '../ci/standing.ts'
 import type { OpenSuite } from '../ci/suites.ts'
 import type { GateContext } from '../context.ts'
 import { GHOST } from '../inputs/account.ts'
@@ -11,8 +10,7 @@ import { suiteKey } from '../inputs/checks.ts'
 import type { Workflow } from '../messages/gates/ci.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { defineGate } from './support/define.ts'
-import type { GateResult } from './support/result.ts'
-import { fail, pass, wait } from './support/result.ts'
+import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 export const ciGate = defineGate({
   id: 'ci',

@@ -4,10 +4,8 @@ import type { GateContext } from '../context.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { isIndependent } from '../reviews/approvals.ts'
 import { awaiting, planOfWaits } from './support/awaiting.ts'
-import type { Progress } from './support/define.ts'
-import { defineGate } from './support/define.ts'
-import type { GateResult } from './support/result.ts'
-import { pass, wait } from './support/result.ts'
+import { defineGate, type Progress } from './support/define.ts'
+import { type GateResult, pass, wait } from './support/result.ts'
 
 export const externalReviewGate = defineGate({
   id: 'external-review',

@@ -6,11 +6,9 @@ import type { Reason } from '../messages/gates/index.ts'
 import { isIndependent } from '../reviews/approvals.ts'
 import type { BotStanding } from '../reviews/bots.ts'
 import { awaiting, planOfWaits } from './support/awaiting.ts'
-import type { Progress } from './support/define.ts'
-import { defineGate } from './support/define.ts'
+import { defineGate, type Progress } from './support/define.ts'
 import { withInherited } from './support/inherited.ts'
-import type { GateResult } from './support/result.ts'
-import { fail, pass, wait } from './support/result.ts'
+import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 export const findingsGate = defineGate({
   id: 'findings',

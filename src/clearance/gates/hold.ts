@@ -4,8 +4,7 @@ import type { GateContext } from '../context.ts'
 import { standingHolds } from '../obstacles/holds.ts'
 import { defineGate } from './support/define.ts'
 import { withInherited } from './support/inherited.ts'
-import type { GateResult } from './support/result.ts'
-import { escalate, pass } from './support/result.ts'
+import { escalate, type GateResult, pass } from './support/result.ts'
 
 export const holdGate = defineGate({
   id: 'hold',

@@ -5,8 +5,7 @@ import { isBlockingLabel } from '../inputs/labels.ts'
 import { standingLabels } from '../obstacles/labels.ts'
 import { defineGate } from './support/define.ts'
 import { withInherited } from './support/inherited.ts'
-import type { GateResult } from './support/result.ts'
-import { fail, pass } from './support/result.ts'
+import { fail, type GateResult, pass } from './support/result.ts'
 
 export const labelsGate = defineGate({
   id: 'labels',

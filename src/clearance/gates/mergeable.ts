@@ -1,10 +1,8 @@
 /** The branch must have no conflict, and be as current as its rules demand. */
 
 import type { GateContext } from '../context.ts'
-import type { Progress } from './support/define.ts'
-import { defineGate } from './support/define.ts'
-import type { GateResult } from './support/result.ts'
-import { fail, pass, wait } from './support/result.ts'
+import { defineGate, type Progress } from './support/define.ts'
+import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 export const mergeableGate = defineGate({
   id: 'mergeable',

@@ -5,8 +5,7 @@ import { filesAreComplete, pathsOf } from '../change/lane.ts'
 import type { GateContext } from '../context.ts'
 import { teamsOf } from '../trust/accounts.ts'
 import { defineGate } from './support/define.ts'
-import type { GateResult } from './support/result.ts'
-import { fail, pass } from './support/result.ts'
+import { fail, type GateResult, pass } from './support/result.ts'
 
 export const policyGate = defineGate({
   id: 'policy',

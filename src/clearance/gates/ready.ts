@@ -4,8 +4,7 @@ import type { GateContext } from '../context.ts'
 import { unreadKey } from '../inheritance/inherited.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { defineGate } from './support/define.ts'
-import type { GateResult } from './support/result.ts'
-import { fail, pass, wait } from './support/result.ts'
+import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 export const readyGate = defineGate({
   id: 'ready',

@@ -14,8 +14,7 @@ import { roundsGate } from './rounds.ts'
 import { secondReadGate } from './second-read.ts'
 import { settleGate } from './settle.ts'
 import type { GateDefinition, GateTraits } from './support/define.ts'
-import type { GateStatus } from './support/result.ts'
-import { passes } from './support/result.ts'
+import { type GateStatus, passes } from './support/result.ts'
 
 const ALL = [
   policyGate,

@@ -6,8 +6,7 @@ import type { Reason } from '../messages/gates/index.ts'
 import { disagreements } from '../obstacles/disagreements.ts'
 import { roundsOf } from '../obstacles/rounds.ts'
 import { defineGate } from './support/define.ts'
-import type { GateResult } from './support/result.ts'
-import { escalate, pass } from './support/result.ts'
+import { escalate, type GateResult, pass } from './support/result.ts'
 
 export const roundsGate = defineGate({
   id: 'rounds',

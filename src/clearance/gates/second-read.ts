@@ -4,10 +4,8 @@ import type { GateContext } from '../context.ts'
 import { factsOf } from '../inputs/facts.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { MODEL_TIMEOUT, opinionOf, subjectOf } from '../reviews/model.ts'
-import type { Progress } from './support/define.ts'
-import { defineGate } from './support/define.ts'
-import type { GateResult } from './support/result.ts'
-import { escalate, off, pass, wait } from './support/result.ts'
+import { defineGate, type Progress } from './support/define.ts'
+import { escalate, type GateResult, off, pass, wait } from './support/result.ts'
 
 export const secondReadGate = defineGate({
   id: 'second-read',

@@ -2,10 +2,8 @@
 
 import type { GateContext } from '../context.ts'
 import { isBlockingLabel } from '../inputs/labels.ts'
-import type { Progress } from './support/define.ts'
-import { defineGate } from './support/define.ts'
-import type { GateResult } from './support/result.ts'
-import { pass, wait } from './support/result.ts'
+import { defineGate, type Progress } from './support/define.ts'
+import { type GateResult, pass, wait } from './support/result.ts'
 
 export const settleGate = defineGate({
   id: 'settle',

@@ -21,7 +21,7 @@ export const PLACEMENTS = {
   'maybe-earlier-head': () => 'while it may still have been reviewing an earlier head',
   'on-unknown-commit': () => 'a commit that GitHub no longer names',
   'edited-answer': ({ by }: By) => `in a text that ${by} edited`,
-  'ordered-answer': ({ by }: By) => `when ${by} told it to approve`,
+  'ordered-answer': ({ by }: By) => `when ${by} told it what to say`,
   'ordered-approval': ({ sha, by }: Sha & By) => `${short(sha)}, but was told to by ${by}`,
   superseded: but('that no longer stands'),
   'may-not-object': but('is not a reviewer'),

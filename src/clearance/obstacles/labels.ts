@@ -1,7 +1,6 @@
 import { labelKey } from '../../policy/index.ts'
 import type { GateContext } from '../context.ts'
-import type { LabelEvent } from '../inputs/labels.ts'
-import { blockingLabelEvents } from '../inputs/labels.ts'
+import { blockingLabelEvents, type LabelEvent } from '../inputs/labels.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 
 export interface StandingLabel {

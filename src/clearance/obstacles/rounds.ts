@@ -1,7 +1,10 @@
 import type { GateContext } from '../context.ts'
 import type { Signal } from '../heads/attribution.ts'
 
-/** The commits that a bot or an agent identity blocked, and how many the budget allows. */
+/**
+ * A round is a commit that a bot or an agent identity blocked. `blocked` includes the rounds that were
+ * inherited, `own` does not, and `allowed` is the budget.
+ */
 export function roundsOf(c: GateContext): { blocked: string[]; own: string[]; allowed: number } {
   const { trust } = c
   const blocks = [

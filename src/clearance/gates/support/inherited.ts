@@ -2,8 +2,7 @@ import type { GateContext } from '../../context.ts'
 import { inheritedObstacle, originsOf } from '../../inheritance/inherited.ts'
 import type { Leftover } from '../../inputs/facts.ts'
 import type { Reason } from '../../messages/gates/index.ts'
-import type { GateResult } from './result.ts'
-import { fail } from './result.ts'
+import { fail, type GateResult } from './result.ts'
 
 /** A gate's own result, failed if obstacles of its kind were inherited from a closed pull request. */
 export function withInherited(

@@ -4,8 +4,7 @@ import { isPolicyPath } from '../../../policy/index.ts'
 import { filesAreComplete, pathsOf } from '../../change/lane.ts'
 import type { GateContext } from '../../context.ts'
 import type { Cause } from '../../messages/causes.ts'
-import type { GateResult } from './result.ts'
-import { wait } from './result.ts'
+import { type GateResult, wait } from './result.ts'
 
 function whyPerson({ policy, snapshot: { pull, files }, trust }: GateContext): Cause | null {
   if (files.flatMap(pathsOf).some(isPolicyPath)) return { code: 'policy-file' }

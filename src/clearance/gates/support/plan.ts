@@ -12,11 +12,13 @@ export interface Notice {
 export interface Plan {
   /** When time alone will change the decision. */
   nextPassAt: number | null
-  /** GitHub has not caught up with itself: look again shortly. */
+  /** GitHub's API is behind its own webhooks, so another pass should follow shortly. */
   lagging: boolean
   /** Since when a reaction has been awaited. */
   pollSince: number | null
+  /** Since when every gate but `settle` has passed. */
   passingSince: number | null
+  /** The bots to ask for a review now. */
   ask: BotName[]
   /** The subject to put to the model. */
   question: string | null

@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest'
+import { decide, RULES_VERSION } from '../../src/clearance/decide.ts'
+import { verdictOf } from '../../src/clearance/decision.ts'
+import { FORMAT, pack } from '../../src/receipts/format.ts'
+import { replay } from '../../src/receipts/replay.ts'
+import { inputs } from '../clearance/builders.ts'
+
+/** Replays a receipt of a pull request that awaits an approval, after `change` has altered it. */
+function replayed(change = (_receipt, _approvalGate) => {}) {
+  const [policy, snapshot, ledger, now] = inputs({ posts: [] })
+  const { refs, blobs } = pack({ policy, snapshot, ledger, now })
+  const decision = verdictOf(decide(policy, snapshot, ledger, now))
+  const receipt = { format: FORMAT, kind: 'decision', rules: RULES_VERSION, decision, inputs: refs }
+  change(
+    receipt,
+    decision.gates.find(({ id }) => id === 'approval'),
+  )
+  return replay({ seq: 1, number: 1, kind: 'decision', receipt }, blobs)
+}
+
+test.each([
+  ['nothing has changed', () => {}, 'same'],
+  [
+    'a sentence was worded differently',
+    (_, gate) => Object.assign(gate, { reason: 'No.', next: 'Ask.' }),
+    'same',
+  ],
+  [
+    'a gate had another code',
+    (_, gate) => Object.assign(gate, { code: 'approval-stale' }),
+    'different',
+  ],
+  ['a gate had another status', (_, gate) => Object.assign(gate, { status: 'pass' }), 'different'],
+  [
+    'the state was another',
+    ({ decision }) => Object.assign(decision, { state: 'cleared' }),
+    'different',
+  ],
+  [
+    'newer rules made it',
+    (receipt) => Object.assign(receipt, { rules: RULES_VERSION + 1 }),
+    'unreplayable',
+  ],
+])('when %s', (_, change, result) => {
+  expect(replayed(change).result).toBe(result)
+})
+
+test.each([
+  ['wait', true],
+  ['pass', false],
+])('a receipt that names no rules is from older ones, when they said %s', (status, agrees) => {
+  const result = replayed((receipt, gate) => {
+    receipt.rules = undefined
+    Object.assign(gate, { status, code: undefined })
+  })
+  expect(result).toMatchObject({ result: 'older-rules', rules: 1, agrees })
+})
