@@ -4,9 +4,9 @@ import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
 import { readCursor } from '../db/cursors.ts'
 import { commit, type Write } from '../db/db.ts'
 import { blobs, claims, cursors, facts, lookups, pulls, receipts } from '../db/schema.ts'
-import { DAY } from '../github/client/lookups.ts'
 import { EXPIRING, RETENTION } from '../receipts/chain.ts'
 import type { Services } from '../services/services.ts'
+import { DAY } from '../util/durations.ts'
 
 interface Cursor {
   ranAt: number

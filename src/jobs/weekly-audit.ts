@@ -9,11 +9,12 @@ import { takeClaim } from '../db/claims.ts'
 import { type Repo, updateRepo } from '../db/repos.ts'
 import { claims, repos } from '../db/schema.ts'
 import type { Budget, GitHub } from '../github/client/client.ts'
-import { DAY, Lookups } from '../github/client/lookups.ts'
+import { Lookups } from '../github/client/lookups.ts'
 import { readActivePolicy, readPolicyFile } from '../github/repo/policy-file.ts'
 import { readAudit } from '../reports/audit.ts'
 import { auditIssue } from '../reports/audit-issue.ts'
 import type { Services } from '../services/services.ts'
+import { DAY } from '../util/durations.ts'
 
 const WEEK = 7 * DAY
 const RETRY_AFTER = 3_600_000

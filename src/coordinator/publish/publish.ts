@@ -1,16 +1,15 @@
 /** Shows a decision on GitHub: the check, the lane label and comments. Each is written only on change. */
 
 import { LANE_LABEL } from '../../clearance/change/lane.ts'
-import type { Check } from '../../clearance/inputs/checks.ts'
-import { isOwnCheck } from '../../clearance/inputs/checks.ts'
+import { type Check, isOwnCheck } from '../../clearance/inputs/checks.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import { isBlockingLabel } from '../../clearance/inputs/labels.ts'
 import { sayNotice } from '../../clearance/messages/notices.ts'
 import { statusOf, unread } from '../../clearance/status/status.ts'
 import { isRefusal } from '../../github/client/errors.ts'
-import { allFinished } from '../../github/client/lookups.ts'
 import { noticeMarker } from '../../github/pull/posts.ts'
 import type { Actions, CheckContent } from '../../github/write/actions.ts'
+import { allFinished } from '../../util/all-finished.ts'
 import { digest } from '../../util/digest.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import type { Memory } from '../state/memory.ts'

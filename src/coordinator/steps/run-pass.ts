@@ -1,6 +1,6 @@
 import { loadStoredPull } from '../../db/stored-pull.ts'
 import { isRefusal, Moved, OutOfRequests } from '../../github/client/errors.ts'
-import { allFinished } from '../../github/client/lookups.ts'
+import { allFinished } from '../../util/all-finished.ts'
 import { settleIntent } from '../merge/intent.ts'
 import { mergeCleared } from '../merge/merge.ts'
 import { syncMergeQueue } from '../merge/queue.ts'

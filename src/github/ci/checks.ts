@@ -9,9 +9,9 @@ import {
   type Suite,
 } from '../../clearance/inputs/checks.ts'
 import type { Pull } from '../../clearance/inputs/snapshot.ts'
+import { allFinished } from '../../util/all-finished.ts'
 import { digest } from '../../util/digest.ts'
 import { accountOf, type Oid, PAGE, type Page, type RawActor, WHO } from '../client/graphql.ts'
-import { allFinished } from '../client/lookups.ts'
 import {
   appAccount,
   type CiReader,

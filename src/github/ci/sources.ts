@@ -1,9 +1,10 @@
 /** Finds out what the rollup leaves out about who reported a check. */
 import { type Account, GHOST, isApp } from '../../clearance/inputs/account.ts'
 import type { Check } from '../../clearance/inputs/checks.ts'
+import { DAY } from '../../util/durations.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
-import { DAY, type Lookups } from '../client/lookups.ts'
+import type { Lookups } from '../client/lookups.ts'
 import { readAppId } from '../repo/rules.ts'
 
 export interface CiReader {

@@ -21,7 +21,6 @@ export interface Lookup {
 }
 
 const CHANGEABLE_FOR = 10 * 60_000
-export const DAY = 86_400_000
 
 export class Lookups {
   /** What this pass read and the next may reuse. */
@@ -93,12 +92,4 @@ export class Lookups {
     this.#read.set(key, value)
     return value
   }
-}
-
-/** `Promise.all`, except that it waits for the rest to finish, so that none of their work is lost. */
-export async function allFinished<T extends readonly unknown[] | []>(
-  promises: T,
-): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
-  await Promise.allSettled(promises)
-  return Promise.all(promises)
 }

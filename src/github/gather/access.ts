@@ -1,9 +1,11 @@
 /** Looks up people's access, at a cost that a crowd of outsiders cannot drive up. */
 import type { Access } from '../../clearance/inputs/snapshot.ts'
 import type { Participant } from '../../clearance/trust/accounts.ts'
+import { allFinished } from '../../util/all-finished.ts'
+import { DAY } from '../../util/durations.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal } from '../client/errors.ts'
-import { allFinished, DAY, type Lookups } from '../client/lookups.ts'
+import type { Lookups } from '../client/lookups.ts'
 
 /** From this many accounts on, one list of the writers is cheaper than a request for each. */
 const CROWD = 8

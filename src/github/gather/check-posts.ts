@@ -3,8 +3,10 @@ import type { Check } from '../../clearance/inputs/checks.ts'
 import type { Post } from '../../clearance/inputs/snapshot.ts'
 import type { Policy } from '../../policy/index.ts'
 import { botNamed, botOfCheck, readText } from '../../reviewers/index.ts'
+import { allFinished } from '../../util/all-finished.ts'
+import { DAY } from '../../util/durations.ts'
 import type { GitHub } from '../client/client.ts'
-import { allFinished, DAY, type Lookups } from '../client/lookups.ts'
+import type { Lookups } from '../client/lookups.ts'
 import type { LivePull } from '../pull/read.ts'
 
 export function readCheckPosts(

@@ -1,9 +1,10 @@
 /** What a pull request changes: its files, and its diff at an exact commit. */
 import type { ChangedFile } from '../../clearance/inputs/snapshot.ts'
 import { digest } from '../../util/digest.ts'
+import { DAY } from '../../util/durations.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
-import { DAY, type Lookups } from '../client/lookups.ts'
+import type { Lookups } from '../client/lookups.ts'
 import type { LivePull } from './read.ts'
 
 /** GitHub lists no more. */

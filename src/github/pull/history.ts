@@ -1,13 +1,11 @@
 /** What happened to a pull request, where only a separate request can tell. */
 import { DEPENDABOT, updatesIn } from '../../clearance/change/dependabot.ts'
-import type { Account } from '../../clearance/inputs/account.ts'
-import { GHOST } from '../../clearance/inputs/account.ts'
+import { type Account, GHOST } from '../../clearance/inputs/account.ts'
 import { descriptionFact, type Fact, headFact } from '../../clearance/inputs/facts.ts'
 import type { CommitSummary, Reaction } from '../../clearance/inputs/snapshot.ts'
+import { allFinished } from '../../util/all-finished.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
-import type { Page, RawActor } from '../client/graphql.ts'
-import { accountOf } from '../client/graphql.ts'
-import { allFinished } from '../client/lookups.ts'
+import { accountOf, type Page, type RawActor } from '../client/graphql.ts'
 import type { LivePull } from './read.ts'
 
 export interface Activity {

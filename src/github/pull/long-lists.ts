@@ -6,10 +6,12 @@
 
 import type { Account } from '../../clearance/inputs/account.ts'
 import type { Post } from '../../clearance/inputs/snapshot.ts'
+import { allFinished } from '../../util/all-finished.ts'
 import { chunks } from '../../util/chunks.ts'
+import { DAY } from '../../util/durations.ts'
 import type { GitHub } from '../client/client.ts'
 import { accountOf, type Page, type RawActor, WHO_FRAGMENT } from '../client/graphql.ts'
-import { allFinished, DAY, type Lookups } from '../client/lookups.ts'
+import type { Lookups } from '../client/lookups.ts'
 import { type Lists, threadPost } from './parse.ts'
 import {
   ENTRY_FIELDS,

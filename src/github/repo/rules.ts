@@ -2,9 +2,9 @@
 
 import type { RequiredCheck } from '../../clearance/inputs/checks.ts'
 import type { Access } from '../../clearance/inputs/snapshot.ts'
+import { allFinished } from '../../util/all-finished.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal, onRefusal } from '../client/errors.ts'
-import { allFinished } from '../client/lookups.ts'
 
 export interface Rule {
   type: string

@@ -1,0 +1,2 @@
+/** One day, in milliseconds. */
+export const DAY = 86_400_000
