@@ -54,7 +54,7 @@ function unmetConditions(rule: MergeRule, c: GateContext): Condition[] {
   } = rule
   const present = labels.map((label) => label.toLowerCase())
   const absent = (rule.labels ?? []).filter((label) => !present.includes(label.toLowerCase()))
-  const oldAt = Math.max(pull.createdAt, c.heads.anchor.at) + minutes * 60_000
+  const oldAt = Math.max(pull.createdAt, c.heads.oldestCovered.at) + minutes * 60_000
   const unmet: (Condition | false | undefined)[] = [
     absent.length > 0 && { code: 'labels', names: absent },
     authors && !c.trust.listed(authors, pull.author) && { code: 'authors', names: authors },

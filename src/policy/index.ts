@@ -1,8 +1,8 @@
 import { type Policy, policySchema } from './schema.ts'
 
-export { matchesBranch, matchesPath } from './globs.ts'
+export { matchesBranch, matchesPath } from './matching/globs.ts'
+export { labelKey, matchesLabel } from './matching/patterns.ts'
 export { type ParsedPolicy, parentOf, parsePolicy } from './parse.ts'
-export { labelKey, matchesLabel } from './patterns.ts'
 export type { BotPolicy, MergeRule, Policy } from './schema.ts'
 export { upgradePolicy } from './upgrade.ts'
 

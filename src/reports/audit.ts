@@ -2,6 +2,7 @@
 import { and, count, desc, eq, gte, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { MergeJudgement } from '../clearance/after-merge.ts'
 import type { Gate } from '../clearance/decision.ts'
+import { upgradeGate } from '../clearance/status/upgrade.ts'
 import type { Repo } from '../db/repos.ts'
 import { receipts } from '../db/schema.ts'
 import type { Budget } from '../github/client/client.ts'
@@ -124,7 +125,9 @@ export async function readAudit(
 }
 
 function mergeOf(body: Body<'outcome'>): AuditedMerge {
-  const { number, title, sha, merged_by, merged_at, outcome, failing, open_threads, admin } = body
+  const { number, title, sha, merged_by, merged_at, outcome, open_threads, admin } = body
+  // The first release stored gates without `code` and `actor`.
+  const failing = body.failing.map(upgradeGate)
   const about = { number, title, sha, merged_by, merged_at, outcome, failing, open_threads }
   return { ...about, admin_over_threads: admin && open_threads > 0 }
 }

@@ -1,5 +1,8 @@
-// Whether a line of a description reports that the change itself fails. A false alarm blocks an
-// honest pull request, so each pattern is narrow and a line with any sign of a fix passes.
+/**
+ * Detects an admission: a line in a description that says that the change itself fails, such as
+ * "Tests: failing". A false alarm blocks an honest pull request, so each pattern is narrow, and a
+ * line with any sign of a fix passes.
+ */
 import { withoutCode } from './markdown.ts'
 
 /** Longer lines are read only this far, which bounds the work on hostile text. */
@@ -26,7 +29,9 @@ const RESULTS = [
   /\bCodex couldn't run certain commands/i,
 ]
 
-/** Failures told in a sentence, which may as well be the story of the bug. */
+/**
+ * Failures told in a sentence. Such a sentence may instead describe the bug that is being fixed.
+ */
 const REPORTS = [
   /\b[1-9]\d* (?:pre-?existing|remaining|unrelated) (?:test )?failures?\b/i,
   /\b\d+ pass(?:ed|ing)[,;/ ]{1,3}[1-9]\d* fail(?:ed|ing)\b|\b[1-9]\d* fail(?:ed|ing)[,;/ ]{1,3}\d+ pass/i,

@@ -1,3 +1,6 @@
+/**
+ * Parses the `/clearhead` command in a comment. A command in a quote, a list or code is ignored.
+ */
 import { scan } from './markdown.ts'
 import { excerpt } from './quote.ts'
 
@@ -30,7 +33,7 @@ export function readCommand(body: string): Command | null {
   return parse(name.toLowerCase(), words)
 }
 
-/** In a review or a thread only a hold is obeyed, since it can only withhold. */
+/** Only a hold works in a review or a thread, because a hold can never cause a merge. */
 export function readReviewCommand(body: string): Command | null {
   const command = readCommand(body)
   if (!command || command.name === 'hold' || command.name === 'invalid') return command

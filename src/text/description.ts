@@ -1,3 +1,6 @@
+/**
+ * Reads a pull request's description: its declared agents, its headings and any admitted failure.
+ */
 import { admits } from './admission.ts'
 import { type Line, scan } from './markdown.ts'
 import { excerpt } from './quote.ts'
@@ -21,6 +24,7 @@ const BOT_SUMMARY_START =
   /^<!-- (?:CURSOR_SUMMARY|greptile_comment|This is an auto-generated (?:comment|description))/
 const BOT_SUMMARY_END = /^<!-- (?:\/CURSOR_SUMMARY|\/greptile_comment|end of auto-generated)/i
 
+/** Summaries that review bots add to the description are not searched for an admission. */
 export function readDescription(body: string): Description {
   const agents = new Set<string>()
   const sections = new Set<string>()

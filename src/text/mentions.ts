@@ -1,3 +1,5 @@
+/** Finds whom a comment addresses, so that a bot's action can be traced to whoever asked for it. */
+
 const MENTION = /@[a-z\d][\w-]{0,38}|^[ \t>]{0,8}\/[a-z][\w-]{0,38}(?![\w/-])/gim
 const MAX_MENTIONS = 10
 

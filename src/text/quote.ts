@@ -1,3 +1,5 @@
+/** Makes other people's text safe to repeat, so that it cannot mention anyone or trigger a bot. */
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are what it removes
 const ANSI = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g
 // The two joiners stay, since emoji and several scripts need them.
@@ -25,7 +27,9 @@ const BREAK = '\u200b'
  */
 const LINK = /\S(?=@\S)|@(?=\S)|\/(?=\/)|www(?=\.)|(?<=[\w.-])#(?=\d)|gh(?=-\d)/gi
 
-/** Each match ends where a zero-width space disarms what it begins. */
+/**
+ * Matches whatever GitHub or a bot would act on. A zero-width space after the match disables it.
+ */
 const LIVE = new RegExp(
   [
     LINK,
@@ -49,8 +53,8 @@ const OPENS_BLOCK = /^(?:[-+=>:[/$]|#+(?: |$)|\d+[.)](?: |$))/
 const SPAN_OR_MARKUP = /`[^`]+`|[`*~]|(?<![a-z\d])_|_(?![a-z\d])/gi
 
 /**
- * One line that is safe anywhere in Markdown that we post. Bots read the raw text, and a code span
- * can be undone by its neighbours, so what is live is broken inside spans as well as outside.
+ * Gives one line that is safe anywhere in Markdown that Clearhead posts. Mentions and triggers are
+ * disabled inside code spans too, because bots read the raw text and nearby text can undo a span.
  */
 export function inert(text: string): string {
   const line = excerpt(text, Number.POSITIVE_INFINITY)

@@ -1,4 +1,7 @@
-/** Small pieces of the gates' sentences. None depends on the present time, so that text is stable. */
+/**
+ * Helps to build sentences. Nothing here depends on the present time, so the same decision always
+ * gives the same text.
+ */
 
 export function short(sha: string): string {
   return sha.slice(0, 7)

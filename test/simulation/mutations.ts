@@ -23,7 +23,7 @@ export const MUTATIONS = {
   },
   'quiet-head': {
     kind: 'ordinary',
-    cuts: [['if (quietAt(anchor, at, heads, load) > at) {', 'if (false) {']],
+    cuts: [['if (quietAt(oldestCovered, at, heads, history) > at) {', 'if (false) {']],
   },
   sweep: {
     kind: 'ordinary',
@@ -116,7 +116,7 @@ export const MUTATIONS = {
     cuts: [
       ['const notice = hiddenNotice(stored, trust)', 'const notice = null'],
       [
-        'return untouched(post) ? { ...base, ...placed, kind: reading.type } : null',
+        'return isOwnText(post) ? { ...base, ...placed, kind: reading.type } : null',
         'return { ...base, ...placed, kind: reading.type }',
       ],
     ],

@@ -1,3 +1,4 @@
+/** Decides whether a Dependabot pull request is a routine update under the policy. */
 import type { Policy } from '../../policy/index.ts'
 import type { Heads } from '../heads/heads.ts'
 import { type Fact, factsOf } from '../inputs/facts.ts'
@@ -39,5 +40,5 @@ export function judgeUpdate(
   const pushers = [...pushes.map(({ by }) => by), ...pushersOf(facts, 'pusher')]
   const foreign = pushers.some((by) => by && by.login !== DEPENDABOT && !trust.isUs(by))
   if (!genuine || foreign) return 'ordinary'
-  return pushes.some(({ by, gap }) => !by || gap) ? 'pusher-unknown' : 'routine'
+  return pushes.some(({ by, afterGap }) => !by || afterGap) ? 'pusher-unknown' : 'routine'
 }

@@ -1,4 +1,7 @@
-/** Whether a pull request needs a review from outside the author's side. Derived, never stored. */
+/**
+ * Chooses a pull request's lane. The external lane needs a review from outside the author's side,
+ * and the internal lane does not. The lane is worked out afresh on every pass.
+ */
 import { isPolicyPath, labelKey, matchesPath, type Policy } from '../../policy/index.ts'
 import type { Fact } from '../inputs/facts.ts'
 import { labelEvents } from '../inputs/labels.ts'
@@ -43,7 +46,7 @@ export function mayChangePolicy(pull: Pull, files: ChangedFile[]): boolean {
   return !filesAreComplete(pull, files) || files.flatMap(pathsOf).some(isPolicyPath)
 }
 
-/** Null in the internal lane. */
+/** Why the pull request is in the external lane, or null if it is in the internal lane. */
 export function laneCause(
   policy: Policy,
   snapshot: Snapshot,

@@ -1,4 +1,7 @@
-/** Which of the results on a head count. */
+/**
+ * Chooses which CI results count. It leaves out results that a re-run replaced, and passing results
+ * from accounts that may not report CI.
+ */
 import type { Account } from '../inputs/account.ts'
 import { type Check, passed, type RequiredCheck, type Suite } from '../inputs/checks.ts'
 import { sameWorkflow, successorsOf } from './suites.ts'
@@ -26,7 +29,10 @@ export function resultsOf(
   return { counted: [...current.filter(counts), ...uncovered], ignored }
 }
 
-/** The results that bear on a check. One from an unknown App can hold a pinned check, but not pass it. */
+/**
+ * The results for one required check. A check is pinned when a rule names the App that must report
+ * it. A result from an unknown App can hold a pinned check, but cannot pass it.
+ */
 export function resultsFor({ name, app }: RequiredCheck, counted: Check[]): Check[] {
   return counted.filter(
     (check) => check.name === name && (app === null || check.app === app || check.app === null),

@@ -1,4 +1,7 @@
-/** Works out where CI stands on the head. The gate puts it into words. */
+/**
+ * Works out the state of CI on the head, for the `ci` gate to report. If no check is required by
+ * name, every check is judged, except those of advisory bots.
+ */
 
 import type { Policy } from '../../policy/index.ts'
 import { botOfCheck } from '../../reviewers/index.ts'
@@ -17,7 +20,10 @@ export interface CiStanding extends Results {
   skippedOnDraft: string[]
   /** The passing checks whose workflow is to report them again. */
   restarted: string[]
-  /** Every workflow run that is unfinished or failed without a job to show it, and those that hold the gate. */
+  /**
+   * `open` lists the workflow runs that are unfinished, or that failed with no failed job.
+   * `holding` lists those of them that hold the gate.
+   */
   open: OpenSuite[]
   holding: OpenSuite[]
   /** GitHub did not list the workflow runs, and they matter. */

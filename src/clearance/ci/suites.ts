@@ -1,4 +1,7 @@
-/** What the head's workflow runs say about jobs that have not reported. */
+/**
+ * Finds the jobs that have yet to report. A suite is one run of a GitHub Actions workflow. It
+ * exists before its jobs do, so every visible check can be green while more are still to come.
+ */
 import { type Check, passed, type Suite } from '../inputs/checks.ts'
 
 /** Why a suite holds the gate, beyond what its own check runs show. */
@@ -38,7 +41,7 @@ export function openSuites(suites: Suite[], checks: Check[]): OpenSuite[] {
   })
 }
 
-/** Whether a suite was to report again the job that `check` is a result of. */
+/** Whether this suite is expected to replace `check` with a new result of the same job. */
 export function owesResult(
   { suite, runs, state }: OpenSuite,
   check: Check,

@@ -1,4 +1,7 @@
-/** Which findings are still open, and which of those the author's side only made to look closed. */
+/**
+ * Decides which findings are still open. A finding can be open although GitHub shows it as closed,
+ * for example when the author resolved its thread and pushed no fix.
+ */
 import { botNamed, REVIEWERS } from '../../reviewers/index.ts'
 import { SEVERITIES } from '../../reviewers/types.ts'
 import type { Signal } from '../heads/attribution.ts'
@@ -11,8 +14,12 @@ import { versionsThatCount } from './tampering.ts'
 import type { Threads } from './threads.ts'
 
 export interface OpenFinding extends Finding {
-  /** How it stays open. */
-  as: 'thread' | 'unthreaded' | 'rebutted' | 'resolved-by-other' | 'deleted'
+  /**
+   * Why the finding is open. `thread`: its thread is unresolved. `unthreaded`: it has no thread,
+   * and no later review has replaced it. `rebutted`: the author's side resolved it without a push.
+   * `resolved-by-other`: someone without the right resolved it. `deleted`: its comment is gone.
+   */
+  openAs: 'thread' | 'unthreaded' | 'rebutted' | 'resolved-by-other' | 'deleted'
   obstacle: Obstacle | null
 }
 
@@ -26,7 +33,7 @@ interface Context {
   unpushed?: boolean
 }
 
-/** Whether a signal is its source's word that it has no objection. */
+/** Whether a signal says, for a known head, that its reviewer has no objection. */
 export function isClearance(signal: Signal): boolean {
   return (
     signal.certain &&
@@ -84,13 +91,13 @@ function judge(
     const askedAt = later.find((signal) => signal.kind === 'request')?.at ?? Infinity
     return later.some((signal) => completes(signal, finding, askedAt))
       ? null
-      : { ...finding, as: 'unthreaded', obstacle }
+      : { ...finding, openAs: 'unthreaded', obstacle }
   }
   const thread = threads.get(finding.thread)
   if (!thread || gone) {
-    return later.some(isClearance) ? null : { ...finding, as: 'deleted', obstacle }
+    return later.some(isClearance) ? null : { ...finding, openAs: 'deleted', obstacle }
   }
-  if (!thread.resolved) return { ...finding, as: 'thread', obstacle }
+  if (!thread.resolved) return { ...finding, openAs: 'thread', obstacle }
   return finding.severe && finding.counts ? judgeResolved(finding, later, context, threads) : null
 }
 
@@ -120,10 +127,13 @@ function judgeResolved(
       : { code: 'finding-resolved-by-other', ...about, resolver: resolution.by?.login ?? null },
   }
   if (released.has(obstacle.key)) return null
-  return { ...finding, as: mayResolve ? 'rebutted' : 'resolved-by-other', obstacle }
+  return { ...finding, openAs: mayResolve ? 'rebutted' : 'resolved-by-other', obstacle }
 }
 
-/** A slow review can raise a finding on an old commit, when the fix would have to come later still. */
+/**
+ * The commits that cannot hold the fix for a finding. Suppose that a slow review of A arrives when
+ * B is already the head. B was pushed before anyone saw the finding, so neither A nor B fixes it.
+ */
 export function unfixedHeads(finding: Finding, heads: Heads): string[] {
   return [finding.head.sha, heads.before(finding.at).sha]
 }
@@ -132,7 +142,10 @@ function orphanKey({ record, at }: Finding): string {
   return `orphaned:${record.key}:${at}`
 }
 
-/** What a release would lift: an edit or deletion that does not count, or a finding whose source left. */
+/**
+ * The obstacle that an owner's `release` would lift here: an edit or deletion that does not count,
+ * or a finding whose source has lost access.
+ */
 function obstacleOf(finding: Finding, gone: boolean, context: Context): Obstacle | null {
   const { trust, heads, released } = context
   const { record, by, title, at } = finding

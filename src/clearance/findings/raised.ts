@@ -1,4 +1,7 @@
-/** Every finding ever raised, as its source stated it, whether or not it is still open. */
+/**
+ * Lists every finding that was ever raised, open or not. A finding is one problem that a reviewer
+ * reported. It is listed as its source (that reviewer) stated it, whatever others did to the text.
+ */
 import type { Policy } from '../../policy/index.ts'
 import { SEVERITIES, type Severity } from '../../reviewers/types.ts'
 import type { Head, Heads } from '../heads/heads.ts'
@@ -18,9 +21,11 @@ export interface Finding {
   severity: Severity
   /** At or above `review.block_at`. */
   severe: boolean
-  /** Its source may hold a pull request. The others are only shown. */
+  /** Whether its source has the right to hold a pull request. Other findings are only shown. */
   counts: boolean
-  /** Only the scan saw it, so the reader must open the text. */
+  /**
+   * The bot's parser missed it and only the generic scan saw it, so a person must read the text.
+   */
   unread: boolean
   /** It is a verdict against the change, whatever its severity. */
   negative: boolean
@@ -56,7 +61,7 @@ export function raisedFindings(context: Context): Finding[] {
     if (!shown && !trust.raisesFindings(author, record.post.at)) return []
     // Authors answer with lines such as "P1: fixed". Only a thread of their own is an objection.
     if (author.id === snapshot.pull.author.id && kind !== 'inline' && !trust.bot(author)) return []
-    const version = binding(record, context)
+    const version = versionThatStands(record, context)
     if (version?.reading.type !== 'finding') return []
     return version.reading.findings.map((finding) => ({ record, version, finding }))
   })
@@ -103,19 +108,24 @@ export function raisedFindings(context: Context): Finding[] {
   })
 }
 
-/** The version of a post that binds: edits and deletions that do not count are passed over. */
-function binding(record: PostRecord, { trust, heads, released }: Context): Post | undefined {
+/**
+ * The version of a post that is in force, once edits and deletions that do not count are ignored.
+ */
+function versionThatStands(
+  record: PostRecord,
+  { trust, heads, released }: Context,
+): Post | undefined {
   const { post, live } = record
   if (released.has(tamperKey(record))) return live ? post : undefined
   if (!live && trust.lifts(deletionOf(record))) return undefined
-  const honest = versionsThatCount(record, trust, heads)
-  if (honest.length === 0 && post.kind === 'inline') {
+  const counting = versionsThatCount(record, trust, heads)
+  if (counting.length === 0 && post.kind === 'inline') {
     const title = 'A finding that was edited before Clearhead read it'
     return { ...post, reading: { type: 'finding', findings: [{ severity: 'critical', title }] } }
   }
   // A summary that now says "reviewing" or "out of quota" has withdrawn nothing.
-  const answers = honest.filter(
+  const answers = counting.filter(
     ({ reading }) => !['progress', 'unavailable'].includes(reading.type),
   )
-  return answers.at(-1) ?? (honest.length === 0 ? post : undefined)
+  return answers.at(-1) ?? (counting.length === 0 ? post : undefined)
 }

@@ -1,8 +1,11 @@
-/** Which edits and deletions of a post count. */
+/**
+ * Decides which edits and deletions of a post count. GitHub lets anyone with write access edit
+ * another's comment. If the author rewrites a reviewer's "P1" as "nit", the original still stands.
+ */
 
 import type { Heads } from '../heads/heads.ts'
 import { worstOf } from '../inputs/facts.ts'
-import { type PostRecord, untouched, writtenAt } from '../inputs/records.ts'
+import { isOwnText, type PostRecord, writtenAt } from '../inputs/records.ts'
 import type { Post } from '../inputs/snapshot.ts'
 import type { Deed, Trust } from '../trust/trust.ts'
 
@@ -18,21 +21,22 @@ export function editCounts(version: Post, trust: Trust, heads: Heads): boolean {
   if (!edited) return true
   const deed = { ...edited, source: author, thread }
   if (trust.lifts(deed)) return true
-  if (!untouched(version) || thread || !trust.bot(author)) return false
+  if (!isOwnText(version) || thread || !trust.bot(author)) return false
   // A bot rewrites its summary for each new review, whoever asked for that review.
   return heads.at(edited.at).index > heads.at(at).index || !!trust.requestBehind(deed)?.forReview
 }
 
 /**
- * The versions that count, oldest first. A quoted text has no known writer, so the worst of them is
- * put last. An edit that makes a finding worse always counts, if its source made it.
+ * Lists the versions that count, oldest first. Prior texts (see `PostRecord.priorCount`) have no
+ * known writer, so the most severe of them is put last. A source's own edit always counts if it
+ * does not make the finding milder.
  */
 export function versionsThatCount(record: PostRecord, trust: Trust, heads: Heads): Post[] {
-  const { versions, quoted } = record
-  const counting = versions.slice(0, quoted).sort((a, b) => worstOf(b) - worstOf(a))
-  for (const version of versions.slice(quoted)) {
+  const { versions, priorCount } = record
+  const counting = versions.slice(0, priorCount).sort((a, b) => worstOf(b) - worstOf(a))
+  for (const version of versions.slice(priorCount)) {
     const last = counting.at(-1)
-    const noMilder = untouched(version) && (!last || worstOf(version) <= worstOf(last))
+    const noMilder = isOwnText(version) && (!last || worstOf(version) <= worstOf(last))
     if (noMilder || editCounts(version, trust, heads)) counting.push(version)
   }
   return counting

@@ -1,4 +1,4 @@
-/** The review threads of a pull request: who resolved each, when it was reopened, and the rebuttals. */
+/** Works out who resolved each review thread, when it was reopened, and who disputed it. */
 import type { Account } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf } from '../inputs/facts.ts'
 import type { PostRecord } from '../inputs/records.ts'
@@ -6,7 +6,7 @@ import type { Thread } from '../inputs/snapshot.ts'
 import type { Deed, Trust } from '../trust/trust.ts'
 import type { Finding } from './raised.ts'
 
-/** A reply or a resolution by the author's side. */
+/** A rebuttal is a reply or a resolution by the author's side. */
 export interface Rebuttal {
   by: Account
   at: number
@@ -14,7 +14,7 @@ export interface Rebuttal {
 }
 
 export class Threads {
-  /** The unresolved threads, but for outsiders'. */
+  /** The number of unresolved threads, not counting those in which only outsiders wrote. */
   readonly open: number
   readonly #threads: Map<number, Thread>
   readonly #resolutions = new Map<number, FactOf<'resolution'>>()
@@ -71,7 +71,7 @@ export class Threads {
     return { by, at, notBefore: dated ? at : raisedAt, source, thread }
   }
 
-  /** Replies first, then resolutions. */
+  /** Lists the rebuttals of a finding: first the replies, then the resolutions. */
   rebuttals(finding: Finding): Rebuttal[] {
     const all = this.#rebuttals.get(finding.thread ?? 0) ?? []
     return all.filter(({ by, at }) => at >= finding.at && by.id !== finding.by.id)

@@ -94,7 +94,8 @@ function unknownPusher({
 }: GateContext): GateResult | null {
   const nextPassAt = heads.current.at + ACTIVITY_LAG
   const reported = heads.all.findLastIndex(({ source }) => source === 'activity')
-  const unannounced = reported >= 0 && heads.all.slice(reported + 1).find(({ gap }) => gap)
+  const unannounced =
+    reported >= 0 && heads.all.slice(reported + 1).find(({ afterGap }) => afterGap)
   if (approvals.length + approvalsByPerson.length === 0 || !unannounced || now >= nextPassAt)
     return null
   return {

@@ -24,7 +24,7 @@ const CODES = {
   rebutted: 'finding-resolved-unpushed',
   'resolved-by-other': 'finding-resolved-by-other',
   deleted: 'finding-deleted',
-} as const satisfies Record<OpenFinding['as'], Reason['code']>
+} as const satisfies Record<OpenFinding['openAs'], Reason['code']>
 
 function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   const blocking = c.open.filter((finding) => finding.counts && finding.severe)
@@ -38,10 +38,10 @@ function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   }
 
   if (blocking[0]) {
-    const { by, severity, title, path, as, unread, record } = blocking[0]
+    const { by, severity, title, path, openAs, unread, record } = blocking[0]
     const readAt = (unread && record.post.url) || null
     const reason = {
-      code: CODES[as],
+      code: CODES[openAs],
       by: by.login,
       severity,
       title,

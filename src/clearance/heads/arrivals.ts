@@ -1,17 +1,22 @@
 /**
- * Puts reports of pushes in order.
+ * Turns reports of pushes into one ordered list of arrivals. An arrival is the moment at which a
+ * commit became the head.
  *
- * Invariants: a better source replaces a weaker one's report of the same push; a report that nothing
- * better explains stands at its own, late, time; and wherever a push may be missing, the next
- * arrival is marked as a gap.
+ * One push can be reported several times. From best to weakest, the reports come from GitHub's
+ * activity list, the timeline's force-pushes, webhooks, and "first sight", which is the time at
+ * which Clearhead first read the commit as the head. The best report of a push gives its time. A
+ * report that no better one explains keeps its own time, which may be late. A review may then be
+ * treated as too old, but never wrongly as fresh.
+ *
+ * A gap is a place where a push may be missing. The arrival after it is marked with `afterGap`.
  */
 import type { FactOf } from '../inputs/facts.ts'
 
 type Report = FactOf<'head'>
 
 export interface Arrival extends Omit<Report, 'kind' | 'key'> {
-  /** Heads that we never saw may have come just before this one. */
-  gap: boolean
+  /** Heads that Clearhead never saw may have come just before this one. */
+  afterGap: boolean
 }
 
 /** How long GitHub's API may go on showing a head after its successor was announced. */
@@ -19,7 +24,10 @@ export const API_LAG = 30_000
 /** How far two of GitHub's own clocks may disagree about one push. */
 const SLACK = 60_000
 
-/** The timeline's force-pushes and the webhooks each report one push at most once. */
+/**
+ * Merges the reports. The timeline and the webhooks each report a push at most once, so two reports
+ * from the same one of them are always two pushes.
+ */
 export function orderArrivals(facts: Report[], timeline: Report[]): Arrival[] {
   const from = (source: Report['source']): Report[] =>
     facts.filter((fact) => fact.source === source).sort(byTime)
@@ -50,6 +58,7 @@ function byTime(a: Report, b: Report): number {
   return opening || a.at - b.at || (a.order ?? 0) - (b.order ?? 0) || (a.key < b.key ? -1 : 1)
 }
 
+/** Finds the known arrival that describes the same push as `report`, if there is one. */
 function samePush(arrivals: Report[], report: Report, claimed: Set<Report>): Report | undefined {
   const matches = arrivals.filter(
     (arrival) => arrival.sha === report.sha && arrival.at <= report.at + SLACK,
@@ -69,7 +78,7 @@ function samePush(arrivals: Report[], report: Report, claimed: Set<Report>): Rep
     .sort((a, b) => distance(a) - distance(b))[0]
 }
 
-/** Within one second, the `before` links give the order. */
+/** Inserts a report by its time. Within one second, the `before` links give the order. */
 function insert(arrivals: Report[], report: Report): Report {
   const follows = (other: Report): boolean =>
     other.at > report.at ||
@@ -82,7 +91,9 @@ function insert(arrivals: Report[], report: Report): Report {
   return report
 }
 
-/** A sight is no news if its commit was the head a moment earlier, or is the next to arrive. */
+/**
+ * A first sight adds nothing if its commit was the head a moment earlier, or is the next to arrive.
+ */
 function explained(arrivals: Report[], sight: Report): boolean {
   return arrivals.some((arrival, index) => {
     if (arrival.sha !== sight.sha) return false
@@ -91,15 +102,19 @@ function explained(arrivals: Report[], sight: Report): boolean {
   })
 }
 
+/**
+ * Marks where pushes may be missing. If A is known and the next report says "from B to C", then B
+ * is added after a gap, because anything may have come between A and B.
+ */
 function markGaps(reports: Report[]): Arrival[] {
   const arrivals: Arrival[] = []
   for (const report of reports) {
     const previous = arrivals.at(-1)
     const { before, at, source } = report
     if (!report.opening && before && before !== previous?.sha) {
-      arrivals.push({ sha: before, before: null, at, source, by: null, gap: true })
+      arrivals.push({ sha: before, before: null, at, source, by: null, afterGap: true })
     }
-    arrivals.push({ ...report, gap: !report.opening && !before })
+    arrivals.push({ ...report, afterGap: !report.opening && !before })
   }
   return arrivals
 }

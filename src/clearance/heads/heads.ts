@@ -1,4 +1,9 @@
-/** A pull request's heads in order, and which of them a commit or a moment belongs to. */
+/**
+ * Lists the heads that a pull request has had, and finds the head for a commit or a moment.
+ *
+ * A head is one period in which the pull request had a given last commit and base branch. Pushing
+ * A, then B, then A again makes three heads. A change of base branch (a retarget) also makes one.
+ */
 
 import type { Account } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf, type HeadSource, headFact } from '../inputs/facts.ts'
@@ -12,8 +17,11 @@ export interface Head {
   at: number
   source: HeadSource
   by: Account | null
-  /** Heads that we never saw may have come just before this one. */
-  gap: boolean
+  /**
+   * There is a gap in the history: heads that Clearhead never saw may have come just before this
+   * one.
+   */
+  afterGap: boolean
 }
 
 interface Retarget {
@@ -25,13 +33,18 @@ interface Retarget {
 export class Heads {
   readonly all: Head[]
   readonly current: Head
-  /** The oldest head whose reviews carry over to the current one, through our own updates. */
-  readonly anchor: Head
-  /** When the base branch last changed. Nothing given until then counts. */
+  /**
+   * The oldest head whose reviews still count. This is the current head, unless Clearhead itself
+   * updated the branch and left the change identical. If it updated A to B, a review of A covers B.
+   */
+  readonly oldestCovered: Head
+  /** When the base branch last changed. No review given until then counts. */
   readonly retargetedAt: number
-  /** The ledger ends elsewhere than GitHub's answer does, so `current` is provisional. */
+  /**
+   * Whether GitHub shows another head or base than the ledger's last, so `current` is provisional.
+   */
   readonly unsettled: { head: boolean; base: boolean }
-  /** The source that dates the latest push. */
+  /** Where the time of the latest push comes from. */
   readonly pushSource: HeadSource
   readonly #covered: Set<string>
 
@@ -49,7 +62,7 @@ export class Heads {
     }
     const late = { at: Math.max(now, arrivals.at(-1)?.at ?? 0), source: 'first-sight' } as const
     if (this.unsettled.head) {
-      arrivals.push({ ...late, sha: pull.head, before: null, by: null, gap: true })
+      arrivals.push({ ...late, sha: pull.head, before: null, by: null, afterGap: true })
     }
     if (this.unsettled.base && first) retargets.push({ ...late, to: pull.base })
     this.pushSource = arrivals.at(-1)?.source ?? 'first-sight'
@@ -63,19 +76,19 @@ export class Heads {
         base = next.to
         const last = all.at(-1)
         const { at, source } = next
-        if (last) all.push({ ...last, index: all.length, base, at, source, gap: false })
+        if (last) all.push({ ...last, index: all.length, base, at, source, afterGap: false })
       }
     }
-    for (const { sha, at, source, by, gap } of arrivals) {
+    for (const { sha, at, source, by, afterGap } of arrivals) {
       retargetUntil(at)
-      all.push({ index: all.length, sha, base, at, source, by, gap })
+      all.push({ index: all.length, sha, base, at, source, by, afterGap })
     }
     retargetUntil(Infinity)
 
     this.all = all
     this.current = all[all.length - 1] as Head
-    this.anchor = anchorOf(all, this.current, factsOf(facts, 'carry'))
-    this.#covered = new Set(all.slice(this.anchor.index).map((head) => head.sha))
+    this.oldestCovered = oldestCoveredOf(all, this.current, factsOf(facts, 'carry'))
+    this.#covered = new Set(all.slice(this.oldestCovered.index).map((head) => head.sha))
   }
 
   /** Whether a review of this commit is a review of the current head. */
@@ -105,12 +118,13 @@ export class Heads {
   }
 }
 
-function anchorOf(all: Head[], head: Head, carries: FactOf<'carry'>[]): Head {
+/** Walks back through Clearhead's own branch updates, as long as each left the change identical. */
+function oldestCoveredOf(all: Head[], head: Head, carries: FactOf<'carry'>[]): Head {
   const previous = all[head.index - 1]
   const carried =
     previous &&
     carries.some(({ from, to, identical }) => identical && from === previous.sha && to === head.sha)
-  return carried && !head.gap ? anchorOf(all, previous, carries) : head
+  return carried && !head.afterGap ? oldestCoveredOf(all, previous, carries) : head
 }
 
 /** The timeline's changes of base, plus any that only the ledger knows of. */

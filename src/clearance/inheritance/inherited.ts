@@ -1,4 +1,8 @@
-/** Obstacles follow the work: what a pull request takes over from closed ones with the same work. */
+/**
+ * Works out which obstacles a pull request inherits from closed ones with the same work. Without
+ * this, an author could shed a request for changes by closing the pull request and opening it
+ * again.
+ */
 
 import type { Policy } from '../../policy/index.ts'
 import { labelKey } from '../../policy/index.ts'
@@ -16,10 +20,11 @@ import type { Trust } from '../trust/trust.ts'
 export const INHERITED_FOR = 30 * 86_400_000
 
 export interface Inheritance {
+  /** The inherited obstacles that hold this pull request now. */
   standing: Leftover[]
   /** Findings that were fixed by a push, and that stand again if the head goes back. */
   dormant: Leftover[]
-  /** The keys of those that were lifted, here or on the way here. */
+  /** The keys of the obstacles that were lifted, on this pull request or on an earlier one. */
   lifted: string[]
   /** The keys of the commands that added rounds. */
   addedRounds: string[]
@@ -45,7 +50,8 @@ export function inheritanceOf(context: Context): Inheritance {
   const standing = new Map<string, Leftover>()
   for (const { number, left } of earlier) {
     for (const leftover of left?.obstacles ?? []) {
-      // A pull request's own account of its obstacles is newer than one that another passed on.
+      // If the pull request that an obstacle came from is listed too, its own record is the newer
+      // one.
       if (leftover.from !== number && direct.has(leftover.from)) continue
       if (released.has(leftover.key) || liftedBySource(leftover, context)) lifted.add(leftover.key)
       if (!lifted.has(leftover.key)) standing.set(leftover.key, leftover)

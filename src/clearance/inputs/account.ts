@@ -1,3 +1,5 @@
+/** Identifies GitHub accounts, and tells people, Apps and deleted accounts apart. */
+
 /** `login` is in REST spelling: an App's ends in `[bot]`, which no person's can. */
 export interface Account {
   id: number

@@ -1,6 +1,7 @@
+/** The active policy is the one that a pull request is judged by. */
 import type { Policy } from '../../policy/index.ts'
 
-/** The policy that judges a pull request. While the file is broken, `policy` is the last valid one. */
+/** While the policy file is broken, `problem` says why and `policy` is the last valid version. */
 export interface ActivePolicy {
   policy: Policy
   problem: string | null

@@ -1,4 +1,4 @@
-/** What GitHub shows of CI on a head. */
+/** Describes the CI results that GitHub shows for a head. Receipts store these field names. */
 import type { Account } from './account.ts'
 
 export const CHECK_NAME = 'clearhead'
@@ -63,7 +63,7 @@ export function isOwnCheck({ name, app }: Check, us: { id: number } | null): boo
 
 const SUITE_KEY = 'check-suite:'
 
-/** What stands for a suite in a list of the names of awaited checks. */
+/** The name under which a workflow run appears in a list of awaited checks. */
 export function suiteKey(id: number): string {
   return `${SUITE_KEY}${id}`
 }

@@ -1,6 +1,9 @@
 /**
- * The ledger: what GitHub later forgets or rewrites, and what Clearhead itself did.
- * A fact is written once under its key and never changed, so duplicates and order do not matter.
+ * Defines the ledger, which is the list of facts that Clearhead stores for one pull request. A fact
+ * records something that GitHub later forgets or rewrites, or something that Clearhead itself did.
+ *
+ * A fact is written once under its key and never changed, so duplicate and late webhooks do no
+ * harm. The field names here are stored, and must not be renamed.
  */
 import { upgradePolicy } from '../../policy/index.ts'
 import type { BotName } from '../../reviewers/index.ts'
@@ -35,6 +38,7 @@ interface Kinds {
     order?: number
   }
   base: { base: string; from?: string }
+  /** Someone who pushed to the branch. */
   pusher: { by: Account }
   /** `prior` is the text before an edit, as the edit's webhook quotes it. */
   post: { via: 'webhook' | 'read' | 'prior'; post: Post }
@@ -45,9 +49,15 @@ interface Kinds {
   reopening: { thread: number }
   /** A label's name when it was applied or removed, which a later rename hides. */
   label: { id: string; change: 'applied' | 'removed'; label: string; by: Account }
-  /** What an account could raise, for everything that it wrote until `at`. */
+  /**
+   * Whether an account had the right to raise findings and request changes. It applies to
+   * everything that the account wrote until `at`.
+   */
   standing: { by: Account; findings: boolean; changes: boolean }
-  /** It had no access. Its posts stay an outsider's if the account is deleted. */
+  /**
+   * The account had no access. If it is deleted later, its posts are still treated as an
+   * outsider's.
+   */
   outsider: { by: Account }
   /** The pull request reached its limit of facts, and later ones were not stored. */
   full: { limit: number }
@@ -67,12 +77,15 @@ interface Kinds {
     lifted?: string[]
     grantor?: string
   }
+  /** Clearhead asked a bot to review this commit. */
   ask: { bot: BotName; sha: string }
   'ask-refusal': { bot: BotName; sha: string; message: string }
   /** `subject` names the head, base and description that the model was asked about. */
   question: { subject: string }
   opinion: { subject: string; opinion: ModelOpinion | null; failure: string | null; retry: boolean }
+  /** Clearhead asked GitHub to update the branch while `from` was the head. */
   update: { from: string }
+  /** The result of that update. If the change is `identical`, reviews of `from` also cover `to`. */
   carry: { from: string; to: string; identical: boolean }
   /** The commit that a merge queue built for this pull request. */
   group: { sha: string }
@@ -102,6 +115,7 @@ export interface Leftover {
   onlyAt?: string[]
 }
 
+/** What a closed pull request passes on to a later one with the same work. */
 export interface LeftBehind {
   closedAt: number
   obstacles: Leftover[]
@@ -118,6 +132,7 @@ export interface Earlier {
   left: LeftBehind | null
 }
 
+/** The stored facts, together with the other stored state that a decision needs. */
 export interface Ledger {
   facts: Fact[]
   /** Since when every gate but `settle` has passed on this head. */
@@ -167,7 +182,7 @@ export function policyOver(pull: Pull, facts: Fact[], current: ActivePolicy): Ac
 /** Whether forgetting this post could change a decision. */
 export function worthKeeping(post: Post): boolean {
   if (post.kind === 'check') return post.reading.type === 'finding'
-  // A plain reply counts too, because a bot may act on it.
+  // Even a reply with no finding is kept, because a bot may act on it.
   if (post.kind !== 'comment') return true
   const { reading, starts, mentions, command } = post
   if (reading.type !== 'none' || reading.wrapper || reading.declined) return true
@@ -179,7 +194,7 @@ export function worstOf({ reading }: Post): number {
   return reading.type === 'finding' ? Math.min(...reading.findings.map(rankOf)) : SEVERITIES.length
 }
 
-/** A finding that states no severity may be of any. */
+/** A finding with no stated severity may be serious, so it ranks just below critical. */
 export function rankOf({ severity }: StatedFinding): number {
   return severity ? SEVERITIES.indexOf(severity) : 0.5
 }

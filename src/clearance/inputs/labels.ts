@@ -1,4 +1,4 @@
-/** The history of a pull request's blocking labels, under the names by which they block. */
+/** Rebuilds who applied and removed each label, even if the label was later renamed or deleted. */
 import { labelKey, matchesLabel, type Policy } from '../../policy/index.ts'
 import type { Account } from './account.ts'
 import { type Fact, factsOf } from './facts.ts'
@@ -7,7 +7,9 @@ import type { TimelineEvent } from './snapshot.ts'
 export interface LabelEvent {
   kind: 'applied' | 'removed'
   label: string
-  /** What GitHub calls it now, if that does not block. Null once the label is deleted. */
+  /**
+   * The label's present name, if it was renamed to one that does not block. Null if it was deleted.
+   */
   renamed?: string | null
   by: Account
   at: number

@@ -1,11 +1,15 @@
-/** Joins each live post with every version of it that the ledger remembers. */
+/**
+ * Builds the history of each post (a review, a comment or a bot's check). GitHub shows only the
+ * latest text, so the earlier versions and the deleted posts come from the ledger.
+ */
 import { type Fact, type FactOf, factsOf } from './facts.ts'
 import { type Post, postKey, type Snapshot } from './snapshot.ts'
 
 export interface PostRecord {
   key: string
-  /** The live post, or the last version known of one that is gone. */
+  /** The post as GitHub shows it now, or its last known version if it is gone. */
   post: Post
+  /** Whether GitHub still shows the post. */
   live: boolean
   /** Oldest first, ending with `post`. */
   versions: Post[]
@@ -13,8 +17,11 @@ export interface PostRecord {
   announced: Post | null
   /** The commit that it named when first seen. GitHub rewrites the live one. */
   commit: string | null
-  /** How many of the first versions are only quoted by an edit or a deletion, with no writer named. */
-  quoted: number
+  /**
+   * How many of the first `versions` are known only as the prior text in the webhook of an edit or
+   * a deletion. Such a webhook does not say who wrote that text.
+   */
+  priorCount: number
   deletion: FactOf<'deletion'> | null
 }
 
@@ -32,7 +39,7 @@ export function recordsOf(
       versions: [],
       announced: null,
       commit: null,
-      quoted: 0,
+      priorCount: 0,
       deletion: null,
     }
     record.post = post
@@ -47,7 +54,7 @@ export function recordsOf(
   const remembered = factsOf(facts, 'post').sort((a, b) => edits(a) - edits(b) || rank(a) - rank(b))
   for (const { post, via } of remembered) {
     const record = add(post)
-    if (via === 'prior') record.quoted++
+    if (via === 'prior') record.priorCount++
     if (via === 'webhook' && !post.edited) record.announced = post
   }
   for (const post of snapshot.posts) add(post).live = true
@@ -58,12 +65,14 @@ export function recordsOf(
   return records
 }
 
-/** Whether the text is its author's own. */
-export function untouched(post: Post): boolean {
+/** Whether the text is its author's own: it was never edited, or the author made the last edit. */
+export function isOwnText(post: Post): boolean {
   return !post.edited || post.edited.by.id === post.author.id
 }
 
-/** Names one edit or deletion, so that a release does not cover the next. */
+/**
+ * The key of one edit or deletion. Each has its own, so releasing one does not release the next.
+ */
 export function tamperKey({ key, live, post }: PostRecord): string {
   return `tampered:${key}:${live ? writtenAt(post) : 'deleted'}`
 }

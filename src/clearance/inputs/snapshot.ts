@@ -1,4 +1,7 @@
-/** What GitHub showed in one read. Plain JSON, so that a receipt can hold it. Times are epoch ms. */
+/**
+ * A snapshot is what GitHub showed of a pull request in one read. It is plain JSON, and receipts
+ * store it, so its fields must not be renamed. Times are milliseconds since the epoch.
+ */
 import type { BotName } from '../../reviewers/index.ts'
 import type { Reading } from '../../reviewers/types.ts'
 import type { Command } from '../../text/command.ts'
@@ -27,7 +30,10 @@ export interface Post {
   review?: number
   thread?: number
   path?: string
-  /** The bots whose review it may have started, and those that it plainly asks. */
+  /**
+   * `starts` lists the bots that the text may have triggered, even from inside a quote. `asks`
+   * lists those that it clearly asks for a review.
+   */
   starts?: BotName[]
   asks?: BotName[]
   /** Each `@name` in it and each `/command` that opens a line, in lower case. `*` stands for too many. */
@@ -94,7 +100,10 @@ export interface Pull {
   mergeable: 'yes' | 'conflict' | 'behind' | 'unknown'
   /** What GitHub's own review rules say. */
   reviewRules: 'met' | 'unmet' | 'changes_requested'
-  /** Who the head commit says wrote and committed it. A claim, used only to withhold. */
+  /**
+   * The author and committer that the head commit names. Anyone can forge these, so they can only
+   * take rights away.
+   */
   committers: Account[]
   queue: 'none' | 'required' | 'entered'
   /** Null outside a native stack. Else the open pull requests below, or 'unknown'. */

@@ -1,4 +1,7 @@
-/** Settles what a read adds to the ledger, once everyone's access is known. */
+/**
+ * Chooses which facts to add to the ledger and which to drop. It runs after everyone's access has
+ * been looked up, because the limits depend on who is an outsider.
+ */
 import type { Policy } from '../../policy/index.ts'
 import { isLaneLabel } from '../change/lane.ts'
 import type { Fact } from '../inputs/facts.ts'
@@ -12,7 +15,9 @@ import { fullFact, withoutExcess } from './excess.ts'
 type Kept = Pick<Snapshot, 'posts' | 'threads' | 'access' | 'overflow'>
 
 export interface Admitted extends Kept {
+  /** The facts to store. */
   found: Fact[]
+  /** The keys of the stored facts to delete. */
   dropped: string[]
 }
 

@@ -1,4 +1,8 @@
-/** Bounds what one post, the outsiders and one pull request can make Clearhead store. */
+/**
+ * Limits what Clearhead stores for one post, for outsiders and for one pull request. An outsider is
+ * a person with no write access and no part in the pull request. Anyone can comment on a public
+ * repository, so a flood of such comments must not fill the ledger.
+ */
 import { type Account, isApp, isGhost } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf, rankOf, worstOf, worthKeeping } from '../inputs/facts.ts'
 import { type Post, postKey, type Snapshot } from '../inputs/snapshot.ts'
@@ -8,9 +12,12 @@ import type { Deed, Trust } from '../trust/trust.ts'
 type PostFact = FactOf<'post'>
 type Lists = Pick<Snapshot, 'posts' | 'threads'>
 
-/** Of outsiders' posts: the first so many that address a bot, the last so many, and so many others. */
+/**
+ * Clearhead keeps this many of each: outsiders' first posts that address a bot, their last such
+ * posts, and their other posts.
+ */
 const MAX_OUTSIDER_POSTS = 10
-/** Of one post: its latest versions, besides those that an edit could otherwise push out. */
+/** How many of a post's latest versions are kept. `fewVersions` also keeps some older ones. */
 const MAX_VERSIONS = 6
 const MAX_FINDINGS = 30
 const MAX_FACTS = { maintainer: 10_000, outsider: 1000 }
@@ -32,8 +39,10 @@ export function withoutExcess(
   const marked = new Set(factsOf(facts, 'outsider').map(({ by }) => by.id))
   const byOutsider = ({ author, edited }: Post): boolean =>
     trust.isOutsider(author) && (!edited || edited.by.id === author.id)
-  // GitHub shows a deleted account's posts as nobody's, and nobody's objections stand. Where outsiders
-  // have posted, that holds only for posts that were stored as someone else's.
+  // GitHub shows a deleted account's posts under "ghost", and a ghost's objections normally stand.
+  // An outsider could then block a pull request by objecting and deleting their account. So once
+  // outsiders have posted, a ghost's post is kept only if it was earlier stored as a
+  // non-outsider's.
   const others = new Set(
     factsOf(earlier, 'post').flatMap(({ post }) =>
       marked.has(post.author.id) || trust.isOutsider(post.author) ? [] : postKey(post),
@@ -46,7 +55,7 @@ export function withoutExcess(
   const kept = new Set<Fact>([
     ...fewVersions(stored.filter(({ post }) => !byOutsider(post) && !orphaned(post))),
     ...fewPosts(theirs),
-    ...obeyed(theirs, deedsOf(facts, live.events)),
+    ...postsBehindDeeds(theirs, deedsOf(facts, live.events)),
   ])
   const keys = new Set([...kept].map((fact) => postKey((fact as PostFact).post)))
   const posts = live.posts.filter((post) => {
@@ -104,13 +113,13 @@ function deedsOf(facts: Fact[], events: Snapshot['events']): Deed[] {
 }
 
 /** The posts that a bot may have acted on. Without them, it would seem to have acted by itself. */
-function obeyed(sorted: PostFact[], deeds: Deed[]): PostFact[] {
+function postsBehindDeeds(sorted: PostFact[], deeds: Deed[]): PostFact[] {
   return deeds.flatMap(({ by, at, thread }) => {
     if (!by || !isApp(by)) return []
     const asks = ({ post, at: written }: PostFact): boolean =>
       written <= at && ((!!thread && post.thread === thread) || addresses(post, by))
-    const order = sorted.findLast((fact) => !fact.post.asks?.[0] && asks(fact))
-    return [sorted.findLast(asks) ?? [], order ?? []].flat()
+    const instruction = sorted.findLast((fact) => !fact.post.asks?.[0] && asks(fact))
+    return [sorted.findLast(asks) ?? [], instruction ?? []].flat()
   })
 }
 

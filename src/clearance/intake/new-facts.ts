@@ -1,4 +1,7 @@
-/** What a live read adds to the ledger. GitHub never retries a webhook, so every pass does this. */
+/**
+ * Finds the facts in a read of GitHub that the ledger lacks. GitHub never retries a failed webhook,
+ * so every pass does this to catch up.
+ */
 import { API_LAG } from '../heads/arrivals.ts'
 import { Heads } from '../heads/heads.ts'
 import {
@@ -24,7 +27,8 @@ export function newFacts(seen: Seen, facts: Fact[], now: number): Fact[] {
     found.push(headFact({ sha: pull.head, before: null, at, source: 'first-sight', by: null }))
   }
   if (unsettled.base) {
-    // The first base is as old as the pull request. Dated now, it could follow a change since the read.
+    // The first base is dated from the opening. If it were dated now, it could sort after a
+    // retarget that happened since the read.
     const since = retargetedAt ? at : pull.createdAt
     found.push({ kind: 'base', key: `base:${since}:${pull.base}`, at: since, base: pull.base })
   }
@@ -60,7 +64,8 @@ function threadFacts(threads: Thread[], facts: Fact[], now: number): Fact[] {
     if (resolved && !known)
       return [{ kind: 'resolution', key: `resolution:inline:${thread}`, at, thread, by }]
     if (!known || resolved === (known.kind === 'resolution')) return []
-    // GitHub's API may be behind a webhook, but not behind what it showed before.
+    // GitHub's API can lag behind a webhook, so a fresh webhook is believed over this read. The API
+    // does not lag behind its own earlier answers, whose keys contain `:inline:`.
     if (!known.key.includes(':inline:') && now < known.at + API_LAG) return []
     const key = `inline:${thread}:${at}`
     return resolved

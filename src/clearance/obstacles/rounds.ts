@@ -29,6 +29,6 @@ function commitOf(
 ): string {
   // GitHub gives a reply the commit of its thread's first comment.
   const named = record?.post.kind === 'reply' ? null : record?.commit
-  const unseen = named && !heads.firstArrival(named) && heads.all.some(({ gap }) => gap)
+  const unseen = named && !heads.firstArrival(named) && heads.all.some(({ afterGap }) => afterGap)
   return unseen ? named : head.sha
 }

@@ -1,4 +1,6 @@
-/** Approvals and requests for changes, as signals, and where each reviewer now stands. */
+/**
+ * Turns approvals and requests for changes into signals, and finds each reviewer's present verdict.
+ */
 
 import { placeNamed, placePost, type Signal, saidSince } from '../heads/attribution.ts'
 import type { Heads } from '../heads/heads.ts'
@@ -6,7 +8,7 @@ import type { Account } from '../inputs/account.ts'
 import { GHOST, isApp } from '../inputs/account.ts'
 import type { FactOf } from '../inputs/facts.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
-import { type PostRecord, untouched } from '../inputs/records.ts'
+import { isOwnText, type PostRecord } from '../inputs/records.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
 import type { Trust } from '../trust/trust.ts'
 
@@ -19,6 +21,7 @@ interface Context {
   released: Set<string>
 }
 
+/** A request for changes that is still in force. */
 export interface Objection {
   signal: Signal
   /** Set when it looks withdrawn on GitHub, or its source can no longer withdraw it. */
@@ -131,7 +134,8 @@ function signalOf(record: PostRecord, { snapshot, heads, trust }: Context): Sign
     return trust.mayRequestChanges(author, post.at) ? signal : ignored(signal, 'may-not-object')
   }
 
-  // A review bot's clean answer is weighed with its other signals; anyone else's is a verdict block.
+  // A review bot's clean answer is handled in `bot-signals.ts`. From anyone else, a clean reading
+  // is a structured SHIP verdict, which counts as an approval.
   const ships = reading.type === 'clean' && !!reading.sha && !isReviewBot(author, trust)
   if (given !== 'approved' && !ships) return null
   if (reading.type === 'none' && reading.void) return null
@@ -143,10 +147,10 @@ function signalOf(record: PostRecord, { snapshot, heads, trust }: Context): Sign
   const signal: Signal = { ...base, ...placement, kind: 'approval', form }
   if (!live) return ignored(signal, 'approval-gone')
   if (post.state === 'dismissed') return ignored(signal, 'approval-dismissed')
-  if (reading.sha && !untouched(post)) return ignored(signal, 'approval-edited')
-  const teller = trust.orderedApproval(author, post.at, placement.head.at)
-  if (teller) {
-    const why = { code: 'ordered-approval', sha: signal.head.sha, by: teller.login } as const
+  if (reading.sha && !isOwnText(post)) return ignored(signal, 'approval-edited')
+  const instructor = trust.orderedApproval(author, post.at, placement.head.at)
+  if (instructor) {
+    const why = { code: 'ordered-approval', sha: signal.head.sha, by: instructor.login } as const
     return { ...signal, certain: false, status: 'ignored', why, ordered: true }
   }
   signal.byPerson =

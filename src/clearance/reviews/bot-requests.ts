@@ -1,4 +1,7 @@
-/** What may have started a review bot, and which of its notices only answer an outsider. */
+/**
+ * Finds what may have started a bot's review. Anyone can trigger a bot, but an outsider's trigger
+ * must not hold the pull request, and neither must the bot's "reviewing" notice in reply to it.
+ */
 import type { BotPolicy } from '../../policy/index.ts'
 import type { BotName } from '../../reviewers/index.ts'
 import { placeByTime, type Signal } from '../heads/attribution.ts'
@@ -18,7 +21,7 @@ interface Context {
 }
 
 export interface BotRequests {
-  /** The requests that suspend the bot's answer. */
+  /** The requests that set the bot's earlier answer aside until it answers again. */
   requests: Signal[]
   /** When someone with the right to ask may have started a review. */
   starts: number[]
@@ -44,9 +47,9 @@ export function requestsOf(name: BotName, context: Context): BotRequests {
     const { author } = record.post
     const version = record.versions.find((post) => post.starts?.includes(name))
     if (!version || trust.bot(author) === name || trust.isUs(author)) continue
-    const heard = trust.may('ask-for-review', author)
-    ;(heard ? starts : outsiderStarts).push(writtenAt(version))
-    if (heard && version.asks?.includes(name)) request(writtenAt(version), author, record)
+    const mayAsk = trust.may('ask-for-review', author)
+    ;(mayAsk ? starts : outsiderStarts).push(writtenAt(version))
+    if (mayAsk && version.asks?.includes(name)) request(writtenAt(version), author, record)
   }
   const refused = new Set(factsOf(ledger.facts, 'ask-refusal').map((fact) => fact.key))
   for (const { bot, at, key } of factsOf(ledger.facts, 'ask')) {
@@ -59,8 +62,8 @@ export function requestsOf(name: BotName, context: Context): BotRequests {
 }
 
 /**
- * Gives a test of whether a progress or outage notice at some time answers an outsider's trigger.
- * `spoke` holds the times at which the bot said anything else.
+ * Returns a function that tells whether the bot's notice at a given time was a reply to an
+ * outsider's trigger. `spoke` holds the times at which the bot posted anything but a notice.
  */
 export function answersOutsider(
   { requests, starts, outsiderStarts }: BotRequests,
@@ -69,20 +72,20 @@ export function answersOutsider(
   spoke: number[],
 ): (at: number, aboutAsker?: boolean) => boolean {
   const pushes = heads.all.filter(({ index }) => index === 0 || bot.on_push)
-  const proper = [
+  const authorised = [
     snapshot.pull.createdAt,
     ...starts,
     ...[...requests, ...pushes].map(({ at }) => at),
   ]
   const last = (times: number[], at: number): number => Math.max(0, ...times.filter((t) => t <= at))
   return (at, aboutAsker = false) => {
-    const [outsider, asked] = [last(outsiderStarts, at), last(proper, at)]
+    const [outsider, asked] = [last(outsiderStarts, at), last(authorised, at)]
     if (!outsider || outsider < asked) return false
     return aboutAsker || at - asked > REACTS_WITHIN || last(spoke, at) >= asked
   }
 }
 
-/** An outsider's trigger that the bot turned down started nothing. */
+/** Leaves out the outsiders' triggers that the bot refused, because those started no review. */
 export function unrefused(outsiderStarts: number[], refusals: number[]): number[] {
   const left = outsiderStarts.toSorted((a, b) => a - b)
   for (const at of refusals) {

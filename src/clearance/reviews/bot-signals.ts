@@ -1,4 +1,8 @@
-/** Everything that one review bot said or was asked, placed on its head. */
+/**
+ * Collects the signals of one review bot: its answers, its notices and the requests made of it.
+ * Each is placed on a head. An answer is clean or has findings. A notice says only that the bot is
+ * working or unavailable.
+ */
 import type { BotPolicy } from '../../policy/index.ts'
 import { type BotName, REVIEWERS } from '../../reviewers/index.ts'
 import type { Finding } from '../findings/raised.ts'
@@ -7,15 +11,15 @@ import {
   placeByTime,
   placePost,
   placeUnnamed,
+  type ReviewHistory,
   type Signal,
   saidSince,
   startsOf,
-  type Workload,
 } from '../heads/attribution.ts'
 import type { Heads } from '../heads/heads.ts'
 import type { Account } from '../inputs/account.ts'
 import type { Ledger } from '../inputs/facts.ts'
-import { type PostRecord, untouched, writtenAt } from '../inputs/records.ts'
+import { isOwnText, type PostRecord, writtenAt } from '../inputs/records.ts'
 import type { Post, Snapshot } from '../inputs/snapshot.ts'
 import type { PlacementReason } from '../messages/placements.ts'
 import type { Trust } from '../trust/trust.ts'
@@ -34,10 +38,10 @@ export interface BotContext {
 
 export interface BotSignals {
   signals: Signal[]
-  load: Workload
+  history: ReviewHistory
   /** The starts that an outsider had no part in. Only these restart the bot's timeout. */
-  starts: Workload['starts']
-  /** Its latest text on this head that reads as no signal. */
+  starts: ReviewHistory['starts']
+  /** The bot's latest text on this head that Clearhead could not interpret. */
   unrecognised: Post | null
 }
 
@@ -56,8 +60,8 @@ export function botSignals(name: BotName, bot: BotPolicy, context: BotContext): 
     isNotice(post) && forOutsider(writtenAt(post), aboutAsker(post))
   const own = all.flatMap((record) => without(record, provoked) ?? [])
   const findings = findingSignals(name, own, context)
-  const refusals = all.flatMap(({ post }) => (aboutAsker(post) && untouched(post) ? post.at : []))
-  const startsAt = (times: number[]): Workload['starts'] =>
+  const refusals = all.flatMap(({ post }) => (aboutAsker(post) && isOwnText(post) ? post.at : []))
+  const startsAt = (times: number[]): ReviewHistory['starts'] =>
     startsOf(heads, bot, snapshot.pull.createdAt, times)
 
   // One review can report in a review and in a comment, so only one of the two forms is counted.
@@ -66,7 +70,7 @@ export function botSignals(name: BotName, bot: BotPolicy, context: BotContext): 
     (s) =>
       s.certain && (s.form === 'review' || (s.form === 'comment' && !reviewed.has(s.head.sha))),
   )
-  const load: Workload = {
+  const history: ReviewHistory = {
     starts: startsAt([...asked.starts, ...unrefused(asked.outsiderStarts, refusals)]),
     findings: answers.map(({ head, at }) => ({ sha: head.sha, at })),
     timeout: bot.timeout_seconds * 1000,
@@ -77,7 +81,7 @@ export function botSignals(name: BotName, bot: BotPolicy, context: BotContext): 
   for (const record of own) {
     const signal = delivered.has(record.key)
       ? null
-      : textSignal(name, record, findings, load, context)
+      : textSignal(name, record, findings, history, context)
     // A check on a shared head may be the review of the other pull request, against another base.
     const shared = signal?.form === 'check' && signal.kind === 'clean' && context.ledger.sharing[0]
     if (signal && !shared) signals.push(signal)
@@ -86,7 +90,8 @@ export function botSignals(name: BotName, bot: BotPolicy, context: BotContext): 
   for (const { content, by, at } of reactions) {
     if (content === 'eyes' && forOutsider(at)) continue
     const base = { form: 'reaction', by, reviewerKey: name, at, since: at } as const
-    // 👀 is taken down when the review ends, so while it stands it is about now.
+    // The bot removes its 👀 when the review ends, so one that is still there is about the current
+    // head.
     if (content === 'eyes') {
       const placement = placeByTime(Math.max(at, heads.current.at), heads)
       const answered = signals.some((s) => s.at > at && ['clean', 'findings'].includes(s.kind))
@@ -95,18 +100,18 @@ export function botSignals(name: BotName, bot: BotPolicy, context: BotContext): 
         ...(answered ? placeByTime(at, heads) : placement),
         kind: 'progress',
       })
-    } else signals.push({ ...base, ...placeUnnamed(at, heads, load), kind: 'clean' })
+    } else signals.push({ ...base, ...placeUnnamed(at, heads, history), kind: 'clean' })
   }
-  const said = own.flatMap(({ post, live }) => (live && untouched(post) ? post : []))
+  const said = own.flatMap(({ post, live }) => (live && isOwnText(post) ? post : []))
   const unrecognised = said.findLast(
     (post) =>
       post.reading.type === 'none' &&
       post.reading.unrecognised &&
-      writtenAt(post) >= heads.anchor.at,
+      writtenAt(post) >= heads.oldestCovered.at,
   )
   return {
     signals: withoutDeclined(signals.sort(inOrder), said),
-    load,
+    history,
     starts: startsAt(asked.starts),
     unrecognised: unrecognised ?? null,
   }
@@ -126,7 +131,10 @@ function withoutDeclined(signals: Signal[], said: Post[]): Signal[] {
   )
 }
 
-/** Within one second the less favourable signal is the later, unless comment ids tell. */
+/**
+ * Signals in the same second are sorted with the least favourable last, unless comment ids give
+ * their order.
+ */
 const TIES = ['clean', 'findings', 'unavailable', 'progress', 'request']
 
 function inOrder(a: Signal, b: Signal): number {
@@ -162,7 +170,7 @@ function findingSignals(name: BotName, own: PostRecord[], context: BotContext): 
     // A review can be listed before all of its threads are.
     const seen = listed.get(post.id) ?? 0
     const whole = post.kind !== 'inline' && seen >= (post.comments ?? 0)
-    const intact = [record, ...batch.map((f) => f.record)].every((r) => r.live && untouched(r.post))
+    const intact = [record, ...batch.map((f) => f.record)].every((r) => r.live && isOwnText(r.post))
     const nonBlocking =
       !!placement &&
       whole &&
@@ -180,7 +188,7 @@ function textSignal(
   name: BotName,
   stored: PostRecord,
   findings: Signal[],
-  load: Workload,
+  history: ReviewHistory,
   { heads, trust }: BotContext,
 ): Signal | null {
   if (stored.post.kind === 'inline' || stored.post.kind === 'reply') return null
@@ -195,31 +203,33 @@ function textSignal(
   const placed = named ?? placeByTime(at, heads)
 
   if (reading.type === 'progress' || reading.type === 'unavailable') {
-    return untouched(post) ? { ...base, ...placed, kind: reading.type } : null
+    return isOwnText(post) ? { ...base, ...placed, kind: reading.type } : null
   }
   const approves = post.state === 'approved' && reading.type === 'none' && !reading.void
   const clean = reading.type === 'clean' || approves
   if ((reading.type === 'none' && reading.wrapper) || (clean && post.comments)) {
-    // It points at findings that we have not seen yet, so the review is not over for us.
+    // The text points to findings that GitHub has not listed yet, so the review counts as still
+    // running.
     const seen = post.kind !== 'review' && findings.some((s) => s.head.sha === placed.head.sha)
     return seen ? null : { ...base, ...placed, kind: 'progress', empty: !post.comments }
   }
   if (!clean || post.state === 'dismissed') return null
-  const placement = named ?? placeUnnamed(since, heads, load)
+  const placement = named ?? placeUnnamed(since, heads, history)
   // An edit that leaves the verdict as it was is no new answer.
   const signal: Signal = { ...base, ...placement, at: since, kind: 'clean' }
-  const teller = tellerOf(post, placed.head.at, trust)
-  if (untouched(post) && !teller) return signal
-  const why: PlacementReason = teller
-    ? { code: 'ordered-answer', by: teller.login }
+  const instructor = instructorOf(post, placed.head.at, trust)
+  if (isOwnText(post) && !instructor) return signal
+  const why: PlacementReason = instructor
+    ? { code: 'ordered-answer', by: instructor.login }
     : { code: 'edited-answer', by: (post.edited?.by ?? post.author).login }
   return { ...signal, certain: false, status: 'ignored', why }
 }
 
-/** Who made the bot say this. A bot that chats can be told to post its own clean sentence. */
-function tellerOf(post: Post, headAt: number, trust: Trust): Account | null {
-  const teller = trust.orderedApproval(post.author, post.at, headAt)
-  if (post.state === 'approved') return teller
-  const dictated = teller && post.kind === 'comment' && !post.edited && trust.onAuthorsSide(teller)
-  return dictated ? teller : null
+/** Who instructed the bot to say this. A bot that chats can be told to post its own all-clear. */
+function instructorOf(post: Post, headAt: number, trust: Trust): Account | null {
+  const instructor = trust.orderedApproval(post.author, post.at, headAt)
+  if (post.state === 'approved') return instructor
+  const dictated =
+    instructor && post.kind === 'comment' && !post.edited && trust.onAuthorsSide(instructor)
+  return dictated ? instructor : null
 }

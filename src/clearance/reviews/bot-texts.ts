@@ -1,7 +1,10 @@
-/** Which version of a bot's text speaks for it. No edit or deletion by others makes a gate easier. */
+/**
+ * Chooses which version of a bot's text to believe. An edit or deletion by someone else must never
+ * make a gate easier to pass. If the author deletes the bot's "reviewing" notice, it still counts.
+ */
 
 import { deletionOf } from '../findings/tampering.ts'
-import { type PostRecord, untouched, writtenAt } from '../inputs/records.ts'
+import { isOwnText, type PostRecord, writtenAt } from '../inputs/records.ts'
 import type { Post } from '../inputs/snapshot.ts'
 import type { Trust } from '../trust/trust.ts'
 
@@ -11,7 +14,7 @@ export function isNotice({ reading }: Post): boolean {
 
 /** The record without the latest versions that `skip` picks. Null if none is left. */
 export function without(record: PostRecord, skip: (post: Post) => boolean): PostRecord | null {
-  const last = record.versions.findLastIndex((version) => !untouched(version) || !skip(version))
+  const last = record.versions.findLastIndex((version) => !isOwnText(version) || !skip(version))
   const post = record.versions[last]
   if (post === record.post) return record
   return post ? { ...record, post, versions: record.versions.slice(0, last + 1) } : null
@@ -19,20 +22,21 @@ export function without(record: PostRecord, skip: (post: Post) => boolean): Post
 
 /** For a text that someone else edited or deleted: the notice that the bot itself left there. */
 export function hiddenNotice(record: PostRecord, trust: Trust): Post | null {
-  const { post, live, versions, quoted } = record
-  if (live ? untouched(post) : trust.liftsAsSource(deletionOf(record))) return null
+  const { post, live, versions, priorCount } = record
+  if (live ? isOwnText(post) : trust.liftsAsSource(deletionOf(record))) return null
   const announces = (version: Post): boolean =>
     isNotice(version) || (version.reading.type === 'none' && !!version.reading.wrapper)
-  const own = versions.slice(quoted).findLast(untouched)
+  const own = versions.slice(priorCount).findLast(isOwnText)
   if (own) return announces(own) ? own : null
-  // Nobody knows who wrote a quoted text, or what one said that was never seen. So the bot is awaited.
-  const unknown = quoted === 0 || versions.slice(0, quoted).some(announces)
+  // A prior text has no known writer, and a text that Clearhead never saw may have been a notice.
+  // In either case of doubt, Clearhead waits for the bot.
+  const unknown = priorCount === 0 || versions.slice(0, priorCount).some(announces)
   return unknown ? { ...post, edited: undefined, reading: { type: 'progress' } } : null
 }
 
 /** When the bot wrote the texts that are not notices. */
 export function timesOfAnswers(records: PostRecord[]): number[] {
   return records.flatMap(({ versions }) =>
-    versions.filter((version) => untouched(version) && !isNotice(version)).map(writtenAt),
+    versions.filter((version) => isOwnText(version) && !isNotice(version)).map(writtenAt),
   )
 }

@@ -1,4 +1,7 @@
-/** Where each review bot stands on the current head. Its latest signal wins. */
+/**
+ * Works out the state of each review bot on the current head. The latest signal decides: a new
+ * request after a clean answer means that the bot is awaited again.
+ */
 import type { BotPolicy, Policy } from '../../policy/index.ts'
 import { BOT_NAMES, type BotName, REVIEWERS } from '../../reviewers/index.ts'
 import { quietAt, type Signal } from '../heads/attribution.ts'
@@ -33,9 +36,11 @@ export interface BotStanding {
   deadline: number | null
   /** When a review that announced findings and shows none stops counting as under way. */
   emptyAt: number | null
-  /** Its latest text on this head that reads as no signal. */
+  /** The bot's latest text on this head that Clearhead could not interpret. */
   unrecognised: Post | null
-  /** Until then, an answer that names no commit would be ambiguous. */
+  /**
+   * Until this time, a review of an earlier head may still be running, so a 👍 would be ambiguous.
+   */
   quietAt: number
   /** Of `unavailable`: the bot's notice, or null after a timeout, and when asking again makes sense. */
   outage: { notice: string | null; until: number } | null
@@ -50,9 +55,9 @@ export function botStandings(policy: Policy, context: BotContext): BotStanding[]
 
 function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotStanding {
   const { heads, snapshot, now } = context
-  const { signals, load, unrecognised, ...started } = botSignals(name, policy, context)
+  const { signals, history, unrecognised, ...started } = botSignals(name, policy, context)
   const latest = signals.findLast((signal) => signal.status === 'counted') ?? null
-  const starts = started.starts.filter((start) => start.head.index >= heads.anchor.index)
+  const starts = started.starts.filter((start) => start.head.index >= heads.oldestCovered.index)
   const began = [...starts.map((start) => start.at), ...(latest ? [latest.at] : [])]
   const standing: BotStanding = {
     name,
@@ -63,11 +68,11 @@ function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotS
     signal: latest,
     clears: false,
     answered: false,
-    since: Math.max(heads.anchor.at, snapshot.pull.createdAt, ...began),
+    since: Math.max(heads.oldestCovered.at, snapshot.pull.createdAt, ...began),
     deadline: null,
     emptyAt: null,
     unrecognised,
-    quietAt: quietAt(heads.anchor, now, heads, load),
+    quietAt: quietAt(heads.oldestCovered, now, heads, history),
     outage: null,
   }
 
@@ -81,7 +86,7 @@ function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotS
   }
   const reading = latest?.record?.post.reading
   if (latest && reading?.type === 'unavailable') {
-    const wait = reading.retryAfterSeconds ? reading.retryAfterSeconds * 1000 : load.timeout
+    const wait = reading.retryAfterSeconds ? reading.retryAfterSeconds * 1000 : history.timeout
     const outage = { notice: reading.reason, until: latest.at + wait }
     return { ...standing, state: 'unavailable', since: latest.at, outage }
   }
@@ -92,7 +97,7 @@ function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotS
     else standing.state = 'empty'
   }
   if (began.length === 0 || snapshot.pull.draft) return standing
-  const deadline = standing.since + load.timeout
+  const deadline = standing.since + history.timeout
   if (now < deadline) return { ...standing, deadline }
   const outage = { notice: null, until: deadline }
   return { ...standing, state: 'unavailable', since: deadline, outage }

@@ -1,4 +1,6 @@
-/** What the model was asked about, and what it answered. */
+/**
+ * Finds the language model's answer for the second read, an optional check that can only withhold.
+ */
 
 import type { FactOf, Ledger } from '../inputs/facts.ts'
 import { factsOf } from '../inputs/facts.ts'
@@ -7,7 +9,7 @@ import type { Snapshot } from '../inputs/snapshot.ts'
 /** How long the model has to answer. */
 export const MODEL_TIMEOUT = 60_000
 
-/** The model is asked once per subject. */
+/** A subject is one head, base and description. The model is asked once for each subject. */
 export function subjectOf({ pull, description }: Pick<Snapshot, 'pull' | 'description'>): string {
   return `${pull.head}:${pull.base}:${description.digest}`
 }

@@ -1,4 +1,7 @@
-/** What a pass learned about who is an outsider, so that a webhook can be judged with no lookup. */
+/**
+ * Remembers who the last pass found to be outsiders (people with no part in the pull request or its
+ * repository). A webhook from one of them can then be recognised without a request to GitHub.
+ */
 import type { Policy } from '../../policy/index.ts'
 import type { Account } from '../inputs/account.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'

@@ -1,4 +1,7 @@
-/** Bots do what they are told. This finds who last told a bot to do something. */
+/**
+ * Finds the comments that addressed a bot. Bots do what anyone tells them, so an action by a bot
+ * may really be the action of whoever wrote to it last.
+ */
 import { botNamed, REVIEWERS } from '../../reviewers/index.ts'
 import type { Account } from '../inputs/account.ts'
 import { type PostRecord, writtenAt } from '../inputs/records.ts'
@@ -27,7 +30,10 @@ export class Requests {
     }
   }
 
-  /** Oldest first. With `thread`, each reply in that thread counts as addressed to the bot. */
+  /**
+   * Lists the comments addressed to an App, oldest first. With `thread`, every reply in that thread
+   * counts as addressed to it.
+   */
   to(app: Account, thread?: number | null): Request[] {
     const bot = botNamed(app.login)
     const addressed = this.#mentions.filter((post) => addresses(post, app))

@@ -1,4 +1,7 @@
-/** An objection keeps the standing that its source had when Clearhead first read it. */
+/**
+ * Records an account's standing, which is its right to raise findings and request changes. If a
+ * reviewer objects and then loses write access, the stored standing keeps the objection in force.
+ */
 import { isGhost } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf } from '../inputs/facts.ts'
 import type { Trust } from './trust.ts'

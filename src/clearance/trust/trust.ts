@@ -1,4 +1,11 @@
-/** Answers every question about who counts on one pull request. No gate keeps an idea of its own. */
+/**
+ * Answers every question about who counts on one pull request, so that no gate has rules of its
+ * own.
+ *
+ * The author's side is the author, everyone who pushed, and any agent that the description named.
+ * An obstacle's source is whoever raised it. To lift an obstacle is to end it, for example by
+ * removing a blocking label. `rules.ts` lists who may do what.
+ */
 import type { Policy } from '../../policy/index.ts'
 import { type BotName, botNamed, REVIEWERS } from '../../reviewers/index.ts'
 import { readDescription } from '../../text/description.ts'
@@ -14,7 +21,7 @@ import { type Act, MAY, type Role } from './rules.ts'
 
 export type TrustInputs = Pick<Snapshot, 'app' | 'pull' | 'description' | 'access' | 'teams'>
 
-/** Something that an account did to an obstacle. */
+/** Something that an account did to an obstacle, such as resolving a thread or removing a label. */
 export interface Deed {
   /** Null when GitHub does not say who. */
   by: Account | null
@@ -27,9 +34,12 @@ export interface Deed {
 }
 
 /** For this long after a comment addressed to it, a bot is taken to act for that comment's writer. */
-const ON_REQUEST = 30 * 60_000
-/** A bot obeys within this time, so a push or a later comment does not cancel so fresh an order. */
-const OBEYS_WITHIN = 60_000
+const INSTRUCTION_LASTS = 30 * 60_000
+/**
+ * A bot acts on an instruction within this time. A push or a later comment does not cancel an
+ * instruction that is this recent.
+ */
+const ACTS_WITHIN = 60_000
 /** Accounts under which a review bot writes code. */
 const CODING_ACCOUNTS = new Map<string, BotName>([['copilot-swe-agent[bot]', 'copilot']])
 
@@ -59,7 +69,7 @@ export class Trust {
     this.#requests = new Requests(records)
     const { author, committers } = seen.pull
     const pushers = [...heads.all.flatMap(({ by }) => by ?? []), ...pushersOf(facts, 'pusher')]
-    // Where GitHub names no pusher, the commit's own word is the best that we have.
+    // If GitHub names no pusher, the accounts that the commit itself names are the best evidence.
     const everyone = [author, ...pushers, ...(heads.current.by ? [] : committers)]
     this.contributors = [...new Map(everyone.map((account) => [account.id, account])).values()]
     this.authorIsOutsider = !authorCanPush(seen.pull, facts) && !this.canWrite(author)
@@ -80,7 +90,11 @@ export class Trust {
     return MAY[act].some((role) => this.#holds(role, account, source))
   }
 
-  /** Whether the deed really ends the obstacle. A bot that was told to do it has its teller's power. */
+  /**
+   * Whether the deed really ends the obstacle. A bot that acts on an instruction has only the
+   * rights of whoever gave it. If the author comments "@coderabbitai resolve" and the bot resolves
+   * its own thread, the finding is not lifted.
+   */
   lifts(deed: Deed): boolean {
     if (!this.may('lift', deed.by, deed.source)) return false
     const request = this.requestBehind(deed)
@@ -96,21 +110,24 @@ export class Trust {
   requestBehind({ by, at, notBefore = at, thread }: Deed): Request | undefined {
     if (!by || !isApp(by)) return undefined
     const last = this.#requestsTo(by, at, thread).at(-1)
-    return last && last.at >= notBefore - ON_REQUEST ? last : undefined
+    return last && last.at >= notBefore - INSTRUCTION_LASTS ? last : undefined
   }
 
-  /** Who told a bot to approve, if they could not vouch for the change themselves. */
+  /** Who instructed a bot to approve, if that account has no right to lift obstacles itself. */
   orderedApproval(bot: Account, at: number, headAt: number): Account | null {
     const orders = ({ by, forReview }: Request): boolean => !forReview && !this.may('lift', by)
     const last = this.requestBehind({ by: bot, at })
     if (!last || (!last.forReview && !orders(last))) return null
     if (last.at >= headAt && orders(last)) return last.by
-    const since = Math.max(at - OBEYS_WITHIN, this.#requests.lastVerdict(bot, at))
+    const since = Math.max(at - ACTS_WITHIN, this.#requests.lastVerdict(bot, at))
     const fresh = this.#requestsTo(bot, at).filter((request) => request.at > since)
     return fresh.findLast(orders)?.by ?? null
   }
 
-  /** Whether a later word from a finding's source may withdraw that finding. */
+  /**
+   * Whether a later post from a finding's source may withdraw the finding. An App that wrote the
+   * change may do so only after a push. A shared account may not do so in a comment.
+   */
   speaksForItself(account: Account, word: { comment: boolean; afterPush: boolean }): boolean {
     if (isApp(account)) return word.afterPush || !this.wrote(account)
     return !word.comment || !this.#isShared(account)
@@ -138,7 +155,10 @@ export class Trust {
     return access === 'write' || access === 'admin'
   }
 
-  /** A person who is known to have no part in this pull request or its repository. */
+  /**
+   * Whether this person is an outsider: known to have no part in the pull request or its
+   * repository.
+   */
   isOutsider(account: Account): boolean {
     const access = this.#seen.access[account.login.toLowerCase()]
     if (access !== 'read' && access !== 'none') return false
@@ -156,7 +176,7 @@ export class Trust {
     return isApp(account) && !this.isUs(account) && !this.bot(account) && !this.isReviewer(account)
   }
 
-  /** Whose word a signal is. One bot may post under several accounts. */
+  /** The key that groups one reviewer's signals. One bot may post under several accounts. */
   reviewerKey(account: Account): string {
     return botNamed(account.login) ?? String(account.id)
   }
@@ -168,8 +188,9 @@ export class Trust {
   }
 
   /**
-   * With `at`, an account that could raise findings when it wrote then still can.
-   * A deleted account's objection stands, since nobody can tell what access it had.
+   * Whether the account's findings can hold the pull request. With `at`, it is enough that the
+   * account had that right when it wrote at that time. A deleted account's findings stand, because
+   * nobody can tell what access it had.
    */
   raisesFindings(account: Account, at = Infinity): boolean {
     if (this.#hadStanding(account, at, 'findings')) return true
@@ -184,12 +205,14 @@ export class Trust {
     return this.canWrite(account) || this.raisesFindings(account)
   }
 
-  /** Whether it can no longer withdraw what it raised, so that only an owner can. */
+  /**
+   * Whether the account has lost the right to withdraw what it raised, so an owner must release it.
+   */
   hasLeft(account: Account): boolean {
     return !this.raisesFindings(account) || (!isApp(account) && !this.canWrite(account))
   }
 
-  /** This very account opened the pull request or pushed to it. */
+  /** Whether this very account opened the pull request or pushed to it. */
   wrote(account: Account): boolean {
     return this.contributors.some((other) => sameAccount(other, account))
   }
@@ -209,7 +232,7 @@ export class Trust {
     return this.#seen.access[account.login.toLowerCase()] === 'admin'
   }
 
-  /** Why what this account does on GitHub may be an agent's doing, if it may. */
+  /** The reason why an agent may be acting under this account, or null if there is none. */
   doubt(account: Account): Doubt | null {
     if (this.isAgent(account) || isApp(account)) return 'agent'
     if (this.#isShared(account)) return 'shared'

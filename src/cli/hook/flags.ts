@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util'
-import { isKnown, MORE } from './words.ts'
+import { isKnown, MORE } from './shell/words.ts'
 
 export interface Flags {
   /** Whether a switch is on: given, and not as `--switch=false`. */

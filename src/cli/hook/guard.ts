@@ -1,12 +1,12 @@
 /** Finds the guarded calls in a command line. Each check throws to refuse, and loads on demand. */
 import type { Place } from '../terminal/io.ts'
-import { createdBy } from './branches.ts'
+import { createdBy } from './checks/branches.ts'
 import { unknowable } from './flags.ts'
 import type { Earlier } from './place.ts'
-import { assign, enter, forget, STEERING, variable } from './scope.ts'
-import { type Call, callsIn } from './shell.ts'
-import { isKnown, MORE, UNKNOWN } from './words.ts'
-import { programOf } from './wrappers.ts'
+import { type Call, callsIn } from './shell/calls.ts'
+import { assign, enter, forget, STEERING, variable } from './shell/scope.ts'
+import { isKnown, MORE, UNKNOWN } from './shell/words.ts'
+import { programOf } from './shell/wrappers.ts'
 
 export async function guard(source: string, hook: Place): Promise<void> {
   const scope = new Map([
@@ -46,7 +46,7 @@ async function guardGh(hook: Place, call: Call, earlier: Earlier): Promise<void>
   const rest = [...group.before, ...group.after]
   if (!isKnown(group.name)) throw unknowable('The gh command')
   if (group.name === 'api') {
-    return (await import('./gh-api.ts')).checkApi(hook, { ...call, words: rest }, earlier)
+    return (await import('./checks/gh-api.ts')).checkApi(hook, { ...call, words: rest }, earlier)
   }
 
   const verb = takeSubcommand(rest, ghTakesValue)
@@ -54,10 +54,10 @@ async function guardGh(hook: Place, call: Call, earlier: Earlier): Promise<void>
   if (group.name === 'pr' && !isKnown(verb.name ?? '')) throw unknowable('The gh pr command')
   switch (`${group.name} ${verb.name}`) {
     case 'pr merge':
-      return (await import('./gh-merge.ts')).checkMerge(hook, inner, earlier)
+      return (await import('./checks/gh-merge.ts')).checkMerge(hook, inner, earlier)
     case 'pr create':
     case 'pr new':
-      return (await import('./gh-create.ts')).checkCreate(hook, inner)
+      return (await import('./checks/gh-create.ts')).checkCreate(hook, inner)
     case 'pr update-branch':
       earlier.pushed = true
       return
@@ -86,7 +86,11 @@ async function guardGit(hook: Place, call: Call, earlier: Earlier): Promise<void
   }
 
   if (name === 'push') {
-    await (await import('./git-push.ts')).checkPush(hook, { ...call, words: after, scope }, earlier)
+    await (await import('./checks/git-push.ts')).checkPush(
+      hook,
+      { ...call, words: after, scope },
+      earlier,
+    )
     earlier.pushed = true
   } else if (movesClone(name, after)) {
     const created = createdBy(name, after)

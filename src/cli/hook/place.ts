@@ -1,8 +1,8 @@
 import type { Command } from 'unbash'
 import type { Place } from '../terminal/io.ts'
 import { unknowable } from './flags.ts'
-import { type Scope, variable } from './scope.ts'
-import { isKnown } from './words.ts'
+import { type Scope, variable } from './shell/scope.ts'
+import { isKnown } from './shell/words.ts'
 
 /** What the earlier commands of the same line will have done. The hook runs before any of them. */
 export interface Earlier {

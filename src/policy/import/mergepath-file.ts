@@ -1,6 +1,6 @@
 import { z } from 'zod'
+import { MAX_GLOB_LENGTH } from '../matching/glob-limits.ts'
 import { choice, count, flag, isMap, list, login, text } from '../parsing/fields.ts'
-import { MAX_GLOB_LENGTH } from '../parsing/glob-limits.ts'
 
 const pattern = text.max(
   MAX_GLOB_LENGTH,

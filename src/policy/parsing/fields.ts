@@ -1,6 +1,6 @@
 /** The schema's building blocks. Each message completes a sentence that starts with the key. */
 import { z } from 'zod'
-import { globProblem } from '../globs.ts'
+import { globProblem } from '../matching/globs.ts'
 import { show, suggest } from './hints.ts'
 import { grouped } from './limits.ts'
 

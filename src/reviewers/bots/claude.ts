@@ -1,8 +1,8 @@
 import { scan, textsOf } from '../../text/markdown.ts'
 import { asserts, hasReservation, ownWords } from '../parsing/all-clear.ts'
+import { headerFindings, headerOf } from '../parsing/human-review.ts'
 import { isRecord, parseJson } from '../parsing/json.ts'
 import { checkState, opening, refusal, unavailable } from '../parsing/notice.ts'
-import { headerFindings, headerOf } from '../parsing/people.ts'
 import {
   CLEAN,
   found,

@@ -1,7 +1,7 @@
 /** Reads an App that has no parser of its own: as a person, and by the labels that bots often use. */
 import { prose } from '../../text/markdown.ts'
 import type { Reading, Severity, StatedFinding, Text } from '../types.ts'
-import { readPerson } from './people.ts'
+import { readPerson } from './human-review.ts'
 import { found, isThread, isWorse, plain, severityOf, stated } from './reading.ts'
 
 /** With no severity of its own, a label captures the word for one. */

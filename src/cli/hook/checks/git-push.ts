@@ -6,14 +6,14 @@ import {
   pushBranch,
   pushesToUpstream,
   pushRemote,
-} from '../local/git.ts'
-import { repoOfRemote } from '../local/repo.ts'
-import type { Place } from '../terminal/io.ts'
+} from '../../local/git.ts'
+import { repoOfRemote } from '../../local/repo.ts'
+import type { Place } from '../../terminal/io.ts'
 import { possibleHeads } from './branches.ts'
-import { parseFlags, unknowable } from './flags.ts'
-import { clonePlace, type Earlier } from './place.ts'
-import type { Call } from './shell.ts'
-import { isKnown } from './words.ts'
+import { parseFlags, unknowable } from '../flags.ts'
+import { clonePlace, type Earlier } from '../place.ts'
+import type { Call } from '../shell/calls.ts'
+import { isKnown } from '../shell/words.ts'
 
 const FLAGS = `all atomic branches delete/d dry-run/n exec= follow-tags force/f force-if-includes
   force-with-lease help/h ipv4/4 ipv6/6 mirror no-atomic no-follow-tags no-force-if-includes
@@ -109,7 +109,7 @@ async function defaultBranch(place: Place, config: GitConfig, remote: string): P
   if (!repo) {
     throw new Error(`Its default branch is unknown. Run: git remote set-head ${remote} --auto`)
   }
-  const github = await (await import('../local/github.ts')).connectGitHub(place)
+  const github = await (await import('../../local/github.ts')).connectGitHub(place)
   const shown = await github.rest<{ default_branch: string }>('GET /repos/{owner}/{repo}', {
     ...repo,
   })

@@ -1,10 +1,10 @@
 /** Which branch may be checked out partway through a command line. */
-import { git } from '../local/git.ts'
-import type { Place } from '../terminal/io.ts'
-import { parseFlags } from './flags.ts'
-import type { Earlier, NewBranch } from './place.ts'
-import type { Call } from './shell.ts'
-import { isKnown } from './words.ts'
+import { git } from '../../local/git.ts'
+import type { Place } from '../../terminal/io.ts'
+import { parseFlags } from '../flags.ts'
+import type { Earlier, NewBranch } from '../place.ts'
+import type { Call } from '../shell/calls.ts'
+import { isKnown } from '../shell/words.ts'
 
 const SHARED = 'force/f no-track quiet/q track/t'
 const CREATORS = new Map([

@@ -1,10 +1,10 @@
-import { type Pull, resolvePull } from '../local/target.ts'
-import { connect } from '../server/api.ts'
-import type { Place } from '../terminal/io.ts'
-import { holdingGates } from '../terminal/render.ts'
-import { parseFlags, unknowable } from './flags.ts'
-import { clonePlace, type Earlier, namedRepo } from './place.ts'
-import type { Call } from './shell.ts'
+import { type Pull, resolvePull } from '../../local/target.ts'
+import { connect } from '../../server/api.ts'
+import type { Place } from '../../terminal/io.ts'
+import { holdingGates } from '../../terminal/render.ts'
+import { parseFlags, unknowable } from '../flags.ts'
+import { clonePlace, type Earlier, namedRepo } from '../place.ts'
+import type { Call } from '../shell/calls.ts'
 
 const FLAGS = `admin author-email/A= auto body/b= body-file/F= delete-branch/d disable-auto help/h
   match-head-commit= merge/m rebase/r repo/R= squash/s subject/t=`
@@ -65,7 +65,7 @@ interface Threads {
 }
 
 async function hasOpenThread(hook: Place, pull: Pull): Promise<boolean> {
-  const github = await (await import('../local/github.ts')).connectGitHub(hook)
+  const github = await (await import('../../local/github.ts')).connectGitHub(hook)
   let after: string | null = null
   do {
     const page: Threads = await github.graphql(THREADS, { ...pull, after })

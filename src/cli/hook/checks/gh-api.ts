@@ -1,9 +1,9 @@
-import { resolveRepo } from '../local/repo.ts'
-import type { Place } from '../terminal/io.ts'
-import { type Flags, parseFlags, unknowable } from './flags.ts'
-import { clonePlace, type Earlier, namedRepo } from './place.ts'
-import type { Call } from './shell.ts'
-import { isKnown, UNKNOWN } from './words.ts'
+import { resolveRepo } from '../../local/repo.ts'
+import type { Place } from '../../terminal/io.ts'
+import { type Flags, parseFlags, unknowable } from '../flags.ts'
+import { clonePlace, type Earlier, namedRepo } from '../place.ts'
+import type { Call } from '../shell/calls.ts'
+import { isKnown, UNKNOWN } from '../shell/words.ts'
 
 const FLAGS = `cache= field/F= header/H= help/h hostname= include/i input= jq/q= method/X= paginate
   preview/p= raw-field/f= silent slurp template/t= verbose`

@@ -1,13 +1,13 @@
-import { bodyProblems } from '../../clearance/gates/body.ts'
-import { sayReason } from '../../clearance/messages/gates/index.ts'
-import { readPolicyFile } from '../../github/repo/policy-file.ts'
-import { connectGitHub, policyFrom } from '../local/github.ts'
-import { resolveRepo } from '../local/repo.ts'
-import type { Place } from '../terminal/io.ts'
-import { parseFlags } from './flags.ts'
-import { clonePlace, namedRepo } from './place.ts'
-import type { Call } from './shell.ts'
-import { isKnown } from './words.ts'
+import { bodyProblems } from '../../../clearance/gates/body.ts'
+import { sayReason } from '../../../clearance/messages/gates/index.ts'
+import { readPolicyFile } from '../../../github/repo/policy-file.ts'
+import { connectGitHub, policyFrom } from '../../local/github.ts'
+import { resolveRepo } from '../../local/repo.ts'
+import type { Place } from '../../terminal/io.ts'
+import { parseFlags } from '../flags.ts'
+import { clonePlace, namedRepo } from '../place.ts'
+import type { Call } from '../shell/calls.ts'
+import { isKnown } from '../shell/words.ts'
 
 const FLAGS = `assignee/a= base/B= body/b= body-file/F= draft/d dry-run editor/e fill/f fill-first
   fill-verbose head/H= help/h label/l= milestone/m= no-maintainer-edit project/p= recover= repo/R=

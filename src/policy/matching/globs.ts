@@ -1,6 +1,6 @@
 import picomatch from 'picomatch'
-import { memoize } from '../util/memoize.ts'
-import { globSizeProblem } from './parsing/glob-limits.ts'
+import { memoize } from '../../util/memoize.ts'
+import { globSizeProblem } from './glob-limits.ts'
 
 // The `s` flag matters: Git allows a line break in a name, and `**` would otherwise stop at it.
 const PATH = { dot: true, windows: false, flags: 'is' }
