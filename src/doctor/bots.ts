@@ -1,4 +1,4 @@
-/** What Apps wrote on recent pull requests that Clearhead did not count. */
+/** Reports what Apps wrote on recent pull requests that Clearhead did not count. */
 import { desc, eq, sql } from 'drizzle-orm'
 import type { Db } from '../db/db.ts'
 import { pulls } from '../db/schema.ts'

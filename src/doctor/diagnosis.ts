@@ -1,4 +1,7 @@
-/** Pure. What could not be read is an error, never a pass. */
+/**
+ * Judges a repository's setup, with no I/O. Anything that could not be read is reported as an
+ * error.
+ */
 
 import { SUBSCRIBED_EVENTS } from '../github/setup/manifest.ts'
 import { PERMISSIONS } from '../github/setup/permissions.ts'

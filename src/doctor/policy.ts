@@ -1,4 +1,6 @@
-/** Policies that are valid, yet will not do what their owner probably expects. */
+/**
+ * Reports policy settings that are valid, but that will probably not do what their owner expects.
+ */
 
 import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
 import type { Settings } from '../env.ts'

@@ -1,4 +1,6 @@
-/** Whether GitHub's own settings make the gate binding, and let Clearhead merge. */
+/**
+ * Checks that GitHub's own settings enforce Clearhead's check, and that they let Clearhead merge.
+ */
 
 import { CHECK_NAME } from '../clearance/inputs/checks.ts'
 import { requiredBy } from '../github/repo/rules.ts'

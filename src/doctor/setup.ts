@@ -1,4 +1,4 @@
-/** What the doctor looks at, and what it answers. */
+/** Defines what the doctor reads about a repository's setup, and the problems that it reports. */
 
 import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
 import type { Settings } from '../env.ts'
@@ -21,14 +21,14 @@ export interface RepoSettings {
   allow_rebase_merge?: boolean
 }
 
-/** Of the default branch. `rules` is null where the plan has none. */
+/** The protection of the default branch. `rules` is null if the GitHub plan has no rulesets. */
 export interface Protection {
   base: string
   rules: Rule[] | null
   branch: Branch & { protection?: { enabled?: boolean } }
 }
 
-/** From the stored status of one pull request. */
+/** What Apps did on one pull request, taken from its stored status. */
 export interface BotActivity {
   number: number
   /** The Apps that raised findings and that the policy did not name. */
@@ -57,7 +57,7 @@ export interface Problem {
 }
 
 export interface Diagnosis {
-  /** There is no error. */
+  /** True if no problem is an error. */
   ok: boolean
   problems: Problem[]
 }

@@ -1,4 +1,7 @@
-/** The second read: one question to an OpenAI-compatible endpoint. Its answer can only withhold. */
+/**
+ * Asks a language model for a second read of a change, through an OpenAI-compatible endpoint. Its
+ * answer can hold a merge back, but can never cause one.
+ */
 import { z } from 'zod'
 import type { ModelOpinion } from '../clearance/inputs/facts.ts'
 import type { Fetch } from '../github/client/client.ts'
@@ -22,7 +25,9 @@ export interface Change {
 export interface Answer {
   opinion: ModelOpinion | null
   failure: string | null
-  /** The model said nothing, so asking again cannot turn a no into a yes. */
+  /**
+   * Whether to ask again. That is safe only if the model said nothing, or a no could become a yes.
+   */
   retry: boolean
 }
 

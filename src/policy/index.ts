@@ -1,3 +1,4 @@
+/** The entry point for policies. A policy is a repository's parsed `.github/clearhead.yml`. */
 import { type Policy, policySchema } from './schema.ts'
 
 export { matchesBranch, matchesPath } from './matching/globs.ts'
@@ -8,7 +9,7 @@ export { upgradePolicy } from './upgrade.ts'
 
 export const DEFAULT_POLICY: Policy = policySchema.parse({})
 
-/** In order of precedence. */
+/** The paths at which a policy file may be. The first one that exists is used. */
 export const POLICY_PATHS = ['.github/clearhead.yml', '.github/clearhead.yaml'] as const
 
 export function isPolicyPath(path: string): boolean {

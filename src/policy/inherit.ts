@@ -1,7 +1,13 @@
+/**
+ * Combines a policy with the parent that it `extends`. A value that the child sets replaces the
+ * parent's, except that agents, blocking labels and protected paths are added to the parent's.
+ */
 import { isMap } from './parsing/fields.ts'
 import type { Policy } from './schema.ts'
 
-/** `written` is the child's file as it stands, which tells its own values from its defaults. */
+/**
+ * `written` is the child's raw YAML. It shows which values the child set and which are defaults.
+ */
 export function inherit(parent: Policy, child: Policy, written: unknown): Policy {
   const merged = overlay(parent, child, written) as Policy
   return {

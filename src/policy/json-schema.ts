@@ -1,7 +1,8 @@
+/** Generates the JSON Schema with which editors complete and check a policy file. */
 import { z } from 'zod'
 import { policySchema } from './schema.ts'
 
-/** The policy in its plainest spelling, for editors. The parser accepts more. */
+/** The schema describes only the plainest way to write each key. The parser accepts others too. */
 export function policyJsonSchema() {
   return {
     title: 'Clearhead policy',

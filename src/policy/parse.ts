@@ -1,3 +1,4 @@
+/** Turns the text of a policy file into a policy, or into a problem with a line number. */
 import type { z } from 'zod'
 import { memoize } from '../util/memoize.ts'
 import { inherit } from './inherit.ts'

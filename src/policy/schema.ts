@@ -1,3 +1,4 @@
+/** Defines every policy key, with its type, its default and its description. */
 import type { z } from 'zod'
 import { BOT_NAMES, type BotName } from '../reviewers/index.ts'
 import { SEVERITIES } from '../reviewers/types.ts'

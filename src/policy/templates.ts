@@ -1,3 +1,5 @@
+/** The starter policy files that a new user can choose from. */
+
 const MODE = `# observe records decisions only. Move to check, then to merge, once you agree with them.
 mode: observe
 `

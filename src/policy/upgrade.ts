@@ -1,4 +1,7 @@
-/** Receipts and facts hold a policy as it was parsed then, without the keys that came later. */
+/**
+ * Brings a stored policy up to date. Receipts and facts hold a policy as it was parsed at the time,
+ * so it lacks the keys that were added since.
+ */
 import { isMap } from './parsing/fields.ts'
 import { type Policy, policySchema } from './schema.ts'
 

@@ -1,4 +1,4 @@
-/** Settings that are valid, but let an author get around the gate. */
+/** Warns of settings that are valid, but that let an author get around Clearhead. */
 import type { Policy } from './schema.ts'
 
 export interface PolicyWarning {

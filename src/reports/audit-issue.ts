@@ -1,4 +1,4 @@
-/** The weekly audit as an issue. Pure. */
+/** Writes the weekly audit as the title and body of a GitHub issue, with no I/O. */
 
 import { excerpt, inert } from '../text/quote.ts'
 import { count, short } from '../text/words.ts'

@@ -1,4 +1,7 @@
-/** How each change reached the repository, judged by what was known at the time. */
+/**
+ * Builds the audit, which lists how each change reached the repository. A merge is judged by what
+ * was known when it happened.
+ */
 import { and, count, desc, eq, gte, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { MergeJudgement } from '../clearance/after-merge.ts'
 import type { Gate } from '../clearance/decision.ts'
@@ -41,9 +44,9 @@ export interface LateFinding {
 export interface Audit {
   since: string
   until: string
-  /** Of every merge in the period, listed or not. */
+  /** The counts cover every merge in the period, including those that are not listed. */
   counts: Record<MergeOutcome, number>
-  /** Those that need a look come first, then the newest. */
+  /** The merges that need attention come first. Within each group, the newest is first. */
   merges: AuditedMerge[]
   direct_pushes: DirectPush[]
   late_findings: LateFinding[]

@@ -1,4 +1,7 @@
-/** What reached the default branch without a pull request. Only GitHub's activity list knows. */
+/**
+ * Finds the pushes that reached the default branch without a pull request. Only GitHub's activity
+ * list shows them.
+ */
 
 import type { Address } from '../db/repos.ts'
 import type { GitHub } from '../github/client/client.ts'
@@ -15,7 +18,7 @@ export interface DirectPush {
   forced: boolean
 }
 
-/** For each kind of push. */
+/** The most pages that are read for each kind of push. */
 const MAX_PAGES = 3
 
 /** Newest first. `whole` is false if there are more than it reads. */

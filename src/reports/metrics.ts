@@ -1,4 +1,4 @@
-/** A repository's metrics. D1 cuts each record down to a few fields, so that memory is bounded. */
+/** Reads a repository's metrics. The query picks a few fields of each receipt, to bound memory. */
 import { and, count, desc, eq, gte, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { Db } from '../db/db.ts'
 import type { Repo } from '../db/repos.ts'
@@ -17,14 +17,14 @@ import {
 } from './tally.ts'
 
 export interface Metrics extends Tally {
-  /** Later than was asked for, if `truncated`. */
+  /** The start of the period. If `truncated`, it is later than the one that was asked for. */
   since: string
   until: string
   /** The period held more than one answer covers, or reached back to what has expired. */
   truncated: boolean
   /** Seconds from a head's arrival to each reviewer's first answer on it. */
   review_latency: Spread & { reviewers: (Spread & { by: string })[] }
-  /** Against owners' own calls. */
+  /** How well the rules and the second read agreed with the owners' own judgements. */
   calibration: { rules: Agreement; second_read: Agreement }
   reverts: number
 }

@@ -1,4 +1,6 @@
-/** What a proposed policy would have decided, from the inputs of past decisions. No I/O. */
+/**
+ * Works out what a proposed policy would have decided, from the stored inputs of past decisions.
+ */
 
 import { DEPENDABOT } from '../clearance/change/dependabot.ts'
 import { decide } from '../clearance/decide.ts'
@@ -45,7 +47,7 @@ export function simulate(lines: ReceiptLine[], policy: Policy): Simulation {
   const result: Simulation = { checked: 0, changed: [], lacking: [] }
   for (const { seq, kind, number, at, receipt } of lines) {
     const basis = receipt?.format === FORMAT ? basisIn(receipt) : null
-    // No policy changes that a pull request is over.
+    // A merged or closed pull request stays so under any policy.
     if (basis?.decision.state === 'merged' || basis?.decision.state === 'closed') continue
     const inputs = basis && unpack(basis.inputs, parts)
     if (!basis || !inputs) {
@@ -75,17 +77,22 @@ export function simulate(lines: ReceiptLine[], policy: Policy): Simulation {
 }
 
 function decideUnder(policy: Policy, { policy: old, snapshot, ledger, now }: Inputs): Decision {
-  // Whoever turns the second read on will set a model, so its absence then is not the policy's doing.
+  // If the proposed policy turns the second read on, assume that a model would have been set up
+  // too.
   const model = ledger.settings.model || !old.policy.second_read.enabled
   const settings = { ...ledger.settings, model }
-  // Had this policy been in force, it would have given each reviewer their standing.
+  // Stored standings (who had the right to object) came from the old policy, so they are dropped if
+  // the proposed one names other reviewers.
   const reviewers = ({ review, bots }: Policy): string => JSON.stringify([review.reviewers, bots])
   const same = reviewers(policy) === reviewers(old.policy)
   const facts = ledger.facts.filter(({ kind }) => same || kind !== 'standing')
   return decide({ policy, problem: null }, snapshot, { ...ledger, facts, settings }, now)
 }
 
-/** Waiting only to settle is as good as cleared, and so differs from any other waiting. */
+/**
+ * Sums up a decision for comparison. One that waits only for `settle` is about to be cleared, so it
+ * is told apart from one that waits for anything else.
+ */
 function upshotOf({ state, lane, auto_merge, gates }: Verdict): string {
   const through = gates.every((gate) => gate.id === 'settle' || passes(gate))
   return [state, lane, auto_merge.eligible, through].join()

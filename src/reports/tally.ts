@@ -1,11 +1,11 @@
-/** The arithmetic of the metrics. Pure. Every list that it takes is oldest first. */
+/** Computes the metrics from receipts, with no I/O. Every list that it takes is oldest first. */
 
 import type { GateId } from '../clearance/gates/registry.ts'
 import { GATE_IDS } from '../clearance/gates/registry.ts'
 import type { State } from '../clearance/inputs/state.ts'
 import type { MergeOutcome } from './audit.ts'
 
-/** The little of a receipt that the metrics need. */
+/** The few fields of a receipt that the metrics need. */
 export type Entry = { number: number; at: number } & (
   | { kind: 'decision'; state: State; rounds: number; waiting: GateId[]; failing: GateId[] }
   | { kind: 'command'; name: string; accepted: boolean; delegated: boolean }
@@ -32,7 +32,10 @@ export interface Tally {
   stops: { gate: GateId; blocked: number; escalated: number }[]
   faults: number
   interventions: {
-    /** Accepted commands and merges by hand. A round under a grant needed nobody, so is apart. */
+    /**
+     * Counts accepted commands and merges by hand. A round under a grant needed no person, so it is
+     * counted separately.
+     */
     total: number
     commands: Record<string, number>
     merged_by_hand: number
@@ -122,7 +125,7 @@ function heldFor(story: Decided[], gate: GateId, now: number): number {
   return sum(
     story.map((step, index) => {
       const holding = [...step.waiting, ...step.failing]
-      // `settle` waits whenever another gate does, which is not its doing.
+      // `settle` waits whenever another gate does, so it is blamed only when it is the only one.
       const holds = isOpen(step) && holding.includes(gate) && (gate !== 'settle' || !holding[1])
       return holds ? (story[index + 1]?.at ?? now) - step.at : 0
     }),

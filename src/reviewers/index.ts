@@ -1,3 +1,4 @@
+/** Lists the review bots that Clearhead knows, and sends each text to the parser for its author. */
 import { prose, withoutCode } from '../text/markdown.ts'
 import { bugbot } from './bots/bugbot.ts'
 import { claude } from './bots/claude.ts'
@@ -14,7 +15,7 @@ import { readVerdict } from './parsing/verdict.ts'
 import { withUnread } from './scan/unread.ts'
 import type { Reading, Reviewer, Text } from './types.ts'
 
-/** Keyed by the name that a policy uses. */
+/** The known bots, keyed by the name that a policy uses for each. */
 export const REVIEWERS = {
   codex,
   coderabbit,

@@ -1,4 +1,10 @@
-/** Highest first. */
+/**
+ * Defines what a parser takes and returns. A reading is what a text says about a review: that it is
+ * clean, has findings, is in progress or could not be done. Readings are stored, so their fields
+ * must not be renamed.
+ */
+
+/** The severities, from the most to the least severe. */
 export const SEVERITIES = ['critical', 'major', 'minor', 'nit'] as const
 export type Severity = (typeof SEVERITIES)[number]
 

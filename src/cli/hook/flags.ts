@@ -1,3 +1,4 @@
+/** Parses the options of a `gh` or `git` call, and notices those that the hook does not know. */
 import { parseArgs } from 'node:util'
 import { isKnown, MORE } from './shell/words.ts'
 

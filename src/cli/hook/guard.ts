@@ -1,4 +1,8 @@
-/** Finds the guarded calls in a command line. Each check throws to refuse, and loads on demand. */
+/**
+ * The hook checks a coding agent's shell command before it runs. This file finds the calls that
+ * need a check, such as `gh pr merge` and `git push`. Each check is loaded on demand, and throws to
+ * refuse the command.
+ */
 import type { Place } from '../terminal/io.ts'
 import { createdBy } from './checks/branches.ts'
 import { unknowable } from './flags.ts'

@@ -1,3 +1,4 @@
+/** Works out which clone and repository a call will act on. */
 import type { Command } from 'unbash'
 import type { Place } from '../terminal/io.ts'
 import { unknowable } from './flags.ts'
@@ -25,7 +26,10 @@ export interface NewBranch {
   command?: Command
 }
 
-/** Where a call will run. Only its directory is taken: it must not choose our servers or tokens. */
+/**
+ * Where a call will run. Only the directory is taken from the command line, which must not be able
+ * to choose the hook's server or tokens.
+ */
 export function clonePlace(hook: Place, scope: Scope): Place {
   const cwd = variable(scope, 'PWD')
   if (!isKnown(cwd)) throw unknowable('The working directory')

@@ -1,4 +1,7 @@
-/** Converts Mergepath's policy. Where the two differ, the result protects more or warns. */
+/**
+ * Converts a Mergepath policy file into a Clearhead one. Where the two tools differ, the result is
+ * the stricter choice or comes with a warning.
+ */
 import { stringify } from 'yaml'
 import type { Severity } from '../../reviewers/types.ts'
 import { DEFAULT_POLICY } from '../index.ts'

@@ -1,3 +1,5 @@
+/** Converts the shell patterns that Mergepath uses for paths into globs. */
+
 const MAX_STARS = 5
 
 /**

@@ -1,3 +1,5 @@
+/** Refuses the globs whose regular expression could take too long to compile or to match. */
+
 /** A glob becomes a regular expression. These limits refuse the shapes that make one explode. */
 export const MAX_GLOB_LENGTH = 500
 const MAX_NESTING = 3
@@ -8,7 +10,7 @@ const MAX_GLOBSTARS = 6
 /** `+(…)` or `*(…)` around a wildcard or another group, and a `+` after any group. */
 const RISKY_REPEAT = /[+*]\([^)]*[*+?({]|[)}]\+(?!\()/
 
-/** Which limit the glob passes, or null. */
+/** Says which limit the glob exceeds, or gives null if it is within them all. */
 export function globSizeProblem(glob: string): string | null {
   if (glob.length > MAX_GLOB_LENGTH) return `it has more than ${MAX_GLOB_LENGTH} characters`
   const syntax = glob.replace(/\\./gs, 'x')

@@ -1,3 +1,4 @@
+/** Matches file paths and branch names against the globs in a policy. */
 import picomatch from 'picomatch'
 import { memoize } from '../../util/memoize.ts'
 import { globSizeProblem } from './glob-limits.ts'

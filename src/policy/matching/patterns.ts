@@ -1,4 +1,7 @@
-/** Patterns for names: `*` matches any text, and every other character is literal. */
+/**
+ * Matches names, such as labels, against patterns. In a pattern, `*` matches any text and every
+ * other character is literal.
+ */
 
 export function matchesName(pattern: string, name: string): boolean {
   const [first = '', ...rest] = pattern.split('*')

@@ -1,3 +1,4 @@
+/** Parses a policy file's YAML, and remembers the line of each key for error messages. */
 import type { Document, Node, YAMLError } from 'yaml'
 import {
   isAlias,
@@ -69,7 +70,9 @@ function explain(error: YAMLError, line: string): string {
   return `this is not valid YAML (${error.message.slice(0, 120)}).${hint}`
 }
 
-/** Valid syntax that the schema would never get to see. */
+/**
+ * Finds mistakes that are lost when YAML becomes plain data, so that the schema could not see them.
+ */
 function findTrap(document: Document, textAt: (offset: number) => string) {
   const traps: { at: number; cause: string }[] = []
   const stop = (node: Node, cause: string) => {

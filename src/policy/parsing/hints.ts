@@ -1,3 +1,4 @@
+/** Writes the parts of an error message that quote a value or suggest a valid name. */
 import { closest, distance } from 'fastest-levenshtein'
 
 /** A value from the file, short and on one line. */

@@ -1,4 +1,7 @@
-/** Anyone can propose a policy from a fork, so these limits bound the work that one can cause. */
+/**
+ * Limits the size and depth of a policy file. Anyone can propose one from a fork, so parsing it
+ * must take a bounded amount of work.
+ */
 import { CST, Lexer, Parser } from 'yaml'
 
 const MAX_LINES = 10_000
@@ -13,7 +16,7 @@ const FREE = new Set(['space', 'newline', 'comment', 'scalar'])
 
 export const grouped = (n: number): string => n.toLocaleString('en-US')
 
-/** Which limit the text passes, or null. It stops reading there. */
+/** Says which limit the text exceeds, or gives null. It stops reading at the first one. */
 export function sizeProblem(text: string): string | null {
   if (text.split('\n', MAX_LINES + 2).length > MAX_LINES + 1) {
     return `The file has more than ${grouped(MAX_LINES)} lines.`

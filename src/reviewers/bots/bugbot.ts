@@ -1,3 +1,4 @@
+/** Reads the reviews, comments and checks of Cursor's Bugbot. */
 import { type Line, scan, textsOf } from '../../text/markdown.ts'
 import { checkState, opening, refusal, unavailable } from '../parsing/notice.ts'
 import {
@@ -45,7 +46,7 @@ function read(text: Text): Reading {
   if (text.kind === 'check') {
     if (text.conclusion === null) return checkState(text)
     if (COUNT.test(body)) return WRAPPER
-    // Neutral stands for findings, a cancelled run and an error alike.
+    // Bugbot reports "neutral" for findings, for a cancelled run and for an error alike.
     const stopped = text.conclusion === 'neutral' && said.find(saysStopped)
     return stopped ? unavailable(stopped, body) : checkState(text)
   }

@@ -1,3 +1,4 @@
+/** Reads what Claude posts, both as a code review and from its GitHub Action. */
 import { scan, textsOf } from '../../text/markdown.ts'
 import { asserts, hasReservation, ownWords } from '../parsing/all-clear.ts'
 import { headerFindings, headerOf } from '../parsing/human-review.ts'

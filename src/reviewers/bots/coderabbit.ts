@@ -1,3 +1,4 @@
+/** Reads CodeRabbit's reviews and threads, and the summary comment that it keeps editing. */
 import { type Line, prose, scan, textsOf } from '../../text/markdown.ts'
 import { checkState, opening, refusal, unavailable } from '../parsing/notice.ts'
 import {

@@ -1,3 +1,4 @@
+/** Reads the reviews and comments of OpenAI's Codex. */
 import { scan, textsOf } from '../../text/markdown.ts'
 import { hasReservation, ownWords } from '../parsing/all-clear.ts'
 import { isRecord, parseJson, shaOf } from '../parsing/json.ts'

@@ -1,3 +1,4 @@
+/** Reads the reviews of GitHub Copilot. */
 import { prose, scan, textsOf } from '../../text/markdown.ts'
 import { checkState, refusal } from '../parsing/notice.ts'
 import {

@@ -1,3 +1,4 @@
+/** Reads the reviews and comments of Gemini Code Assist. */
 import { scan, textsOf } from '../../text/markdown.ts'
 import { asserts, ownWords } from '../parsing/all-clear.ts'
 import { checkState, refusal } from '../parsing/notice.ts'
@@ -22,7 +23,7 @@ const FILE = /^#+ (\S+) \(\d+(?:-\d+)?\)$/
 const THREADLESS = 'I am having trouble creating individual review comments'
 const REFUSAL =
   /^\W*(?:You have reached your daily quota limit|Gemini is unable to generate a review|[^.]{0,120}\bhas been sunset)/
-/** It must be the last sentence, since the ones before it describe the change. */
+/** The all-clear must be the last sentence, because the ones before it describe the change. */
 const ALL_CLEAR =
   /\b(?:I have no (?:additional |further )?(?:feedback|review comments)|no review comments[^.]{0,60} no (?:additional|further) feedback)(?: to provide)?(?: on (?:this|these|the) (?:pull request|changes?)| at this time|,? as [^.]{1,120})?[.!]?$/i
 const REVIEWING = /\bI(?:'m| am) currently reviewing this pull request/

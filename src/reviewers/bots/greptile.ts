@@ -1,3 +1,4 @@
+/** Reads Greptile's threads and its summary, which gives the change a score. */
 import { scan, textsOf } from '../../text/markdown.ts'
 import { checkState, opening, refusal, unavailable } from '../parsing/notice.ts'
 import {

@@ -1,3 +1,4 @@
+/** Recognises an all-clear: a sentence in which a bot says that it found nothing. */
 import { withoutCode } from '../../text/markdown.ts'
 import { plain } from './reading.ts'
 

@@ -1,4 +1,7 @@
-/** Reads an App that has no parser of its own: as a person, and by the labels that bots often use. */
+/**
+ * Reads an App that has no parser of its own. Its text is read as a person's would be, and is also
+ * searched for the labels that bots often use.
+ */
 import { prose } from '../../text/markdown.ts'
 import type { Reading, Severity, StatedFinding, Text } from '../types.ts'
 import { readPerson } from './human-review.ts'

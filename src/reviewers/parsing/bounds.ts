@@ -1,4 +1,6 @@
-/** Limits what one text can make Clearhead store, without making its reading any milder. */
+/**
+ * Limits how many findings one text can make Clearhead store, without making the text any milder.
+ */
 
 import type { Reading, StatedFinding } from '../types.ts'
 import { stated, worstOf } from './reading.ts'
@@ -6,7 +8,7 @@ import { stated, worstOf } from './reading.ts'
 export const MAX_BOT_FINDINGS = 30
 export const MAX_PERSON_FINDINGS = 5
 
-/** A finding with no severity may count as anything, so it is kept before the mild ones. */
+/** The policy may give an unlabelled finding any severity, so it is kept before the mild ones. */
 const ORDER = ['critical', 'major', null, 'minor', 'nit']
 
 export function bounded(reading: Reading, max: number): Reading {
@@ -17,7 +19,10 @@ export function bounded(reading: Reading, max: number): Reading {
   return { ...reading, findings: [...sorted.slice(0, kept), ...standIns(sorted.slice(kept))] }
 }
 
-/** They belong to no thread, so a thread whose grade was left out still counts at that grade. */
+/**
+ * Sums up the dropped findings in at most two stand-ins. A stand-in belongs to no thread, so a
+ * thread whose severity was dropped still counts at that severity.
+ */
 function standIns(dropped: readonly StatedFinding[]): StatedFinding[] {
   const worst = worstOf(dropped.map(({ severity }) => severity))
   const unlabelled = dropped.filter(({ severity }) => !severity).length

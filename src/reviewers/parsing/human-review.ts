@@ -1,3 +1,4 @@
+/** Finds the findings in a person's review or comment, such as "P1: this leaks a token". */
 import { type Line, scan, textsOf } from '../../text/markdown.ts'
 import { type Reading, SEVERITIES, type Severity, type StatedFinding, type Text } from '../types.ts'
 import { found, isThread, NONE, plain, severityOf, stated } from './reading.ts'
@@ -7,7 +8,7 @@ const WORD =
 const EMPHASIS = '[*_]{0,3}'
 const SEPARATOR = '(?: ?:| [-–—] |[–—])'
 const REMARK = '(?: ?\\([^()]{0,60}\\))?'
-/** A level counts only when it is set off, so "Minor version bump" states none. */
+/** A level counts only when it is marked as a label, so "Minor version bump" states none. */
 const HEADERS = [
   `${EMPHASIS}[[(]${WORD}[\\])](?!\\()`,
   `${EMPHASIS}(?:issue|suggestion|question|todo|chore|thought|note|typo|polish|quibble) ?\\((?:[a-z -]{1,30}, ?){0,3}${WORD}(?:,[a-z, -]{1,60})?\\)`,
@@ -27,7 +28,7 @@ const BOT_BADGE =
 const BOT_VERDICT =
   /^(?:Codex Review: |✅ Bugbot reviewed|No actionable comments were generated|Copilot reviewed \d)/
 
-/** Reads any account that is not a known bot. Nothing that it reads is clean. */
+/** Reads a text from any account that is not a known bot. The result is never `clean`. */
 export function readPerson(text: Text): Reading {
   if (text.kind === 'check') return NONE
   const lines = scan(text.body)

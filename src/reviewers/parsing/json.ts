@@ -1,3 +1,5 @@
+/** Helps to read the JSON that a reviewer embeds in a text, which may be malformed. */
+
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text)

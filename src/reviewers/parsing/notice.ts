@@ -1,3 +1,6 @@
+/**
+ * Recognises a bot's notice: a text that says that it is still reviewing, or that it cannot review.
+ */
 import { type Line, scan } from '../../text/markdown.ts'
 import { excerpt } from '../../text/quote.ts'
 import type { Reading } from '../types.ts'

@@ -1,3 +1,4 @@
+/** Builds the readings (see `Reading`) that every parser returns. */
 import { excerpt } from '../../text/quote.ts'
 import { type Reading, SEVERITIES, type Severity, type StatedFinding } from '../types.ts'
 

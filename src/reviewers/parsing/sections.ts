@@ -1,8 +1,9 @@
+/** Reads the titled sections in which a bot lists findings inside one review or comment. */
 import type { Severity, StatedFinding } from '../types.ts'
 import { plain, stated } from './reading.ts'
 
 export interface Section {
-  /** Such as `Nitpick comments (2)`. */
+  /** The section's title, such as `Nitpick comments (2)`. */
   title: string
   count: number
   lines: string[]

@@ -1,3 +1,4 @@
+/** Reads a structured verdict: a JSON block in which a reviewer says SHIP or HOLD. */
 import { scan } from '../../text/markdown.ts'
 import type { Reading, StatedFinding } from '../types.ts'
 import { isRecord, parseJson, shaOf } from './json.ts'
@@ -7,8 +8,9 @@ const HOLD = /"verdict"\s{0,9}:\s{0,9}"HOLD"/i
 const HEAD = /"headSha"\s{0,9}:\s{0,9}"([0-9a-f]{7,40})"/i
 
 /**
- * The structured verdict in a text, or null if it has none. Doubt goes one way: a SHIP must be
- * well formed and the last JSON block, while a HOLD counts even if it does not parse.
+ * Gives the verdict in a text, or null if it has none. In doubt, the verdict is against the change.
+ * A SHIP must be well formed and be the last JSON block, while a HOLD counts even if it does not
+ * parse.
  */
 export function readVerdict(body: string): Reading | null {
   if (!body.includes('"verdict"')) return null

@@ -1,4 +1,7 @@
-/** Finds the severities that a text states, and tells them from the same words in prose. */
+/**
+ * Finds marks: the places where a text states a severity. "Major: leaks a token" has a mark, and "a
+ * major refactor" has none.
+ */
 
 import { severityOf } from '../parsing/reading.ts'
 import type { Severity, Vocabulary } from '../types.ts'

@@ -1,8 +1,14 @@
-/** Leaves out the rows that show severities and raise nothing: legends and resolved lists. */
+/**
+ * Leaves out the rows that show a severity without raising a finding, such as a legend or a list of
+ * findings that are already resolved.
+ */
 import { LABEL, type Row } from './layout.ts'
 
 const RESOLVED = /\b(?:resolved|fixed|addressed|dismissed|withdrawn)\b/i
-/** A title must be made of these alone, so "Not fixed" and "Fixed buffer overflows" hide nothing. */
+/**
+ * A title hides its rows only if it is made of these words alone. So "Not fixed" and "Fixed buffer
+ * overflows" hide nothing.
+ */
 const RESOLVED_WORDS =
   /\b(?:resolved|fixed|addressed|dismissed|withdrawn|previous(?:ly)?|earlier|prior|already|now|all|since|from|in|by|the|this|last|latest|reviews?|rounds?|commits?|push|findings?|issues?|comments?|threads?|feedback|reported|raised|status|are|is|was|were|ha(?:s|ve)|been|[0-9a-f]{7,40})\b/gi
 const STILL_OPEN =

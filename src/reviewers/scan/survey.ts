@@ -1,4 +1,7 @@
-/** Counts the marks of findings in a bot's text, without knowing the bot's layout. */
+/**
+ * Makes a survey of a bot's text: a count of the marks of findings in it, such as severity badges.
+ * The survey knows nothing of the bot's layout, so it still works when that layout changes.
+ */
 
 import { worstOf } from '../parsing/reading.ts'
 import type { Severity, Vocabulary } from '../types.ts'

@@ -1,4 +1,8 @@
-/** Holds a parser's reading against a survey of the same text. What the parser missed is unread. */
+/**
+ * Compares a parser's reading with a survey of the same text (see `survey.ts`). A finding that the
+ * survey saw and the parser missed is called unread. If a bot changes its layout, its findings then
+ * show up as unread, and the review is not mistaken for a clean one.
+ */
 
 import { found, isThread, isWorse, naming, stated, WRAPPER, worstOf } from '../parsing/reading.ts'
 import type { Reading, Severity, StatedFinding, Text, Vocabulary } from '../types.ts'

@@ -1,4 +1,4 @@
-/** Which branch may be checked out partway through a command line. */
+/** Works out which branch may be checked out partway through a command line. */
 import { git } from '../../local/git.ts'
 import type { Place } from '../../terminal/io.ts'
 import { parseFlags } from '../flags.ts'
@@ -40,7 +40,10 @@ export async function possibleHeads(
   return [...heads, checkedOut]
 }
 
-/** With a start point it can: that may be missing, or clash with uncommitted changes. */
+/**
+ * Whether creating the branch is sure to succeed. It is not if a start point is given, because that
+ * may be missing or may clash with uncommitted changes.
+ */
 async function cannotFail(place: Place, { name, start, mentioned }: NewBranch): Promise<boolean> {
   if (start !== undefined || mentioned) return false
   const [valid, listing] = await Promise.all([

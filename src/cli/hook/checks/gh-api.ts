@@ -1,3 +1,4 @@
+/** Checks a `gh api` call that may merge a pull request. */
 import { resolveRepo } from '../../local/repo.ts'
 import type { Place } from '../../terminal/io.ts'
 import { type Flags, parseFlags, unknowable } from '../flags.ts'

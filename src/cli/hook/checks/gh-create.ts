@@ -1,3 +1,4 @@
+/** Refuses `gh pr create` if the description breaks the policy. */
 import { bodyProblems } from '../../../clearance/gates/body.ts'
 import { sayReason } from '../../../clearance/messages/gates/index.ts'
 import { readPolicyFile } from '../../../github/repo/policy-file.ts'
@@ -30,7 +31,8 @@ export async function checkCreate(hook: Place, call: Call): Promise<void> {
   const repo = await resolveRepo(named ? hook : clonePlace(hook, call.scope), named)
   const github = await connectGitHub(hook)
   const { policy, problem } = await policyFrom(github, await readPolicyFile(github, repo))
-  // The repair of a broken policy needs a pull request too, and the server holds all the others.
+  // A broken policy is repaired through a pull request, so creating one must stay possible. The
+  // server holds every other pull request until then.
   if (problem) return
 
   const problems = bodyProblems(policy, body ?? '').map((problem) => sayReason(problem).reason)

@@ -1,3 +1,4 @@
+/** Refuses `gh pr merge` unless the pull request is cleared. */
 import { type Pull, resolvePull } from '../../local/target.ts'
 import { connect } from '../../server/api.ts'
 import type { Place } from '../../terminal/io.ts'

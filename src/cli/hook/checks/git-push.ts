@@ -1,3 +1,4 @@
+/** Checks which branches a `git push` may update. */
 import {
   currentBranch,
   type GitConfig,
@@ -9,11 +10,11 @@ import {
 } from '../../local/git.ts'
 import { repoOfRemote } from '../../local/repo.ts'
 import type { Place } from '../../terminal/io.ts'
-import { possibleHeads } from './branches.ts'
 import { parseFlags, unknowable } from '../flags.ts'
 import { clonePlace, type Earlier } from '../place.ts'
 import type { Call } from '../shell/calls.ts'
 import { isKnown } from '../shell/words.ts'
+import { possibleHeads } from './branches.ts'
 
 const FLAGS = `all atomic branches delete/d dry-run/n exec= follow-tags force/f force-if-includes
   force-with-lease help/h ipv4/4 ipv6/6 mirror no-atomic no-follow-tags no-force-if-includes

@@ -1,4 +1,7 @@
-/** Lists the programs that a command line may run, in order, with what is known of each. */
+/**
+ * Lists the calls that a command line may make, in order, without running it. A call is one program
+ * with its arguments. For example, `cd app && gh pr merge 7` calls `gh` in the directory `app`.
+ */
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash'
 import { printedBy, readFile } from './files.ts'
 import { type Past, pastsIn } from './order.ts'
@@ -114,7 +117,7 @@ export function callsIn(source: string, start: Scope): Call[] {
         return { ...after, printed: UNKNOWN }
       }
       case 'Function': {
-        // It may be called later, from anywhere.
+        // A function may be called later, from anywhere.
         const count = calls.length
         walk(node.body, new Map(), UNKNOWN)
         const programs = calls.slice(count).map(({ words }) => words[0] ?? '')
@@ -141,7 +144,7 @@ export function callsIn(source: string, start: Scope): Call[] {
     return current
   }
 
-  /** A second turn starts with whatever the first one changed. */
+  /** Walks a loop, whose second iteration starts with whatever the first one changed. */
   function loop(node: SyntaxNode, scope: Scope): ShellResult {
     const after = branches(node, scope)
     return { scope: after.size < scope.size ? branches(node, after) : after, printed: UNKNOWN }

@@ -1,3 +1,6 @@
+/**
+ * Tracks the files that a command line writes, so that a later call's `--body-file` can be read.
+ */
 import { readFileSync, statSync } from 'node:fs'
 import { pathIn, type Scope } from './scope.ts'
 import { isKnown, UNKNOWN } from './words.ts'

@@ -1,4 +1,7 @@
-/** Which commands have surely run, or even succeeded, by the time that another one starts. */
+/**
+ * Works out each command's past: the commands that have certainly run, or even succeeded, when it
+ * starts. In `a && b`, `a` has succeeded when `b` starts. In `a; b`, it has only run.
+ */
 import { type Command, forEachChild, type SyntaxNode } from 'unbash'
 
 export type Past = ReadonlyMap<Command, 'ran' | 'succeeded'>
@@ -49,7 +52,10 @@ function after(past: Past, node: SyntaxNode, errexit: boolean): Past {
     : note(past, node.commands.slice(0, 1), 'ran')
 }
 
-/** Only a plain `set` turns it on. Any `set +e` turns it off, even one that may not run. */
+/**
+ * Whether this node turns `set -e` on or off. Only a plain `set` turns it on. Any `set +e` turns it
+ * off, even one that may not run.
+ */
 function errexitSetBy(node: SyntaxNode): boolean | undefined {
   if (node.type === 'Command' && node.name?.value === 'set') {
     const args = node.args.map((arg) => (arg.type === 'Word' ? arg.value : '')).join(' ')

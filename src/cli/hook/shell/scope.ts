@@ -1,3 +1,4 @@
+/** Tracks the shell's variables and working directory through a command line. */
 import { isAbsolute, resolve } from 'node:path'
 import { isKnown, UNKNOWN } from './words.ts'
 
@@ -18,7 +19,7 @@ export const forget = (scope: Scope, names: Iterable<string>) =>
     [...names].map((name) => [name, UNKNOWN]),
   )
 
-/** What holds whichever of the two came about. */
+/** Merges two possible scopes into what is known to be true in both. */
 export const either = (one: Scope, other: Scope): Scope =>
   new Map([...one].filter(([name, value]) => other.get(name) === value))
 

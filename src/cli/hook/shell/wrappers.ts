@@ -1,3 +1,4 @@
+/** Finds the commands inside wrappers. A wrapper is a program that runs another, such as `sudo`. */
 import { basename } from 'node:path'
 import { assign, assignmentsIn, forget, type Scope } from './scope.ts'
 import { isKnown, MORE, UNKNOWN } from './words.ts'
@@ -21,7 +22,7 @@ const STRING_RUNNERS = new Map<string, RegExp | null>([
   ...['flock', 'mise', 'npx', 'script', 'su'].map((name) => [name, /^(-\w*c|--command)/] as const),
 ])
 
-/** To these, the name of a program is only text. */
+/** These programs never run their arguments, so a program's name among them is only text. */
 const BYSTANDERS = new Set(
   'ag apropos echo egrep fgrep grep help info man printf rg tldr type whatis which'.split(' '),
 )
