@@ -1,4 +1,4 @@
-/** Checks which branches a `git push` may update. */
+/** Refuses a `git push` that may update the default branch. */
 import {
   currentBranch,
   type GitConfig,
