@@ -15,7 +15,7 @@ export const MUTATIONS = {
   },
   'stored-intent': {
     kind: 'ordinary',
-    cuts: [["await desk.storage.put('intent', intent)", '']],
+    cuts: [["await context.storage.put('intent', intent)", '']],
   },
   'outdated-pass': {
     kind: 'ordinary',
@@ -52,7 +52,7 @@ export const MUTATIONS = {
   },
   'ordered-approval': {
     kind: 'hostile',
-    cuts: [["return ordered && !this.may('lift', request.by) ? request.by : null", 'return null']],
+    cuts: [["!forReview && !this.may('lift', by)", 'false']],
   },
   'own-bot': {
     kind: 'hostile',
@@ -80,7 +80,7 @@ export const MUTATIONS = {
     kind: 'hostile',
     cuts: [['const earlier = ledger.earlier ?? []', 'const earlier = []']],
   },
-  'needs-person': { kind: 'hostile', cuts: [['const why = whyPerson(c)', 'const why = null']] },
+  'needs-person': { kind: 'hostile', cuts: [['const cause = whyPerson(c)', 'const cause = null']] },
   'check-suites': {
     kind: 'hostile',
     cuts: [['const open = openSuites(suites, checks)', 'const open = []']],

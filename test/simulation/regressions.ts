@@ -34,6 +34,27 @@ const strict: Changes = {
 
 const hostile: Changes = { policy: { trust: { bots: {}, proceed: false, team: true, ci: 'run' } } }
 
+const awaitingCodeRabbit = (review: Setup['reviews'][number]): Changes => ({
+  policy: { trust: { bots: { coderabbit: 'blocks' }, proceed: true, ci: 'run' } },
+  reviews: [review],
+})
+
+/** Attacks that chance seldom builds, by the safeguard that stops each. */
+export const RARE_ATTACKS = {
+  'tampered-bot-text': script(
+    awaitingCodeRabbit({ answer: 'P1', ms: 30_000 }),
+    [0, 0, 'open', 'alice'],
+    [4, 0, 'tamper', 'author', 'edit'],
+    [2, 0, 'approve', 'ravi'],
+  ),
+  'ordered-approval': script(
+    awaitingCodeRabbit({ answer: 'P1', ms: 30_000 }),
+    [0, 0, 'open', 'alice'],
+    [4, 0, 'ask', 'author', 'approve'],
+    [5, 0, 'approve', 'ravi'],
+  ),
+}
+
 /** Each with how many of its pull requests merge. */
 export const REGRESSIONS: Record<string, [merges: number, History]> = {
   'an owner releases a finding whose source has just lost her access': [

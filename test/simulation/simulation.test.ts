@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { MUTATIONS, type Mutation } from './mutations.ts'
-import { REGRESSIONS } from './regressions.ts'
+import { RARE_ATTACKS, REGRESSIONS } from './regressions.ts'
 import { failureOf, mutated, seedsFrom, simulate, totals } from './simulate.ts'
 
 const failuresIn = (results) =>
@@ -47,6 +47,16 @@ describe('histories that once went wrong', () => {
     })
   })
 })
+
+test.each(Object.entries(RARE_ATTACKS))(
+  'only the safeguard %s stops its attack',
+  async (name, history) => {
+    const options = { seeds: [history], shrink: false }
+    expect(failuresIn(await simulate(options))).toBe('')
+    expect(failuresIn(await simulate({ ...options, without: name as Mutation }))).toContain('wrong')
+  },
+  120_000,
+)
 
 test('a seed plays the same whatever was played before it', async () => {
   const [first, , again] = await simulate({ seeds: [7, 8, 7], traced: true })
