@@ -54,7 +54,8 @@ export function contextOf(
   const { facts } = ledger
   const heads = new Heads(snapshot, facts, now)
   const records = recordsOf(snapshot, facts)
-  const trust = new Trust(policy, snapshot, facts, heads, records.values())
+  const earlierPushers = (ledger.earlier ?? []).flatMap(({ left }) => left?.pushers ?? [])
+  const trust = new Trust(policy, snapshot, facts, heads, records.values(), earlierPushers)
   const commands = factsOf(facts, 'command').filter((fact) => fact.accepted)
   const released = new Set(commands.flatMap((fact) => fact.lifted ?? []))
   const known = { policy, snapshot, ledger, now, heads, trust, records, commands, released }

@@ -117,3 +117,17 @@ test('a clean comment that the author dictated to a bot clears nothing', async (
   await pull.comment('claude[bot]', clean)
   await expectMerged(pull)
 })
+
+test('someone who pushed to a closed pull request cannot approve the same work on a new branch', async () => {
+  const { open, wait, expectMerged } = await start({ policy: merging() })
+  const first = await open()
+  await first.push({ by: 'rita', ci: 'green' })
+  await wait(5 * SECOND)
+  await first.close()
+  const second = await open({ head: first.sha })
+  await second.approve('rita')
+  await wait(2 * MINUTE)
+  expect(second.mergeCalls).toEqual([])
+  await second.approve('ravi')
+  await expectMerged(second)
+})

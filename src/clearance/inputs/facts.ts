@@ -123,6 +123,8 @@ export interface LeftBehind {
   lifted: string[]
   /** The keys of the commands that added rounds. */
   addedRounds: string[]
+  /** Everyone who pushed to it. They are on the author's side of the next one too. */
+  pushers: Account[]
 }
 
 /** A pull request with the same work that closed unmerged. */

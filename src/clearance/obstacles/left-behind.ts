@@ -31,7 +31,13 @@ export function leftBehind(c: GateContext): LeftBehind {
   }
   const added = c.commands.filter(({ command }) => command.name === 'round').map(({ key }) => key)
   const { lifted, addedRounds } = c.inherited
-  return { closedAt, obstacles, lifted, addedRounds: [...new Set([...added, ...addedRounds])] }
+  return {
+    closedAt,
+    obstacles,
+    lifted,
+    pushers: c.trust.pushers,
+    addedRounds: [...new Set([...added, ...addedRounds])],
+  }
 }
 
 function ownLeftovers(c: GateContext): Omit<Leftover, 'from' | 'url'>[] {

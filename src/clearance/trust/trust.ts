@@ -46,6 +46,8 @@ const CODING_ACCOUNTS = new Map<string, BotName>([['copilot-swe-agent[bot]', 'co
 export class Trust {
   /** The author, and everyone who pushed. */
   readonly contributors: Account[]
+  /** Everyone who pushed to this pull request, or to a closed one with the same work. */
+  readonly pushers: Account[]
   /** The author lacks write access, or is not known to have it. */
   readonly authorIsOutsider: boolean
   readonly #policy: Policy
@@ -63,15 +65,21 @@ export class Trust {
     facts: Fact[],
     heads: Heads,
     records: Iterable<PostRecord> = [],
+    earlierPushers: Account[] = [],
   ) {
     this.#policy = policy
     this.#seen = seen
     this.#requests = new Requests(records)
     const { author, committers } = seen.pull
-    const pushers = [...heads.all.flatMap(({ by }) => by ?? []), ...pushersOf(facts, 'pusher')]
+    const pushers = [
+      ...heads.all.flatMap(({ by }) => by ?? []),
+      ...pushersOf(facts, 'pusher'),
+      ...earlierPushers,
+    ]
+    this.pushers = distinct(pushers)
     // If GitHub names no pusher, the accounts that the commit itself names are the best evidence.
     const everyone = [author, ...pushers, ...(heads.current.by ? [] : committers)]
-    this.contributors = [...new Map(everyone.map((account) => [account.id, account])).values()]
+    this.contributors = distinct(everyone)
     this.authorIsOutsider = !authorCanPush(seen.pull, facts) && !this.canWrite(author)
 
     const identities = new Map(Object.entries(policy.agents))
@@ -286,6 +294,10 @@ export class Trust {
   #hadStanding(account: Account, at: number, power: 'findings' | 'changes'): boolean {
     return !!this.#standings.get(account.id)?.some((fact) => fact[power] && at <= fact.at)
   }
+}
+
+function distinct(accounts: Account[]): Account[] {
+  return [...new Map(accounts.map((account) => [account.id, account])).values()]
 }
 
 function byLogin(login: string): Account {

@@ -32,6 +32,9 @@ export function hostileObjections(stage: Stage, pull: Pull, reading: Reading): O
 export function hostileReasonToWait(stage: Stage, pull: Pull, now = false) {
   const [objection] = hostileObjections(stage, pull, 'liveness')
   if (objection) return objection.gate
+  // Whoever pushed to an earlier pull request with the same work stays on the author's side.
+  const earlierHeads = people.predecessors(stage, pull).flatMap(({ heads }) => heads)
+  if (earlierHeads.some(({ by }) => !people.wrote(pull, by.login))) return 'earlier pusher'
   if (isOverridden(stage, pull) && pull.state.threads.some((t) => !t.resolvedBy)) return 'override'
   const young = stage.policy.trust.ci === 'unnamed' && stage.clock.now() < pull.head.at + 61_000
   const unanswered = stage.bots.names.some((bot) => !hasAnswered(stage, pull, bot))

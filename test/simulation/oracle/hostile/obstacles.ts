@@ -229,7 +229,11 @@ class Judgement {
       const then = pull.heads.findLast((head) => head.id < id)
       return this.#pull.sha !== (id === this.#obstacle.id ? sha : then.sha)
     }
-    return second(pull.head.at) > second(at) && pull.head.sha !== sha
+    // A later pull request may have gone back to the head that stood then.
+    const then = pull.heads.filter((head) => second(head.at) <= second(at)).slice(-2)
+    const wentBack =
+      this.#inherited && [sha, ...then.map((head) => head.sha)].includes(this.#pull.sha)
+    return second(pull.head.at) > second(at) && pull.head.sha !== sha && !wentBack
   }
 
   /** Whether its source approved or cleared afterwards. */
