@@ -1,5 +1,3 @@
-import type { PullCoordinator } from './coordinator/object.ts'
-
 /** Any of these may be missing. A missing secret closes what it guards. */
 export interface Settings {
   GITHUB_APP_ID?: string
@@ -19,5 +17,5 @@ export interface Settings {
 
 export interface Env extends Settings {
   DB: D1Database
-  PULLS: DurableObjectNamespace<PullCoordinator>
+  PULLS: DurableObjectNamespace
 }

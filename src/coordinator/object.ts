@@ -2,47 +2,45 @@ import { DurableObject } from 'cloudflare:workers'
 import type { Env } from '../env.ts'
 import { servicesOf } from '../services/services.ts'
 import type { PullHandle, Report, Wake } from '../services/wake.ts'
-import { Coordinator } from './pull/coordinator.ts'
+import { PullInstance } from './pull/instance.ts'
+import type { Host, Instance } from './state/host.ts'
 
-/** How long a refresh waits for its pass. */
-const PATIENCE = 45_000
-
-/** The Durable Object: one per repository id and pull request number. */
+/**
+ * The Durable Object class. It only hosts an instance, and forwards calls and alarms to it.
+ * Deployments are bound to the class's name, so other kinds of instance belong in this class too.
+ */
 export class PullCoordinator extends DurableObject<Env> implements PullHandle {
-  readonly #coordinator = new Coordinator(this.ctx.storage, servicesOf(this.env), (work) =>
-    this.ctx.waitUntil(work),
-  )
+  readonly #host: Host = {
+    storage: this.ctx.storage,
+    services: servicesOf(this.env),
+    background: (work) => this.ctx.waitUntil(work),
+  }
+  #pullInstance: PullInstance | undefined
+
+  /** An instance is made on first use, so that an object reads only its own kind's storage. */
+  get #pull(): PullInstance {
+    this.#pullInstance ??= new PullInstance(this.#host)
+    return this.#pullInstance
+  }
+
+  /** The instance that owns the alarm. Every object is a pull request's, named `REPO_ID/NUMBER`. */
+  get #instance(): Instance {
+    return this.#pull
+  }
 
   wake(wake: Wake): Promise<void> {
-    return this.#coordinator.wake(wake)
+    return this.#pull.wake(wake)
   }
 
   refresh(wake: Wake): Promise<Report> {
-    const slow = { problem: 'Clearhead is still reading GitHub.', missing: false }
-    return within(PATIENCE, (signal) =>
-      Promise.race([
-        this.#coordinator.refresh(wake),
-        new Promise<Report>((resolve) => signal.addEventListener('abort', () => resolve(slow))),
-      ]),
-    )
+    return this.#pull.refresh(wake)
   }
 
   watch(revision: string | null, ms: number): Promise<Report> {
-    return within(ms, (signal) => this.#coordinator.watch(revision, signal))
+    return this.#pull.watch(revision, ms)
   }
 
   override alarm(): Promise<void> {
-    return this.#coordinator.alarm()
-  }
-}
-
-/** The timer is cleared afterwards, because a pending one keeps the object running and billed. */
-async function within<T>(ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const controller = new AbortController()
-  const timer = setTimeout(() => controller.abort(), ms)
-  try {
-    return await work(controller.signal)
-  } finally {
-    clearTimeout(timer)
+    return this.#instance.alarm()
   }
 }

@@ -33,10 +33,10 @@ export async function listGrants(db: Db, repoId: number): Promise<Grant[]> {
 export async function spendRound(
   db: Db,
   repoId: number,
-  order: { key: string; delegateId: number; at: number },
+  command: { key: string; delegateId: number; at: number },
   now: number,
 ): Promise<{ spent: boolean; grant: Grant | undefined }> {
-  const { key, delegateId, at } = order
+  const { key, delegateId, at } = command
   const mine = and(eq(grants.repoId, repoId), eq(grants.delegateId, delegateId))
   const [, [paying], [latest]] = await db.batch([
     db

@@ -33,6 +33,11 @@ export function savePull(
     })
 }
 
+/** Fills in the fields that a status stored by the first release lacks. It writes nothing back. */
+export function withCurrentStatus<Row extends Pick<PullRow, 'status'>>(row: Row): Row {
+  return row.status ? { ...row, status: upgradeStatus(row.status) } : row
+}
+
 export async function readStatus(db: Db, key: PullKey): Promise<Status | null> {
   const row = await db.select({ status: pulls.status }).from(pulls).where(isPull(key)).get()
   return row?.status ? upgradeStatus(row.status) : null
@@ -59,13 +64,14 @@ export async function listStatuses(
   return rows.flatMap((row) => (row.status ? upgradeStatus(row.status) : []))
 }
 
-function openWhere(db: Db, repoId: number, where: SQL): Promise<Neighbour[]> {
+async function openWhere(db: Db, repoId: number, where: SQL): Promise<Neighbour[]> {
   const { number, state, headSha, status, outsider } = pulls
-  return db
+  const rows = await db
     .select({ number, state, headSha, status, outsider })
     .from(pulls)
     .where(and(eq(pulls.repoId, repoId), inArray(state, OPEN), where))
     .orderBy(number)
+  return rows.map(withCurrentStatus)
 }
 
 export function openWithHead(db: Db, repoId: number, sha: string): Promise<Neighbour[]> {

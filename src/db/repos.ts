@@ -27,7 +27,7 @@ function rowOf(address: Address, now: number): typeof repos.$inferInsert {
 }
 
 /** A webhook may be days old, so what it says of a known repository is not believed. */
-export function noteRepo(db: Db, address: Address, now: number): Write {
+export function addRepoIfNew(db: Db, address: Address, now: number): Write {
   return db.insert(repos).values(rowOf(address, now)).onConflictDoNothing()
 }
 

@@ -4,12 +4,12 @@ import { type Fact, factsOf } from '../clearance/inputs/facts.ts'
 import { boundFact } from '../clearance/intake/excess.ts'
 import { chunks } from '../util/chunks.ts'
 import type { Db, PullKey, Write } from './db.ts'
-import { isPull, type PullRow } from './pulls.ts'
-import { type Address, noteRepo, type Repo } from './repos.ts'
+import { isPull, type PullRow, withCurrentStatus } from './pulls.ts'
+import { type Address, addRepoIfNew, type Repo } from './repos.ts'
 import { facts, judgements, lookups, pulls, repos } from './schema.ts'
 import { addWork } from './work.ts'
 
-interface Looked {
+interface StoredLookup {
   key: string
   value: unknown
   at: number
@@ -20,30 +20,30 @@ export interface StoredPull {
   repo: Repo
   row: PullRow | undefined
   facts: Fact[]
-  lookups: Looked[]
+  lookups: StoredLookup[]
   judged: number
 }
 
-/** `inbox` is stored first, and its newest head indexed, so that this head's checks find it. */
+/** `pendingFacts` is stored first, and its newest head indexed, so that this head's checks find it. */
 export async function loadStoredPull(
   db: Db,
   address: Address,
   number: number,
-  inbox: Fact[],
+  pendingFacts: Fact[],
   now: number,
 ): Promise<StoredPull> {
   const key = { repoId: address.id, number }
-  const headSha = factsOf(inbox, 'head').sort((a, b) => b.at - a.at)[0]?.sha
+  const headSha = factsOf(pendingFacts, 'head').sort((a, b) => b.at - a.at)[0]?.sha
   const writes: [Write, ...Write[]] = [
-    noteRepo(db, address, now),
-    ...addFacts(db, key, inbox.map(boundFact)),
+    addRepoIfNew(db, address, now),
+    ...addFacts(db, key, pendingFacts.map(boundFact)),
   ]
   // Indexed before GitHub is read, so that a successor finds this one even during an outage.
   writes.push(
     ...addWork(
       db,
       key,
-      factsOf(inbox, 'head').map(({ sha }) => sha),
+      factsOf(pendingFacts, 'head').map(({ sha }) => sha),
     ),
   )
   if (headSha) {
@@ -75,7 +75,7 @@ export async function loadStoredPull(
   >
   return {
     repo: repo as Repo,
-    row,
+    row: row && withCurrentStatus(row),
     facts: stored.map(({ fact }) => boundFact(fact)),
     lookups: looked.map(({ key, value, at, number }) => ({
       key,
@@ -106,7 +106,7 @@ export function dropFacts(db: Db, { repoId, number }: PullKey, keys: string[]): 
   return [db.delete(facts).where(and(eq(facts.repoId, repoId), eq(facts.number, number), listed))]
 }
 
-export function saveLookups(db: Db, { repoId, number }: PullKey, all: Looked[]): Write[] {
+export function saveLookups(db: Db, { repoId, number }: PullKey, all: StoredLookup[]): Write[] {
   return chunks(all, 15).map((some) =>
     db
       .insert(lookups)

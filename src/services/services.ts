@@ -5,6 +5,7 @@ import { connect, type Db, type PullKey } from '../db/db.ts'
 import type { Env, Settings } from '../env.ts'
 import { GitHubApp, signerFor } from '../github/client/app.ts'
 import { type Fetch, timedFetch } from '../github/client/client.ts'
+import { type Log, logToConsole } from './log.ts'
 import type { PullHandle } from './wake.ts'
 
 export interface Services {
@@ -14,8 +15,7 @@ export interface Services {
   modelFetch: Fetch
   pull: (key: PullKey) => PullHandle
   now: () => number
-  /** One line of JSON, so that users' text cannot forge another. */
-  log: (event: string, fields?: Record<string, unknown>) => void
+  log: Log
 }
 
 /** Under Cloudflare's free limit of 50, with room for a model call and for reporting a fault. */
@@ -33,7 +33,7 @@ export function servicesOf(env: Env): Services {
     pull: ({ repoId, number }) =>
       env.PULLS.getByName(`${repoId}/${number}`) as unknown as PullHandle,
     now: () => Date.now(),
-    log: (event, fields) => console.log(JSON.stringify({ event, ...fields })),
+    log: logToConsole,
   }
   built.set(env, services)
   return services

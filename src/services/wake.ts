@@ -1,7 +1,15 @@
 /** What others may say to a pull request's object. None of it evaluates anything or touches GitHub. */
 import type { Fact } from '../clearance/inputs/facts.ts'
-import type { CheckEvent } from '../coordinator/pull/check-events.ts'
 import type { Address } from '../db/repos.ts'
+
+/** What a webhook says about one check. */
+export interface CheckEvent {
+  sha: string
+  name: string
+  conclusion: string | null
+  /** Set when the news is of a whole check suite. `name` is then its `suiteKey`. */
+  suite?: { runs: number }
+}
 
 export interface Wake {
   address: Address

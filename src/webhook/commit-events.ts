@@ -1,10 +1,10 @@
 /** Finds the pull requests that an event about a commit concerns. */
 import { CHECK_NAME, suiteKey } from '../clearance/inputs/checks.ts'
-import type { CheckEvent } from '../coordinator/pull/check-events.ts'
 import { openWithHead } from '../db/pulls.ts'
 import type { Address } from '../db/repos.ts'
 import { ACTIONS_SLUG } from '../github/ci/suites.ts'
 import type { Services } from '../services/services.ts'
+import type { CheckEvent } from '../services/wake.ts'
 import * as payloads from './commit-payloads.ts'
 import type { PullEvent } from './pull-events.ts'
 

@@ -9,7 +9,7 @@ import { wakeDue } from '../services/fan-out.ts'
 import type { Services } from '../services/services.ts'
 import { chunks } from '../util/chunks.ts'
 import type * as payloads from './payloads.ts'
-import type { Received } from './receive.ts'
+import type { Received } from './received.ts'
 
 export async function installationChanged(
   services: Services,

@@ -1,4 +1,5 @@
 /** Routes a verified delivery. When this returns, whatever the delivery calls for is durable. */
+
 import { eq, or } from 'drizzle-orm'
 import { commit } from '../db/db.ts'
 import { markDue } from '../db/pulls.ts'
@@ -12,18 +13,13 @@ import { COMMIT_EVENTS, commitEvents } from './commit-events.ts'
 import { installationChanged } from './installation.ts'
 import * as payloads from './payloads.ts'
 import { PULL_EVENTS } from './pull-events.ts'
+import type { Received } from './received.ts'
 
 /** The events that the App subscribes to. The two about installations arrive unasked. */
 export const EVENTS = [...Object.keys(PULL_EVENTS), ...COMMIT_EVENTS, 'push', 'repository']
 
 /** A push's payload lists no more commits than this. */
 const MAX_COMMITS = 2048
-
-export interface Received {
-  stored: boolean
-  /** Work that may go on after the answer, since the sweep would also do it. */
-  afterwards?: () => Promise<void>
-}
 
 /** Throws a `ZodError` if the payload lacks what its event should carry. */
 export async function receive(
@@ -43,7 +39,12 @@ export async function receive(
       payloads.installation.parse(payload),
     )
 
-  const news = PULL_EVENTS[event]?.({ action, sender: slim(sender), payload, now: services.now() })
+  const pullEvent = PULL_EVENTS[event]?.({
+    action,
+    sender: slim(sender),
+    payload,
+    now: services.now(),
+  })
   if (!installation || !repository) return { stored: false }
   const address = {
     id: repository.id,
@@ -54,7 +55,9 @@ export async function receive(
   if (event === 'push') return pushed(services, address, payloads.push.parse(payload))
   if (event === 'repository') return repositoryChanged(services, address, action)
 
-  const all = news ? [news] : await commitEvents(services, address, event, action, payload)
+  const all = pullEvent
+    ? [pullEvent]
+    : await commitEvents(services, address, event, action, payload)
   await Promise.all(
     all.map((one) =>
       services.pull({ repoId: address.id, number: one.number }).wake({ address, origin, ...one }),

@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import MarkdownIt from 'markdown-it'
 import { expect, test } from 'vitest'
 import { unread } from '../../src/clearance/status/status.ts'
-import { checkOf, commentOf, faultCheck } from '../../src/coordinator/publish/render.ts'
+import { checkOf, commentOf, faultCheck } from '../../src/coordinator/render/render.ts'
 
 const REPO = 'https://github.com/acme/widgets'
 const markdown = new MarkdownIt({ html: true, linkify: true })

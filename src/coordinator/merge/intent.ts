@@ -2,13 +2,13 @@ import { factsOf } from '../../clearance/inputs/facts.ts'
 import type { Write } from '../../db/db.ts'
 import { addReceipt, keepBlobs } from '../../db/receipt-writes.ts'
 import { onRefusal } from '../../github/client/errors.ts'
-import { findLanding } from '../../github/write/landing.ts'
+import { findLanding, readAsyncMerge } from '../../github/write/landing.ts'
 import type { Basis } from '../../receipts/format.ts'
 import { when } from '../../text/words.ts'
 import type { Pass, PullRead } from '../pass/pass.ts'
 import type { Intent } from '../state/memory.ts'
-import { Stopped } from '../steps/fault.ts'
-import { isPersistent, noteRefusal } from './refusal.ts'
+import { Paused } from '../state/paused.ts'
+import { isPersistent, rememberRefusal } from './refusal.ts'
 
 /** How long to wait for the pull request to read as merged when the base branch cannot tell. */
 const OPEN_UNSURE = 10 * 60_000
@@ -16,7 +16,7 @@ const OPEN_UNSURE = 10 * 60_000
 /** A merge that is still undecided after this long is a fault. */
 const OVERDUE = 15 * 60_000
 
-export function landed(
+export function recordMerge(
   pass: Pass,
   { sha, base, method, at, landed }: Intent,
   basis: Basis | null,
@@ -24,7 +24,7 @@ export function landed(
   const { db, log, now } = pass.services
   const { repoId, number } = pass.key
   const commit = landed?.commit ?? null
-  pass.note({ kind: 'merge', key: 'merge', at, sha, base, commit })
+  pass.addFacts({ kind: 'merge', key: 'merge', at, sha, base, commit })
   pass.memory.refusal = undefined
   log('merged', { repo: repoId, number, head: sha, commit })
   return [
@@ -44,26 +44,26 @@ export async function settleIntent(pass: Pass, pullRead: PullRead): Promise<bool
   const { context, services } = pass
   const intent = await context.storage.get<Intent>('intent')
   if (!intent) return false
-  const fate = intent.landed ?? (await fateOf(pass, pullRead, intent))
-  if (fate === 'open') {
+  const outcome = intent.landed ?? (await resultOfIntent(pass, pullRead, intent))
+  if (outcome === 'open') {
     const now = services.now()
     if (now > intent.at + OVERDUE) {
-      throw new Stopped(
+      throw new Paused(
         `GitHub has not finished the merge that Clearhead asked for at ${when(intent.at)}.`,
         now + OVERDUE / 3,
       )
     }
-    pass.again.push(now + Math.min(Math.max(now - intent.at, 1000) / 2, 30_000))
+    pass.nextPassTimes.push(now + Math.min(Math.max(now - intent.at, 1000) / 2, 30_000))
     return true
   }
-  if (fate !== 'none' && factsOf(pass.facts, 'merge').length === 0) {
-    await pass.save(...landed(pass, { ...intent, landed: fate }, intent.basis))
+  if (outcome !== 'none' && factsOf(pass.facts, 'merge').length === 0) {
+    await pass.save(...recordMerge(pass, { ...intent, landed: outcome }, intent.basis))
   }
   await context.storage.delete('intent')
   return false
 }
 
-async function fateOf(
+async function resultOfIntent(
   pass: Pass,
   pullRead: PullRead,
   intent: Intent,
@@ -72,11 +72,13 @@ async function fateOf(
   if (merged)
     return merged.by.login === pullRead.snapshot.app?.login ? { commit: merged.sha } : 'none'
   if (intent.uuid) {
-    const result = await pass.actions.asyncMergeResult(intent.uuid).catch(onRefusal(null, 404))
+    const result = await readAsyncMerge(pass.github, pass.name, pass.key.number, intent.uuid).catch(
+      onRefusal(null, 404),
+    )
     if (result?.status === 'pending') return 'open'
     if (result?.status === 'merged') return { commit: result.details?.sha ?? null }
     if (result?.status === 'failed') {
-      noteRefusal(
+      rememberRefusal(
         pass,
         pullRead,
         `GitHub refused the merge: ${result.details?.message ?? 'no reason given'}`,
@@ -96,7 +98,7 @@ async function fateOf(
   // If the base changed during the call, the merge went to a branch whose tip we did not note.
   const unsure = landing === 'unsure' || pullRead.live.pull.base !== intent.base
   if (now < intent.openUntil + (unsure ? OPEN_UNSURE : 0)) return 'open'
-  noteRefusal(
+  rememberRefusal(
     pass,
     pullRead,
     isPersistent(pass, pullRead) ? 'GitHub keeps failing to answer the merge call.' : null,

@@ -1,13 +1,14 @@
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
+import { runCommands } from '../commands/run-commands.ts'
 import { type DecidedPull, type Pass, subjectOfMerge } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
-import { basisOf, record } from '../publish/record.ts'
+import { basisOf, saveDecision } from '../record/save-decision.ts'
 import type { Intent } from '../state/memory.ts'
 import { restartDelay } from '../state/schedule.ts'
-import { runCommands } from '../steps/run-commands.ts'
-import { landed } from './intent.ts'
-import { refused } from './refusal.ts'
+import { execute } from '../writes/executor.ts'
+import { recordMerge } from './intent.ts'
+import { handleRefusal } from './refusal.ts'
 
 /** How long a merge call may still take effect: after no answer, and after an error for an answer. */
 const OPEN_UNANSWERED = 60_000
@@ -19,21 +20,23 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
     memory.refusal?.subject === subjectOfMerge(first) &&
     services.now() < memory.refusal.retryAt
   ) {
-    pass.again.push(memory.refusal.retryAt)
+    pass.nextPassTimes.push(memory.refusal.retryAt)
     return first
   }
 
-  if (context.outdated()) return first
+  if (context.overtaken()) return first
   const live = await pass.readLive()
   const requestsLeft = github.budget.left
-  const read = pass.judge(await pass.complete(live))
+  const read = pass.decide(await pass.complete(live))
   // A hold counts only once it is obeyed, and this read may be the first to show one.
   const last = await runCommands(pass, read)
   const startOver = async (): Promise<DecidedPull> => {
     pass.restarted = true
     memory.restarts = (memory.restarts ?? 0) + 1
-    pass.again.push(services.now() + (memory.restarts > 2 ? restartDelay(memory.restarts - 2) : 0))
-    await record(pass, last)
+    pass.nextPassTimes.push(
+      services.now() + (memory.restarts > 2 ? restartDelay(memory.restarts - 2) : 0),
+    )
+    await saveDecision(pass, last)
     if (last.decision.state !== 'cleared') await publish(pass, last)
     return last
   }
@@ -42,7 +45,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
   if (!last.decision.plan.merge || lookedUpMore || !same || last !== read) return startOver()
   if (github.budget.left < 1) throw new OutOfRequests()
 
-  if (live.pull.queue === 'required') return context.outdated() ? startOver() : enqueue(pass, last)
+  if (live.pull.queue === 'required') return (await enqueue(pass, last)) ?? startOver()
   const { head: sha, base } = live.pull
   const [at, { method }] = [services.now(), last.activePolicy.policy.merge]
   const basis = pass.storedPull.row?.basis ?? null
@@ -55,34 +58,34 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
     openUntil: at + OPEN_UNANSWERED,
     basis,
   }
-  await context.storage.put('intent', intent)
-  if (context.outdated()) {
-    await context.storage.delete('intent')
-    return startOver()
-  }
-  return attempt(pass, last, intent)
+  return (await callMerge(pass, last, intent)) ?? startOver()
 }
 
-async function attempt(pass: Pass, last: DecidedPull, intent: Intent): Promise<DecidedPull> {
-  const { actions, services, context } = pass
-  const { sha, method } = intent
+/** Gives null if the executor did not send the merge. */
+async function callMerge(
+  pass: Pass,
+  last: DecidedPull,
+  intent: Intent,
+): Promise<DecidedPull | null> {
+  const { services, context } = pass
   const stacked = last.live.pull.below !== null
   try {
-    if (stacked) {
-      const { status, details } = await actions.mergeAsync(sha, method)
-      if (status === 'merged') intent.landed = { commit: details?.sha ?? null }
-      intent.uuid = details?.uuid
-    } else {
-      const { merged, sha: commit } = await actions.merge(sha, method)
-      if (merged) intent.landed = { commit }
-    }
+    const call = await execute(pass, last.activePolicy.policy.mode, {
+      kind: 'merge',
+      intent,
+      stacked,
+    })
+    if (!call.done) return null
+    const { status, details } = call.result
+    if (status === 'merged') intent.landed = { commit: details?.sha ?? null }
+    if (stacked) intent.uuid = details?.uuid
   } catch (error) {
     if (!(error instanceof GitHubError)) throw error
     // For a stack, 409 means that an earlier request is still pending.
     if (error.retryAt || (isRefusal(error) && !(stacked && error.status === 409))) {
       await context.storage.delete('intent')
       if (error.retryAt || error.status === 401) throw error
-      return refused(pass, last, 'merge', error)
+      return handleRefusal(pass, last, 'merge', error)
     }
     if (error.status >= 500) intent.openUntil = services.now() + OPEN_FAILED
     services.log('merge-unanswered', {
@@ -94,28 +97,34 @@ async function attempt(pass: Pass, last: DecidedPull, intent: Intent): Promise<D
 
   await context.storage.put('intent', intent)
   if (!intent.landed) {
-    pass.again.push(services.now() + 1000)
+    pass.nextPassTimes.push(services.now() + 1000)
     return last
   }
   const { basis, writes } = basisOf(pass, last)
-  const receipts = landed(pass, intent, basis)
-  const merged = pass.judge(last)
-  await record(pass, merged, [...writes, ...receipts])
+  const receipts = recordMerge(pass, intent, basis)
+  const merged = pass.decide(last)
+  await saveDecision(pass, merged, [...writes, ...receipts])
   await context.storage.delete('intent')
   return merged
 }
 
-async function enqueue(pass: Pass, last: DecidedPull): Promise<DecidedPull> {
+/** Gives null if the executor did not send the request. */
+async function enqueue(pass: Pass, last: DecidedPull): Promise<DecidedPull | null> {
   const { nodeId, pull } = last.live
   try {
-    await pass.actions.enqueue(nodeId, pull.head)
+    const { done } = await execute(pass, last.activePolicy.policy.mode, {
+      kind: 'enqueue',
+      nodeId,
+      sha: pull.head,
+    })
+    if (!done) return null
   } catch (error) {
     if (!isRefusal(error, 403, 404, 422)) throw error
-    return refused(pass, last, 'place in the merge queue', error)
+    return handleRefusal(pass, last, 'place in the merge queue', error)
   }
   const { db, now } = pass.services
   pass.memory.refusal = undefined
-  pass.again.push(now() + 5000)
+  pass.nextPassTimes.push(now() + 5000)
   await pass.save(
     addReceipt(db, pass.key, now(), { kind: 'action', action: 'enqueue', sha: pull.head }),
   )

@@ -2,26 +2,34 @@
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import { openInLine } from '../../db/pulls.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
-import { onRefusal } from '../../github/client/errors.ts'
 import { readQueue } from '../../github/write/landing.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
-import { writeRun } from '../publish/publish.ts'
-import { groupCheck, pageUrl } from '../publish/render.ts'
+import { groupCheck, pageUrl } from '../render/render.ts'
+import { execute } from '../writes/executor.ts'
+import { modeAllows } from '../writes/kinds.ts'
 
 export async function syncMergeQueue(pass: Pass, decided: DecidedPull): Promise<void> {
   const { live, decision, activePolicy, snapshot } = decided
-  const { actions, memory, services, key } = pass
+  const { memory, services, key } = pass
   const { mode } = activePolicy.policy
-  if (live.pull.queue !== 'entered' || snapshot.pull.state !== 'open' || mode === 'observe') return
+  if (live.pull.queue !== 'entered' || snapshot.pull.state !== 'open' || !modeAllows(mode, 'check'))
+    return
 
   const sha = live.groupSha ?? factsOf(pass.facts, 'group').at(-1)?.sha
   const own = { number: key.number, state: decision.state }
+  const showGroup = (sha: string, members: Parameters<typeof groupCheck>[0]): Promise<unknown> =>
+    execute(pass, mode, {
+      kind: 'check',
+      slot: 'group',
+      sha,
+      content: groupCheck(members, pageUrl(memory)),
+    })
   if (decision.state !== 'cleared') {
     // Taken out first: what GitHub ejects for a red check is not queued again on the same head.
     try {
-      if (mode === 'merge') await dequeue(pass, decided)
+      await dequeue(pass, decided)
     } finally {
-      if (sha) await writeRun(actions, memory, 'group', sha, groupCheck([own], pageUrl(memory)))
+      if (sha) await showGroup(sha, [own])
     }
     return
   }
@@ -38,14 +46,16 @@ export async function syncMergeQueue(pass: Pass, decided: DecidedPull): Promise<
     return { number, state: row?.state ?? null }
   })
   if (ahead.some(({ state }) => state !== 'cleared')) pass.lagging = true
-  else if (pass.context.outdated()) return
-  await writeRun(actions, memory, 'group', sha, groupCheck([...ahead, own], pageUrl(memory)))
+  await showGroup(sha, [...ahead, own])
 }
 
-async function dequeue(pass: Pass, { live, decision }: DecidedPull): Promise<void> {
+async function dequeue(pass: Pass, { live, decision, activePolicy }: DecidedPull): Promise<void> {
   const { db, now } = pass.services
-  // It may have merged or left by itself since the read.
-  await pass.actions.dequeue(live.nodeId).catch(onRefusal(null, 404, 422))
+  const { done } = await execute(pass, activePolicy.policy.mode, {
+    kind: 'dequeue',
+    nodeId: live.nodeId,
+  })
+  if (!done) return
   const about = { sha: live.pull.head, reason: decision.next ?? '' }
   await pass.save(addReceipt(db, pass.key, now(), { kind: 'action', action: 'dequeue', ...about }))
   pass.lagging = true

@@ -5,7 +5,7 @@ import { sentence } from '../../text/words.ts'
 import { digest } from '../../util/digest.ts'
 import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
 import { type Announcement, postNotices, publish } from '../publish/publish.ts'
-import { record } from '../publish/record.ts'
+import { saveDecision } from '../record/save-decision.ts'
 import { refusalDelay } from '../state/schedule.ts'
 
 /** A fork's branch may never be ours to update, and then it is for its author to. */
@@ -15,7 +15,7 @@ const MAX_QUIET_TRIES = 8
 export const UPDATE = 'update of the branch'
 
 /** While a refusal stands, nothing updates the branch. So on a branch that is behind, it gives way. */
-export function reviewRefusal({ memory, services }: Pass, { live }: PullRead): void {
+export function relaxRefusalIfBehind({ memory, services }: Pass, { live }: PullRead): void {
   const { refusal } = memory
   if (!refusal?.message || live.pull.mergeable !== 'behind') return
   const due = services.now() >= refusal.retryAt && refusal.count < MAX_UPDATES
@@ -29,8 +29,8 @@ export function isPersistent({ memory }: Pass, pullRead: PullRead): boolean {
 }
 
 /** The first retry of what passes by itself is immediate; every other is slower than the last. */
-export function noteRefusal(
-  { memory, services, again }: Pass,
+export function rememberRefusal(
+  { memory, services, nextPassTimes }: Pass,
   pullRead: PullRead,
   message: string | null,
   update = false,
@@ -41,11 +41,11 @@ export function noteRefusal(
     ? refusalDelay(count)
     : Math.min((count - 1) * 1000 * 1.3 ** count, refusalDelay(count))
   memory.refusal = { subject, message, update, count, retryAt: services.now() + delay }
-  again.push(memory.refusal.retryAt)
+  nextPassTimes.push(memory.refusal.retryAt)
   return count
 }
 
-export async function refused(
+export async function handleRefusal(
   pass: Pass,
   decided: DecidedPull,
   what: string,
@@ -56,7 +56,7 @@ export async function refused(
   const passing =
     error.status === 409 || /(base|head) branch was modified|expected head/i.test(error.apiMessage)
   if (passing && !isPersistent(pass, decided)) {
-    noteRefusal(pass, decided, null)
+    rememberRefusal(pass, decided, null)
     return decided
   }
   const permission =
@@ -64,16 +64,16 @@ export async function refused(
       ? ' The App may lack a permission: Contents or Workflows.'
       : ''
   const reason = `GitHub refused the ${what}: ${sentence(error.apiMessage)}${permission}`
-  const news = pass.memory.refusal?.message !== reason
-  const count = noteRefusal(pass, decided, reason, what === UPDATE)
+  const isNew = pass.memory.refusal?.message !== reason
+  const count = rememberRefusal(pass, decided, reason, what === UPDATE)
   const receipt = {
     kind: 'action',
     action: 'refused',
     sha: decided.live.pull.head,
     reason,
   } as const
-  const after = pass.judge(decided)
-  await record(pass, after, news ? [addReceipt(db, pass.key, now(), receipt)] : [])
+  const after = pass.decide(decided)
+  await saveDecision(pass, after, isNew ? [addReceipt(db, pass.key, now(), receipt)] : [])
   await publish(pass, after)
   // A rule is sometimes only slow to see our green check, so a person is called after the second try.
   const notice: Announcement = {

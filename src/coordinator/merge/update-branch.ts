@@ -11,14 +11,15 @@ import { readDiff, readParents, sameDiff } from '../../github/pull/changes.ts'
 import { wakeNumbers } from '../../services/fan-out.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
-import { MAX_UPDATES, refused, UPDATE } from './refusal.ts'
+import { execute } from '../writes/executor.ts'
+import { handleRefusal, MAX_UPDATES, UPDATE } from './refusal.ts'
 
 /** A turn ends after this long even if CI never reports. */
 const TURN = 3_600_000
 /** GitHub updates a branch after answering. */
 const UPDATE_LAG = 60_000
 
-export async function takeTurn(pass: Pass, decided: DecidedPull): Promise<void> {
+export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Promise<void> {
   const { memory, services, key, context } = pass
   const { db, now } = services
   const { head: sha, base } = decided.snapshot.pull
@@ -34,7 +35,7 @@ export async function takeTurn(pass: Pass, decided: DecidedPull): Promise<void> 
     await wakeNumbers(services, memory.address, others.slice(0, 3))
     await context.storage.delete('turn')
   }
-  if (resting) pass.again.push(refusal.retryAt)
+  if (resting) pass.nextPassTimes.push(refusal.retryAt)
   if (!decided.decision.plan.updateBranch || resting) return
 
   const requests = factsOf(pass.facts, 'update').filter((fact) => fact.from === sha)
@@ -45,7 +46,7 @@ export async function takeTurn(pass: Pass, decided: DecidedPull): Promise<void> 
   }
   if (requests.length >= MAX_UPDATES && refusal?.retryAt !== 0) {
     const said = `it accepted ${requests.length} requests, and the branch has not moved`
-    await refused(pass, decided, UPDATE, new GitHubError('the update', 422, said))
+    await handleRefusal(pass, decided, UPDATE, new GitHubError('the update', 422, said))
     return
   }
   // Stored before it is taken, so that a restart cannot leave a turn that nobody gives back.
@@ -53,16 +54,19 @@ export async function takeTurn(pass: Pass, decided: DecidedPull): Promise<void> 
   const claim = await takeClaim(db, { ...turn, key: base, expiresAt: now() + TURN }, now())
   if (claim.holder !== turn.holder) {
     await context.storage.delete('turn')
-    pass.again.push(claim.expiresAt)
+    pass.nextPassTimes.push(claim.expiresAt)
     return
   }
-  pass.note({ kind: 'update', key: `update:${sha}:${now()}`, at: now(), from: sha })
-  await pass.save(addReceipt(db, key, now(), { kind: 'action', action: 'update-branch', sha }))
-  // The pass ends here: the new head has no checks yet.
+  // The pass ends here, because the new head has no checks yet.
   pass.lagging = true
-  await pass.actions.updateBranch(sha).catch(async (error: unknown) => {
+  await execute(pass, decided.activePolicy.policy.mode, {
+    kind: 'update-branch',
+    sha,
+    marker: { kind: 'update', key: `update:${sha}:${now()}`, at: now(), from: sha },
+    alongside: [addReceipt(db, key, now(), { kind: 'action', action: 'update-branch', sha })],
+  }).catch(async (error: unknown) => {
     if (!isRefusal(error, 403, 404, 422)) throw error
-    await refused(pass, decided, UPDATE, error)
+    await handleRefusal(pass, decided, UPDATE, error)
   })
 }
 
@@ -110,5 +114,5 @@ export async function carryReviews(pass: Pass, { snapshot }: PullRead): Promise<
         readDiff(github, name, base, to),
       ])),
     )
-  pass.note({ kind: 'carry', key, at: now, from, to, identical })
+  pass.addFacts({ kind: 'carry', key, at: now, from, to, identical })
 }

@@ -1,8 +1,7 @@
 /** Finds the closed pull requests with the same work, and what each left behind. */
 
 import { INHERITED_FOR } from '../../clearance/inheritance/inherited.ts'
-import type { Earlier } from '../../clearance/inputs/facts.ts'
-import { factsOf } from '../../clearance/inputs/facts.ts'
+import { type Earlier, factsOf } from '../../clearance/inputs/facts.ts'
 import type { Write } from '../../db/db.ts'
 import { addWork, findRelatives, type Relative, readLeftBehind } from '../../db/work.ts'
 import { readClosings } from '../../github/pull/closings.ts'
@@ -10,20 +9,23 @@ import type { LivePull } from '../../github/pull/read.ts'
 import { wakeNumbers } from '../../services/fan-out.ts'
 import type { Pass } from './pass.ts'
 
-export interface Kin {
+export interface RelatedPulls {
   /** The other unmerged pull requests whose obstacles this one would inherit. */
   relatives: Relative[]
   /** The open ones that would inherit from this one. */
-  heirs: number[]
+  successors: number[]
   /** What the index lacks about this one. */
   writes: Write[]
 }
 
-export async function readKin({ services, key, facts }: Pass, live: LivePull): Promise<Kin> {
+export async function readRelated(
+  { services, key, facts }: Pass,
+  live: LivePull,
+): Promise<RelatedPulls> {
   const { branch, pull, commits } = live
   const name = branch ? `${branch.owner}/${branch.repo}:${branch.name}` : ''
   const heads = [...new Set([pull.head, ...factsOf(facts, 'head').map(({ sha }) => sha)])]
-  if (pull.state === 'merged') return { relatives: [], heirs: [], writes: [] }
+  if (pull.state === 'merged') return { relatives: [], successors: [], writes: [] }
   const all = await findRelatives(services.db, key.repoId, name, [...heads, ...commits])
   const indexed = all.find(({ number }) => number === key.number)?.keys.split(' ') ?? []
   const others = all.filter(({ number }) => number !== key.number)
@@ -32,7 +34,7 @@ export async function readKin({ services, key, facts }: Pass, live: LivePull): P
     relatives: others.filter(
       ({ sameBranch, outsider, author }) => sameBranch || !outsider || author === pull.author.login,
     ),
-    heirs: others.flatMap(({ number, state }) => (state === 'closed' ? [] : number)),
+    successors: others.flatMap(({ number, state }) => (state === 'closed' ? [] : number)),
     writes: addWork(
       services.db,
       key,

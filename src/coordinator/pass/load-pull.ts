@@ -3,7 +3,7 @@ import type { StoredPull } from '../../db/stored-pull.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { REQUESTS_PER_INVOCATION } from '../../services/services.ts'
 import { when } from '../../text/words.ts'
-import { Stopped } from '../steps/fault.ts'
+import { Paused } from '../state/paused.ts'
 import { Pass, type PassContext, type PullRead } from './pass.ts'
 
 interface LoadedPull {
@@ -36,13 +36,13 @@ export async function loadPull(
   }
 
   attempt.pass = new Pass(context, storedPull, stored, budget)
-  const gone = new Stopped('The App is suspended or no longer installed on this repository.', null)
+  const gone = new Paused('The App is suspended or no longer installed on this repository.', null)
   if (!repo.active) {
     if (!moved) throw gone
     return readAt(hinted).catch((error: unknown) => Promise.reject(isRefusal(error) ? gone : error))
   }
   if (services.now() < repo.pausedUntil) {
-    throw new Stopped(
+    throw new Paused(
       `GitHub's rate limit has paused work until ${when(repo.pausedUntil)}.`,
       repo.pausedUntil,
     )

@@ -15,13 +15,12 @@ import { GitHubError } from '../../github/client/errors.ts'
 import { Lookups } from '../../github/client/lookups.ts'
 import { type Gathered, Gatherer, type Known } from '../../github/gather/gather.ts'
 import type { LivePull } from '../../github/pull/read.ts'
-import { Actions } from '../../github/write/actions.ts'
 import type { Inputs } from '../../receipts/format.ts'
 import type { Services } from '../../services/services.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import { DAY } from '../../util/durations.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
-import { type Kin, readEarlier, readKin } from './earlier.ts'
+import { type RelatedPulls, readEarlier, readRelated } from './earlier.ts'
 
 /** What the coordinator lends a pass. */
 export interface PassContext {
@@ -30,12 +29,12 @@ export interface PassContext {
   /** The pass changes it, and the coordinator stores it afterwards. */
   memory: Memory
   pendingWake: PendingWake | undefined
-  inbox: Map<string, Fact>
+  pendingFacts: Map<string, Fact>
   /**
    * Whether news that could change the decision has come since the pass began. Its mail brings the next
    * pass. No read of GitHub makes up for it: it may tell of a deleted finding, a neighbour or a parent policy.
    */
-  outdated: () => boolean
+  overtaken: () => boolean
   /** Lets slow work go on after the pass. Its facts come back as mail. */
   later: (work: Promise<Fact[]>) => void
 }
@@ -58,18 +57,19 @@ export class Pass {
   readonly key: PullKey
   readonly name: RepoName
   readonly github: GitHub
-  readonly actions: Actions
   readonly lookups: Lookups
   readonly gatherer: Gatherer
   /** The other open pull requests with this head. */
-  twins: Neighbour[] = []
-  kin: Kin = { relatives: [], heirs: [], writes: [] }
+  sameHead: Neighbour[] = []
+  related: RelatedPulls = { relatives: [], successors: [], writes: [] }
   /** The times at which some step wants another pass. */
-  readonly again: number[] = []
+  readonly nextPassTimes: number[] = []
   /** Some step found GitHub behind itself. */
   lagging = false
   /** The last read before the merge differed from the first. */
   restarted = false
+  /** An earlier merge call may still take effect. */
+  mergeUnsettled = false
   #unsaved: Fact[] = []
   readonly #dropped: string[] = []
 
@@ -82,7 +82,6 @@ export class Pass {
     this.key = { repoId: address.id, number: memory.number }
     this.name = { owner: address.owner, repo: address.name }
     this.github = services.app.asInstallation(address.installationId, budget)
-    this.actions = new Actions(this.github, this.name, memory.number)
     this.lookups = new Lookups(services.now, storedPull.lookups, memory.resumedFrom)
     this.gatherer = new Gatherer(this.github, this.lookups, this.name, memory.number)
   }
@@ -97,11 +96,11 @@ export class Pass {
 
   /** The twins that hold this pull request back. An outsider's never holds a maintainer's. */
   get sharing(): Neighbour[] {
-    return this.twins.filter(({ outsider }) => this.byOutsider || !outsider)
+    return this.sameHead.filter(({ outsider }) => this.byOutsider || !outsider)
   }
 
   /** The facts count from now on, and are stored with the next `save`. */
-  note(...facts: Fact[]): void {
+  addFacts(...facts: Fact[]): void {
     this.facts.push(...facts)
     this.#unsaved.push(...facts)
   }
@@ -139,13 +138,13 @@ export class Pass {
     ])
     const [live] = await allFinished([this.readLive(), early])
     const gathered = await this.#gather(live)
-    const [twins, kin] = await Promise.all([
+    const [sameHead, related] = await Promise.all([
       openWithHead(this.services.db, this.key.repoId, live.pull.head),
-      readKin(this, live),
+      readRelated(this, live),
     ])
-    this.twins = twins.filter(({ number }) => number !== this.key.number)
-    this.kin = kin
-    return { ...gathered, live, earlier: await readEarlier(this, live, kin.relatives) }
+    this.sameHead = sameHead.filter(({ number }) => number !== this.key.number)
+    this.related = related
+    return { ...gathered, live, earlier: await readEarlier(this, live, related.relatives) }
   }
 
   async readLive(): Promise<LivePull> {
@@ -161,7 +160,7 @@ export class Pass {
   async complete(live: LivePull): Promise<PullRead> {
     const [gathered, earlier] = await allFinished([
       this.#gather(live),
-      readEarlier(this, live, this.kin.relatives),
+      readEarlier(this, live, this.related.relatives),
     ])
     return { ...gathered, live, earlier }
   }
@@ -173,7 +172,7 @@ export class Pass {
     this.storedPull.facts = this.facts.filter(({ key }) => !gone.has(key))
     this.#unsaved = this.#unsaved.filter(({ key }) => !gone.has(key))
     this.#dropped.push(...dropped)
-    this.note(...found)
+    this.addFacts(...found)
     this.memory.crowd = crowd
     this.memory.full = this.facts.some(({ kind }) => kind === 'full') || undefined
     return gathered
@@ -183,7 +182,7 @@ export class Pass {
     return { app, facts: this.facts, lastValid: this.storedPull.repo.lastValid }
   }
 
-  judge({ live, activePolicy, snapshot, earlier }: PullRead): DecidedPull {
+  decide({ live, activePolicy, snapshot, earlier }: PullRead): DecidedPull {
     const { settings, now } = this.services
     const { passing, refusal } = this.memory
     const { pull } = snapshot
@@ -192,7 +191,7 @@ export class Pass {
     const merged = ours &&
       !pull.merged && { at: ours.at, by: snapshot.app ?? GHOST, sha: ours.commit }
     // One outsider's twin is enough to put a review bot's check in doubt.
-    const ignored = this.twins.filter(({ outsider }) => outsider && !this.byOutsider)
+    const ignored = this.sameHead.filter(({ outsider }) => outsider && !this.byOutsider)
     const inputs: Inputs = {
       policy: activePolicy,
       snapshot: merged ? { ...snapshot, pull: { ...pull, state: 'merged', merged } } : snapshot,

@@ -14,10 +14,10 @@ import type { Services } from '../../services/services.ts'
 import type { Report, Wake } from '../../services/wake.ts'
 import { earliest } from '../../util/time.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
+import { pollReactions } from '../steps/poll.ts'
 import { runPass } from '../steps/run-pass.ts'
 import { checkDelay } from './check-events.ts'
-import { isNewMember, noteOutsiderPass, paceOf } from './pacing.ts'
-import { pollReactions } from './poll.ts'
+import { countOutsiderPass, isNewMember, paceOf } from './pacing.ts'
 
 /** An alarm may be a minute late. One that is later still must not stand in for a new one. */
 const ALARM_LOST = 60_000
@@ -30,7 +30,7 @@ export class Coordinator {
   #pendingWake: PendingWake | undefined
   #memory: Memory | undefined
   #running = false
-  #outdated = false
+  #overtaken = false
   #refreshers: ((report: Report) => void)[] = []
   readonly #watchers = new Set<() => void>()
 
@@ -51,7 +51,7 @@ export class Coordinator {
     return this.#scheduleWake(wake, !wake.quiet)
   }
 
-  async #scheduleWake(wake: Wake, news: boolean): Promise<void> {
+  async #scheduleWake(wake: Wake, overtakes: boolean): Promise<void> {
     const { address, number, check, sender, fresh, retry, origin } = wake
     await this.#loaded
     const [old, memory] = [this.#pendingWake, this.#memory]
@@ -64,7 +64,7 @@ export class Coordinator {
     const now = this.#services.now()
     const pace = paceOf(wake, memory, old, now)
     const facts = memory?.full || pace?.keepsFacts === false ? [] : (wake.facts ?? [])
-    this.#outdated ||= news && (pace?.news ?? true)
+    this.#overtaken ||= overtakes && (pace?.overtakes ?? true)
     const pendingWake: PendingWake = {
       address,
       number,
@@ -142,23 +142,23 @@ export class Coordinator {
     this.#pendingWake = undefined
     this.#refreshers = []
     this.#running = true
-    this.#outdated = false
+    this.#overtaken = false
     try {
-      const inbox = await this.#storage.list<Fact>({ prefix: 'fact:' })
+      const pendingFacts = await this.#storage.list<Fact>({ prefix: 'fact:' })
       const outcome = await runPass({
         services: this.#services,
         storage: this.#storage,
         memory,
         pendingWake,
-        inbox,
-        outdated: () => this.#outdated,
+        pendingFacts,
+        overtaken: () => this.#overtaken,
         later: (work) =>
           this.#background(
             work.then((facts) => this.wake({ address: memory.address, number, facts })),
           ),
       })
 
-      noteOutsiderPass(memory, pendingWake, this.#services.now())
+      countOutsiderPass(memory, pendingWake, this.#services.now())
       this.#memory = outcome === 'missing' ? undefined : memory
       await (this.#memory ? this.#storage.put('memory', memory) : this.#storage.delete('memory'))
       if (pendingWake && !this.#pendingWake) await this.#storage.delete('mail')

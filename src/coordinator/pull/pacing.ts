@@ -15,7 +15,7 @@ const MAX_READERS = 200
 export interface Pace {
   delay: number
   /** It may hold the pull request back. Only an outsider who is the author can. */
-  news: boolean
+  overtakes: boolean
   keepsFacts: boolean
 }
 
@@ -34,7 +34,7 @@ export function paceOf(
   const excess = passesLately(memory, now) - PROMPT_PASSES
   return {
     delay: excess < 0 ? 0 : Math.min(5000 * 2 ** excess, MAX_DELAY),
-    news: author,
+    overtakes: author,
     keepsFacts: author || (pendingWake?.outsiders ?? 0) < MAX_STORED,
   }
 }
@@ -47,7 +47,7 @@ export function isNewMember(by: Wake['by'], memory: Memory | undefined): boolean
 }
 
 /** Called after each pass, with the mail that it dealt with. */
-export function noteOutsiderPass(
+export function countOutsiderPass(
   memory: Memory,
   pendingWake: PendingWake | undefined,
   now: number,

@@ -7,7 +7,7 @@ import type { Address } from '../../db/repos.ts'
 import type { Attempt } from '../../github/write/landing.ts'
 import type { Policy } from '../../policy/index.ts'
 import type { Basis } from '../../receipts/format.ts'
-import type { CheckEvent } from '../pull/check-events.ts'
+import type { CheckEvent } from '../../services/wake.ts'
 
 /** The part of a Durable Object's storage that the coordinator uses. */
 export interface Storage {
@@ -61,20 +61,22 @@ export interface Memory {
   full?: true
   app?: Snapshot['app']
   /** What the last pass saw. */
-  seen?: {
-    sha: string
-    base: string
-    baseTip?: string
-    mode: Policy['mode']
-    reactions: boolean
-    checks: Plan['checks']
-  }
+  seen?: LastPass
   passing?: { sha: string; since: number }
   expected?: { checks: CheckEvent[]; until: number }
   poll?: { since: number; at: number; digest: string }
   /** The check runs that we last wrote, on the head and on a merge queue's commit. */
   runs?: Partial<Record<'head' | 'group', Run>>
   refusal?: Refusal
+}
+
+export interface LastPass {
+  sha: string
+  base: string
+  baseTip?: string
+  mode: Policy['mode']
+  reactions: boolean
+  checks: Plan['checks']
 }
 
 export interface Run {

@@ -2,48 +2,42 @@
 
 import { isOwnCheck } from '../../clearance/inputs/checks.ts'
 import { type Fact, factsOf } from '../../clearance/inputs/facts.ts'
-import { GitHub } from '../../github/client/client.ts'
-import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
+import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { readDiff } from '../../github/pull/changes.ts'
-import { Actions } from '../../github/write/actions.ts'
 import { type Answer, askModel, failed, MAX_DIFF } from '../../model/ask.ts'
 import { REVIEWERS } from '../../reviewers/index.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
-import { record } from '../publish/record.ts'
+import { saveDecision } from '../record/save-decision.ts'
+import { execute } from '../writes/executor.ts'
 
 /** More changed lines than this cannot fit, so the diff is not even fetched. */
 const MAX_LINES = MAX_DIFF / 2
 
 /** Review bots ignore a trigger that an App posts, so these go out with a user's token. */
 export async function askForReviews(pass: Pass, decided: DecidedPull): Promise<DecidedPull> {
-  const { services, github } = pass
+  const { services } = pass
   const { ask } = decided.decision.plan
-  const token = services.settings.REVIEW_REQUEST_TOKEN
-  if (ask.length === 0 || !token) return decided
-  const asUser = new GitHub(github.connection, { token: async () => token }, github.budget)
-  const actions = new Actions(asUser, pass.name, pass.key.number)
+  if (ask.length === 0 || !services.settings.REVIEW_REQUEST_TOKEN) return decided
   const sha = decided.snapshot.pull.head
 
   for (const bot of ask) {
-    if (github.budget.left < 1) throw new OutOfRequests()
     const earlier = factsOf(pass.facts, 'ask').filter(
       (fact) => fact.bot === bot && fact.sha === sha,
     )
     const key = `ask:${bot}:${sha}:${earlier.length}`
     const at = services.now() - (services.now() % 1000)
-    pass.note({ kind: 'ask', key, at, bot, sha })
-    await pass.save()
-    const how = REVIEWERS[bot].request
     try {
-      await ('comment' in how
-        ? actions.comment(how.comment)
-        : actions.requestReviewer(how.reviewer))
+      await execute(pass, decided.activePolicy.policy.mode, {
+        kind: 'review-request',
+        how: REVIEWERS[bot].request,
+        marker: { kind: 'ask', key, at, bot, sha },
+      })
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error
       // Any other failure may have posted it all the same, so it counts as asked.
       if (isRefusal(error) || error.retryAt) {
-        pass.note({
+        pass.addFacts({
           kind: 'ask-refusal',
           key: `${key}:refusal`,
           at,
@@ -54,8 +48,8 @@ export async function askForReviews(pass: Pass, decided: DecidedPull): Promise<D
       }
     }
   }
-  const after = pass.judge(decided)
-  await record(pass, after)
+  const after = pass.decide(decided)
+  await saveDecision(pass, after)
   await publish(pass, after)
   return after
 }
@@ -74,7 +68,12 @@ export async function askTheModel(
     pull.lines > MAX_LINES ? null : await readDiff(pass.github, pass.name, live.baseTip, pull.head)
 
   const nth = factsOf(pass.facts, 'question').filter((fact) => fact.subject === subject).length
-  pass.note({ kind: 'question', key: `question:${subject}:${nth}`, at: services.now(), subject })
+  pass.addFacts({
+    kind: 'question',
+    key: `question:${subject}:${nth}`,
+    at: services.now(),
+    subject,
+  })
   await pass.save()
   const answer: Promise<Answer> =
     diff === null || diff.length > MAX_DIFF

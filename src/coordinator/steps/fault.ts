@@ -1,40 +1,32 @@
 /** A failed pass: the pull request waits, says why wherever it still can, and tries again. */
+
 import { stalled, unread } from '../../clearance/status/status.ts'
 import { commit } from '../../db/db.ts'
 import { savePull } from '../../db/pulls.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { updateInstallation } from '../../db/repos.ts'
 import { GitHubError, Moved, OutOfRequests } from '../../github/client/errors.ts'
-import { Actions } from '../../github/write/actions.ts'
 import { messageOf } from '../../services/services.ts'
 import { excerpt } from '../../text/quote.ts'
 import { sentence, when } from '../../text/words.ts'
 import type { Pass, PassContext } from '../pass/pass.ts'
-import { writeRun } from '../publish/publish.ts'
-import { faultCheck } from '../publish/render.ts'
+import { faultCheck } from '../render/render.ts'
+import { Paused } from '../state/paused.ts'
 import { failureDelay } from '../state/schedule.ts'
-
-/** Work must not go on before `until`; with null, not until something wakes it. */
-export class Stopped extends Error {
-  readonly until: number | null
-
-  constructor(message: string, until: number | null) {
-    super(message)
-    this.until = until
-  }
-}
+import { execute, type Writer } from '../writes/executor.ts'
 
 export async function reportFault(
-  { services, memory }: PassContext,
+  context: PassContext,
   pass: Pass | undefined,
   error: unknown,
 ): Promise<void> {
+  const { services, memory } = context
   const now = services.now()
   const problem = problemOf(error)
   const limitedUntil = error instanceof GitHubError ? error.retryAt : null
   memory.failures++
   memory.lookAt =
-    error instanceof Stopped ? error.until : (limitedUntil ?? now + failureDelay(memory.failures))
+    error instanceof Paused ? error.until : (limitedUntil ?? now + failureDelay(memory.failures))
   // Nobody was watching, so the gates have not passed "unbroken".
   Object.assign(memory, { problem, passing: undefined, poll: undefined, resumedFrom: undefined })
   const ids = { repo: memory.address.id, number: memory.number }
@@ -75,22 +67,40 @@ export async function reportFault(
   const show = async (): Promise<void> => {
     const run = memory.runs?.head
     const over = status.state === 'merged' || status.state === 'closed'
-    const mayWrite =
-      memory.seen && memory.seen.mode !== 'observe' && !limitedUntil && !(error instanceof Stopped)
-    if (!run || over || !mayWrite || (run.conclusion && run.conclusion !== 'success')) return
-    const { installationId, owner, name } = memory.address
-    const actions = new Actions(
-      services.app.asInstallation(installationId),
-      { owner, repo: name },
-      memory.number,
-    )
-    await writeRun(actions, memory, 'head', run.sha, faultCheck(problem, memory))
+    const paused = limitedUntil || error instanceof Paused
+    if (!run || over || paused || !memory.seen) return
+    if (run.conclusion && run.conclusion !== 'success') return
+    const content = faultCheck(problem, memory)
+    await execute(writerOutsidePass(context), memory.seen.mode, {
+      kind: 'check',
+      slot: 'head',
+      sha: run.sha,
+      content,
+    })
   }
   await Promise.allSettled([store(), show()])
 }
 
+/** The pass may have failed before it loaded the ledger, or after it used up its requests. */
+function writerOutsidePass(context: PassContext): Writer {
+  const { address, number } = context.memory
+  const noLedger = (): never => {
+    throw new Error('A write that needs a marker can be made only during a pass.')
+  }
+  return {
+    context,
+    github: context.services.app.asInstallation(address.installationId),
+    name: { owner: address.owner, repo: address.name },
+    key: { repoId: address.id, number },
+    mergeUnsettled: true,
+    facts: [],
+    addFacts: noLedger,
+    save: noLedger,
+  }
+}
+
 function problemOf(error: unknown): string {
-  if (error instanceof Stopped) return error.message
+  if (error instanceof Paused) return error.message
   if (error instanceof Moved) return 'The pull request keeps changing while Clearhead reads it.'
   if (error instanceof OutOfRequests)
     return 'This pull request needs more requests than Clearhead may make for one.'

@@ -6,8 +6,8 @@ import type { Policy } from '../../policy/index.ts'
 import { BOT_NAMES, REVIEWERS } from '../../reviewers/index.ts'
 import { earliest } from '../../util/time.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
-import { digestOfReactions } from '../pull/poll.ts'
 import { heartbeatDelay, lagDelay, pollDelay } from '../state/schedule.ts'
+import { digestOfReactions } from './poll.ts'
 
 export function planNext(
   pass: Pass,
@@ -48,7 +48,7 @@ export function planNext(
           digest: digestOfReactions(reactions),
         }
   memory.lookAt = earliest([
-    ...pass.again,
+    ...pass.nextPassTimes,
     open ? plan.nextPassAt : null,
     lag ? now + lag : null,
     open ? now + heartbeatDelay(now - memory.changedAt) : null,

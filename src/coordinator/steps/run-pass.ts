@@ -1,20 +1,21 @@
 import { loadStoredPull } from '../../db/stored-pull.ts'
 import { isRefusal, Moved, OutOfRequests } from '../../github/client/errors.ts'
 import { allFinished } from '../../util/all-finished.ts'
+import { runCommands } from '../commands/run-commands.ts'
 import { settleIntent } from '../merge/intent.ts'
 import { mergeCleared } from '../merge/merge.ts'
 import { syncMergeQueue } from '../merge/queue.ts'
-import { reviewRefusal } from '../merge/refusal.ts'
-import { carryReviews, takeTurn } from '../merge/update-branch.ts'
+import { relaxRefusalIfBehind } from '../merge/refusal.ts'
+import { carryReviews, updateBranchInTurn } from '../merge/update-branch.ts'
 import { loadPull } from '../pass/load-pull.ts'
 import type { DecidedPull, Pass, PassContext, PullRead } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
-import { record, recordAftermath } from '../publish/record.ts'
+import { recordMergeOutcome } from '../record/merge-outcome.ts'
+import { saveDecision } from '../record/save-decision.ts'
 import { restartDelay } from '../state/schedule.ts'
 import { askForReviews, askTheModel } from './ask.ts'
 import { reportFault } from './fault.ts'
 import { planNext } from './plan-next.ts'
-import { runCommands } from './run-commands.ts'
 
 /** How long a check's webhook may run ahead of GitHub's API. */
 const CHECK_LAG = 60_000
@@ -28,7 +29,7 @@ type PassResult = 'done' | 'unfinished' | 'missing'
 
 /** Never throws for GitHub or D1: a failed pass says why, and sets the time of the next. */
 export async function runPass(context: PassContext): Promise<PassResult> {
-  const { services, storage, memory, pendingWake, inbox } = context
+  const { services, storage, memory, pendingWake, pendingFacts } = context
   const began = services.now()
   const attempt: { pass?: Pass } = {}
   memory.origin = services.settings.PUBLIC_URL ?? pendingWake?.origin ?? memory.origin
@@ -42,13 +43,13 @@ export async function runPass(context: PassContext): Promise<PassResult> {
       services.db,
       address,
       memory.number,
-      [...inbox.values()],
+      [...pendingFacts.values()],
       began,
     )
-    await Promise.all([...inbox.keys()].map((key) => storage.delete(key)))
+    await Promise.all([...pendingFacts.keys()].map((key) => storage.delete(key)))
     const { pass, pullRead } = await loadPull(context, storedPull, attempt)
-    const decided = await work(pass, pullRead)
-    if (!decided) return overtaken(context)
+    const decided = await decideAndWrite(pass, pullRead)
+    if (!decided) return deferToNextPass(context)
     planNext(pass, decided)
     if (!pass.restarted) memory.restarts = undefined
     return 'done'
@@ -75,24 +76,24 @@ export async function runPass(context: PassContext): Promise<PassResult> {
 }
 
 /** The news that overtook the pass has left mail, which brings the next one. */
-function overtaken({ memory, services }: PassContext): PassResult {
+function deferToNextPass({ memory, services }: PassContext): PassResult {
   // That mail may be slow, if it is from an author who is an outsider.
   Object.assign(memory, { resumedFrom: undefined, lookAt: services.now() + 30_000 })
   return 'unfinished'
 }
 
 /** Null if news has overtaken a pass that would have cleared the pull request. */
-async function work(pass: Pass, first: PullRead): Promise<DecidedPull | null> {
-  const undecided = await settleIntent(pass, first)
-  reviewRefusal(pass, first)
+async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull | null> {
+  pass.mergeUnsettled = await settleIntent(pass, first)
+  relaxRefusalIfBehind(pass, first)
   await carryReviews(pass, first)
-  let decided = await runCommands(pass, pass.judge(first))
+  let decided = await runCommands(pass, pass.decide(first))
   const { plan, state } = decided.decision
   if ((state === 'cleared' || plan.updateBranch) && pass.lookups.reused) {
     pass.lookups.distrust()
-    decided = pass.judge(await pass.complete(decided.live))
+    decided = pass.decide(await pass.complete(decided.live))
   }
-  if (decided.decision.state === 'cleared' && pass.context.outdated()) {
+  if (decided.decision.state === 'cleared' && pass.context.overtaken()) {
     await pass.save()
     return null
   }
@@ -100,17 +101,18 @@ async function work(pass: Pass, first: PullRead): Promise<DecidedPull | null> {
   // If a write is what keeps failing, each retry would put a recovery on the record that never came.
   const retrying = pass.memory.failures > 0
   if (retrying) await publish(pass, decided)
-  await record(pass, decided)
-  const merging = decided.decision.plan.merge && !undecided && decided.live.pull.queue !== 'entered'
+  await saveDecision(pass, decided)
+  const merging =
+    decided.decision.plan.merge && !pass.mergeUnsettled && decided.live.pull.queue !== 'entered'
   // Reactions need a request of their own, and the last one before the merge must hold the labels.
   const reread = merging && decided.snapshot.reactions && pass.gatherer.reactions({ again: true })
   await allFinished([!retrying && publish(pass, decided), reread])
   if (merging) decided = await mergeCleared(pass, decided)
 
   await syncMergeQueue(pass, decided)
-  await takeTurn(pass, decided)
+  await updateBranchInTurn(pass, decided)
   decided = await askForReviews(pass, decided)
   await askTheModel(pass, decided)
-  await recordAftermath(pass, decided)
+  await recordMergeOutcome(pass, decided)
   return decided
 }

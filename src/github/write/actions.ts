@@ -87,10 +87,6 @@ export class Actions {
     return this.#github.rest(`PUT ${PULL}/merge-async`, params)
   }
 
-  asyncMergeResult(uuid: string): Promise<AsyncMerge> {
-    return this.#github.rest(`GET ${PULL}/merge-async/{uuid}`, { ...this.#pull, uuid })
-  }
-
   async updateBranch(sha: string): Promise<void> {
     await this.#github.text(`PUT ${PULL}/update-branch`, { ...this.#pull, expected_head_sha: sha })
   }

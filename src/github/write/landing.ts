@@ -1,6 +1,8 @@
 /** What lands on a base branch: whether a merge did, and what a queued one would bring along. */
+
 import type { GitHub, RepoName } from '../client/client.ts'
 import type { Page } from '../client/graphql.ts'
+import type { AsyncMerge } from './actions.ts'
 
 interface Compared {
   total_commits: number
@@ -43,6 +45,20 @@ export async function findLanding(
     if (!numberIn(c.commit.message)) return 'unsure'
   }
   return total_commits > commits.length ? 'unsure' : 'no'
+}
+
+export function readAsyncMerge(
+  github: GitHub,
+  { owner, repo }: RepoName,
+  number: number,
+  uuid: string,
+): Promise<AsyncMerge> {
+  return github.rest('GET /repos/{owner}/{repo}/pulls/{number}/merge-async/{uuid}', {
+    owner,
+    repo,
+    number,
+    uuid,
+  })
 }
 
 export interface QueueEntry {

@@ -1,126 +1,28 @@
-/** Carries out commands. A command's effect, its fact and its receipt are one transaction. */
-
+/** What each command does, beyond being stored: grants, judgements and reverts. */
 import { rulesWouldMerge } from '../../clearance/commands/calibration.ts'
-import { type PendingCommand, pendingCommands } from '../../clearance/commands/pending.ts'
-import { type Ruling, rule } from '../../clearance/commands/rulings.ts'
-import { contextOf } from '../../clearance/context.ts'
+import type { PendingCommand } from '../../clearance/commands/pending.ts'
+import type { Ruling } from '../../clearance/commands/rulings.ts'
 import type { Decision } from '../../clearance/decision.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import type { Reply } from '../../clearance/messages/replies.ts'
-import { sayReply } from '../../clearance/messages/replies.ts'
 import { addGrant, addJudgement, type Grant, spendRound } from '../../db/authority.ts'
 import type { Write } from '../../db/db.ts'
 import { markDue } from '../../db/pulls.ts'
-import { addReceipt } from '../../db/receipt-writes.ts'
-import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
+import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { readCollaborator } from '../../github/repo/rules.ts'
-import { wakeDue } from '../../services/fan-out.ts'
 import { inert } from '../../text/quote.ts'
 import { iso } from '../../text/words.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
+import { execute } from '../writes/executor.ts'
 
-/** Each costs a few D1 queries, of which one invocation has 50. */
-const COMMANDS_PER_PASS = 8
-
-interface Effect {
+export interface Effect {
   accepted: boolean
   replies: Reply[]
   writes?: Write[]
   grantor?: string
 }
 
-export async function runCommands(pass: Pass, first: DecidedPull): Promise<DecidedPull> {
-  const mayHaveCommands =
-    first.snapshot.posts.some((post) => post.command) ||
-    pass.facts.some((fact) => fact.kind === 'button' || (fact.kind === 'post' && fact.post.command))
-  let decided = first
-  for (let done = 0; mayHaveCommands && !decided.snapshot.overflow; ) {
-    const { policy, snapshot, ledger, now } = decided.inputs
-    const c = contextOf(policy, snapshot, ledger, now)
-    const [pending] = pendingCommands(c)
-    if (!pending) break
-    if (pass.lookups.reused) {
-      pass.lookups.distrust()
-      decided = pass.judge(await pass.complete(decided.live))
-      continue
-    }
-    if (done++ === COMMANDS_PER_PASS) throw new OutOfRequests()
-
-    const ruling = rule(pending, c, decided.decision)
-    const effect = await effectOf(pass, decided, pending, ruling)
-    const stranger = !c.trust.canWrite(pending.by) && !c.trust.wrote(pending.by) && !effect.accepted
-    await note(pass, decided, pending, ruling, effect, stranger)
-    decided = pass.judge(decided)
-  }
-  return decided
-}
-
-async function note(
-  pass: Pass,
-  { activePolicy, snapshot }: DecidedPull,
-  pending: PendingCommand,
-  ruling: Ruling,
-  effect: Effect,
-  stranger: boolean,
-): Promise<void> {
-  const { db, now, log } = pass.services
-  const { key, at, by, via, command } = pending
-  const { accepted, grantor, writes = [] } = effect
-  const sha = snapshot.pull.head
-  // A stranger hears one refusal, so that nobody can make the App flood a conversation.
-  const told = factsOf(pass.facts, 'command').some((fact) => fact.by.id === by.id && fact.spoken)
-  const silent = (ruling.ruling === 'refused' && ruling.silent) || (stranger && told)
-  const spoken =
-    !silent && activePolicy.policy.mode !== 'observe' && (via === 'comment' || accepted)
-  const reason =
-    accepted && 'reason' in command && command.reason ? `\nReason: ${command.reason}` : ''
-  const what =
-    command.name === 'invalid' ? '' : ` ${command.name}${via === 'page' ? ', from the page' : ''}`
-  const reply = `${accepted ? 'Done' : 'Refused'}${what && `:${what}`} (${by.login}). ${effect.replies.map(sayReply).join(' ')}${reason}`
-  const lifted = ruling.ruling === 'accepted' ? ruling.lifted : undefined
-
-  pass.note({
-    kind: 'command',
-    key,
-    at,
-    by,
-    via,
-    command,
-    accepted,
-    sha,
-    reply,
-    spoken,
-    lifted,
-    grantor,
-  })
-  const delegate = grantor && by.login
-  const receipt = {
-    kind: 'command',
-    by: by.login,
-    via,
-    command,
-    accepted,
-    sha,
-    reply,
-    grantor,
-    delegate,
-  } as const
-  const receipts =
-    silent || command.name === 'invalid'
-      ? []
-      : [addReceipt(db, pass.key, now(), receipt, `${key}:${pass.key.number}`)]
-  await pass.save(...writes, ...receipts)
-  log('command', {
-    repo: pass.key.repoId,
-    number: pass.key.number,
-    by: by.login,
-    command: command.name,
-    accepted,
-  })
-  if (accepted && command.name === 'judge') await wakeDue(pass.services, pass.key.repoId)
-}
-
-async function effectOf(
+export async function effectOf(
   pass: Pass,
   decided: DecidedPull,
   pending: PendingCommand,
@@ -227,16 +129,20 @@ async function revert(
     replies: [{ code: 'revert-unconfirmed' }],
     writes,
   }
-  if (factsOf(pass.facts, 'notice').some((fact) => fact.notice === notice)) return unsure
-  if (pass.github.budget.left < 1) throw new OutOfRequests()
-  pass.note({ kind: 'notice', key: `notice:${notice}`, at: pending.at, notice })
-  await pass.save()
+  const marker = { kind: 'notice', key: `notice:${notice}`, at: pending.at, notice } as const
   try {
     const body = `Reverts #${pass.key.number}.\n\n${inert(`${pending.by.login} asked for this: ${reason}`)}`
-    const number = await pass.actions.revert(decided.live.nodeId, body)
+    const { mode } = decided.activePolicy.policy
+    const call = await execute(pass, mode, {
+      kind: 'revert',
+      nodeId: decided.live.nodeId,
+      body,
+      marker,
+    })
+    if (!call.done) return unsure
     return {
       accepted: true,
-      replies: [{ code: 'reverted', number }],
+      replies: [{ code: 'reverted', number: call.result }],
       writes,
     }
   } catch (error) {

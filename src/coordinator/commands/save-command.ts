@@ -1,0 +1,74 @@
+/** Stores a command's effect, its fact and its receipt in one transaction. */
+import type { PendingCommand } from '../../clearance/commands/pending.ts'
+import type { Ruling } from '../../clearance/commands/rulings.ts'
+import { factsOf } from '../../clearance/inputs/facts.ts'
+import { sayReply } from '../../clearance/messages/replies.ts'
+import { addReceipt } from '../../db/receipt-writes.ts'
+import { wakeDue } from '../../services/fan-out.ts'
+import type { DecidedPull, Pass } from '../pass/pass.ts'
+import type { Effect } from './effects.ts'
+
+export async function saveCommand(
+  pass: Pass,
+  { activePolicy, snapshot }: DecidedPull,
+  pending: PendingCommand,
+  ruling: Ruling,
+  effect: Effect,
+  outsider: boolean,
+): Promise<void> {
+  const { db, now, log } = pass.services
+  const { key, at, by, via, command } = pending
+  const { accepted, grantor, writes = [] } = effect
+  const sha = snapshot.pull.head
+  // A outsider hears one refusal, so that nobody can make the App flood a conversation.
+  const told = factsOf(pass.facts, 'command').some((fact) => fact.by.id === by.id && fact.spoken)
+  const silent = (ruling.ruling === 'refused' && ruling.silent) || (outsider && told)
+  const spoken =
+    !silent && activePolicy.policy.mode !== 'observe' && (via === 'comment' || accepted)
+  const reason =
+    accepted && 'reason' in command && command.reason ? `\nReason: ${command.reason}` : ''
+  const what =
+    command.name === 'invalid' ? '' : ` ${command.name}${via === 'page' ? ', from the page' : ''}`
+  const reply = `${accepted ? 'Done' : 'Refused'}${what && `:${what}`} (${by.login}). ${effect.replies.map(sayReply).join(' ')}${reason}`
+  const lifted = ruling.ruling === 'accepted' ? ruling.lifted : undefined
+
+  pass.addFacts({
+    kind: 'command',
+    key,
+    at,
+    by,
+    via,
+    command,
+    accepted,
+    sha,
+    reply,
+    spoken,
+    lifted,
+    grantor,
+  })
+  const delegate = grantor && by.login
+  const receipt = {
+    kind: 'command',
+    by: by.login,
+    via,
+    command,
+    accepted,
+    sha,
+    reply,
+    grantor,
+    delegate,
+  } as const
+  const receipts =
+    silent || command.name === 'invalid'
+      ? []
+      : [addReceipt(db, pass.key, now(), receipt, `${key}:${pass.key.number}`)]
+  await pass.save(...writes, ...receipts)
+  log('command', {
+    repo: pass.key.repoId,
+    number: pass.key.number,
+    by: by.login,
+    command: command.name,
+    accepted,
+  })
+  if (accepted && command.name === 'judge') await wakeDue(pass.services, pass.key.repoId)
+}

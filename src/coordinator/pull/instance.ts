@@ -1,0 +1,48 @@
+/** A pull request's coordinator as the Durable Object hosts it, with real timers on its waits. */
+import type { PullHandle, Report, Wake } from '../../services/wake.ts'
+import type { Host, Instance } from '../state/host.ts'
+import { Coordinator } from './coordinator.ts'
+
+/** How long a refresh waits for its pass. */
+const REFRESH_TIMEOUT = 45_000
+
+export class PullInstance implements Instance, PullHandle {
+  readonly #coordinator: Coordinator
+
+  constructor({ storage, services, background }: Host) {
+    this.#coordinator = new Coordinator(storage, services, background)
+  }
+
+  wake(wake: Wake): Promise<void> {
+    return this.#coordinator.wake(wake)
+  }
+
+  refresh(wake: Wake): Promise<Report> {
+    const slow = { problem: 'Clearhead is still reading GitHub.', missing: false }
+    return within(REFRESH_TIMEOUT, (signal) =>
+      Promise.race([
+        this.#coordinator.refresh(wake),
+        new Promise<Report>((resolve) => signal.addEventListener('abort', () => resolve(slow))),
+      ]),
+    )
+  }
+
+  watch(revision: string | null, ms: number): Promise<Report> {
+    return within(ms, (signal) => this.#coordinator.watch(revision, signal))
+  }
+
+  alarm(): Promise<void> {
+    return this.#coordinator.alarm()
+  }
+}
+
+/** The timer is cleared afterwards, because a pending one keeps the object running and billed. */
+async function within<T>(ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController()
+  const timer = setTimeout(() => controller.abort(), ms)
+  try {
+    return await work(controller.signal)
+  } finally {
+    clearTimeout(timer)
+  }
+}

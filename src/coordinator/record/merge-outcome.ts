@@ -1,0 +1,51 @@
+import { judgeMerge, lateFindings } from '../../clearance/after-merge.ts'
+import { factsOf } from '../../clearance/inputs/facts.ts'
+import type { Write } from '../../db/db.ts'
+import { addReceipt } from '../../db/receipt-writes.ts'
+import { dropLookups } from '../../db/stored-pull.ts'
+import { iso } from '../../text/words.ts'
+import type { DecidedPull, Pass } from '../pass/pass.ts'
+import { postNotices } from '../publish/publish.ts'
+
+/** Judges a merge once GitHub shows it, whoever made it, and notes the findings that came too late. */
+export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Promise<void> {
+  const { services, key, storedPull } = pass
+  const { policy, snapshot, ledger, now } = decided.inputs
+  const { merged, head, title } = decided.live.pull
+  if (!merged || merged.at + 1000 < storedPull.repo.knownSince) return
+  const noted = new Set(factsOf(pass.facts, 'notice').map((fact) => fact.notice))
+  const writes: Write[] = []
+  const once = (name: string, receipt: Parameters<typeof addReceipt>[3]): void => {
+    if (noted.has(name)) return
+    pass.addFacts({ kind: 'notice', key: `notice:${name}`, at: now, notice: name })
+    writes.push(addReceipt(services.db, key, now, receipt, `${name}:${key.number}`))
+  }
+
+  if (!noted.has('outcome')) {
+    const judgement = judgeMerge(policy, snapshot, ledger)
+    const byPerson = !merged.by.login.endsWith('[bot]') && merged.by.id !== 0
+    const admin =
+      byPerson && (await pass.gatherer.access(merged.by.login.toLowerCase())) === 'admin'
+    if (judgement.outcome === 'raced') {
+      const lines = [
+        'This merge was raced: something that blocks it landed while the merge call was under way.',
+        ...judgement.failing.map((gate) => gate.reason),
+        'An owner can undo it with "/clearhead revert REASON".',
+      ]
+      await postNotices(pass, decided, [{ key: 'raced', lines }])
+    }
+    const about = { sha: head, merged_by: merged.by.login, merged_at: iso(merged.at), admin, title }
+    // A gate's `params` only repeat what its sentence says, and this receipt never expires.
+    const failing = judgement.failing.map(({ params: _, ...gate }) => gate)
+    once('outcome', { kind: 'outcome', ...judgement, failing, ...about })
+    writes.push(dropLookups(services.db, key))
+  }
+  for (const { record, by, severity, title } of lateFindings(policy, snapshot, ledger).slice(
+    0,
+    20,
+  )) {
+    const url = record.post.url ?? null
+    once(`late:${record.key}`, { kind: 'late-finding', by: by.login, severity, title, url })
+  }
+  await pass.save(...writes)
+}

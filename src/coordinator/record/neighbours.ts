@@ -1,0 +1,33 @@
+import { type Neighbour, openInLine, openWithHead, type PullRow } from '../../db/pulls.ts'
+import { wakeNumbers } from '../../services/fan-out.ts'
+import type { Pass } from '../pass/pass.ts'
+
+/** Pull requests that share a head share a check, and a merge queue's groups hold those ahead. */
+export async function wakeNeighbours(
+  pass: Pass,
+  old: PullRow | undefined,
+  row: PullRow,
+): Promise<void> {
+  const { db } = pass.services
+  const { repoId, number } = pass.key
+  const queue = [old?.line, row.line].find((line) => line?.startsWith('queue:'))
+  const left = old?.status?.head.sha
+  const neighbours = await Promise.all([
+    // Asked again after our own write, so that of two that arrive together one sees the other.
+    openWithHead(db, repoId, row.headSha),
+    left && left !== row.headSha ? openWithHead(db, repoId, left) : [],
+    queue && (old?.state !== row.state || !row.line) ? openInLine(db, repoId, queue) : [],
+  ])
+  const counts = (other: Neighbour): boolean =>
+    other.number !== number && (pass.byOutsider || !other.outsider)
+  if (neighbours[0].filter(counts).length !== pass.sharing.length)
+    pass.nextPassTimes.push(pass.services.now())
+  // A maintainer's twin hears of an outsider's once, when it turns out to be one.
+  const quiet = pass.byOutsider && !queue
+  const told = neighbours.flat().filter((other) => !quiet || other.outsider || !old?.outsider)
+  const others = new Set(told.map((neighbour) => neighbour.number))
+  others.delete(number)
+  await wakeNumbers(pass.services, pass.memory.address, [...others], {
+    quiet: quiet && !told.some(({ outsider, number: n }) => outsider && n !== number),
+  })
+}

@@ -1,0 +1,40 @@
+import type { Check } from '../../clearance/inputs/checks.ts'
+import type { Actions, CheckContent } from '../../github/write/actions.ts'
+import { digest } from '../../util/digest.ts'
+import type { Memory } from '../state/memory.ts'
+
+export interface CheckWrite {
+  /** Whether the run is on the pull request's head or on a merge queue's commit. */
+  slot: 'head' | 'group'
+  sha: string
+  content: CheckContent
+  /** Clearhead's newest run as GitHub shows it. It may be another object's, or out of date. */
+  live?: Check
+}
+
+/** Makes no request if the run already shows this content. */
+export async function writeCheckRun(
+  actions: Actions,
+  { slot, sha, content, live }: CheckWrite,
+  memory: Memory,
+): Promise<void> {
+  const wanted = digest(JSON.stringify(content)).slice(0, 16)
+  const mine = memory.runs?.[slot]?.sha === sha ? memory.runs[slot] : undefined
+  const current = live && live.id >= (mine?.id ?? 0) ? live : mine
+  const drifted =
+    live &&
+    current === live &&
+    (live.conclusion !== content.conclusion || live.title !== content.title)
+  if (mine?.digest === wanted && !drifted) return
+
+  // GitHub cannot put a finished run back in progress. A new run takes its place.
+  const finished = current?.conclusion || (mine?.id === current?.id && mine?.conclusion)
+  const reusable = current && (content.conclusion || !finished)
+  // If the reply is lost, nothing is known of the run any more.
+  memory.runs = {
+    ...memory.runs,
+    [slot]: current && { sha, id: current.id, conclusion: 'success', digest: '' },
+  }
+  const id = await actions.writeCheck(sha, reusable ? current.id : null, content)
+  memory.runs[slot] = { sha, id, conclusion: content.conclusion, digest: wanted }
+}
