@@ -7,7 +7,7 @@ import type { Db } from './db.ts'
 import { blobs, receipts } from './schema.ts'
 import { linkOf } from './seal.ts'
 
-/** Of the inputs on one page. A Worker has 128 MB, and holds several copies while it answers. */
+/** The size limit of the inputs on one page. A Worker has 128 MB, and holds several copies while it answers. */
 const MAX_CHARACTERS = 4_000_000
 
 /** The `hash` of a receipt that is not sealed is empty. */

@@ -7,7 +7,7 @@ import { digest } from '../util/digest.ts'
 import type { Db, PullKey, Write } from './db.ts'
 import { blobs, receipts } from './schema.ts'
 
-/** With a `key`, writing it again changes nothing. */
+/** If the receipt has a `key`, writing it again changes nothing. */
 export function addReceipt(
   db: Db,
   { repoId, number }: PullKey,

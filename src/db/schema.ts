@@ -58,7 +58,7 @@ export const pulls = sqliteTable(
     line: text('line'),
     /** Whether its author lacks write access. Null until a pass has looked. */
     outsider: integer('outsider', { mode: 'boolean' }),
-    /** Of one that closed unmerged: what the next with the same work inherits. */
+    /** What a later pull request with the same work inherits, if this one closed unmerged. */
     leftBehind: json<LeftBehind>('left_behind'),
   },
   (t) => [

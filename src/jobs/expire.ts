@@ -50,7 +50,7 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
     some(claims, sql`rowid`, lte(claims.expiresAt, now)),
     // A blob's time of use is up to a day behind.
     some(blobs, sql`repo_id, digest`, and(lt(blobs.usedAt, cutoff - DAY), sql`not ${awaited}`)),
-    // Posts are the bulk. The facts that say a command was obeyed or a notice posted must stay.
+    // Posts are the bulk. The facts that say a command was run or a notice posted must stay.
     db.delete(facts).where(and(merged, eq(sql`fact ->> 'kind'`, 'post'))),
     db.update(pulls).set({ basis: null }).where(and(merged, sql`basis is not null`)),
     db

@@ -145,7 +145,7 @@ async function sweepPage(
     services,
     addressOf(repo),
     changed.map(({ number }) => number),
-    // It knows nothing that a read would not show.
+    // The sweep knows nothing that a read would not show, so it need not overtake a pass.
     { quiet: true },
   )
   return {

@@ -7,7 +7,7 @@ export interface CheckEvent {
   sha: string
   name: string
   conclusion: string | null
-  /** Set when the news is of a whole check suite. `name` is then its `suiteKey`. */
+  /** Set when the event is about a whole check suite. `name` is then its `suiteKey`. */
   suite?: { runs: number }
 }
 
@@ -16,16 +16,16 @@ export interface Wake {
   number: number
   facts?: Fact[]
   check?: CheckEvent
-  /** Who caused it, where it may be the echo of one of our own writes. */
+  /** Who caused the event, if it may be the webhook for one of Clearhead's own writes. */
   sender?: string
   /**
    * Who caused it, where that may be an outsider. `posted`: by a post of theirs.
    * `member`: the webhook calls them a member or collaborator, which says nothing of their access.
    */
   by?: { login: string; posted: boolean; member?: boolean }
-  /** It can hold nothing back, so a merge that is under way goes on. */
+  /** The wake cannot hold the pull request back, so a merge that is under way goes on. */
   quiet?: boolean
-  /** Reuse nothing that can change. */
+  /** The pass must not reuse any lookup that can change. */
   fresh?: boolean
   /** Try a refused merge again without waiting. */
   retry?: boolean

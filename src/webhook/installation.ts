@@ -36,7 +36,7 @@ export async function installationChanged(
   if (gone || action === 'unsuspend')
     writes.push(updateInstallation(db, installationId, { active: !gone }))
   for (const ids of removed) {
-    // After a transfer, the old installation's word may come after the new one's.
+    // After a transfer, the old installation's webhook may come after the new one's.
     writes.push(
       db
         .update(repos)

@@ -15,11 +15,11 @@ export const MUTATIONS = {
   },
   'stored-intent': {
     kind: 'ordinary',
-    cuts: [["await context.storage.put('intent', intent)", '']],
+    cuts: [["await storage.put('intent', traits.intentOf(write))", '']],
   },
   'outdated-pass': {
     kind: 'ordinary',
-    cuts: [['this.#outdated ||= news', 'false && news']],
+    cuts: [['this.#overtaken ||= overtakes', 'false && overtakes']],
   },
   'quiet-head': {
     kind: 'ordinary',

@@ -1,4 +1,4 @@
-/** Carries out commands. A command's effect, its fact and its receipt are one transaction. */
+/** Runs the pending commands one at a time, and decides again after each. */
 
 import { pendingCommands } from '../../clearance/commands/pending.ts'
 import { rule } from '../../clearance/commands/rulings.ts'

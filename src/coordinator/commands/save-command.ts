@@ -20,7 +20,7 @@ export async function saveCommand(
   const { key, at, by, via, command } = pending
   const { accepted, grantor, writes = [] } = effect
   const sha = snapshot.pull.head
-  // A outsider hears one refusal, so that nobody can make the App flood a conversation.
+  // An outsider gets only one refusal, so that nobody can make the App flood a conversation.
   const told = factsOf(pass.facts, 'command').some((fact) => fact.by.id === by.id && fact.spoken)
   const silent = (ruling.ruling === 'refused' && ruling.silent) || (outsider && told)
   const spoken =

@@ -28,7 +28,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
   const live = await pass.readLive()
   const requestsLeft = github.budget.left
   const read = pass.decide(await pass.complete(live))
-  // A hold counts only once it is obeyed, and this read may be the first to show one.
+  // A hold counts only once it has been run, and this read may be the first to show one.
   const last = await runCommands(pass, read)
   const startOver = async (): Promise<DecidedPull> => {
     pass.restarted = true

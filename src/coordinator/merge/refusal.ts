@@ -10,11 +10,11 @@ import { refusalDelay } from '../state/schedule.ts'
 
 /** A fork's branch may never be ours to update, and then it is for its author to. */
 export const MAX_UPDATES = 3
-/** After this many tries, what usually passes by itself is reported like any other refusal. */
+/** After this many tries, a temporary refusal is reported like any other refusal. */
 const MAX_QUIET_TRIES = 8
 export const UPDATE = 'update of the branch'
 
-/** While a refusal stands, nothing updates the branch. So on a branch that is behind, it gives way. */
+/** While a refusal stands, nothing updates the branch. So it is relaxed once the branch is behind. */
 export function relaxRefusalIfBehind({ memory, services }: Pass, { live }: PullRead): void {
   const { refusal } = memory
   if (!refusal?.message || live.pull.mergeable !== 'behind') return
@@ -28,7 +28,7 @@ export function isPersistent({ memory }: Pass, pullRead: PullRead): boolean {
   return refusal?.subject === subjectOfMerge(pullRead) && refusal.count >= MAX_QUIET_TRIES
 }
 
-/** The first retry of what passes by itself is immediate; every other is slower than the last. */
+/** The first retry of a temporary refusal is immediate; every other is slower than the last. */
 export function rememberRefusal(
   { memory, services, nextPassTimes }: Pass,
   pullRead: PullRead,

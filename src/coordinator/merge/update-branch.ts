@@ -70,7 +70,7 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
   })
 }
 
-/** The turn lasts while only machines are awaited. */
+/** A pull request keeps its turn to update while it waits only for machines, such as CI. */
 function stillNeedsTurn({ facts }: Pass, { decision, snapshot }: DecidedPull): boolean {
   const { state, gates, auto_merge, evidence } = decision
   if (!auto_merge.eligible || (state !== 'waiting' && state !== 'cleared')) return false

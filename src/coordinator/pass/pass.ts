@@ -22,7 +22,7 @@ import { DAY } from '../../util/durations.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
 import { type RelatedPulls, readEarlier, readRelated } from './earlier.ts'
 
-/** What the coordinator lends a pass. */
+/** What the coordinator gives to a pass. */
 export interface PassContext {
   services: Services
   storage: Storage
@@ -31,11 +31,12 @@ export interface PassContext {
   pendingWake: PendingWake | undefined
   pendingFacts: Map<string, Fact>
   /**
-   * Whether news that could change the decision has come since the pass began. Its mail brings the next
-   * pass. No read of GitHub makes up for it: it may tell of a deleted finding, a neighbour or a parent policy.
+   * Whether an event that could change the decision has arrived since the pass began. Its wake starts
+   * the next pass. Reading GitHub again is not enough, because the event may tell of
+   * a deleted finding, a neighbour or a parent policy.
    */
   overtaken: () => boolean
-  /** Lets slow work go on after the pass. Its facts come back as mail. */
+  /** Lets slow work go on after the pass. Its facts come back in a wake. */
   later: (work: Promise<Fact[]>) => void
 }
 
@@ -64,7 +65,7 @@ export class Pass {
   related: RelatedPulls = { relatives: [], successors: [], writes: [] }
   /** The times at which some step wants another pass. */
   readonly nextPassTimes: number[] = []
-  /** Some step found GitHub behind itself. */
+  /** Some step found that GitHub's API had not caught up with a change. */
   lagging = false
   /** The last read before the merge differed from the first. */
   restarted = false
@@ -94,7 +95,7 @@ export class Pass {
     return !!this.memory.crowd?.author
   }
 
-  /** The twins that hold this pull request back. An outsider's never holds a maintainer's. */
+  /** Those with the same head that hold this pull request back. An outsider's never holds a maintainer's. */
   get sharing(): Neighbour[] {
     return this.sameHead.filter(({ outsider }) => this.byOutsider || !outsider)
   }
@@ -190,7 +191,7 @@ export class Pass {
     const [ours] = factsOf(this.facts, 'merge')
     const merged = ours &&
       !pull.merged && { at: ours.at, by: snapshot.app ?? GHOST, sha: ours.commit }
-    // One outsider's twin is enough to put a review bot's check in doubt.
+    // One outsider's pull request with this head is enough to put a review bot's check in doubt.
     const ignored = this.sameHead.filter(({ outsider }) => outsider && !this.byOutsider)
     const inputs: Inputs = {
       policy: activePolicy,

@@ -86,7 +86,7 @@ async function publishLabel(
     label: present ?? LANE_LABEL,
     present: wanted,
   })
-  // The echo of our own write wakes nobody.
+  // The webhook for Clearhead's own write starts no pass, so this pass asks for one.
   if (done && isBlockingLabel(activePolicy.policy, LANE_LABEL)) pass.lagging = true
 }
 

@@ -7,7 +7,7 @@ import type { LastPass } from '../state/memory.ts'
 const SECOND = 1000
 
 /**
- * How soon a check's event needs a pass; null if never. News that leaves `ci` waiting only changes
+ * How soon a check's event needs a pass, or null for never. An event that leaves `ci` waiting only changes
  * some words, so it is collected for a while. `finished` includes this event.
  */
 export function checkDelay(

@@ -2,10 +2,10 @@
  * One pull request's coordinator.
  *
  * Invariants:
- * - Calls interleave at every await, but alarms run one at a time. So calls only leave mail, and
+ * - Calls interleave at every await, but alarms run one at a time. So calls only store a wake, and
  *   `alarm` alone reads GitHub, decides and writes.
- * - Mail and facts stay in storage until a pass has dealt with them.
- * - A pass that news has overtaken lets nothing in: no green check, no place in the queue, no merge.
+ * - Wakes and facts stay in storage until a pass has dealt with them.
+ * - A pass that an event has overtaken lets nothing in: no green check, no place in the queue, no merge.
  * - `alarm` ends by setting the next alarm, whatever happened.
  */
 
@@ -91,7 +91,7 @@ export class Coordinator {
   async refresh(wake: Wake): Promise<Report> {
     await this.#loaded
     const report = new Promise<Report>((resolve) => this.#refreshers.push(resolve))
-    // A question is no news, or a caller that keeps asking would keep a merge off.
+    // A refresh does not overtake a pass, or a caller that keeps asking would prevent the merge.
     await this.#scheduleWake({ ...wake, fresh: true, retry: true }, false)
     return report
   }

@@ -7,7 +7,7 @@ import type { Memory, PendingWake } from '../state/memory.ts'
 const PROMPT_PASSES = 8
 const FORGIVEN_AFTER = 3_600_000
 const MAX_DELAY = 15 * 60_000
-/** Between two passes. */
+/** The most outsiders' events whose facts are stored between two passes. */
 const MAX_STORED = 20
 
 const MAX_READERS = 200
@@ -46,7 +46,7 @@ export function isNewMember(by: Wake['by'], memory: Memory | undefined): boolean
   return isKnownOutsider(memory.crowd, login) && !memory.readers?.includes(login)
 }
 
-/** Called after each pass, with the mail that it dealt with. */
+/** Called after each pass, with the wake that it dealt with. */
 export function countOutsiderPass(
   memory: Memory,
   pendingWake: PendingWake | undefined,

@@ -22,7 +22,7 @@ export async function wakeNeighbours(
     other.number !== number && (pass.byOutsider || !other.outsider)
   if (neighbours[0].filter(counts).length !== pass.sharing.length)
     pass.nextPassTimes.push(pass.services.now())
-  // A maintainer's twin hears of an outsider's once, when it turns out to be one.
+  // A maintainer's pull request is woken for an outsider's with the same head only once.
   const quiet = pass.byOutsider && !queue
   const told = neighbours.flat().filter((other) => !quiet || other.outsider || !old?.outsider)
   const others = new Set(told.map((neighbour) => neighbour.number))

@@ -1,4 +1,4 @@
-/** Puts decisions on the record, and tells the pull requests that depend on them. */
+/** Stores a decision with its receipt, and wakes the pull requests that depend on it. */
 
 import { contextOf } from '../../clearance/context.ts'
 import { RULES_VERSION } from '../../clearance/decide.ts'
@@ -126,7 +126,7 @@ function onlyProgress(old: Status | null | undefined, status: Status): boolean {
   return !!old && gist(old) === gist(status)
 }
 
-/** Whether the policy is another than the repository's pull requests were last judged by. */
+/** Stores the active policy's digest, and says whether the repository's policy has changed. */
 function trackPolicy(pass: Pass, { activePolicy }: DecidedPull, writes: Write[]): boolean {
   const { repo } = pass.storedPull
   const { db } = pass.services

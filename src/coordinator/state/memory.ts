@@ -19,7 +19,7 @@ export interface Storage {
   setAlarm(at: number): Promise<void>
 }
 
-/** The reasons to look that have come since the last pass began. */
+/** The wakes that have arrived since the last pass began. */
 export interface PendingWake {
   address: Address
   number: number
@@ -45,7 +45,7 @@ export interface Memory {
   changedAt: number
   revision?: string
   problem?: string
-  /** Failed passes, and passes that found GitHub behind itself, in a row. */
+  /** Failed passes, and passes that found that GitHub's API had not caught up with a change, in a row. */
   failures: number
   lags: number
   /** When the pass began that ran out of requests. */
@@ -60,7 +60,7 @@ export interface Memory {
   /** The pull request has reached its limit of facts. */
   full?: true
   app?: Snapshot['app']
-  /** What the last pass saw. */
+  /** What the last pass saw. The field keeps the name under which it is stored. */
   seen?: LastPass
   passing?: { sha: string; since: number }
   expected?: { checks: CheckEvent[]; until: number }
@@ -89,7 +89,7 @@ export interface Run {
 export interface Refusal {
   /** The head and method that were refused. */
   subject: string
-  /** Null for one that passes by itself, such as a base that moved. */
+  /** It is null for a temporary refusal, such as a base that moved. */
   message: string | null
   /** It was the update of the branch that was refused. */
   update?: boolean
@@ -105,7 +105,7 @@ export interface Intent extends Attempt {
   openUntil: number
   /** The cleared decision on the record, for the receipt of a merge whose last read was lost. */
   basis: Basis | null
-  /** Of an asynchronous merge. */
+  /** The id of an asynchronous merge. */
   uuid?: string
   landed?: { commit: string | null }
 }

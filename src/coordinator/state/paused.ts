@@ -1,4 +1,4 @@
-/** Work must not go on before `until`; with null, not until something wakes it. */
+/** Ends a pass that must not be retried before `until`. With null, only a wake starts the next. */
 export class Paused extends Error {
   readonly until: number | null
 

@@ -1,4 +1,4 @@
-/** When to look again. Pure. */
+/** How long to wait before the next pass or poll. These functions are pure. */
 
 const SECOND = 1000
 const MINUTE = 60 * SECOND
@@ -18,7 +18,7 @@ export function refusalDelay(count: number): number {
   return Math.min(5 * 3 ** (count - 1) * SECOND, 15 * MINUTE)
 }
 
-/** While GitHub lags behind itself. `urgent` when nothing else holds the pull request. */
+/** The delay while GitHub's API has not caught up with a change. `urgent` when nothing else holds the pull request. */
 export function lagDelay(lags: number, urgent: boolean): number {
   const step = Math.min(lags, 20)
   return urgent ? Math.round(SECOND * 1.5 ** step) : 5 * SECOND * 2 ** step

@@ -1,4 +1,4 @@
-/** Asking review bots and the model. Each question is on the record before it is put, which bounds retries. */
+/** Asking review bots and the model. Each request is stored before it is sent, which bounds retries. */
 
 import { isOwnCheck } from '../../clearance/inputs/checks.ts'
 import { type Fact, factsOf } from '../../clearance/inputs/facts.ts'
@@ -54,7 +54,7 @@ export async function askForReviews(pass: Pass, decided: DecidedPull): Promise<D
   return after
 }
 
-/** The answer comes back as mail, so a slow model delays no pass. */
+/** The answer comes back in a wake, so a slow model delays no pass. */
 export async function askTheModel(
   pass: Pass,
   { decision, snapshot, live }: DecidedPull,

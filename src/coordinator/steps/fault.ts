@@ -27,7 +27,7 @@ export async function reportFault(
   memory.failures++
   memory.lookAt =
     error instanceof Paused ? error.until : (limitedUntil ?? now + failureDelay(memory.failures))
-  // Nobody was watching, so the gates have not passed "unbroken".
+  // Clearhead could not watch the gates, so the time for which they have passed starts again.
   Object.assign(memory, { problem, passing: undefined, poll: undefined, resumedFrom: undefined })
   const ids = { repo: memory.address.id, number: memory.number }
   services.log('pass-failed', { ...ids, problem, failures: memory.failures, next: memory.lookAt })
@@ -63,7 +63,7 @@ export async function reportFault(
         : []),
     ])
   }
-  // A green check must not outlive what it stood for. A red one is still good advice.
+  // A green check is withdrawn, because it can no longer be confirmed. A red one stays.
   const show = async (): Promise<void> => {
     const run = memory.runs?.head
     const over = status.state === 'merged' || status.state === 'closed'

@@ -75,14 +75,14 @@ export async function runPass(context: PassContext): Promise<PassResult> {
   }
 }
 
-/** The news that overtook the pass has left mail, which brings the next one. */
+/** The event that overtook the pass has stored a wake, which starts the next one. */
 function deferToNextPass({ memory, services }: PassContext): PassResult {
-  // That mail may be slow, if it is from an author who is an outsider.
+  // That wake may be delayed, if it is from an author who is an outsider.
   Object.assign(memory, { resumedFrom: undefined, lookAt: services.now() + 30_000 })
   return 'unfinished'
 }
 
-/** Null if news has overtaken a pass that would have cleared the pull request. */
+/** Gives null if an event has overtaken a pass that would have cleared the pull request. */
 async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull | null> {
   pass.mergeUnsettled = await settleIntent(pass, first)
   relaxRefusalIfBehind(pass, first)

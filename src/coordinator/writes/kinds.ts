@@ -21,8 +21,10 @@ export interface Marked {
 type RepeatGuard<W> =
   /** Sending the write twice has the same effect as sending it once. */
   | { repeat: 'harmless' }
-  /** `mark-before` stores the marker first, so the write is sent at most once. */
-  /** `mark-after` adds it afterwards, so the planner must also look for the write on GitHub. */
+  /**
+   * `mark-before` stores the marker first, so the write is sent at most once. `mark-after` adds it
+   * afterwards, so the step must save it, and must also look for the write on GitHub.
+   */
   | { repeat: 'mark-before' | 'mark-after'; markerOf: (write: W) => Marked }
   /** The intent is stored first, and no other merge is sent until its outcome is known. */
   | { repeat: 'intent'; intentOf: (write: W) => Intent }

@@ -1,4 +1,4 @@
-/** Everything that Clearhead writes to a pull request. */
+/** The requests that write to a pull request. Only the coordinator's executor may call them. */
 
 import { CHECK_NAME } from '../../clearance/inputs/checks.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
