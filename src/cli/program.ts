@@ -105,7 +105,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
       '--no-inputs',
       'leave out what a replay needs, which is most of the size and needs write access',
     )
-    .action(lazy(() => import('./commands/receipts-export.ts')))
+    .action(lazy(() => import('./commands/receipts/export.ts')))
 
   receipts
     .command('verify')
@@ -114,7 +114,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .addOption(repo())
     .addOption(json())
     .option('--anchor <seq:hash>', 'a receipt that it must hold, from an earlier verify', anchor)
-    .action(lazy(() => import('./commands/receipts-verify.ts')))
+    .action(lazy(() => import('./commands/receipts/verify.ts')))
 
   receipts
     .command('replay')
@@ -122,7 +122,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .argument('[file]', EXPORT)
     .addOption(repo())
     .addOption(json())
-    .action(lazy(() => import('./commands/receipts-replay.ts')))
+    .action(lazy(() => import('./commands/receipts/replay.ts')))
 
   const policy = program.command('policy').description('write and check .github/clearhead.yml')
 
@@ -132,7 +132,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .argument('[file]', "the file, or - for standard input (default: this clone's policy)")
     .option('--parent <file>', 'read the policy that it extends from here, not from GitHub')
     .option('--json', 'print the policy in effect, or the problem, as JSON')
-    .action(lazy(() => import('./commands/policy-check.ts')))
+    .action(lazy(() => import('./commands/policy/check.ts')))
 
   policy
     .command('init')
@@ -140,7 +140,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .addArgument(new Argument('[template]').choices(Object.keys(TEMPLATES)).default('team'))
     .option('--print', 'print it, and write nothing')
     .option('--force', 'replace an existing policy')
-    .action(lazy(() => import('./commands/policy-init.ts')))
+    .action(lazy(() => import('./commands/policy/init.ts')))
 
   policy
     .command('import')
@@ -149,12 +149,12 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .option('--print', 'print the result, and write nothing')
     .option('--json', 'print the result and the report as JSON, and write nothing')
     .option('--force', 'replace an existing policy')
-    .action(lazy(() => import('./commands/policy-import.ts')))
+    .action(lazy(() => import('./commands/policy/import.ts')))
 
   policy
     .command('schema')
     .description("print the policy's JSON Schema, for editors")
-    .action(lazy(() => import('./commands/policy-schema.ts')))
+    .action(lazy(() => import('./commands/policy/schema.ts')))
 
   try {
     await program.parseAsync(argv, { from: 'user' })

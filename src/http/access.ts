@@ -3,16 +3,11 @@
 import { type Repo, readRepo } from '../db/repos.ts'
 import { GitHub } from '../github/client/client.ts'
 import { isRefusal } from '../github/client/errors.ts'
+import type { Schema } from '../github/client/schema.ts'
 import type { Services } from '../services/services.ts'
 import { refuse } from './context.ts'
 
 export type RepoAccess = 'admin' | 'write' | 'read'
-
-interface Shown {
-  id: number
-  private: boolean
-  permissions?: { admin?: boolean; push?: boolean }
-}
 
 /** Dots alone would be path segments of the request to GitHub. */
 export function isRepoName(owner: string, name: string): boolean {
@@ -50,7 +45,7 @@ export async function seenBy(
   const github = asCaller(services, token)
   try {
     const { text, headers } = await github.text('GET /repos/{owner}/{repo}', { owner, repo })
-    const shown = JSON.parse(text) as Shown
+    const shown = JSON.parse(text) as Schema<'full-repository'>
     // A fine-grained token can be allowed a repository's metadata and none of its pull requests.
     if (shown.private)
       await github.text('GET /repos/{owner}/{repo}/pulls', { owner, repo, per_page: 1 })

@@ -1,3 +1,4 @@
+import type { Schema } from '../../github/client/schema.ts'
 import type { Place } from '../terminal/io.ts'
 import { currentBranch, gitConfig, pushBranch, pushRemote } from './git.ts'
 import { type Repo, repoOfRemote, resolveRepo } from './repo.ts'
@@ -37,7 +38,7 @@ async function pullOfCurrentBranch(place: Place, base: Repo): Promise<Pull> {
 async function pullOfHead(place: Place, base: Repo, head: string): Promise<Pull> {
   const { connectGitHub } = await import('./github.ts')
   const github = await connectGitHub(place)
-  const data = await github.rest<{ number: number; state: string }[]>(
+  const data = await github.rest<Schema<'pull-request-simple'>[]>(
     'GET /repos/{owner}/{repo}/pulls',
     {
       ...base,

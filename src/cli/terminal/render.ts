@@ -1,4 +1,7 @@
-import { stripVTControlCharacters } from 'node:util'
+import { stripVTControlCharacters, styleText } from 'node:util'
+import wrapAnsi from 'wrap-ansi'
+import type { Gate as DecidedGate } from '../../clearance/decision.ts'
+import { holdingGates as holdingAmong } from '../../clearance/status/gate.ts'
 import { excerpt } from '../../text/quote.ts'
 import type { Status } from '../server/status.ts'
 import type { Io } from './io.ts'
@@ -15,12 +18,12 @@ export function printJson(io: Io, value: unknown, indent = 2): void {
   io.out(`${json}\n`)
 }
 
-const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35 }
-export type Style = keyof typeof STYLES
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'magenta'
 
 export function paint(io: Io, style: Style, text: string): string {
   const colour = io.terminal && !io.env.NO_COLOR && io.env.TERM !== 'dumb'
-  return colour ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text
+  // `io` says where the text goes, so Node must not decide by looking at `process.stdout`.
+  return colour ? styleText(style, text, { validateStream: false }) : text
 }
 
 const STATE_STYLE: Record<Status['state'], Style> = {
@@ -33,21 +36,17 @@ const STATE_STYLE: Record<Status['state'], Style> = {
 }
 const GATE_STYLE = { pass: 'green', wait: 'yellow', fail: 'red', off: 'dim' } as const
 
+/** The rule reads only `id` and `status`, which every version of the server sends. */
 export const holdingGates = (status: Status) =>
-  status.gates.filter((gate) => gate.status === 'fail' || gate.status === 'wait')
+  holdingAmong(status.gates as unknown as DecidedGate[])
 
-const NARROWEST = 30
+const MIN_WIDTH = 30
 
 /** `lead` and then anyone's text, which wraps at the terminal's edge and resumes after `under`. */
 export function hang(io: Io, lead: string, text: string, under = ''): string {
   const indent = stripVTControlCharacters(lead).length
-  const room = Math.max(NARROWEST, (io.columns || Infinity) - indent - 1)
-  const lines: string[] = []
-  for (const word of safe(text).split(' ')) {
-    const last = lines.at(-1)
-    if (last && last.length + word.length < room) lines[lines.length - 1] = `${last} ${word}`
-    else lines.push(word)
-  }
+  const room = Math.max(MIN_WIDTH, (io.columns || Infinity) - indent - 1)
+  const lines = wrapAnsi(safe(text), room).split('\n')
   const margin = under + ' '.repeat(indent - stripVTControlCharacters(under).length)
   return lead + lines.join(`\n${margin}`)
 }

@@ -1,10 +1,12 @@
 /** Finds out what the rollup leaves out about who reported a check. */
+
 import { type Account, GHOST, isApp } from '../../clearance/inputs/account.ts'
 import type { Check } from '../../clearance/inputs/checks.ts'
 import { DAY } from '../../util/durations.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
+import type { Schema } from '../client/schema.ts'
 import { readAppId } from '../repo/rules.ts'
 
 export interface CiReader {
@@ -14,13 +16,6 @@ export interface CiReader {
 }
 
 const MAX_STATUS_PAGES = 5
-
-interface RestStatus {
-  context: string
-  state: string
-  created_at: string
-  creator: Account | null
-}
 
 export function statusCheck(name: string, state: string, createdAt: string, by: Account): Check {
   const at = Date.parse(createdAt)
@@ -50,10 +45,10 @@ export async function withRunApp({ github, lookups, name }: CiReader, run: Check
   if (run.app !== null) return run
   const app = await lookups.get({ key: `suite-app:${run.suite}`, keep: DAY }, () =>
     github
-      .rest<{ app: { id: number; slug?: string } | null }>(
-        'GET /repos/{owner}/{repo}/check-runs/{id}',
-        { ...name, id: run.id },
-      )
+      .rest<Schema<'check-run'>>('GET /repos/{owner}/{repo}/check-runs/{id}', {
+        ...name,
+        id: run.id,
+      })
       .then(({ app }) => app && { id: app.id, slug: app.slug })
       .catch(onRefusal(null, 403, 404)),
   )
@@ -72,7 +67,7 @@ export async function withStatusApp({ github, lookups }: CiReader, status: Check
 export function readStatuses({ github, name }: CiReader, ref: string): Promise<Check[] | null> {
   const route = 'GET /repos/{owner}/{repo}/commits/{ref}/statuses'
   return github
-    .list<RestStatus>(route, { ...name, ref }, MAX_STATUS_PAGES)
+    .list<Schema<'status'>>(route, { ...name, ref }, MAX_STATUS_PAGES)
     .then((all) =>
       all.map(({ context, state, created_at, creator }) =>
         statusCheck(

@@ -1,9 +1,11 @@
 /** Reads a commit's check suites, and keeps those of GitHub Actions. */
+
 import type { Suite } from '../../clearance/inputs/checks.ts'
 import { excerpt } from '../../text/quote.ts'
 import type { GitHub, RepoName, Tolerated } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
 import { PAGE, type Page } from '../client/graphql.ts'
+import type { Schema } from '../client/schema.ts'
 
 export const ACTIONS_SLUG = 'github-actions'
 const MAX_PAGES = 5
@@ -98,9 +100,11 @@ export async function readSuites(
   return parseSuites(pages, sha)
 }
 
-interface RestRuns {
-  workflow_runs: { check_suite_id?: number; head_repository: { full_name: string } | null }[]
+/** GitHub's schema omits that `head_repository` is null once the fork is deleted. */
+type RestRun = Omit<Schema<'workflow-run'>, 'head_repository'> & {
+  head_repository: Schema<'minimal-repository'> | null
 }
+type RestRuns = { workflow_runs: RestRun[] }
 
 /**
  * The suites of `sha` that ran for a fork other than `headRepo`. Anyone can start those, by opening

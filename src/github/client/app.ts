@@ -1,7 +1,9 @@
 /** Authentication as the App and as its installations. */
+
 import { createPrivateKey } from 'node:crypto'
 import githubAppJwt from 'universal-github-app-jwt'
 import { type Budget, type Connection, GitHub } from './client.ts'
+import type { Schema } from './schema.ts'
 
 /** Signs the App's JWT for the given time. */
 export type Signer = (now: number) => Promise<string>
@@ -57,10 +59,10 @@ export class GitHubApp {
   async #token(id: number, budget?: Budget): Promise<string> {
     const cached = this.#tokens.get(id)
     if (cached && this.connection.now() < cached.until) return cached.token
-    const { token, expires_at } = await this.asApp(budget).rest<{
-      token: string
-      expires_at: string
-    }>('POST /app/installations/{id}/access_tokens', { id })
+    const { token, expires_at } = await this.asApp(budget).rest<Schema<'installation-token'>>(
+      'POST /app/installations/{id}/access_tokens',
+      { id },
+    )
     this.#tokens.set(id, { token, until: Date.parse(expires_at) - MARGIN })
     return token
   }

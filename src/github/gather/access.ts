@@ -1,4 +1,5 @@
 /** Looks up people's access, at a cost that a crowd of outsiders cannot drive up. */
+
 import type { Access } from '../../clearance/inputs/snapshot.ts'
 import type { Participant } from '../../clearance/trust/accounts.ts'
 import { allFinished } from '../../util/all-finished.ts'
@@ -6,17 +7,13 @@ import { DAY } from '../../util/durations.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
+import type { Schema } from '../client/schema.ts'
 
 /** From this many accounts on, one list of the writers is cheaper than a request for each. */
 const CROWD = 8
 const MAX_WRITER_PAGES = 5
 /** How many accounts that had no access, and have done nothing since, one pass asks about again. */
 const RECHECKS = 3
-
-interface Collaborator {
-  login: string
-  permissions?: { admin?: boolean }
-}
 
 export class AccessReader {
   /** Everyone with write access, by lower-case login, once a crowd has made that worth reading. */
@@ -71,7 +68,7 @@ export class AccessReader {
       try {
         const route = 'GET /repos/{owner}/{repo}/collaborators'
         const params = { ...this.#name, permission: 'push' }
-        const all = await this.#github.list<Collaborator>(route, params, MAX_WRITER_PAGES)
+        const all = await this.#github.list<Schema<'collaborator'>>(route, params, MAX_WRITER_PAGES)
         return new Map(
           all.map(({ login, permissions }): [string, Access] => [
             login.toLowerCase(),

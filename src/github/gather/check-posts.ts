@@ -1,4 +1,5 @@
 /** A review bot's own check, read as one more thing that it said. */
+
 import type { Check } from '../../clearance/inputs/checks.ts'
 import type { Post } from '../../clearance/inputs/snapshot.ts'
 import type { Policy } from '../../policy/index.ts'
@@ -7,6 +8,7 @@ import { allFinished } from '../../util/all-finished.ts'
 import { DAY } from '../../util/durations.ts'
 import type { GitHub } from '../client/client.ts'
 import type { Lookups } from '../client/lookups.ts'
+import type { Schema } from '../client/schema.ts'
 import type { LivePull } from '../pull/read.ts'
 
 export function readCheckPosts(
@@ -28,7 +30,7 @@ export function readCheckPosts(
     if (kind === 'status' || !conclusion) return read(title)
     return lookups.get({ key: `check:${id}:${completedAt}`, keep: 7 * DAY }, async () => {
       const route = 'GET /repos/{owner}/{repo}/check-runs/{id}'
-      const { output } = await github.rest<{ output: Record<string, unknown> }>(route, {
+      const { output } = await github.rest<Schema<'check-run'>>(route, {
         owner,
         repo,
         id,

@@ -1,21 +1,16 @@
 /** What a pull request changes: its files, and its diff at an exact commit. */
+
 import type { ChangedFile } from '../../clearance/inputs/snapshot.ts'
 import { digest } from '../../util/digest.ts'
 import { DAY } from '../../util/durations.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
+import type { Schema } from '../client/schema.ts'
 import type { LivePull } from './read.ts'
 
 /** GitHub lists no more. */
 const MAX_FILES = 3000
-
-interface RawFile {
-  filename: string
-  previous_filename?: string
-  additions: number
-  deletions: number
-}
 
 /**
  * Pages are kept one by one, so that a large list is read over several invocations.
@@ -36,7 +31,7 @@ export async function readFiles(
       { key: `files:${version}:${page}`, keep: 7 * DAY },
       async () => {
         const route = 'GET /repos/{owner}/{repo}/pulls/{number}/files'
-        const raw = await github.rest<RawFile[]>(route, {
+        const raw = await github.rest<Schema<'diff-entry'>[]>(route, {
           owner,
           repo,
           number,
@@ -83,7 +78,7 @@ export function sameDiff(a: string | null, b: string | null): boolean {
 }
 
 export async function readParents(github: GitHub, name: RepoName, sha: string): Promise<string[]> {
-  const { parents } = await github.rest<{ parents: { sha: string }[] }>(
+  const { parents } = await github.rest<Schema<'commit'>>(
     'GET /repos/{owner}/{repo}/commits/{sha}',
     { ...name, sha },
   )

@@ -1,4 +1,5 @@
 /** What happened to a pull request, where only a separate request can tell. */
+
 import { DEPENDABOT, updatesIn } from '../../clearance/change/dependabot.ts'
 import { type Account, GHOST } from '../../clearance/inputs/account.ts'
 import { descriptionFact, type Fact, headFact } from '../../clearance/inputs/facts.ts'
@@ -6,16 +7,10 @@ import type { CommitSummary, Reaction } from '../../clearance/inputs/snapshot.ts
 import { allFinished } from '../../util/all-finished.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { accountOf, type Page, type RawActor } from '../client/graphql.ts'
+import type { Schema } from '../client/schema.ts'
 import type { LivePull } from './read.ts'
 
-export interface Activity {
-  id: number
-  before: string
-  after: string
-  timestamp: string
-  activity_type: string
-  actor: Account | null
-}
+export type Activity = Schema<'activity'>
 
 const NO_COMMIT = /^0+$/
 const MAX_PAGES = 5
@@ -72,11 +67,7 @@ export async function readPushes(
   })
 }
 
-interface RawReaction {
-  content: string
-  user: Account | null
-  created_at: string
-}
+type RawReaction = Schema<'reaction'>
 
 /** GraphQL hides or misnames an App's reactions, so these come from REST. */
 export async function readReactions(
@@ -138,23 +129,19 @@ export async function readEdits(
   return facts
 }
 
-interface RawCommit {
-  sha: string
-  author: Account | null
-  committer: Account | null
-  commit: { message: string; verification?: { verified: boolean } }
-}
-
 /** GitHub lists at most 250 commits; a list that stops short does not end in the head. */
 export async function readCommits(
   github: GitHub,
   name: RepoName,
   number: number,
 ): Promise<CommitSummary[]> {
-  const commits = await github.list<RawCommit>('GET /repos/{owner}/{repo}/pulls/{number}/commits', {
-    ...name,
-    number,
-  })
+  const commits = await github.list<Schema<'commit'>>(
+    'GET /repos/{owner}/{repo}/pulls/{number}/commits',
+    {
+      ...name,
+      number,
+    },
+  )
   return commits.map(({ sha, author, committer, commit }) => ({
     sha,
     // "Verified" vouches for the committer, and anyone can sign a commit that names another author.

@@ -1,7 +1,8 @@
 /** The one query behind a snapshot, and the shape of its answer. Long lists page side by side. */
-import { POLICY_PATHS } from '../../policy/index.ts'
+
 import { checkFields, type RawCi } from '../ci/checks.ts'
 import { type Oid, PAGE, type Page, type RawActor, WHO, WHO_FRAGMENT } from '../client/graphql.ts'
+import { policyFields, type RawPolicy } from '../repo/policy-query.ts'
 
 export const LISTS = ['reviews', 'comments', 'reviewThreads', 'timelineItems', 'checks'] as const
 export type ListName = (typeof LISTS)[number]
@@ -19,14 +20,6 @@ export const ENTRY_FIELDS = {
   }`,
 }
 const paged = (list: ListName): string => `first: 100, after: $${list}After`
-
-/** The policy file's two spellings, as they stand at `ref`. */
-export function policyFields(ref: string): string {
-  const blob = '{ ... on Blob { text isTruncated } }'
-  return POLICY_PATHS.map(
-    (path, i) => `policy${i}: object(expression: "${ref}:${path}") ${blob}`,
-  ).join(' ')
-}
 
 function query(stacks: boolean): string {
   const variables = LISTS.map((list) => `$${list}: Boolean!, $${list}After: String`).join(', ')
@@ -97,11 +90,6 @@ export const QUERY = query(true)
 export const SERVER_QUERY = query(false)
 
 type Id = { fullDatabaseId: string } | null
-export type RawBlob = { text?: string | null; isTruncated?: boolean } | null
-export interface RawPolicy {
-  policy0: RawBlob
-  policy1: RawBlob
-}
 
 export interface RawText {
   fullDatabaseId: string

@@ -12,8 +12,8 @@ import { digest } from '../../util/digest.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
-import { policyFields, type RawPolicy } from '../pull/query.ts'
 import { HistoryLags, readPolicyVersions } from './policy-history.ts'
+import { policyFields, type RawPolicy } from './policy-query.ts'
 
 /** Each parent that has no valid version costs up to five requests. */
 const MAX_LOST_PARENTS = 2

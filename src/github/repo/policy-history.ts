@@ -5,11 +5,12 @@
  * versions that never governed, such as the first commit of a merged pull request, and it loses
  * those that a force-push removed.
  */
+
 import { POLICY_PATHS } from '../../policy/index.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
-import type { Activity } from '../pull/history.ts'
-import { policyFields, type RawPolicy } from '../pull/query.ts'
+import type { Schema } from '../client/schema.ts'
+import { policyFields, type RawPolicy } from './policy-query.ts'
 
 const MAX_PUSHES = 100
 const MAX_VERSIONS = 10
@@ -45,7 +46,7 @@ async function readTips(github: GitHub, { owner, repo }: RepoName): Promise<stri
     { owner, repo },
   )
   if (!repository.defaultBranchRef) return []
-  const pushes = await github.rest<Activity[]>('GET /repos/{owner}/{repo}/activity', {
+  const pushes = await github.rest<Schema<'activity'>[]>('GET /repos/{owner}/{repo}/activity', {
     owner,
     repo,
     ref: `refs/heads/${repository.defaultBranchRef.name}`,

@@ -5,25 +5,21 @@ import type { Access } from '../../clearance/inputs/snapshot.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal, onRefusal } from '../client/errors.ts'
+import type { Schema } from '../client/schema.ts'
 
+/** A rule of any type, with the parameters of the two types that Clearhead reads. */
 export interface Rule {
-  type: string
-  parameters?: {
-    required_status_checks?: { context: string; integration_id?: number | null }[]
-    allowed_merge_methods?: string[]
-  }
+  type: Schema<'repository-rule-detailed'>['type']
+  parameters?: Partial<
+    Schema<'repository-rule-required-status-checks'>['parameters'] &
+      Schema<'repository-rule-pull-request'>['parameters']
+  >
 }
 
-export interface Branch {
-  protected?: boolean
-  protection?: {
-    required_status_checks?: {
-      enforcement_level?: string
-      contexts?: string[]
-      checks?: { context: string; app_id: number | null }[]
-    }
-  }
-}
+export type Branch = Partial<Pick<Schema<'branch-with-protection'>, 'protected' | 'protection'>>
+
+/** GitHub's schema types `permission` as any string, although it documents only these values. */
+type Collaborator = Schema<'repository-collaborator-permission'> & { permission: Access }
 
 /** Null where the plan cannot have rules. Any other refusal is an error, never "no rules". */
 export async function readRules(
@@ -74,12 +70,12 @@ export function readCollaborator(
   github: GitHub,
   name: RepoName,
   login: string,
-): Promise<{ permission: Access; user: { id: number; login: string } | null } | null> {
+): Promise<Collaborator | null> {
   return github
-    .rest<{ permission: Access; user: { id: number; login: string } | null }>(
-      'GET /repos/{owner}/{repo}/collaborators/{login}/permission',
-      { ...name, login },
-    )
+    .rest<Collaborator>('GET /repos/{owner}/{repo}/collaborators/{login}/permission', {
+      ...name,
+      login,
+    })
     .catch(onRefusal(null, 404))
 }
 
@@ -87,14 +83,16 @@ export function readCollaborator(
 export function readTeam(github: GitHub, team: string): Promise<string[] | null> {
   const [org, slug] = team.slice(1).split('/')
   return github
-    .list<{ login: string }>('GET /orgs/{org}/teams/{slug}/members', { org, slug })
+    .list<Schema<'simple-user'>>('GET /orgs/{org}/teams/{slug}/members', { org, slug })
     .then((members) => members.map((member) => member.login.toLowerCase()))
     .catch(onRefusal(null, 403, 404, 413))
 }
 
 export function readAppId(github: GitHub, login: string): Promise<number | null> {
   return github
-    .rest<{ id: number }>('GET /apps/{slug}', { slug: login.replace(/\[bot\]$/, '') })
+    .rest<NonNullable<Schema<'integration'>>>('GET /apps/{slug}', {
+      slug: login.replace(/\[bot\]$/, ''),
+    })
     .then((app) => app.id)
     .catch(onRefusal(null, 403, 404))
 }

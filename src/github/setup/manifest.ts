@@ -1,12 +1,14 @@
 /** Registers the App through GitHub's manifest flow. */
+
 import { z } from 'zod'
-import { EVENTS } from '../../webhook/receive.ts'
 import type { Connection } from '../client/client.ts'
+import { GitHubError } from '../client/errors.ts'
+import { WEBHOOK_EVENTS } from './events.ts'
 import { PERMISSIONS, type Permission, WORKFLOWS } from './permissions.ts'
-import { postForJson } from './web.ts'
+import { failureOf, requestTo } from './web.ts'
 
 /** An App that writes checks gets `check_suite` without subscribing to it. */
-export const SUBSCRIBED_EVENTS = EVENTS.filter((event) => event !== 'check_suite')
+export const SUBSCRIBED_EVENTS = WEBHOOK_EVENTS.filter((event) => event !== 'check_suite')
 
 export interface AppChoices {
   name: string
@@ -48,6 +50,13 @@ export type Registration = z.output<typeof registration>
 
 /** GitHub answers each code once, within an hour. */
 export async function convertManifest(connection: Connection, code: string): Promise<Registration> {
-  const url = `${connection.apiUrl}/app-manifests/${encodeURIComponent(code)}/conversions`
-  return registration.parse(await postForJson(connection, 'the App registration', url))
+  const { data } = await requestTo(connection, connection.apiUrl)(
+    'POST /app-manifests/{code}/conversions',
+    { code },
+  ).catch((error: unknown) => {
+    throw failureOf('the App registration', error)
+  })
+  if (typeof data !== 'object')
+    throw new GitHubError('the App registration', 502, 'no reason given')
+  return registration.parse(data)
 }

@@ -1,9 +1,11 @@
 /** Who is asking, and which repository they may see. */
+
 import { createMiddleware } from 'hono/factory'
 import { timingSafeEqual } from 'hono/utils/buffer'
 import { commit } from '../../db/db.ts'
 import { findRepo, type Repo, readRepo, saveRepos } from '../../db/repos.ts'
 import { isRefusal, onRefusal } from '../../github/client/errors.ts'
+import type { Schema } from '../../github/client/schema.ts'
 import type { Services } from '../../services/services.ts'
 import { isRepoName, type RepoAccess, seenBy } from '../access.ts'
 import { refuse } from '../context.ts'
@@ -57,7 +59,7 @@ export async function adopt(services: Services, owner: string, repo: string): Pr
   if (!isRepoName(owner, repo)) return
   const installation = await app
     .asApp()
-    .rest<{ id: number; suspended_at: string | null }>('GET /repos/{owner}/{repo}/installation', {
+    .rest<Schema<'installation'>>('GET /repos/{owner}/{repo}/installation', {
       owner,
       repo,
     })
@@ -68,7 +70,7 @@ export async function adopt(services: Services, owner: string, repo: string): Pr
   try {
     const { id, name, ...shown } = await app
       .asInstallation(installation.id)
-      .rest<{ id: number; name: string; owner: { login: string } }>('GET /repos/{owner}/{repo}', {
+      .rest<Schema<'full-repository'>>('GET /repos/{owner}/{repo}', {
         owner,
         repo,
       })

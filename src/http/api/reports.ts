@@ -1,11 +1,11 @@
 import { createRoute, z } from '@hono/zod-openapi'
+import { upgradeGate } from '../../clearance/status/upgrade.ts'
 import { type Audit, readAudit } from '../../reports/audit.ts'
 import { type Metrics, readMetrics } from '../../reports/metrics.ts'
+import { DAY } from '../../util/durations.ts'
 import { repoOf } from './auth.ts'
 import { ERRORS, json, R, repoParams, router } from './route.ts'
 import { gate, gateId, severity, time } from './status-schema.ts'
-
-const DAY = 86_400_000
 
 export const sinceParam = z
   .union([z.iso.date(), z.iso.datetime({ offset: true })], 'expected an ISO 8601 date or time')
@@ -94,7 +94,13 @@ export const reports = router()
   .openapi(auditRoute, async (c) => {
     const [{ services }, { since }] = [c.var, c.req.valid('query')]
     const from = since ? Date.parse(since) : services.now() - 7 * DAY
-    return c.json(await readAudit(services, await repoOf(c), from), 200)
+    const found = await readAudit(services, await repoOf(c), from)
+    // The gates in an earlier version's receipts lack `code` and `actor`, which the schema promises.
+    const merges = found.merges.map((merge) => ({
+      ...merge,
+      failing: merge.failing.map(upgradeGate),
+    }))
+    return c.json({ ...found, merges }, 200)
   })
   .openapi(metricsRoute, async (c) => {
     const [{ services }, { since }] = [c.var, c.req.valid('query')]

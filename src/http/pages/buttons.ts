@@ -1,6 +1,8 @@
 /** The commands as buttons: which to offer, and what a press does. */
+
 import { and, eq } from 'drizzle-orm'
 import type { Status } from '../../clearance/decision.ts'
+import { holdGate } from '../../clearance/gates/hold.ts'
 import { awaitsApproval, isWaivable, refusesOverride } from '../../clearance/gates/registry.ts'
 import { MAX_SHOWN } from '../../clearance/status/marks.ts'
 import type { Db, PullKey } from '../../db/db.ts'
@@ -12,7 +14,7 @@ import { type Command, readCommand } from '../../text/command.ts'
 import { excerpt } from '../../text/quote.ts'
 import { digest } from '../../util/digest.ts'
 import { refuse } from '../context.ts'
-import type { Visit } from './visit.ts'
+import type { Visit } from './auth/visit.ts'
 
 export type Button = Exclude<Command['name'], 'invalid'>
 
@@ -36,7 +38,7 @@ export function buttonsFor(status: Status, who: Standing, anyGrant: boolean): Bu
     round: open && (who.owner || who.delegate) && evidence.rounds.used >= evidence.rounds.allowed,
     approve: open && who.owner && gates.some(awaitsApproval),
     override: open && who.owner && !gates.some(refusesOverride) && gates.some(isWaivable),
-    hold: open && who.writes && !failing.some(({ id }) => id === 'hold'),
+    hold: open && who.writes && !failing.some(({ id }) => id === holdGate.id),
     revert: state === 'merged' && who.owner && mode !== 'observe',
     judge: who.owner,
     delegate: open && who.owner,

@@ -10,8 +10,8 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { isRefusal } from '../../github/client/errors.ts'
 import { webUrlOf } from '../../github/setup/web.ts'
 import { messageOf } from '../../services/services.ts'
-import { type AppEnv, refuse } from '../context.ts'
-import { clientOf, endSession, type PageContext, viewerOf } from './session.ts'
+import { type AppEnv, type PageContext, refuse } from '../context.ts'
+import { clientOf, endSession, loadSession, viewerOf } from './auth/session.ts'
 import { Layout } from './views/layout.tsx'
 import { Failure, Welcome } from './views/notices.tsx'
 
@@ -34,6 +34,7 @@ export const FRAME: MiddlewareHandler<AppEnv>[] = [
     await next()
     c.header('cache-control', 'no-store')
   },
+  loadSession,
   csrf(),
   bodyLimit({ maxSize: 16_384, onError: () => refuse(413, 'The form is too large.') }),
 ]

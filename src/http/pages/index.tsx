@@ -1,11 +1,11 @@
 import { Hono } from 'hono'
 import type { AppEnv } from '../context.ts'
 import { setup } from '../setup/index.tsx'
+import { signIn } from './auth/sign-in.ts'
 import { FRAME, showError } from './frame.tsx'
 import { needsYou } from './needs-you.tsx'
 import { pullPage } from './pull.tsx'
 import { repoPage } from './repo.tsx'
-import { signIn } from './sign-in.ts'
 import { STYLE, STYLE_PATH } from './style/index.ts'
 
 export const pages = new Hono<AppEnv>().onError(showError)

@@ -1,10 +1,10 @@
 import { Hono } from 'hono'
 import { asCaller } from '../access.ts'
 import type { AppEnv } from '../context.ts'
+import { readableAmong } from './auth/readable.ts'
+import { viewerOf } from './auth/session.ts'
 import { show, welcome } from './frame.tsx'
 import { listOpen, listRepos, MAX_REPOS } from './open-pulls.ts'
-import { readableAmong } from './readable.ts'
-import { viewerOf } from './session.ts'
 import { NeedsYou } from './views/needs-you.tsx'
 
 export const needsYou = new Hono<AppEnv>().get('/', async (c) => {

@@ -1,5 +1,7 @@
 /** The open pull requests of many repositories, cut down in D1 to what a list shows. */
+
 import { and, asc, desc, eq, inArray, isNotNull, sql } from 'drizzle-orm'
+import { settleGate } from '../../clearance/gates/settle.ts'
 import type { State } from '../../clearance/inputs/state.ts'
 import type { Db } from '../../db/db.ts'
 import { OPEN } from '../../db/pulls.ts'
@@ -66,7 +68,7 @@ export function listOpen(db: Db, repoIds: number[]): Promise<Group[]> {
           where value ->> 'next' = status ->> 'next')`,
         gates: sql<string | null>`(select group_concat(value ->> 'id', ' ')
           from json_each(status, '$.gates')
-          where value ->> 'status' = ${state === 'waiting' ? 'wait' : 'fail'} and value ->> 'id' != 'settle')`,
+          where value ->> 'status' = ${state === 'waiting' ? 'wait' : 'fail'} and value ->> 'id' != ${settleGate.id})`,
         total: sql<number>`count(*) over ()`,
       })
       .from(pulls)

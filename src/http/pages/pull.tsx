@@ -1,14 +1,14 @@
 import { Hono } from 'hono'
 import { listGrants } from '../../db/authority.ts'
 import { readStatus } from '../../db/pulls.ts'
-import { type AppEnv, refuse } from '../context.ts'
+import { type AppEnv, type PageContext, refuse } from '../context.ts'
+import { randomToken } from '../cookies.ts'
+import { inForce, seemsOwner, visit } from './auth/visit.ts'
 import { buttonsFor, press, replyTo } from './buttons.ts'
 import { formOf, show } from './frame.tsx'
-import { type PageContext, randomToken } from './session.ts'
-import { Decide } from './views/decide.tsx'
-import { pullPath } from './views/format.ts'
-import { PullView } from './views/pull.tsx'
-import { inForce, seemsOwner, visit } from './visit.ts'
+import { Decide } from './views/pull/button-forms.tsx'
+import { PullView } from './views/pull/pull.tsx'
+import { pullPath } from './views/shared/format.ts'
 
 async function open(c: PageContext) {
   const { db, now } = c.var.services

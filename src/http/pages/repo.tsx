@@ -9,10 +9,10 @@ import { readAudit } from '../../reports/audit.ts'
 import { readMetrics } from '../../reports/metrics.ts'
 import { DAY } from '../../util/durations.ts'
 import type { AppEnv } from '../context.ts'
+import { storedPolicy, visit } from './auth/visit.ts'
 import { show } from './frame.tsx'
 import { listOpen } from './open-pulls.ts'
-import { PERIODS, RepoView } from './views/repo.tsx'
-import { storedPolicy, visit } from './visit.ts'
+import { PERIODS, RepoView } from './views/repo/repo.tsx'
 
 export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
   const { services } = c.var

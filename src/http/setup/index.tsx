@@ -8,8 +8,8 @@ import { convertManifest, manifestOf, permissionsFor } from '../../github/setup/
 import { webUrlOf } from '../../github/setup/web.ts'
 import { digest } from '../../util/digest.ts'
 import { type AppEnv, refuse } from '../context.ts'
+import { originOf, randomToken, readCookie, takeCookie, writeCookie } from '../cookies.ts'
 import { formOf, show } from '../pages/frame.tsx'
-import { keep, originOf, peek, randomToken, take } from '../pages/session.ts'
 import { Choose, Confirm, HandOver } from './views.tsx'
 
 const STATE = 'clearhead-setup'
@@ -34,7 +34,7 @@ export const setup = new Hono<AppEnv>()
 
     const choices = { name, workflows: !!field('workflows') }
     const state = randomToken()
-    keep(c, STATE, state, 3600)
+    writeCookie(c, STATE, state, 3600)
     const web = webUrlOf(c.var.services.app.connection.apiUrl)
     const account = organization && `/organizations/${organization}`
     return show(
@@ -48,7 +48,7 @@ export const setup = new Hono<AppEnv>()
     )
   })
   .get('/done', async (c) => {
-    const state = peek(c, STATE)
+    const state = readCookie(c, STATE)
     const code = c.req.query('code')
     if (!code || !state || state !== c.req.query('state'))
       refuse(
@@ -61,7 +61,7 @@ export const setup = new Hono<AppEnv>()
       throw error
     })
     // Only now, so that after an outage, loading the page again still gets the secrets.
-    take(c, STATE)
+    takeCookie(c, STATE)
     const secrets = {
       GITHUB_APP_ID: String(made.id),
       GITHUB_PRIVATE_KEY: made.pem,

@@ -1,6 +1,6 @@
 import type { manifestOf, Registration } from '../../github/setup/manifest.ts'
 import type { Permission } from '../../github/setup/permissions.ts'
-import { Facts, Notice } from '../pages/views/parts.tsx'
+import { Facts, Notice } from '../pages/views/shared/parts.tsx'
 
 const FILE = 'clearhead-secrets.json'
 

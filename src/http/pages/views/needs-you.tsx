@@ -1,8 +1,8 @@
 import { count } from '../../../text/words.ts'
 import { type Group, MAX_REPOS, type RepoLine } from '../open-pulls.ts'
-import { repoPath } from './format.ts'
-import { Badge, Empty, Notice, Rows, Section, STATE_LOOKS } from './parts.tsx'
-import { PullList } from './pull-list.tsx'
+import { repoPath } from './shared/format.ts'
+import { Badge, Empty, Notice, Rows, Section, STATE_LOOKS } from './shared/parts.tsx'
+import { PullList } from './shared/pull-list.tsx'
 
 interface Props {
   repos: RepoLine[]

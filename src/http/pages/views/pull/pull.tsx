@@ -1,13 +1,12 @@
 import type { PropsWithChildren } from 'hono/jsx'
-import type { Status } from '../../../clearance/decision.ts'
-import { holdingGates } from '../../../clearance/status/gate.ts'
-import { OPEN } from '../../../db/pulls.ts'
-import type { Repo } from '../../../db/repos.ts'
-import { excerpt } from '../../../text/quote.ts'
-import { count, list } from '../../../text/words.ts'
-import type { Reply } from '../buttons.ts'
-import { capital, nameOf, repoPath } from './format.ts'
-import { Gates } from './gates.tsx'
+import type { Status } from '../../../../clearance/decision.ts'
+import { holdingGates } from '../../../../clearance/status/gate.ts'
+import { OPEN } from '../../../../db/pulls.ts'
+import type { Repo } from '../../../../db/repos.ts'
+import { excerpt } from '../../../../text/quote.ts'
+import { count, list } from '../../../../text/words.ts'
+import type { Reply } from '../../buttons.ts'
+import { capital, nameOf, repoPath } from '../shared/format.ts'
 import {
   Ago,
   Badge,
@@ -20,7 +19,8 @@ import {
   Sha,
   STATE_LOOKS,
   StateBadge,
-} from './parts.tsx'
+} from '../shared/parts.tsx'
+import { Gates } from './gates.tsx'
 import { Timeline } from './timeline.tsx'
 
 interface Props {

@@ -1,9 +1,9 @@
 /** Bars are SVG, whose widths are attributes: the content security policy allows no inline style. */
 
-import type { Metrics } from '../../../reports/metrics.ts'
-import { count } from '../../../text/words.ts'
-import { duration, nameOf } from './format.ts'
-import { Empty, Notice } from './parts.tsx'
+import type { Metrics } from '../../../../reports/metrics.ts'
+import { count } from '../../../../text/words.ts'
+import { duration, nameOf } from '../shared/format.ts'
+import { Empty, Notice } from '../shared/parts.tsx'
 
 type Bar = [label: string, value: number, text?: string]
 

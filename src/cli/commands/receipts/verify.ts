@@ -1,9 +1,9 @@
-import { type Anchor, type ChainProblem, verifyChain } from '../../receipts/chain.ts'
-import { count } from '../../text/words.ts'
-import { readReceipts } from '../server/receipts.ts'
-import { EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
-import { printJson, printParagraphs, safe } from '../terminal/render.ts'
+import { type Anchor, type ChainProblem, verifyChain } from '../../../receipts/chain.ts'
+import { count } from '../../../text/words.ts'
+import { readReceipts } from '../../server/receipts.ts'
+import { EXIT } from '../../terminal/exit.ts'
+import type { Io } from '../../terminal/io.ts'
+import { printJson, printParagraphs, safe } from '../../terminal/render.ts'
 
 interface Options {
   repo?: string

@@ -1,19 +1,13 @@
 /** The App's web flow. */
+
 import { Hono } from 'hono'
-import { isRefusal } from '../../github/client/errors.ts'
-import { exchangeCode, revokeToken, webUrlOf } from '../../github/setup/web.ts'
-import { asCaller } from '../access.ts'
-import { type AppEnv, refuse } from '../context.ts'
-import {
-  clientOf,
-  endSession,
-  keep,
-  originOf,
-  randomToken,
-  startSession,
-  take,
-  viewerOf,
-} from './session.ts'
+import { isRefusal } from '../../../github/client/errors.ts'
+import type { Schema } from '../../../github/client/schema.ts'
+import { authorizeUrl, exchangeCode, revokeToken } from '../../../github/setup/oauth.ts'
+import { asCaller } from '../../access.ts'
+import { type AppEnv, refuse } from '../../context.ts'
+import { originOf, randomToken, takeCookie, writeCookie } from '../../cookies.ts'
+import { clientOf, endSession, startSession, viewerOf } from './session.ts'
 
 const ATTEMPT = 'clearhead-sign-in'
 const OFF = 'Sign-in is off: GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET are not both set.'
@@ -28,15 +22,14 @@ export const signIn = new Hono<AppEnv>()
     const { settings, app } = c.var.services
     const client = clientOf(settings) ?? refuse(503, OFF)
     const state = randomToken()
-    keep(c, ATTEMPT, `${state} ${returnPath(c.req.query('to'))}`, 600)
-    const redirect_uri = `${originOf(c)}/auth/callback`
-    const query = new URLSearchParams({ client_id: client.id, redirect_uri, state })
-    return c.redirect(`${webUrlOf(app.connection.apiUrl)}/login/oauth/authorize?${query}`)
+    writeCookie(c, ATTEMPT, `${state} ${returnPath(c.req.query('to'))}`, 600)
+    const redirectUrl = `${originOf(c)}/auth/callback`
+    return c.redirect(authorizeUrl(app.connection, client, { redirectUrl, state }))
   })
   .get('/callback', async (c) => {
     const { services } = c.var
     const client = clientOf(services.settings) ?? refuse(503, OFF)
-    const [state, to] = take(c, ATTEMPT)?.split(' ') ?? []
+    const [state, to] = takeCookie(c, ATTEMPT)?.split(' ') ?? []
     if (!state || state !== c.req.query('state'))
       refuse(400, 'This sign-in did not start in this browser, or took over ten minutes.')
     const code = c.req.query('code') || refuse(400, 'The sign-in was declined on GitHub.')
@@ -46,9 +39,9 @@ export const signIn = new Hono<AppEnv>()
         throw error
       },
     )
-    const user = asCaller(services, token).rest<{ id: number; login: string }>('GET /user')
+    const user = asCaller(services, token).rest<Schema<'public-user'>>('GET /user')
     const { id, login } = await user
-    startSession(c, client, { id, login, token }, seconds)
+    await startSession(c, client, { id, login, token }, seconds)
     return c.redirect(returnPath(to))
   })
   .post('/logout', async (c) => {

@@ -1,6 +1,6 @@
-import type { Gate } from '../../../clearance/decision.ts'
-import { capital } from './format.ts'
-import { Badge, type Look } from './parts.tsx'
+import type { Gate } from '../../../../clearance/decision.ts'
+import { capital } from '../shared/format.ts'
+import { Badge, type Look } from '../shared/parts.tsx'
 
 const LOOKS: Record<Gate['status'], Look> = {
   fail: ['bad', 'cross'],

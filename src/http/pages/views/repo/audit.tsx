@@ -1,9 +1,9 @@
-import type { Repo } from '../../../db/repos.ts'
-import type { Audit, MergeOutcome } from '../../../reports/audit.ts'
-import { excerpt } from '../../../text/quote.ts'
-import { count, list } from '../../../text/words.ts'
-import { capital, pullPath } from './format.ts'
-import { Ago, Badge, Empty, type Look, Notice, Out, Rows, Sha } from './parts.tsx'
+import type { Repo } from '../../../../db/repos.ts'
+import type { Audit, MergeOutcome } from '../../../../reports/audit.ts'
+import { excerpt } from '../../../../text/quote.ts'
+import { count, list } from '../../../../text/words.ts'
+import { capital, pullPath } from '../shared/format.ts'
+import { Ago, Badge, Empty, type Look, Notice, Out, Rows, Sha } from '../shared/parts.tsx'
 
 const LOOKS: Record<MergeOutcome, Look> = {
   cleared: ['good', 'check'],

@@ -1,4 +1,4 @@
-import { botNamed, REVIEWERS } from '../../../reviewers/index.ts'
+import { botNamed, REVIEWERS } from '../../../../reviewers/index.ts'
 
 type Named = { owner: string; name: string }
 

@@ -1,6 +1,6 @@
-import { excerpt } from '../../../text/quote.ts'
-import { iso, when } from '../../../text/words.ts'
-import type { Group, PullLine } from '../open-pulls.ts'
+import { excerpt } from '../../../../text/quote.ts'
+import { iso, when } from '../../../../text/words.ts'
+import type { Group, PullLine } from '../../open-pulls.ts'
 import { duration, pullPath } from './format.ts'
 import { Rows, StateBadge } from './parts.tsx'
 

@@ -1,12 +1,12 @@
 /** The forms behind the buttons. Each carries the head, the base and the obstacles that this page shows. */
 import type { Child } from 'hono/jsx'
-import type { Status } from '../../../clearance/decision.ts'
-import { isWaivable } from '../../../clearance/gates/registry.ts'
-import type { Grant } from '../../../db/authority.ts'
-import { count, list, short } from '../../../text/words.ts'
-import { digest } from '../../../util/digest.ts'
-import type { Button } from '../buttons.ts'
-import { Section, Sha } from './parts.tsx'
+import type { Status } from '../../../../clearance/decision.ts'
+import { isWaivable } from '../../../../clearance/gates/registry.ts'
+import type { Grant } from '../../../../db/authority.ts'
+import { count, list, short } from '../../../../text/words.ts'
+import { digest } from '../../../../util/digest.ts'
+import type { Button } from '../../buttons.ts'
+import { Section, Sha } from '../shared/parts.tsx'
 
 interface Props {
   status: Status

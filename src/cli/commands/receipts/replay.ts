@@ -1,11 +1,11 @@
-import type { Verdict } from '../../clearance/decision.ts'
-import { RETENTION } from '../../receipts/chain.ts'
-import { type Replay, replayAll } from '../../receipts/replay.ts'
-import { count } from '../../text/words.ts'
-import { readReceipts } from '../server/receipts.ts'
-import { EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
-import { hang, printJson, printParagraphs } from '../terminal/render.ts'
+import type { Verdict } from '../../../clearance/decision.ts'
+import { RETENTION } from '../../../receipts/chain.ts'
+import { type Replay, replayAll } from '../../../receipts/replay.ts'
+import { count } from '../../../text/words.ts'
+import { readReceipts } from '../../server/receipts.ts'
+import { EXIT } from '../../terminal/exit.ts'
+import type { Io } from '../../terminal/io.ts'
+import { hang, printJson, printParagraphs } from '../../terminal/render.ts'
 
 export async function run(io: Io, options: { repo?: string; json?: boolean }, file?: string) {
   const lines = await readReceipts(io, { repo: options.repo, inputs: true }, file)

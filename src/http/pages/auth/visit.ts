@@ -1,13 +1,13 @@
 /** Who is looking, and at which repository. */
 
-import type { Grant } from '../../db/authority.ts'
-import type { Repo } from '../../db/repos.ts'
-import { readTeam } from '../../github/repo/rules.ts'
-import { DEFAULT_POLICY, type Policy, parsePolicy } from '../../policy/index.ts'
-import type { Services } from '../../services/services.ts'
-import { type RepoAccess, readableRepo } from '../access.ts'
-import { refuse } from '../context.ts'
-import { type PageContext, type Viewer, viewerOf } from './session.ts'
+import type { Grant } from '../../../db/authority.ts'
+import type { Repo } from '../../../db/repos.ts'
+import { readTeam } from '../../../github/repo/rules.ts'
+import { DEFAULT_POLICY, type Policy, parsePolicy } from '../../../policy/index.ts'
+import type { Services } from '../../../services/services.ts'
+import { type RepoAccess, readableRepo } from '../../access.ts'
+import { type PageContext, refuse, type Viewer } from '../../context.ts'
+import { viewerOf } from './session.ts'
 
 export interface Visit {
   viewer: Viewer

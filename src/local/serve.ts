@@ -2,11 +2,14 @@
 import { type StdioOptions, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { join } from 'node:path'
-import { ROOT } from '../harness/bundle.ts'
+import { fileURLToPath, URL } from 'node:url'
+
+/** The root of the clone, which holds `wrangler.toml` and `.dev.vars`. */
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 
 const SWEEP_EVERY = 5 * 60_000
 
-async function wrangler(args: string[], stdio: StdioOptions) {
+async function wrangler(args: string[], stdio: StdioOptions): Promise<void> {
   const program = join(ROOT, 'node_modules/wrangler/wrangler-dist/cli.js')
   const child = spawn(process.execPath, [program, ...args], { cwd: ROOT, stdio })
   let stopped = false
@@ -21,8 +24,8 @@ async function wrangler(args: string[], stdio: StdioOptions) {
   if (code !== 0) throw new Error(`"wrangler ${args.join(' ')}" failed.`)
 }
 
-export async function start(port: number) {
-  // With no terminal to read from, Wrangler applies them without asking.
+export async function serveApp(port: number): Promise<void> {
+  // With no terminal to read from, Wrangler applies the migrations without asking.
   await wrangler(['d1', 'migrations', 'apply', 'DB', '--local'], ['ignore', 'inherit', 'inherit'])
 
   const url = `http://127.0.0.1:${port}`

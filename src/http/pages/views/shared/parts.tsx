@@ -1,7 +1,7 @@
 /** The small pieces that every page uses. */
 import type { Child, PropsWithChildren } from 'hono/jsx'
-import type { State } from '../../../clearance/inputs/state.ts'
-import { iso, short, when } from '../../../text/words.ts'
+import type { State } from '../../../../clearance/inputs/state.ts'
+import { iso, short, when } from '../../../../text/words.ts'
 import { capital, duration } from './format.ts'
 import { Icon, type IconName } from './icons.tsx'
 

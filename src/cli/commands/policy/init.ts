@@ -1,7 +1,7 @@
-import { TEMPLATES, type TemplateName } from '../../policy/templates.ts'
-import { writePolicyFile } from '../local/policy.ts'
-import { EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
+import { TEMPLATES, type TemplateName } from '../../../policy/templates.ts'
+import { writePolicyFile } from '../../local/policy.ts'
+import { EXIT } from '../../terminal/exit.ts'
+import type { Io } from '../../terminal/io.ts'
 
 export async function run(io: Io, options: { print?: boolean; force?: boolean }, name?: string) {
   const text = TEMPLATES[name as TemplateName]

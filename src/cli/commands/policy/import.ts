@@ -1,8 +1,8 @@
-import { importMergepath } from '../../policy/import/mergepath.ts'
-import { fromRoot, writePolicyFile } from '../local/policy.ts'
-import { EXIT } from '../terminal/exit.ts'
-import { type Io, readInput } from '../terminal/io.ts'
-import { printJson, safe } from '../terminal/render.ts'
+import { importMergepath } from '../../../policy/import/mergepath.ts'
+import { fromRoot, writePolicyFile } from '../../local/policy.ts'
+import { EXIT } from '../../terminal/exit.ts'
+import { type Io, readInput } from '../../terminal/io.ts'
+import { printJson, safe } from '../../terminal/render.ts'
 
 interface Options {
   print?: boolean

@@ -1,14 +1,18 @@
-/** `npm start`: the Worker on this machine, for real GitHub if `.dev.vars` names an App. */
+/**
+ * `npm start` runs the Worker on this machine. If `.dev.vars` names an App, the Worker serves that
+ * App. Otherwise the demo runs: package.json gives the path of its module as the first argument.
+ */
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { parseEnv } from 'node:util'
-import { ROOT } from '../harness/bundle.ts'
+import { ROOT, serveApp } from './serve.ts'
 
 const APP_SETTINGS = ['GITHUB_APP_ID', 'GITHUB_PRIVATE_KEY', 'GITHUB_WEBHOOK_SECRET']
 
-async function freePort(written: string) {
+async function freePort(written: string): Promise<number> {
   const port = Number(written)
   if (!/^\d+$/.test(written) || port < 1 || port > 65_535) {
     throw new Error(`PORT must be a number from 1 to 65535, not "${written}".`)
@@ -22,10 +26,12 @@ async function freePort(written: string) {
   return port
 }
 
-/** Half an App is an error: falling back to the simulation would hide the mistake. */
-function hasApp() {
+/** An App with only some of its settings is an error, because falling back to the demo would hide the mistake. */
+function hasApp(): boolean {
   const file = join(ROOT, '.dev.vars')
-  const settings = existsSync(file) ? parseEnv(readFileSync(file, 'utf8')) : {}
+  const settings: Record<string, string | undefined> = existsSync(file)
+    ? { ...parseEnv(readFileSync(file, 'utf8')) }
+    : {}
   const missing = APP_SETTINGS.filter((name) => !settings[name])
   if (missing.length === APP_SETTINGS.length) return false
   if (missing.length === 0) return true
@@ -34,10 +40,17 @@ function hasApp() {
   )
 }
 
+async function runDemo(port: number, path: string | undefined): Promise<void> {
+  if (!path) throw new Error('.dev.vars names no App. Run "npm start" to see the demo.')
+  const demo: { start(port: number): Promise<void> } = await import(
+    pathToFileURL(join(ROOT, path)).href
+  )
+  await demo.start(port)
+}
+
 try {
   const port = await freePort(process.env.PORT || '8787')
-  const { start } = await (hasApp() ? import('./real.ts') : import('./simulated.ts'))
-  await start(port)
+  await (hasApp() ? serveApp(port) : runDemo(port, process.argv[2]))
 } catch (error) {
   console.error(error instanceof Error ? error.message : error)
   process.exit(1)

@@ -1,8 +1,8 @@
 import { stringify } from 'yaml'
-import type { Policy } from '../../../policy/index.ts'
-import { count, list } from '../../../text/words.ts'
-import { capital } from './format.ts'
-import { Badge, Facts } from './parts.tsx'
+import type { Policy } from '../../../../policy/index.ts'
+import { count, list } from '../../../../text/words.ts'
+import { capital } from '../shared/format.ts'
+import { Badge, Facts } from '../shared/parts.tsx'
 
 const RUNGS: Record<Policy['mode'], string> = {
   observe: 'Records decisions, and writes nothing to GitHub.',

@@ -1,9 +1,9 @@
 /** Which of many repositories a person can read, at a hundred to the request. */
 
-import type { Address } from '../../db/repos.ts'
-import type { GitHub } from '../../github/client/client.ts'
-import { GitHubError } from '../../github/client/errors.ts'
-import { chunks } from '../../util/chunks.ts'
+import type { Address } from '../../../db/repos.ts'
+import type { GitHub } from '../../../github/client/client.ts'
+import { GitHubError } from '../../../github/client/errors.ts'
+import { chunks } from '../../../util/chunks.ts'
 
 type Named = Pick<Address, 'id' | 'owner' | 'name'>
 
