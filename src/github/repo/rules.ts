@@ -7,13 +7,13 @@ import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal, onRefusal } from '../client/errors.ts'
 import type { Schema } from '../client/schema.ts'
 
-/** A rule of any type, with the parameters of the two types that Clearhead reads. */
+/** A rule of any type. GitHub publishes a union, which is flattened here to the parameters in use. */
 export interface Rule {
   type: Schema<'repository-rule-detailed'>['type']
-  parameters?: Partial<
-    Schema<'repository-rule-required-status-checks'>['parameters'] &
-      Schema<'repository-rule-pull-request'>['parameters']
-  >
+  parameters?: {
+    required_status_checks?: Schema<'repository-rule-params-status-check-configuration'>[]
+    allowed_merge_methods?: string[]
+  }
 }
 
 export type Branch = Partial<Pick<Schema<'branch-with-protection'>, 'protected' | 'protection'>>
