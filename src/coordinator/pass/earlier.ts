@@ -1,13 +1,27 @@
 /** Finds the closed pull requests with the same work, and what each left behind. */
 
 import { INHERITED_FOR } from '../../clearance/inheritance/inherited.ts'
-import { type Earlier, factsOf } from '../../clearance/inputs/facts.ts'
-import type { Write } from '../../db/db.ts'
+import { type Earlier, type Fact, factsOf } from '../../clearance/inputs/facts.ts'
+import type { PullKey, Write } from '../../db/db.ts'
 import { addWork, findRelatives, type Relative, readLeftBehind } from '../../db/work.ts'
+import type { GitHub, RepoName } from '../../github/client/client.ts'
+import type { Lookups } from '../../github/client/lookups.ts'
 import { readClosings } from '../../github/pull/closings.ts'
 import type { LivePull } from '../../github/pull/read.ts'
 import { wakeNumbers } from '../../services/fan-out.ts'
-import type { Pass } from './pass.ts'
+import type { Services } from '../../services/services.ts'
+import type { Memory } from '../state/memory.ts'
+
+/** What these reads need of a pass. */
+interface Reader {
+  services: Services
+  memory: Memory
+  key: PullKey
+  name: RepoName
+  github: GitHub
+  lookups: Lookups
+  facts: Fact[]
+}
 
 export interface RelatedPulls {
   /** The other unmerged pull requests whose obstacles this one would inherit. */
@@ -19,7 +33,7 @@ export interface RelatedPulls {
 }
 
 export async function readRelated(
-  { services, key, facts }: Pass,
+  { services, key, facts }: Reader,
   live: LivePull,
 ): Promise<RelatedPulls> {
   const { branch, pull, commits } = live
@@ -45,7 +59,7 @@ export async function readRelated(
 
 /** One that has not been read since it closed is woken, and is unknown until it has been. */
 export async function readEarlier(
-  pass: Pass,
+  pass: Reader,
   live: LivePull,
   relatives: Relative[],
 ): Promise<Earlier[]> {
