@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { reportSuite } from '../github/tester/ci.ts'
-import { useClearhead } from '../harness/index.ts'
+import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { expectHeld, expectMerged, merging } from './support.ts'
 
-const { world, tick } = useClearhead()
+const { world, tick } = useVirtualClearhead()
 
 async function approved({ ci = {}, ...repoOptions } = {}, options = {}) {
   const repo = await world.repo({ policy: merging({ ci }), ...repoOptions })
@@ -23,7 +23,7 @@ async function withOnlyCla() {
   return pull
 }
 
-test.concurrent.each([
+test.each([
   ['no result', 'wait', () => {}],
   ['a red result', 'fail', (pull) => pull.commitStatus('ci', 'red')],
 ])("the author's own green status does not replace %s", async (_, status, report) => {
@@ -35,7 +35,7 @@ test.concurrent.each([
   await expectMerged(pull)
 })
 
-test.concurrent("with nothing required, a pusher's green status hides no red one", async () => {
+test("with nothing required, a pusher's green status hides no red one", async () => {
   const pull = await approved({ required: [] })
   await pull.push({ by: 'paula', commitAuthor: 'alice' })
   await pull.checkRun('lint', 'green')
@@ -45,25 +45,25 @@ test.concurrent("with nothing required, a pusher's green status hides no red one
   await expectHeld(pull, 'ci', 'fail', /^tests failed/)
 })
 
-test.concurrent("the author's own status is not CI on an otherwise empty head", async () => {
+test("the author's own status is not CI on an otherwise empty head", async () => {
   const pull = await approved({ required: [] })
   await pull.commitStatus('tests', 'green', { by: 'alice' })
   await expectHeld(pull, 'ci', 'wait', /No CI has reported.*tests from alice/)
 })
 
-test.concurrent('an App cannot pass its own pull request with a check run', async () => {
+test('an App cannot pass its own pull request with a check run', async () => {
   const pull = await approved({}, { author: 'coder[bot]' })
   await pull.checkRun('ci', 'green', { app: 'coder' })
   await expectHeld(pull, 'ci', 'wait', /ci from coder\[bot\]/)
 })
 
-test.concurrent('a login in ci.reporters may report on its own pull request', async () => {
+test('a login in ci.reporters may report on its own pull request', async () => {
   const pull = await approved({ ci: { reporters: ['alice'] } })
   await pull.commitStatus('ci', 'green', { by: 'alice' })
   await expectMerged(pull)
 })
 
-test.concurrent.each([
+test.each([
   ['is queued', (pull) => pull.checkSuite('queued'), /workflow CI has not finished/],
   ['awaits approval', (pull) => pull.checkSuite('action_required'), /awaits approval/],
   ['has jobs to come', (pull) => pull.checkRun('build', 'green', { more: true }), /not finished/],
@@ -76,7 +76,7 @@ test.concurrent.each([
   await untilCi(pull, ONLY_THE_MINUTE)
 })
 
-test.concurrent('a workflow that fails to start is heard of, and a new run replaces it', async () => {
+test('a workflow that fails to start is heard of, and a new run replaces it', async () => {
   const pull = await withOnlyCla()
   await expectHeld(pull, 'ci', 'wait', ONLY_THE_MINUTE)
   await pull.checkSuite('startup_failure')
@@ -86,7 +86,7 @@ test.concurrent('a workflow that fails to start is heard of, and a new run repla
   await untilCi(pull, ONLY_THE_MINUTE)
 })
 
-test.concurrent("a required check waits for its workflow's new run, but for no other workflow", async () => {
+test("a required check waits for its workflow's new run, but for no other workflow", async () => {
   const pull = await approved({}, { ci: 'green', draft: true })
   await pull.checkSuite('queued', { workflow: 'Docs' })
   await pull.checkSuite('startup_failure', { workflow: 'Nightly' })
@@ -97,7 +97,7 @@ test.concurrent("a required check waits for its workflow's new run, but for no o
   await expectMerged(pull)
 })
 
-test.concurrent('a suite that finishes with no further job wakes the pull request', async () => {
+test('a suite that finishes with no further job wakes the pull request', async () => {
   const pull = await approved({}, { ci: 'green', draft: true })
   await pull.checkSuite('queued', { event: 'push' })
   await pull.ready()
@@ -106,7 +106,7 @@ test.concurrent('a suite that finishes with no further job wakes the pull reques
   await expectMerged(pull)
 })
 
-test.concurrent("a fork's runs of the same commit neither hold nor pass a pull request", async () => {
+test("a fork's runs of the same commit neither hold nor pass a pull request", async () => {
   const pull = await approved({ required: [], ci: { required: ['ci'] } }, { ci: 'red' })
   const theirs = await pull.repo.open({ fork: true, author: 'stranger' })
   const fork = theirs.state.headRepo
@@ -117,13 +117,13 @@ test.concurrent("a fork's runs of the same commit neither hold nor pass a pull r
   await expectMerged(pull)
 })
 
-test.concurrent("a fork's own pull request waits for its runs to be approved", async () => {
+test("a fork's own pull request waits for its runs to be approved", async () => {
   const pull = await approved({ required: [] }, { fork: true })
   await pull.checkSuite('action_required', { fork: pull.state.headRepo })
   await expectHeld(pull, 'ci', 'wait', /awaits approval/)
 })
 
-test.concurrent('a suite past the first hundred is read too', async () => {
+test('a suite past the first hundred is read too', async () => {
   const pull = await approved({}, { ci: 'green', draft: true })
   const { repo } = pull
   await repo.act(() => {
@@ -137,7 +137,7 @@ test.concurrent('a suite past the first hundred is read too', async () => {
   await expectMerged(pull)
 })
 
-test.concurrent('a list of suites that GitHub refuses is unknown, not empty', async () => {
+test('a list of suites that GitHub refuses is unknown, not empty', async () => {
   const pull = await approved({}, { ci: 'green', draft: true })
   pull.repo.quirks.hiddenSuites = true
   await pull.ready()
@@ -147,7 +147,7 @@ test.concurrent('a list of suites that GitHub refuses is unknown, not empty', as
   await expectMerged(pull)
 })
 
-test.concurrent('a check that was skipped on the draft must run once it is ready', async () => {
+test('a check that was skipped on the draft must run once it is ready', async () => {
   const pull = await approved({}, { draft: true })
   await pull.checkRun('ci', 'skipped')
   await pull.ready()
@@ -158,14 +158,14 @@ test.concurrent('a check that was skipped on the draft must run once it is ready
   await expectMerged(pull)
 })
 
-test.concurrent('ci.trust_draft_skips lets a skip on the draft pass', async () => {
+test('ci.trust_draft_skips lets a skip on the draft pass', async () => {
   const pull = await approved({ ci: { trust_draft_skips: true } }, { draft: true })
   await pull.checkRun('ci', 'skipped')
   await pull.ready()
   await expectMerged(pull)
 })
 
-test.concurrent.each([
+test.each([
   ['unpinned', 'ci'],
   ['pinned', { name: 'ci', app: 'in-house' }],
 ])("a private App's %s check run is judged", async (_, check) => {
@@ -176,14 +176,14 @@ test.concurrent.each([
   await expectMerged(pull)
 })
 
-test.concurrent("a private App's check run does not pass for another App's", async () => {
+test("a private App's check run does not pass for another App's", async () => {
   const required = [{ name: 'ci', app: 'buildkite' }]
   const pull = await approved({ required, quirks: { privateApps: ['in-house'] } })
   await pull.checkRun('ci', 'green', { app: 'in-house' })
   await expectHeld(pull, 'ci', 'wait', /Only the App with id/)
 })
 
-test.concurrent('the pin of a status to a private App is left to GitHub', async () => {
+test('the pin of a status to a private App is left to GitHub', async () => {
   const required = [{ name: 'ci', app: 'in-house' }]
   const pull = await approved({ required, quirks: { privateApps: ['in-house'] } }, { draft: true })
   await pull.commitStatus('ci', 'green', { by: 'in-house[bot]' })
@@ -195,7 +195,7 @@ test.concurrent('the pin of a status to a private App is left to GitHub', async 
   await expectMerged(pull)
 })
 
-test.concurrent('a run that a newer run of its workflow cancelled gives way to that run', async () => {
+test('a run that a newer run of its workflow cancelled gives way to that run', async () => {
   const pull = await approved({ required: [], ci: { required: ['ci'] } })
   await pull.checkRun('ci', 'cancelled', { event: 'push' })
   await expectHeld(pull, 'ci', 'fail')

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { serve } from '@hono/node-server'
 import { type Host, World } from '../github/index.ts'
+import type { BaseWorker } from './base-worker.ts'
 import { WatchedPull } from './pull.ts'
 import { type Handler, Worker, type WorkerOptions } from './worker.ts'
 
@@ -23,16 +24,18 @@ export const realTime = {
 }
 
 /** The Worker and a simulated GitHub, wired to each other. Nothing runs until `worker.start()`. */
-export function createClearhead({
-  bindings,
-  hosts,
-  model,
-  inspect,
-  now = realTime.now,
-  ...rest
-}: ClearheadOptions = {}) {
+export function createClearhead({ now = realTime.now, ...options }: ClearheadOptions = {}) {
+  return wire(options, { ...realTime, now }, (all) => new Worker(all))
+}
+
+/** Connects a Worker of either kind to a new simulated GitHub. */
+export function wire<W extends BaseWorker>(
+  { bindings, hosts, model, inspect, ...rest }: ClearheadOptions,
+  { now, sleep }: Pick<Host, 'now' | 'sleep'>,
+  createWorker: (options: WorkerOptions) => W,
+) {
   const world: World<WatchedPull> = new World(
-    { ...realTime, now, inspect, deliver: (request) => worker.deliver(request) },
+    { now, sleep, inspect, deliver: (request) => worker.deliver(request) },
     (repo, state) => new WatchedPull(repo, state, worker),
   )
   const modelSettings = model && {
@@ -41,10 +44,10 @@ export function createClearhead({
     MODEL_API_KEY: 'test-model-key',
   }
   const githubHost = new URL(bindings?.GITHUB_API_URL ?? 'https://api.github.com').hostname
-  const worker: Worker = new Worker({
+  const worker: W = createWorker({
     ...rest,
     bindings: { ...world.settings, ...modelSettings, ...bindings },
-    hosts: { [githubHost]: world.fetch, [MODEL_HOST]: model, ...hosts },
+    hosts: { [githubHost]: world.fetch, 'github.com': world.fetch, [MODEL_HOST]: model, ...hosts },
   })
   return { world, worker }
 }

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect } from 'vitest'
-import { checkReceipts } from '../api/check-receipts.ts'
 import type { Sample } from '../github/index.ts'
 import { shapeOf, violations } from '../github/openapi.ts'
+import { checkReceipts } from './check-receipts.ts'
 import { type ClearheadOptions, createClearhead } from './clearhead.ts'
 
 export * from '../github/index.ts'

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Pull, type PullState, type Repo } from '../github/index.ts'
-import type { Worker } from './worker.ts'
+import type { BaseWorker } from './base-worker.ts'
 
 export interface Status {
   state: string
@@ -14,25 +14,28 @@ export interface Status {
 const PATIENCE_MS = 30_000
 const QUIET_MS = 1000
 
+/** The clock that a test waits by. A test on the virtual clock replaces it while it runs. */
+export const time = { now: Date.now, sleep: (ms: number) => sleep(ms) }
+
 /** Polls until `probe` gives something truthy, and returns it. */
 export async function eventually<T>(
   probe: () => T | Promise<T>,
   { timeout = PATIENCE_MS, explain = (): string => `Never true: ${probe}` } = {},
 ) {
-  const deadline = Date.now() + timeout
+  const deadline = time.now() + timeout
   for (let pause = 20; ; pause = Math.min(pause * 1.5, 250)) {
     const value = await probe()
     if (value) return value
-    if (Date.now() > deadline) throw new Error(explain())
-    await sleep(pause)
+    if (time.now() > deadline) throw new Error(explain())
+    await time.sleep(pause)
   }
 }
 
 /** A simulated pull request that can also ask the Worker what it thinks. */
 export class WatchedPull extends Pull {
-  #worker: Worker
+  #worker: BaseWorker
 
-  constructor(repo: Repo, state: PullState, worker: Worker) {
+  constructor(repo: Repo, state: PullState, worker: BaseWorker) {
     super(repo, state)
     this.#worker = worker
   }
@@ -91,8 +94,8 @@ export class WatchedPull extends Pull {
     const probe = async () => {
       // Asking costs the Worker as much as a webhook, so while nothing moves it is done seldom.
       const activity = this.#activity()
-      if (activity === asked.activity && Date.now() < asked.at + QUIET_MS) return undefined
-      asked = { at: Date.now(), activity }
+      if (activity === asked.activity && time.now() < asked.at + QUIET_MS) return undefined
+      asked = { at: time.now(), activity }
       last = await this.stored()
       return last && reached(last) ? last : undefined
     }

@@ -3,28 +3,14 @@ import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import type { Readable } from 'node:stream'
 import { Miniflare, type Request as OutboundRequest, Response as OutboundResponse } from 'miniflare'
+import { API_TOKEN, BaseWorker } from './base-worker.ts'
 import { bundle, ROOT } from './bundle.ts'
-import { breakTables, migrate } from './database.ts'
+import { migrate } from './database.ts'
 
-export const API_TOKEN = 'test-api-token'
+export { API_TOKEN, type Handler, type WorkerOptions } from './base-worker.ts'
 
 /** On a busy machine, one side drops an idle connection just as the other reuses it. */
 const CLOSE: [string, string] = ['connection', 'close']
-
-export type Handler = (request: Request) => Response | Promise<Response>
-
-export interface WorkerOptions {
-  /** Undefined leaves a setting out. */
-  bindings: Record<string, string | undefined>
-  /** By host name. A request to any other host is refused. */
-  hosts: Record<string, Handler | undefined>
-  migrate?: boolean
-  port?: number
-  /** The source of a module to run in the bundle's place. It may import `./index.js`. */
-  entry?: string
-  /** Opens V8's inspector on loopback. */
-  inspector?: boolean
-}
 
 function wranglerSetting(name: string) {
   const toml = readFileSync(join(ROOT, 'wrangler.toml'), 'utf8')
@@ -32,28 +18,17 @@ function wranglerSetting(name: string) {
 }
 
 /** The real bundle on workerd, with a D1 database and Durable Objects of its own. */
-export class Worker {
-  /** Everything that it printed. */
-  readonly logs: string[] = []
-  /** Outbound requests that had nowhere to go. */
-  readonly refused: string[] = []
-  url = ''
+export class Worker extends BaseWorker {
   miniflare!: Miniflare
-  db!: D1Database
-  #options: WorkerOptions
-
-  constructor(options: WorkerOptions) {
-    this.#options = options
-  }
 
   async start() {
-    const settings = Object.entries({ API_TOKEN, ...this.#options.bindings })
-    const { entry, inspector } = this.#options
+    const settings = Object.entries({ API_TOKEN, ...this.options.bindings })
+    const { entry, inspector } = this.options
     const sources = { ...(entry && { 'entry.js': entry }), 'index.js': await bundle() }
     this.miniflare = new Miniflare({
       cf: false,
       host: '127.0.0.1',
-      port: this.#options.port,
+      port: this.options.port,
       inspectorPort: inspector ? 0 : undefined,
       modules: Object.entries(sources).map(([path, contents]) => ({
         type: 'ESModule',
@@ -73,7 +48,7 @@ export class Worker {
     })
     this.url = (await this.miniflare.ready).origin
     this.db = (await this.miniflare.getD1Database('DB')) as unknown as D1Database
-    if (this.#options.migrate !== false) await migrate(this.db)
+    if (this.options.migrate !== false) await migrate(this.db)
   }
 
   async stop() {
@@ -81,15 +56,12 @@ export class Worker {
   }
 
   async #outbound(request: OutboundRequest) {
-    const handler = this.#options.hosts[new URL(request.url).hostname]
-    if (!handler) {
-      this.refused.push(`${request.method} ${request.url}`)
-      return new OutboundResponse('Tests reach no such host', { status: 502 })
-    }
     const { url, method } = request
     const body = request.body ? await request.arrayBuffer() : undefined
     const headers = [...request.headers]
-    const response = await handler(new Request(url, { method, headers, body, redirect: 'manual' }))
+    const response = await this.route(
+      new Request(url, { method, headers, body, redirect: 'manual' }),
+    )
     const init = { status: response.status, headers: [...response.headers, CLOSE] }
     return new OutboundResponse(response.body ? await response.arrayBuffer() : null, init)
   }
@@ -100,21 +72,6 @@ export class Worker {
     return fetch(`${this.url}${path}`, { redirect: 'manual', ...init, headers })
   }
 
-  /** A request with the API token. `json` becomes the body. */
-  api(path: string, { json, ...init }: RequestInit & { json?: unknown } = {}) {
-    const headers = new Headers(init.headers)
-    headers.set('authorization', `Bearer ${this.#options.bindings.API_TOKEN ?? API_TOKEN}`)
-    if (json === undefined) return this.fetch(path, { ...init, headers })
-    headers.set('content-type', 'application/json')
-    return this.fetch(path, { ...init, headers, body: JSON.stringify(json) })
-  }
-
-  async deliver(request: Request) {
-    const { method, headers } = request
-    const response = await this.fetch('/webhook', { method, headers, body: await request.text() })
-    return { status: response.status, text: await response.text() }
-  }
-
   /** Runs the scheduled handler to its end. */
   async cron() {
     const query = new URLSearchParams({ cron: wranglerSetting('crons')[0] })
@@ -122,19 +79,5 @@ export class Worker {
     const outcome = await response.text()
     if (!response.ok)
       throw new Error(`The cron ended in ${outcome}:\n${this.logs.slice(-10).join('\n')}`)
-  }
-
-  async query(sql: string, ...values: unknown[]) {
-    return (
-      await this.db
-        .prepare(sql)
-        .bind(...values)
-        .all()
-    ).results
-  }
-
-  /** Affects every test on this Worker. Returns the repair. */
-  breakDatabase(...tables: string[]) {
-    return breakTables(this.db, tables)
   }
 }

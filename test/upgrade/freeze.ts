@@ -24,7 +24,7 @@ const load = (file: string) => import(pathToFileURL(join(checkout, file)).href)
 const { createClearhead } = await load('test/harness/clearhead.ts')
 const { eventually } = await load('test/harness/pull.ts')
 const { dependabot } = await load('test/github/index.ts')
-const { Client } = await load('test/pages/client.ts')
+const { Client } = await load('test/http/pages/client.ts')
 
 /** The second read objects to a pull request titled "Doubtful", and accepts any other. */
 async function model(request: Request) {

@@ -4,7 +4,7 @@ import { command as runCli } from '../cli/world.ts'
 import { ROOT } from '../harness/bundle.ts'
 import { eventually } from '../harness/pull.ts'
 import { API_TOKEN } from '../harness/worker.ts'
-import { Client, pathOf } from '../pages/client.ts'
+import { Client, pathOf } from '../http/pages/client.ts'
 import { hashMigrations } from './migrations.ts'
 import { useUpgraded } from './upgraded.ts'
 

@@ -1,6 +1,6 @@
 import { RETENTION } from '../../../src/receipts/chain.ts'
+import { merging, times } from '../../e2e/operation/support.ts'
 import type { Repo } from '../../github/index.ts'
-import { merging, times } from '../../operation/support.ts'
 import { MINUTE, type Result, SECOND, show, sum, table } from '../figures.ts'
 import { type Invocation, type MeteredRig, metered } from '../rig.ts'
 

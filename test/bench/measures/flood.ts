@@ -1,5 +1,5 @@
+import { merging, times } from '../../e2e/operation/support.ts'
 import { eventually, type WatchedPull } from '../../harness/pull.ts'
-import { merging, times } from '../../operation/support.ts'
 import { pool, type Result, SECOND, show } from '../figures.ts'
 import { plain } from '../rig.ts'
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { Agent, type IncomingMessage, request } from 'node:http'
 import { text } from 'node:stream/consumers'
+import { merging, times } from '../../e2e/operation/support.ts'
 import { signedRequest } from '../../github/index.ts'
-import { merging, times } from '../../operation/support.ts'
 import { median, pool, type Result, show, sum } from '../figures.ts'
 import { entry, plain, type Rig } from '../rig.ts'
 

@@ -1,4 +1,4 @@
-import { merging, sleep, times } from '../../operation/support.ts'
+import { merging, sleep, times } from '../../e2e/operation/support.ts'
 import { MINUTE, type Result, show } from '../figures.ts'
 import { inspect } from '../inspector.ts'
 import { type MeteredRig, metered } from '../rig.ts'

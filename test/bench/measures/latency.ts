@@ -1,6 +1,6 @@
+import { gateIs, idle, merging } from '../../e2e/operation/support.ts'
 import type { Call } from '../../github/state/faults.ts'
 import { eventually } from '../../harness/pull.ts'
-import { gateIs, idle, merging } from '../../operation/support.ts'
 import { median, type Result, show } from '../figures.ts'
 import { plain } from '../rig.ts'
 import { nameOf } from './requests.ts'

@@ -1,5 +1,5 @@
+import { merging, sleep, times } from '../../e2e/operation/support.ts'
 import type { Call } from '../../github/state/faults.ts'
-import { merging, sleep, times } from '../../operation/support.ts'
 import { MINUTE, type Result, SECOND, table } from '../figures.ts'
 import { type MeteredRig, metered } from '../rig.ts'
 

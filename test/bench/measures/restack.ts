@@ -1,4 +1,4 @@
-import { merging, times } from '../../operation/support.ts'
+import { merging, times } from '../../e2e/operation/support.ts'
 import { MINUTE, pool, type Result, SECOND, show } from '../figures.ts'
 import { metered } from '../rig.ts'
 

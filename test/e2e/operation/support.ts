@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Pull, Repo } from '../../github/index.ts'
+import { eventually, type Status, type WatchedPull } from '../../harness/pull.ts'
+import type { Worker } from '../../harness/worker.ts'
+
+export { sleep }
+
+/** A policy that merges as soon as every gate passes. */
+export const merging = (merge: object = {}, rest: object = {}) => ({
+  mode: 'merge',
+  merge: { settle_seconds: 0, ...merge },
+  ...rest,
+})
+
+export const times = <T>(count: number, make: (index: number) => T) =>
+  Array.from({ length: count }, (_, index) => make(index))
+
+export const gateOf = (status: Status | undefined, id: string) =>
+  status?.gates.find((gate) => gate.id === id)
+
+/** A goal for `until`. */
+export const gateIs = (id: string, wanted: string) => (status: Status) =>
+  gateOf(status, id)?.status === wanted
+
+export const saying = (words: RegExp) => (status: Status) => words.test(JSON.stringify(status))
+
+/** Waits until the Worker has left this repository alone for a while. */
+export function idle(repo: Pick<Repo, 'requests'>, ms = 1500) {
+  const since = Date.now()
+  return eventually(() =>
+    [{ end: since }, ...repo.requests].every(({ end = Infinity }) => Date.now() - end > ms),
+  )
+}
+
+/** Green and approved. Only a label holds it, and the Worker has no reason to look again. */
+export async function held(repo: Repo<WatchedPull>, options: Parameters<Repo['open']>[0] = {}) {
+  const pull = await repo.open({ ci: 'green', label: 'do-not-merge', ...options })
+  await pull.approve('rita')
+  await pull.until((status) => gateIs('approval', 'pass')(status) && gateIs('ci', 'pass')(status))
+  return pull
+}
+
+export async function receiptsOf(worker: Worker, { repo, number }: WatchedPull, kind: string) {
+  const sql = 'select body from receipts where repo_id = ? and number = ? and kind = ? order by seq'
+  const rows = await worker.query(sql, repo.id, number, kind)
+  return rows.map(({ body }) => JSON.parse(body as string))
+}
+
+/** Copies one repository's records. Returns what puts them back, as a restore of D1 would. */
+export async function backUp({ db }: Worker, repoId: number) {
+  const statements: D1PreparedStatement[] = []
+  for (const table of ['pulls', 'facts', 'lookups', 'receipts', 'blobs']) {
+    const mine = `from ${table} where repo_id = ${repoId}`
+    statements.push(db.prepare(`delete ${mine}`))
+    const { results } = await db.prepare(`select * ${mine}`).all()
+    for (const values of results.map(Object.values)) {
+      const insert = `insert into ${table} values (${values.map(() => '?')})`
+      statements.push(db.prepare(insert).bind(...values))
+    }
+  }
+  return () => db.batch(statements)
+}
+
+/** Does something `count` times at once, and sends no webhook for any of it. */
+export const flood = (pull: Pull, count: number, act: (index: number) => unknown) =>
+  pull.quietly(() => Promise.all(times(count, act)))
