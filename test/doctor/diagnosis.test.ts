@@ -148,7 +148,7 @@ test.each([
     merging("authority: { apps: ['github-actions[bot]'] }"),
     'workflow',
   ],
-  ...['installation', 'repository', 'protection', 'governing', 'hiddenTeams', 'botActivity'].map(
+  ...['installation', 'repository', 'protection', 'activePolicy', 'hiddenTeams', 'botActivity'].map(
     (part) => [
       'unreadable',
       'error',

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { suiteKey } from '../../../src/clearance/inputs/checks.ts'
 import { checkDelay } from '../../../src/coordinator/pull/check-events.ts'
 import { parseSuites } from '../../../src/github/ci/suites.ts'
-import { A, alice, at, B, check, gate, rita } from '../builders.ts'
+import { A, alice, at, B, check, gate, rita, us } from '../builders.ts'
 
 const buildkite = { id: 20, login: 'buildkite[bot]' }
 const NOTHING = { required: [] }
@@ -210,4 +210,35 @@ describe('the end of a suite', () => {
     const news = { sha: A, name: one, conclusion, suite: { runs } }
     expect(checkDelay(news, { sha: A, checks: { matter, awaited } }, [news], false)).toBe(delay)
   })
+})
+
+test.each([
+  ['a green check', {}, 'pass', 'ci-passed', null],
+  ['a red check', { checks: [check('ci', 'failure')] }, 'fail', 'ci-failed', 'author'],
+  ['no result', { checks: [] }, 'wait', 'ci-pending', 'machine'],
+  ['no CI at all', { checks: [], required: [] }, 'wait', 'ci-none', 'machine'],
+])('the outcome of %s', (_, changes, status, code, actor) => {
+  expect(gate('ci', changes)).toMatchObject({ status, code, actor })
+})
+
+test.each([
+  ['nothing reported', { checks: [] }, 'wait'],
+  [
+    'nothing reported, with allow_none',
+    { checks: [], policy: { ci: { allow_none: true } } },
+    'pass',
+  ],
+  ['a head under 60 s old', { now: 59 }, 'wait'],
+  ['a head 60 s old', { now: 60 }, 'pass'],
+  ['one red among green', { checks: [check('a', 'success'), check('b', 'timed_out')] }, 'fail'],
+  ['neutral and skipped', { checks: [check('a', 'neutral'), check('b', 'skipped')] }, 'pass'],
+  ['only our own check', { checks: [check('clearhead', 'success', { app: us.id })] }, 'wait'],
+  [
+    'two jobs of one name at once',
+    { checks: [check('a', 'failure', { completedAt: at(9) }), check('a', 'success')] },
+    'fail',
+  ],
+  ["another commit's checks", { checks: null }, 'wait'],
+])('ci with nothing required: %s', (_, changes, status) => {
+  expect(gate('ci', { required: [], ...changes }).status).toBe(status)
 })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { gate } from '../builders.ts'
+import { alice, at, gate, rita } from '../builders.ts'
 
 test.each([
   ['do-not-merge/*', 'do-not-merge/hold', 'fail'],
@@ -23,3 +23,29 @@ test.each(['do not merge', 'DO_NOT_MERGE', 'do-not-merge/work-in-progress'])(
     expect(gate('labels', { labels: [label] }).status).toBe('fail')
   },
 )
+
+test.each([
+  ['no label', {}, 'pass', 'no-blocking-label', null],
+  [
+    "a reviewer's label",
+    {
+      labels: ['do-not-merge'],
+      events: [{ kind: 'labeled', at: at(5), by: rita, label: 'do-not-merge' }],
+    },
+    'fail',
+    'label-blocks',
+    'owner',
+  ],
+  [
+    "the author's own label",
+    {
+      labels: ['do-not-merge'],
+      events: [{ kind: 'labeled', at: at(5), by: alice, label: 'do-not-merge' }],
+    },
+    'fail',
+    'label-blocks',
+    'author',
+  ],
+])('the outcome of %s', (_, changes, status, code, actor) => {
+  expect(gate('labels', changes)).toMatchObject({ status, code, actor })
+})
