@@ -156,6 +156,8 @@ describe('a reopened thread', () => {
     await pull.approve('tina')
     await expectHeld(pull, 'findings', 'fail')
 
+    // A push in the same second as the reopening does not count as later.
+    await tick()
     await pull.push({ ci: 'green' })
     await tick()
     await pull.approve('tina')
