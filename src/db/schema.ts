@@ -6,6 +6,7 @@
 import { sql } from 'drizzle-orm'
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core'
 import type { Status } from '../clearance/decision.ts'
+import type { Actor } from '../clearance/gates/support/result.ts'
 import type { Fact, LeftBehind } from '../clearance/inputs/facts.ts'
 import type { State } from '../clearance/inputs/state.ts'
 import type { Basis, ReceiptKind } from '../receipts/format.ts'
@@ -60,6 +61,10 @@ export const pulls = sqliteTable(
     outsider: integer('outsider', { mode: 'boolean' }),
     /** What a later pull request with the same work inherits, if this one closed unmerged. */
     leftBehind: json<LeftBehind>('left_behind'),
+    /** Who can move it now, as in `status`. Null once it has merged or closed. */
+    actor: text('actor').$type<Actor>(),
+    /** Since when it has been that actor's turn. */
+    actorSince: integer('actor_since'),
   },
   (t) => [
     primaryKey({ columns: [t.repoId, t.number] }),

@@ -10,6 +10,7 @@ import { markDue, type PullRow, savePull } from '../../db/pulls.ts'
 import { addBlobs, addReceipt } from '../../db/receipt-writes.ts'
 import { updateRepo } from '../../db/repos.ts'
 import { dropLookups } from '../../db/stored-pull.ts'
+import { turnColumns } from '../../db/turns.ts'
 import { type Basis, pack } from '../../receipts/format.ts'
 import { wakeDue, wakeNumbers } from '../../services/fan-out.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
@@ -54,6 +55,7 @@ export async function saveDecision(
     headSha: pull.head,
     state: status.state,
     since: old?.state === status.state ? old.since : now,
+    ...turnColumns(old, status, now),
     status,
     basis: old?.basis ?? null,
     updatedAt: live.updatedAt,
@@ -81,7 +83,16 @@ export async function saveDecision(
   if (
     changed ||
     (
-      ['status', 'headSha', 'updatedAt', 'lookedAt', 'line', 'outsider', 'leftBehind'] as const
+      [
+        'status',
+        'actor',
+        'headSha',
+        'updatedAt',
+        'lookedAt',
+        'line',
+        'outsider',
+        'leftBehind',
+      ] as const
     ).some(differs)
   ) {
     const { repoId: _, number: __, due: ___, ...values } = row

@@ -5,6 +5,7 @@ import { commit } from '../../db/db.ts'
 import { savePull } from '../../db/pulls.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { updateInstallation } from '../../db/repos.ts'
+import { turnColumns } from '../../db/turns.ts'
 import { GitHubError, Moved, OutOfRequests } from '../../github/client/errors.ts'
 import { messageOf } from '../../services/services.ts'
 import { excerpt } from '../../text/quote.ts'
@@ -50,7 +51,7 @@ export async function reportFault(
     await commit(db, [
       ...(changed
         ? [
-            savePull(db, pass.key, values),
+            savePull(db, pass.key, { ...values, ...turnColumns(row, status, now) }),
             addReceipt(db, pass.key, now, { kind: 'fault', problem }),
           ]
         : []),
