@@ -50,6 +50,10 @@ export interface EvidenceFinding {
   path: string | null
   blocking: boolean
   url: string | null
+  /** Whether its source may hold a pull request. The first release stored neither this nor `sha`. */
+  counts?: boolean
+  /** The head that it was raised on. */
+  sha?: string
 }
 
 export interface Evidence {
@@ -63,6 +67,8 @@ export interface Evidence {
   rounds: { used: number; allowed: number }
   second_read: { verdict: string; confidence: number; reason: string } | null
   override: { by: string; reason: string; waived: GateId[] } | null
+  /** The failed results that hold the `ci` gate. A check run has an `id`, and a status has none. */
+  failed_checks?: { name: string; conclusion: string; id: number | null }[]
   /** The Apps that raised findings and that the policy does not name. */
   other_apps?: string[]
   /** What awaited bots posted on this head that Clearhead could not read as any signal. */

@@ -13,6 +13,7 @@ import { sayObstacle } from '../messages/obstacles.ts'
 import { saySignal } from '../messages/placements.ts'
 import { roundsOf } from '../obstacles/rounds.ts'
 import { opinionOf } from '../reviews/model.ts'
+import { failedChecks } from './failed-checks.ts'
 import { MAX_SHOWN, marksOf } from './marks.ts'
 
 /** Every signal and finding is judged; only so many are shown. */
@@ -41,7 +42,10 @@ export function evidenceOf(c: GateContext, gates: Gate[], obstacles: Obstacle[])
       path: finding.path,
       blocking: finding.counts && finding.severe,
       url: finding.record.post.url ?? null,
+      counts: finding.counts,
+      sha: finding.head.sha,
     })),
+    failed_checks: failedChecks(c, gates),
     open_threads: c.openThreads,
     obstacles: obstacles.slice(0, MAX_SHOWN).map(({ name }) => excerpt(sayObstacle(name), 500)),
     rounds: { used: blocked.length, allowed },

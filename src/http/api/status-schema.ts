@@ -64,8 +64,13 @@ const evidence = z
         path: text.nullable(),
         blocking: z.boolean(),
         url: text.nullable(),
+        counts: z.boolean().optional(),
+        sha: text.optional(),
       }),
     ),
+    failed_checks: z
+      .array(z.object({ name: text, conclusion: text, id: z.int().nullable() }))
+      .optional(),
     open_threads: z.int(),
     obstacles: z.array(text),
     rounds: z.object({ used: z.int(), allowed: z.int() }),

@@ -18,7 +18,7 @@ export interface NewReview {
   body: string
   commit: string
   of: Head
-  threads: { path: string; body: string }[]
+  threads: { path: string; body: string; line?: number }[]
 }
 
 function tell(hub: Hub, pull: PullState, event: string, by: Account, payload: object) {
@@ -61,9 +61,9 @@ export function submitReview(hub: Hub, pull: PullState, by: Account, fields: New
   pull.reviews.push(review)
   if (state === 'PENDING') return review
   tellReview(hub, pull, review, by, { action: 'submitted' })
-  for (const { path, body } of fields.threads) {
+  for (const { path, body, line } of fields.threads) {
     const visibleAt = hub.host.now() + pull.repo.quirks.threadLagMs
-    const thread: Thread = { id: nextId(hub), path, visibleAt, comments: [] }
+    const thread: Thread = { id: nextId(hub), path, line, visibleAt, comments: [] }
     pull.threads.push(thread)
     review.threads.push(thread)
     addThreadComment(hub, pull, thread, review, body)

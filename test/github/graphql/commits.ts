@@ -1,5 +1,5 @@
 import { permit } from '../routes/context.ts'
-import { branchOf, gitUserJson } from '../shapes/repos.ts'
+import { branchOf, gitUserJson, webUrl } from '../shapes/repos.ts'
 import { blobOid, firstParents } from '../state/git.ts'
 import { maybeTimestamp, Refusal, timestamp } from '../state/hub.ts'
 import { listedRuns, listedStatuses, runsOf, suiteState } from '../state/rules.ts'
@@ -68,6 +68,15 @@ function runNode(viewer: Viewer, repo: RepoState, run: CheckRun): object {
     text: run.text,
     externalId: run.externalId ?? '',
     detailsUrl: run.detailsUrl,
+    permalink: () => `${webUrl(repo)}/runs/${run.id}`,
+    annotations: (paging: Paging) =>
+      connection(run.annotations ?? [], paging, ({ path, line, message, level = 'failure' }) => ({
+        path,
+        message,
+        title: null,
+        annotationLevel: level.toUpperCase(),
+        location: { start: { line }, end: { line } },
+      })),
     startedAt: () => timestamp(run.startedAt),
     completedAt: () => maybeTimestamp(lagging ? undefined : run.completedAt),
     checkSuite: () => suiteNode(viewer, repo, run.suite),

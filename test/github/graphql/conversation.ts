@@ -78,6 +78,8 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
     __typename: 'PullRequestReviewThread',
     id: `PRRT_${thread.id}`,
     path: thread.path,
+    line: thread.comments[0]?.commit === pull.head.sha ? (thread.line ?? 1) : null,
+    originalLine: thread.line ?? 1,
     isResolved: Boolean(thread.resolvedBy),
     isOutdated: thread.comments[0]?.commit !== pull.head.sha,
     resolvedBy: () => userNode(thread.resolvedBy),

@@ -1,6 +1,7 @@
 import { recordCall } from '../actions/merge.ts'
 import { dequeue, enqueue, entryOf } from '../actions/queue.ts'
 import { openRevert } from '../actions/revert.ts'
+import { setResolved } from '../actions/reviews.ts'
 import { canSee, type Need, permit } from '../routes/context.ts'
 import { findRepo, Refusal } from '../state/hub.ts'
 import { conversationFields } from './conversation.ts'
@@ -54,6 +55,18 @@ export function root(viewer: Viewer) {
       const mergeQueueEntry = entryNode(viewer, entry)
       dequeue(hub, entry, account)
       return { clientMutationId: null, mergeQueueEntry }
+    },
+    resolveReviewThread({ input: { threadId } }: Input<{ threadId: string }>) {
+      for (const pull of hub.pulls.values()) {
+        const thread = pull.threads.find(({ id }) => `PRRT_${id}` === threadId)
+        if (!thread || !canSee(viewer, pull.repo)) continue
+        // The author may resolve without write access. An App needs to write contents.
+        if (viewer.installation || account !== pull.author)
+          permit(viewer, pull.repo, 'contents:write')
+        setResolved(hub, pull, thread, account, true)
+        return { clientMutationId: null, thread: node({ id: threadId }) }
+      }
+      throw noSuchNode(threadId)
     },
     revertPullRequest({ input }: Input<RevertInput>) {
       const pull = pullById(input.pullRequestId, 'contents:write')

@@ -36,6 +36,7 @@ export interface ThreadComment extends Text {
 export interface Thread {
   id: number
   path: string
+  line?: number
   visibleAt: number
   resolvedBy?: Account
   comments: ThreadComment[]

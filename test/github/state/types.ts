@@ -110,6 +110,7 @@ export interface CheckRun {
   text?: string
   externalId?: string
   detailsUrl?: string
+  annotations?: { path: string; line: number; message: string; level?: string }[]
   startedAt: number
   completedAt?: number
   pendingUntil?: number

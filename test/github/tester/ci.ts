@@ -1,7 +1,7 @@
 import { addStatus, createRun, setSuite, suiteFor, updateRun } from '../actions/checks.ts'
 import { sha1 } from '../state/git.ts'
 import { APP_SLUG, account, app } from '../state/hub.ts'
-import type { Hub, RepoState } from '../state/types.ts'
+import type { CheckRun, Hub, RepoState } from '../state/types.ts'
 
 export type Colour = 'green' | 'red' | 'pending'
 
@@ -22,6 +22,7 @@ export interface CheckOptions extends SuiteOptions {
   title?: string
   summary?: string
   text?: string
+  annotations?: CheckRun['annotations']
 }
 
 export interface StatusOptions {
@@ -77,14 +78,14 @@ export function reportCheck(
   result: string,
   options: CheckOptions = {},
 ) {
-  const { more, title, summary, text } = options
+  const { more, title, summary, text, annotations } = options
   const suite = suiteOf(hub, repo, sha, options)
   suite.stated = more ? { status: 'in_progress', conclusion: null } : undefined
   const state = RUN_STATES[result] ?? result
   const progress = ['queued', 'in_progress'].includes(state)
     ? { status: state }
     : { conclusion: state }
-  const fields = { name, ...progress, title, summary, text }
+  const fields = { name, ...progress, title, summary, text, annotations }
   const running = repo.checkRuns.findLast(
     (r) => r.suite === suite && r.name === name && !r.conclusion,
   )

@@ -23,7 +23,7 @@ import type { Repo } from './repo.ts'
 export interface ReviewOptions {
   state?: Review['state']
   body?: string
-  threads?: (string | { body: string; path?: string })[]
+  threads?: (string | { body: string; path?: string; line?: number })[]
   /** The head that the reviewer really read. Default: the current one. */
   of?: Head | string
   /** The commit that the review names. Default: the one it is of. */
