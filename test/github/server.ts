@@ -8,6 +8,7 @@ import type { Call, Faults } from './state/faults.ts'
 import { sha1 } from './state/git.ts'
 import { findRepo, fullName, nextId, Refusal } from './state/hub.ts'
 import type { Hub } from './state/types.ts'
+import { timeOutSnapshot } from './state/unknowns.ts'
 import { serveWeb } from './web/index.ts'
 import { send } from './webhooks.ts'
 
@@ -33,7 +34,11 @@ function authenticate(hub: Hub, request: Request): Caller {
   }
   if (token.installation?.suspendedAt)
     throw new Refusal(403, 'This installation has been suspended')
-  return { account: token.account, installation: token.installation }
+  return {
+    account: token.account,
+    installation: token.installation,
+    fineGrained: token.fineGrained,
+  }
 }
 
 function rateLimited(hub: Hub, { limit }: Faults, call: Call) {
@@ -159,7 +164,7 @@ export async function serve(hub: Hub, request: Request): Promise<Response> {
 
   const leg = faults.reduce((total, { latencyMs }) => total + latencyMs, 0) / 2
   if (leg > 0) await hub.host.sleep(leg)
-  let response = await runHooks(faults, 'before', call)
+  let response = (await runHooks(faults, 'before', call)) ?? (await timeOutSnapshot(hub, call))
   if (!response) {
     response = await answer(hub, request, url, target)
     call.status = response.status

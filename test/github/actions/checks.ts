@@ -1,7 +1,15 @@
 import { checkRunJson, checkSuiteJson, commitJson } from '../shapes/repos.ts'
-import { found, fullName, nextId, timestamp } from '../state/hub.ts'
+import { found, fullName, nextId, smallId, timestamp } from '../state/hub.ts'
 import { suiteState } from '../state/rules.ts'
-import type { CheckRun, Hub, RepoState, Status, Suite, SuiteState } from '../state/types.ts'
+import type {
+  Account,
+  CheckRun,
+  Hub,
+  RepoState,
+  Status,
+  Suite,
+  SuiteState,
+} from '../state/types.ts'
 import { emit } from '../webhooks.ts'
 
 export type RunFields = Partial<Omit<CheckRun, 'id' | 'suite'>>
@@ -36,6 +44,11 @@ function tellSuite(hub: Hub, repo: RepoState, suite: Suite) {
   emit(hub, repo, 'check_suite', suite.app.bot, { action: 'completed', check_suite })
 }
 
+export function rerequestSuite(hub: Hub, repo: RepoState, suite: Suite, by: Account) {
+  const check_suite = checkSuiteJson(repo, suite, found(hub.commits.get(suite.sha)))
+  emit(hub, repo, 'check_suite', by, { action: 'rerequested', check_suite })
+}
+
 export function setSuite(hub: Hub, repo: RepoState, suite: Suite, state?: SuiteState) {
   suite.stated = state
   tellSuite(hub, repo, suite)
@@ -66,7 +79,7 @@ function apply(hub: Hub, repo: RepoState, run: CheckRun, fields: RunFields) {
 
 export function createRun(hub: Hub, repo: RepoState, suite: Suite, fields: RunFields) {
   const run: CheckRun = {
-    id: nextId(hub),
+    id: repo.quirks.smallCheckIds ? smallId(hub) : nextId(hub),
     suite,
     name: '',
     status: 'queued',

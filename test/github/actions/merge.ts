@@ -1,6 +1,13 @@
 import { addCommit, baseTip, pullDiff, replay } from '../state/git.ts'
 import { account, nextId, Refusal } from '../state/hub.ts'
-import { brokenRule, forbiddenMethod, queueRule, results, ruleViolation } from '../state/rules.ts'
+import {
+  brokenRule,
+  forbiddenMethod,
+  queueRule,
+  results,
+  rulesFor,
+  ruleViolation,
+} from '../state/rules.ts'
 import type {
   Account,
   Commit,
@@ -79,6 +86,12 @@ export function checkRules(hub: Hub, pull: PullState, { by, method }: MergeReque
       `refusing to allow a GitHub App to create or update workflow \`${workflow.path}\` without \`workflows\` permission`,
     )
   }
+  const restricted = rulesFor(pull.repo, pull.base).find((rules) => rules.restrictPushes)
+  if (restricted && by === hub.app.bot) {
+    const classic = "You're not authorized to push to this branch."
+    const ruleset = ruleViolation('Cannot update this protected ref.')
+    throw new Refusal(405, restricted.kind === 'classic' ? classic : ruleset)
+  }
   const queued = queueRule(pull) && ruleViolation('Changes must be made through the merge queue')
   const reason = forbiddenMethod(pull, method) ?? queued ?? brokenRule(hub, pull)
   if (reason) throw new Refusal(405, reason)
@@ -121,6 +134,8 @@ export function markMerged(hub: Hub, pull: PullState, merge: Merge) {
   if (pull.merged) return
   const by = account(hub, merge.by)
   pull.merged = merge
+  // Many repositories delete the head branch at once. Only this quirk makes that matter.
+  if (pull.repo.quirks.rollupNeedsBranch) pull.branchDeleted = true
   note(hub, pull, 'MergedEvent', by, { after: merge.commit, at: merge.at })
   closePull(hub, pull, by)
   const above = pull.stack?.[pull.stack.indexOf(pull) + 1]

@@ -59,7 +59,14 @@ export function submitReview(hub: Hub, pull: PullState, by: Account, fields: New
   }
   const review: Review = { ...newText(hub, by, fields.body), state, commit, of, threads: [] }
   pull.reviews.push(review)
-  if (state === 'PENDING') return review
+  if (state === 'PENDING') {
+    review.drafts = fields.threads.map(({ path, body }) => {
+      const thread: Thread = { id: nextId(hub), path, visibleAt: 0, comments: [] }
+      thread.comments.push({ ...newText(hub, by, body), thread, review, commit })
+      return thread
+    })
+    return review
+  }
   tellReview(hub, pull, review, by, { action: 'submitted' })
   for (const { path, body, line } of fields.threads) {
     const visibleAt = hub.host.now() + pull.repo.quirks.threadLagMs

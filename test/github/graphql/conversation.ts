@@ -33,7 +33,13 @@ function groupByReview(comments: ThreadComment[]) {
 /** The fields of a pull request that hold what people said and did. */
 export function conversationFields(viewer: Viewer, pull: PullState) {
   const commit = (sha?: string) => () => commitNode(viewer, pull.repo, sha)
-  const threads = () => pull.threads.filter(({ visibleAt }) => visibleAt <= viewer.hub.host.now())
+  const { ownDraftsListed, anonymousBotResolver } = pull.repo.quirks
+  const drafts = () =>
+    pull.reviews.flatMap(({ author, drafts }) => (author === viewer.account && drafts) || [])
+  const threads = () => [
+    ...pull.threads.filter(({ visibleAt }) => visibleAt <= viewer.hub.host.now()),
+    ...(ownDraftsListed ? drafts() : []),
+  ]
   const threadComments = () => pull.threads.flatMap((thread) => thread.comments)
   let byReview: Map<Review, ThreadComment[]> | undefined
 
@@ -65,6 +71,7 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
     id: `PRRC_${comment.id}`,
     url: `${pullUrl(pull)}#discussion_r${comment.id}`,
     path: comment.thread.path,
+    state: comment.review.state === 'PENDING' ? 'PENDING' : 'SUBMITTED',
     commit: commit(pull.head.sha),
     originalCommit: commit(comment.commit),
     pullRequestReview: () => reviewNode(comment.review),
@@ -82,7 +89,10 @@ export function conversationFields(viewer: Viewer, pull: PullState) {
     originalLine: thread.line ?? 1,
     isResolved: Boolean(thread.resolvedBy),
     isOutdated: thread.comments[0]?.commit !== pull.head.sha,
-    resolvedBy: () => userNode(thread.resolvedBy),
+    resolvedBy: () =>
+      anonymousBotResolver && thread.resolvedBy?.type === 'Bot'
+        ? null
+        : userNode(thread.resolvedBy),
     comments: (paging: Paging) => connection(thread.comments, paging, threadCommentNode, byId),
   })
 

@@ -8,6 +8,7 @@ export interface Viewer {
   hub: Hub
   account: Account
   installation?: Installation
+  fineGrained?: boolean
 }
 
 export interface Paging {

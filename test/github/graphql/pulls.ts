@@ -87,6 +87,11 @@ export function pullNode(viewer: Viewer, pull: PullState): object {
   const { repo, merged } = pull
   const changes = once(() => pullDiff(pull))
   const mergeState = once(() => readMergeState(hub, pull))
+  const unlessForbidden = (node: () => unknown) => () => {
+    const closed = pull.headRepo !== repo && !repo.quirks.forkActivity
+    if (!closed || !repo.quirks.forbiddenForks) return node()
+    throw new Refusal(403, 'Resource not accessible by integration')
+  }
   return {
     ...textFields(repo, pull),
     ...conversationFields(viewer, pull).fields,
@@ -103,8 +108,8 @@ export function pullNode(viewer: Viewer, pull: PullState): object {
     repository: () => repoNode(viewer, repo),
     headRefOid: pull.head.sha,
     headRefName: pull.branch,
-    headRef: () => headRefNode(viewer, pull),
-    headRepository: () => repoNode(viewer, pull.headRepo),
+    headRef: unlessForbidden(() => (pull.branchDeleted ? null : headRefNode(viewer, pull))),
+    headRepository: unlessForbidden(() => repoNode(viewer, pull.headRepo)),
     headRepositoryOwner: () => actorNode(pull.headRepo.owner),
     isCrossRepository: pull.headRepo !== repo,
     baseRepository: () => repoNode(viewer, repo),
@@ -117,7 +122,10 @@ export function pullNode(viewer: Viewer, pull: PullState): object {
     files: (paging: Paging) => connection(listChanges(repo, changes()), paging, fileNode),
     commits: (paging: Paging) =>
       connection(pullCommits(pull), paging, (c) => ({ commit: commitNode(viewer, repo, c) })),
-    statusCheckRollup: () => rollupNode(viewer, repo, pull.head),
+    statusCheckRollup: () =>
+      pull.branchDeleted && repo.quirks.rollupNeedsBranch
+        ? null
+        : rollupNode(viewer, repo, pull.head),
     mergeStateStatus: mergeState,
     mergeable: () =>
       ({ UNKNOWN: 'UNKNOWN', DIRTY: 'CONFLICTING' })[mergeState() as string] ?? 'MERGEABLE',

@@ -44,9 +44,10 @@ export function root(viewer: Viewer) {
     },
     enqueuePullRequest({ input }: Input<{ pullRequestId: string; expectedHeadOid?: string }>) {
       const pull = pullById(input.pullRequestId, 'contents:write')
-      const entry = recordCall(hub, pull, account, { via: 'enqueue', body: { ...input } }, () =>
-        enqueue(hub, pull, account, input.expectedHeadOid),
-      )
+      const entry = recordCall(hub, pull, account, { via: 'enqueue', body: { ...input } }, () => {
+        if (pull.stack) throw new Refusal(422, 'A stacked pull request needs the asynchronous API.')
+        return enqueue(hub, pull, account, input.expectedHeadOid)
+      })
       return { clientMutationId: null, mergeQueueEntry: entryNode(viewer, entry) }
     },
     dequeuePullRequest({ input }: Input<{ id: string }>) {

@@ -87,7 +87,10 @@ export const apps = router()
     const wanted = recentDeliveries(c).filter(
       (delivery) => !status || succeeded(delivery) === (status === 'success'),
     )
-    return cursorPaged(c, 'cursor', wanted.reverse(), deliveryJson)
+    const unlisted = ({ status: code, repo }: Delivery) =>
+      status && code === 0 && repo?.quirks.unlistedTimeouts
+    const listed = wanted.filter((delivery) => !unlisted(delivery))
+    return cursorPaged(c, 'cursor', listed.reverse(), deliveryJson)
   })
   .post('/app/hook/deliveries/:id/attempts', (c) => {
     const delivery = recentDeliveries(c).find(({ id }) => String(id) === c.req.param('id'))

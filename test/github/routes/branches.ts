@@ -6,6 +6,7 @@ import { paged, R, reply, repoOf, router } from './context.ts'
 
 function ruleList(rules: Rules) {
   const list: { type: string; parameters?: object }[] = [{ type: 'deletion' }]
+  if (rules.restrictPushes) list.push({ type: 'update' })
   if (rules.required.length > 0) {
     const parameters = {
       strict_required_status_checks_policy: Boolean(rules.strict),

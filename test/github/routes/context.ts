@@ -8,6 +8,7 @@ import type { Account, Hub, Installation, RepoState } from '../state/types.ts'
 export interface Caller {
   account?: Account
   installation?: Installation
+  fineGrained?: boolean
 }
 
 export type Env = { Bindings: Caller & { hub: Hub; call: Call; root: string } }
@@ -35,13 +36,18 @@ export function canSee({ account, installation }: Caller, repo: RepoState) {
   return !repo.private || covers(installation, repo.parent ?? repo)
 }
 
-export function permit({ account, installation }: Caller, repo: RepoState | undefined, need: Need) {
+export function permit(caller: Caller, repo: RepoState | undefined, need: Need) {
+  const { account, installation, fineGrained } = caller
   const [permission = '', level] = need.split(':')
   if (installation) {
     const granted = installation.permissions[permission]
     const writable = granted === 'write' && (!repo || covers(installation, repo))
     if (level === 'write' ? writable : granted) return
-    throw new Refusal(403, 'Resource not accessible by integration')
+    const accepted = { 'x-accepted-github-permissions': `${permission}=${level}` }
+    throw new Refusal(403, 'Resource not accessible by integration', accepted)
+  }
+  if (fineGrained && permission === 'checks') {
+    throw new Refusal(403, 'Resource not accessible by personal access token')
   }
   if (level === 'write' && !(repo && account && canWrite(repo, account))) {
     throw new Refusal(403, 'Must have push access to repository')

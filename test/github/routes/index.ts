@@ -19,15 +19,17 @@ export const refusalResponse = ({ status, message }: Refusal, headers?: Record<s
 /** Built once and shared by every world: the state arrives with each request. */
 export const routes = router()
   .post('/graphql', (c) => {
-    const { hub, call, installation } = c.env
-    return Response.json(answerGraphql({ hub, account: tokenOf(c), installation }, call.body))
+    const { hub, call, installation, fineGrained } = c.env
+    return Response.json(
+      answerGraphql({ hub, account: tokenOf(c), installation, fineGrained }, call.body),
+    )
   })
   .notFound((c) => {
     c.env.hub.problems.push(`no route for ${c.req.method} ${c.req.path}`)
     return refusalResponse(new Refusal(404, 'Not Found'))
   })
   .onError((error, c) => {
-    if (error instanceof Refusal) return refusalResponse(error)
+    if (error instanceof Refusal) return refusalResponse(error, error.headers)
     c.env.hub.problems.push(`${c.req.method} ${c.req.path} crashed: ${error.stack}`)
     return refusalResponse(new Refusal(500, error.message))
   })

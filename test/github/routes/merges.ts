@@ -33,9 +33,13 @@ function requestOf(body: Call['body'], by: Account, via: MergeRequest['via']): M
   return { by, via, method, sha, title, message }
 }
 
-function finish(hub: Hub, pull: PullState, request: MergeRequest, action: unknown) {
+function finish(hub: Hub, pull: PullState, request: MergeRequest, body: Call['body']) {
+  const { merge_action: action = 'default' } = body
   try {
     if (action === 'merge_queue' || (action === 'default' && queueRule(pull))) {
+      if (body.merge_method || body.commit_title || body.commit_message) {
+        return failed('Custom merge params are not supported when merging via a merge queue')
+      }
       enqueue(hub, pull, request.by, request.sha)
       return QUEUED
     }
@@ -67,7 +71,7 @@ function startMerge(hub: Hub, pull: PullState, by: Account, body: Call['body']):
   pull.asyncMerges.set(details.uuid, pending)
   later(hub, pull.repo.quirks.asyncMs, () => {
     const pinned = { ...request, sha: details.expected_head_sha }
-    pull.asyncMerges.set(details.uuid, finish(hub, pull, pinned, details.merge_action))
+    pull.asyncMerges.set(details.uuid, finish(hub, pull, pinned, body))
   })
   return [pending, 202]
 }

@@ -3,7 +3,7 @@ import { touch } from '../actions/timeline.ts'
 import { later } from '../actions/transact.ts'
 import { pullJson, pullUrl, simplePullJson } from '../shapes/pulls.ts'
 import { commitJson, fileJson } from '../shapes/repos.ts'
-import { diffText, pullCommits, pullDiff } from '../state/git.ts'
+import { baseTip, diff, diffText, pullCommits, pullDiff } from '../state/git.ts'
 import { Refusal } from '../state/hub.ts'
 import { countChanges, listChanges } from '../state/quirks.ts'
 import { readMergeState } from '../state/rules.ts'
@@ -37,7 +37,9 @@ export const pulls = router()
     if (c.req.header('accept')?.includes('.diff'))
       return c.text(diffText(pull.baseCommit, pull.head))
     const changed_files = countChanges(pull.repo, pullDiff(pull))
-    return reply(c, { ...pullJson(pull, readMergeState(hub, pull)), changed_files })
+    const mergeState = readMergeState(hub, pull)
+    pull.unknown.awaitsRest = false
+    return reply(c, { ...pullJson(pull, mergeState), changed_files })
   })
   .get(`${R}/pulls/:number/files`, (c) => {
     const { repo, pull } = pullOf(c, 'pull_requests:read')
@@ -67,6 +69,13 @@ export const pulls = router()
       throw new Refusal(403, "user doesn't have permission to update head repository")
     }
     checkUpdatable(pull, body.expected_head_sha)
+    const workflow =
+      repo.quirks.updateNeedsWorkflows &&
+      diff(pull.head, baseTip(pull)).find(({ path }) => path.startsWith('.github/workflows/'))
+    if (workflow && c.env.installation && c.env.installation.permissions.workflows !== 'write') {
+      const refused = `create or update workflow \`${workflow.path}\` without \`workflows\` permission`
+      throw new Refusal(403, `refusing to allow a GitHub App to ${refused}`)
+    }
     // The 202 comes first. A push that beats the update cancels it.
     const { head } = pull
     later(hub, repo.quirks.asyncMs, () => {

@@ -34,8 +34,10 @@ export const APP_PERMISSIONS: Installation['permissions'] = {
 /** GitHub says no. Routes turn it into a reply; a tester's verb rejects with it. */
 export class Refusal extends Error {
   readonly status: number
-  constructor(status: number, message: string) {
+  readonly headers: Record<string, string>
+  constructor(status: number, message: string, headers = {}) {
     super(message)
+    this.headers = headers
     this.status = status
   }
 }

@@ -25,6 +25,8 @@ export interface Review extends Text {
   /** What the reviewer read. */
   of: Head
   threads: Thread[]
+  /** The threads of a pending review, which nobody else can see. */
+  drafts?: Thread[]
 }
 
 export interface ThreadComment extends Text {
@@ -110,7 +112,9 @@ export interface PullState extends Issue, Text {
   baseCommit: Commit
   draft: boolean
   conflict: boolean
-  unknown: { reads: number; until: number }
+  unknown: { reads: number; until: number; awaitsRest?: boolean }
+  /** Only the API shows it. The branch stays in the repository's state. */
+  branchDeleted?: boolean
   merged?: Merge
   stack?: PullState[]
   heads: Head[]

@@ -1,7 +1,10 @@
 // Ways in which GitHub lags or contradicts itself. Each can be switched on for one repository.
 import type { Change, RepoState } from './types.ts'
+import { type Answers, answering } from './unknowns.ts'
 
-export interface Quirks {
+export interface Quirks extends Answers {
+  /** From this many reviews, comments and threads on, `slowSnapshots` applies. */
+  largePull: number
   /** Mergeability is unknown for this many reads, and this long, after a push or a base move. */
   unknownReads: number
   unknownMs: number
@@ -30,6 +33,8 @@ export interface Quirks {
 }
 
 export const DEFAULT_QUIRKS: Quirks = {
+  ...answering(() => false),
+  largePull: 100,
   unknownReads: 0,
   unknownMs: 0,
   activityLagMs: 0,

@@ -50,19 +50,30 @@ export function suiteState(repo: RepoState, suite: Suite): SuiteState {
 export const listedStatuses = (repo: RepoState, sha: string) =>
   latestBy(
     repo.statuses.filter((status) => status.sha === sha),
-    (status) => status.context,
+    (status) => status.context.toLowerCase(),
   )
 
 /** The results that count for a commit: the newest of each job, and of each status. */
 export function results(hub: Hub, repo: RepoState, sha: string) {
   const job = ({ suite, name }: CheckRun) =>
     `${suite.app.id} ${suite.workflow?.id} ${suite.workflow?.event} ${name}`
-  const runs = latestBy(listedRuns(repo, sha), job).map((run) => ({
-    name: run.name,
-    state: run.conclusion ?? run.status,
-    appId: run.suite.app.id as number | undefined,
-  }))
+  const standing = (run: CheckRun) => {
+    if (run.conclusion || !repo.quirks.stickyGreen || run.suite.app !== hub.app) return run
+    const twins = repo.checkRuns.filter(
+      ({ suite, name }) => suite === run.suite && name === run.name,
+    )
+    return twins.find(({ conclusion }) => conclusion === 'success') ?? run
+  }
+  const runs = latestBy(listedRuns(repo, sha), job)
+    .map(standing)
+    .map((run) => ({
+      anyCase: false,
+      name: run.name,
+      state: run.conclusion ?? run.status,
+      appId: run.suite.app.id as number | undefined,
+    }))
   const statuses = listedStatuses(repo, sha).map((status) => ({
+    anyCase: true,
     name: status.context,
     state: status.state,
     appId: status.by.type === 'Bot' ? hub.apps.get(status.by.login.slice(0, -5))?.id : undefined,
@@ -73,7 +84,9 @@ export function results(hub: Hub, repo: RepoState, sha: string) {
 export function unmetChecks(hub: Hub, repo: RepoState, rules: Rules, sha: string) {
   const reported = results(hub, repo, sha)
   return rules.required.flatMap(({ name, appId }) => {
-    const own = reported.filter((r) => r.name === name && (!appId || r.appId === appId))
+    const own = reported
+      .filter((r) => (r.anyCase ? r.name.toLowerCase() === name.toLowerCase() : r.name === name))
+      .filter((r) => !appId || r.appId === appId)
     if (own.length === 0) return [{ name, why: 'expected' }]
     const open = own.filter((result) => !PASSING.includes(result.state))
     if (open.length === 0) return []
@@ -113,6 +126,7 @@ function unmetReviews(pull: PullState, rules: Rules) {
 export function reviewDecision(pull: PullState) {
   const rules = rulesFor(pull.repo, pull.base).filter(needsReview)
   if (rules.length === 0) return null
+  if (pull.repo.quirks.codeOwnersUndecided && !rules.some((rule) => rule.approvals)) return null
   if (standingReviews(pull).some((r) => r.state === 'CHANGES_REQUESTED')) return 'CHANGES_REQUESTED'
   return rules.some((rule) => unmetReviews(pull, rule)) ? 'REVIEW_REQUIRED' : 'APPROVED'
 }
@@ -153,16 +167,20 @@ export function forbiddenMethod(pull: PullState, method: MergeMethod): string | 
 }
 
 export function forgetMergeability(hub: Hub, pull: PullState) {
-  const { unknownReads, unknownMs } = pull.repo.quirks
-  pull.unknown = { reads: unknownReads, until: hub.host.now() + unknownMs }
+  const { unknownReads, unknownMs, lazyMergeability: awaitsRest } = pull.repo.quirks
+  pull.unknown = { reads: unknownReads, until: hub.host.now() + unknownMs, awaitsRest }
 }
 
 /** Counts as one of the reads that GitHub needs before it knows. */
 export function readMergeState(hub: Hub, pull: PullState) {
   const computing = pull.unknown.reads-- > 0 || hub.host.now() < pull.unknown.until
-  if (computing || pull.state !== 'open') return 'UNKNOWN'
+  if (computing || pull.unknown.awaitsRest || pull.state !== 'open') return 'UNKNOWN'
   if (pull.conflict) return 'DIRTY'
-  if (rulesFor(pull.repo, pull.base).some((rules) => isBehind(pull, rules))) return 'BEHIND'
+  const all = rulesFor(pull.repo, pull.base)
+  if (all.some((rules) => isBehind(pull, rules))) {
+    const blocked = all.some((rules) => violation(hub, pull, { ...rules, strict: false }))
+    return blocked && pull.repo.quirks.blockedHidesBehind ? 'BLOCKED' : 'BEHIND'
+  }
   if (brokenRule(hub, pull)) return 'BLOCKED'
   const green = results(hub, pull.repo, pull.head.sha).every((r) => PASSING.includes(r.state))
   return green ? 'CLEAN' : 'UNSTABLE'

@@ -77,6 +77,8 @@ export interface Rules {
   codeOwners?: string[]
   dismissStale?: boolean
   resolveThreads?: boolean
+  /** Only listed accounts may push to the branch, and the App is not among them. */
+  restrictPushes?: boolean
   methods?: MergeMethod[]
   queue?: 'ALLGREEN' | 'HEADGREEN'
 }
@@ -202,7 +204,11 @@ export interface Hub {
   commits: Map<string, Commit>
   pulls: Map<string, PullState>
   queue: QueueEntry[]
-  tokens: Map<string, { account: Account; installation?: Installation; expiresAt: number }>
+  /** A fine-grained personal token cannot read check runs. */
+  tokens: Map<
+    string,
+    { account: Account; installation?: Installation; expiresAt: number; fineGrained?: boolean }
+  >
   faults: Faults
   calls: Call[]
   outbox: Delivery[]

@@ -1,5 +1,5 @@
 import { checkUpdatable, moveBranch, updateBranch } from '../actions/branches.ts'
-import { tellRun } from '../actions/checks.ts'
+import { rerequestSuite, tellRun } from '../actions/checks.ts'
 import { mergeStack } from '../actions/merge.ts'
 import {
   addLabel,
@@ -200,6 +200,13 @@ export class Pull extends Conversation {
   rerequest(by?: string) {
     return this.repo.act(() =>
       tellRun(this.hub, this.repo.state, found(this.check), 'rerequested', this.who(by)),
+    )
+  }
+
+  /** Someone presses "Re-run all checks" on Clearhead's suite. */
+  rerequestSuite(by?: string) {
+    return this.repo.act(() =>
+      rerequestSuite(this.hub, this.repo.state, found(this.check).suite, this.who(by)),
     )
   }
 

@@ -248,7 +248,11 @@ export class Repo<P extends Pull = Pull> {
     return this.act(() => renameLabel(this.state, from, to, account(this.hub, by)))
   }
 
-  deleteLabel(name: string, by = 'owen', history: DeletedHistory = 'dropped') {
+  deleteLabel(
+    name: string,
+    by = 'owen',
+    history: DeletedHistory = this.quirks.nullDeletedLabels ? 'null' : 'dropped',
+  ) {
     return this.act(() => deleteLabel(this.state, name, account(this.hub, by), history))
   }
 

@@ -116,6 +116,13 @@ export class World<P extends Pull = Pull> {
     return token
   }
 
+  fineGrainedToken(login: string) {
+    const token = `github_pat_simulated${nextId(this.hub)}`
+    const account = this.account(login)
+    this.hub.tokens.set(token, { account, expiresAt: Infinity, fineGrained: true })
+    return token
+  }
+
   ping() {
     return transact(this.hub, () => post(this.hub, 'ping', { zen: 'Keep it simple.', hook_id: 1 }))
   }
