@@ -9,7 +9,7 @@ const ORDER = {
   '': 'util text reviewers policy clearance receipts github model db services coordinator reports doctor jobs webhook http deploy cli local',
   reviewers: 'types.ts parsing scan bots index.ts',
   policy:
-    'matching parsing schema.ts json-schema.ts upgrade.ts inherit.ts parse.ts warnings.ts templates.ts index.ts import',
+    'matching parsing schema.ts bots json-schema.ts upgrade.ts inherit.ts parse.ts warnings.ts templates.ts index.ts import',
   'cli/hook': 'shell flags.ts place.ts checks guard.ts',
   clearance:
     'messages inputs heads trust change intake findings reviews ci inheritance context.ts obstacles gates decision.ts auto-merge.ts status commands decide.ts after-merge.ts',

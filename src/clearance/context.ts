@@ -13,6 +13,7 @@ import { type PostRecord, recordsOf } from './inputs/records.ts'
 import type { Snapshot } from './inputs/snapshot.ts'
 import { type Reviews, reviewsOf } from './reviews/approvals.ts'
 import { type BotStanding, botStandings } from './reviews/bots.ts'
+import { otherAppSignals } from './reviews/configured.ts'
 import { Trust } from './trust/trust.ts'
 
 export interface GateContext extends Reviews {
@@ -63,7 +64,11 @@ export function contextOf(
   const raised = raisedFindings(known)
   const reviews = reviewsOf(known)
   const bots = botStandings(policy, { ...known, raised })
-  const signals = [...reviews.signals, ...bots.flatMap((bot) => bot.signals)]
+  const signals = [
+    ...reviews.signals,
+    ...bots.flatMap((bot) => bot.signals),
+    ...otherAppSignals(policy, known),
+  ]
   const threads = new Threads(snapshot.threads, facts, records, trust)
   const override = commands.findLast(
     ({ command, sha, at }) =>

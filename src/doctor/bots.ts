@@ -2,8 +2,8 @@
 import { desc, eq, sql } from 'drizzle-orm'
 import type { Db } from '../db/db.ts'
 import { pulls } from '../db/schema.ts'
-import type { Policy } from '../policy/index.ts'
-import { botNamed } from '../reviewers/index.ts'
+import { listedBot, type Policy } from '../policy/index.ts'
+import { botNamed, isBuiltIn } from '../reviewers/index.ts'
 import { list, verb } from '../text/words.ts'
 import { type BotActivity, type Problem, warning } from './setup.ts'
 
@@ -31,20 +31,15 @@ export function* botProblems(policy: Policy, activity: BotActivity[]): Generator
     (login) => !botPolicy(policy, login) && !policy.review.reviewers?.includes(login.toLowerCase()),
   )
   if (unnamed.length > 0) {
-    const known = [...new Set(unnamed.flatMap((login) => botNamed(login) ?? []))]
-    const others = unnamed.filter((login) => !botNamed(login))
-    const steps = [
-      ...(known[0] ? [`add ${list(known)} under "bots"`] : []),
-      ...(others[0]
-        ? [
-            `list ${list(others)} in review.reviewers, beside your other reviewers. An App in that list can also approve`,
-          ]
-        : []),
-    ]
+    const entries = new Map(unnamed.map((login) => entryFor(policy, login)))
+    const effect =
+      policy.review.other_bots === 'block'
+        ? 'Clearhead does not wait for a review, and a finding with no severity only warns'
+        : 'the findings only warn'
     yield warning(
       'other-apps',
-      `${list(unnamed)} raised findings on recent pull requests. The policy does not name ${verb(unnamed, 'that App', 'those Apps')}, so the findings only warn.`,
-      `To make them block, ${steps.join(', and ')}.`,
+      `${list(unnamed)} raised findings on recent pull requests. The policy does not name ${verb(unnamed, 'that App', 'those Apps')}, so ${effect}.`,
+      `To await each review and count every finding, add ${list([...entries.keys()])} under "bots": bots: { ${[...entries.values()].join(', ')} }`,
     )
   }
 
@@ -62,7 +57,17 @@ export function* botProblems(policy: Policy, activity: BotActivity[]): Generator
   }
 }
 
-function botPolicy({ bots }: Policy, login: string) {
-  const name = botNamed(login)
-  return name ? bots[name] : undefined
+/** The name of an App under `bots`, and its entry as YAML. */
+function entryFor({ bots }: Policy, login: string): [name: string, entry: string] {
+  const builtIn = botNamed(login)
+  if (builtIn) return [builtIn, `${builtIn}: { role: blocks }`]
+  const slug = login.toLowerCase().replace('[bot]', '')
+  const usable = /^[a-z]/.test(slug) && !isBuiltIn(slug) && !Object.hasOwn(bots, slug)
+  const name = usable ? slug : `app-${slug}`
+  return [name, `${name}: { login: '${login}', role: blocks }`]
+}
+
+function botPolicy(policy: Policy, login: string) {
+  const name = listedBot(policy, login)
+  return name ? policy.bots[name] : undefined
 }

@@ -1,6 +1,14 @@
 /** The entry point for policies. A policy is a repository's parsed `.github/clearhead.yml`. */
 import { type Policy, policySchema } from './schema.ts'
 
+export {
+  type BotProfile,
+  botBehindCheck,
+  botProfile,
+  listedBot,
+  listedBots,
+  reviewOfCheck,
+} from './bots/profiles.ts'
 export { matchesBranch, matchesPath } from './matching/globs.ts'
 export { labelKey, matchesLabel } from './matching/patterns.ts'
 export { type ParsedPolicy, parentOf, parsePolicy } from './parse.ts'

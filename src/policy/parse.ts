@@ -1,6 +1,7 @@
 /** Turns the text of a policy file into a policy, or into a problem with a line number. */
 import type { z } from 'zod'
 import { memoize } from '../util/memoize.ts'
+import { botIssues } from './bots/problems.ts'
 import { inherit } from './inherit.ts'
 import { type Failure, readYaml, type Yaml } from './parsing/document.ts'
 import { type Policy, policySchema } from './schema.ts'
@@ -28,7 +29,7 @@ export function parsePolicy(text: string, parentText?: string): ParsedPolicy {
   const child = parseFile(text)
   if (!child.ok) return child
   const name = child.policy.extends
-  if (name === null) return { ok: true, policy: child.policy }
+  if (name === null) return withSoundBots(child.policy, child.yaml)
 
   const refuse = (why: string): Failure => ({
     ok: false,
@@ -40,7 +41,15 @@ export function parsePolicy(text: string, parentText?: string): ParsedPolicy {
   if (parent.policy.extends !== null) {
     return refuse(`itself extends ${parent.policy.extends}. Only one level is allowed.`)
   }
-  return { ok: true, policy: inherit(parent.policy, child.policy, child.yaml.value) }
+  const alone = withSoundBots(parent.policy, parent.yaml)
+  if (!alone.ok) return refuse(`is broken. ${alone.problem}`)
+  return withSoundBots(inherit(parent.policy, child.policy, child.yaml.value), child.yaml)
+}
+
+function withSoundBots(policy: Policy, yaml: Yaml): ParsedPolicy {
+  const issues = botIssues(policy.bots).slice(0, MAX_PROBLEMS)
+  const problem = issues.map(({ path, text }) => `Line ${yaml.lineOf(path)}: ${text}`).join(' ')
+  return problem ? { ok: false, problem } : { ok: true, policy }
 }
 
 export function describeIssues(issues: readonly z.core.$ZodIssue[], yaml: Yaml): string {

@@ -1,6 +1,6 @@
 /** Defines every policy key, with its type, its default and its description. */
-import type { z } from 'zod'
-import { BOT_NAMES, type BotName } from '../reviewers/index.ts'
+import { z } from 'zod'
+import { BOT_NAMES } from '../reviewers/index.ts'
 import { SEVERITIES } from '../reviewers/types.ts'
 import {
   account,
@@ -10,6 +10,7 @@ import {
   flag,
   fraction,
   glob,
+  isMap,
   list,
   login,
   names,
@@ -33,6 +34,9 @@ const orNull = <T extends z.ZodType>(type: T, description: string) =>
 const severity = choice(SEVERITIES, new Map(SEVERITIES.map((name, rank) => [`p${rank}`, name])))
 
 const bot = section({
+  login: optional(app, 'Its account, as name[bot]. Every bot that is not built in needs one.'),
+  ask: optional(text, 'For a bot with a login: the comment that asks it for a review.'),
+  check: optional(text, 'For a bot with a login: the check that it finishes after a review.'),
   role: key(
     choice(['clears', 'blocks', 'advises']),
     'blocks',
@@ -48,10 +52,18 @@ const bot = section({
   ),
 })
 
-const bots = Object.fromEntries(BOT_NAMES.map((name) => [name, bot.optional()])) as Record<
-  BotName,
-  z.ZodOptional<typeof bot>
->
+// Any name is accepted here. `botIssues` checks the names once the parent's bots are known.
+const bots = z.preprocess(
+  (value) =>
+    isMap(value)
+      ? Object.fromEntries(Object.entries(value).map(([name, each]) => [name, each ?? {}]))
+      : value,
+  z
+    .object(Object.fromEntries(BOT_NAMES.map((name) => [name, bot.optional()])), {
+      error: 'must be a map of bots, such as { codex: { role: clears } }.',
+    })
+    .catchall(bot),
+)
 
 // Not a `section`: a condition left blank must not widen the rule.
 const DROP_IT = 'Leave the key out to drop the condition.'
@@ -102,6 +114,11 @@ const review = section({
   approvals: key(count(0), 1, 'How many reviewers must approve the head.'),
   block_at: key(severity, 'major', 'An open finding of this severity or higher blocks.'),
   unlabelled: key(severity, 'major', 'The severity of a finding that states none.'),
+  other_bots: key(
+    choice(['warn', 'block']),
+    'warn',
+    'block: an App that the policy does not name can block, by a finding that states a blocking severity or by a request for changes.',
+  ),
   max_rounds: key(count(1), 3, 'How many heads bots and agents may block before an owner decides.'),
   outsiders_need_person: key(
     flag,
@@ -176,7 +193,7 @@ export const policySchema = section({
   body: key(body, {}, 'What the description must have.'),
   agents: key(names(login), {}, 'Each authoring agent, and the account that it reviews under.'),
   review: key(review, {}, 'Approvals, findings and rounds.'),
-  bots: key(section(bots, {}), {}, 'Review bots, and the part that each plays.'),
+  bots: key(bots, {}, 'Review bots, and the part that each plays.'),
   dependabot: key(dependabot, {}, 'Dependency updates.'),
   external_review: key(externalReview, {}, 'Which pull requests need an independent review.'),
   second_read: key(secondRead, {}, "A model's last look at a pull request."),

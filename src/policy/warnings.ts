@@ -1,4 +1,5 @@
 /** Warns of settings that are valid, but that let an author get around Clearhead. */
+import { listedBot } from './bots/profiles.ts'
 import type { Policy } from './schema.ts'
 
 export interface PolicyWarning {
@@ -7,7 +8,8 @@ export interface PolicyWarning {
   fix: string
 }
 
-export function policyWarnings({ authority }: Policy): PolicyWarning[] {
+export function policyWarnings(policy: Policy): PolicyWarning[] {
+  const { authority } = policy
   const warnings: PolicyWarning[] = []
   if (authority.allow_author) {
     warnings.push({
@@ -23,6 +25,14 @@ export function policyWarnings({ authority }: Policy): PolicyWarning[] {
       problem:
         'authority.apps lists github-actions[bot], so anyone who can push a workflow to a branch can remove a blocking label or dismiss a review.',
       fix: 'Remove it, and run that automation under an App of its own.',
+    })
+  }
+  const actions = listedBot(policy, 'github-actions[bot]')
+  if (actions && policy.bots[actions]?.role !== 'advises') {
+    warnings.push({
+      id: 'actions-reviews',
+      problem: `bots.${actions} has the login github-actions[bot], so anyone who can push a workflow to a branch can answer as that bot.`,
+      fix: 'Run that reviewer under an App of its own.',
     })
   }
   return warnings

@@ -10,11 +10,11 @@ import { passes } from '../clearance/gates/support/result.ts'
 import type { State } from '../clearance/inputs/state.ts'
 import { accountsToCheck, teamsOf } from '../clearance/trust/accounts.ts'
 import { usesReactions } from '../github/gather/gather.ts'
+import { reviewOfCheck } from '../policy/bots/profiles.ts'
 import type { Policy } from '../policy/index.ts'
 import type { ReceiptLine } from '../receipts/chain.ts'
 import { FORMAT, type Inputs, type ReceiptKind, unpack } from '../receipts/format.ts'
 import { basisIn } from '../receipts/replay.ts'
-import { botNamed, botOfCheck } from '../reviewers/index.ts'
 
 interface Gist {
   state: State
@@ -110,8 +110,7 @@ function needsOf(policy: Policy, inputs: Inputs, { plan }: Decision): string[] {
   const old = inputs.policy.policy
   const routine = policy.dependabot.auto.length > 0 && pull.author.login === DEPENDABOT
   const unread = (checks ?? []).filter(({ id, name, by }) => {
-    const bot = botOfCheck(name)
-    const matters = bot && policy.bots[bot] && botNamed(by.login) === bot
+    const matters = reviewOfCheck(policy, { name, by })
     return matters && !posts.some((post) => post.kind === 'check' && post.id === id)
   })
   const known = new Set([

@@ -29,6 +29,10 @@ export const REVIEWERS = {
 export type BotName = keyof typeof REVIEWERS
 export const BOT_NAMES = Object.keys(REVIEWERS) as [BotName, ...BotName[]]
 
+export function isBuiltIn(name: string): name is BotName {
+  return Object.hasOwn(REVIEWERS, name)
+}
+
 /** `login` is in REST spelling. A person can register a bot's name, but never with `[bot]`. */
 export function botNamed(login: string): BotName | null {
   const account = login.toLowerCase()

@@ -35,6 +35,7 @@ test('the defaults are the documented ones', () => {
       approvals: 1,
       block_at: 'major',
       unlabelled: 'major',
+      other_bots: 'warn',
       max_rounds: 3,
       outsiders_need_person: true,
     },

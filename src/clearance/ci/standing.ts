@@ -3,8 +3,7 @@
  * name, every check is judged, except those of advisory bots.
  */
 
-import type { Policy } from '../../policy/index.ts'
-import { botOfCheck } from '../../reviewers/index.ts'
+import { botBehindCheck, type Policy } from '../../policy/index.ts'
 import { CHECK_NAME, type Check, isOwnCheck, type RequiredCheck } from '../inputs/checks.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
 import type { Trust } from '../trust/trust.ts'
@@ -45,8 +44,8 @@ export function ciStanding(
     ...snapshot.required,
   ].filter(({ name }) => name !== CHECK_NAME)
   const judgesAll = required.length === 0
-  const advisory = ({ name }: Check): boolean => {
-    const bot = botOfCheck(name)
+  const advisory = (check: Check): boolean => {
+    const bot = botBehindCheck(policy, check)
     return !!bot && policy.bots[bot]?.role === 'advises'
   }
   const names = new Set(counted.filter((check) => !advisory(check)).map(({ name }) => name))

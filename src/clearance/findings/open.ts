@@ -171,7 +171,7 @@ function completes(signal: Signal, finding: Finding, askedAt: number): boolean {
   const { kind, form, by, head, at } = signal
   if (!signal.certain || signal.record?.key === finding.batch) return false
   if (kind === 'approval' || kind === 'changes-requested') return true
-  if (kind !== 'clean' && kind !== 'findings') return false
+  if (kind !== 'clean' && kind !== 'findings' && kind !== 'reviewed') return false
   if (head.index > finding.head.index) return true
   const bot = botNamed(by.login)
   if (kind === 'clean' && (form === 'review' || (bot && REVIEWERS[bot].reacts))) return true

@@ -86,6 +86,7 @@ export function raisedFindings(context: Context): Finding[] {
     const severity = truncated.has(id)
       ? 'critical'
       : worse(finding.severity ?? grade ?? policy.review.unlabelled, grade)
+    const graded = [finding.severity, grade].some((s) => s && atLeast(s, policy.review.block_at))
     return [
       {
         record,
@@ -96,7 +97,9 @@ export function raisedFindings(context: Context): Finding[] {
         head: kind === 'reply' ? heads.before(at) : (sha && heads.named(sha, at)) || heads.at(at),
         severity,
         severe: atLeast(severity, policy.review.block_at),
-        counts: trust.raisesFindings(author, record.post.at),
+        counts:
+          trust.raisesFindings(author, record.post.at) ||
+          (graded && trust.raisesGradedFindings(author, record.post.at)),
         unread: !!finding.unread,
         negative: !!finding.negative,
         title: finding.title,

@@ -1,6 +1,6 @@
 /** Every check that matters must have passed on this head. */
 
-import { botOfCheck } from '../../reviewers/index.ts'
+import { botBehindCheck } from '../../policy/index.ts'
 import { iso } from '../../text/words.ts'
 import { type CiStanding, ciStanding } from '../ci/standing.ts'
 import type { OpenSuite } from '../ci/suites.ts'
@@ -89,7 +89,7 @@ function success(
       notes: unverified.map(({ name, by }) => ({ code: 'ci-private-app', name, by: by.login })),
     }
   }
-  if (!policy.ci.allow_none && ci.counted.every((check) => botOfCheck(check.name))) {
+  if (!policy.ci.allow_none && ci.counted.every((check) => botBehindCheck(policy, check))) {
     return wait('machine', { code: 'ci-none', head, ignored: ci.ignored.length > 0 })
   }
   const nextPassAt = Math.max(heads.current.at, snapshot.pull.createdAt) + REGISTRATION

@@ -13,8 +13,16 @@ import { type PostRecord, writtenAt } from '../inputs/records.ts'
 import type { PlacementReason } from '../messages/placements.ts'
 import type { Head, Heads } from './heads.ts'
 
+/** `reviewed` is an answer that neither clears nor raises anything, from a bot with no parser. */
 export type SignalKind =
-  'approval' | 'changes-requested' | 'clean' | 'findings' | 'progress' | 'unavailable' | 'request'
+  | 'reviewed'
+  | 'approval'
+  | 'changes-requested'
+  | 'clean'
+  | 'findings'
+  | 'progress'
+  | 'unavailable'
+  | 'request'
 
 /** The head that a signal was placed on, and whether the signal counts there. */
 export interface Placement {

@@ -6,7 +6,6 @@
  * harm. The field names here are stored, and must not be renamed.
  */
 import { upgradePolicy } from '../../policy/index.ts'
-import type { BotName } from '../../reviewers/index.ts'
 import { SEVERITIES, type StatedFinding } from '../../reviewers/types.ts'
 import type { Command } from '../../text/command.ts'
 import { readDescription } from '../../text/description.ts'
@@ -78,8 +77,8 @@ interface Kinds {
     grantor?: string
   }
   /** Clearhead asked a bot to review this commit. */
-  ask: { bot: BotName; sha: string }
-  'ask-refusal': { bot: BotName; sha: string; message: string }
+  ask: { bot: string; sha: string }
+  'ask-refusal': { bot: string; sha: string; message: string }
   /** `subject` names the head, base and description that the model was asked about. */
   question: { subject: string }
   opinion: { subject: string; opinion: ModelOpinion | null; failure: string | null; retry: boolean }

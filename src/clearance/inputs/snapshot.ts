@@ -38,6 +38,8 @@ export interface Post {
   asks?: BotName[]
   /** Each `@name` in it and each `/command` that opens a line, in lower case. `*` stands for too many. */
   mentions?: string[]
+  /** Those mentions with the words that follow them, which may be a configured bot's `ask`. */
+  calls?: string[]
   command?: Command
   /** Of one of our own comments: the key of the notice that it carries. */
   notice?: string

@@ -6,7 +6,6 @@
 import { type Account, isApp, isGhost } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf, rankOf, worstOf, worthKeeping } from '../inputs/facts.ts'
 import { type Post, postKey, type Snapshot } from '../inputs/snapshot.ts'
-import { addresses } from '../trust/requests.ts'
 import type { Deed, Trust } from '../trust/trust.ts'
 
 type PostFact = FactOf<'post'>
@@ -55,7 +54,7 @@ export function withoutExcess(
   const kept = new Set<Fact>([
     ...fewVersions(stored.filter(({ post }) => !byOutsider(post) && !orphaned(post))),
     ...fewPosts(theirs),
-    ...postsBehindDeeds(theirs, deedsOf(facts, live.events)),
+    ...postsBehindDeeds(theirs, deedsOf(facts, live.events), trust),
   ])
   const keys = new Set([...kept].map((fact) => postKey((fact as PostFact).post)))
   const posts = live.posts.filter((post) => {
@@ -113,12 +112,15 @@ function deedsOf(facts: Fact[], events: Snapshot['events']): Deed[] {
 }
 
 /** The posts that a bot may have acted on. Without them, it would seem to have acted by itself. */
-function postsBehindDeeds(sorted: PostFact[], deeds: Deed[]): PostFact[] {
+function postsBehindDeeds(sorted: PostFact[], deeds: Deed[], trust: Trust): PostFact[] {
   return deeds.flatMap(({ by, at, thread }) => {
     if (!by || !isApp(by)) return []
     const asks = ({ post, at: written }: PostFact): boolean =>
-      written <= at && ((!!thread && post.thread === thread) || addresses(post, by))
-    const instruction = sorted.findLast((fact) => !fact.post.asks?.[0] && asks(fact))
+      written <= at && ((!!thread && post.thread === thread) || trust.addresses(post, by))
+    const bot = trust.bot(by)
+    const forReview = (post: Post): boolean =>
+      !!post.asks?.[0] || (!!bot && trust.asksForReview(post, bot))
+    const instruction = sorted.findLast((fact) => !forReview(fact.post) && asks(fact))
     return [sorted.findLast(asks) ?? [], instruction ?? []].flat()
   })
 }

@@ -17,6 +17,8 @@ export const BOT_STATES = {
     `${bot} was asked to review ${short(head)}, and has not answered.`,
   reviewing: ({ bot, head }: Bot & Head) => `${bot} is reviewing ${short(head)}.`,
   findings: ({ bot, head }: Bot & Head) => `${bot} raised findings on ${short(head)}.`,
+  reviewed: ({ bot, head }: Bot & Head) =>
+    `${bot} reviewed ${short(head)}, but did not approve it.`,
   empty: ({ bot, head }: Bot & Head) =>
     `${bot}'s review of ${short(head)} announced findings, but GitHub shows none.`,
   ambiguous: (p: Answer) =>

@@ -49,6 +49,7 @@ export const SIGNALS = {
     sentence(`${who} ${reaction ? 'gave 👍' : 'found nothing'} ${on(where)}`),
   findings: ({ who, where, nonBlocking }: Placed & { nonBlocking: boolean }) =>
     sentence(`${who} raised ${nonBlocking ? 'only warnings' : 'findings'} ${on(where)}`),
+  reviewed: ({ who, where }: Placed) => sentence(`${who} finished a review ${on(where)}`),
   progress: ({ who, where }: Placed) => sentence(`${who} was at work ${on(where)}`),
   unavailable: ({ who, where }: Placed) => sentence(`${who} was unavailable ${on(where)}`),
   request: ({ who, where, bot }: Placed & { bot: string }) =>

@@ -3,7 +3,6 @@
  * must not hold the pull request, and neither must the bot's "reviewing" notice in reply to it.
  */
 import type { BotPolicy } from '../../policy/index.ts'
-import type { BotName } from '../../reviewers/index.ts'
 import { placeByTime, type Signal } from '../heads/attribution.ts'
 import type { Heads } from '../heads/heads.ts'
 import { type Account, GHOST } from '../inputs/account.ts'
@@ -32,7 +31,7 @@ export interface BotRequests {
 /** How soon a bot reacts to whatever started it. */
 const REACTS_WITHIN = 60_000
 
-export function requestsOf(name: BotName, context: Context): BotRequests {
+export function requestsOf(name: string, context: Context): BotRequests {
   const { snapshot, ledger, heads, trust, records } = context
   const starts = snapshot.events
     .filter((event) => event.kind === 'ready' || event.kind === 'reopened')
@@ -45,11 +44,11 @@ export function requestsOf(name: BotName, context: Context): BotRequests {
   }
   for (const record of records.values()) {
     const { author } = record.post
-    const version = record.versions.find((post) => post.starts?.includes(name))
+    const version = record.versions.find((post) => trust.mayStartReview(post, name))
     if (!version || trust.bot(author) === name || trust.isUs(author)) continue
     const mayAsk = trust.may('ask-for-review', author)
     ;(mayAsk ? starts : outsiderStarts).push(writtenAt(version))
-    if (mayAsk && version.asks?.includes(name)) request(writtenAt(version), author, record)
+    if (mayAsk && trust.asksForReview(version, name)) request(writtenAt(version), author, record)
   }
   const refused = new Set(factsOf(ledger.facts, 'ask-refusal').map((fact) => fact.key))
   for (const { bot, at, key } of factsOf(ledger.facts, 'ask')) {

@@ -4,7 +4,7 @@
  * working or unavailable.
  */
 import type { BotPolicy } from '../../policy/index.ts'
-import { type BotName, REVIEWERS } from '../../reviewers/index.ts'
+import { isBuiltIn, REVIEWERS } from '../../reviewers/index.ts'
 import type { Finding } from '../findings/raised.ts'
 import {
   type Placement,
@@ -25,6 +25,7 @@ import type { PlacementReason } from '../messages/placements.ts'
 import type { Trust } from '../trust/trust.ts'
 import { answersOutsider, requestsOf, unrefused } from './bot-requests.ts'
 import { hiddenNotice, isNotice, timesOfAnswers, without } from './bot-texts.ts'
+import { withoutAfterwords, withPlainAnswers } from './configured.ts'
 
 export interface BotContext {
   snapshot: Snapshot
@@ -45,12 +46,12 @@ export interface BotSignals {
   unrecognised: Post | null
 }
 
-export function botSignals(name: BotName, bot: BotPolicy, context: BotContext): BotSignals {
+export function botSignals(name: string, bot: BotPolicy, context: BotContext): BotSignals {
   const { snapshot, heads, trust, records } = context
   const all = [...records.values()].filter((record) => trust.bot(record.post.author) === name)
-  const reactions = (REVIEWERS[name].reacts ? (snapshot.reactions ?? []) : []).filter(
-    ({ by }) => trust.bot(by) === name,
-  )
+  const reactions = (
+    isBuiltIn(name) && REVIEWERS[name].reacts ? (snapshot.reactions ?? []) : []
+  ).filter(({ by }) => trust.bot(by) === name)
   const asked = requestsOf(name, context)
   const thumbs = reactions.flatMap(({ content, at }) => (content === '+1' ? at : []))
   const forOutsider = answersOutsider(asked, context, bot, [...timesOfAnswers(all), ...thumbs])
@@ -109,8 +110,10 @@ export function botSignals(name: BotName, bot: BotPolicy, context: BotContext): 
       post.reading.unrecognised &&
       writtenAt(post) >= heads.oldestCovered.at,
   )
+  const spoken = own.filter(({ post }) => post.kind !== 'check' || !context.ledger.sharing[0])
+  const complete = isBuiltIn(name) ? signals : withPlainAnswers(signals, spoken, context)
   return {
-    signals: withoutDeclined(signals.sort(inOrder), said),
+    signals: withoutDeclined(withoutAfterwords(complete.sort(inOrder)), said),
     history,
     starts: startsAt(asked.starts),
     unrecognised: unrecognised ?? null,
@@ -135,7 +138,7 @@ function withoutDeclined(signals: Signal[], said: Post[]): Signal[] {
  * Signals in the same second are sorted with the least favourable last, unless comment ids give
  * their order.
  */
-const TIES = ['clean', 'findings', 'unavailable', 'progress', 'request']
+const TIES = ['clean', 'findings', 'reviewed', 'unavailable', 'progress', 'request']
 
 function inOrder(a: Signal, b: Signal): number {
   if (a.at !== b.at) return a.at - b.at
@@ -149,7 +152,7 @@ function formOf({ post }: PostRecord): Signal['form'] {
 }
 
 /** One signal for each review, comment or check that delivered findings. */
-function findingSignals(name: BotName, own: PostRecord[], context: BotContext): Signal[] {
+function findingSignals(name: string, own: PostRecord[], context: BotContext): Signal[] {
   const { heads, records, raised } = context
   const spoken = new Map(own.map((record) => [record.key, record]))
   const batches = new Map<string, Finding[]>()
@@ -185,7 +188,7 @@ function findingSignals(name: BotName, own: PostRecord[], context: BotContext): 
 }
 
 function textSignal(
-  name: BotName,
+  name: string,
   stored: PostRecord,
   findings: Signal[],
   history: ReviewHistory,

@@ -2,8 +2,13 @@
  * Works out the state of each review bot on the current head. The latest signal decides: a new
  * request after a clean answer means that the bot is awaited again.
  */
-import type { BotPolicy, Policy } from '../../policy/index.ts'
-import { BOT_NAMES, type BotName, REVIEWERS } from '../../reviewers/index.ts'
+import {
+  type BotPolicy,
+  type BotProfile,
+  botProfile,
+  listedBots,
+  type Policy,
+} from '../../policy/index.ts'
 import { quietAt, type Signal } from '../heads/attribution.ts'
 import type { Post } from '../inputs/snapshot.ts'
 import { type BotContext, botSignals } from './bot-signals.ts'
@@ -12,13 +17,15 @@ import { type BotContext, botSignals } from './bot-signals.ts'
 const THREAD_LAG = 120_000
 
 export interface BotStanding {
-  name: BotName
+  name: string
   title: string
+  profile: BotProfile
   policy: BotPolicy
   signals: Signal[]
   state:
     | 'clean'
     | 'findings'
+    | 'reviewed'
     | 'reviewing'
     | 'requested'
     | 'ambiguous'
@@ -47,13 +54,17 @@ export interface BotStanding {
 }
 
 export function botStandings(policy: Policy, context: BotContext): BotStanding[] {
-  return BOT_NAMES.flatMap((name) => {
-    const bot = policy.bots[name]
-    return bot ? [standingOf(name, bot, context)] : []
-  })
+  return listedBots(policy).map(([name, bot]) =>
+    standingOf(name, bot, botProfile(policy, name), context),
+  )
 }
 
-function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotStanding {
+function standingOf(
+  name: string,
+  policy: BotPolicy,
+  profile: BotProfile,
+  context: BotContext,
+): BotStanding {
   const { heads, snapshot, now } = context
   const { signals, history, unrecognised, ...started } = botSignals(name, policy, context)
   const latest = signals.findLast((signal) => signal.status === 'counted') ?? null
@@ -61,7 +72,8 @@ function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotS
   const began = [...starts.map((start) => start.at), ...(latest ? [latest.at] : [])]
   const standing: BotStanding = {
     name,
-    title: REVIEWERS[name].title,
+    title: profile.title,
+    profile,
     policy,
     signals,
     state: 'silent',
@@ -76,7 +88,7 @@ function standingOf(name: BotName, policy: BotPolicy, context: BotContext): BotS
     outage: null,
   }
 
-  if (latest?.kind === 'clean' || latest?.kind === 'findings') {
+  if (latest?.kind === 'clean' || latest?.kind === 'findings' || latest?.kind === 'reviewed') {
     const clears = latest.kind === 'clean' || !!latest.nonBlocking
     return { ...standing, state: latest.kind, clears, answered: true }
   }

@@ -1,5 +1,5 @@
 /** The heads and signals behind a decision, as the timeline shows them. */
-import { REVIEWERS } from '../../reviewers/index.ts'
+import { botProfile } from '../../policy/index.ts'
 import { excerpt } from '../../text/quote.ts'
 import { iso } from '../../text/words.ts'
 import { LANE_LABEL } from '../change/lane.ts'
@@ -67,10 +67,10 @@ export function evidenceOf(c: GateContext, gates: Gate[], obstacles: Obstacle[])
   }
 }
 
-function shown(signal: Signal, { trust }: GateContext): EvidenceSignal {
+function shown(signal: Signal, { policy, trust }: GateContext): EvidenceSignal {
   const { kind, form, by, at, head, status, record } = signal
   const bot = trust.bot(by)
-  const who = bot ? REVIEWERS[bot].title : by.login
+  const who = bot ? botProfile(policy, bot).title : by.login
   // A request for changes outlasts a push, so it is shown on its own head even when that is old.
   const standing = kind === 'changes-requested' && status === 'counted'
   const where = standing ? ({ code: 'on-head', sha: head.sha } as const) : signal.why

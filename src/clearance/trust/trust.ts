@@ -6,17 +6,17 @@
  * An obstacle's source is whoever raised it. To lift an obstacle is to end it, for example by
  * removing a blocking label. `rules.ts` lists who may do what.
  */
-import type { Policy } from '../../policy/index.ts'
-import { type BotName, botNamed, REVIEWERS } from '../../reviewers/index.ts'
+import { botProfile, listedBot, type Policy } from '../../policy/index.ts'
+import { type BotName, botNamed } from '../../reviewers/index.ts'
 import { readDescription } from '../../text/description.ts'
 import type { Heads } from '../heads/heads.ts'
 import { type Account, isApp, isGhost } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf } from '../inputs/facts.ts'
 import type { PostRecord } from '../inputs/records.ts'
-import type { Snapshot } from '../inputs/snapshot.ts'
+import type { Post, Snapshot } from '../inputs/snapshot.ts'
 import type { Doubt } from '../messages/replies.ts'
 import { authorCanPush, pushersOf } from './accounts.ts'
-import { type Request, Requests } from './requests.ts'
+import { addresses, asksForReview, mayStartReview, type Request, Requests } from './requests.ts'
 import { type Act, MAY, type Role } from './rules.ts'
 
 export type TrustInputs = Pick<Snapshot, 'app' | 'pull' | 'description' | 'access' | 'teams'>
@@ -69,7 +69,7 @@ export class Trust {
   ) {
     this.#policy = policy
     this.#seen = seen
-    this.#requests = new Requests(records)
+    this.#requests = new Requests(policy, records)
     const { author, committers } = seen.pull
     const pushers = [
       ...heads.all.flatMap(({ by }) => by ?? []),
@@ -145,8 +145,10 @@ export class Trust {
     return this.may('report-ci', account)
   }
 
-  mayClear(bot: BotName): boolean {
-    return REVIEWERS[bot].logins.every((login) => this.may('clear-external-lane', byLogin(login)))
+  mayClear(bot: string): boolean {
+    return botProfile(this.#policy, bot).logins.every((login) =>
+      this.may('clear-external-lane', byLogin(login)),
+    )
   }
 
   isUs(account: Account): boolean {
@@ -174,9 +176,20 @@ export class Trust {
   }
 
   /** The policy's name for a review bot that it configures. */
-  bot(account: Account): BotName | null {
-    const name = botNamed(account.login)
-    return name && this.#policy.bots[name] ? name : null
+  bot(account: Account): string | null {
+    return listedBot(this.#policy, account.login)
+  }
+
+  addresses(post: Post, app: Account): boolean {
+    return addresses(this.#policy, post, app)
+  }
+
+  asksForReview(post: Post, bot: string): boolean {
+    return asksForReview(this.#policy, post, bot)
+  }
+
+  mayStartReview(post: Post, bot: string): boolean {
+    return mayStartReview(this.#policy, post, bot)
   }
 
   /** An App that the policy gives no part in reviewing. */
@@ -186,7 +199,7 @@ export class Trust {
 
   /** The key that groups one reviewer's signals. One bot may post under several accounts. */
   reviewerKey(account: Account): string {
-    return botNamed(account.login) ?? String(account.id)
+    return botNamed(account.login) ?? this.bot(account) ?? String(account.id)
   }
 
   isReviewer(account: Account): boolean {
@@ -210,13 +223,19 @@ export class Trust {
 
   mayRequestChanges(account: Account, at = Infinity): boolean {
     if (this.#hadStanding(account, at, 'changes')) return true
-    return this.canWrite(account) || this.raisesFindings(account)
+    return this.canWrite(account) || this.raisesFindings(account) || this.#blocksUnnamed(account)
+  }
+
+  /** Whether the account's findings hold the pull request if they state a blocking severity. */
+  raisesGradedFindings(account: Account, at: number): boolean {
+    return isApp(account) && this.mayRequestChanges(account, at)
   }
 
   /**
    * Whether the account has lost the right to withdraw what it raised, so an owner must release it.
    */
   hasLeft(account: Account): boolean {
+    if (this.#blocksUnnamed(account)) return false
     return !this.raisesFindings(account) || (!isApp(account) && !this.canWrite(account))
   }
 
@@ -285,6 +304,10 @@ export class Trust {
     return this.#requests
       .to(bot, thread)
       .filter(({ by, at }) => at <= until && !sameActor(by, bot) && !this.isUs(by))
+  }
+
+  #blocksUnnamed(account: Account): boolean {
+    return this.#policy.review.other_bots === 'block' && this.isUnnamedApp(account)
   }
 
   #isShared(account: Account): boolean {

@@ -5,7 +5,7 @@ import { type Fact, factsOf } from '../../clearance/inputs/facts.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { readDiff } from '../../github/pull/changes.ts'
 import { type Answer, askModel, failed, MAX_DIFF } from '../../model/ask.ts'
-import { REVIEWERS } from '../../reviewers/index.ts'
+import { botProfile } from '../../policy/index.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
 import { saveDecision } from '../record/save-decision.ts'
@@ -30,7 +30,7 @@ export async function askForReviews(pass: Pass, decided: DecidedPull): Promise<D
     try {
       await execute(pass, decided.activePolicy.policy.mode, {
         kind: 'review-request',
-        how: REVIEWERS[bot].request,
+        how: botProfile(decided.activePolicy.policy, bot).request,
         marker: { kind: 'ask', key, at, bot, sha },
       })
     } catch (error) {

@@ -2,8 +2,7 @@
 
 import { suiteKey } from '../../clearance/inputs/checks.ts'
 import { usesReactions } from '../../github/gather/gather.ts'
-import type { Policy } from '../../policy/index.ts'
-import { BOT_NAMES, REVIEWERS } from '../../reviewers/index.ts'
+import { botProfile, listedBots, type Policy } from '../../policy/index.ts'
 import { earliest } from '../../util/time.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { heartbeatDelay, lagDelay, pollDelay } from '../state/schedule.ts'
@@ -66,6 +65,6 @@ export function planNext(
   Object.assign(memory, { failures: 0, problem: undefined, resumedFrom: undefined })
 }
 
-function botChecks({ bots }: Policy): string[] {
-  return BOT_NAMES.flatMap((name) => (bots[name] ? REVIEWERS[name].checks : []))
+function botChecks(policy: Policy): string[] {
+  return listedBots(policy).flatMap(([name]) => botProfile(policy, name).checks)
 }

@@ -2,8 +2,8 @@
 
 import type { Check } from '../../clearance/inputs/checks.ts'
 import type { Post } from '../../clearance/inputs/snapshot.ts'
-import type { Policy } from '../../policy/index.ts'
-import { botNamed, botOfCheck, readText } from '../../reviewers/index.ts'
+import { type Policy, reviewOfCheck } from '../../policy/index.ts'
+import { botNamed, readText } from '../../reviewers/index.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import { DAY } from '../../util/durations.ts'
 import type { GitHub } from '../client/client.ts'
@@ -18,13 +18,13 @@ export function readCheckPosts(
   policy: Policy,
 ): Promise<Post[]> {
   const own = (ci.checks ?? []).filter((check) => {
-    const bot = botOfCheck(check.name)
     // Checks belong to commits, so one that began earlier reviewed another pull request.
     const ours = (check.startedAt ?? Infinity) >= pull.createdAt
-    return bot && policy.bots[bot] && botNamed(check.by.login) === bot && ours
+    return ours && reviewOfCheck(policy, check)
   })
   const readingOf = async (check: Check): Promise<Post['reading']> => {
     const { kind, id, name, by, title, conclusion, completedAt } = check
+    if (!botNamed(by.login)) return plainReading(conclusion)
     const read = (body: string): Post['reading'] =>
       readText(by.login, { kind: 'check', body, name, conclusion })
     if (kind === 'status' || !conclusion) return read(title)
@@ -45,4 +45,11 @@ export function readCheckPosts(
       return { kind: 'check', id: check.id, author: check.by, at, commit: pull.head, reading }
     }),
   )
+}
+
+/** A configured bot's check says only how far its review has come. */
+function plainReading(conclusion: string | null): Post['reading'] {
+  if (!conclusion) return { type: 'progress' }
+  if (['success', 'neutral', 'failure'].includes(conclusion)) return { type: 'none' }
+  return { type: 'unavailable', reason: `its check ended as "${conclusion}"` }
 }

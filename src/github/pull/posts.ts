@@ -2,7 +2,7 @@
 import type { Post } from '../../clearance/inputs/snapshot.ts'
 import { botNamed, REVIEWERS, readText, requestsIn, triggersIn } from '../../reviewers/index.ts'
 import { readCommand, readReviewCommand } from '../../text/command.ts'
-import { mentionsIn } from '../../text/mentions.ts'
+import { callsIn, mentionsIn } from '../../text/mentions.ts'
 import { excerpt } from '../../text/quote.ts'
 
 type Unread = Omit<Post, 'reading' | 'kind'> & { kind: Exclude<Post['kind'], 'check'> }
@@ -24,6 +24,8 @@ export function readPost(unread: Unread, body: string): Post {
   const own = bot ? REVIEWERS[bot].handles : []
   const mentions = mentionsIn(body).filter((mention) => !own.includes(mention.slice(1)))
   if (mentions[0]) post.mentions = mentions
+  const calls = mentions[0] && !bot ? callsIn(body) : []
+  if (calls[0]) post.calls = calls
   const command = kind === 'comment' ? readCommand(body) : readReviewCommand(body)
   if (command) post.command = command
   if (kind === 'comment') {

@@ -35,6 +35,7 @@ const signal = z.object({
     'changes-requested',
     'clean',
     'findings',
+    'reviewed',
     'progress',
     'unavailable',
     'request',

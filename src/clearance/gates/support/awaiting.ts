@@ -1,6 +1,5 @@
 /** What to say and do while a gate waits for a review bot. */
 
-import { REVIEWERS } from '../../../reviewers/index.ts'
 import { iso } from '../../../text/words.ts'
 import { earliest } from '../../../util/time.ts'
 import type { GateContext } from '../../context.ts'
@@ -37,7 +36,7 @@ const ADVICE_FOR: Record<BotAdvice['code'], Actor> = {
 export function awaiting(c: GateContext, bot: BotStanding, ciPassed: boolean): BotWait {
   const { advice, now, at } = askingFor(c, bot, ciPassed)
   const escalates = bot.state === 'unavailable' && bot.policy.on_unavailable === 'escalate' && !now
-  const polled = REVIEWERS[bot.name].reacts && !c.snapshot.pull.draft && bot.state !== 'findings'
+  const polled = bot.profile.reacts && !c.snapshot.pull.draft && bot.state !== 'findings'
   const state = stateOf(bot, c.heads.current.sha)
   return {
     awaited: {
@@ -76,7 +75,13 @@ function stateOf(
       ? { code: 'timed-out', bot, head, at: iso(until) }
       : { code: 'unavailable', bot, head, notice }
   }
-  if (state === 'reviewing' || state === 'requested' || state === 'empty' || state === 'findings')
+  if (
+    state === 'reviewing' ||
+    state === 'requested' ||
+    state === 'empty' ||
+    state === 'findings' ||
+    state === 'reviewed'
+  )
     return { code: state, bot, head }
   const answer = state === 'ambiguous' ? signal : signals.findLast(({ kind }) => kind === 'clean')
   if (!answer) return { code: 'silent', bot, head }
@@ -94,9 +99,10 @@ interface Asking {
 
 function askingFor(c: GateContext, standing: BotStanding, ciPassed: boolean): Asking {
   const { title: bot, state, policy, name } = standing
-  const byHand = { bot, request: REVIEWERS[name].request }
+  const byHand = { bot, request: standing.profile.request }
   if (state === 'reviewing' || state === 'requested') return { advice: { code: 'wait', bot } }
   if (state === 'findings') return { advice: { code: 'fix-or-answer', ...byHand } }
+  if (state === 'reviewed') return { advice: { code: 'ask', ...byHand } }
   const due = standing.outage?.until ?? (state === 'ambiguous' ? standing.quietAt : 0)
   const early = c.now < due
 

@@ -1,4 +1,3 @@
-import type { BotName } from '../../../reviewers/index.ts'
 import type { Obstacle } from '../../inputs/obstacle.ts'
 import type { NoticeReason } from '../../messages/notices.ts'
 
@@ -19,7 +18,7 @@ export interface Plan {
   /** Since when every gate but `settle` has passed. */
   passingSince: number | null
   /** The bots to ask for a review now. */
-  ask: BotName[]
+  ask: string[]
   /** The subject to put to the model. */
   question: string | null
   updateBranch: boolean

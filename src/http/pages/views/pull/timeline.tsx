@@ -14,6 +14,7 @@ const KINDS: Record<EvidenceSignal['kind'], Look> = {
   'changes-requested': ['bad', 'cross'],
   findings: ['bad', 'flag'],
   unavailable: ['warn', 'alert'],
+  reviewed: ['plain', 'eye'],
   progress: ['plain', 'eye'],
   request: ['plain', 'speech'],
   labeled: ['warn', 'tag'],
