@@ -32,8 +32,8 @@ const SMALL_PAGE = 50
 
 /** GitHub gives up on a query after ten seconds. */
 export async function timeOutSnapshot(hub: Hub, { operation, repo: id, body }: Call) {
-  const repo = operation === 'Snapshot' && hub.repos.find((other) => other.id === id)
-  if (!repo || !repo.quirks.slowSnapshots) return
+  const repo = operation === 'Snapshot' ? hub.repos.find((other) => other.id === id) : undefined
+  if (!repo?.quirks.slowSnapshots) return
   const { number, size = 100 } = body.variables as { number: number; size?: number }
   const pull = repo.pulls.find((other) => other.number === number)
   const posts = pull ? pull.reviews.length + pull.comments.length + pull.threads.length : 0

@@ -59,6 +59,11 @@ export class VirtualWorker extends BaseWorker {
     return app.request(`${this.url}${path}`, init, this.#env, context as ExecutionContext)
   }
 
+  /** Changes settings that the Worker reads as it goes, such as the model's. */
+  configure(settings: Partial<Env>) {
+    Object.assign(this.#env, settings)
+  }
+
   /** Runs the scheduled handler to its end. Nothing else runs it. */
   cron() {
     return runJobs(this.#services)
