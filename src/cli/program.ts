@@ -1,5 +1,7 @@
 /** Declares the commands. Each one's code is imported only when it runs, to start fast. */
 import { Argument, Command, CommanderError, Option } from 'commander'
+import { ACTORS } from '../clearance/gates/support/result.ts'
+import { STATES } from '../clearance/inputs/state.ts'
 import { TEMPLATES } from '../policy/templates.ts'
 import { PACKAGE } from './local/own-package.ts'
 import { anchor, duration } from './terminal/arguments.ts'
@@ -61,7 +63,37 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
         .argParser(duration)
         .default(1800, '30m'),
     )
+    .option('--my-turn', "also return, with exit 3, as soon as it is the author's turn")
     .action(lazy(() => import('./commands/wait.ts')))
+
+  program
+    .command('brief')
+    .description('print what must be done, with the text of each finding and failed check')
+    .argument('[pull]', PULL)
+    .addOption(repo())
+    .addOption(json())
+    .action(lazy(() => import('./commands/brief.ts')))
+
+  program
+    .command('resolve')
+    .description('resolve review threads, with your own GitHub token')
+    .argument('<thread-id...>', 'as the brief gives it')
+    .addOption(json())
+    .action(lazy(() => import('./commands/resolve.ts')))
+
+  program
+    .command('inbox')
+    .description(
+      'list pull requests, and whose turn each is, in every repository that you can read',
+    )
+    .addOption(new Option('--actor <actor>', 'only those whose turn it is').choices(ACTORS))
+    .addOption(
+      new Option('--state <state>', 'only those in this state')
+        .choices([...STATES, 'open', 'all'])
+        .default('open'),
+    )
+    .addOption(json())
+    .action(lazy(() => import('./commands/inbox.ts')))
 
   program
     .command('claim')
@@ -78,7 +110,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
 
   program
     .command('hook')
-    .description("guard an agent's gh and git commands, as a Claude Code PreToolUse hook")
+    .description("guard an agent's gh and git commands, as a hook that runs before each tool")
     .action(lazy(() => import('./commands/hook.ts')))
 
   program

@@ -4,6 +4,7 @@ import { messageOf, servicesOf } from '../services/services.ts'
 import { api, describeApi } from './api/index.ts'
 import type { AppEnv } from './context.ts'
 import { health } from './health.ts'
+import { mcp } from './mcp/index.ts'
 import { pages } from './pages/index.tsx'
 import { webhook } from './webhook.ts'
 
@@ -16,6 +17,7 @@ app.use((c, next) => {
 app.route('/webhook', webhook)
 app.route('/health', health)
 app.route('/api', api)
+app.route('/mcp', mcp)
 app.get('/openapi.json', (c) => c.json(describeApi()))
 app.route('/', pages)
 

@@ -19,6 +19,15 @@ export function excerpt(text: string, max = 200): string {
   return `${start.trimEnd()}…`
 }
 
+/** The text with its lines and tabs, and without anything that is invisible or steers a terminal. */
+export function plainLines(text: string): string {
+  return text
+    .replace(ANSI, '')
+    .replace(/\r\n|[\v-\r\x85\u2028\u2029]/g, '\n')
+    .replace(INVISIBLE, (character) => ('\n\t'.includes(character) ? character : ''))
+    .trimEnd()
+}
+
 const BREAK = '\u200b'
 
 /**

@@ -15,6 +15,7 @@ interface Options {
   repo?: string
   json?: boolean
   timeout: number
+  myTurn?: boolean
 }
 
 export async function run(io: Io, options: Options, selector?: string) {
@@ -38,9 +39,10 @@ export async function run(io: Io, options: Options, selector?: string) {
           ? await api.changed(pull, last, Math.min(POLL_SECONDS, Math.ceil(left() / 1000)))
           : await api.refresh(pull, Math.min(60_000, left() + 5000))
       doubt = await doubtAbout(last, selector ? null : io)
-      if (!doubt && last.state !== 'waiting') {
+      const mine = options.myTurn && last.actor === 'author'
+      if (!doubt && (mine || last.state !== 'waiting')) {
         print(io, last)
-        return STATE_EXIT[last.state]
+        return mine && last.state !== 'cleared' ? EXIT.blocked : STATE_EXIT[last.state]
       }
     } catch (error) {
       if (!(error instanceof ApiError && error.temporary)) throw error

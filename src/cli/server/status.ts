@@ -6,6 +6,7 @@ export const statusSchema = z.looseObject({
   title: z.string().nullish(),
   url: z.string().nullish(),
   state: z.enum(['waiting', 'blocked', 'escalated', 'cleared', 'merged', 'closed']),
+  actor: z.string().nullish(),
   lane: z.string().nullish(),
   head: z.looseObject({ sha: z.string() }).nullish(),
   gates: z.array(

@@ -35,7 +35,15 @@ interface Options {
 }
 
 /** The repository in the path. One refusal covers missing, unknown and unreadable alike. */
-export async function repoOf(c: ApiContext, { write, otherwise }: Options = {}): Promise<Repo> {
+export async function repoOf(c: ApiContext, options: Options = {}): Promise<Repo> {
+  return (await accessOf(c, options)).repo
+}
+
+/** As `repoOf`, with what the caller may do there. `API_TOKEN` has write access. */
+export async function accessOf(
+  c: ApiContext,
+  { write, otherwise }: Options = {},
+): Promise<{ repo: Repo; access: RepoAccess }> {
   const { services, githubToken } = c.var
   const { owner = '', repo: name = '' } = c.req.param()
   const missing = (): never =>
@@ -50,7 +58,7 @@ export async function repoOf(c: ApiContext, { write, otherwise }: Options = {}):
   if (!repo?.active && otherwise) repo = (await otherwise(find)) ?? repo
   if (!repo) return missing()
   if (write && access === 'read') refuse(403, write)
-  return repo
+  return { repo, access }
 }
 
 /** Stores the repository, if GitHub says that the App is installed on it. */

@@ -4,8 +4,10 @@ import { HTTPException } from 'hono/http-exception'
 import { messageOf } from '../../services/services.ts'
 import { refuse } from '../context.ts'
 import { authenticate } from './auth.ts'
+import { brief } from './brief.ts'
 import { claims } from './claims.ts'
 import { doctor } from './doctor.ts'
+import { inbox } from './inbox.ts'
 import { pulls } from './pulls.ts'
 import { receipts } from './receipts.ts'
 import { reports } from './reports.ts'
@@ -23,7 +25,7 @@ api.use(async (c, next) => {
 })
 api.use(authenticate)
 api.use(bodyLimit({ maxSize: MAX_BYTES, onError: () => refuse(413, 'The body is over 256 KiB.') }))
-for (const resource of [pulls, claims, receipts, simulate, reports, doctor])
+for (const resource of [pulls, brief, inbox, claims, receipts, simulate, reports, doctor])
   api.route('/', resource)
 api.all('*', () => refuse(404, 'No such route. /api/openapi.json lists them.'))
 

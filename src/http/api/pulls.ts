@@ -82,10 +82,7 @@ export const pulls = router()
     const { services } = c.var
     const { owner, repo: name, number } = c.req.valid('param')
     const repo = await repoOf(c, { otherwise: (find) => adopt(services, owner, name).then(find) })
-    const key = { repoId: repo.id, number }
-    const report = await services.pull(key).refresh({ address: addressOf(repo), number })
-    if (report.missing) refuse(404, `GitHub has no pull request #${number} in this repository.`)
-    return c.json(answer(services, key, await readStatus(services.db, key), report), 200)
+    return c.json(await refreshedStatus(services, repo, number), 200)
   })
   .openapi(list, async (c) => {
     const { state: wanted, after, limit } = c.req.valid('query')
@@ -97,7 +94,18 @@ export const pulls = router()
     return c.json({ pulls: found.slice(0, limit), next }, 200)
   })
 
-async function currentStatus(services: Services, key: PullKey): Promise<Status> {
+export async function refreshedStatus(
+  services: Services,
+  repo: Repo,
+  number: number,
+): Promise<Status> {
+  const key = { repoId: repo.id, number }
+  const report = await services.pull(key).refresh({ address: addressOf(repo), number })
+  if (report.missing) refuse(404, `GitHub has no pull request #${number} in this repository.`)
+  return answer(services, key, await readStatus(services.db, key), report)
+}
+
+export async function currentStatus(services: Services, key: PullKey): Promise<Status> {
   const stored = await readStatus(services.db, key)
   if (stored?.state === 'merged') return stored
   const report = await services.pull(key).watch(null, stored ? 0 : FIRST_PASS)
@@ -126,7 +134,7 @@ async function nextStatus(
   return latest
 }
 
-async function awaitRepo(find: () => Promise<Repo | undefined>): Promise<Repo | undefined> {
+export async function awaitRepo(find: () => Promise<Repo | undefined>): Promise<Repo | undefined> {
   for (const pause of REPO_PAUSES) {
     const repo = await find()
     if (repo) return repo

@@ -52,7 +52,7 @@ export const LINK = z.object({
   Link: z.string().optional().describe('The next page, as rel="next". The last page has none.'),
 })
 
-export function linkNext(c: ApiContext, after: number | null): void {
+export function linkNext(c: ApiContext, after: number | string | null): void {
   if (after === null) return
   const url = new URL(c.req.url)
   url.searchParams.set('after', `${after}`)

@@ -1,0 +1,152 @@
+/** Joins a decision with the texts behind it, and cuts the result to `MAX_BRIEF`. Pure. */
+import type { EvidenceFinding, Status } from '../clearance/decision.ts'
+import { holdingGates } from '../clearance/status/gate.ts'
+import { anchorOf, isCheck, type PullTexts } from '../github/pull/texts.ts'
+import { excerpt, plainLines } from '../text/quote.ts'
+import { count, list } from '../text/words.ts'
+import { toMarkdown } from './markdown.ts'
+import { type Brief, MAX_BRIEF, NOTICE } from './schema.ts'
+import { countingFindings, isOpen, requestsForChanges, sourceText } from './sources.ts'
+
+type Texts = Pick<PullTexts, 'posts' | 'checks'>
+
+/** The characters of each text, the entries of each list, and the annotations of each check. */
+interface Size {
+  characters: number
+  entries: number
+  annotations: number
+}
+
+/** Tried in order until the brief fits. Texts shrink first, because each has a link to the rest. */
+const SIZES: Size[] = [
+  { characters: 12_000, entries: 100, annotations: 50 },
+  { characters: 4000, entries: 100, annotations: 20 },
+  { characters: 1500, entries: 100, annotations: 10 },
+  { characters: 600, entries: 40, annotations: 10 },
+  { characters: 600, entries: 20, annotations: 5 },
+  { characters: 300, entries: 10, annotations: 3 },
+  { characters: 200, entries: 3, annotations: 1 },
+  { characters: 0, entries: 0, annotations: 0 },
+]
+
+const NOTES = {
+  unread: 'Clearhead could not read the full text, which may have been deleted.',
+  rewritten: 'Someone else edited this text, and GitHub no longer shows the original.',
+  repeated: 'An earlier finding quotes the full text of this post.',
+}
+
+export function assembleBrief(status: Status, texts: Texts): Brief {
+  const whole = wholeBrief(status, texts)
+  const findings = status.gates.find(({ id }) => id === 'findings')?.params?.total
+  const unseen = {
+    // A status lists only so many findings, but its gate counts all the blocking ones.
+    findings:
+      isOpen(status) && typeof findings === 'number'
+        ? Math.max(0, findings - whole.findings.length)
+        : 0,
+    annotations: texts.checks.reduce(
+      (n, one) => n + one.totalAnnotations - one.annotations.length,
+      0,
+    ),
+  }
+  let brief = whole
+  for (const size of SIZES) {
+    brief = cut(whole, size, unseen)
+    if (JSON.stringify(brief).length <= MAX_BRIEF && toMarkdown(brief).length <= MAX_BRIEF) break
+  }
+  return brief
+}
+
+function wholeBrief(status: Status, { posts, checks }: Texts): Brief {
+  const { number, url, state, actor, head, revision, problem } = status
+  const quoted = new Set<string>()
+  const textAt = (address: string | null, finding?: EvidenceFinding) => {
+    const post = address ? posts.get(anchorOf(address)) : undefined
+    const title = finding?.title ?? ''
+    if (!address || !post) return { body: title, note: NOTES.unread }
+    const body = sourceText(post, finding)
+    if (body === null) return { body: title, note: NOTES.rewritten }
+    // One review can hold many findings.
+    const key = `${address} ${body}`
+    if (finding && quoted.has(key)) return { body: title, note: NOTES.repeated }
+    quoted.add(key)
+    return { body, note: null }
+  }
+
+  return {
+    ...{ number, url, state, actor, head, revision, problem, notice: NOTICE },
+    steps: stepsOf(status),
+    findings: countingFindings(status).map((finding) => {
+      const { by, severity, blocking, path, sha = null, url } = finding
+      const thread = url ? posts.get(anchorOf(url))?.thread : undefined
+      const place = { path: path && excerpt(path, 300), line: thread?.line ?? null, sha, url }
+      const about = { thread_id: thread?.id ?? null, by, severity, blocking }
+      return { ...about, ...place, ...textAt(url, finding) }
+    }),
+    reviews: requestsForChanges(status).map(({ by, url }) => ({ by, url, ...textAt(url) })),
+    checks: (isOpen(status) ? (status.evidence.failed_checks ?? []) : []).map((failed) => {
+      const text = checks.find((one) => isCheck(one, failed))
+      const isFailure = ({ level }: { level: string }): number => +(level === 'failure')
+      return {
+        name: excerpt(failed.name),
+        conclusion: failed.conclusion,
+        url: webAddress(text?.url),
+        summary: text?.summary ?? '',
+        annotations: (text?.annotations ?? []).toSorted((a, b) => isFailure(b) - isFailure(a)),
+      }
+    }),
+    omitted: null,
+  }
+}
+
+function stepsOf(status: Status): Brief['steps'] {
+  if (!isOpen(status)) return []
+  const { state, actor, auto_merge: merge } = status
+  const steps = holdingGates(status.gates).map(({ code, actor, next, reason }) => ({
+    code,
+    actor: actor ?? 'machine',
+    text: `${next ?? 'Wait.'}\n> ${reason}`,
+  }))
+  if (state !== 'cleared' || !actor) return steps
+  const next =
+    actor === 'machine' ? 'Wait for the merge.' : 'Clearhead will not merge it by itself.'
+  return [{ code: merge.code, actor, text: `${status.next ?? next}\n> ${merge.reason}` }]
+}
+
+/** Whoever reports a check chooses its address. */
+function webAddress(written?: string | null): string | null {
+  return written && /^https?:\/\/[!-~]{1,500}$/i.test(written) ? written : null
+}
+
+function cut(whole: Brief, size: Size, unseen: { findings: number; annotations: number }): Brief {
+  let shortened = 0
+  const short = (text: string): string => {
+    if (text.length <= size.characters) return plainLines(text)
+    shortened++
+    return `${plainLines(text.slice(0, size.characters))}\n[… ${count(text.length - size.characters, 'more character')}]`
+  }
+  const some = <T>(all: T[]): T[] => all.slice(0, size.entries)
+  const findings = some(whole.findings).map((one) => ({ ...one, body: short(one.body) }))
+  const reviews = some(whole.reviews).map((one) => ({ ...one, body: short(one.body) }))
+  const checks = some(whole.checks).map((check) => ({
+    ...check,
+    summary: short(check.summary),
+    annotations: check.annotations
+      .slice(0, size.annotations)
+      .map((one) => ({ ...one, path: excerpt(one.path, 300), message: short(one.message) })),
+  }))
+
+  const annotations = (all: Brief['checks']): number => all.flatMap((c) => c.annotations).length
+  const counted = (n: number, noun: string): string[] => (n > 0 ? [count(n, noun)] : [])
+  const left = [
+    ...counted(whole.findings.length - findings.length + unseen.findings, 'finding'),
+    ...counted(whole.reviews.length - reviews.length, 'review'),
+    ...counted(whole.checks.length - checks.length, 'failed check'),
+    ...counted(annotations(whole.checks) - annotations(checks) + unseen.annotations, 'annotation'),
+    ...counted(shortened, 'long text').map((texts) => `the end of ${texts}`),
+  ]
+  const omitted = left[0]
+    ? `A brief holds at most ${MAX_BRIEF.toLocaleString('en-US')} characters, so this one leaves out ${list(left)}. The links lead to the full texts. Read the brief again after you push.`
+    : null
+  return { ...whole, findings, reviews, checks, omitted }
+}

@@ -1,0 +1,85 @@
+/** Makes a brief from the stored decision and one live read of the texts. */
+import type { Status } from '../clearance/decision.ts'
+import { CHECK_NAME, passed } from '../clearance/inputs/checks.ts'
+import { readUpdatedAt } from '../db/brief.ts'
+import type { Repo } from '../db/repos.ts'
+import type { GitHub } from '../github/client/client.ts'
+import { type PullTexts, TextReader } from '../github/pull/texts.ts'
+import type { Services } from '../services/services.ts'
+import { when } from '../text/words.ts'
+import { assembleBrief } from './assemble.ts'
+import type { Brief } from './schema.ts'
+import { wantedBy } from './sources.ts'
+
+const NO_TEXTS = { posts: new Map(), checks: [] }
+const SHARED_FOR = 60_000
+const MAX_SHARED = 100
+
+/** The recent briefs of this isolate. Values, since on workerd a promise belongs to one request. */
+const shared = new WeakMap<Services, Map<string, { brief: Brief; at: number }>>()
+
+function readerOf(github: GitHub, { owner, name }: Repo, number: number): TextReader {
+  return new TextReader(github, { owner, repo: name, number })
+}
+
+/** For a caller with write access. If GitHub is ahead of the stored decision, `refresh` decides again. */
+export async function liveBrief(
+  { app, db, now }: Services,
+  repo: Repo,
+  stored: Status,
+  refresh: () => Promise<Status>,
+): Promise<Brief> {
+  if (stored.state === 'merged' || !repo.active) return assembleBrief(stored, NO_TEXTS)
+  if (now() < repo.pausedUntil)
+    throw new Error(`GitHub's rate limit has paused work until ${when(repo.pausedUntil)}.`)
+  const reader = readerOf(app.asInstallation(repo.installationId), repo, stored.number)
+  const [live, updatedAt] = await Promise.all([
+    reader.begin(),
+    readUpdatedAt(db, { repoId: repo.id, number: stored.number }),
+  ])
+  const status = live.updatedAt > updatedAt || isBehind(stored, live) ? await refresh() : stored
+  return assembleBrief(status, await reader.read(wantedBy(status)))
+}
+
+/**
+ * For a caller without write access. Such callers share a brief while the decision stays the same.
+ * When there is none, it is read with the caller's own token, so it never costs the App a request.
+ */
+export async function sharedBrief(
+  services: Services,
+  caller: GitHub,
+  repo: Repo,
+  status: Status,
+): Promise<Brief> {
+  const wanted = wantedBy(status)
+  if (!wanted.urls[0] && !wanted.checks[0]) return assembleBrief(status, NO_TEXTS)
+  const briefs = shared.get(services) ?? new Map<string, { brief: Brief; at: number }>()
+  shared.set(services, briefs)
+  const key = JSON.stringify([repo.id, status.number, status.revision, wanted])
+  const cached = briefs.get(key)
+  if (cached && services.now() < cached.at + SHARED_FOR) return cached.brief
+
+  const brief = assembleBrief(status, await readerOf(caller, repo, status.number).read(wanted))
+  briefs.delete(key)
+  briefs.set(key, { brief, at: services.now() })
+  for (const old of [...briefs.keys()].slice(0, -MAX_SHARED)) briefs.delete(old)
+  return brief
+}
+
+/** Whether GitHub shows a change that the decision lacks, of those that leave `updatedAt` alone. */
+function isBehind({ head, state, gates, evidence }: Status, live: PullTexts): boolean {
+  if (live.head !== head.sha || live.open === (state === 'closed')) return true
+  if (!live.open) return false
+  if (live.unresolved !== null && live.unresolved !== evidence.open_threads) return true
+  // The first release stored neither whether a finding counts nor which checks failed.
+  if (evidence.findings.some(({ counts }) => counts === undefined)) return true
+  const checks = live.checks.filter(({ name }) => name !== CHECK_NAME)
+  const failed = checks.filter((check) => check.conclusion && !passed(check))
+  const known = evidence.failed_checks ?? []
+  const startedAgain = checks.some((one) =>
+    known.some(({ id, name }) => one.name === name && (one.id ?? 0) > (id ?? 0)),
+  )
+  const waiting = gates.some(({ id, status }) => id === 'ci' && status === 'wait')
+  const finished = checks.length > 0 && checks.every(({ conclusion }) => conclusion)
+  return failed.length !== known.length || startedAgain || (waiting && finished)
+}

@@ -1,0 +1,275 @@
+/** Reads the full texts that a snapshot leaves out: findings, reviews and the output of checks. */
+import type { Account } from '../../clearance/inputs/account.ts'
+import type { GitHub, RepoName } from '../client/client.ts'
+import { accountOf, PAGE, type Page, type RawActor, WHO, WHO_FRAGMENT } from '../client/graphql.ts'
+
+export interface PostText {
+  kind: 'review' | 'comment' | 'inline' | 'reply'
+  author: Account
+  /** Of a comment in a review thread. `id` is the thread's GraphQL id. */
+  thread?: { id: string; line: number | null }
+  /** Every version that GitHub still shows, oldest first. */
+  versions: { by: Account; body: string }[]
+}
+
+export interface Annotation {
+  path: string
+  line: number | null
+  level: string
+  message: string
+}
+
+export interface CheckText {
+  /** Null for a commit status. */
+  id: number | null
+  name: string
+  /** In lower case; null until it has finished. */
+  conclusion: string | null
+  url: string | null
+  summary: string
+  annotations: Annotation[]
+  totalAnnotations: number
+}
+
+export interface PullTexts {
+  head: string
+  open: boolean
+  updatedAt: number
+  /** Null if there are more threads than were read. */
+  unresolved: number | null
+  /** By `anchorOf` their address. */
+  posts: Map<string, PostText>
+  checks: CheckText[]
+}
+
+export interface Wanted {
+  urls: string[]
+  checks: { id: number | null; name: string }[]
+}
+
+const LISTS = ['reviews', 'comments', 'reviewThreads', 'checks'] as const
+type ListName = (typeof LISTS)[number]
+const MAX_PAGES = 5
+
+const POST = `id url body lastEditedAt author ${WHO} editor ${WHO}`
+const list = (name: ListName, fields: string): string =>
+  `${name}(first: 100, after: $${name}After) @include(if: $${name}) { ${PAGE} nodes { ${fields} } }`
+
+const QUERY = `query Brief($owner: String!, $repo: String!, $number: Int!,
+  ${LISTS.map((name) => `$${name}: Boolean!, $${name}After: String`).join(', ')}) {
+  repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
+    headRefOid state updatedAt
+    ${list('reviews', POST)}
+    ${list('comments', POST)}
+    ${list('reviewThreads', `id isResolved line originalLine comments(first: 100) { nodes { ${POST} } }`)}
+    statusCheckRollup @include(if: $checks) {
+      contexts(first: 100, after: $checksAfter) { ${PAGE} nodes {
+        __typename
+        ... on CheckRun {
+          databaseId name conclusion title summary text detailsUrl permalink
+          annotations(first: 50) {
+            totalCount nodes { path annotationLevel title message location { start { line } } }
+          }
+        }
+        ... on StatusContext { context state description targetUrl }
+      } }
+    }
+  } }
+} ${WHO_FRAGMENT}`.replace(/\s+/g, ' ')
+
+// Despite its name, `diff` holds the whole text of a version.
+const EDITS = `query BriefEdits($ids: [ID!]!) { nodes(ids: $ids) {
+  ... on Comment { userContentEdits(first: 100) { nodes { diff deletedAt editor ${WHO} } } }
+} } ${WHO_FRAGMENT}`
+
+interface RawPost {
+  id: string
+  url: string
+  body: string
+  lastEditedAt: string | null
+  author: RawActor
+  editor: RawActor
+}
+
+interface RawAnnotation {
+  path: string
+  annotationLevel: string | null
+  title: string | null
+  message: string
+  location: { start: { line: number } }
+}
+
+type RawCheck =
+  | ({
+      __typename: 'CheckRun'
+      databaseId: number
+      name: string
+      permalink: string
+      annotations: { totalCount: number; nodes: RawAnnotation[] } | null
+    } & Record<'conclusion' | 'title' | 'summary' | 'text' | 'detailsUrl', string | null>)
+  | ({ __typename: 'StatusContext'; context: string; state: string } & Record<
+      'description' | 'targetUrl',
+      string | null
+    >)
+
+interface RawTexts {
+  headRefOid: string
+  state: string
+  updatedAt: string
+  reviews?: Page<RawPost>
+  comments?: Page<RawPost>
+  reviewThreads?: Page<{
+    id: string
+    isResolved: boolean
+    line: number | null
+    originalLine: number | null
+    comments: { nodes: RawPost[] }
+  }>
+  statusCheckRollup?: { contexts: Page<RawCheck> } | null
+}
+
+type RawEdits = {
+  userContentEdits: {
+    nodes: { diff: string | null; deletedAt: string | null; editor: RawActor }[]
+  } | null
+} | null
+
+/** The part of a post's address that names the post. It survives a rename of the repository. */
+export function anchorOf(url: string): string {
+  return url.slice(url.indexOf('#') + 1)
+}
+
+/** Reads one pull request's texts, and makes a further request only for what is wanted. */
+export class TextReader {
+  readonly #github: GitHub
+  readonly #pull: RepoName & { number: number }
+  readonly #pages: RawTexts[] = []
+
+  constructor(github: GitHub, pull: RepoName & { number: number }) {
+    this.#github = github
+    this.#pull = pull
+  }
+
+  /** The first page of each list, with no posts. */
+  async begin(): Promise<PullTexts> {
+    if (this.#pages.length === 0) await this.#readPage(LISTS.map((name) => [name, null]))
+    const [first] = this.#pages as [RawTexts]
+    const threads = first.reviewThreads
+    return {
+      head: first.headRefOid,
+      open: first.state === 'OPEN',
+      updatedAt: Date.parse(first.updatedAt),
+      unresolved: threads?.pageInfo.hasNextPage
+        ? null
+        : (threads?.nodes.filter(({ isResolved }) => !isResolved).length ?? 0),
+      posts: new Map(),
+      checks: this.#checks(),
+    }
+  }
+
+  async read(wanted: Wanted): Promise<PullTexts> {
+    const begun = await this.begin()
+    const anchors = new Set(wanted.urls.map(anchorOf))
+    const found = () => this.#posts().filter(({ raw }) => anchors.has(anchorOf(raw.url)))
+    const checks = () => this.#checks().filter((one) => wanted.checks.some((c) => isCheck(one, c)))
+    while (this.#pages.length < MAX_PAGES) {
+      const last = this.#pages.at(-1) as RawTexts
+      const more = LISTS.flatMap((name): [ListName, string | null][] => {
+        const page = name === 'checks' ? last.statusCheckRollup?.contexts : last[name]
+        const lacking =
+          name === 'checks' ? checks().length < wanted.checks.length : found().length < anchors.size
+        return lacking && page?.pageInfo.hasNextPage ? [[name, page.pageInfo.endCursor]] : []
+      })
+      if (more.length === 0) break
+      await this.#readPage(more)
+    }
+
+    const posts = found()
+    const histories = await this.#readEdits(
+      posts.flatMap(({ raw }) => (raw.lastEditedAt ? raw.id : [])),
+    )
+    const entries = posts.map(({ raw, ...place }): [string, PostText] => {
+      const author = accountOf(raw.author)
+      const latest = { by: raw.lastEditedAt ? accountOf(raw.editor) : author, body: raw.body }
+      const versions = [...(histories.get(raw.id) ?? []), latest]
+      return [anchorOf(raw.url), { ...place, author, versions }]
+    })
+    return { ...begun, posts: new Map(entries), checks: checks() }
+  }
+
+  async #readPage(lists: [ListName, string | null][]): Promise<void> {
+    const variables: Record<string, unknown> = { ...this.#pull }
+    for (const name of LISTS) variables[name] = false
+    for (const [name, after] of lists)
+      Object.assign(variables, { [name]: true, [`${name}After`]: after })
+    // A fine-grained token may read pull requests and not their checks.
+    const { repository } = await this.#github.graphql<{ repository: { pullRequest: RawTexts } }>(
+      QUERY,
+      variables,
+      [{ field: 'statusCheckRollup', type: 'FORBIDDEN' }],
+    )
+    this.#pages.push(repository.pullRequest)
+  }
+
+  async #readEdits(all: string[]): Promise<Map<string, PostText['versions']>> {
+    const ids = all.slice(0, 100)
+    if (ids.length === 0) return new Map()
+    const { nodes } = await this.#github.graphql<{ nodes: RawEdits[] }>(EDITS, { ids }, [
+      { field: 'nodes', type: 'NOT_FOUND' },
+    ])
+    const versionsOf = (raw?: RawEdits): PostText['versions'] =>
+      (raw?.userContentEdits?.nodes ?? [])
+        .flatMap(({ diff, deletedAt, editor }) =>
+          diff && !deletedAt ? { by: accountOf(editor), body: diff } : [],
+        )
+        .reverse()
+    return new Map(ids.map((id, index) => [id, versionsOf(nodes[index])]))
+  }
+
+  #posts(): ({ raw: RawPost } & Pick<PostText, 'kind' | 'thread'>)[] {
+    return this.#pages.flatMap(({ reviews, comments, reviewThreads }) => [
+      ...(reviews?.nodes ?? []).map((raw) => ({ raw, kind: 'review' as const })),
+      ...(comments?.nodes ?? []).map((raw) => ({ raw, kind: 'comment' as const })),
+      ...(reviewThreads?.nodes ?? []).flatMap(({ id, line, originalLine, comments }) =>
+        comments.nodes.map((raw, index) => ({
+          raw,
+          kind: index === 0 ? ('inline' as const) : ('reply' as const),
+          // An outdated thread has no line in the current diff.
+          thread: { id, line: line ?? originalLine },
+        })),
+      ),
+    ])
+  }
+
+  #checks(): CheckText[] {
+    return this.#pages
+      .flatMap((page) => page.statusCheckRollup?.contexts.nodes ?? [])
+      .flatMap((raw) => (raw ? checkText(raw) : []))
+  }
+}
+
+export function isCheck(one: CheckText, { id, name }: Wanted['checks'][number]): boolean {
+  return one.id === id && one.name === name
+}
+
+function checkText(raw: RawCheck): CheckText {
+  if (raw.__typename === 'StatusContext') {
+    const conclusion = /^(pending|expected)$/i.test(raw.state) ? null : raw.state.toLowerCase()
+    const about = { id: null, name: raw.context, conclusion, url: raw.targetUrl }
+    return { ...about, summary: raw.description ?? '', annotations: [], totalAnnotations: 0 }
+  }
+  return {
+    id: raw.databaseId,
+    name: raw.name,
+    conclusion: raw.conclusion?.toLowerCase() ?? null,
+    url: raw.detailsUrl || raw.permalink,
+    summary: [raw.title, raw.summary, raw.text].filter(Boolean).join('\n\n'),
+    annotations: (raw.annotations?.nodes ?? []).map((one) => ({
+      path: one.path,
+      line: one.location.start.line || null,
+      level: one.annotationLevel?.toLowerCase() ?? 'failure',
+      message: [one.title, one.message].filter(Boolean).join('\n'),
+    })),
+    totalAnnotations: raw.annotations?.totalCount ?? 0,
+  }
+}
