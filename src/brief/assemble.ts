@@ -1,5 +1,6 @@
 /** Joins a decision with the texts behind it, and cuts the result to `MAX_BRIEF`. Pure. */
 import type { EvidenceFinding, Status } from '../clearance/decision.ts'
+import { MAX_FINDINGS } from '../clearance/status/evidence.ts'
 import { holdingGates } from '../clearance/status/gate.ts'
 import { anchorOf, isCheck, type PullTexts } from '../github/pull/texts.ts'
 import { excerpt, plainLines } from '../text/quote.ts'
@@ -139,7 +140,9 @@ function cut(whole: Brief, size: Size, unseen: { findings: number; annotations: 
   const annotations = (all: Brief['checks']): number => all.flatMap((c) => c.annotations).length
   const counted = (n: number, noun: string): string[] => (n > 0 ? [count(n, noun)] : [])
   const left = [
-    ...counted(whole.findings.length - findings.length + unseen.findings, 'finding'),
+    ...counted(whole.findings.length - findings.length + unseen.findings, 'finding').map((some) =>
+      whole.findings.length < MAX_FINDINGS ? some : `at least ${some}`,
+    ),
     ...counted(whole.reviews.length - reviews.length, 'review'),
     ...counted(whole.checks.length - checks.length, 'failed check'),
     ...counted(annotations(whole.checks) - annotations(checks) + unseen.annotations, 'annotation'),

@@ -18,7 +18,7 @@ import { MAX_SHOWN, marksOf } from './marks.ts'
 
 /** Every signal and finding is judged; only so many are shown. */
 export const MAX_SIGNALS = 200
-const MAX_FINDINGS = 100
+export const MAX_FINDINGS = 100
 
 export function evidenceOf(c: GateContext, gates: Gate[], obstacles: Obstacle[]): Evidence {
   const { blocked, allowed } = roundsOf(c)
