@@ -10,6 +10,7 @@ import type { Actor } from '../clearance/gates/support/result.ts'
 import type { Fact, LeftBehind } from '../clearance/inputs/facts.ts'
 import type { State } from '../clearance/inputs/state.ts'
 import type { Basis, ReceiptKind } from '../receipts/format.ts'
+import type { Watched } from './watched.ts'
 
 const repoId = () => integer('repo_id').notNull()
 const flag = (name: string) => integer(name, { mode: 'boolean' }).notNull()
@@ -51,6 +52,8 @@ export const pulls = sqliteTable(
     basis: json<Basis>('basis'),
     /** GitHub's `updatedAt` at the last pass, which the sweep compares. */
     updatedAt: integer('updated_at').notNull().default(0),
+    /** What else the sweep compares. Null unless it is open. */
+    watched: json<Watched>('watched'),
     /** The time of a recent pass, kept to within some hours. */
     lookedAt: integer('looked_at').notNull().default(0),
     /** Something outside it changed, and it has not been woken yet. */

@@ -59,6 +59,7 @@ export async function saveDecision(
     status,
     basis: old?.basis ?? null,
     updatedAt: live.updatedAt,
+    watched: null,
     lookedAt: old && now < old.lookedAt + LOOKED_AT_PRECISION ? old.lookedAt : now,
     due: old?.due ?? false,
     line,

@@ -1,0 +1,1 @@
+ALTER TABLE `pulls` ADD `watched` text;
