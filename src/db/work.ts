@@ -22,6 +22,12 @@ export function addWork(db: Db, { repoId, number }: PullKey, keys: string[]): Wr
   return [db.insert(work).select(rows).onConflictDoNothing()]
 }
 
+/** Lets `findRelatives` find a pull request that no pass has reached yet. */
+export function addUnread(db: Db, key: PullKey, headSha: string, now: number): Write[] {
+  const row = { ...key, headSha, state: 'waiting', since: now } as const
+  return [db.insert(pulls).values(row).onConflictDoNothing(), ...addWork(db, key, [headSha])]
+}
+
 /** The unmerged pull requests, this one included, that held the branch or one of the commits. */
 export function findRelatives(
   db: Db,

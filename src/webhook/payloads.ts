@@ -36,6 +36,7 @@ export const pullRequest = z.object({
     body: text,
     created_at: time,
     updated_at: time,
+    merged: z.boolean().nullish(),
     head: z.object({ sha }),
     base: z.object({ ref: z.string() }),
   }),

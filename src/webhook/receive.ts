@@ -3,8 +3,9 @@
 import { eq, or } from 'drizzle-orm'
 import { commit } from '../db/db.ts'
 import { markDue } from '../db/pulls.ts'
-import { type Address, saveRepos, updateRepo } from '../db/repos.ts'
+import { type Address, addRepoIfNew, saveRepos, updateRepo } from '../db/repos.ts'
 import { repos } from '../db/schema.ts'
+import { addUnread } from '../db/work.ts'
 import { slim } from '../github/pull/history.ts'
 import { isPolicyPath } from '../policy/index.ts'
 import { wakeDue } from '../services/fan-out.ts'
@@ -63,7 +64,20 @@ export async function receive(
       services.pull({ repoId: address.id, number: one.number }).wake({ address, origin, ...one }),
     ),
   )
+  if (event === 'pull_request' && action === 'closed')
+    await indexClosed(services, address, payloads.pullRequest.parse(payload).pull_request)
   return { stored: all.length > 0 }
+}
+
+/** The same work may be opened again, and decided, before the closed pull request's next pass. */
+async function indexClosed(
+  { db, now }: Services,
+  address: Address,
+  { number, head, merged }: ReturnType<typeof payloads.pullRequest.parse>['pull_request'],
+): Promise<void> {
+  if (merged) return
+  const key = { repoId: address.id, number }
+  await commit(db, [addRepoIfNew(db, address, now()), ...addUnread(db, key, head.sha, now())])
 }
 
 /** A change of policy wakes every open pull request, here and wherever it is extended. */

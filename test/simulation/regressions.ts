@@ -90,6 +90,31 @@ export const REGRESSIONS: Record<string, [merges: number, History]> = {
       [3, 0, 'approve', 'ravi'],
     ),
   ],
+  'a thread reopened within the second of its finding needs another push': [
+    0,
+    script(
+      hostile,
+      [0, 0, 'open', 'alice'],
+      [3, 0, 'thread', 'rita'],
+      [0, 0, 'push', 'author'],
+      [0, 0, 'resolve', 'author'],
+      [0, 0, 'reopen', 'ravi'],
+      [2, 0, 'resolve', 'author'],
+      [3, 0, 'approve', 'ravi'],
+    ),
+  ],
+  'a label applied twice within a second outlives its deletion': [
+    0,
+    script(
+      hostile,
+      [0, 0, 'open', 'alice'],
+      [3, 0, 'label', 'rita'],
+      [0, 0, 'unlabel', 'ravi'],
+      [0, 0, 'label', 'rita'],
+      [5, 0, 'renameLabel', 'author', 'delete'],
+      [3, 0, 'approve', 'ravi'],
+    ),
+  ],
   'a pusher cannot approve his own commit when the work is opened again': [
     0,
     script(

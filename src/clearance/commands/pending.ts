@@ -31,7 +31,9 @@ export function pendingCommands({ records, ledger, trust }: GateContext): Pendin
       const first = announced ?? versions[0]
       const hold = first?.command?.name === 'hold' && !first.edited ? first : null
       const source = hold ?? (live && !post.edited ? post : null)
-      if (!source?.command || trust.isUs(post.author) || trust.bot(post.author)) return []
+      // A review bot may quote a command. It gives one only to hold work that it wrote.
+      const quoted = trust.bot(post.author) && !(hold && trust.wrote(post.author))
+      if (!source?.command || trust.isUs(post.author) || quoted) return []
       const { at, author, command } = source
       if (refusals >= MAX_REFUSALS && trust.isOutsider(author)) return []
       return [{ key: commandKey(source), at, by: author, via: 'comment', command }]

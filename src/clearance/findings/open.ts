@@ -52,7 +52,8 @@ export function openFindings(context: Context, threads: Threads): OpenFinding[] 
   return context.raised
     .flatMap((raised) => {
       const at = threads.reopenedAt(raised.thread)
-      const finding = at > raised.at ? { ...raised, at, head: heads.at(at) } : raised
+      // GitHub's times are whole seconds, so a reopening may share the finding's.
+      const finding = at > 0 && at >= raised.at ? { ...raised, at, head: heads.at(at) } : raised
       const later = (byReviewer.get(finding.reviewerKey) ?? []).filter(
         ({ since, head, by, form }) =>
           since > finding.at &&

@@ -63,9 +63,13 @@ export function labelFact(id: string, { kind: change, label, by, at }: LabelEven
 
 /** A fact for each event of the labels that `matters` picks. */
 export function labelFacts(matters: (label: string) => boolean, events: TimelineEvent[]): Fact[] {
-  return events.flatMap((event) =>
-    'label' in event && event.labelId && matters(event.label)
-      ? labelFact(event.labelId, { ...event, kind: CHANGES[event.kind] })
-      : [],
-  )
+  const seen = new Map<string, number>()
+  return events.flatMap((event) => {
+    if (!('label' in event && event.labelId && matters(event.label))) return []
+    const fact = labelFact(event.labelId, { ...event, kind: CHANGES[event.kind] })
+    // One account can apply a label twice within a second, with a removal in between.
+    const repeats = seen.get(fact.key) ?? 0
+    seen.set(fact.key, repeats + 1)
+    return repeats ? { ...fact, key: `${fact.key}:${repeats}` } : fact
+  })
 }

@@ -219,10 +219,19 @@ function awaited(stage: Stage, pull: Pull, bot: BotName, routine: boolean, indep
 function isOutOfRounds(stage: Stage, pull: Pull, reading: Reading) {
   const { deeds, policy, clock } = stage
   const line = [pull, ...people.predecessors(stage, pull)]
+  // An owner's release lifts all that a pull request inherited, the rounds too.
+  const isReleased = (o: (typeof deeds.obstacles)[number]) =>
+    deeds.commands.some(
+      (c) =>
+        c.name === 'release' &&
+        line.includes(c.pull) &&
+        c.pull.number > o.pull.number &&
+        people.isOwner(stage, c.pull, c.by),
+    )
   const isCertain = (o: (typeof deeds.obstacles)[number]) =>
     o.thread.visibleAt <= clock.now() &&
     !o.acts.some(({ kind }) => kind === 'edit' || kind === 'delete') &&
-    (o.pull === pull || deeds.readAt(o) < pull.state.createdAt)
+    (o.pull === pull || (deeds.readAt(o) < pull.state.createdAt && !isReleased(o)))
   const blocked = deeds.obstacles.filter(
     (o) =>
       botOf(o.by) &&

@@ -57,7 +57,9 @@ class Judgement {
     if (!this[kind]()) return undefined
     if (this.#lostStanding) {
       if (this.#released(deeds.left)) return undefined
-      this.#need('source left before the first read', deeds.readAt(obstacle, deeds.left))
+      // Access is read after the pull request is, so the whole pass must have ended by then.
+      const read = deeds.readAt(obstacle, deeds.left)
+      this.#need('source left before the first read', read <= deeds.left.at ? read : Infinity)
     }
     if (this.#inherited) {
       if (this.#released(obstacle, true)) return undefined
@@ -67,9 +69,13 @@ class Judgement {
       }
       if (!people.sharesBranch(pull, this.#pull)) {
         // GitHub cannot be asked which closed pull requests had a commit, so Clearhead must remember.
-        const closing = deeds.closings.get(pull)
-        const heard = closing ? deeds.heardAt(closing) : Infinity
-        this.#needEarlier(Math.min(heard, deeds.readAt({ pull, id: pull.head.id })))
+        // That goes for each pull request through which the obstacle came.
+        const links = this.#line.slice(1).filter(({ number }) => number >= pull.number)
+        for (const link of links.filter((one) => !people.sharesBranch(one, this.#pull))) {
+          const closing = deeds.closings.get(link)
+          const heard = closing ? deeds.heardAt(closing) : Infinity
+          this.#needEarlier(Math.min(heard, deeds.readAt({ pull: link, id: link.head.id })))
+        }
       }
     }
     if (thread && thread.visibleAt > clock.now()) this.#need('API lag', Infinity)
