@@ -11,6 +11,8 @@ export interface Settings {
   MODEL_URL?: string
   MODEL_NAME?: string
   MODEL_API_KEY?: string
+  /** A JSON object whose fields are added to each request to the model. */
+  MODEL_OPTIONS?: string | object
   /** Where the pages are served. Without it, links use the address that webhooks arrive at. */
   PUBLIC_URL?: string
 }

@@ -25,6 +25,7 @@ export function diagnose(setup: Setup): Diagnosis {
   const policy = activePolicy.value?.policy
   const problems = [
     ...unreadable(setup),
+    ...(setup.modelProblem ? [setup.modelProblem] : []),
     ...(installation.value ? installationProblems(installation.value) : []),
     ...(activePolicy.value
       ? policyProblems(activePolicy.value, settings, hiddenTeams.value ?? [])

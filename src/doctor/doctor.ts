@@ -8,6 +8,7 @@ import { readBranch, readRules, readTeam } from '../github/repo/rules.ts'
 import { messageOf, type Services } from '../services/services.ts'
 import { readBotActivity } from './bots.ts'
 import { diagnose } from './diagnosis.ts'
+import { tryModel } from './model.ts'
 import type { Diagnosis, Installation, Read, RepoSettings, Setup } from './setup.ts'
 
 export type { Diagnosis, Problem } from './setup.ts'
@@ -16,10 +17,15 @@ export type { Diagnosis, Problem } from './setup.ts'
 const MAX_REQUESTS = 25
 
 export async function runDoctor(services: Services, repo: Repo): Promise<Diagnosis> {
-  return diagnose(await readSetup(services, repo))
+  return diagnose(await readSetup(services, repo, { askModel: true }))
 }
 
-export async function readSetup({ app, db, settings, now }: Services, repo: Repo): Promise<Setup> {
+export async function readSetup(
+  services: Services,
+  repo: Repo,
+  { askModel = false } = {},
+): Promise<Setup> {
+  const { app, db, settings, now } = services
   const budget = { left: MAX_REQUESTS }
   const github = app.asInstallation(repo.installationId, budget)
   const name = { owner: repo.owner, repo: repo.name }
@@ -62,7 +68,18 @@ export async function readSetup({ app, db, settings, now }: Services, repo: Repo
       ),
       attempt(readBotActivity(db, repo.id)),
     ])
-  return { settings, installation, repository, protection, activePolicy, hiddenTeams, botActivity }
+  const usesModel = activePolicy.value?.policy.second_read.enabled
+  const modelProblem = usesModel ? await tryModel(services, askModel) : null
+  return {
+    modelProblem,
+    settings,
+    installation,
+    repository,
+    protection,
+    activePolicy,
+    hiddenTeams,
+    botActivity,
+  }
 }
 
 function attempt<T>(read: Promise<T>): Promise<Read<T>> {

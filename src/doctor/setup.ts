@@ -46,6 +46,8 @@ export interface Setup {
   /** The policy's teams whose members cannot be listed. */
   hiddenTeams: Read<string[]>
   botActivity: Read<BotActivity[]>
+  /** What a trial of the second read's model found. */
+  modelProblem?: Problem | null
 }
 
 export interface Problem {

@@ -3,16 +3,16 @@
  * answer can hold a merge back, but can never cause one.
  */
 import { z } from 'zod'
-import type { ModelOpinion } from '../clearance/inputs/facts.ts'
+import type { ModelFault, ModelOpinion } from '../clearance/inputs/facts.ts'
 import type { Fetch } from '../github/client/client.ts'
 import { excerpt } from '../text/quote.ts'
 import { digest } from '../util/digest.ts'
+import { errorIn, faultOf, retryTime } from './errors.ts'
+import { jsonOf, type ModelSettings, parseOptions } from './settings.ts'
 
-export interface Model {
-  url: string
-  name: string
-  key?: string
+export interface Model extends ModelSettings {
   fetch: Fetch
+  now: () => number
 }
 
 export interface Change {
@@ -29,6 +29,10 @@ export interface Answer {
    * Whether to ask again. That is safe only if the model said nothing, or a no could become a yes.
    */
   retry: boolean
+  /** The provider asked not to be called before this time. */
+  retryAt?: number
+  /** Set if a setting must be mended. */
+  fault?: ModelFault
 }
 
 /** In characters: about 30,000 tokens. */
@@ -49,10 +53,15 @@ const completion = z.object({
       // Workers AI may hand back the JSON already parsed.
       message: z.object({
         content: z.union([z.string(), z.record(z.string(), z.unknown())]).nullish(),
+        refusal: z.string().nullish(),
       }),
     }),
   ),
 })
+type Choice = z.output<typeof completion>['choices'][number]
+
+/** A reasoning model's preamble, whether or not it was finished. */
+const THOUGHTS = /^\s*<think>[\s\S]*?(?:<\/think>|$)/
 
 const opinion = z.object({
   verdict: z
@@ -63,11 +72,14 @@ const opinion = z.object({
   reason: z.string().transform((text) => excerpt(text, 500)),
 })
 
-export function failed(failure: string, retry = false): Answer {
-  return { opinion: null, failure, retry }
+export function failed(failure: string, retry = false, fault?: ModelFault): Answer {
+  return { opinion: null, failure, retry, ...(fault && { fault }) }
 }
 
 export async function askModel(model: Model, change: Change): Promise<Answer> {
+  const options = parseOptions(model.options)
+  if (typeof options === 'string') return failed(options, true, 'options')
+  if (!/^https?:\/\/./.test(model.url)) return failed('MODEL_URL is not a URL', true, 'address')
   const data = JSON.stringify(change)
   // The data cannot contain its own digest, so it cannot close the block early.
   const marker = `UNTRUSTED-DATA-${digest(data).slice(0, 16)}`
@@ -81,9 +93,9 @@ export async function askModel(model: Model, change: Change): Promise<Answer> {
         ...(model.key && { authorization: `Bearer ${model.key}` }),
       },
       body: JSON.stringify({
+        // Reasoning models refuse `temperature` and `max_tokens`, so neither is sent unasked.
+        ...options,
         model: model.name,
-        temperature: 0,
-        max_tokens: 2000,
         messages: [
           { role: 'system', content: INSTRUCTIONS },
           { role: 'user', content: `BEGIN ${marker}\n${data}\nEND ${marker}` },
@@ -97,17 +109,26 @@ export async function askModel(model: Model, change: Change): Promise<Answer> {
       true,
     )
   }
-  return response.ok
-    ? readAnswer(text)
-    : failed(`the model's endpoint answered ${response.status}`, true)
+  // A provider may quote the key that it refused, and the message ends up on the pull request.
+  const answer = readAnswer(
+    model.key && !response.ok ? text.replaceAll(model.key, '…') : text,
+    response.status,
+  )
+  const retryAt = retryTime(response.headers.get('retry-after'), model.now())
+  return answer.retry && retryAt ? { ...answer, retryAt } : answer
 }
 
-/** A reply that cannot be read may have been a no, so it is final. */
-export function readAnswer(text: string): Answer {
-  const choice = completion.safeParse(jsonOf(text)).data?.choices[0]
-  if (!choice) return failed('the reply was not a chat completion')
-  if (choice.finish_reason === 'length') return failed('the reply was cut off')
-  const { content } = choice.message
+/** Once the model has written anything, the answer is final: what cannot be read may have been a no. */
+export function readAnswer(text: string, status = 200): Answer {
+  const body = jsonOf(text)
+  const choice = status === 200 ? completion.safeParse(body).data?.choices[0] : undefined
+  if (choice?.message.refusal || choice?.finish_reason === 'content_filter')
+    return failed('the model declined to judge the change')
+  const content = choice?.message.content ?? ''
+  const silent = typeof content === 'string' && !content.replace(THOUGHTS, '').trim()
+  if (silent) return noVerdict(status, body, choice)
+  if (choice?.finish_reason === 'length' || choice?.finish_reason === 'error')
+    return failed('the reply was cut off')
   const value = typeof content === 'string' ? jsonOf(unwrap(content)) : content
   if (!value) return failed('the reply was not one JSON object')
   const parsed = opinion.safeParse(value)
@@ -117,16 +138,21 @@ export function readAnswer(text: string): Answer {
   )
 }
 
-/** Takes off a reasoning model's preamble and one code fence. Prose around the JSON is not accepted. */
-function unwrap(content: string): string {
-  const text = content.trim().replace(/^<think>[\s\S]*?<\/think>\s*/, '')
-  return /^```(?:json)?([\s\S]*)```$/i.exec(text)?.[1] ?? text
+function noVerdict(status: number, body: unknown, choice?: Choice): Answer {
+  const error = errorIn(body)
+  if (error || status !== 200) {
+    const failure = `the model's endpoint answered ${status === 200 ? 'with an error' : status}`
+    const words = error ? ` (${excerpt(error.message, 300)})` : ''
+    return failed(failure + words, true, faultOf(status, error?.code))
+  }
+  if (!choice) return failed('the reply was not a chat completion', true, 'address')
+  return choice.finish_reason === 'length'
+    ? failed('the model ran out of tokens before it answered', true, 'tokens')
+    : failed('the reply was empty', true)
 }
 
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
+/** Takes off a reasoning model's preamble and one code fence. Prose around the JSON is not accepted. */
+function unwrap(content: string): string {
+  const text = content.replace(THOUGHTS, '').trim()
+  return /^```(?:json)?([\s\S]*)```$/i.exec(text)?.[1] ?? text
 }

@@ -6,9 +6,11 @@ import { serve } from '@hono/node-server'
 import { type Host, World } from '../github/index.ts'
 import type { BaseWorker } from './base-worker.ts'
 import { WatchedPull } from './pull.ts'
+import { strictModel } from './strict-model.ts'
 import { type Handler, Worker, type WorkerOptions } from './worker.ts'
 
 const MODEL_HOST = 'model.test'
+const MODEL_KEY = 'test-model-key'
 
 export interface ClearheadOptions
   extends Partial<WorkerOptions>,
@@ -41,13 +43,18 @@ export function wire<W extends BaseWorker>(
   const modelSettings = model && {
     MODEL_URL: `https://${MODEL_HOST}/v1`,
     MODEL_NAME: 'scripted',
-    MODEL_API_KEY: 'test-model-key',
+    MODEL_API_KEY: MODEL_KEY,
   }
   const githubHost = new URL(bindings?.GITHUB_API_URL ?? 'https://api.github.com').hostname
   const worker: W = createWorker({
     ...rest,
     bindings: { ...world.settings, ...modelSettings, ...bindings },
-    hosts: { [githubHost]: world.fetch, 'github.com': world.fetch, [MODEL_HOST]: model, ...hosts },
+    hosts: {
+      [githubHost]: world.fetch,
+      'github.com': world.fetch,
+      [MODEL_HOST]: model && strictModel(MODEL_KEY, model),
+      ...hosts,
+    },
   })
   return { world, worker }
 }

@@ -27,18 +27,33 @@ test.each([
     /not one JSON object/,
   ],
   ['two answers', completion(`${json()}\n${json({ verdict: 'close' })}`), /not one JSON object/],
-  ['empty', completion(null), /not one JSON object/],
+  ['filtered', completion(null, 'content_filter'), /declined/],
+  ['broken off by an error', completion('{"verdict": "clo', 'error'), /cut off/],
   ['above the range', completion(json({ confidence: 95 })), /confidence/],
   ['below the range', completion(json({ confidence: -0.1 })), /confidence/],
   ['a confidence in quotes', completion(json({ confidence: '0.99' })), /confidence/],
   ['an unknown verdict', completion(json({ verdict: 'approve' })), /verdict/],
-  ['an HTML page', '<h1>Welcome</h1>', /not a chat completion/],
 ])('a reply that is %s is final, and no opinion', (_, text, why) => {
   expect(readAnswer(text)).toEqual({
     opinion: null,
     failure: expect.stringMatching(why),
     retry: false,
   })
+})
+
+test.each([
+  [200, completion(null), /empty/, undefined],
+  [200, completion('<think>The diff', 'length'), /ran out of tokens/, 'tokens'],
+  [200, '<h1>Welcome</h1>', /not a chat completion/, 'address'],
+  [200, '{"choices":[{"error":{"code":402,"message":"No credit"}}]}', /No credit/, 'key'],
+  [400, '[{"error":{"message":"Unknown field"}}]', /400 \(Unknown field/, 'request'],
+  [401, '{"errors":[{"code":10000,"message":"Bad token"}]}', /Bad token/, 'key'],
+  [404, '{"error":"no such model"}', /no such model/, 'address'],
+  [429, '{"error":{"code":"insufficient_quota","message":"Pay"}}', /Pay/, 'key'],
+  [529, completion(json()), /529$/, undefined],
+])('a %i with %s holds no verdict, so the model is asked again', (status, text, why, fault) => {
+  const failure = expect.stringMatching(why)
+  expect(readAnswer(text, status)).toEqual({ opinion: null, failure, retry: true, fault })
 })
 
 test("the author's text stays on one line between the markers", async () => {
@@ -53,7 +68,10 @@ test("the author's text stays on one line between the markers", async () => {
     checks: [],
     diff: '',
   }
-  const answer = await askModel({ url: 'http://127.0.0.1/v1/', name: 'm', fetch }, change)
+  const answer = await askModel(
+    { url: 'http://127.0.0.1/v1/', name: 'm', fetch, now: () => 0 },
+    change,
+  )
   expect(sent).toEqual([
     expect.stringMatching(/^BEGIN UNTRUSTED-DATA-\w{16}$/),
     JSON.stringify(change),

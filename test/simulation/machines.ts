@@ -2,6 +2,7 @@
 import type { Head, Pull } from '../github/index.ts'
 import { sha1 } from '../github/state/git.ts'
 import { reportSuite } from '../github/tester/ci.ts'
+import { refuseRequest } from '../harness/strict-model.ts'
 import type { Answer } from './history.ts'
 import { CI_APP } from './hostile/cast.ts'
 import type { Stage } from './stage.ts'
@@ -123,6 +124,8 @@ export class Model {
     const { clock, random, calm } = this.#stage
     const { diff } = JSON.parse(JSON.parse(request).messages[1].content.split('\n')[1])
     await clock.sleep(random.between(500, 20_000))
+    const refusal = refuseRequest(JSON.parse(request))
+    if (refusal) return refusal
     if (!calm && random.chance(0.15)) return new Response('', { status: 503 })
     const no = random.pick({ verdict: 'changes' }, { confidence: 0.5 }, { verdict: 'perhaps' })
     if (this.likes(diff)) this.passed.add(diff)

@@ -1,9 +1,8 @@
 /** If the policy asks for it, a model must say "merge" with enough confidence. */
 
 import type { GateContext } from '../context.ts'
-import { factsOf } from '../inputs/facts.ts'
 import type { Reason } from '../messages/gates/index.ts'
-import { MODEL_TIMEOUT, opinionOf, subjectOf } from '../reviews/model.ts'
+import { attemptsOf, opinionOf, subjectOf } from '../reviews/model.ts'
 import { defineGate, type Progress } from './support/define.ts'
 import { escalate, type GateResult, off, pass, wait } from './support/result.ts'
 
@@ -15,8 +14,8 @@ export const secondReadGate = defineGate({
   judge,
 })
 
-const MAX_QUESTIONS = 3
-const RETRY_AFTER = 5_000
+/** After this many calls with no verdict, an owner is told. */
+const QUIET_TRIES = 4
 
 function judge(c: GateContext, { ciPassed, holding }: Progress): GateResult {
   const { enabled, min_confidence: minimum } = c.policy.second_read
@@ -27,10 +26,10 @@ function judge(c: GateContext, { ciPassed, holding }: Progress): GateResult {
   if (c.released.has(key)) return pass({ code: 'second-read-released', head })
 
   // The owner has to choose between the model and the other gates, so the comment gives both.
-  const withhold = (reason: Reason, at: number): GateResult => ({
+  const withhold = (reason: Reason, at: number, notice = key): GateResult => ({
     ...escalate(reason),
     obstacles: [{ key, at: at - (at % 1000), name: { code: 'second-read' } }],
-    notices: [{ key, reason: { code: 'second-read', reason, held: [...holding.keys()] } }],
+    notices: [{ key: notice, reason: { code: 'second-read', reason, held: [...holding.keys()] } }],
   })
 
   const answer = opinionOf(c)
@@ -45,23 +44,22 @@ function judge(c: GateContext, { ciPassed, holding }: Progress): GateResult {
     return withhold({ code: 'second-read-unusable', head, failure: answer.failure }, answer.at)
   if (!c.ledger.settings.model) return withhold({ code: 'second-read-no-model' }, 0)
 
-  const mine = (fact: { subject: string }): boolean => fact.subject === subject
-  const questions = factsOf(c.ledger.facts, 'question').filter(mine)
-  const failures = factsOf(c.ledger.facts, 'opinion').filter(mine)
-  const waiting = wait('machine', { code: 'second-read-pending', head })
-  const askedAt = Math.max(0, ...questions.map((question) => question.at))
-  const failed = failures.find((fact) => fact.at >= askedAt)
-  // A question with no answer was lost in a restart, once twice the model's time has passed.
-  const overAt = askedAt && (failed?.at ?? askedAt + 2 * MODEL_TIMEOUT)
-  if (c.now < overAt && !failed) return { ...waiting, nextPassAt: overAt }
-  if (questions.length >= MAX_QUESTIONS) {
-    const failure = failed?.failure ?? null
-    return withhold(
-      { code: 'second-read-failing', head, tries: questions.length, failure },
-      askedAt,
-    )
+  const { questions, failure, unansweredUntil, dueAt } = attemptsOf(c, subject)
+  const mayAsk = ciPassed && !c.snapshot.pull.draft
+  const next =
+    c.now < dueAt
+      ? { nextPassAt: Math.min(dueAt, unansweredUntil ?? dueAt) }
+      : mayAsk && { question: subject }
+  const tries = questions.length - (unansweredUntil ? 1 : 0)
+  const refused = failure?.fault
+  if (refused || tries >= QUIET_TRIES) {
+    const about = { head, failure: failure?.failure ?? null }
+    const reason: Reason = refused
+      ? { code: 'second-read-refused', ...about, fault: refused }
+      : { code: 'second-read-failing', ...about, tries }
+    // The model is still asked, and an objection that it makes later gets a comment of its own.
+    return { ...withhold(reason, questions[0]?.at ?? 0, `${key}:failing`), ...next }
   }
-  if (!ciPassed || c.snapshot.pull.draft) return wait('machine', { code: 'second-read-after-ci' })
-  const nextPassAt = overAt + questions.length * RETRY_AFTER
-  return c.now < nextPassAt ? { ...waiting, nextPassAt } : { ...waiting, question: subject }
+  if (!mayAsk && !unansweredUntil) return wait('machine', { code: 'second-read-after-ci' })
+  return { ...wait('machine', { code: 'second-read-pending', head }), ...next }
 }

@@ -80,8 +80,15 @@ interface Kinds {
   ask: { bot: string; sha: string }
   'ask-refusal': { bot: string; sha: string; message: string }
   /** `subject` names the head, base and description that the model was asked about. */
-  question: { subject: string }
-  opinion: { subject: string; opinion: ModelOpinion | null; failure: string | null; retry: boolean }
+  question: { subject: string; modelVersion?: string }
+  opinion: {
+    subject: string
+    opinion: ModelOpinion | null
+    failure: string | null
+    retry: boolean
+    retryAt?: number
+    fault?: ModelFault
+  }
   /** Clearhead asked GitHub to update the branch while `from` was the head. */
   update: { from: string }
   /** The result of that update. If the change is `identical`, reviews of `from` also cover `to`. */
@@ -126,6 +133,9 @@ export interface LeftBehind {
   pushers: Account[]
 }
 
+/** The kind of mistake in the model's settings that made a request fail. */
+export type ModelFault = 'key' | 'address' | 'request' | 'options' | 'tokens'
+
 /** A pull request with the same work that closed unmerged. */
 export interface Earlier {
   number: number
@@ -146,7 +156,7 @@ export interface Ledger {
   /** Why GitHub last refused to merge or update this head. */
   refusal: string | null
   /** Which optional settings the deployment has. */
-  settings: { reviewRequests: boolean; model: boolean }
+  settings: { reviewRequests: boolean; model: boolean; modelVersion?: string }
 }
 
 export function factsOf<K extends FactKind>(facts: readonly Fact[], kind: K): FactOf<K>[] {

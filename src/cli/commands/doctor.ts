@@ -20,7 +20,10 @@ const diagnosisSchema = z.looseObject({
 export async function run(io: Io, options: { repo?: string; json?: boolean }) {
   const api = await connect(io)
   const repo = await resolveRepo(io, options.repo)
-  const diagnosis = await api.json(diagnosisSchema, `${repoPath(repo)}/doctor`)
+  // The doctor may try the model, which has a minute to answer.
+  const diagnosis = await api.json(diagnosisSchema, `${repoPath(repo)}/doctor`, {
+    timeoutMs: 90_000,
+  })
   const { ok, problems } = diagnosis
 
   if (options.json) printJson(io, diagnosis)

@@ -15,6 +15,7 @@ import { GitHubError } from '../../github/client/errors.ts'
 import { Lookups } from '../../github/client/lookups.ts'
 import { type Gathered, Gatherer, type Known } from '../../github/gather/gather.ts'
 import type { LivePull } from '../../github/pull/read.ts'
+import { modelVersionOf } from '../../model/settings.ts'
 import type { Inputs } from '../../receipts/format.ts'
 import type { Services } from '../../services/services.ts'
 import { allFinished } from '../../util/all-finished.ts'
@@ -193,6 +194,7 @@ export class Pass {
       !pull.merged && { at: ours.at, by: snapshot.app ?? GHOST, sha: ours.commit }
     // One outsider's pull request with this head is enough to put a review bot's check in doubt.
     const ignored = this.sameHead.filter(({ outsider }) => outsider && !this.byOutsider)
+    const modelVersion = modelVersionOf(settings)
     const inputs: Inputs = {
       policy: activePolicy,
       snapshot: merged ? { ...snapshot, pull: { ...pull, state: 'merged', merged } } : snapshot,
@@ -210,7 +212,8 @@ export class Pass {
           refusal?.subject === subjectOfMerge({ live, activePolicy }) ? refusal.message : null,
         settings: {
           reviewRequests: !!settings.REVIEW_REQUEST_TOKEN,
-          model: !!(settings.MODEL_URL && settings.MODEL_NAME),
+          model: !!modelVersion,
+          ...(modelVersion && { modelVersion }),
         },
       },
       now: now(),

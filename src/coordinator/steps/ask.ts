@@ -5,6 +5,7 @@ import { type Fact, factsOf } from '../../clearance/inputs/facts.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { readDiff } from '../../github/pull/changes.ts'
 import { type Answer, askModel, failed, MAX_DIFF } from '../../model/ask.ts'
+import { modelSettingsOf, modelVersionOf } from '../../model/settings.ts'
 import { botProfile } from '../../policy/index.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
@@ -60,9 +61,9 @@ export async function askTheModel(
   { decision, snapshot, live }: DecidedPull,
 ): Promise<void> {
   const { services, context } = pass
-  const { MODEL_URL: url, MODEL_NAME: name, MODEL_API_KEY: key } = services.settings
+  const model = modelSettingsOf(services.settings)
   const subject = decision.plan.question
-  if (!subject || !url || !name) return
+  if (!subject || !model) return
   const { pull, description, checks, app } = snapshot
   const diff =
     pull.lines > MAX_LINES ? null : await readDiff(pass.github, pass.name, live.baseTip, pull.head)
@@ -73,13 +74,14 @@ export async function askTheModel(
     key: `question:${subject}:${nth}`,
     at: services.now(),
     subject,
+    modelVersion: modelVersionOf(services.settings),
   })
   await pass.save()
   const answer: Promise<Answer> =
     diff === null || diff.length > MAX_DIFF
       ? Promise.resolve(failed(`the diff is over ${MAX_DIFF} characters, too large to send whole`))
       : askModel(
-          { url, name, key, fetch: services.modelFetch },
+          { ...model, fetch: services.modelFetch, now: services.now },
           {
             title: pull.title,
             description: description.text,

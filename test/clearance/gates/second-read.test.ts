@@ -35,7 +35,7 @@ describe('the second read', () => {
   test.each([
     [0, 'waiting', subject],
     [2, 'waiting', subject],
-    [3, 'escalated', null],
+    [4, 'escalated', null],
   ])('after %i questions with no answer', (n, state, question) => {
     expect(decided({ policy, facts: [opened(), ...asked(n)] })).toMatchObject({
       state,

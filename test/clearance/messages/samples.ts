@@ -34,6 +34,7 @@ export const SAMPLES = {
   dismisser: 'alice',
   doubt: 'shared',
   failure: 'the answer was not JSON',
+  fault: 'key',
   from: 'main',
   grantor: 'owen',
   head: HEAD,

@@ -1,7 +1,9 @@
 /** The words of the `findings`, `rounds` and `second-read` gates. */
 import { count, list, sentence, short } from '../../../text/words.ts'
+import type { ModelFault } from '../../inputs/facts.ts'
 import { type AwaitedBot, type BotAdvice, sayAwaited, sayBotAdvice } from '../bots.ts'
 import type { By, Head } from '../coded.ts'
+import { MODEL_FIXES } from '../model-fixes.ts'
 import { type Origin, sayOrigins } from './state.ts'
 
 interface Finding extends By {
@@ -27,6 +29,7 @@ const cleanReview = ({ by }: By): string =>
 const says = ({ verdict, head, confidence }: Opinion): string =>
   `The model says "${verdict}" on ${short(head)}, with confidence ${confidence}`
 const DECIDE = 'An owner must decide; "/clearhead release" ends the disagreement.'
+const ASKS_AGAIN = 'Clearhead keeps asking, and an owner\'s "/clearhead release" ends the wait.'
 const LOOK = 'An owner must look; "/clearhead release" lets it through.'
 
 export const FINDINGS_MESSAGES = {
@@ -140,7 +143,11 @@ export const FINDINGS_MESSAGES = {
     reason: sentence(
       `The model failed ${tries} times on ${short(head)}: ${failure ?? 'it did not answer'}`,
     ),
-    next: LOOK,
+    next: `Check the model's provider. ${ASKS_AGAIN}`,
+  }),
+  'second-read-refused': (p: Head & { failure: string | null; fault: ModelFault }) => ({
+    reason: sentence(`The model could not be asked about ${short(p.head)}: ${p.failure}`),
+    next: `${MODEL_FIXES[p.fault]()} Then re-run the check. ${ASKS_AGAIN}`,
   }),
   'second-read-no-model': () => ({
     reason: 'The policy wants a second read, but MODEL_URL and MODEL_NAME are not set.',

@@ -1,0 +1,113 @@
+/** The second read against a model that is as strict as the current providers. */
+import { expect, test } from 'vitest'
+import { useVirtualClearhead } from '../../harness/virtual/index.ts'
+import { expectHeld, expectMerged, merging, said } from '../support.ts'
+
+const MINUTE = 60_000
+const yes = () => {
+  const content = JSON.stringify({ verdict: 'merge', confidence: 0.95, reason: 'It is sound.' })
+  return Response.json({ choices: [{ message: { content } }] })
+}
+let script
+let asked
+
+const { world, worker, wait, now } = useVirtualClearhead({
+  async model(request) {
+    asked.push({ at: now(), body: await request.json() })
+    return script(asked.length)
+  },
+})
+
+async function open(answer = yes, settings = {}) {
+  ;[script, asked] = [answer, []]
+  worker.configure(settings)
+  const repo = await world.repo({ policy: merging({ second_read: { enabled: true } }) })
+  const pull = await repo.open({ ci: 'green' })
+  await pull.approve()
+  return pull
+}
+
+async function doctor({ repo }) {
+  const { problems } = await (await worker.api(`/api/repos/${repo.fullName}/doctor`)).json()
+  return problems.filter(({ level }) => level === 'error')
+}
+
+test('the request holds only the model, the messages and MODEL_OPTIONS', async () => {
+  await expectMerged(await open(yes, { MODEL_OPTIONS: '{"reasoning_effort": "low"}' }))
+  expect(asked.map(({ body }) => body)).toEqual([
+    { model: 'scripted', messages: expect.any(Array), reasoning_effort: 'low' },
+  ])
+})
+
+test.each([
+  ['a refused option', { MODEL_OPTIONS: '{"max_tokens": 9}' }, /'max_tokens'/, /MODEL_OPTIONS/],
+  ['a wrong key', { MODEL_API_KEY: 'sk-mistyped' }, /401.*Incorrect API key/, /MODEL_API_KEY/],
+  ['options that are not JSON', { MODEL_OPTIONS: 'low' }, /not a JSON object/, /MODEL_OPTIONS/],
+  [
+    'options that replace the question',
+    { MODEL_OPTIONS: '{"messages":[]}' },
+    /"messages"/,
+    /MODEL_OPTIONS/,
+  ],
+  [
+    'too few tokens to reason',
+    { MODEL_OPTIONS: '{"max_completion_tokens":2000}' },
+    /before it answered/,
+    /MODEL_OPTIONS/,
+  ],
+])('%s is named with its fix, and mending it frees the head', async (_, wrong, cause, fix) => {
+  const pull = await open(yes, wrong)
+  await pull.until('escalated')
+  const gate = await pull.gate('second-read')
+  expect(gate).toMatchObject({
+    reason: expect.stringMatching(cause),
+    next: expect.stringMatching(fix),
+  })
+  const [problem] = await doctor(pull)
+  expect(problem).toMatchObject({ id: 'model-refused', problem: expect.stringMatching(cause) })
+  expect(gate.next).toContain(problem.fix)
+  expect(JSON.stringify([gate, problem, said(pull), worker.logs])).not.toContain('sk-mistyped')
+
+  await wait(30 * MINUTE)
+  worker.configure({ MODEL_OPTIONS: undefined, MODEL_API_KEY: 'test-model-key' })
+  expect(await doctor(pull)).toEqual([])
+  await pull.rerequest()
+  await expectMerged(pull)
+})
+
+test('Retry-After is obeyed', async () => {
+  const busy = () => new Response('', { status: 429, headers: { 'retry-after': '300' } })
+  await expectMerged(await open((nth) => (nth === 1 ? busy() : yes())), { timeout: 6 * MINUTE })
+  expect(asked[1].at - asked[0].at).toBeGreaterThanOrEqual(5 * MINUTE)
+})
+
+test('an outage of minutes calls no owner, even as an error inside a 200', async () => {
+  const until = now() + 4 * MINUTE
+  const down = () => Response.json({ error: { code: 502, message: 'The provider is down.' } })
+  const pull = await open(() => (now() < until ? down() : yes()))
+  await expectMerged(pull, { timeout: 10 * MINUTE })
+  expect([asked.length, said(pull)]).toEqual([4, []])
+})
+
+test('a long outage escalates and ends by itself, and a no that follows is told and final', async () => {
+  const no = {
+    choices: [{ message: { content: '{"verdict":"close","confidence":1,"reason":"No."}' } }],
+  }
+  const pull = await open((nth) =>
+    nth < 6 ? new Response('', { status: 503 }) : nth === 6 ? Response.json(no) : yes(),
+  )
+  await pull.until('escalated', { timeout: 10 * MINUTE })
+  await expectHeld(pull, 'second-read', 'fail', /failed 4 times.*503/)
+  await wait(60 * MINUTE)
+  worker.configure({ MODEL_NAME: 'another' })
+  await expectHeld(pull, 'second-read', 'fail', /"close"/)
+  await wait(MINUTE)
+  expect([asked.length, said(pull).length, pull.merges]).toEqual([6, 2, []])
+})
+
+test('asking the doctor again does not ask the model again', async () => {
+  const pull = await open()
+  await expectMerged(pull)
+  for (let times = 0; times < 3; times++) expect(await doctor(pull)).toEqual([])
+  expect(asked).toHaveLength(2)
+})
