@@ -9,10 +9,10 @@ const ORDER = {
   '': 'util text reviewers policy clearance receipts github model db services coordinator brief reports doctor jobs webhook http deploy cli local',
   reviewers: 'types.ts parsing scan bots index.ts',
   policy:
-    'matching parsing schema.ts bots json-schema.ts upgrade.ts inherit.ts parse.ts warnings.ts templates.ts index.ts import',
+    'matching parsing paths.ts scopes.ts schema.ts bots json-schema.ts upgrade.ts inherit.ts parse.ts scope-warnings.ts warnings.ts templates.ts index.ts import',
   'cli/hook': 'shell flags.ts place.ts checks guard.ts',
   clearance:
-    'messages inputs heads trust change intake findings reviews ci inheritance context.ts obstacles gates decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
+    'messages inputs heads trust change intake findings reviews inheritance scopes ci context.ts obstacles gates decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
 }
 const MAX_LOOSE_FILES = 15
 

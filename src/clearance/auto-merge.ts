@@ -31,6 +31,8 @@ function byPolicy(c: GateContext): AutoMerge {
   const { rules, audited_decisions: needed } = c.policy.merge
   const { judged } = c.ledger
   if (judged < needed) return no('owner', { code: 'too-few-judged', judged, needed })
+  const { manualMerge } = c.policy.scoped
+  if (manualMerge) return no('owner', { code: 'scope-manual', ...manualMerge })
   if (!rules) return yes({ code: 'no-rules' })
   const tried = rules.map((rule) => ({ rule: rule.name, unmet: unmetConditions(rule, c) }))
   const match = tried.find(({ unmet }) => unmet.length === 0)

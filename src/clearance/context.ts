@@ -1,5 +1,5 @@
 /** Works out once what several gates need: the heads, who is who, and what each signal counts for. */
-import type { Policy } from '../policy/index.ts'
+
 import { judgeUpdate } from './change/dependabot.ts'
 import { type LaneCause, laneCause } from './change/lane.ts'
 import { type OpenFinding, openFindings } from './findings/open.ts'
@@ -14,10 +14,12 @@ import type { Snapshot } from './inputs/snapshot.ts'
 import { type Reviews, reviewsOf } from './reviews/approvals.ts'
 import { type BotStanding, botStandings } from './reviews/bots.ts'
 import { otherAppSignals } from './reviews/configured.ts'
+import { type EffectivePolicy, effectivePolicy } from './scopes/effective.ts'
 import { Trust } from './trust/trust.ts'
 
 export interface GateContext extends Reviews {
-  policy: Policy
+  /** The policy with every matching scope applied. */
+  policy: EffectivePolicy
   policyProblem: string | null
   snapshot: Snapshot
   ledger: Ledger
@@ -75,11 +77,13 @@ export function contextOf(
       command.name === 'override' && sha === heads.current.sha && at > heads.retargetedAt,
   )
   const update = judgeUpdate(policy, snapshot, facts, heads, trust)
+  const inherited = inheritanceOf({ ...known, signals })
   return {
     ...known,
     ...reviews,
     policyProblem: problem,
-    inherited: inheritanceOf({ ...known, signals }),
+    policy: effectivePolicy({ ...known, inherited }),
+    inherited,
     raised,
     signals,
     open: openFindings({ ...known, raised, signals }, threads),

@@ -21,6 +21,7 @@ import { sayMerging } from './messages/merging.ts'
 import { actorOf } from './status/actor.ts'
 import { evidenceOf } from './status/evidence.ts'
 import { gateOf, holdingGates } from './status/gate.ts'
+import { scopesOf } from './status/scopes.ts'
 
 /**
  * The version of the rules, which each receipt names. Raise it in any release that gives the same
@@ -47,11 +48,13 @@ export function decide(
   const first = gates.find(({ id }) => results.get(id)?.escalates) ?? holdingGates(gates)[0]
   const plan = planOf(c, state, [...results.values()], auto)
   const { sha, at, source } = c.heads.current
+  const scopes = scopesOf(c.policy)
   return {
     state,
     lane: c.external ? 'external' : 'internal',
     head: { sha, arrived_at: iso(at), source },
     gates,
+    ...(scopes && { scopes }),
     auto_merge: {
       eligible: auto.eligible,
       code: auto.reason.code,
@@ -100,6 +103,9 @@ function stateOf({ pull }: Snapshot, results: GateResult[]): State {
 
 function planOf(c: GateContext, state: State, results: GateResult[], auto: AutoMerge): Plan {
   const all = c.snapshot.pull.state === 'open' ? results : []
+  const { scoped, merge } = c.policy
+  // Once the push is a few minutes old, GitHub is not going to name its pusher.
+  const awaitsPusher = scoped.pusherUnknown && c.now - c.heads.current.at < POST_LAG
   const unseen = [...c.records.values()].some(
     ({ live, deletion, post }) =>
       !live &&
@@ -110,7 +116,7 @@ function planOf(c: GateContext, state: State, results: GateResult[], auto: AutoM
   )
   return {
     nextPassAt: earliest([auto.nextPassAt, ...all.map((result) => result.nextPassAt)]),
-    lagging: unseen || c.pusherUnknown || all.some((result) => result.lagging),
+    lagging: unseen || c.pusherUnknown || awaitsPusher || all.some((result) => result.lagging),
     pollSince: earliest(all.map((result) => result.pollSince)),
     passingSince: earliest(results.map((result) => result.passingSince)),
     ask: [...new Set(all.flatMap((result) => result.ask ?? []))],
@@ -118,8 +124,12 @@ function planOf(c: GateContext, state: State, results: GateResult[], auto: AutoM
     updateBranch: all.some((result) => result.updateBranch),
     // A command that has not been answered yet may be a hold.
     merge: state === 'cleared' && (auto.eligible || !!auto.retry) && !pendingCommands(c)[0],
+    method: merge.method,
     checks: results.find((result) => result.checks)?.checks ?? { matter: null, awaited: [] },
-    obstacles: all.flatMap((result) => result.obstacles ?? []),
+    obstacles: [
+      ...all.flatMap((result) => result.obstacles ?? []),
+      ...(c.snapshot.pull.state === 'open' ? scoped.obstacles : []),
+    ],
     notices: all.flatMap((result) => result.notices ?? []),
   }
 }

@@ -79,11 +79,24 @@ export interface Evidence {
   marks?: string[]
 }
 
+/** A scope that matched. */
+export interface ShownScope {
+  name: string
+  /** The file, label or other condition that matched it. */
+  reason: string
+  /** What it requires or waives here. */
+  effect: string
+  /** Set on the one scope that chooses the merge method. */
+  method?: Policy['merge']['method']
+}
+
 export interface Decision {
   state: State
   lane: Lane
   head: { sha: string; arrived_at: string; source: HeadSource }
   gates: Gate[]
+  /** Absent where the policy has no scopes. */
+  scopes?: ShownScope[]
   auto_merge: { eligible: boolean; code: string; reason: string }
   /** Who can move it now. Null once it has merged or closed. */
   actor: Actor | null
@@ -94,10 +107,17 @@ export interface Decision {
 }
 
 /** The part of a decision that a receipt holds. A change to it earns a new receipt. */
-export type Verdict = Pick<Decision, 'state' | 'lane' | 'head' | 'gates' | 'auto_merge'>
+export type Verdict = Pick<Decision, 'state' | 'lane' | 'head' | 'gates' | 'scopes' | 'auto_merge'>
 
-export function verdictOf({ state, lane, head, gates, auto_merge }: Verdict): Verdict {
-  return { state, lane, head, gates: gates.map(({ params: _, ...gate }) => gate), auto_merge }
+export function verdictOf({ state, lane, head, gates, scopes, auto_merge }: Verdict): Verdict {
+  return {
+    state,
+    lane,
+    head,
+    gates: gates.map(({ params: _, ...gate }) => gate),
+    ...(scopes && { scopes }),
+    auto_merge,
+  }
 }
 
 /** A decision as the API serves it. */

@@ -5,6 +5,7 @@ import type { Repo } from '../db/repos.ts'
 import { Lookups } from '../github/client/lookups.ts'
 import { readActivePolicy, readPolicyFile } from '../github/repo/policy-file.ts'
 import { readBranch, readRules, readTeam } from '../github/repo/rules.ts'
+import { teamsOfScopes } from '../policy/index.ts'
 import { messageOf, type Services } from '../services/services.ts'
 import { readBotActivity } from './bots.ts'
 import { diagnose } from './diagnosis.ts'
@@ -61,7 +62,7 @@ export async function readSetup(
       attempt(policy),
       attempt(
         policy.then(async ({ policy }) => {
-          const teams = teamsOf(policy)
+          const teams = [...new Set([...teamsOf(policy), ...teamsOfScopes(policy.scopes)])]
           const members = await Promise.all(teams.map((team) => readTeam(github, team)))
           return teams.filter((_, i) => !members[i])
         }),

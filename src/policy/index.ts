@@ -10,16 +10,20 @@ export {
   reviewOfCheck,
 } from './bots/profiles.ts'
 export { matchesBranch, matchesPath } from './matching/globs.ts'
-export { labelKey, matchesLabel } from './matching/patterns.ts'
+export { PathIndex } from './matching/path-index.ts'
+export { isPattern, labelKey, matchesLabel, matchesName } from './matching/patterns.ts'
 export { type ParsedPolicy, parentOf, parsePolicy } from './parse.ts'
+export { isPolicyPath, POLICY_PATHS } from './paths.ts'
 export type { BotPolicy, MergeRule, Policy } from './schema.ts'
+export {
+  type Conditions,
+  labelsOfScopes,
+  MERGE_METHODS,
+  type Requirements,
+  type Scope,
+  teamsOfScopes,
+  type Waivable,
+} from './scopes.ts'
 export { upgradePolicy } from './upgrade.ts'
 
 export const DEFAULT_POLICY: Policy = policySchema.parse({})
-
-/** The paths at which a policy file may be. The first one that exists is used. */
-export const POLICY_PATHS = ['.github/clearhead.yml', '.github/clearhead.yaml'] as const
-
-export function isPolicyPath(path: string): boolean {
-  return POLICY_PATHS.some((known) => known === path.toLowerCase())
-}

@@ -1,6 +1,6 @@
 /**
  * Combines a policy with the parent that it `extends`. A value that the child sets replaces the
- * parent's, except that agents, blocking labels and protected paths are added to the parent's.
+ * parent's, except that agents, blocking labels, protected paths and scopes are added to the parent's.
  */
 import { isMap } from './parsing/fields.ts'
 import type { Policy } from './schema.ts'
@@ -18,6 +18,10 @@ export function inherit(parent: Policy, child: Policy, written: unknown): Policy
       ...merged.external_review,
       paths: union(parent.external_review.paths, merged.external_review.paths),
     },
+    scopes: [...parent.scopes, ...child.scopes],
+    ...(child.scopes.some(({ waive }) => waive) && {
+      parent: { scopes: parent.scopes.length, protected_paths: parent.external_review.paths },
+    }),
   }
 }
 

@@ -1,4 +1,5 @@
 /** Defines every policy key, with its type, its default and its description. */
+
 import { z } from 'zod'
 import { BOT_NAMES } from '../reviewers/index.ts'
 import { SEVERITIES } from '../reviewers/types.ts'
@@ -19,6 +20,7 @@ import {
   strict,
   text,
 } from './parsing/fields.ts'
+import { MERGE_METHODS, scopes } from './scopes.ts'
 
 /** A key with a default. Its description is what an editor shows. */
 const key = <T extends z.ZodType>(type: T, fallback: z.input<T>, description: string) =>
@@ -78,7 +80,18 @@ const rule = strict({
 })
 
 const ci = section({
-  required: key(list(text), [], 'Checks that must pass, besides those that GitHub requires.'),
+  required: key(
+    list(text),
+    [],
+    'Checks that must pass, besides those that GitHub requires. * matches any text: a pattern needs a match, and every match must pass.',
+  ),
+  if_present: key(list(text), [], 'Checks that must pass if they report. * matches any text.'),
+  ignore: key(
+    list(text),
+    [],
+    'Checks that do not count, unless they are required. * matches any text.',
+  ),
+  neutral_passes: key(flag, true, 'Whether a required check passes when it ends as neutral.'),
   allow_none: key(flag, false, 'Pass when no check is required and none has reported.'),
   reporters: key(
     list(login),
@@ -98,6 +111,11 @@ const labels = section({
     ['do-not-merge', 'do-not-merge/*', 'human-hold', 'needs-human-review', 'policy-violation'],
     'Labels that block. * matches any text. Letter case is ignored, and space, - and _ are alike.',
   ),
+})
+
+const title = section({
+  block: key(list(text), [], 'Titles that block. * matches any text, and letter case counts.'),
+  require: key(list(text), [], 'The title must match one of these. * matches any text.'),
 })
 
 const body = section({
@@ -165,7 +183,7 @@ const authority = section({
 })
 
 const merge = section({
-  method: key(choice(['squash', 'merge', 'rebase']), 'squash', 'How Clearhead merges.'),
+  method: key(choice(MERGE_METHODS), 'squash', 'How Clearhead merges.'),
   settle_seconds: key(count(0), 10, 'How long every other gate must have passed, unbroken.'),
   audited_decisions: key(
     count(0),
@@ -190,6 +208,7 @@ export const policySchema = section({
   extends: orNull(repository, 'The repository whose policy this one builds on, as owner/repo.'),
   ci: key(ci, {}, 'Which checks must pass.'),
   labels: key(labels, {}, 'Labels that stop a merge.'),
+  title: key(title, {}, 'What the title must and must not look like.'),
   body: key(body, {}, 'What the description must have.'),
   agents: key(names(login), {}, 'Each authoring agent, and the account that it reviews under.'),
   review: key(review, {}, 'Approvals, findings and rounds.'),
@@ -199,8 +218,12 @@ export const policySchema = section({
   second_read: key(secondRead, {}, "A model's last look at a pull request."),
   authority: key(authority, {}, 'Who may release, override and grant rounds.'),
   merge: key(merge, {}, 'How and when Clearhead merges.'),
+  scopes: key(scopes, [], 'Rules for some pull requests only. Every scope that matches applies.'),
 })
 
-export type Policy = z.output<typeof policySchema>
+export type Policy = z.output<typeof policySchema> & {
+  /** Under `extends`: how many of the first scopes are the parent's, and what the others cannot waive. */
+  parent?: { scopes: number; protected_paths: string[] }
+}
 export type BotPolicy = z.output<typeof bot>
 export type MergeRule = NonNullable<Policy['merge']['rules']>[number]

@@ -1,12 +1,7 @@
-/** Warns of settings that are valid, but that let an author get around Clearhead. */
+/** Warns of settings that are valid, but that are unsafe or cannot work. */
 import { listedBot } from './bots/profiles.ts'
 import type { Policy } from './schema.ts'
-
-export interface PolicyWarning {
-  id: string
-  problem: string
-  fix: string
-}
+import { ignoredCheckWarnings, type PolicyWarning, scopeWarnings } from './scope-warnings.ts'
 
 export function policyWarnings(policy: Policy): PolicyWarning[] {
   const { authority } = policy
@@ -35,5 +30,5 @@ export function policyWarnings(policy: Policy): PolicyWarning[] {
       fix: 'Run that reviewer under an App of its own.',
     })
   }
-  return warnings
+  return [...warnings, ...scopeWarnings(policy), ...ignoredCheckWarnings(policy)]
 }

@@ -46,13 +46,14 @@ export function replay(line: ReceiptLine, parts: ReadonlyMap<string, string>): R
 }
 
 /** Sentences are left out of the comparison, so that a change of wording is no difference. */
-function outcomeOf({ state, lane, head, gates, auto_merge }: Verdict): string {
+function outcomeOf({ state, lane, head, gates, scopes, auto_merge }: Verdict): string {
   return JSON.stringify([
     state,
     lane,
     head,
     auto_merge.eligible,
     gates.map(({ id, status }) => [id, status]),
+    scopes?.map(({ name, method }) => [name, method]),
   ])
 }
 

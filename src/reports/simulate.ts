@@ -8,6 +8,7 @@ import type { Decision, Gate, Lane, Verdict } from '../clearance/decision.ts'
 import type { GateId } from '../clearance/gates/registry.ts'
 import { passes } from '../clearance/gates/support/result.ts'
 import type { State } from '../clearance/inputs/state.ts'
+import { teamsInPlay } from '../clearance/scopes/conditions.ts'
 import { accountsToCheck, teamsOf } from '../clearance/trust/accounts.ts'
 import { usesReactions } from '../github/gather/gather.ts'
 import { reviewOfCheck } from '../policy/bots/profiles.ts'
@@ -22,6 +23,8 @@ interface Gist {
   eligible: boolean
   /** Why it is eligible to merge by itself, or not. */
   reason: string
+  /** Set where a scope chooses the merge method. */
+  method?: string
 }
 
 export interface Change {
@@ -93,13 +96,17 @@ function decideUnder(policy: Policy, { policy: old, snapshot, ledger, now }: Inp
  * Sums up a decision for comparison. One that waits only for `settle` is about to be cleared, so it
  * is told apart from one that waits for anything else.
  */
-function upshotOf({ state, lane, auto_merge, gates }: Verdict): string {
+function upshotOf({ state, lane, auto_merge, gates, scopes }: Verdict): string {
   const through = gates.every((gate) => gate.id === 'settle' || passes(gate))
-  return [state, lane, auto_merge.eligible, through].join()
+  return [state, lane, auto_merge.eligible, through, methodOf(scopes)].join()
 }
 
-function gistOf({ state, lane, auto_merge }: Verdict): Gist {
-  return { state, lane, ...auto_merge }
+function methodOf(scopes: Verdict['scopes']): string | undefined {
+  return scopes?.find(({ method }) => method)?.method
+}
+
+function gistOf({ state, lane, auto_merge, scopes }: Verdict): Gist {
+  return { state, lane, ...auto_merge, method: methodOf(scopes) }
 }
 
 /** What a pass under `policy` would have read or asked, and the pass on record had no reason to. */
@@ -120,7 +127,9 @@ function needsOf(policy: Policy, inputs: Inputs, { plan }: Decision): string[] {
   return [
     ...(usesReactions(policy) && !reactions ? ['the reactions'] : []),
     ...(routine && !commits ? ['the commits'] : []),
-    ...teamsOf(policy).flatMap((team) => (team in teams ? [] : `the members of ${team}`)),
+    ...[...new Set([...teamsOf(policy), ...teamsInPlay(policy.scopes, snapshot)])].flatMap(
+      (team) => (team in teams ? [] : `the members of ${team}`),
+    ),
     ...[...accountsToCheck(policy, snapshot, ledger.facts).keys()].flatMap((login) =>
       known.has(login) ? [] : `the access of ${login}`,
     ),

@@ -18,7 +18,17 @@ test('the defaults are the documented ones', () => {
   expect(DEFAULT_POLICY).toStrictEqual({
     mode: 'observe',
     extends: null,
-    ci: { required: [], allow_none: false, reporters: [], trust_draft_skips: false },
+    scopes: [],
+    title: { block: [], require: [] },
+    ci: {
+      required: [],
+      if_present: [],
+      ignore: [],
+      neutral_passes: true,
+      allow_none: false,
+      reporters: [],
+      trust_draft_skips: false,
+    },
     labels: {
       block: [
         'do-not-merge',

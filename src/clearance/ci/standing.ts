@@ -1,21 +1,24 @@
 /**
  * Works out the state of CI on the head, for the `ci` gate to report. If no check is required by
- * name, every check is judged, except those of advisory bots.
+ * name, every check is judged, except those in `ci.ignore` and those of advisory bots.
  */
 
-import { botBehindCheck, type Policy } from '../../policy/index.ts'
-import { CHECK_NAME, type Check, isOwnCheck, type RequiredCheck } from '../inputs/checks.ts'
+import { botBehindCheck } from '../../policy/index.ts'
+import { type Check, isOwnCheck } from '../inputs/checks.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
+import type { EffectivePolicy } from '../scopes/effective.ts'
 import type { Trust } from '../trust/trust.ts'
 import { draftSkips, type Results, resultsFor, resultsOf, stateOf } from './results.ts'
 import { type OpenSuite, openSuites, owesResult } from './suites.ts'
+import { type Wanted, wantedChecks } from './wanted.ts'
 
-export interface CiStanding extends Results {
-  required: RequiredCheck[]
+export interface CiStanding extends Results, Wanted {
   /** The names of the judged checks, by state. */
   failed: string[]
   awaited: string[]
   passed: string[]
+  /** The required checks that ended as neutral, where the policy does not accept that. */
+  neutral: string[]
   skippedOnDraft: string[]
   /** The passing checks whose workflow is to report them again. */
   restarted: string[]
@@ -30,7 +33,7 @@ export interface CiStanding extends Results {
 }
 
 export function ciStanding(
-  { policy, snapshot, trust }: { policy: Policy; snapshot: Snapshot; trust: Trust },
+  { policy, snapshot, trust }: { policy: EffectivePolicy; snapshot: Snapshot; trust: Trust },
   all: Check[],
 ): CiStanding {
   const checks = all.filter((check) => !isOwnCheck(check, snapshot.app))
@@ -39,32 +42,33 @@ export function ciStanding(
   const suites = (snapshot.suites ?? []).filter(({ createdAt }) => createdAt < mergedAt)
   const { counted, ignored } = resultsOf(checks, suites, (account) => trust.mayReportCi(account))
 
-  const required = [
-    ...policy.ci.required.map((name) => ({ name, app: null })),
-    ...snapshot.required,
-  ].filter(({ name }) => name !== CHECK_NAME)
-  const judgesAll = required.length === 0
+  const reported = counted.map(({ name }) => name)
+  const wanted = wantedChecks(policy, snapshot.required, reported)
+  const { required, present, judgesAll, openEnded, isIgnored } = wanted
   const advisory = (check: Check): boolean => {
     const bot = botBehindCheck(policy, check)
     return !!bot && policy.bots[bot]?.role === 'advises'
   }
-  const names = new Set(counted.filter((check) => !advisory(check)).map(({ name }) => name))
-  const judged = (judgesAll ? [...names].map((name) => ({ name, app: null })) : required).map(
-    (check) => {
-      const results = resultsFor(check, counted)
-      return { name: check.name, results, state: stateOf(check, results) }
-    },
-  )
+  const others = counted.filter((check) => judgesAll && !advisory(check) && !isIgnored(check.name))
+  const unnamed = [...new Set(others.map(({ name }) => name))].map((name) => ({ name, app: null }))
+  const judged = [...required, ...present, ...unnamed].map((check) => {
+    const results = resultsFor(check, counted)
+    return { name: check.name, results, state: stateOf(check, results) }
+  })
+  const isRequired = ({ name }: Check): boolean => required.some((check) => check.name === name)
   const namesOf = (some: { name: string }[]): string[] => [...new Set(some.map(({ name }) => name))]
   const named = (state: string): string[] => namesOf(judged.filter((one) => one.state === state))
   const relevant = judged.flatMap(({ results }) => results)
 
   const open = openSuites(suites, checks)
   const owes = (suite: OpenSuite, check: Check): boolean => owesResult(suite, check, suites)
-  const holding = open.filter((suite) =>
-    judgesAll
-      ? suite.runs.length === 0 || !suite.runs.every(advisory)
-      : relevant.some((check) => owes(suite, check)),
+  // An ignored job may have others that wait for it, so its workflow must be ignored by name too.
+  const mayAddJobs = ({ suite: { workflow }, runs }: OpenSuite): boolean =>
+    !(workflow && isIgnored(workflow.name)) && (runs.length === 0 || !runs.every(advisory))
+  const holding = open.filter(
+    (suite) =>
+      ((judgesAll || openEnded) && mayAddJobs(suite)) ||
+      relevant.some((check) => owes(suite, check) && (!judgesAll || isRequired(check))),
   )
 
   const readyAt = snapshot.events.findLast(({ kind }) => kind === 'ready')?.at
@@ -80,15 +84,19 @@ export function ciStanding(
   return {
     counted,
     ignored,
-    required,
+    ...wanted,
     failed: named('failed'),
     awaited: named('awaited'),
     passed: named('passed'),
-    skippedOnDraft: namesOf(judgesAll ? skips.filter(seesDrafts) : skips),
+    neutral: policy.ci.neutral_passes
+      ? []
+      : namesOf(relevant.filter((check) => check.conclusion === 'neutral' && isRequired(check))),
+    skippedOnDraft: namesOf(skips.filter((check) => isRequired(check) || seesDrafts(check))),
     restarted: namesOf(relevant.filter((check) => holding.some((suite) => owes(suite, check)))),
     open,
     holding,
     suitesUnknown:
-      snapshot.suites === null && (judgesAll || relevant.some(({ kind }) => kind === 'run')),
+      snapshot.suites === null &&
+      (judgesAll || openEnded || relevant.some(({ kind }) => kind === 'run')),
   }
 }

@@ -6,6 +6,7 @@ import { defineGate } from './support/define.ts'
 import { withInherited } from './support/inherited.ts'
 import { awaitingPerson } from './support/person.ts'
 import { fail, type GateResult, pass, wait } from './support/result.ts'
+import { missingScopeApprovals, together } from './support/scope-approvals.ts'
 
 export const approvalGate = defineGate({
   id: 'approval',
@@ -23,7 +24,11 @@ function judge(c: GateContext): GateResult {
   const person = awaitingPerson(c)
   // An override by comment from the author's side waives everything else, but supplies no person.
   if (person && c.override) return person
-  const own = objection(c) ?? person ?? missingApproval(c) ?? unknownPusher(c) ?? approved(c)
+  const ofScopes = missingScopeApprovals(c)
+  const missing = together(
+    person ? [person, ...ofScopes] : [...ofScopes, missingApproval(c) ?? []].flat(),
+  )
+  const own = objection(c) ?? missing ?? unknownPusher(c) ?? approved(c)
   return withInherited(c, 'changes', own)
 }
 
@@ -50,7 +55,11 @@ function objection({ objections, snapshot, heads }: GateContext): GateResult | n
 
 function missingApproval(c: GateContext): GateResult | null {
   const { policy, snapshot, heads, trust, approvals, signals } = c
-  const needed = c.routine ? 0 : policy.review.approvals
+  const { waived, approvals: ofScope } = policy.scoped
+  const usual = c.routine || waived.approval ? 0 : policy.review.approvals
+  const needed = Math.max(usual, ofScope?.needed ?? 0)
+  const raised: Reason[] =
+    ofScope && needed > usual ? [{ code: 'scope-sets-approvals', ...ofScope }] : []
   if (approvals.length >= needed) {
     return snapshot.pull.reviewRules === 'unmet'
       ? wait('reviewer', { code: 'github-rules-unmet' })
@@ -60,13 +69,10 @@ function missingApproval(c: GateContext): GateResult | null {
   const counted = new Set(approvals.map((approval) => approval.reviewerKey))
   const others = signals.filter((s) => s.kind === 'approval' && !counted.has(s.reviewerKey))
   const stale = others.findLast((signal) => signal.status === 'stale')
-  if (stale)
-    return wait('reviewer', {
-      code: 'approval-stale',
-      ...tally,
-      by: stale.by.login,
-      where: stale.why,
-    })
+  if (stale) {
+    const about = { ...tally, by: stale.by.login, where: stale.why }
+    return { ...wait('reviewer', { code: 'approval-stale', ...about }), notes: raised }
+  }
 
   const notes = others
     .slice(-1)
@@ -82,7 +88,7 @@ function missingApproval(c: GateContext): GateResult | null {
   const result = possible
     ? wait('reviewer', { code: 'approval-missing', ...tally, reviewers })
     : wait('owner', { code: 'approval-impossible', ...tally })
-  return { ...result, notes }
+  return { ...result, notes: [...raised, ...notes] }
 }
 
 /** An approver may turn out to have made a push that no webhook announced. */
@@ -105,8 +111,10 @@ function unknownPusher({
   }
 }
 
-function approved({ approvals, heads, routine }: GateContext): GateResult {
+function approved({ approvals, heads, routine, policy }: GateContext): GateResult {
   const names = approvals.map(({ by }) => by.login)
   if (names[0]) return pass({ code: 'approved', names, head: heads.current.sha })
+  const waiver = policy.scoped.waived.approval
+  if (waiver) return pass({ code: 'scope-waives', ...waiver })
   return pass({ code: routine ? 'approval-routine-update' : 'approval-not-needed' })
 }

@@ -20,6 +20,8 @@ function judge(c: GateContext): GateResult {
   if (!require_agent && require_sections.length === 0 && !admissions)
     return off({ code: 'body-off' })
   if (c.routine) return pass({ code: 'body-routine-update' })
+  const waiver = c.policy.scoped.waived.body
+  if (waiver) return pass({ code: 'scope-waives', ...waiver })
   const [first, ...notes] = bodyProblems(c.policy, c.snapshot.description.text)
   if (first) return { ...fail('author', first), notes }
   return (admissions && editedOut(c)) || pass({ code: 'body-complete' })

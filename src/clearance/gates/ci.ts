@@ -1,6 +1,6 @@
 /** Every check that matters must have passed on this head. */
 
-import { botBehindCheck } from '../../policy/index.ts'
+import { botBehindCheck, matchesName } from '../../policy/index.ts'
 import { iso } from '../../text/words.ts'
 import { type CiStanding, ciStanding } from '../ci/standing.ts'
 import type { OpenSuite } from '../ci/suites.ts'
@@ -27,20 +27,21 @@ function judge(c: GateContext): GateResult {
   const ci = ciStanding(c, c.snapshot.checks)
   const head = c.heads.current.sha
   const result = failure(ci, head) ?? delay(ci, head) ?? success(c, ci, head)
-  const { required, awaited, restarted, skippedOnDraft, holding } = ci
+  const { matter, awaited, restarted, skippedOnDraft, holding } = ci
   const suites = holding.map(({ suite }) => suiteKey(suite.id))
   return {
     ...result,
     notes: [...(result.notes ?? []), ...ignoredNote(ci)],
     checks: {
-      matter: required.length > 0 ? [...new Set(required.map(({ name }) => name))] : null,
+      matter,
       awaited: [...new Set([...awaited, ...restarted, ...skippedOnDraft, ...suites])],
     },
   }
 }
 
-function failure({ failed, holding }: CiStanding, head: string): GateResult | null {
+function failure({ failed, neutral, holding }: CiStanding, head: string): GateResult | null {
   if (failed[0]) return fail('author', { code: 'ci-failed', names: failed, head })
+  if (neutral[0]) return fail('author', { code: 'ci-neutral', names: neutral, head })
   const workflows = holding.filter(({ state }) => state === 'failed').map(workflowOf)
   return workflows[0] ? fail('author', { code: 'workflow-failed', workflows, head }) : null
 }
@@ -69,7 +70,7 @@ function noResult(ci: CiStanding, head: string): GateResult {
   const workflows = ci.open.filter(({ state }) => state !== 'unfinished').map(workflowOf)
   const notes = pinNote(ci)
   if (workflows[0]) notes.push({ code: 'workflows-stopped', workflows, head })
-  const code = ci.ignored.some(({ name }) => names.includes(name))
+  const code = ci.ignored.some(({ name }) => names.some((one) => matchesName(one, name)))
     ? 'ci-result-ignored'
     : 'ci-pending'
   const actor = workflows.some(({ state }) => state === 'unapproved') ? 'owner' : 'machine'
@@ -82,14 +83,17 @@ function success(
   head: string,
 ): GateResult {
   const passed = pass({ code: 'ci-passed', checks: ci.passed.length, head })
-  if (ci.required.length > 0) {
+  if (!ci.judgesAll) {
     const unverified = ci.counted.filter((check) => check.privateApp)
     return {
       ...passed,
       notes: unverified.map(({ name, by }) => ({ code: 'ci-private-app', name, by: by.login })),
     }
   }
-  if (!policy.ci.allow_none && ci.counted.every((check) => botBehindCheck(policy, check))) {
+  if (
+    !policy.ci.allow_none &&
+    ci.counted.every((check) => botBehindCheck(policy, check) || ci.isIgnored(check.name))
+  ) {
     return wait('machine', { code: 'ci-none', head, ignored: ci.ignored.length > 0 })
   }
   const nextPassAt = Math.max(heads.current.at, snapshot.pull.createdAt) + REGISTRATION
@@ -105,9 +109,9 @@ function workflowOf({ suite: { workflow, conclusion }, state }: OpenSuite): Work
   return { name: workflow?.name ?? null, state: cancelled ? 'cancelled' : state }
 }
 
-function ignoredNote({ ignored, required }: CiStanding): Reason[] {
+function ignoredNote({ ignored, matter }: CiStanding): Reason[] {
   const results = ignored
-    .filter(({ name }) => required.length === 0 || required.some((check) => check.name === name))
+    .filter(({ name }) => !matter || matter.some((one) => matchesName(one, name)))
     .map(({ name, by }) => ({ name, by: by.login === GHOST.login ? null : by.login }))
   return results[0] ? [{ code: 'ci-reporters-ignored', results }] : []
 }

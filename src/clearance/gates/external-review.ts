@@ -19,6 +19,8 @@ function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   const { external, trust, approvals } = c
   if (!external) return pass({ code: 'lane-internal' })
   if (c.routine && external.routine) return pass({ code: 'external-routine-update' })
+  const waiver = c.policy.scoped.waived['external-review']
+  if (waiver && external.routine) return pass({ code: 'scope-waives', ...waiver })
 
   const head = c.heads.current.sha
   // A bot on the author's side would be reviewing its own work.

@@ -25,7 +25,7 @@ function judge({ policy, policyProblem, snapshot }: GateContext): GateResult {
       ? pass({ code: 'policy-repair' })
       : fail('owner', { code: 'policy-broken', problem: policyProblem })
   }
-  const team = teamsOf(policy).find((name) => !teams[name])
+  const team = [...teamsOf(policy), ...policy.scoped.teams].find((name) => !teams[name])
   if (team && !repairs) return fail('owner', { code: 'policy-team-unreadable', team })
   return pass({ code: 'policy-valid' })
 }

@@ -15,12 +15,14 @@ import { secondReadGate } from './second-read.ts'
 import { settleGate } from './settle.ts'
 import type { GateDefinition, GateTraits } from './support/define.ts'
 import { type GateStatus, passes } from './support/result.ts'
+import { titleGate } from './title.ts'
 
 const ALL = [
   policyGate,
   readyGate,
   labelsGate,
   holdGate,
+  titleGate,
   bodyGate,
   ciGate,
   approvalGate,

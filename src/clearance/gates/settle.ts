@@ -1,7 +1,8 @@
 /** Every other gate must have passed for a while, since a fast bot can approve just before a blocking label lands. */
 
+import { matchesName } from '../../policy/index.ts'
 import type { GateContext } from '../context.ts'
-import { isBlockingLabel } from '../inputs/labels.ts'
+import { guardedLabelTest } from '../inputs/labels.ts'
 import { defineGate, type Progress } from './support/define.ts'
 import { type GateResult, pass, wait } from './support/result.ts'
 
@@ -32,17 +33,19 @@ function judge(c: GateContext, { holding }: Progress): GateResult {
 /** A gate can fail and recover between two passes. GitHub's own dates show when. */
 function lastChange(c: GateContext): number {
   const { events, checks, required } = c.snapshot
-  const names = [...required.map((check) => check.name), ...c.policy.ci.required]
+  const { ci, scoped } = c.policy
+  const patterns = [...ci.required, ...ci.if_present, ...scoped.checks]
+  const matters = (name: string): boolean =>
+    required.some((check) => check.name === name) || patterns.some((one) => matchesName(one, name))
+  const isGuarded = guardedLabelTest(c.policy)
   const changes = [
     c.heads.current,
-    ...events.filter((e) =>
-      'label' in e ? isBlockingLabel(c.policy, e.label) : e.kind !== 'dequeued',
-    ),
+    ...events.filter((e) => ('label' in e ? isGuarded(e.label) : e.kind !== 'dequeued')),
     ...c.signals.filter(
       (signal) => signal.kind === 'changes-requested' || signal.kind === 'request',
     ),
     ...(checks ?? [])
-      .filter((check) => names.includes(check.name) && check.app !== c.snapshot.app?.id)
+      .filter((check) => matters(check.name) && check.app !== c.snapshot.app?.id)
       .map((check) => ({ at: check.completedAt ?? 0 })),
   ]
   return Math.max(...changes.map((change) => change.at))

@@ -10,7 +10,7 @@ import { isClearance } from '../findings/open.ts'
 import type { Signal } from '../heads/attribution.ts'
 import type { Heads } from '../heads/heads.ts'
 import type { Earlier, Ledger, Leftover } from '../inputs/facts.ts'
-import { blockingLabelEvents, isBlockingLabel } from '../inputs/labels.ts'
+import { guardedLabelEvents, isBlockingLabel, scopeLabelTest } from '../inputs/labels.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
 import type { Origin } from '../messages/gates/state.ts'
@@ -24,6 +24,8 @@ export interface Inheritance {
   standing: Leftover[]
   /** Findings that were fixed by a push, and that stand again if the head goes back. */
   dormant: Leftover[]
+  /** The inherited labels that a scope's conditions name. */
+  scopeLabels: Leftover[]
   /** The keys of the obstacles that were lifted, on this pull request or on an earlier one. */
   lifted: string[]
   /** The keys of the commands that added rounds. */
@@ -62,9 +64,11 @@ export function inheritanceOf(context: Context): Inheritance {
   )
   const stands = ({ onlyAt }: Leftover): boolean =>
     onlyAt?.some((sha) => context.heads.covers(sha)) ?? true
+  const ofScope = scopeLabelTest(context.policy)
   return {
     standing: all.filter(stands),
     dormant: all.filter((leftover) => !stands(leftover)),
+    scopeLabels: [...standing.values()].filter(({ label }) => label && ofScope(label)),
     lifted: [...lifted],
     addedRounds: [...new Set(earlier.flatMap(({ left }) => left?.addedRounds ?? []))],
     unread: earlier.filter(({ number, left }) => !left && !released.has(unreadKey(number))),
@@ -78,7 +82,7 @@ export function unreadKey(number: number): string {
 function liftedBySource({ kind, source, label, at }: Leftover, context: Context): boolean {
   const { policy, snapshot, ledger, trust, signals } = context
   if (kind === 'label') {
-    return blockingLabelEvents(policy, snapshot.events, ledger.facts).some(
+    return guardedLabelEvents(policy, snapshot.events, ledger.facts).some(
       (event) =>
         event.kind === 'removed' &&
         event.at > at &&

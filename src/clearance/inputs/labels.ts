@@ -1,5 +1,5 @@
 /** Rebuilds who applied and removed each label, even if the label was later renamed or deleted. */
-import { labelKey, matchesLabel, type Policy } from '../../policy/index.ts'
+import { labelKey, labelsOfScopes, matchesLabel, type Policy } from '../../policy/index.ts'
 import type { Account } from './account.ts'
 import { type Fact, factsOf } from './facts.ts'
 import type { TimelineEvent } from './snapshot.ts'
@@ -21,12 +21,24 @@ export function isBlockingLabel(policy: Policy, label: string): boolean {
   return matchesLabel(policy.labels.block, label)
 }
 
-export function blockingLabelEvents(
+/** Gives a test for the labels that a scope's conditions name. */
+export function scopeLabelTest({ scopes }: Policy): (label: string) => boolean {
+  const patterns = labelsOfScopes(scopes)
+  return (label) => matchesLabel(patterns, label)
+}
+
+/** Gives a test for the labels whose removal counts only from an account with the right. */
+export function guardedLabelTest(policy: Policy): (label: string) => boolean {
+  const ofScope = scopeLabelTest(policy)
+  return (label) => isBlockingLabel(policy, label) || ofScope(label)
+}
+
+export function guardedLabelEvents(
   policy: Policy,
   events: TimelineEvent[],
   facts: Fact[],
 ): LabelEvent[] {
-  return labelEvents((label) => isBlockingLabel(policy, label), events, facts)
+  return labelEvents(guardedLabelTest(policy), events, facts)
 }
 
 /**

@@ -5,7 +5,7 @@
 import type { Policy } from '../../policy/index.ts'
 import { isLaneLabel } from '../change/lane.ts'
 import type { Fact } from '../inputs/facts.ts'
-import { isBlockingLabel, labelFacts } from '../inputs/labels.ts'
+import { guardedLabelTest, labelFacts } from '../inputs/labels.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
 import { accountsToCheck } from '../trust/accounts.ts'
 import { newStandings } from '../trust/standing.ts'
@@ -31,7 +31,8 @@ export function admit(
 ): Admitted {
   const { posts, threads, facts, outsiders } = withoutExcess(read, stored, all, trust)
   const others = read.events.filter(({ by }) => !trust.isUs(by))
-  const labels = labelFacts((label) => isBlockingLabel(policy, label) || isLaneLabel(label), others)
+  const isGuarded = guardedLabelTest(policy)
+  const labels = labelFacts((label) => isGuarded(label) || isLaneLabel(label), others)
   const full = fullFact(facts, trust, now)
   const wanted = full ? [full] : [...facts, ...outsiders, ...labels, ...newStandings(facts, trust)]
 

@@ -13,6 +13,7 @@ export const CAUSES = {
   'protected-path': ({ path }: { path: string }) => `it changes the protected path ${path}`,
   size: ({ lines, threshold }: { lines: number; threshold: number }) =>
     `it changes ${lines} lines, and the threshold is ${threshold}`,
+  scope: ({ scope }: { scope: string }) => `the scope ${scope} asks for one`,
   'outsider-author': ({ author }: { author: string }) =>
     `its author, ${author}, has no write access`,
 }

@@ -33,6 +33,8 @@ export const MERGING = {
       'No rule in merge.rules matches.',
       ...rules.map(({ rule, unmet }) => `"${rule}" needs ${list(unmet.map(sayCondition))}.`),
     ].join(' '),
+  'scope-manual': ({ scope }: { scope: string }) =>
+    `The scope ${scope} leaves the merge to a person.`,
   'stack-unreadable': () =>
     'It is in a stack that Clearhead cannot read whole, so a person must merge it.',
   'stack-below': (p: Numbers) =>

@@ -4,9 +4,9 @@ import type { GateContext } from '../context.ts'
 import { openFindings, unfixedHeads } from '../findings/open.ts'
 import { GHOST, isGhost } from '../inputs/account.ts'
 import type { LeftBehind, Leftover } from '../inputs/facts.ts'
-import { isBlockingLabel } from '../inputs/labels.ts'
+import { guardedLabelTest } from '../inputs/labels.ts'
+import { labelsStanding } from '../trust/labels.ts'
 import { standingHolds } from './holds.ts'
-import { standingLabels } from './labels.ts'
 import { roundsOf } from './rounds.ts'
 
 const MAX_LEFTOVERS = 100
@@ -19,7 +19,12 @@ export function leftBehind(c: GateContext): LeftBehind {
     from,
     url,
   }))
-  const all = [...own, ...c.inherited.standing, ...c.inherited.dormant]
+  const all = [
+    ...own,
+    ...c.inherited.standing,
+    ...c.inherited.dormant,
+    ...c.inherited.scopeLabels.filter((one) => !c.inherited.standing.includes(one)),
+  ]
   const obstacles = all.slice(0, MAX_LEFTOVERS)
   const { overflow, pull } = c.snapshot
   // An outsider can open a pull request from a maintainer's branch, and make it too large to read.
@@ -46,13 +51,11 @@ function ownLeftovers(c: GateContext): Omit<Leftover, 'from' | 'url'>[] {
   // An outsider can open a pull request from a maintainer's branch, object, and delete their account.
   const planted = !pull.fork && isGhost(pull.author)
   const open = new Set(c.open.map(({ record }) => record.key))
-  const applied = standingLabels(c).map((entry) => entry.applied)
+  const isGuarded = guardedLabelTest(c.policy)
+  const applied = labelsStanding(isGuarded, c).map((entry) => entry.applied)
   // A label can show before the timeline says who applied it.
   const unexplained = labels
-    .filter(
-      (label) =>
-        isBlockingLabel(c.policy, label) && !applied.some((event) => event.label === label),
-    )
+    .filter((label) => isGuarded(label) && !applied.some((event) => event.label === label))
     .map((label) => ({ label, by: GHOST, at: createdAt }))
   return [
     ...standingHolds(c).map(({ key, at, name, holder = GHOST }) => {

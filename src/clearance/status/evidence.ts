@@ -7,7 +7,7 @@ import type { GateContext } from '../context.ts'
 import type { Evidence, EvidenceSignal, Gate } from '../decision.ts'
 import type { Signal } from '../heads/attribution.ts'
 import { originsOf } from '../inheritance/inherited.ts'
-import { isBlockingLabel } from '../inputs/labels.ts'
+import { guardedLabelTest } from '../inputs/labels.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { sayObstacle } from '../messages/obstacles.ts'
 import { saySignal } from '../messages/placements.ts'
@@ -90,12 +90,13 @@ function shown(signal: Signal, { policy, trust }: GateContext): EvidenceSignal {
 }
 
 function labelSignals(c: GateContext): EvidenceSignal[] {
+  const isGuarded = guardedLabelTest(c.policy)
   const ruled = (c.policy.merge.rules ?? []).flatMap((rule) => rule.labels ?? [])
   const matter = [LANE_LABEL, ...ruled].map((label) => label.toLowerCase())
   return c.snapshot.events.flatMap((event): EvidenceSignal[] => {
     if (!('label' in event) || c.trust.isUs(event.by)) return []
     const { kind, label, by, at } = event
-    const counted = isBlockingLabel(c.policy, label) || matter.includes(label.toLowerCase())
+    const counted = isGuarded(label) || matter.includes(label.toLowerCase())
     return [
       {
         kind,

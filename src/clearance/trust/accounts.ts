@@ -1,8 +1,8 @@
 /** The accounts and teams that must be looked up before trust can be judged. */
-import type { Policy } from '../../policy/index.ts'
+import { matchesLabel, type Policy } from '../../policy/index.ts'
 import { type Account, isApp, isGhost } from '../inputs/account.ts'
 import { type Fact, factsOf } from '../inputs/facts.ts'
-import { blockingLabelEvents } from '../inputs/labels.ts'
+import { guardedLabelEvents } from '../inputs/labels.ts'
 import { writtenAt } from '../inputs/records.ts'
 import { commandKey, type Pull, type Snapshot } from '../inputs/snapshot.ts'
 
@@ -62,14 +62,20 @@ export function accountsToCheck(
   }
   for (const { resolvedBy } of threads) other(resolvedBy, Infinity)
   other(description.edited?.by, Infinity)
-  for (const { kind, by, at } of [...blockingLabelEvents(policy, events, facts), ...events]) {
+  for (const { kind, by, at } of [...guardedLabelEvents(policy, events, facts), ...events]) {
     if (kind === 'removed' || kind === 'dismissed') other(by, at)
+  }
+  // A label in a scope's `unless` drops a requirement, so it matters who applied it.
+  const excepting = policy.scopes.flatMap(({ unless }) => unless?.labels ?? [])
+  for (const event of events) {
+    if (event.kind === 'labeled' && matchesLabel(excepting, event.label)) other(event.by, event.at)
   }
   if (policy.authority.allow_author || author) add(pull.author, pull.createdAt)
   if (policy.authority.allow_author) for (const by of pushersOf(facts, 'head')) add(by, Infinity)
   return actors
 }
 
+/** The teams that every pull request needs. Those of a scope are read only where it may match. */
 export function teamsOf({ review, authority, merge, ci }: Policy): string[] {
   const authors = (merge.rules ?? []).flatMap((rule) => rule.authors ?? [])
   const entries = [

@@ -239,6 +239,10 @@ export class Trust {
     return !this.raisesFindings(account) || (!isApp(account) && !this.canWrite(account))
   }
 
+  isAuthor(account: Account): boolean {
+    return sameAccount(this.#seen.pull.author, account)
+  }
+
   /** Whether this very account opened the pull request or pushed to it. */
   wrote(account: Account): boolean {
     return this.contributors.some((other) => sameAccount(other, account))

@@ -5,7 +5,15 @@ import { connectGitHub } from '../local/github.ts'
 import { resolvePull } from '../local/target.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { type Io, readInput } from '../terminal/io.ts'
-import { gateLines, hang, headline, paint, printJson, printParagraphs } from '../terminal/render.ts'
+import {
+  gateLines,
+  hang,
+  headline,
+  paint,
+  printJson,
+  printParagraphs,
+  scopeLines,
+} from '../terminal/render.ts'
 
 interface Options {
   repo?: string
@@ -47,6 +55,7 @@ function print(io: Io, explanation: Explanation): void {
       `${open ? '' : 'as they stand now, '}by ${POLICIES[explanation.policy]}`,
       gateLines(io, gates, doubted),
     ),
+    section('Scopes', 'those that match', scopeLines(io, explanation.scopes)),
     section('Heads', 'oldest first, in UTC', timelineLines(io, evidence)),
     section(
       'Open findings',

@@ -17,6 +17,9 @@ export const statusSchema = z.looseObject({
       next: z.string().nullish(),
     }),
   ),
+  scopes: z
+    .array(z.looseObject({ name: z.string(), reason: z.string(), effect: z.string() }))
+    .optional(),
   auto_merge: z.looseObject({ eligible: z.boolean(), reason: z.string().nullish() }).nullish(),
   next: z.string().nullish(),
   revision: z.string(),

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from 'node:util'
 import wrapAnsi from 'wrap-ansi'
-import type { Gate as DecidedGate } from '../../clearance/decision.ts'
+import type { Gate as DecidedGate, ShownScope } from '../../clearance/decision.ts'
 import { holdingGates as holdingAmong } from '../../clearance/status/gate.ts'
 import { excerpt } from '../../text/quote.ts'
 import type { Status } from '../server/status.ts'
@@ -82,6 +82,12 @@ export function gateLines(
   })
 }
 
+export function scopeLines(io: Io, scopes: Status['scopes'] | ShownScope[] = []): string[] {
+  return scopes.map(({ name, reason, effect }) =>
+    hang(io, '  scope ', `${name}: ${reason} ${effect}`),
+  )
+}
+
 /** `caveat` stands beside the state, so that neither is read without the other. */
 export function headline(io: Io, status: Headline, caveat?: string): Line[] {
   const { state, head, lane } = status
@@ -99,9 +105,15 @@ export function headline(io: Io, status: Headline, caveat?: string): Line[] {
 
 export function printStatus(io: Io, status: Status): void {
   const { state, auto_merge: merge, next, problem } = status
-  printParagraphs(io, headline(io, status), gateLines(io, status.gates), [
-    problem && hang(io, `${paint(io, 'red', 'Problem:')} `, problem),
-    state === 'cleared' && merge?.reason && hang(io, 'Merge: ', merge.reason),
-    next && hang(io, `${paint(io, 'bold', 'Next:')} `, next),
-  ])
+  printParagraphs(
+    io,
+    headline(io, status),
+    gateLines(io, status.gates),
+    scopeLines(io, status.scopes),
+    [
+      problem && hang(io, `${paint(io, 'red', 'Problem:')} `, problem),
+      state === 'cleared' && merge?.reason && hang(io, 'Merge: ', merge.reason),
+      next && hang(io, `${paint(io, 'bold', 'Next:')} `, next),
+    ],
+  )
 }

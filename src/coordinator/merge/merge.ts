@@ -47,7 +47,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
 
   if (live.pull.queue === 'required') return (await enqueue(pass, last)) ?? startOver()
   const { head: sha, base } = live.pull
-  const [at, { method }] = [services.now(), last.activePolicy.policy.merge]
+  const [at, { method }] = [services.now(), last.decision.plan]
   const basis = pass.storedPull.row?.basis ?? null
   const intent: Intent = {
     sha,

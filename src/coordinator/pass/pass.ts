@@ -4,6 +4,7 @@ import { decide } from '../../clearance/decide.ts'
 import type { Decision } from '../../clearance/decision.ts'
 import { GHOST, isApp } from '../../clearance/inputs/account.ts'
 import { type Earlier, type Fact, factsOf } from '../../clearance/inputs/facts.ts'
+import { scopeLabelTest } from '../../clearance/inputs/labels.ts'
 import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
 import { isKnownOutsider } from '../../clearance/trust/crowd.ts'
 import { commit, type PullKey, type Write } from '../../db/db.ts'
@@ -19,6 +20,7 @@ import { modelVersionOf } from '../../model/settings.ts'
 import type { Inputs } from '../../receipts/format.ts'
 import type { Services } from '../../services/services.ts'
 import { allFinished } from '../../util/all-finished.ts'
+import { digest } from '../../util/digest.ts'
 import { DAY } from '../../util/durations.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
 import { type RelatedPulls, readEarlier, readRelated } from './earlier.ts'
@@ -238,5 +240,11 @@ export function subjectOfMerge({
   live,
   activePolicy,
 }: Pick<PullRead, 'live' | 'activePolicy'>): string {
-  return `${live.pull.head}:${live.pull.base}:${activePolicy.policy.merge.method}`
+  const { merge, scopes } = activePolicy.policy
+  const subject = `${live.pull.head}:${live.pull.base}:${merge.method}`
+  // A scope can choose the method by label or title, and either can change on one head.
+  const choosing = scopes.filter(({ method }) => method)
+  if (choosing.length === 0) return subject
+  const labels = live.labels.filter(scopeLabelTest(activePolicy.policy))
+  return `${subject}:${digest(JSON.stringify([choosing, labels, live.pull.title])).slice(0, 8)}`
 }

@@ -1,6 +1,7 @@
 /** What a webhook says about a check, and how soon that needs a pass. Pure. */
 
 import { isSuiteKey, passed } from '../../clearance/inputs/checks.ts'
+import { matchesName } from '../../policy/index.ts'
 import type { CheckEvent } from '../../services/wake.ts'
 import type { LastPass } from '../state/memory.ts'
 
@@ -21,7 +22,7 @@ export function checkDelay(
   const { matter, awaited } = lastPass.checks
   if (matter && event.suite) return matter.length > 0 ? 0 : null
   if (event.suite && !awaited.includes(event.name)) return 0
-  if (matter && !matter.includes(event.name)) return null
+  if (matter && !matter.some((pattern) => matchesName(pattern, event.name))) return null
   if (running) return event.conclusion ? 0 : SECOND
   if (!event.conclusion && awaited.includes(event.name)) return 30 * SECOND
   if (event.conclusion && !passed(event)) return 0

@@ -21,6 +21,7 @@ const MARKS: Record<Gate['status'], string> = {
 }
 /** With these limits a summary stays below GitHub's 65,535 bytes. */
 const MAX_FINDINGS = 15
+const MAX_SCOPES = 10
 
 export function pageUrl({ origin, address, number }: Memory): string | null {
   return origin
@@ -41,6 +42,16 @@ export function checkOf(status: Status, others: number[], url: string | null): C
       ({ severity, by, title, blocking, url }) =>
         `- ${blocking ? '❌' : '⚠️'} ${severity}, from ${cell(`${by}: ${title}`, 250)}${findingLink(url, status.url)}`,
     )
+  const scopes = (status.scopes ?? []).map(
+    ({ name, reason, effect }) => `${name}: ${reason} ${effect}`,
+  )
+  const unexplained = status.scopes?.slice(MAX_SCOPES).map(({ name }) => name) ?? []
+  const scopeLines = [
+    ...scopes.slice(0, MAX_SCOPES).map((line) => `- ${cell(line, 300)}`),
+    ...(unexplained[0]
+      ? [`- And ${unexplained.length} more: ${cell(unexplained.join(', '), 600)}`]
+      : []),
+  ]
   const shared = others.map((other) => `#${other}`).join(', ')
   const summary = [
     `**${state}** · head \`${short(head.sha)}\` · ${lane} lane`,
@@ -54,6 +65,7 @@ export function checkOf(status: Status, others: number[], url: string | null): C
           `| ${g.id} | ${MARKS[g.status]} | ${cell(g.reason, 600)} | ${cell(g.next ?? '', 500)} |`,
       ),
     ].join('\n'),
+    scopeLines[0] && `**Scopes**\n\n${scopeLines.join('\n')}`,
     findings[0] && `**Open findings**\n\n${findings.join('\n')}`,
     `**Merging:** ${cell(auto_merge.reason, 1000)}`,
   ]

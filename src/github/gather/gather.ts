@@ -9,6 +9,7 @@ import { type Fact, policyOver } from '../../clearance/inputs/facts.ts'
 import type { Access, Reaction, Snapshot } from '../../clearance/inputs/snapshot.ts'
 import { admit } from '../../clearance/intake/admit.ts'
 import { newFacts } from '../../clearance/intake/new-facts.ts'
+import { teamsInPlay } from '../../clearance/scopes/conditions.ts'
 import { accountsToCheck, teamsOf } from '../../clearance/trust/accounts.ts'
 import { type Crowd, crowdOf } from '../../clearance/trust/crowd.ts'
 import { Trust } from '../../clearance/trust/trust.ts'
@@ -107,7 +108,7 @@ export class Gatherer {
     const accessOf = (all: Fact[]): Promise<Record<string, Access>> =>
       this.#access.of(accountsToCheck(policy, live, all))
 
-    const [history, required, reactions, teams, commits, checkPosts] = await allFinished([
+    const [history, required, reactions, usualTeams, commits, checkPosts] = await allFinished([
       this.#history(live, facts),
       // A base branch may be deleted once its pull request is over.
       this.required(pull.base).catch((error: unknown) => {
@@ -138,11 +139,15 @@ export class Gatherer {
       const { digest, problem } = activePolicy
       all.push({ kind: 'policy', key: `policy:${digest}`, at: now(), policy, problem })
     }
-    const [access, ci, proposalProblem] = await allFinished([
+    const [access, ci, proposalProblem, scopeTeams] = await allFinished([
       accessOf(all),
       completeCi({ github, lookups, name }, live.ci, pull, required),
       proposes ? this.#proposalProblem(live, activePolicy) : null,
+      this.#teams(
+        teamsInPlay(policy.scopes, { pull, files }).filter((team) => !(team in usualTeams)),
+      ),
     ])
+    const teams = { ...usualTeams, ...scopeTeams }
 
     const trust = new Trust(policy, { app, pull, description, access, teams }, all, heads)
     const { found, dropped, ...kept } = admit(

@@ -1,9 +1,11 @@
 /** `Status` for the OpenAPI description. The compiler holds the two together. */
+
 import { z } from '@hono/zod-openapi'
 import type { Status } from '../../clearance/decision.ts'
 import { GATE_IDS } from '../../clearance/gates/registry.ts'
 import { ACTORS } from '../../clearance/gates/support/result.ts'
 import { STATES } from '../../clearance/inputs/state.ts'
+import { MERGE_METHODS } from '../../policy/index.ts'
 
 export const time = z.iso.datetime()
 export const gateId = z.enum(GATE_IDS)
@@ -96,6 +98,17 @@ export const status = z
     lane,
     head: z.object({ sha: text, arrived_at: time, source }),
     gates: z.array(gate),
+    scopes: z
+      .array(
+        z.object({
+          name: text,
+          reason: text,
+          effect: text,
+          method: z.enum(MERGE_METHODS).optional(),
+        }),
+      )
+      .optional()
+      .describe('The scopes that matched, and why. Absent where the policy has none.'),
     auto_merge: z.object({ eligible: z.boolean(), code: text, reason: text }),
     actor: actor.nullable().describe('Who can move it now. Null once it has merged or closed.'),
     next: text.nullable().describe('The one thing to do next.'),

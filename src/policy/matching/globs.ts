@@ -8,8 +8,8 @@ const PATH = { dot: true, windows: false, flags: 'is' }
 const BRANCH = { dot: true, windows: false }
 
 // There is room for the longest lists that a policy and its parent may have together.
-const pathMatcher = memoize(2500, (glob: string) => picomatch(glob, PATH))
-const branchMatcher = memoize(500, (glob: string) => picomatch(glob, BRANCH))
+const pathMatcher = memoize(4500, (glob: string) => picomatch(glob, PATH))
+const branchMatcher = memoize(2500, (glob: string) => picomatch(glob, BRANCH))
 
 /** Matches the whole path from the repository's root, dotfiles included, in any letter case. */
 export function matchesPath(globs: readonly string[], path: string): boolean {

@@ -3,6 +3,10 @@
  * other character is literal.
  */
 
+export function isPattern(name: string): boolean {
+  return name.includes('*')
+}
+
 export function matchesName(pattern: string, name: string): boolean {
   const [first = '', ...rest] = pattern.split('*')
   const last = rest.pop()

@@ -9,6 +9,7 @@ import { type GateResult, wait } from './result.ts'
 function whyPerson({ policy, snapshot: { pull, files }, trust }: GateContext): Cause | null {
   if (files.flatMap(pathsOf).some(isPolicyPath)) return { code: 'policy-file' }
   if (!filesAreComplete(pull, files)) return { code: 'policy-file-hidden' }
+  if (policy.scoped.person) return { code: 'scope', ...policy.scoped.person }
   const outsider = trust.authorIsOutsider && policy.review.outsiders_need_person
   return outsider ? { code: 'outsider-author', author: pull.author.login } : null
 }

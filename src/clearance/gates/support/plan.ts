@@ -1,3 +1,4 @@
+import type { Policy } from '../../../policy/index.ts'
 import type { Obstacle } from '../../inputs/obstacle.ts'
 import type { NoticeReason } from '../../messages/notices.ts'
 
@@ -24,7 +25,8 @@ export interface Plan {
   updateBranch: boolean
   /** It is cleared and Clearhead is to merge it, though GitHub may have refused before. */
   merge: boolean
-  /** The names of the checks that matter (null: all of them), and of those still awaited. */
+  method: Policy['merge']['method']
+  /** The patterns of the checks that matter (null: all of them), and the names of those awaited. */
   checks: { matter: string[] | null; awaited: string[] }
   obstacles: Obstacle[]
   notices: Notice[]

@@ -9,7 +9,7 @@ export type Actor = (typeof ACTORS)[number]
 export type GateStatus = 'pass' | 'wait' | 'fail' | 'off'
 
 /** A gate's status and reason, with whatever it asks of the coordinator. */
-export interface GateResult extends Partial<Omit<Plan, 'merge'>> {
+export interface GateResult extends Partial<Omit<Plan, 'merge' | 'method'>> {
   status: GateStatus
   reason: Reason
   /** Further reasons, whose sentences follow the first. */

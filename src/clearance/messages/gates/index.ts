@@ -3,6 +3,7 @@ import { APPROVAL_MESSAGES } from './approval.ts'
 import { BODY_MESSAGES } from './body.ts'
 import { CI_MESSAGES } from './ci.ts'
 import { FINDINGS_MESSAGES } from './findings.ts'
+import { SCOPED_MESSAGES } from './scoped.ts'
 import { COMMON_MESSAGES, STATE_MESSAGES } from './state.ts'
 
 /** The API serves these codes, so a released code is never renamed. */
@@ -13,6 +14,7 @@ export const GATE_MESSAGES = {
   ...CI_MESSAGES,
   ...APPROVAL_MESSAGES,
   ...FINDINGS_MESSAGES,
+  ...SCOPED_MESSAGES,
 }
 
 /** Why a gate has its status. */

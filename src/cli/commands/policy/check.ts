@@ -21,7 +21,8 @@ export async function run(io: Io, options: { parent?: string; json?: boolean }, 
   if (options.json) printJson(io, result.ok ? { ...result, warnings } : result)
   else if (result.ok) io.out(`${name} is valid, in ${result.policy.mode} mode.\n`)
   else io.err(`${name} is invalid. ${safe(result.problem)}\n`)
-  if (!options.json) for (const { problem, fix } of warnings) io.err(`Warning: ${problem} ${fix}\n`)
+  if (!options.json)
+    for (const { problem, fix } of warnings) io.err(`Warning: ${safe(`${problem} ${fix}`)}\n`)
   return result.ok ? EXIT.ok : EXIT.error
 }
 
