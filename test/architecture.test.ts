@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 
 /** Within each folder named here, an entry may import only the entries before it. */
 const ORDER = {
-  '': 'util text reviewers policy clearance receipts github model db services coordinator brief reports doctor jobs webhook http deploy cli local',
+  '': 'util text reviewers policy clearance receipts github model db services quota coordinator brief reports doctor jobs objects webhook http deploy cli local',
   reviewers: 'types.ts parsing scan bots index.ts',
   policy:
     'matching parsing paths.ts scopes.ts schema.ts bots json-schema.ts upgrade.ts inherit.ts parse.ts scope-warnings.ts warnings.ts templates.ts index.ts import',

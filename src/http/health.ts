@@ -1,8 +1,11 @@
 import { Hono } from 'hono'
+import { readCursor } from '../db/cursors.ts'
 import { commit } from '../db/db.ts'
 import * as schema from '../db/schema.ts'
 import { toPkcs8 } from '../github/client/app.ts'
+import type { LastRun } from '../jobs/index.ts'
 import { messageOf, type Services } from '../services/services.ts'
+import { iso, when } from '../text/words.ts'
 import type { AppEnv } from './context.ts'
 
 const REQUIRED = ['GITHUB_APP_ID', 'GITHUB_PRIVATE_KEY', 'GITHUB_WEBHOOK_SECRET'] as const
@@ -16,19 +19,32 @@ const OPTIONAL = [
   'MODEL_API_KEY',
 ] as const
 
+/** Six runs of the cron in a row have not finished. */
+const CRON_OVERDUE = 30 * 60_000
+
 export const health = new Hono<AppEnv>().get('/', async (c) => {
   const { services } = c.var
   const { settings } = services
   const migrations = await migrationProblem(services)
+  const run = migrations ? undefined : await readCursor<LastRun>(services.db, 'last-run')
   const problems = [
     ...REQUIRED.filter((name) => !settings[name]).map((name) => `${name} is not set.`),
     ...(keyProblem(settings.GITHUB_PRIVATE_KEY) ?? []),
     ...(migrations ?? []),
+    ...(cronProblem(run, services.now()) ?? []),
   ]
   const set = Object.fromEntries([...REQUIRED, ...OPTIONAL].map((name) => [name, !!settings[name]]))
   const ok = problems.length === 0
-  return c.json({ ok, settings: set, migrations: !migrations, problems }, ok ? 200 : 503)
+  const cron = run ? { finished_at: iso(run.finishedAt), failed: run.failed } : null
+  return c.json({ ok, settings: set, migrations: !migrations, cron, problems }, ok ? 200 : 503)
 })
+
+function cronProblem(run: LastRun | undefined, now: number): [string] | null {
+  if (!run || now < run.finishedAt + CRON_OVERDUE) return null
+  return [
+    `The scheduled jobs last finished at ${when(run.finishedAt)}. Check the Worker's cron trigger and its logs.`,
+  ]
+}
 
 function keyProblem(pem: string | undefined): [string] | null {
   try {

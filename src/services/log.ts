@@ -19,6 +19,7 @@ export type LogEvent =
   | ({ event: 'write-refused'; what: string } & AboutPull & Problem)
   | ({ event: 'pass-failed'; failures: number; next: number | null } & AboutPull & Problem)
   | ({ event: 'job-failed'; job: string; installation?: number; repo?: number } & Problem)
+  | ({ event: 'object-unreachable'; object: string } & Problem)
   | { event: 'audit-issue'; repo: number; issue: number }
   | ({ event: 'request-failed'; method: string; path: string } & Problem)
   | ({ event: 'page-failed'; path: string } & Problem)

@@ -1,19 +1,19 @@
 /** Everything outside that the coordinator, routes and jobs touch: storage, network, clock and log. */
 
 import { MODEL_TIMEOUT } from '../clearance/reviews/model.ts'
-import { connect, type Db, type PullKey } from '../db/db.ts'
+import { connect, type Db } from '../db/db.ts'
 import type { Env, Settings } from '../env.ts'
 import { GitHubApp, signerFor } from '../github/client/app.ts'
 import { type Fetch, timedFetch } from '../github/client/client.ts'
 import { type Log, logToConsole } from './log.ts'
-import type { PullHandle } from './wake.ts'
+import { callOver } from './namespace.ts'
+import { type Objects, objectsOver } from './objects.ts'
 
-export interface Services {
+export interface Services extends Objects {
   settings: Settings
   db: Db
   app: GitHubApp
   modelFetch: Fetch
-  pull: (key: PullKey) => PullHandle
   now: () => number
   log: Log
 }
@@ -30,8 +30,7 @@ export function servicesOf(env: Env): Services {
     db: connect(env.DB),
     app: appOf(env),
     modelFetch: timedFetch(MODEL_TIMEOUT),
-    pull: ({ repoId, number }) =>
-      env.PULLS.getByName(`${repoId}/${number}`) as unknown as PullHandle,
+    ...objectsOver(callOver(env.PULLS)),
     now: () => Date.now(),
     log: logToConsole,
   }

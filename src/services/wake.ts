@@ -21,12 +21,17 @@ export interface Wake {
   /**
    * Who caused it, where that may be an outsider. `posted`: by a post of theirs.
    * `member`: the webhook calls them a member or collaborator, which says nothing of their access.
+   * `guest`: they opened this pull request from a fork, and the webhook does not call them a member.
    */
-  by?: { login: string; posted: boolean; member?: boolean }
+  by?: { login: string; posted: boolean; member?: boolean; guest?: boolean }
   /** The wake cannot hold the pull request back, so a merge that is under way goes on. */
   quiet?: boolean
   /** The pass must not reuse any lookup that can change. */
   fresh?: boolean
+  /** No one waits for this pass, so it comes after all others. */
+  background?: boolean
+  /** Something changed before this time, so the pass must not reuse a lookup that is older. */
+  since?: number
   /** Try a refused merge again without waiting. */
   retry?: boolean
   /** The Worker's own origin, for links to the pages. */
@@ -48,4 +53,6 @@ export interface PullHandle {
   refresh(wake: Wake): Promise<Report>
   /** Waits up to `ms` for the decision to differ from `revision`; with null, for there to be one. */
   watch(revision: string | null, ms: number): Promise<Report>
+  /** Deletes the object's storage, if it has nothing left to do. */
+  forget(): Promise<void>
 }

@@ -4,9 +4,8 @@ import { commit, type Write } from '../db/db.ts'
 import { markDue } from '../db/pulls.ts'
 import { saveRepos, updateInstallation } from '../db/repos.ts'
 import { repos } from '../db/schema.ts'
-import { sweepRepos } from '../jobs/sweep.ts'
 import { wakeDue } from '../services/fan-out.ts'
-import type { Services } from '../services/services.ts'
+import { messageOf, type Services } from '../services/services.ts'
 import { chunks } from '../util/chunks.ts'
 import type * as payloads from './payloads.ts'
 import type { Received } from './received.ts'
@@ -49,7 +48,16 @@ export async function installationChanged(
     stored: true,
     afterwards: async () => {
       await wakeDue(services)
-      await sweepRepos(services, added)
+      if (added[0]) await sweepNow(services, installationId)
     },
+  }
+}
+
+/** If this fails, the cron's next sweep finds the pull requests that are already open. */
+async function sweepNow({ quota, log }: Services, id: number): Promise<void> {
+  try {
+    await quota(id).sweep({ now: true })
+  } catch (error) {
+    log('object-unreachable', { object: `installation:${id}`, problem: messageOf(error) })
   }
 }

@@ -27,7 +27,7 @@ export const MUTATIONS = {
   },
   sweep: {
     kind: 'ordinary',
-    cuts: [['await sweepRepos(services, next, budget, cursor)', 'null']],
+    cuts: [['await findChanged(this.#services.db, pages)', '[]']],
   },
   'grant-count': {
     kind: 'ordinary',

@@ -1,7 +1,7 @@
 import { type Address, addressOf, saveRepos } from '../../db/repos.ts'
 import type { StoredPull } from '../../db/stored-pull.ts'
+import type { Budget } from '../../github/client/budget.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
-import { REQUESTS_PER_INVOCATION } from '../../services/services.ts'
 import { when } from '../../text/words.ts'
 import { Paused } from '../state/paused.ts'
 import { Pass, type PassContext, type PullRead } from './pass.ts'
@@ -16,16 +16,21 @@ export async function loadPull(
   context: PassContext,
   storedPull: StoredPull,
   attempt: { pass?: Pass },
+  budget: Budget,
 ): Promise<LoadedPull> {
   const { services, memory, pendingWake } = context
   const { repo } = storedPull
-  const budget = { left: REQUESTS_PER_INVOCATION }
   const [stored, hinted] = [addressOf(repo), addressOf(pendingWake?.address ?? repo)]
   const moved = JSON.stringify(stored) !== JSON.stringify(hinted)
   const readAt = async (address: Address, ownedBy?: string): Promise<LoadedPull> => {
     const pass = new Pass(context, storedPull, address, budget)
     attempt.pass = pass
-    const pullRead = await pass.read(!!pendingWake?.fresh || memory.failures > 0)
+    if (pendingWake?.since) {
+      // A webhook about new permissions reaches one isolate, and this may be another.
+      services.app.forget(address.installationId, pendingWake.since)
+      pass.lookups.distrustBefore(pendingWake.since)
+    }
+    const pullRead = await pass.read(needsFreshLookups(context))
     const { owner, repo: name } = pullRead.live.repo
     if (ownedBy && owner !== ownedBy) throw new GitHubError('GraphQL', 404, `${owner} owns it`)
     memory.address = { ...address, owner, name }
@@ -55,4 +60,13 @@ export async function loadPull(
   // So the one that a webhook came from is tried first, and believed if GitHub agrees on the owner.
   if (hinted.installationId === stored.installationId) return readAt(stored).catch(orAt(hinted))
   return readAt(hinted, hinted.owner).catch(orAt(stored))
+}
+
+/**
+ * Reused lookups are read again before a pull request is cleared, whatever this says. A pass that
+ * is likely to clear it reads them beside the snapshot, which saves a round trip.
+ */
+function needsFreshLookups({ memory, pendingWake }: PassContext): boolean {
+  const settling = memory.passing && !pendingWake
+  return !!(pendingWake?.fresh || settling) || memory.failures > 0
 }

@@ -10,17 +10,23 @@
  */
 
 import type { Fact } from '../../clearance/inputs/facts.ts'
+import { mergeDemands } from '../../services/quota.ts'
 import type { Services } from '../../services/services.ts'
 import type { Report, Wake } from '../../services/wake.ts'
 import { earliest } from '../../util/time.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
+import type { Deferral } from '../steps/lease.ts'
 import { pollReactions } from '../steps/poll.ts'
 import { runPass } from '../steps/run-pass.ts'
 import { checkDelay } from './check-events.ts'
+import { demandOf } from './demand.ts'
+import { mergeWakes } from './merge-wakes.ts'
 import { countOutsiderPass, isNewMember, paceOf } from './pacing.ts'
 
 /** An alarm may be a minute late. One that is later still must not stand in for a new one. */
 const ALARM_LOST = 60_000
+/** A refresh renews a token that is older than this, in case a permission has been granted since. */
+const TOKEN_TRUSTED = 60_000
 
 export class Coordinator {
   readonly #storage: Storage
@@ -71,6 +77,8 @@ export class Coordinator {
       dueAt: Math.min(old?.dueAt ?? Infinity, now + (pace?.delay ?? delay)),
       fresh: !!((fresh && !pace) || old?.fresh),
       retry: !!(retry || old?.retry),
+      since: Math.max(wake.since ?? 0, old?.since ?? 0) || undefined,
+      demand: mergeDemands(old?.demand, demandOf(wake, memory)),
       finished,
       outsiders: pace ? (old?.outsiders ?? 0) + +(facts.length > 0) : old?.outsiders,
       members:
@@ -91,8 +99,9 @@ export class Coordinator {
   async refresh(wake: Wake): Promise<Report> {
     await this.#loaded
     const report = new Promise<Report>((resolve) => this.#refreshers.push(resolve))
+    const since = this.#services.now() - TOKEN_TRUSTED
     // A refresh does not overtake a pass, or a caller that keeps asking would prevent the merge.
-    await this.#scheduleWake({ ...wake, fresh: true, retry: true }, false)
+    await this.#scheduleWake({ ...wake, since, fresh: true, retry: true }, false)
     return report
   }
 
@@ -119,6 +128,22 @@ export class Coordinator {
     return { problem: this.#memory?.problem ?? null, missing: false }
   }
 
+  async differsFrom(revision: string): Promise<boolean> {
+    await this.#loaded
+    return !!this.#memory?.revision && this.#memory.revision !== revision
+  }
+
+  /** Everything that must last is in D1, so a later wake simply starts afresh. */
+  async forget(): Promise<void> {
+    await this.#loaded
+    const owed = [await this.#storage.get('intent'), await this.#storage.get('turn')]
+    const { lookAt = null, forgetAt = 0 } = this.#memory ?? {}
+    const busy = this.#pendingWake || this.#running || lookAt !== null || owed.some(Boolean)
+    if (busy || forgetAt > this.#services.now()) return
+    this.#memory = undefined
+    await this.#storage.deleteAll()
+  }
+
   async alarm(): Promise<void> {
     await this.#loaded
     const now = this.#services.now()
@@ -128,8 +153,10 @@ export class Coordinator {
       due = await pollReactions(this.#services, memory)
     if (due) await this.#pass()
 
-    const next = earliest([this.#pendingWake?.dueAt, this.#memory?.lookAt, this.#memory?.poll?.at])
-    if (next === null) return
+    const { lookAt, poll, forgetAt = 0 } = this.#memory ?? {}
+    const kept = forgetAt > this.#services.now() ? forgetAt : null
+    const next = earliest([this.#pendingWake?.dueAt, lookAt, poll?.at, kept])
+    if (next === null) return forgetAt || !this.#memory ? this.forget() : undefined
     // workerd drops fractions, and never fires an alarm set for the running one's millisecond.
     await this.#storage.setAlarm(Math.ceil(Math.max(next, this.#services.now() + 1)))
   }
@@ -158,6 +185,10 @@ export class Coordinator {
           ),
       })
 
+      if (typeof outcome === 'object') {
+        await this.#putOff(outcome, memory, pendingWake, refreshers)
+        return
+      }
       countOutsiderPass(memory, pendingWake, this.#services.now())
       this.#memory = outcome === 'missing' ? undefined : memory
       await (this.#memory ? this.#storage.put('memory', memory) : this.#storage.delete('memory'))
@@ -175,5 +206,27 @@ export class Coordinator {
       this.#running = false
       for (const stop of [...this.#watchers]) stop()
     }
+  }
+
+  /** The wake stays pending, with all that it asked for. A newer one brings the pass forward again. */
+  async #putOff(
+    { until, problem }: Deferral,
+    memory: Memory,
+    pendingWake: PendingWake | undefined,
+    refreshers: ((report: Report) => void)[],
+  ): Promise<void> {
+    const now = this.#services.now()
+    if (!pendingWake || (memory.lookAt ?? Infinity) <= now) memory.lookAt = until
+    if (memory.poll) memory.poll.at = Math.max(memory.poll.at, until)
+    memory.problem = problem ?? memory.problem
+    if (pendingWake)
+      this.#pendingWake = mergeWakes({ ...pendingWake, dueAt: until }, this.#pendingWake)
+    this.#memory = memory
+    await Promise.all([
+      this.#storage.put('memory', memory),
+      this.#pendingWake && this.#storage.put('mail', this.#pendingWake),
+    ])
+    if (!problem) this.#refreshers.push(...refreshers)
+    else for (const resolve of refreshers) resolve({ problem, missing: false })
   }
 }

@@ -1,4 +1,4 @@
-/** A pull request's coordinator as the Durable Object hosts it, with real timers on its waits. */
+/** A pull request's coordinator as the Durable Object hosts it, with timers on its waits. */
 import type { PullHandle, Report, Wake } from '../../services/wake.ts'
 import type { Host, Instance } from '../state/host.ts'
 import { Coordinator } from './coordinator.ts'
@@ -8,8 +8,10 @@ const REFRESH_TIMEOUT = 45_000
 
 export class PullInstance implements Instance, PullHandle {
   readonly #coordinator: Coordinator
+  readonly #after: Host['after']
 
-  constructor({ storage, services, background }: Host) {
+  constructor({ storage, services, background, after }: Host) {
+    this.#after = after
     this.#coordinator = new Coordinator(storage, services, background)
   }
 
@@ -19,7 +21,7 @@ export class PullInstance implements Instance, PullHandle {
 
   refresh(wake: Wake): Promise<Report> {
     const slow = { problem: 'Clearhead is still reading GitHub.', missing: false }
-    return within(REFRESH_TIMEOUT, (signal) =>
+    return this.#within(REFRESH_TIMEOUT, (signal) =>
       Promise.race([
         this.#coordinator.refresh(wake),
         new Promise<Report>((resolve) => signal.addEventListener('abort', () => resolve(slow))),
@@ -28,21 +30,29 @@ export class PullInstance implements Instance, PullHandle {
   }
 
   watch(revision: string | null, ms: number): Promise<Report> {
-    return within(ms, (signal) => this.#coordinator.watch(revision, signal))
+    return this.#within(ms, (signal) => this.#coordinator.watch(revision, signal))
+  }
+
+  differsFrom(revision: string): Promise<boolean> {
+    return this.#coordinator.differsFrom(revision)
+  }
+
+  forget(): Promise<void> {
+    return this.#coordinator.forget()
   }
 
   alarm(): Promise<void> {
     return this.#coordinator.alarm()
   }
-}
 
-/** The timer is cleared afterwards, because a pending one keeps the object running and billed. */
-async function within<T>(ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const controller = new AbortController()
-  const timer = setTimeout(() => controller.abort(), ms)
-  try {
-    return await work(controller.signal)
-  } finally {
-    clearTimeout(timer)
+  /** The timer is cleared afterwards, because a pending one keeps the object running and billed. */
+  async #within<T>(ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const controller = new AbortController()
+    const clear = this.#after(ms, () => controller.abort())
+    try {
+      return await work(controller.signal)
+    } finally {
+      clear()
+    }
   }
 }

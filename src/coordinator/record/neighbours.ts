@@ -12,11 +12,13 @@ export async function wakeNeighbours(
   const { repoId, number } = pass.key
   const queue = [old?.line, row.line].find((line) => line?.startsWith('queue:'))
   const left = old?.status?.head.sha
+  // A member that merges was cleared in every group behind it, so those stay as they are.
+  const changesGroups = row.state !== 'merged' && (old?.state !== row.state || !row.line)
   const neighbours = await Promise.all([
     // Asked again after our own write, so that of two that arrive together one sees the other.
     openWithHead(db, repoId, row.headSha),
     left && left !== row.headSha ? openWithHead(db, repoId, left) : [],
-    queue && (old?.state !== row.state || !row.line) ? openInLine(db, repoId, queue) : [],
+    queue && changesGroups ? openInLine(db, repoId, queue) : [],
   ])
   const counts = (other: Neighbour): boolean =>
     other.number !== number && (pass.byOutsider || !other.outsider)

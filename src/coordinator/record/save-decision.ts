@@ -11,12 +11,13 @@ import { addBlobs, addReceipt } from '../../db/receipt-writes.ts'
 import { updateRepo } from '../../db/repos.ts'
 import { dropLookups } from '../../db/stored-pull.ts'
 import { turnColumns } from '../../db/turns.ts'
+import { watchedOf } from '../../db/watched.ts'
 import { type Basis, pack } from '../../receipts/format.ts'
 import { wakeDue, wakeNumbers } from '../../services/fan-out.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { wakeNeighbours } from './neighbours.ts'
 
-/** The sweep wakes a pull request whose `lookedAt` is a day old, so it need not be exact. */
+/** The sweep wakes a pull request whose `lookedAt` is six hours old, so it need not be exact. */
 const LOOKED_AT_PRECISION = 6 * 3_600_000
 
 export function basisOf(
@@ -59,7 +60,7 @@ export async function saveDecision(
     status,
     basis: old?.basis ?? null,
     updatedAt: live.updatedAt,
-    watched: null,
+    watched: pull.state === 'open' ? watchedOf(live.fingerprint.digest, snapshot) : null,
     lookedAt: old && now < old.lookedAt + LOOKED_AT_PRECISION ? old.lookedAt : now,
     due: old?.due ?? false,
     line,
@@ -89,6 +90,7 @@ export async function saveDecision(
         'actor',
         'headSha',
         'updatedAt',
+        'watched',
         'lookedAt',
         'line',
         'outsider',

@@ -7,6 +7,8 @@ export interface Host {
   services: Services
   /** Keeps the object running until the work has finished. */
   background: (work: Promise<unknown>) => void
+  /** Sets a timer, and gives what clears it. */
+  after: (ms: number, fire: () => void) => () => void
 }
 
 export interface Instance {

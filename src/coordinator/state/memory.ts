@@ -7,6 +7,7 @@ import type { Address } from '../../db/repos.ts'
 import type { Attempt } from '../../github/write/landing.ts'
 import type { Policy } from '../../policy/index.ts'
 import type { Basis } from '../../receipts/format.ts'
+import type { Demand } from '../../services/quota.ts'
 import type { CheckEvent } from '../../services/wake.ts'
 
 /** The part of a Durable Object's storage that the coordinator uses. */
@@ -14,6 +15,7 @@ export interface Storage {
   get<T>(key: string): Promise<T | undefined>
   put(key: string, value: unknown): Promise<void>
   delete(key: string): Promise<unknown>
+  deleteAll(): Promise<void>
   list<T>(options: { prefix: string; limit?: number }): Promise<Map<string, T>>
   getAlarm(): Promise<number | null>
   setAlarm(at: number): Promise<void>
@@ -26,6 +28,9 @@ export interface PendingWake {
   dueAt: number
   fresh: boolean
   retry: boolean
+  /** Lookups and tokens from before this time are not reused. */
+  since?: number
+  demand?: Demand
   /** Checks that webhooks say have finished. */
   finished: CheckEvent[]
   /** How many outsiders' webhooks have left facts. Set only if an outsider has woken it. */
@@ -41,6 +46,16 @@ export interface Memory {
   origin?: string
   /** When the next full pass is due. Null once nothing more can happen without a webhook. */
   lookAt: number | null
+  /** Whose work that pass is. */
+  demand?: Demand
+  /** When to delete the object's storage. It is set once the pull request is over. */
+  forgetAt?: number
+  /** The installation's quota was low at the last pass. */
+  scarce?: true
+  /** The installation's object could not be reached, and this one has waited its turn. */
+  unleased?: true
+  /** Passes in a row that were repeated at once after a passing failure of D1. */
+  repeats?: number
   /** When the decision last changed, and what to. */
   changedAt: number
   revision?: string
@@ -77,6 +92,10 @@ export interface LastPass {
   mode: Policy['mode']
   reactions: boolean
   checks: Plan['checks']
+  /** It is cleared, or waits only for machines, so its next pass may merge it or take a green check back. */
+  close?: boolean
+  /** Clearhead is about to merge it straight into the base. */
+  landing?: boolean
 }
 
 export interface Run {

@@ -3,6 +3,12 @@
 const SECOND = 1000
 const MINUTE = 60 * SECOND
 
+/** The sweep cannot see a change in the same second as a read, so each burst of events ends with one more. */
+export const CONFIRM_AFTER = 2 * MINUTE
+
+/** How long the object outlives its pull request. Late webhooks arrive meanwhile, and a closed one may reopen. */
+export const KEPT_AFTER = { merged: 5 * MINUTE, closed: 24 * 60 * MINUTE }
+
 /** After the nth failed pass in a row. */
 export function failureDelay(failures: number): number {
   return Math.min(2 ** failures * SECOND, 5 * MINUTE)
@@ -24,12 +30,13 @@ export function lagDelay(lags: number, urgent: boolean): number {
   return urgent ? Math.round(SECOND * 1.5 ** step) : 5 * SECOND * 2 ** step
 }
 
-/** Some changes have no webhook and any webhook can be lost, so no open pull request sleeps for good. */
+/** For a pull request that waits for something which the sweep cannot see. */
 export function heartbeatDelay(unchangedFor: number): number {
-  return Math.min(Math.max(unchangedFor, 2 * MINUTE), 6 * 60 * MINUTE)
+  return Math.min(Math.max(unchangedFor, CONFIRM_AFTER), 24 * 60 * MINUTE)
 }
 
-export function pollDelay(awaitedFor: number): number {
+/** Null once a reaction is so late that it is not worth polling for. */
+export function pollDelay(awaitedFor: number): number | null {
   if (awaitedFor < 10 * MINUTE) return 15 * SECOND
-  return Math.min(awaitedFor / 10, 30 * MINUTE)
+  return awaitedFor < 120 * MINUTE ? awaitedFor / 10 : null
 }

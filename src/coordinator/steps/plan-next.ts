@@ -1,17 +1,24 @@
 /** What a finished pass leaves in memory: what it saw, and when to look or poll again. */
 
-import { suiteKey } from '../../clearance/inputs/checks.ts'
+import { isSuiteKey, suiteKey } from '../../clearance/inputs/checks.ts'
+import { holdingGates } from '../../clearance/status/gate.ts'
 import { usesReactions } from '../../github/gather/gather.ts'
 import { botProfile, listedBots, type Policy } from '../../policy/index.ts'
 import { earliest } from '../../util/time.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
-import { heartbeatDelay, lagDelay, pollDelay } from '../state/schedule.ts'
+import {
+  CONFIRM_AFTER,
+  heartbeatDelay,
+  KEPT_AFTER,
+  lagDelay,
+  pollDelay,
+} from '../state/schedule.ts'
 import { digestOfReactions } from './poll.ts'
 
-export function planNext(
-  pass: Pass,
-  { live, decision, snapshot, activePolicy: { policy } }: DecidedPull,
-): void {
+/** `routine`: no event led to this pass. */
+export function planNext(pass: Pass, decided: DecidedPull, routine: boolean): void {
+  const { live, decision, snapshot } = decided
+  const { policy } = decided.activePolicy
   const { memory, services } = pass
   const { plan, state } = decision
   const { pull, checks, suites, reactions } = snapshot
@@ -38,20 +45,29 @@ export function planNext(
   memory.lags = lag ? memory.lags + 1 : 0
 
   const { pollSince } = plan
+  const pause = pollSince === null ? null : pollDelay(now - pollSince)
   memory.poll =
-    pollSince === null
+    pollSince === null || pause === null
       ? undefined
-      : {
-          since: pollSince,
-          at: now + pollDelay(now - pollSince),
-          digest: digestOfReactions(reactions),
-        }
-  memory.lookAt = earliest([
+      : { since: pollSince, at: now + pause, digest: digestOfReactions(reactions) }
+
+  const needed = earliest([
     ...pass.nextPassTimes,
     open ? plan.nextPassAt : null,
     lag ? now + lag : null,
-    open ? now + heartbeatDelay(now - memory.changedAt) : null,
   ])
+  const heartbeat =
+    open && escapesSweep(decided) ? now + heartbeatDelay(now - memory.changedAt) : null
+  memory.lookAt = earliest([needed, heartbeat, open && !routine ? now + CONFIRM_AFTER : null])
+  const close = state === 'cleared' || (state === 'waiting' && decision.actor === 'machine')
+  const priority = memory.lookAt !== needed ? 'background' : close || !open ? 'urgent' : 'ordinary'
+  const author = memory.crowd?.author
+  memory.demand =
+    author && !close && state !== 'merged'
+      ? { guests: { logins: [author], priority } }
+      : { own: priority }
+  memory.forgetAt = state === 'merged' || state === 'closed' ? now + KEPT_AFTER[state] : undefined
+  const merges = open && policy.mode === 'merge' && (decision.auto_merge.eligible || plan.merge)
   // A review bot's own check is a signal, required or not.
   const matter = plan.checks.matter && [...plan.checks.matter, ...botChecks(policy)]
   memory.seen = {
@@ -60,9 +76,24 @@ export function planNext(
     baseTip: live.baseTip,
     mode: policy.mode,
     reactions: usesReactions(policy),
+    close,
+    landing: merges && plan.passingSince !== null && pull.queue === 'none',
     checks: open ? { ...plan.checks, matter } : { matter: [], awaited: [] },
   }
   Object.assign(memory, { failures: 0, problem: undefined, resumedFrom: undefined })
+}
+
+/** Whether what holds the pull request can end, or what clears it can, without the sweep noticing. */
+function escapesSweep({ live, decision }: DecidedPull): boolean {
+  const holding = holdingGates(decision.gates).filter(({ id }) => id !== 'settle')
+  const { awaited } = decision.plan.checks
+  if (live.fingerprint.partial || live.pull.queue === 'entered') return true
+  if (holding.length === 0) return decision.plan.merge || decision.state !== 'cleared'
+  // While a person must act, nothing else matters, and what people do moves `updatedAt`.
+  return holding.every(
+    ({ id, actor }) =>
+      id === 'mergeable' || (id === 'ci' ? awaited.some(isSuiteKey) : actor === 'machine'),
+  )
 }
 
 function botChecks(policy: Policy): string[] {

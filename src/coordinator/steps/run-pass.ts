@@ -1,5 +1,7 @@
 import { loadStoredPull } from '../../db/stored-pull.ts'
 import { isRefusal, Moved, OutOfRequests } from '../../github/client/errors.ts'
+import { isRoutine, mergeDemands } from '../../services/quota.ts'
+import { messageOf } from '../../services/services.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import { runCommands } from '../commands/run-commands.ts'
 import { settleIntent } from '../merge/intent.ts'
@@ -15,7 +17,9 @@ import { saveDecision } from '../record/save-decision.ts'
 import { restartDelay } from '../state/schedule.ts'
 import { askForReviews, askTheModel } from './ask.ts'
 import { reportFault } from './fault.ts'
+import { type Deferral, type Lease, takeLease } from './lease.ts'
 import { planNext } from './plan-next.ts'
+import { isTransient } from './transient.ts'
 
 /** How long a check's webhook may run ahead of GitHub's API. */
 const CHECK_LAG = 60_000
@@ -25,13 +29,20 @@ const RESUMED_FOR = 60_000
 /** After this many reads in a row that the pull request changed under, that is a fault. */
 const MAX_RESTARTS = 6
 
-type PassResult = 'done' | 'unfinished' | 'missing'
+/** A pass is safe to repeat, so one that D1 fails in passing is, before that counts as a fault. */
+const MAX_REPEATS = 2
+const REPEAT_AFTER = 200
+
+type PassResult = 'done' | 'unfinished' | 'missing' | Deferral
 
 /** Never throws for GitHub or D1: a failed pass says why, and sets the time of the next. */
 export async function runPass(context: PassContext): Promise<PassResult> {
   const { services, storage, memory, pendingWake, pendingFacts } = context
   const began = services.now()
-  const attempt: { pass?: Pass } = {}
+  const attempt: { pass?: Pass; lease?: Lease; keepsLane?: boolean } = {}
+  const timed = !pendingWake || (memory.lookAt ?? Infinity) <= began
+  const demand = mergeDemands(pendingWake?.demand, timed ? memory.demand : undefined)
+  const routine = isRoutine(demand)
   memory.origin = services.settings.PUBLIC_URL ?? pendingWake?.origin ?? memory.origin
   if (pendingWake?.finished[0])
     memory.expected = { checks: pendingWake.finished, until: began + CHECK_LAG }
@@ -47,10 +58,27 @@ export async function runPass(context: PassContext): Promise<PassResult> {
       began,
     )
     await Promise.all([...pendingFacts.keys()].map((key) => storage.delete(key)))
-    const { pass, pullRead } = await loadPull(context, storedPull, attempt)
+    // The facts go to D1 first, because other pull requests must find them however long this one waits.
+    const lease = await takeLease(services, memory, {
+      ...demand,
+      lane: memory.seen?.landing && !pendingWake ? `${address.id}:${memory.seen.base}` : undefined,
+      // During a rate limit, a pass that someone waits for goes on to say so.
+      notBefore:
+        routine || (demand.guests && !demand.own) ? storedPull.repo.pausedUntil : undefined,
+    })
+    if ('until' in lease) {
+      if (!memory.seen) memory.demand = demand
+      return lease
+    }
+    attempt.lease = lease
+    // A pass that does not finish passes its demand on to the next.
+    memory.demand = mergeDemands(demand, memory.lookAt === null ? undefined : memory.demand)
+    const { pass, pullRead } = await loadPull(context, storedPull, attempt, lease.budget)
     const decided = await decideAndWrite(pass, pullRead)
     if (!decided) return deferToNextPass(context)
-    planNext(pass, decided)
+    planNext(pass, decided, routine)
+    attempt.keepsLane = memory.seen?.landing && decided.decision.plan.lagging
+    memory.repeats = undefined
     if (!pass.restarted) memory.restarts = undefined
     return 'done'
   } catch (error) {
@@ -68,10 +96,20 @@ export async function runPass(context: PassContext): Promise<PassResult> {
       memory.lookAt = services.now() + restartDelay(memory.restarts)
       if (memory.restarts < MAX_RESTARTS) return 'unfinished'
     }
+    if (isTransient(messageOf(error)) && (memory.repeats ?? 0) < MAX_REPEATS) {
+      memory.repeats = (memory.repeats ?? 0) + 1
+      return { until: services.now() + REPEAT_AFTER }
+    }
     const unheardOf = pass && !pass.storedPull.row && pass.facts.length === 0
     if (unheardOf && isRefusal(error, 404) && /PullRequest/.test(error.apiMessage)) return 'missing'
     await reportFault(context, pass, error)
     return 'done'
+  } finally {
+    const writers = Object.entries(attempt.pass?.storedPull.row?.watched?.writers ?? {})
+    await attempt.lease?.release(
+      writers.flatMap(([login, writes]) => (writes ? login : [])),
+      attempt.keepsLane,
+    )
   }
 }
 

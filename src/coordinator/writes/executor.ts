@@ -58,6 +58,9 @@ export async function execute<K extends WriteKind>(
   if (traits.repeat === 'intent') {
     if (writer.mergeUnsettled) return { done: false, why: 'repeat' }
     await storage.put('intent', traits.intentOf(write))
+  } else if (traits.letsIn(write)) {
+    // Cloudflare tells an object that it has been replaced only when it touches its storage.
+    await storage.put('fence', services.now())
   }
 
   // An event can arrive during any await, so none may come between this check and `send`.

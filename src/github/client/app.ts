@@ -10,6 +10,8 @@ export type Signer = (now: number) => Promise<string>
 
 /** A client keeps one token for its whole life, so it is never given one that is nearly over. */
 const MARGIN = 10 * 60_000
+/** GitHub hides some fields from every App, so that alone renews a token only this often. */
+const DOUBTED_AFTER = 10 * 60_000
 
 /** Takes the key as GitHub hands it out: PKCS#1, which WebCrypto refuses. */
 export function signerFor(id: string, pem: string): Signer {
@@ -32,7 +34,7 @@ export class GitHubApp {
   readonly connection: Connection
   readonly #sign: Signer
   /** Values, not promises: on workerd a promise belongs to the request that made it. */
-  readonly #tokens = new Map<number, { token: string; until: number }>()
+  readonly #tokens = new Map<number, { token: string; at: number; until: number }>()
 
   constructor(connection: Connection, sign: Signer) {
     this.connection = connection
@@ -46,24 +48,27 @@ export class GitHubApp {
   asInstallation(id: number, budget?: Budget): GitHub {
     const credentials = {
       token: () => this.#token(id, budget),
-      rejected: () => this.#tokens.delete(id),
+      installation: true as const,
+      rejected: () => this.forget(id),
+      doubted: () => this.forget(id, this.connection.now() - DOUBTED_AFTER),
     }
     return new GitHub(this.connection, credentials, budget)
   }
 
   /** A token covers the repositories and permissions that its installation had when it was made. */
-  forget(id: number): void {
-    this.#tokens.delete(id)
+  forget(id: number, madeBefore = Infinity): void {
+    if ((this.#tokens.get(id)?.at ?? 0) < madeBefore) this.#tokens.delete(id)
   }
 
   async #token(id: number, budget?: Budget): Promise<string> {
     const cached = this.#tokens.get(id)
     if (cached && this.connection.now() < cached.until) return cached.token
+    const at = this.connection.now()
     const { token, expires_at } = await this.asApp(budget).rest<Schema<'installation-token'>>(
       'POST /app/installations/{id}/access_tokens',
       { id },
     )
-    this.#tokens.set(id, { token, until: Date.parse(expires_at) - MARGIN })
+    this.#tokens.set(id, { token, at, until: Date.parse(expires_at) - MARGIN })
     return token
   }
 }

@@ -1,5 +1,6 @@
 /** Octokit with a request budget, and with every failure as a `GitHubError`. Runs in Node too. */
 import { Octokit } from '@octokit/core'
+import { type Budget, noteRate } from './budget.ts'
 import { GitHubError, OutOfRequests } from './errors.ts'
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>
@@ -16,15 +17,16 @@ export interface Connection {
   now: () => number
 }
 
-/** Shared by every client of one invocation. */
-export interface Budget {
-  left: number
-}
+export type { Budget }
 
 export interface Credentials {
   token: () => Promise<string>
-  /** GitHub rejected the token. */
+  /** The requests count against an installation's quota, and not the App's or a user's. */
+  installation?: true
+  /** GitHub rejected the token, or it lacks a permission. */
   rejected?: () => void
+  /** A part of an answer was withheld for want of a permission, which may have been granted since. */
+  doubted?: () => void
 }
 
 interface GraphQLError {
@@ -46,6 +48,7 @@ interface Failure {
   }
 }
 
+const NO_PERMISSION = /not accessible by integration/i
 const TIMEOUT = 15_000
 const GRAPHQL_STATUS: Record<string, number> = {
   NOT_FOUND: 404,
@@ -131,6 +134,8 @@ export class GitHub {
     const limited = errors.find((error) => error.type?.startsWith('RATE_LIMIT'))
     if (limited) throw new GitHubError('GraphQL', 429, limited.message, this.#resumeAt(headers))
     const error = errors.find((one) => !optional.some((field) => tolerates(field, one)))
+    if (error && NO_PERMISSION.test(error.message)) this.#credentials.rejected?.()
+    if (errors.some(({ message }) => NO_PERMISSION.test(message))) this.#credentials.doubted?.()
     if (error)
       throw new GitHubError('GraphQL', GRAPHQL_STATUS[error.type ?? ''] ?? 502, error.message)
     if (!data) throw new GitHubError('GraphQL', 502, 'the answer held no data')
@@ -146,6 +151,9 @@ export class GitHub {
     const token = await this.#token
     if (this.budget.left <= 0) throw new OutOfRequests()
     this.budget.left--
+    const { places, rates } = this.budget
+    const queued = places?.take()
+    if (queued) await queued
 
     try {
       const { data, headers } = await octokit.request(route, {
@@ -155,9 +163,13 @@ export class GitHub {
         // Octokit's own parser takes a cut-off body for an empty one.
         request: { fetch: this.connection.fetch, parseSuccessResponseBody: false },
       })
-      return { text: await new Response(data || null).text(), headers: headersOf(headers) }
+      const answered = headersOf(headers)
+      if (rates && this.#credentials.installation) noteRate(rates, answered)
+      return { text: await new Response(data || null).text(), headers: answered }
     } catch (error) {
       throw this.#failure(name, error as Failure)
+    } finally {
+      places?.giveBack()
     }
   }
 
@@ -165,8 +177,9 @@ export class GitHub {
     if (!response) return new GitHubError(route, 0, message)
     const { status, data } = response
     const headers = headersOf(response.headers)
-    if (status === 401) this.#credentials.rejected?.()
     const apiMessage = String(data?.message ?? data?.details?.message ?? 'no reason given')
+    if (status === 401 || NO_PERMISSION.test(apiMessage)) this.#credentials.rejected?.()
+    if (this.budget.rates && this.#credentials.installation) noteRate(this.budget.rates, headers)
     const throttled =
       headers.has('retry-after') ||
       headers.get('x-ratelimit-remaining') === '0' ||

@@ -32,6 +32,7 @@ export class Lookups {
   readonly #now: () => number
   readonly #resumedFrom: number
   #trusting = true
+  #changedAt = 0
 
   /** `resumedFrom` is when this pass began, if it ran out of requests and is now going on. */
   constructor(now: () => number, stored: Entry[] = [], resumedFrom = Infinity) {
@@ -44,6 +45,11 @@ export class Lookups {
   distrust(): void {
     this.#trusting = false
     this.reused = false
+  }
+
+  /** Whatever can change, and was read before this time, is read again. */
+  distrustBefore(at: number): void {
+    this.#changedAt = at
   }
 
   /** What is stored under a key, if it is no older than `keep`. */
@@ -81,7 +87,8 @@ export class Lookups {
     if (stored && (stored.at >= this.#resumedFrom || at < stored.at + (keep ?? 0))) {
       return Promise.resolve(stored.value as T)
     }
-    if (stored && !keep && this.#trusting && at < stored.at + CHANGEABLE_FOR) {
+    const trusted = stored && this.#trusting && stored.at >= this.#changedAt
+    if (trusted && !keep && at < stored.at + CHANGEABLE_FOR) {
       this.reused = true
       return Promise.resolve(stored.value as T)
     }

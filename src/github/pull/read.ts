@@ -7,6 +7,7 @@ import type { GitHub, RepoName } from '../client/client.ts'
 import { Moved } from '../client/errors.ts'
 import type { Page } from '../client/graphql.ts'
 import { type PolicyFile, policyFileOf } from '../repo/policy-file.ts'
+import { type Fingerprint, fingerprintOf } from './fingerprint.ts'
 import { LONG, LongList, OPEN_LISTS, readHiddenComments, type Sieve } from './long-lists.ts'
 import { addPage, editOf, type Lists, parsePull } from './parse.ts'
 import {
@@ -43,6 +44,7 @@ export interface LivePull extends Pick<Snapshot, Seen> {
   ci: CiEvidence
   nodeId: string
   updatedAt: number
+  fingerprint: Fingerprint
   /** Where the head branch lives. Null once a fork is deleted. */
   branch: (RepoName & { name: string }) | null
   /** The latest pull requests from that branch that closed unmerged. */
@@ -72,6 +74,8 @@ export async function readPull(
   }
   const answer = await ask(new Map(LISTS.map((list) => [list, null])), true)
   const first = answer.repository.pullRequest
+  // A long list's first page is sifted below, and the sweep sees it whole.
+  const fingerprint = fingerprintOf(first)
   const askNext = async (cursors: Cursors): Promise<RawPull> => {
     const next = (await ask(cursors, false)).repository.pullRequest
     // `updatedAt` is not compared, since any outsider can move it.
@@ -105,7 +109,7 @@ export async function readPull(
   }
   if (!overflow && sieve && (await fillGaps(sieve, long, reviews, lists)))
     last = await askNext(new Map())
-  return liveOf(answer, last, lists, overflow)
+  return { ...liveOf(answer, last, lists, overflow), fingerprint }
 }
 
 /** Reads what skipped entries and cut threads may hide. Gives whether that took a request. */
@@ -171,6 +175,7 @@ export function liveOf(
     ci: parseCi(checks, raw.headRefOid),
     nodeId: raw.id,
     updatedAt: Date.parse(raw.updatedAt),
+    fingerprint: fingerprintOf(raw),
     branch: owner && repo ? { owner, repo, name: raw.headRefName } : null,
     closedBefore: (raw.headRef?.associatedPullRequests.nodes ?? [])
       .filter((other) => other.baseRepository?.databaseId === repository.databaseId)

@@ -132,6 +132,9 @@ export class PullCoordinator extends Coordinator {
   watch(...args) {
     return invoke('call', () => super.watch(...args))
   }
+  invoke(...args) {
+    return invoke('call', () => super.invoke(...args))
+  }
   alarm() {
     alarms.delete(`${this.ctx.id}`)
     return invoke('alarm', () => super.alarm())

@@ -14,7 +14,12 @@ test.each([
   const written = []
   const memory = { address: { owner: 'acme', name: 'widgets' } }
   const pass = {
-    context: { overtaken: () => overtaken, memory },
+    context: {
+      overtaken: () => overtaken,
+      memory,
+      storage: { put() {} },
+      services: { now: () => now },
+    },
     memory,
     name: { owner: 'acme', repo: 'widgets' },
     key: { repoId: 1, number: 1 },

@@ -1,51 +1,71 @@
-import { Coordinator } from '../../../src/coordinator/pull/coordinator.ts'
 import type { Storage } from '../../../src/coordinator/state/memory.ts'
+import { ObjectHost } from '../../../src/objects/host.ts'
 import type { Services } from '../../../src/services/services.ts'
-import type { PullHandle } from '../../../src/services/wake.ts'
 import type { SelfWindingClock } from './clock.ts'
 
-/** One pull request's Durable Object. Its alarms are punctual, and it never restarts. */
-export function objectOf(
-  services: Services,
-  clock: SelfWindingClock,
-  crashed: (error: unknown) => void,
-): PullHandle {
-  const values = new Map<string, unknown>()
-  let alarm: { at: number } | null = null
-  let ringing = Promise.resolve()
+/** One Durable Object of any kind. Its alarms are punctual, and it restarts only when told to. */
+export class VirtualObject {
+  readonly values = new Map<string, unknown>()
+  alarm: { at: number } | null = null
+  #ringing = Promise.resolve()
+  #host!: ObjectHost
+  #services: Services
+  #clock: SelfWindingClock
+  #crashed: (error: unknown) => void
 
-  function setAlarm(at: number) {
-    const own = { at }
-    alarm = own
-    const ring = () => {
-      if (alarm !== own) return
-      alarm = null
-      return coordinator.alarm().catch(crashed)
-    }
-    clock.after(at - clock.now(), () => {
-      ringing = ringing.then(ring)
-    })
+  constructor(services: Services, clock: SelfWindingClock, crashed: (error: unknown) => void) {
+    this.#services = services
+    this.#clock = clock
+    this.#crashed = crashed
+    this.restart()
   }
 
-  const list = (prefix: string) =>
-    [...values].filter(([key]) => key.startsWith(prefix)).sort(([a], [b]) => (a < b ? -1 : 1))
-  const storage = {
-    get: async (key) => structuredClone(values.get(key)),
-    put: async (key, value) => void values.set(key, structuredClone(value)),
-    delete: async (key) => values.delete(key),
-    list: async ({ prefix, limit }) => new Map(structuredClone(list(prefix).slice(0, limit))),
-    getAlarm: async () => alarm?.at ?? null,
-    setAlarm: async (at) => setAlarm(at),
-  } as Storage
-  const coordinator = new Coordinator(storage, services, (work) => void work.catch(crashed))
+  invoke(name: string, method: string, args: unknown[]) {
+    return this.#host.invoke(name, method, structuredClone(args))
+  }
 
-  return {
-    wake: (wake) => coordinator.wake(wake),
-    refresh: (wake) => coordinator.refresh(wake),
-    watch(revision, ms) {
-      const controller = new AbortController()
-      clock.after(ms, () => controller.abort())
-      return coordinator.watch(revision, controller.signal)
-    },
+  /** As on Cloudflare, the old instance goes on running until it touches its storage. */
+  restart() {
+    const { values } = this
+    const list = (prefix: string) =>
+      [...values].filter(([key]) => key.startsWith(prefix)).sort(([a], [b]) => (a < b ? -1 : 1))
+    const io = async <T>(effect: () => T) =>
+      this.#host === host ? effect() : new Promise(() => {})
+    const storage = {
+      get: (key) => io(() => structuredClone(values.get(key))),
+      put: (key, value) => io(() => void values.set(key, structuredClone(value))),
+      delete: (key) => io(() => values.delete(key)),
+      deleteAll: () => io(() => values.clear()),
+      list: ({ prefix, limit }) => io(() => new Map(structuredClone(list(prefix).slice(0, limit)))),
+      getAlarm: () => io(() => this.alarm?.at ?? null),
+      setAlarm: (at) => io(() => this.#arm(at)),
+    } as Storage
+    const host: ObjectHost = new ObjectHost({
+      storage,
+      services: this.#services,
+      background: (work) => void work.catch(this.#crashed),
+      after: (ms, fire) => {
+        this.#clock.after(ms, fire)
+        return () => {}
+      },
+    })
+    const restarted = !!this.#host
+    this.#host = host
+    this.#ringing = Promise.resolve()
+    // Cloudflare runs an interrupted alarm again.
+    if (restarted) this.#arm(Math.min(this.alarm?.at ?? Infinity, this.#clock.now() + 2000))
+  }
+
+  #arm(at: number) {
+    const own = { at }
+    this.alarm = own
+    const ring = () => {
+      if (this.alarm !== own) return
+      this.alarm = null
+      return this.#host.alarm().catch(this.#crashed)
+    }
+    this.#clock.after(at - this.#clock.now(), () => {
+      this.#ringing = this.#ringing.then(ring)
+    })
   }
 }

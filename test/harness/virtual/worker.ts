@@ -2,14 +2,14 @@ import { connect } from '../../../src/db/db.ts'
 import type { Env } from '../../../src/env.ts'
 import { GitHubApp } from '../../../src/github/client/app.ts'
 import { app } from '../../../src/http/app.ts'
-import { runJobs } from '../../../src/jobs/index.ts'
+import { runCron } from '../../../src/objects/scheduler.ts'
+import { objectsOver } from '../../../src/services/objects.ts'
 import { type Services, servicesOf } from '../../../src/services/services.ts'
-import type { PullHandle } from '../../../src/services/wake.ts'
 import { bindingOver, emptyDatabase } from '../../simulation/platform/database.ts'
 import { API_TOKEN, BaseWorker, type WorkerOptions } from '../base-worker.ts'
 import type { SelfWindingClock } from './clock.ts'
 import { signJwt } from './jwt.ts'
-import { objectOf } from './object.ts'
+import { VirtualObject } from './object.ts'
 
 /** The milliseconds that one leg of a trip takes. */
 const LATENCY = { database: 1, network: 5 }
@@ -19,6 +19,10 @@ export class VirtualWorker extends BaseWorker {
   override url = 'https://clearhead.test'
   /** The errors that no handler caught. */
   readonly crashes: string[] = []
+  /** By name, such as `REPO_ID/NUMBER` or `installation:ID`. */
+  readonly objects = new Map<string, VirtualObject>()
+  #objectFault?: (name: string, method: string) => unknown
+  #databaseFault?: () => unknown
   #env: Env
   #services: Services
 
@@ -31,12 +35,16 @@ export class VirtualWorker extends BaseWorker {
       await clock.sleep(ms)
       return result
     }
-    this.db = bindingOver((effect) => trip(LATENCY.database, effect))
+    this.db = bindingOver((effect) =>
+      trip(LATENCY.database, () => {
+        this.#databaseFault?.()
+        return effect()
+      }),
+    )
     this.#env = { API_TOKEN, ...options.bindings, DB: this.db } as Env
 
     const fetch = (url: string, { signal: _, ...init }: RequestInit) =>
       trip(LATENCY.network, () => this.route(new Request(url, init)))
-    const objects = new Map<string, PullHandle>()
     // The routes ask `servicesOf` for the services of this environment, and so get these.
     this.#services = Object.assign(servicesOf(this.#env), {
       db: connect(this.db),
@@ -44,12 +52,24 @@ export class VirtualWorker extends BaseWorker {
       modelFetch: fetch,
       now: clock.now,
       log: (event, fields) => void this.logs.push(JSON.stringify({ event, ...fields })),
-      pull: ({ repoId, number }) => {
-        const name = `${repoId}/${number}`
-        if (!objects.has(name)) objects.set(name, objectOf(this.#services, clock, this.#crashed))
-        return objects.get(name) as PullHandle
-      },
+      ...objectsOver(async (name, method, args) => {
+        this.#objectFault?.(name, method)
+        const object =
+          this.objects.get(name) ?? new VirtualObject(this.#services, clock, this.#crashed)
+        this.objects.set(name, object)
+        return object.invoke(name, method, args)
+      }),
     } satisfies Partial<Services>)
+  }
+
+  /** `fault` runs before each call to an object, and may throw. */
+  beforeObjectCall(fault?: (name: string, method: string) => unknown) {
+    this.#objectFault = fault
+  }
+
+  /** `fault` runs before each query or batch, and may throw. */
+  beforeQuery(fault?: () => unknown) {
+    this.#databaseFault = fault
   }
 
   #crashed = (error: unknown) => void this.crashes.push(`A handler threw: ${error}`)
@@ -66,6 +86,6 @@ export class VirtualWorker extends BaseWorker {
 
   /** Runs the scheduled handler to its end. Nothing else runs it. */
   cron() {
-    return runJobs(this.#services)
+    return runCron(this.#services)
   }
 }

@@ -1,8 +1,8 @@
 // The Worker, its cron trigger and its Durable Objects.
-import { Coordinator } from '../../../src/coordinator/pull/coordinator.ts'
 import type { Storage } from '../../../src/coordinator/state/memory.ts'
-import { runJobs } from '../../../src/jobs/index.ts'
-import type { PullHandle, Wake } from '../../../src/services/wake.ts'
+import { ObjectHost } from '../../../src/objects/host.ts'
+import { runCron } from '../../../src/objects/scheduler.ts'
+import { type Call, isPullName, objectsOver } from '../../../src/services/objects.ts'
 import { receive } from '../../../src/webhook/receive.ts'
 import type { Stage } from '../stage.ts'
 import { Process } from './process.ts'
@@ -13,17 +13,18 @@ const ALARM_RETRIES = 6
 /** Storage calls take no time, so that nothing interleaves with them: that is the input gate. */
 class DurableObject {
   #stage: Stage
-  #number: number
-  #spawn: (number: number) => Process
+  /** The pull request whose object this is, if it is one's. */
+  readonly number: number | undefined
+  #spawn: (number?: number) => Process
   #values = new Map<string, unknown>()
   #alarm: { at: number; retries: number } | null = null
   /** The time that the running alarm was set for. */
   #ringing: number | null = null
-  #live?: { process: Process; coordinator: Coordinator }
+  #live?: { process: Process; host: ObjectHost }
 
-  constructor(stage: Stage, number: number, spawn: (number: number) => Process) {
+  constructor(stage: Stage, number: number | undefined, spawn: (number?: number) => Process) {
     this.#stage = stage
-    this.#number = number
+    this.number = number
     this.#spawn = spawn
   }
 
@@ -32,15 +33,19 @@ class DurableObject {
     this.#live = undefined
   }
 
-  call(method: (coordinator: Coordinator) => Promise<void>) {
+  call<T>(method: (host: ObjectHost) => Promise<T>) {
     if (!this.#live) {
-      const process = this.#spawn(this.#number)
-      const background = (work: Promise<unknown>) => void work.catch(() => {})
-      const coordinator = new Coordinator(this.#storage(process), process.services, background)
-      this.#live = { process, coordinator }
+      const process = this.#spawn(this.number)
+      const host = new ObjectHost({
+        storage: this.#storage(process),
+        services: process.services,
+        background: (work) => void work.catch(() => {}),
+        after: () => () => {},
+      })
+      this.#live = { process, host }
     }
-    const { process, coordinator } = this.#live
-    return process.handle(() => method(coordinator))
+    const { process, host } = this.#live
+    return process.handle(() => method(host))
   }
 
   #storage(process: Process) {
@@ -52,6 +57,7 @@ class DurableObject {
       get: (key) => io(() => structuredClone(values.get(key))),
       put: (key, value) => io(() => void values.set(key, structuredClone(value))),
       delete: (key) => io(() => values.delete(key)),
+      deleteAll: () => io(() => values.clear()),
       list: ({ prefix, limit }) => io(() => new Map(structuredClone(list(prefix).slice(0, limit)))),
       getAlarm: () => io(() => this.#alarm?.at ?? null),
       setAlarm: (at) => io(() => this.#arm({ at: Math.floor(at), retries: 0 })),
@@ -72,9 +78,10 @@ class DurableObject {
   async #ring({ at, retries }: { at: number; retries: number }) {
     const { clock, oracle } = this.#stage
     this.#ringing = at
-    oracle.passBegan(this.#number)
-    const failed = await this.call((coordinator) => coordinator.alarm()).then(
-      () => oracle.passEnded(this.#number),
+    const { number } = this
+    if (number) oracle.passBegan(number)
+    const failed = await this.call((host) => host.alarm()).then(
+      () => number && oracle.passEnded(number),
       (error) => this.#stage.crashed(error),
     )
     this.#ringing = null
@@ -93,13 +100,16 @@ class DurableObject {
 
 export class Cloudflare {
   #stage: Stage
-  #objects = new Map<number, DurableObject>()
+  #objects = new Map<string, DurableObject>()
   #worker?: Process
+  /** In some histories, half the calls to the installation's object and the scheduler fail. */
+  #unreliable: boolean
 
   constructor(stage: Stage) {
     this.#stage = stage
+    this.#unreliable = stage.history.seed % 8 === 3
     const cron = () => {
-      this.#invoke((worker) => runJobs(worker.services))
+      this.#invoke((worker) => runCron(worker.services))
       stage.clock.after(CRON_PERIOD, cron)
     }
     stage.clock.after(stage.random.between(5000, CRON_PERIOD), cron)
@@ -115,7 +125,11 @@ export class Cloudflare {
 
   /** One object, or with no number everything, as in a deploy. */
   restart(number?: number) {
-    for (const [own, object] of this.#objects) if (own === (number ?? own)) object.restart()
+    for (const object of this.#objects.values()) {
+      // The installation's object and the scheduler sometimes go down beside a pull request's.
+      const beside = !object.number && this.#stage.random.chance(0.5)
+      if (!number || object.number === number || beside) object.restart()
+    }
     if (number) return
     this.#worker?.kill()
     this.#worker = undefined
@@ -134,17 +148,18 @@ export class Cloudflare {
 
   #spawn = (own?: number) => {
     const { clock, random, settings } = this.#stage
-    const stub = ({ number }: { number: number }) => {
-      const wake = async (news: Wake) => {
-        const object =
-          this.#objects.get(number) ?? new DurableObject(this.#stage, number, this.#spawn)
-        this.#objects.set(number, object)
-        await clock.sleep(random.between(1, 20))
-        await object.call((coordinator) => coordinator.wake(news))
-      }
-      return { wake: (news) => process.io(() => wake(news)) } as PullHandle
+    const call: Call = async (name, method, args) => {
+      const number = isPullName(name) ? Number(name.split('/')[1]) : undefined
+      const object = this.#objects.get(name) ?? new DurableObject(this.#stage, number, this.#spawn)
+      this.#objects.set(name, object)
+      const sent = structuredClone(args)
+      await clock.sleep(random.between(1, 20))
+      if (!number && this.#unreliable && random.chance(0.5))
+        throw new Error('Durable Object is overloaded.')
+      return object.call((host) => host.invoke(name, method, sent))
     }
-    const process: Process = new Process(this.#stage, settings, stub, own)
+    const objects = objectsOver((...args) => process.io(() => call(...args)))
+    const process: Process = new Process(this.#stage, settings, objects, own)
     return process
   }
 }

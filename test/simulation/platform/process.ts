@@ -3,6 +3,7 @@ import { createSign } from 'node:crypto'
 import { connect } from '../../../src/db/db.ts'
 import type { Settings } from '../../../src/env.ts'
 import { GitHubApp } from '../../../src/github/client/app.ts'
+import type { Objects } from '../../../src/services/objects.ts'
 import type { Services } from '../../../src/services/services.ts'
 import { appKey } from '../../github/credentials.ts'
 import { APP_ID } from '../../github/index.ts'
@@ -46,7 +47,7 @@ export class Process {
   #alive = true
   #callers = new Set<(error: Error) => void>()
 
-  constructor(stage: Stage, settings: Settings, pull: Services['pull'], number?: number) {
+  constructor(stage: Stage, settings: Settings, objects: Objects, number?: number) {
     this.#stage = stage
     this.#pull = number
     const { now } = stage.clock
@@ -56,7 +57,7 @@ export class Process {
       db: connect(bindingOver((effect) => this.io(() => this.#database(effect)))),
       app: new GitHubApp({ apiUrl: 'https://github.invalid', fetch, now }, sign),
       modelFetch: (_url, init) => this.io(() => stage.model.answer(String(init.body))),
-      pull,
+      ...objects,
       now,
       log: (event, fields) => stage.log(event, fields),
     }

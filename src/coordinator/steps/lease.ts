@@ -1,0 +1,91 @@
+/** Asks the installation's object for leave to talk to GitHub. Without an answer, work goes on slowly. */
+import { type Budget, Places } from '../../github/client/budget.ts'
+import type { Demand, Grant, Ticket } from '../../services/quota.ts'
+import { messageOf, REQUESTS_PER_INVOCATION, type Services } from '../../services/services.ts'
+import { when } from '../../text/words.ts'
+import type { Memory } from '../state/memory.ts'
+
+export interface Lease {
+  budget: Budget
+  /** `writers` are the accounts that the work found to have write access. */
+  release: (writers?: string[], keepsLane?: boolean) => Promise<void>
+}
+
+export interface Deferral {
+  until: number
+  /** What to tell someone who asks, if the wait is long. */
+  problem?: string
+}
+
+const LONG_WAIT = 30_000
+/** Without the installation's object, passes spread themselves over this long. */
+const SPREAD = { ordinary: 5000, background: 10 * 60_000 }
+
+export async function takeLease(
+  services: Services,
+  memory: Memory,
+  request: Omit<Ticket, 'id'>,
+): Promise<Lease | Deferral> {
+  const { address, number } = memory
+  const id = `${address.id}/${number}`
+  let grant: Grant
+  try {
+    grant = await services.quota(address.installationId).acquire({ id, ...request })
+  } catch (error) {
+    const object = `installation:${address.installationId}`
+    services.log('object-unreachable', { object, problem: messageOf(error) })
+    return withoutQuota(memory, request, services.now())
+  }
+  memory.unleased = undefined
+  if (!grant.granted) return deferralOf(grant, request, memory, services.now())
+
+  memory.scarce = grant.scarce || undefined
+  const budget = { left: REQUESTS_PER_INVOCATION, places: new Places(grant.width), rates: {} }
+  const release: Lease['release'] = (writers = [], keepsLane = false) =>
+    services
+      .quota(address.installationId)
+      .release({
+        id,
+        requests: REQUESTS_PER_INVOCATION - budget.left,
+        rates: budget.rates,
+        writers: writers.filter((login) => request.guests?.logins.includes(login)),
+        keepsLane,
+      })
+      // The lease then runs out by itself.
+      .catch(() => {})
+  return { budget, release }
+}
+
+function withoutQuota(
+  memory: Memory,
+  { own, notBefore = 0 }: Omit<Ticket, 'id'>,
+  now: number,
+): Lease | Deferral {
+  if (own === 'urgent' || (memory.unleased && notBefore <= now)) {
+    memory.unleased = undefined
+    const budget = { left: REQUESTS_PER_INVOCATION, places: new Places(2) }
+    return { budget, release: async () => {} }
+  }
+  memory.unleased = true
+  // Multiples of the golden ratio lie evenly, so neighbouring numbers get distant times.
+  const place = ((memory.address.id + memory.number) * 0.618_033_988_75) % 1
+  return { until: Math.max(now, notBefore) + Math.ceil(place * SPREAD[own ?? 'background']) }
+}
+
+function deferralOf(
+  { retryAt: until, why }: Extract<Grant, { granted: false }>,
+  { own }: Demand,
+  { crowd }: Memory,
+  now: number,
+): Deferral {
+  // An outsider's post on a maintainer's pull request must not put its status in doubt.
+  const matters = own ? own !== 'background' : !crowd || !!crowd.author
+  if (!matters || until < now + LONG_WAIT) return { until }
+  const cause = {
+    busy: 'Many pull requests are waiting to be read',
+    reserve:
+      "Little of GitHub's hourly quota is left, and Clearhead keeps it for merges and commands",
+    outsiders: "Accounts without write access have used up their share of GitHub's quota",
+  }[why]
+  return { until, problem: `${cause}. This pull request will be read at ${when(until)}.` }
+}

@@ -1,0 +1,58 @@
+/** The cron's part of the sweep: it asks each installation's object to do its own. */
+import { and, eq, gt } from 'drizzle-orm'
+import { readCursor, saveCursor } from '../../db/cursors.ts'
+import { repos } from '../../db/schema.ts'
+import type { Budget } from '../../github/client/budget.ts'
+import { messageOf, type Services } from '../../services/services.ts'
+import { chunks } from '../../util/chunks.ts'
+import { continueSweep, type SweepState, sweepIfDue } from './sweep.ts'
+
+/** So 600 installations are each swept every 25 minutes. */
+const MAX_INSTALLATIONS = 120
+/** A sweep that the cron does itself shares an invocation's 50 queries with the other jobs. */
+const STEPS_WITHOUT_OBJECT = 8
+
+export async function sweep(services: Services, budget: Budget): Promise<void> {
+  const { db, log } = services
+  const { after = 0 } = (await readCursor<{ after: number }>(db, 'installations')) ?? {}
+  const rows = await db
+    .selectDistinct({ id: repos.installationId })
+    .from(repos)
+    .where(and(gt(repos.installationId, after), eq(repos.active, true)))
+    .orderBy(repos.installationId)
+    .limit(MAX_INSTALLATIONS + 1)
+  const ids = rows.slice(0, MAX_INSTALLATIONS).map(({ id }) => id)
+  const next = rows.length > ids.length ? ids.at(-1) : 0
+  if (next !== after) await saveCursor(db, 'installations', { after: next })
+
+  const unreachable: number[] = []
+  const ask = async (id: number): Promise<void> => {
+    try {
+      await services.quota(id).sweep({ now: false })
+    } catch (error) {
+      unreachable.push(id)
+      log('object-unreachable', { object: `installation:${id}`, problem: messageOf(error) })
+    }
+  }
+  for (const some of chunks(ids, 20)) await Promise.all(some.map(ask))
+  if (unreachable[0]) await sweepWithoutObject(services, unreachable, budget)
+}
+
+/** One installation a run, in turn. */
+async function sweepWithoutObject(
+  services: Services,
+  ids: number[],
+  budget: Budget,
+): Promise<void> {
+  const { db, now } = services
+  const last = await readCursor<{ id: number; state: SweepState }>(db, 'sweep-without-object')
+  const stays = last?.state.round && ids.includes(last.id)
+  const later = ids.sort((a, b) => a - b).find((id) => id > (last?.id ?? 0))
+  const id = stays ? last.id : ((later ?? ids[0]) as number)
+  const state = sweepIfDue(id === last?.id ? last.state : undefined, now(), false)
+  try {
+    await continueSweep(services, id, state, budget, STEPS_WITHOUT_OBJECT)
+  } finally {
+    await saveCursor(db, 'sweep-without-object', { id, state })
+  }
+}

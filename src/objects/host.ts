@@ -1,0 +1,71 @@
+/**
+ * Hosts one instance in a Durable Object. Deployments are bound to the one released class, so every
+ * kind of object lives in it. To add a kind, add it to `KINDS` and give it a handle in `Objects`.
+ */
+import { PullInstance } from '../coordinator/pull/instance.ts'
+import type { Host, Instance } from '../coordinator/state/host.ts'
+import { isPullName } from '../services/objects.ts'
+import { InstallationInstance } from './installation.ts'
+import { SchedulerInstance } from './scheduler.ts'
+
+/** Each kind is given what follows the colon in its name. */
+const KINDS: Record<string, (host: Host, id: string) => Instance> = {
+  installation: (host, id) => new InstallationInstance(host, Number(id)),
+  scheduler: (host) => new SchedulerInstance(host),
+}
+
+type Methods = Record<string, (...args: unknown[]) => Promise<unknown>>
+
+export class ObjectHost {
+  readonly #host: Host
+  #instance: Instance | undefined
+
+  constructor(host: Host) {
+    this.#host = host
+  }
+
+  /** An instance is made on first use, so that an object reads only its own kind's storage. */
+  get pull(): PullInstance {
+    this.#instance ??= new PullInstance(this.#host)
+    return this.#instance as PullInstance
+  }
+
+  async invoke(name: string, method: string, args: unknown[]): Promise<unknown> {
+    const instance = (isPullName(name) ? this.pull : this.#named(name)) as unknown as Methods
+    if (!instance[method]) throw new Error(`The object ${name} has no method ${method}.`)
+    return instance[method](...args)
+  }
+
+  /** An alarm comes without the object's name. An object that has stored none is a pull request's. */
+  async alarm(): Promise<void> {
+    const name = this.#instance ? undefined : await this.#host.storage.get<string>('name')
+    return (this.#instance ?? (name ? this.#named(name) : this.pull)).alarm()
+  }
+
+  #named(name: string): Instance {
+    const [kind = '', ...id] = name.split(':')
+    const create = KINDS[kind]
+    if (!create) throw new Error(`There is no kind of object named ${kind}.`)
+    const { storage } = this.#host
+    const setAlarm = async (at: number): Promise<void> => {
+      if (!(await storage.get('name'))) await storage.put('name', name)
+      await storage.setAlarm(at)
+    }
+    this.#instance ??= create(
+      {
+        ...this.#host,
+        storage: {
+          get: (key) => storage.get(key),
+          put: (key, value) => storage.put(key, value),
+          delete: (key) => storage.delete(key),
+          deleteAll: () => storage.deleteAll(),
+          list: (options) => storage.list(options),
+          getAlarm: () => storage.getAlarm(),
+          setAlarm,
+        },
+      },
+      id.join(':'),
+    )
+    return this.#instance
+  }
+}

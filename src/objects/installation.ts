@@ -1,0 +1,113 @@
+/** One installation's object. It shares out the quota, and paces the work that concerns many pull requests. */
+import type { Host, Instance } from '../coordinator/state/host.ts'
+import type { Budget } from '../github/client/budget.ts'
+import { continueSweep, type SweepState, sweepIfDue } from '../jobs/sweep/sweep.ts'
+import { Allocator, type QuotaState } from '../quota/allocator.ts'
+import { wakeSomeDue } from '../services/fan-out.ts'
+import type { Grant, QuotaHandle, Ticket, Usage } from '../services/quota.ts'
+import { messageOf, REQUESTS_PER_INVOCATION } from '../services/services.ts'
+
+/** The pause between two batches of wakes, or two parts of a sweep. */
+const STEP = 5000
+
+export class InstallationInstance implements Instance, QuotaHandle {
+  readonly #host: Host
+  readonly #id: number
+  readonly #allocator: Promise<Allocator>
+  #work: Promise<unknown> = Promise.resolve()
+
+  constructor(host: Host, installationId: number) {
+    this.#host = host
+    this.#id = installationId
+    this.#allocator = host.storage.get<QuotaState>('quota').then((state) => new Allocator(state))
+  }
+
+  async acquire(ticket: Ticket): Promise<Grant> {
+    const allocator = await this.#allocator
+    const grant = allocator.acquire(ticket, this.#host.services.now())
+    await this.#store(allocator)
+    return grant
+  }
+
+  async release(usage: Usage): Promise<void> {
+    const allocator = await this.#allocator
+    await this.#store(allocator, allocator.release(usage, this.#host.services.now()))
+  }
+
+  async wakeDue(): Promise<void> {
+    await this.#host.storage.put('due', this.#host.services.now())
+    await this.#ringBy(this.#host.services.now())
+  }
+
+  sweep({ now: forced }: { now: boolean }): Promise<void> {
+    return this.#inTurn(() => this.#sweep((state) => sweepIfDue(state, this.#now, forced)))
+  }
+
+  /** If this throws, the next run of the cron starts the work again. */
+  alarm(): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#wakeSome().catch((error: unknown) => this.#failed('wake', error))
+      await this.#sweep((state) => state)
+    })
+  }
+
+  get #now(): number {
+    return this.#host.services.now()
+  }
+
+  async #wakeSome(): Promise<void> {
+    const { storage, services } = this.#host
+    const since = await storage.get<number>('due')
+    if (since === undefined) return
+    const from = (await this.#allocator).backgroundFrom(this.#now)
+    if (from > this.#now + STEP) return this.#ringBy(from)
+    await this.#ringBy(this.#now + STEP)
+    const more = await wakeSomeDue(services, this.#id, since)
+    if (!more && since === (await storage.get<number>('due'))) await storage.delete('due')
+  }
+
+  async #sweep(start: (state?: SweepState) => SweepState | undefined): Promise<void> {
+    const { storage, services } = this.#host
+    const allocator = await this.#allocator
+    const state = start(await storage.get<SweepState>('sweep'))
+    if (!state?.round) return
+    // The sweep is cheap, and is how a lost approval is found, so it goes on longer than what it wakes.
+    if (allocator.reserveEnds('ordinary', this.#now) > this.#now) return storage.put('sweep', state)
+    const budget = { left: REQUESTS_PER_INVOCATION, rates: {} } satisfies Budget
+    const goOn = await continueSweep(services, this.#id, state, budget).catch((error: unknown) =>
+      this.#failed('sweep', error),
+    )
+    allocator.observe(budget.rates)
+    await storage.put('sweep', state)
+    if (goOn) await this.#ringBy(this.#now + STEP)
+  }
+
+  #failed(job: string, error: unknown): void {
+    const problem = messageOf(error)
+    this.#host.services.log('job-failed', { job, installation: this.#id, problem })
+  }
+
+  /** Calls and alarms interleave, and two sweeps must not share one cursor. */
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#work.then(work)
+    this.#work = done.catch(() => {})
+    return done
+  }
+
+  async #ringBy(at: number): Promise<void> {
+    const { storage } = this.#host
+    // workerd never fires an alarm that is set for the running one's millisecond.
+    const when = Math.ceil(Math.max(at, this.#now + 1))
+    const alarm = await storage.getAlarm()
+    if (alarm === null || alarm > when || alarm < this.#now) await storage.setAlarm(when)
+  }
+
+  /** Cloudflare bills each write, and in quiet times there is nothing to remember. */
+  async #store(allocator: Allocator, changed = false): Promise<void> {
+    const strained = allocator.isStrained(this.#now)
+    if (!changed && !strained) return
+    // A lease that is stored and never stored as released would hold its place after a restart.
+    const leases = strained ? allocator.state.leases : {}
+    await this.#host.storage.put('quota', { ...allocator.state, leases })
+  }
+}

@@ -1,0 +1,197 @@
+/**
+ * Decides which passes of one installation may talk to GitHub now, and when the others should ask
+ * again. Pure. It only ever delays a pass, so losing its state cannot make a decision wrong.
+ */
+import { laterRate, type Rates } from '../github/client/budget.ts'
+import type { Grant, Priority, Ticket, Usage } from '../services/quota.ts'
+import { type OutsiderState, Outsiders } from './outsiders.ts'
+
+interface Lease {
+  width: number
+  until: number
+  lane?: string
+  /** Set if the pass runs on the outsiders' allowance. */
+  guests?: string[]
+}
+
+export interface QuotaState {
+  leases: Record<string, Lease>
+  rates: Rates
+  /** The latest time that each line of waiting passes has been given. */
+  lines: Record<string, number>
+  lanes: Record<string, { holder: string; until: number }>
+  outsiders: OutsiderState
+}
+
+/**
+ * `inFlight`: a pass starts only if the installation then has at most this many requests in flight.
+ * `reserve`: it starts only while this part of the hour's quota is left.
+ * `spacing`: the milliseconds between the times that are given to waiting passes.
+ */
+const RULES: Record<Priority, { inFlight: number; reserve: number; spacing: number }> = {
+  urgent: { inFlight: 48, reserve: 0, spacing: 50 },
+  ordinary: { inFlight: 36, reserve: 0.1, spacing: 100 },
+  background: { inFlight: 18, reserve: 0.4, spacing: 250 },
+}
+/** Cloudflare gives an invocation six connections. A pass gets fewer while others are at work. */
+const WIDE = 6
+const NARROW = 2
+const CROWDED = 12
+/** A pass that has not reported back by then is taken to have been restarted. */
+const LEASE = 60_000
+const LANE_HELD = 10_000
+const LANE_SPACING = 1000
+const LONGEST_LINE = 3_600_000
+const DEFAULT_LIMIT = 5000
+const REQUESTS_PER_PASS = 5
+
+export const EMPTY_QUOTA: QuotaState = {
+  leases: {},
+  rates: {},
+  lines: {},
+  lanes: {},
+  outsiders: { debt: 0, at: 0, writers: [], known: [] },
+}
+
+/** A reason to wait: the line to join, from when, and how far apart its members stand. */
+interface Delay {
+  line: string
+  from: number
+  spacing: number
+  why: Extract<Grant, { granted: false }>['why']
+}
+
+export class Allocator {
+  readonly state: QuotaState
+  readonly #outsiders: Outsiders
+  /** Someone who asks again before their time keeps it, and does not lengthen the line. */
+  readonly #appointments = new Map<string, { line: string; at: number }>()
+
+  constructor(state: QuotaState = EMPTY_QUOTA) {
+    this.state = structuredClone(state)
+    const limit = (): number => this.state.rates.core?.limit ?? DEFAULT_LIMIT
+    this.#outsiders = new Outsiders(this.state.outsiders, limit)
+  }
+
+  acquire(ticket: Ticket, now: number): Grant {
+    this.#expire(now)
+    delete this.state.leases[ticket.id]
+    const delays: Delay[] = []
+    for (const { priority, guests } of this.#claimsOf(ticket)) {
+      const delay = this.#delayOf(ticket, priority, guests, now)
+      if (!delay) return this.#grant(ticket, priority, guests, now)
+      delays.push(delay)
+    }
+    const timeIn = ({ line, from, spacing }: Delay): number => {
+      const held = this.#appointments.get(ticket.id)
+      if (held?.line === line && held.at > now) return held.at
+      const last = Math.max(from, this.state.lines[line] ?? 0)
+      // A line that is full starts again from its front.
+      return Math.ceil((last > from + LONGEST_LINE ? from : last) + spacing)
+    }
+    const soonest = delays.reduce((a, b) => (timeIn(b) < timeIn(a) ? b : a))
+    const at = timeIn(soonest)
+    if (at !== this.#appointments.get(ticket.id)?.at) this.state.lines[soonest.line] = at
+    this.#appointments.set(ticket.id, { line: soonest.line, at })
+    return { granted: false, retryAt: at, why: soonest.why }
+  }
+
+  /** Gives whether outsiders were involved, which is worth storing. */
+  release({ id, requests, rates, writers, keepsLane }: Usage, now: number): boolean {
+    const { leases, lanes } = this.state
+    const { lane, guests } = leases[id] ?? {}
+    delete leases[id]
+    if (lane && lanes[lane]?.holder === id && !keepsLane) delete lanes[lane]
+    this.observe(rates)
+    if (guests) this.#outsiders.charge(guests, writers, requests, now)
+    return !!guests
+  }
+
+  observe(rates: Rates): void {
+    for (const resource of ['core', 'graphql'] as const) {
+      const heard = rates[resource]
+      if (heard) this.state.rates[resource] = laterRate(this.state.rates[resource], heard)
+    }
+  }
+
+  /** When enough of the hour's quota is left for work of this priority. It is `now` if that is so already. */
+  reserveEnds(priority: Priority, now: number): number {
+    const low = Object.values(this.state.rates).filter(
+      ({ remaining, limit }) => remaining < limit * RULES[priority].reserve,
+    )
+    return Math.max(now, ...low.map(({ resetAt }) => resetAt))
+  }
+
+  /** When background work that starts now would get its turn. */
+  backgroundFrom(now: number): number {
+    return Math.max(this.reserveEnds('background', now), this.state.lines.background ?? 0)
+  }
+
+  /** Whether passes are waiting or the quota is low, so that a restart should not forget it. */
+  isStrained(now: number): boolean {
+    const waiting = Object.values(this.state.lines).some((at) => at > now)
+    return waiting || this.reserveEnds('background', now) > now
+  }
+
+  #claimsOf({ own, guests }: Ticket): { priority: Priority; guests?: string[] }[] {
+    const mine = own || !guests ? [{ priority: own ?? 'ordinary' }] : []
+    if (!guests) return mine
+    const { logins, priority } = guests
+    if (this.#outsiders.includesWriter(logins)) return [...mine, { priority }]
+    // The reserve is not for outsiders, whatever they post.
+    return [...mine, { priority: priority === 'urgent' ? 'ordinary' : priority, guests: logins }]
+  }
+
+  #delayOf(
+    { id, lane, notBefore = 0 }: Ticket,
+    priority: Priority,
+    guests: string[] | undefined,
+    now: number,
+  ): Delay | null {
+    const { inFlight, spacing } = RULES[priority]
+    const allowed = guests ? this.#outsiders.allowedFrom(guests) : 0
+    if (allowed > now) {
+      const apart = this.#outsiders.requestTime * REQUESTS_PER_PASS
+      return { line: 'outsiders', from: allowed, spacing: apart, why: 'outsiders' }
+    }
+    const line = guests ? 'guests' : priority
+    const from = Math.max(notBefore, this.reserveEnds(priority, now))
+    if (from > now) return { line, from, spacing, why: 'reserve' }
+    const holder = lane && this.state.lanes[lane]?.holder
+    if (holder && holder !== id)
+      return { line: `lane:${lane}`, from: now, spacing: LANE_SPACING, why: 'busy' }
+    const most = guests ? RULES.background.inFlight : inFlight
+    const full = this.#inFlight + this.#widthOf(priority) > most
+    return full ? { line, from: now, spacing, why: 'busy' } : null
+  }
+
+  #grant(
+    { id, lane }: Ticket,
+    priority: Priority,
+    guests: string[] | undefined,
+    now: number,
+  ): Grant {
+    const width = this.#widthOf(priority)
+    this.state.leases[id] = { width, until: now + LEASE, lane, guests }
+    if (lane) this.state.lanes[lane] ??= { holder: id, until: now + LANE_HELD }
+    this.#appointments.delete(id)
+    return { granted: true, width, scarce: this.reserveEnds('background', now) > now }
+  }
+
+  get #inFlight(): number {
+    return Object.values(this.state.leases).reduce((sum, { width }) => sum + width, 0)
+  }
+
+  #widthOf(priority: Priority): number {
+    if (priority === 'background') return NARROW
+    const room = priority === 'urgent' ? RULES.ordinary.inFlight : CROWDED
+    return this.#inFlight <= room ? WIDE : NARROW
+  }
+
+  #expire(now: number): void {
+    const { leases, lanes, lines } = this.state
+    for (const held of [leases, lanes])
+      for (const [key, { until }] of Object.entries(held)) if (until <= now) delete held[key]
+    for (const [line, at] of Object.entries(lines)) if (at <= now) delete lines[line]
+  }
+}
