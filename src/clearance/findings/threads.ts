@@ -1,5 +1,5 @@
 /** Works out who resolved each review thread, when it was reopened, and who disputed it. */
-import type { Account } from '../inputs/account.ts'
+import { type Account, isApp } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf } from '../inputs/facts.ts'
 import type { PostRecord } from '../inputs/records.ts'
 import type { Thread } from '../inputs/snapshot.ts'
@@ -48,7 +48,9 @@ export class Threads {
       const again = last?.dated && dated && last.at < at
       if (again && !reopenings.some((r) => r.thread === thread && r.at >= last.at))
         reopen(thread, at)
-      this.#resolutions.set(thread, fact)
+      // A read may not name the App that resolved a thread, where the webhook for it did.
+      const nameless = !by && last?.by && isApp(last.by) && this.reopenedAt(thread) < last.at
+      if (!nameless) this.#resolutions.set(thread, fact)
       if (by) rebut(thread, { by, at, text: null })
     }
   }

@@ -17,10 +17,14 @@ export function tokenIn({ env }: Place, name: string): string | null {
   return token || null
 }
 
+/** The token that `gh` would use. A server that has none of its own gets `GH_TOKEN`. */
 export async function githubToken(place: Place): Promise<string | null> {
-  const given = tokenIn(place, 'GH_TOKEN') ?? tokenIn(place, 'GITHUB_TOKEN')
-  if (given) return given
+  const general = () => tokenIn(place, 'GH_TOKEN') ?? tokenIn(place, 'GITHUB_TOKEN')
   // Naming the host keeps one server's token from being sent to another.
   const host = new URL(githubApiUrl(place)).host.replace(/^api\./, '')
-  return (await output(place, 'gh', ['auth', 'token', '--hostname', host])) || null
+  const given =
+    host === 'github.com' || host.endsWith('.ghe.com')
+      ? general()
+      : (tokenIn(place, 'GH_ENTERPRISE_TOKEN') ?? tokenIn(place, 'GITHUB_ENTERPRISE_TOKEN'))
+  return given || (await output(place, 'gh', ['auth', 'token', '--hostname', host])) || general()
 }

@@ -45,7 +45,9 @@ function tellSuite(hub: Hub, repo: RepoState, suite: Suite) {
 }
 
 export function rerequestSuite(hub: Hub, repo: RepoState, suite: Suite, by: Account) {
-  const check_suite = checkSuiteJson(repo, suite, found(hub.commits.get(suite.sha)))
+  const json = checkSuiteJson(repo, suite, found(hub.commits.get(suite.sha)))
+  // GitHub's description of this action lists fewer events than an App can have.
+  const check_suite = { ...json, app: { ...json.app, events: ['check_suite'] } }
   emit(hub, repo, 'check_suite', by, { action: 'rerequested', check_suite })
 }
 
