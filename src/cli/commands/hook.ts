@@ -1,52 +1,47 @@
-import { isAbsolute } from 'node:path'
+import { commandOf, type Dialect, readEvent, replyTo, type ToolEvent } from '../hook/event.ts'
 import { EXIT, messageOf } from '../terminal/exit.ts'
 import type { Io } from '../terminal/io.ts'
-import { safe } from '../terminal/render.ts'
+import { printJson, safe } from '../terminal/render.ts'
 
-// Claude Code runs the command if its hook times out, so we must give up first.
-const DEADLINE_SECONDS = 40
+// An agent runs the command if its hook times out, which Copilot's does after 30 s by default.
+const DEADLINE_SECONDS = 25
+const MAX_COMMAND = 100_000
 
-/** Any failure here denies: Claude Code takes every other exit code as leave to go on. */
+/** Any failure here denies: most agents take every exit code but 2 as leave to go on. */
 export async function run(io: Io) {
   let timer: ReturnType<typeof setTimeout> | undefined
   const deadline = new Promise<never>((_, reject) => {
     const late = new Error(`It could not be checked within ${DEADLINE_SECONDS} s. Try again.`)
     timer = setTimeout(() => reject(late), DEADLINE_SECONDS * 1000)
   })
+  let dialect: Dialect = 'exit-code'
+  let refusal: string | null = null
   try {
-    await Promise.race([check(io), deadline])
-    return EXIT.ok
+    const event = readEvent(await Promise.race([io.stdin(), deadline]), io.cwd)
+    dialect = event.dialect
+    await Promise.race([check(event, io), deadline])
   } catch (error) {
-    io.err(`Clearhead refused this command. ${safe(messageOf(error))}\n`)
-    return EXIT.denied
+    refusal = `Clearhead refused this command. ${safe(messageOf(error))}`
+    io.err(`${refusal}\n`)
   } finally {
     clearTimeout(timer)
   }
+  const reply = replyTo(dialect, refusal)
+  if (reply) printJson(io, reply, 0)
+  return refusal ? EXIT.denied : EXIT.ok
 }
 
-async function check(io: Io): Promise<void> {
-  const event = parseEvent(await io.stdin())
-  if (event.tool_name !== 'Bash') return
-  const command = event.tool_input?.command
-  if (typeof command !== 'string') throw new Error('The event has no tool_input.command.')
-  const cwd = typeof event.cwd === 'string' && isAbsolute(event.cwd) ? event.cwd : io.cwd
-
-  const { guard } = await import('../hook/guard.ts')
-  await guard(command, { cwd, env: io.env })
-}
-
-interface ToolEvent {
-  tool_name: unknown
-  tool_input?: { command?: unknown } | null
-  cwd?: unknown
-}
-
-function parseEvent(text: string): ToolEvent {
-  try {
-    const event: ToolEvent = JSON.parse(text)
-    if (typeof event.tool_name === 'string') return event
-  } catch {
-    // Reported below, in words that say what was expected.
+async function check(event: ToolEvent, { env }: Io): Promise<void> {
+  const place = { cwd: event.cwd, env }
+  const command = commandOf(event)
+  if (command === null)
+    return (await import('../hook/checks/mcp.ts')).checkMcpTool(place, event.tool, event.input)
+  if (command.length > MAX_COMMAND) {
+    throw new Error(
+      `It is too long to check: the limit is ${MAX_COMMAND.toLocaleString('en-US')} characters. Put long text in a file.`,
+    )
   }
-  throw new Error('Standard input is not a PreToolUse event in JSON.')
+  const { guard } = await import('../hook/guard.ts')
+  const { asBash } = await import('../hook/shell/powershell.ts')
+  await guard(/^powershell$/i.test(event.tool) ? asBash(command) : command, place)
 }

@@ -24,7 +24,10 @@ export async function guard(source: string, hook: Place): Promise<void> {
     const program = programOf(name)
     if (program === 'gh') await guardGh(hook, { ...call, words: args }, earlier)
     else if (program === 'git') await guardGit(hook, { ...call, words: args }, earlier)
-    else if (!isKnown(program) && /^(pr (merge|create)|push)\b/.test(withoutMore(args).join(' '))) {
+    else if (
+      !isKnown(program) &&
+      /^(pr (merge|create)|stack merge|push)\b/.test(withoutMore(args).join(' '))
+    ) {
       throw unknowable('The program')
     }
   }
@@ -49,26 +52,49 @@ async function guardGh(hook: Place, call: Call, earlier: Earlier): Promise<void>
   if (group.name === undefined) return
   const rest = [...group.before, ...group.after]
   if (!isKnown(group.name)) throw unknowable('The gh command')
+  if (group.name === 'co') return void earlier.moves.push(null)
   if (group.name === 'api') {
     return (await import('./checks/gh-api.ts')).checkApi(hook, { ...call, words: rest }, earlier)
   }
 
   const verb = takeSubcommand(rest, ghTakesValue)
   const inner = { ...call, words: [...verb.before, ...verb.after] }
-  if (group.name === 'pr' && !isKnown(verb.name ?? '')) throw unknowable('The gh pr command')
+  if (['pr', 'stack'].includes(group.name) && !isKnown(verb.name ?? ''))
+    throw unknowable(`The gh ${group.name} command`)
+  if (group.name === 'stack') return guardStack(verb.name, inner.words, earlier)
   switch (`${group.name} ${verb.name}`) {
     case 'pr merge':
       return (await import('./checks/gh-merge.ts')).checkMerge(hook, inner, earlier)
     case 'pr create':
     case 'pr new':
       return (await import('./checks/gh-create.ts')).checkCreate(hook, inner)
+    case 'pr comment':
+    case 'pr close':
+    case 'pr reopen':
+    case 'issue comment':
+    case 'issue close':
+    case 'issue reopen':
+      return (await import('./checks/comments.ts')).checkGhComment(inner)
     case 'pr update-branch':
       earlier.pushed = true
       return
     case 'pr checkout':
+    case 'pr co':
     case 'repo set-default':
       earlier.moves.push(null)
   }
+}
+
+function guardStack(verb: string | undefined, words: string[], earlier: Earlier): void {
+  if (verb === 'merge' && !/^(--help|-h)$/.test(words.join(' '))) {
+    throw new Error(
+      'It cannot be told which pull requests "gh stack merge" merges. Let Clearhead merge them, or merge each with "gh pr merge", from the bottom up.',
+    )
+  }
+  if (!verb || verb === 'view') return
+  // Most of the others check out another branch of the stack.
+  earlier.moves.push(null)
+  earlier.pushed ||= ['push', 'submit', 'sync', 'link'].includes(verb)
 }
 
 const gitTakesValue = (option: string) =>

@@ -5,6 +5,7 @@ import { type Flags, parseFlags, unknowable } from '../flags.ts'
 import { clonePlace, type Earlier, namedRepo } from '../place.ts'
 import type { Call } from '../shell/calls.ts'
 import { isKnown, UNKNOWN } from '../shell/words.ts'
+import { checkBodies } from './comments.ts'
 
 const FLAGS = `cache= field/F= header/H= help/h hostname= include/i input= jq/q= method/X= paginate
   preview/p= raw-field/f= silent slurp template/t= verbose`
@@ -16,6 +17,8 @@ const isPlaceholder = (word: string) => /^[{:]/.test(word)
 export async function checkApi(hook: Place, call: Call, earlier: Earlier): Promise<void> {
   const flags = parseFlags('gh api', call.words, FLAGS)
   const path = (flags.operands[0] ?? '').replace(/\/*([?#].*)?$/s, '')
+  if (/\/issues\/.*comments|graphql$/.test(path) || !isKnown(path))
+    checkBodies(textsSent(flags, call), call)
   if (/(^|\/)graphql$/.test(path)) return checkGraphql(flags, call)
 
   const method = flags.value('method') ?? 'GET'
@@ -36,6 +39,21 @@ export async function checkApi(hook: Place, call: Call, earlier: Earlier): Promi
     if (isPlaceholder(repo)) pull.repo = here.repo
   }
   await (await import('./gh-merge.ts')).assertCleared(hook, pull, earlier)
+}
+
+/** Every value that the call sends, and each string inside one that is JSON or GraphQL. */
+function textsSent(flags: Flags, call: Call): string[] {
+  const sent = (field: string) => field.slice(field.indexOf('=') + 1)
+  const texts = [
+    ...flags.values('raw-field').map(sent),
+    ...flags
+      .values('field')
+      .map(sent)
+      .map((value) => (value.startsWith('@') ? call.read(value.slice(1)) : value)),
+    ...flags.values('input').map(call.read),
+  ]
+  const strings = (text: string) => text.split('"').map((part) => part.replaceAll('\\n', '\n'))
+  return texts.flatMap((text) => (/^\s*(\{|mutation)/.test(text) ? strings(text) : text))
 }
 
 function checkGraphql(flags: Flags, call: Call): void {

@@ -10,7 +10,7 @@ import { clonePlace, namedRepo } from '../place.ts'
 import type { Call } from '../shell/calls.ts'
 import { isKnown } from '../shell/words.ts'
 
-const FLAGS = `assignee/a= base/B= body/b= body-file/F= draft/d dry-run editor/e fill/f fill-first
+const FLAGS = `assignee/a= attach= base/B= body/b= body-file/F= draft/d dry-run editor/e fill/f fill-first
   fill-verbose head/H= help/h label/l= milestone/m= no-maintainer-edit project/p= recover= repo/R=
   reviewer/r= template/T= title/t= web/w`
 

@@ -32,6 +32,8 @@ export interface Call {
   /** The command whose exit status is this call's. A wrapper has a status of its own. */
   command?: Command
   past: Past
+  /** The whole command line. */
+  source: string
   /** The text of a file at that point. `-` is standard input. */
   read(name: string): string
 }
@@ -43,34 +45,48 @@ interface ShellResult {
 }
 
 const READ_ONLY = new Set(['cat', 'echo', 'gh', 'git', 'grep', 'head', 'ls', 'test', 'wc', '['])
-const MAY_BE_GUARDED = /\b(gh|git)\b.*\b(merge|create|new|push)\b/s
+const mayBeGuarded = (source: string) =>
+  /\b(merge|create|new|push|clearhead)\b/.test(/\b(gh|git)\b.*/s.exec(source)?.[0] ?? '')
+/** No timer can interrupt the walk, so it counts its steps. This many take about a second. */
+const MAX_STEPS = 10_000_000
+/** A longer value counts as unknown, since `x=$x$x` doubles it each time. */
+const MAX_VALUE = 100_000
 
 export function callsIn(source: string, start: Scope): Call[] {
   const calls: Call[] = []
   let written = new Map<string, string>()
   const write = (path: string, text: string) => {
+    spend(written.size)
     written = new Map(written).set(path, text)
   }
   const pasts = new Map<Command, Past>()
   /** The functions defined so far that may run an argument as a command. */
   const runners = new Set<string>()
+  let steps = 0
+  const spend = (more: number) => {
+    steps += more
+    if (steps > MAX_STEPS)
+      throw new Error('It is too complex to check. Split it into shorter commands.')
+  }
   script(source, start, new Map())
   return calls
 
   function script(text: string, scope: Scope, past: Past): ShellResult {
+    spend(text.length * 10)
     const parsed = parse(text.replaceAll(MORE, UNKNOWN))
     for (const entry of pastsIn(parsed, past)) pasts.set(...entry)
     return walk(parsed, scope, UNKNOWN)
   }
 
   function walk(node: SyntaxNode, scope: Scope, stdin: string): ShellResult {
+    spend(20 + 2 * scope.size)
     switch (node.type) {
       case 'Command':
         return command(node, scope, stdin)
       case 'Script':
       case 'CompoundList': {
         const [error] = (node.type === 'Script' && node.errors) || []
-        if (error && MAY_BE_GUARDED.test(source)) {
+        if (error && mayBeGuarded(source)) {
           throw new Error(`It cannot be read as Bash: ${error.message}.`)
         }
         return node.commands.reduce<ShellResult>(
@@ -153,7 +169,11 @@ export function callsIn(source: string, start: Scope): Call[] {
   /** Substitutions were walked already, so this keeps what they print and drops their calls. */
   function expanderFor(scope: Scope): Expander {
     return {
-      variable: (name) => variable(scope, name),
+      variable(name) {
+        const value = variable(scope, name)
+        spend(value.length)
+        return value
+      },
       capture(inner) {
         const count = calls.length
         const { printed } = walk(inner, scope, UNKNOWN)
@@ -174,6 +194,7 @@ export function callsIn(source: string, start: Scope): Call[] {
         ? expandArgument(each, expander)
         : assignmentOf(each, expander).join('='),
     )
+    if (!READ_ONLY.has(words[0] ?? '')) spend(words.length ** 2)
     const files = written
     const read = (name: string) => readFile(files, outer, name)
     const stdin = node.redirects.reduce((text, each) => input(each, expander, read) ?? text, piped)
@@ -191,7 +212,13 @@ export function callsIn(source: string, start: Scope): Call[] {
       else if (SHELLS.has(programOf(name))) script(shellSource(args, stdin), call.scope, past)
       else {
         const command = call.words === words ? node : undefined
-        calls.push({ ...call, command, past, read: (file) => (file === '-' ? stdin : read(file)) })
+        calls.push({
+          ...call,
+          command,
+          past,
+          source,
+          read: (file) => (file === '-' ? stdin : read(file)),
+        })
       }
     }
 
@@ -199,6 +226,7 @@ export function callsIn(source: string, start: Scope): Call[] {
       for (const word of words.slice(1)) write(pathIn(outer, word), UNKNOWN)
     }
     const printed = printedBy(words, stdin, read)
+    spend(printed.length)
     return { scope: after, printed: redirectOutput(node.redirects, outer, printed) }
   }
 
@@ -217,7 +245,8 @@ export function callsIn(source: string, start: Scope): Call[] {
 
 function assignmentOf(node: SyntaxNode & { type: 'Assignment' }, expander: Expander) {
   const simple = node.value.type === 'Word' && !node.append && !node.index
-  return [node.name, simple ? expand(node.value, expander) : UNKNOWN] as const
+  const value = simple ? expand(node.value, expander) : UNKNOWN
+  return [node.name, value.length > MAX_VALUE ? UNKNOWN : value.replace(/\0+/g, UNKNOWN)] as const
 }
 
 /** The text that a redirection puts on standard input, if it does. */

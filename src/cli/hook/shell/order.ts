@@ -4,7 +4,7 @@
  */
 import { type Command, forEachChild, type SyntaxNode } from 'unbash'
 
-export type Past = ReadonlyMap<Command, 'ran' | 'succeeded'>
+export type Past = Pick<ReadonlyMap<Command, 'ran' | 'succeeded'>, 'get'>
 
 /** The past of each command in a script that starts with this one. */
 export function pastsIn(script: SyntaxNode, start: Past): Map<Command, Past> {
@@ -24,10 +24,11 @@ export function pastsIn(script: SyntaxNode, start: Past): Map<Command, Past> {
         errexit = !nested && (errexitSetBy(command) ?? errexit)
       }
     } else if (node.type === 'AndOr') {
+      let chained = true
       for (const [index, each] of node.commands.entries()) {
-        const operators = node.operators.slice(0, index)
-        const chained = operators.every((operator) => operator === '&&')
-        visit(each, chained ? note(past, node.commands.slice(0, index), 'succeeded') : past, true)
+        visit(each, chained ? past : before, true)
+        chained &&= node.operators[index] === '&&'
+        past = note(past, [each], 'succeeded')
       }
     } else {
       if (node.type === 'Command') pasts.set(node, past)
@@ -37,8 +38,8 @@ export function pastsIn(script: SyntaxNode, start: Past): Map<Command, Past> {
 }
 
 function note(past: Past, nodes: readonly SyntaxNode[], how: 'ran' | 'succeeded'): Past {
-  const commands = nodes.filter((node) => node.type === 'Command')
-  return new Map([...past, ...commands.map((command) => [command, how] as const)])
+  // It points to the earlier past, because a copy for each command is slow on a long line.
+  return { get: (command) => (nodes.includes(command) ? how : past.get(command)) }
 }
 
 /** What the next statement can rely on. */

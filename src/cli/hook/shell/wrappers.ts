@@ -18,6 +18,7 @@ const STRING_RUNNERS = new Map<string, RegExp | null>([
   ['parallel', null],
   ['watch', null],
   ['env', /^(-\w*S|--split-string)/],
+  ...['pwsh', 'powershell'].map((name) => [name, /^-c/i] as const),
   ['nix-shell', /^--(run|command)/],
   ...['flock', 'mise', 'npx', 'script', 'su'].map((name) => [name, /^(-\w*c|--command)/] as const),
 ])
@@ -37,7 +38,7 @@ function looksGuarded([name, ...args]: string[]): boolean {
   const program = programOf(name)
   const has = (pattern: RegExp) => args.some((arg) => pattern.test(arg))
   if (program === 'git') return has(/^(push|checkout|switch)$/)
-  if (program === 'gh') return has(/^(pr|api)$/)
+  if (program === 'gh') return has(/^(pr|api|stack|issue|co)$/)
   return SHELLS.has(program) && has(/^-[a-z]*c[a-z]*$/)
 }
 
