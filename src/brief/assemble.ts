@@ -1,13 +1,13 @@
 /** Joins a decision with the texts behind it, and cuts the result to `MAX_BRIEF`. Pure. */
 import type { EvidenceFinding, Status } from '../clearance/decision.ts'
 import { MAX_FINDINGS } from '../clearance/status/evidence.ts'
-import { holdingGates } from '../clearance/status/gate.ts'
 import { anchorOf, isCheck, type PullTexts } from '../github/pull/texts.ts'
 import { excerpt, plainLines } from '../text/quote.ts'
 import { count, list } from '../text/words.ts'
 import { toMarkdown } from './markdown.ts'
 import { type Brief, MAX_BRIEF, NOTICE } from './schema.ts'
 import { countingFindings, isOpen, requestsForChanges, sourceText } from './sources.ts'
+import { stepsOf } from './steps.ts'
 
 type Texts = Pick<PullTexts, 'posts' | 'checks'>
 
@@ -15,6 +15,13 @@ type Texts = Pick<PullTexts, 'posts' | 'checks'>
 interface Size {
   characters: number
   entries: number
+  annotations: number
+}
+
+/** What is missing before any cut. `more`: there may be findings that nothing counts. */
+interface Unseen {
+  findings: number
+  more: boolean
   annotations: number
 }
 
@@ -39,12 +46,12 @@ const NOTES = {
 export function assembleBrief(status: Status, texts: Texts): Brief {
   const whole = wholeBrief(status, texts)
   const findings = status.gates.find(({ id }) => id === 'findings')?.params?.total
+  const listed = status.evidence.findings
   const unseen = {
     // A status lists only so many findings, but its gate counts all the blocking ones.
     findings:
-      isOpen(status) && typeof findings === 'number'
-        ? Math.max(0, findings - whole.findings.length)
-        : 0,
+      isOpen(status) && typeof findings === 'number' ? Math.max(0, findings - listed.length) : 0,
+    more: listed.length >= MAX_FINDINGS && !!listed.at(-1)?.counts,
     annotations: texts.checks.reduce(
       (n, one) => n + one.totalAnnotations - one.annotations.length,
       0,
@@ -73,17 +80,22 @@ function wholeBrief(status: Status, { posts, checks }: Texts): Brief {
     quoted.add(key)
     return { body, note: null }
   }
+  // A parser may read one inline comment as several findings. The most severe comes first.
+  const isFirstOfItsComment = ({ url }: EvidenceFinding, index: number, all: EvidenceFinding[]) =>
+    !url || !posts.get(anchorOf(url))?.thread || all.findIndex((one) => one.url === url) === index
 
   return {
     ...{ number, url, state, actor, head, revision, problem, notice: NOTICE },
     steps: stepsOf(status),
-    findings: countingFindings(status).map((finding) => {
-      const { by, severity, blocking, path, sha = null, url } = finding
-      const thread = url ? posts.get(anchorOf(url))?.thread : undefined
-      const place = { path: path && excerpt(path, 300), line: thread?.line ?? null, sha, url }
-      const about = { thread_id: thread?.id ?? null, by, severity, blocking }
-      return { ...about, ...place, ...textAt(url, finding) }
-    }),
+    findings: countingFindings(status)
+      .filter(isFirstOfItsComment)
+      .map((finding) => {
+        const { by, severity, blocking, path, sha = null, url } = finding
+        const thread = url ? posts.get(anchorOf(url))?.thread : undefined
+        const place = { path: path && excerpt(path, 300), line: thread?.line ?? null, sha, url }
+        const about = { thread_id: thread?.id ?? null, by, severity, blocking }
+        return { ...about, ...place, ...textAt(url, finding) }
+      }),
     reviews: requestsForChanges(status).map(({ by, url }) => ({ by, url, ...textAt(url) })),
     checks: (isOpen(status) ? (status.evidence.failed_checks ?? []) : []).map((failed) => {
       const text = checks.find((one) => isCheck(one, failed))
@@ -100,26 +112,12 @@ function wholeBrief(status: Status, { posts, checks }: Texts): Brief {
   }
 }
 
-function stepsOf(status: Status): Brief['steps'] {
-  if (!isOpen(status)) return []
-  const { state, actor, auto_merge: merge } = status
-  const steps = holdingGates(status.gates).map(({ code, actor, next, reason }) => ({
-    code,
-    actor: actor ?? 'machine',
-    text: `${next ?? 'Wait.'}\n> ${reason}`,
-  }))
-  if (state !== 'cleared' || !actor) return steps
-  const next =
-    actor === 'machine' ? 'Wait for the merge.' : 'Clearhead will not merge it by itself.'
-  return [{ code: merge.code, actor, text: `${status.next ?? next}\n> ${merge.reason}` }]
-}
-
 /** Whoever reports a check chooses its address. */
 function webAddress(written?: string | null): string | null {
   return written && /^https?:\/\/[!-~]{1,500}$/i.test(written) ? written : null
 }
 
-function cut(whole: Brief, size: Size, unseen: { findings: number; annotations: number }): Brief {
+function cut(whole: Brief, size: Size, unseen: Unseen): Brief {
   let shortened = 0
   const short = (text: string): string => {
     if (text.length <= size.characters) return plainLines(text)
@@ -141,7 +139,7 @@ function cut(whole: Brief, size: Size, unseen: { findings: number; annotations: 
   const counted = (n: number, noun: string): string[] => (n > 0 ? [count(n, noun)] : [])
   const left = [
     ...counted(whole.findings.length - findings.length + unseen.findings, 'finding').map((some) =>
-      whole.findings.length < MAX_FINDINGS ? some : `at least ${some}`,
+      unseen.more ? `at least ${some}` : some,
     ),
     ...counted(whole.reviews.length - reviews.length, 'review'),
     ...counted(whole.checks.length - checks.length, 'failed check'),

@@ -11,7 +11,7 @@ const TURNS = {
   machine: 'It is waiting for CI, a bot or the clock.',
 }
 
-const LINKS_OR_MARKUP = /(?:@|https?:\/\/|www\.)[^\s"`]*[^\s"`.,;)]|[\\<[*&]/gi
+const LINKS_OR_MARKUP = /`[^`]+`|(?:@|https?:\/\/|www\.)[^\s"`]*[^\s"`.,;)]|[\\`<[*&]/gi
 
 function fenceFor(text: string, least: number): string {
   const runs = text.match(/`+/g) ?? []
@@ -35,13 +35,14 @@ function code(text: string): string {
 }
 
 /**
- * One of Clearhead's own sentences, which may hold a name. A mention or a link goes into a code span,
+ * One of Clearhead's own sentences, whose code spans stay as they are. A mention or a link goes into a code span,
  * where it notifies nobody and can still be copied. Markup is escaped.
  */
 function sentence(text: string): string {
-  return excerpt(text, 1000)
-    .replaceAll('`', "'")
-    .replace(LINKS_OR_MARKUP, (found) => (found.length > 1 ? `\`${found}\`` : `\\${found}`))
+  return excerpt(text, 2000).replace(LINKS_OR_MARKUP, (found) => {
+    if (found.length === 1) return `\\${found}`
+    return found.startsWith('`') ? found : `\`${found}\``
+  })
 }
 
 function place(path: string | null, line: number | null): string {

@@ -12,6 +12,7 @@ import type { Brief } from './schema.ts'
 import { wantedBy } from './sources.ts'
 
 const NO_TEXTS = { posts: new Map(), checks: [] }
+const JUST_NOW = 5000
 const SHARED_FOR = 60_000
 const MAX_SHARED = 100
 
@@ -37,7 +38,8 @@ export async function liveBrief(
     reader.begin(),
     readUpdatedAt(db, { repoId: repo.id, number: stored.number }),
   ])
-  const status = live.updatedAt > updatedAt || isBehind(stored, live) ? await refresh() : stored
+  const status =
+    live.updatedAt > updatedAt || isBehind(stored, live, now()) ? await refresh() : stored
   return assembleBrief(status, await reader.read(wantedBy(status)))
 }
 
@@ -67,10 +69,13 @@ export async function sharedBrief(
 }
 
 /** Whether GitHub shows a change that the decision lacks, of those that leave `updatedAt` alone. */
-function isBehind({ head, state, gates, evidence }: Status, live: PullTexts): boolean {
+function isBehind({ head, state, gates, evidence }: Status, live: PullTexts, now: number): boolean {
   if (live.head !== head.sha || live.open === (state === 'closed')) return true
   if (!live.open) return false
   if (live.unresolved !== null && live.unresolved !== evidence.open_threads) return true
+  // `updatedAt` has whole seconds, so it can hide a post whose webhook is still being handled.
+  const seen = new Set(evidence.signals.map(({ url }) => url))
+  if (live.dated.some(({ url, at }) => now < at + JUST_NOW && !seen.has(url))) return true
   // The first release stored neither whether a finding counts nor which checks failed.
   if (evidence.findings.some(({ counts }) => counts === undefined)) return true
   const checks = live.checks.filter(({ name }) => name !== CHECK_NAME)

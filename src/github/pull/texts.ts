@@ -37,6 +37,8 @@ export interface PullTexts {
   updatedAt: number
   /** Null if there are more threads than were read. */
   unresolved: number | null
+  /** The reviews, and the comments that are not Clearhead's, with when each was written. */
+  dated: { url: string; at: number }[]
   /** By `anchorOf` their address. */
   posts: Map<string, PostText>
   checks: CheckText[]
@@ -51,7 +53,7 @@ const LISTS = ['reviews', 'comments', 'reviewThreads', 'checks'] as const
 type ListName = (typeof LISTS)[number]
 const MAX_PAGES = 5
 
-const POST = `id url body lastEditedAt author ${WHO} editor ${WHO}`
+const POST = `id url body createdAt lastEditedAt author ${WHO} editor ${WHO}`
 const list = (name: ListName, fields: string): string =>
   `${name}(first: 100, after: $${name}After) @include(if: $${name}) { ${PAGE} nodes { ${fields} } }`
 
@@ -86,6 +88,7 @@ interface RawPost {
   id: string
   url: string
   body: string
+  createdAt: string
   lastEditedAt: string | null
   author: RawActor
   editor: RawActor
@@ -162,6 +165,9 @@ export class TextReader {
       unresolved: threads?.pageInfo.hasNextPage
         ? null
         : (threads?.nodes.filter(({ isResolved }) => !isResolved).length ?? 0),
+      dated: [...(first.reviews?.nodes ?? []), ...(first.comments?.nodes ?? [])]
+        .filter(({ body }) => !body.startsWith('<!-- clearhead:'))
+        .map(({ url, createdAt }) => ({ url, at: Date.parse(createdAt) })),
       posts: new Map(),
       checks: this.#checks(),
     }
