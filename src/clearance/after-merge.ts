@@ -1,11 +1,13 @@
 /** Judges a merge by what was known when it happened. */
 import { contextOf } from './context.ts'
 import { decide } from './decide.ts'
-import type { Gate } from './decision.ts'
+import type { Gate, Verdict } from './decision.ts'
 import type { Finding } from './findings/raised.ts'
+import { ciGate } from './gates/ci.ts'
 import { gatesWhere } from './gates/registry.ts'
 import { fail, passes } from './gates/support/result.ts'
 import type { ActivePolicy } from './inputs/active-policy.ts'
+import type { Check } from './inputs/checks.ts'
 import { type Fact, factsOf, type Ledger } from './inputs/facts.ts'
 import type { Snapshot } from './inputs/snapshot.ts'
 import { gateOf } from './status/gate.ts'
@@ -15,15 +17,19 @@ export interface MergeJudgement {
   /** The gates that did not pass at that moment. */
   failing: Gate[]
   open_threads: number
+  /** The owner's override that it merged under. */
+  override?: { by: string; reason: string }
 }
 
 const MOOT = gatesWhere(({ afterMerge }) => afterMerge === 'moot')
 const RACES = gatesWhere(({ afterMerge }) => afterMerge === 'races')
 
+/** `before` is the last decision that was recorded before the merge, if there is one. */
 export function judgeMerge(
   policy: ActivePolicy,
   snapshot: Snapshot,
   ledger: Ledger,
+  before: Verdict | null = null,
 ): MergeJudgement {
   const mergedAt = snapshot.pull.merged?.at ?? 0
   const then = rewind(snapshot, ledger.facts, mergedAt)
@@ -36,18 +42,49 @@ export function judgeMerge(
   const facts = ledger.facts
     .filter(({ kind, at }) => at < mergedAt + 1000 || kind === 'head' || kind === 'base')
     .filter((fact) => fact.kind !== 'label' || earlier.has(fact.id) || !listed.has(fact.id))
-  const { gates, evidence } = decide(policy, then, { ...ledger, facts }, mergedAt + 999)
+  const { gates, evidence, plan } = decide(policy, then, { ...ledger, facts }, mergedAt + 999)
   const { open_threads, override } = evidence
-  const unmet = gates.filter((gate) => !passes(gate) && !MOOT.includes(gate.id))
+  const ci = gates.find(({ id }) => id === ciGate.id)
+  const rerun = ci?.code !== 'ci-failed' && passedUntilRerun(snapshot, plan.checks.awaited, before)
+  const unmet = gates.filter(
+    (gate) => !passes(gate) && !MOOT.includes(gate.id) && !(rerun && gate === ci),
+  )
+  const about = {
+    open_threads,
+    ...(override && { override: { by: override.by, reason: override.reason } }),
+  }
   const success = override ? 'overridden' : 'cleared'
-  if (!ours) return { outcome: unmet[0] ? 'around' : success, failing: unmet, open_threads }
+  if (!ours) return { outcome: unmet[0] ? 'around' : success, failing: unmet, ...about }
 
   const failing = unmet.filter((gate) => gate.status === 'fail' && RACES.includes(gate.id))
   if (snapshot.pull.base !== ours.base) {
     const reason = { code: 'base-changed', from: ours.base, to: snapshot.pull.base } as const
     failing.push(gateOf('approval', fail('owner', reason)))
   }
-  return { outcome: failing[0] ? 'raced' : success, failing, open_threads }
+  return { outcome: failing[0] ? 'raced' : success, failing, ...about }
+}
+
+/**
+ * A re-run replaces a check's result, so GitHub no longer shows the one that stood at the merge.
+ * Clearhead's last decision on the same head stands in for it, unless a re-run began before the merge.
+ */
+function passedUntilRerun(
+  { pull, checks, suites }: Snapshot,
+  awaited: string[],
+  before: Verdict | null,
+): boolean {
+  const mergedAt = pull.merged?.at ?? 0
+  const passed = before?.gates.some((gate) => gate.id === ciGate.id && passes(gate))
+  if (!passed || before?.head.sha !== pull.head || !checks) return false
+  const late = (check: Check): boolean => (check.startedAt ?? Infinity) >= mergedAt
+  const running = checks.some(
+    (check) =>
+      !late(check) &&
+      awaited.includes(check.name) &&
+      (!check.conclusion || (check.completedAt ?? 0) > mergedAt),
+  )
+  // A re-run puts its suite back in the queue before any job starts.
+  return !running && (checks.some(late) || !!suites?.some(({ status }) => status === 'queued'))
 }
 
 export function lateFindings(policy: ActivePolicy, snapshot: Snapshot, ledger: Ledger): Finding[] {

@@ -21,6 +21,7 @@ export interface GateContext extends Reviews {
   /** The policy with every matching scope applied. */
   policy: EffectivePolicy
   policyProblem: string | null
+  brokenFile?: string
   snapshot: Snapshot
   ledger: Ledger
   now: number
@@ -49,7 +50,7 @@ export interface GateContext extends Reviews {
 }
 
 export function contextOf(
-  { policy, problem }: ActivePolicy,
+  { policy, problem, brokenFile }: ActivePolicy,
   snapshot: Snapshot,
   ledger: Ledger,
   now: number,
@@ -82,6 +83,7 @@ export function contextOf(
     ...known,
     ...reviews,
     policyProblem: problem,
+    brokenFile,
     policy: effectivePolicy({ ...known, inherited }),
     inherited,
     raised,

@@ -210,3 +210,9 @@ export const cursors = sqliteTable('cursors', {
   job: text('job').primaryKey(),
   cursor: json<unknown>('cursor').notNull(),
 })
+
+/** See `sessions.ts`. */
+export const endedSessions = sqliteTable('ended_sessions', {
+  digest: text('digest').primaryKey(),
+  expiresAt: integer('expires_at').notNull(),
+})

@@ -7,6 +7,9 @@ import { SUBSCRIBED_EVENTS } from '../github/setup/manifest.ts'
 import { PERMISSIONS } from '../github/setup/permissions.ts'
 import { list, sentence } from '../text/words.ts'
 import { botProblems } from './bots.ts'
+import { deliveryProblems } from './deliveries.ts'
+import { linkFor, linksOf } from './links.ts'
+import { peopleProblems } from './people.ts'
 import { policyProblems } from './policy.ts'
 import { methodProblems, ruleProblems } from './rules.ts'
 import { type Diagnosis, error, type Installation, type Problem, type Setup } from './setup.ts'
@@ -18,18 +21,24 @@ const SUBJECTS = {
   activePolicy: 'the policy',
   hiddenTeams: "the policy's teams",
   botActivity: 'recent pull requests',
+  people: "the repository's collaborators",
+  deliveries: "the App's webhook deliveries",
 } as const
 
 export function diagnose(setup: Setup): Diagnosis {
   const { settings, installation, repository, protection, activePolicy, hiddenTeams } = setup
   const policy = activePolicy.value?.policy
+  const signIn = !!(settings.GITHUB_CLIENT_ID && settings.GITHUB_CLIENT_SECRET)
+  const links = linksOf(setup)
   const problems = [
     ...unreadable(setup),
+    ...deliveryProblems(setup.deliveries?.value ?? []),
     ...(setup.modelProblem ? [setup.modelProblem] : []),
     ...(installation.value ? installationProblems(installation.value) : []),
     ...(activePolicy.value
       ? policyProblems(activePolicy.value, settings, hiddenTeams.value ?? [])
       : []),
+    ...(policy && setup.people?.value ? peopleProblems(policy, setup.people.value, signIn) : []),
     ...(policy ? botProblems(policy, setup.botActivity.value ?? []) : []),
     ...(protection.value
       ? ruleProblems(protection.value, policy?.mode, Number(settings.GITHUB_APP_ID))
@@ -37,7 +46,9 @@ export function diagnose(setup: Setup): Diagnosis {
     ...(policy && repository.value
       ? methodProblems(policy, repository.value, protection.value)
       : []),
-  ].sort((a, b) => a.level.localeCompare(b.level))
+  ]
+    .map((problem) => ({ ...problem, url: linkFor(problem.id, links) }))
+    .sort((a, b) => a.level.localeCompare(b.level))
   return { ok: problems.every(({ level }) => level !== 'error'), problems }
 }
 
@@ -45,14 +56,14 @@ export function diagnose(setup: Setup): Diagnosis {
 function unreadable(setup: Setup): Problem[] {
   const failures = new Map<string, string[]>()
   for (const [key, subject] of Object.entries(SUBJECTS)) {
-    const { failure } = setup[key as keyof typeof SUBJECTS]
+    const failure = setup[key as keyof typeof SUBJECTS]?.failure
     if (failure !== undefined) failures.set(failure, [...(failures.get(failure) ?? []), subject])
   }
   return [...failures].map(([failure, subjects]) =>
     error(
       'unreadable',
       `Clearhead could not read ${list(subjects, 'or')}. ${sentence(failure)}`,
-      'Check that the App is installed on this repository with its permissions, then look again.',
+      "Look again in a minute. If it stays, check the App's access to this repository and its permissions.",
     ),
   )
 }

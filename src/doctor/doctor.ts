@@ -2,20 +2,23 @@
 
 import { teamsOf } from '../clearance/trust/accounts.ts'
 import type { Repo } from '../db/repos.ts'
+import { onRefusal } from '../github/client/errors.ts'
 import { Lookups } from '../github/client/lookups.ts'
 import { readActivePolicy, readPolicyFile } from '../github/repo/policy-file.ts'
 import { readBranch, readRules, readTeam } from '../github/repo/rules.ts'
 import { teamsOfScopes } from '../policy/index.ts'
 import { messageOf, type Services } from '../services/services.ts'
 import { readBotActivity } from './bots.ts'
+import { readDeliveries } from './deliveries.ts'
 import { diagnose } from './diagnosis.ts'
 import { tryModel } from './model.ts'
+import { readPeople } from './people.ts'
 import type { Diagnosis, Installation, Read, RepoSettings, Setup } from './setup.ts'
 
 export type { Diagnosis, Problem } from './setup.ts'
 
 /** Leaves room for whatever else the invocation reads. */
-const MAX_REQUESTS = 25
+const MAX_REQUESTS = 32
 
 export async function runDoctor(services: Services, repo: Repo): Promise<Diagnosis> {
   return diagnose(await readSetup(services, repo, { askModel: true }))
@@ -37,15 +40,15 @@ export async function readSetup(
       if (shown.id === repo.id) return shown
       throw new Error(`${repo.owner}/${repo.name} is now another repository`)
     })
-  const policy = about.then(async () =>
-    readActivePolicy(
-      github,
-      new Lookups(now),
-      name,
-      await readPolicyFile(github, name),
-      repo.lastValid,
-    ),
+  const file = about.then(() => readPolicyFile(github, name))
+  const policy = file.then((found) =>
+    readActivePolicy(github, new Lookups(now), name, found, repo.lastValid),
   )
+  const more = Promise.all([
+    attempt(file),
+    attempt(policy.then(({ policy }) => readPeople(github, name, policy))),
+    attempt(readDeliveries(app.asApp(budget), repo.installationId)),
+  ])
   const [installation, repository, protection, activePolicy, hiddenTeams, botActivity] =
     await Promise.all([
       attempt(app.asApp(budget).rest<Installation>('GET /repos/{owner}/{repo}/installation', name)),
@@ -54,7 +57,7 @@ export async function readSetup(
         about.then(async ({ default_branch: base }) => {
           const [rules, branch] = await Promise.all([
             readRules(github, name, base),
-            readBranch(github, name, base),
+            readBranch(github, name, base).catch(onRefusal(null, 404)),
           ])
           return { base, rules, branch }
         }),
@@ -71,7 +74,11 @@ export async function readSetup(
     ])
   const usesModel = activePolicy.value?.policy.second_read.enabled
   const modelProblem = usesModel ? await tryModel(services, askModel) : null
+  const [policyFile, people, deliveries] = await more
   return {
+    policyFile,
+    people,
+    deliveries,
     modelProblem,
     settings,
     installation,

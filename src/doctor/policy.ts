@@ -10,7 +10,7 @@ import { list } from '../text/words.ts'
 import { error, type Problem, warning } from './setup.ts'
 
 export function* policyProblems(
-  { policy, problem }: ActivePolicy,
+  { policy, problem, brokenFile = POLICY_PATHS[0] }: ActivePolicy,
   settings: Settings,
   hiddenTeams: string[],
 ): Generator<Problem> {
@@ -18,7 +18,7 @@ export function* policyProblems(
     yield error(
       'policy',
       `The policy is broken. ${problem}`,
-      `Open a pull request that only repairs ${POLICY_PATHS[0]}.`,
+      `Open a pull request that only repairs ${brokenFile}.`,
     )
   }
   if (hiddenTeams.length > 0) {

@@ -13,6 +13,14 @@ export function* ruleProblems(
   mode: Policy['mode'] | undefined,
   appId: number,
 ): Generator<Problem> {
+  if (!branch) {
+    yield warning(
+      'empty',
+      `The repository has no commits on ${base} yet, so its rules were not checked.`,
+      'Push a first commit.',
+    )
+    return
+  }
   if (!rules) {
     yield warning(
       'plan',

@@ -2,6 +2,7 @@
 
 import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
 import type { Settings } from '../env.ts'
+import type { PolicyFile, ResolvedPolicy } from '../github/repo/policy-file.ts'
 import type { Branch, Rule } from '../github/repo/rules.ts'
 
 export type Read<T> = { value: T; failure?: undefined } | { value?: undefined; failure: string }
@@ -11,10 +12,14 @@ export interface Installation {
   events: string[]
   suspended_at: string | null
   target_type: string
+  html_url?: string
+  app_slug?: string
+  account?: { login?: string } | null
 }
 
 export interface RepoSettings {
   default_branch: string
+  html_url?: string
   /** GitHub shows these three only to a token that can write contents. */
   allow_squash_merge?: boolean
   allow_merge_commit?: boolean
@@ -25,7 +30,8 @@ export interface RepoSettings {
 export interface Protection {
   base: string
   rules: Rule[] | null
-  branch: Branch & { protection?: { enabled?: boolean } }
+  /** Null in a repository that has no commits. */
+  branch: (Branch & { protection?: { enabled?: boolean } }) | null
 }
 
 /** What Apps did on one pull request, taken from its stored status. */
@@ -37,15 +43,27 @@ export interface BotActivity {
   unrecognised: { by: string; url: string | null }[]
 }
 
+/** Logins are in lower case. */
+export interface People {
+  /** Everyone with write access. Null if there are too many to list. */
+  writers: string[] | null
+  /** The people whom the policy names, and who have no account or no write access. */
+  powerless: string[]
+}
+
 export interface Setup {
   settings: Settings
   installation: Read<Installation>
   repository: Read<RepoSettings>
   protection: Read<Protection>
-  activePolicy: Read<ActivePolicy>
+  activePolicy: Read<ActivePolicy & Partial<Pick<ResolvedPolicy, 'source'>>>
   /** The policy's teams whose members cannot be listed. */
   hiddenTeams: Read<string[]>
   botActivity: Read<BotActivity[]>
+  policyFile?: Read<PolicyFile>
+  people?: Read<People>
+  /** What the Worker answered to the latest webhooks, newest first. */
+  deliveries?: Read<number[]>
   /** What a trial of the second read's model found. */
   modelProblem?: Problem | null
 }
@@ -56,6 +74,8 @@ export interface Problem {
   level: 'error' | 'warning'
   problem: string
   fix: string
+  /** The page on GitHub where it is fixed. */
+  url?: string
 }
 
 export interface Diagnosis {

@@ -29,6 +29,7 @@ export const health = new Hono<AppEnv>().get('/', async (c) => {
   const run = migrations ? undefined : await readCursor<LastRun>(services.db, 'last-run')
   const problems = [
     ...REQUIRED.filter((name) => !settings[name]).map((name) => `${name} is not set.`),
+    ...(idProblem(`${settings.GITHUB_APP_ID ?? ''}`) ?? []),
     ...(keyProblem(settings.GITHUB_PRIVATE_KEY) ?? []),
     ...(migrations ?? []),
     ...(cronProblem(run, services.now()) ?? []),
@@ -43,6 +44,13 @@ function cronProblem(run: LastRun | undefined, now: number): [string] | null {
   if (!run || now < run.finishedAt + CRON_OVERDUE) return null
   return [
     `The scheduled jobs last finished at ${when(run.finishedAt)}. Check the Worker's cron trigger and its logs.`,
+  ]
+}
+
+function idProblem(id: string): [string] | null {
+  if (/^(\s*\d+\s*)?$/.test(id)) return null
+  return [
+    `GITHUB_APP_ID is not a number. Use the "App ID" in the App's settings, not its client ID.`,
   ]
 }
 

@@ -24,6 +24,11 @@ export function parentOf(text: string): string | null {
   return file.ok ? file.policy.extends : null
 }
 
+export function lineOfExtends(text: string): number {
+  const file = parseFile(text)
+  return file.ok ? file.yaml.lineOf(['extends']) : 1
+}
+
 /** The policy may be shared with other callers: copy it before changing it. */
 export function parsePolicy(text: string, parentText?: string): ParsedPolicy {
   const child = parseFile(text)

@@ -4,7 +4,7 @@ import type { Verdict } from '../clearance/decision.ts'
 import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
 import type { Ledger } from '../clearance/inputs/facts.ts'
 import type { Snapshot } from '../clearance/inputs/snapshot.ts'
-import { upgradePolicy } from '../policy/index.ts'
+import { type Policy, upgradePolicy } from '../policy/index.ts'
 import type { Severity } from '../reviewers/types.ts'
 import type { Command } from '../text/command.ts'
 import { digest } from '../util/digest.ts'
@@ -50,6 +50,10 @@ interface Bodies {
     merged_at: string
     admin: boolean
     title: string
+    /** The first release did not store these. `commit` is the one that the merge made. */
+    mode?: Policy['mode']
+    commit?: string | null
+    opened_at?: string
   }
   command: {
     by: string
@@ -101,7 +105,7 @@ export function pack({ policy, snapshot, ledger, now }: Inputs): {
   const refs = {
     now,
     ledger: context,
-    policy: put({ policy: policy.policy, problem: policy.problem }),
+    policy: put({ policy: policy.policy, problem: policy.problem, brokenFile: policy.brokenFile }),
     snapshot: put(rest),
     description: put(description),
     files: runs(files),
@@ -127,9 +131,9 @@ export function unpack(refs: InputRefs, blobs: ReadonlyMap<string, string>): Inp
   if (digestsIn(refs).some((name) => digest(blobs.get(name) ?? '') !== name)) return null
   const get = <T>(name: string): T => JSON.parse(blobs.get(name) as string) as T
   const joined = <T>(names: string[]): T[] => names.flatMap((name) => get<T[]>(name))
-  const { policy, problem } = get<ActivePolicy>(refs.policy)
+  const { policy, ...broken } = get<ActivePolicy>(refs.policy)
   return {
-    policy: { policy: upgradePolicy(policy), problem },
+    policy: { policy: upgradePolicy(policy), ...broken },
     snapshot: {
       ...get<Snapshot>(refs.snapshot),
       description: get(refs.description),

@@ -28,7 +28,8 @@ export function rule(pending: PendingCommand, c: GateContext, decision: Decision
   if (command.name === 'hold') {
     if (writes && pending.at <= (merged?.at ?? 0)) return accept({ code: 'hold-too-late' })
     if (merged) return refuse({ code: 'merged' })
-    return writes ? accept({ code: 'held' }) : refuse({ code: 'hold-needs-write' })
+    const code = c.policy.mode === 'observe' ? 'held-in-observe' : 'held'
+    return writes ? accept({ code }) : refuse({ code: 'hold-needs-write' })
   }
   if (['approve', 'release', 'round', 'override'].includes(command.name) && state !== 'open') {
     return refuse({ code: merged ? 'merged' : 'closed' })

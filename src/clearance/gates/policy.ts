@@ -14,16 +14,18 @@ export const policyGate = defineGate({
   judge,
 })
 
-function judge({ policy, policyProblem, snapshot }: GateContext): GateResult {
+function judge({ policy, policyProblem, brokenFile, snapshot }: GateContext): GateResult {
   const { files, pull, proposalProblem, teams } = snapshot
-  if (proposalProblem)
-    return fail('author', { code: 'policy-proposal-broken', problem: proposalProblem })
+  if (proposalProblem) {
+    const file = files.find(({ path }) => isPolicyPath(path))?.path
+    return fail('author', { code: 'policy-proposal-broken', problem: proposalProblem, file })
+  }
   const repairs =
     files.length > 0 && filesAreComplete(pull, files) && files.flatMap(pathsOf).every(isPolicyPath)
   if (policyProblem) {
     return repairs
       ? pass({ code: 'policy-repair' })
-      : fail('owner', { code: 'policy-broken', problem: policyProblem })
+      : fail('owner', { code: 'policy-broken', problem: policyProblem, file: brokenFile })
   }
   const team = [...teamsOf(policy), ...policy.scoped.teams].find((name) => !teams[name])
   if (team && !repairs) return fail('owner', { code: 'policy-team-unreadable', team })

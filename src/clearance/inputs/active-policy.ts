@@ -5,4 +5,6 @@ import type { Policy } from '../../policy/index.ts'
 export interface ActivePolicy {
   policy: Policy
   problem: string | null
+  /** The file to repair, if that is not the repository's own `.github/clearhead.yml`. */
+  brokenFile?: string
 }

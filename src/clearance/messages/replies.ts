@@ -44,6 +44,8 @@ export const REPLIES = {
   retargeted: ({ act }: Act) => `The base branch changed after this ${act} was given.`,
 
   held: () => 'Held. Nothing merges, not even by override, until it is released.',
+  'held-in-observe': () =>
+    'The hold is recorded, but the mode is observe, so it does not stop anyone from merging.',
   'hold-too-late': () => 'The hold came while the merge was under way, too late to stop it.',
   'hold-needs-write': () => 'A hold needs write access.',
   released: ({ obstacles }: { obstacles: ObstacleName[] }) =>
@@ -76,6 +78,8 @@ export const REPLIES = {
     `${login} may add ${count(rounds, 'review round')} in this repository within ${count(hours, 'hour')}.`,
   revoked: ({ login }: { login: string }) => `${login}'s grant is revoked.`,
   'no-such-account': ({ login }: { login: string }) => `GitHub has no account named ${login}.`,
+  'delegate-lacks-access': ({ login }: { login: string }) =>
+    `${login} has no access to this repository. Check the spelling, or add them as a collaborator.`,
   'no-grant': ({ by }: By) => `${by} has no grant.`,
   'grant-revoked': ({ grantor }: Grantor) => `${grantor} revoked the grant.`,
   'grant-expired': ({ grantor, at }: Grantor & { at: string }) =>

@@ -9,11 +9,13 @@ import { addGrant, addJudgement, type Grant, spendRound } from '../../db/authori
 import type { Write } from '../../db/db.ts'
 import { markDue } from '../../db/pulls.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
-import { readCollaborator } from '../../github/repo/rules.ts'
+import { readCollaborator, readCollaborators } from '../../github/repo/rules.ts'
 import { inert } from '../../text/quote.ts'
 import { iso } from '../../text/words.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { execute } from '../writes/executor.ts'
+
+const MAX_COLLABORATOR_PAGES = 5
 
 export interface Effect {
   accepted: boolean
@@ -48,9 +50,12 @@ export async function effectOf(
   switch (command.name) {
     case 'delegate':
     case 'revoke': {
-      const user = (await readCollaborator(pass.github, pass.name, command.login))?.user
+      const { user, permission } =
+        (await readCollaborator(pass.github, pass.name, command.login)) ?? {}
       if (!user)
         return { accepted: false, replies: [{ code: 'no-such-account', login: command.login }] }
+      if (command.name === 'delegate' && !(await hasAccess(pass, user.login, permission)))
+        return { accepted: false, replies: [{ code: 'delegate-lacks-access', login: user.login }] }
       const { rounds, hours } = command.name === 'delegate' ? command : { rounds: 0, hours: 0 }
       const grant = {
         repoId,
@@ -78,6 +83,15 @@ export async function effectOf(
     default:
       return { accepted: true, replies: [reply] }
   }
+}
+
+/** Everyone can read a public repository, so `read` counts only if the account is a collaborator. */
+async function hasAccess({ github, name }: Pass, login: string, access?: string): Promise<boolean> {
+  // An App is never a collaborator.
+  if (login.endsWith('[bot]')) return true
+  if (access !== 'read') return access !== 'none'
+  const all = await readCollaborators(github, name, 'pull', MAX_COLLABORATOR_PAGES)
+  return all?.includes(login.toLowerCase()) ?? true
 }
 
 function whyNot({ grantor, rounds, at, expiresAt }: Grant, askedAt: number, now: number): Reply {

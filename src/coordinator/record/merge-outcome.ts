@@ -1,6 +1,8 @@
 import { judgeMerge, lateFindings } from '../../clearance/after-merge.ts'
-import { factsOf } from '../../clearance/inputs/facts.ts'
+import { ciGate } from '../../clearance/gates/ci.ts'
+import { factsOf, policyOver } from '../../clearance/inputs/facts.ts'
 import type { Write } from '../../db/db.ts'
+import { readVerdictBefore } from '../../db/pull-receipts.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { dropLookups } from '../../db/stored-pull.ts'
 import { iso } from '../../text/words.ts'
@@ -11,7 +13,7 @@ import { postNotices } from '../publish/publish.ts'
 export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Promise<void> {
   const { services, key, storedPull } = pass
   const { policy, snapshot, ledger, now } = decided.inputs
-  const { merged, head, title } = decided.live.pull
+  const { merged, head, title, createdAt } = decided.live.pull
   if (!merged || merged.at + 1000 < storedPull.repo.knownSince) return
   const noted = new Set(factsOf(pass.facts, 'notice').map((fact) => fact.notice))
   const writes: Write[] = []
@@ -22,7 +24,11 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
   }
 
   if (!noted.has('outcome')) {
-    const judgement = judgeMerge(policy, snapshot, ledger)
+    let judgement = judgeMerge(policy, snapshot, ledger)
+    if (judgement.failing.some(({ id }) => id === ciGate.id)) {
+      const before = await readVerdictBefore(services.db, key, merged.at + 1000)
+      judgement = judgeMerge(policy, snapshot, ledger, before)
+    }
     const byPerson = !merged.by.login.endsWith('[bot]') && merged.by.id !== 0
     const admin =
       byPerson && (await pass.gatherer.access(merged.by.login.toLowerCase())) === 'admin'
@@ -34,10 +40,19 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
       ]
       await postNotices(pass, decided, [{ key: 'raced', lines }])
     }
+    const { mode } = policyOver(snapshot.pull, ledger.facts, policy).policy
     const about = { sha: head, merged_by: merged.by.login, merged_at: iso(merged.at), admin, title }
     // A gate's `params` only repeat what its sentence says, and this receipt never expires.
     const failing = judgement.failing.map(({ params: _, ...gate }) => gate)
-    once('outcome', { kind: 'outcome', ...judgement, failing, ...about })
+    once('outcome', {
+      kind: 'outcome',
+      ...judgement,
+      failing,
+      ...about,
+      mode,
+      commit: merged.sha,
+      opened_at: iso(createdAt),
+    })
     writes.push(dropLookups(services.db, key))
   }
   for (const { record, by, severity, title } of lateFindings(policy, snapshot, ledger).slice(

@@ -5,7 +5,7 @@ import { mayChangePolicy } from '../../clearance/change/lane.ts'
 import { Heads } from '../../clearance/heads/heads.ts'
 import { type Account, GHOST, isApp, isGhost } from '../../clearance/inputs/account.ts'
 import type { RequiredCheck } from '../../clearance/inputs/checks.ts'
-import { type Fact, policyOver } from '../../clearance/inputs/facts.ts'
+import { type Fact, factsOf, policyOver } from '../../clearance/inputs/facts.ts'
 import type { Access, Reaction, Snapshot } from '../../clearance/inputs/snapshot.ts'
 import { admit } from '../../clearance/intake/admit.ts'
 import { newFacts } from '../../clearance/intake/new-facts.ts'
@@ -104,7 +104,8 @@ export class Gatherer {
     const { now } = github.connection
     const { pull, description, labels, events } = live
     const activePolicy = await readActivePolicy(github, lookups, name, live.policyFile, lastValid)
-    const { policy } = policyOver(pull, facts, activePolicy)
+    const editsPolicy = !live.files || mayChangePolicy(pull, live.files)
+    const { policy } = policyOver(pull, editsPolicy ? facts : [], activePolicy)
     const accessOf = (all: Fact[]): Promise<Record<string, Access>> =>
       this.#access.of(accountsToCheck(policy, live, all))
 
@@ -135,6 +136,10 @@ export class Gatherer {
     const files =
       live.files ?? (live.overflow ? [] : await readFiles(github, lookups, live, heads.all.length))
     const proposes = pull.state === 'open' && mayChangePolicy(pull, files)
+    // Only the latest policy is kept, and only for as long as the pull request changes that file.
+    const outdated = factsOf(facts, 'policy').filter(({ key }) =>
+      proposes ? key !== `policy:${activePolicy.digest}` : !mayChangePolicy(pull, files),
+    )
     if (proposes) {
       const { digest, problem } = activePolicy
       all.push({ kind: 'policy', key: `policy:${digest}`, at: now(), policy, problem })
@@ -161,6 +166,7 @@ export class Gatherer {
     const snapshot = { ...seen, files, required, teams, proposalProblem, reactions, commits }
     const actors = [...accountsToCheck(policy, live, all).values()].map(({ account }) => account)
     const crowd = crowdOf(actors, this.#access.writers, { policy, trust, pull, teams })
+    dropped.push(...outdated.map(({ key }) => key))
     return { activePolicy, snapshot, found, dropped, crowd }
   }
 

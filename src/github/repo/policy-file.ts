@@ -8,6 +8,7 @@ import {
   parentOf,
   parsePolicy,
 } from '../../policy/index.ts'
+import { lineOfExtends } from '../../policy/parse.ts'
 import { digest } from '../../util/digest.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
@@ -18,8 +19,8 @@ import { policyFields, type RawPolicy } from './policy-query.ts'
 /** Each parent that has no valid version costs up to five requests. */
 const MAX_LOST_PARENTS = 2
 
-/** Null when there is none. */
-export type PolicyFile = { text: string } | { problem: string } | null
+/** Null when there is none. `path` is set only if the file is not at the usual one. */
+export type PolicyFile = (({ text: string } | { problem: string }) & { path?: string }) | null
 
 /** The texts that a policy was parsed from. */
 export interface PolicySource {
@@ -40,10 +41,11 @@ export function policyFileOf({ policy0, policy1 }: RawPolicy): PolicyFile {
   if (policy0 && policy1) return { problem: `Both ${POLICY_PATHS.join(' and ')} exist. Keep one.` }
   const blob = policy0 ?? policy1
   if (!blob) return null
-  if (blob.isTruncated) return { problem: 'The file is too large.' }
+  const where = policy1 ? { path: POLICY_PATHS[1] } : {}
+  if (blob.isTruncated) return { problem: 'The file is too large.', ...where }
   return typeof blob.text === 'string'
-    ? { text: blob.text }
-    : { problem: 'The file is not UTF-8 text.' }
+    ? { text: blob.text, ...where }
+    : { problem: 'The file is not UTF-8 text.', ...where }
 }
 
 /** `ref` is `HEAD` or a commit's SHA. */
@@ -72,22 +74,27 @@ export async function resolvePolicy(
   const parent = parentOf(text)?.toLowerCase() ?? null
   const parentFile = parent ? await readParent(github, lookups, parent) : undefined
   const found = { parent, digest: digest(JSON.stringify([file, parentFile])).slice(0, 16) }
-  const broken = (problem: string): ResolvedPolicy => {
+  const broken = (problem: string, brokenFile = file?.path): ResolvedPolicy => {
     const last = lastValid && parsePolicy(lastValid.text, lastValid.parentText)
     const policy = last?.ok ? withoutMerging(last.policy) : DEFAULT_POLICY
-    return { ...found, policy, problem, source: null }
+    return { ...found, policy, problem, brokenFile, source: null }
   }
+  const inParent = `${parentFile?.path ?? POLICY_PATHS[0]} in ${parent}`
 
   if (file && 'problem' in file) return broken(file.problem)
   if (parentFile === null || (parentFile && 'problem' in parentFile)) {
     const why = parentFile?.problem ?? `It has no ${POLICY_PATHS[0]} that Clearhead can read.`
-    return broken(`It extends ${parent}. ${why}`)
+    const problem = `Line ${lineOfExtends(text)}: It extends ${parent}. ${why}`
+    return parentFile ? broken(problem, inParent) : broken(problem)
   }
   const source = { text, parentText: parentFile?.text }
   const parsed = parsePolicy(source.text, source.parentText)
   return parsed.ok
     ? { ...found, policy: parsed.policy, problem: null, source }
-    : broken(parsed.problem)
+    : broken(
+        parsed.problem,
+        parentFile && !parsePolicy(parentFile.text, '').ok ? inParent : undefined,
+      )
 }
 
 function readParent(github: GitHub, lookups: Lookups, parent: string): Promise<PolicyFile> {

@@ -79,6 +79,20 @@ export function readCollaborator(
     .catch(onRefusal(null, 404))
 }
 
+/** The logins, in lower case, that were given at least this permission. Null if there are too many. */
+export function readCollaborators(
+  github: GitHub,
+  name: RepoName,
+  permission: 'pull' | 'push',
+  maxPages: number,
+): Promise<string[] | null> {
+  const route = 'GET /repos/{owner}/{repo}/collaborators'
+  return github
+    .list<Schema<'collaborator'>>(route, { ...name, permission }, maxPages)
+    .then((all) => all.map(({ login }) => login.toLowerCase()))
+    .catch(onRefusal(null, 413))
+}
+
 /** Null when the team is missing or hidden. Asking about one member would give 404 for both. */
 export function readTeam(github: GitHub, team: string): Promise<string[] | null> {
   const [org, slug] = team.slice(1).split('/')

@@ -1,6 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi'
 import { type Diagnosis, runDoctor } from '../../doctor/doctor.ts'
-import { repoOf } from './auth.ts'
+import { adopt, repoOf } from './auth.ts'
 import { ERRORS, json, R, repoParams, router } from './route.ts'
 
 const text = z.string()
@@ -9,6 +9,7 @@ const problem = z.object({
   level: z.enum(['error', 'warning']),
   problem: text,
   fix: text,
+  url: text.optional().describe('The page on GitHub where it is fixed.'),
 })
 const diagnosis = z
   .object({ ok: z.boolean(), problems: z.array(problem) })
@@ -23,6 +24,10 @@ const route = createRoute({
   responses: { 200: json('The diagnosis.', diagnosis), ...ERRORS },
 })
 
-export const doctor = router().openapi(route, async (c) =>
-  c.json(await runDoctor(c.var.services, await repoOf(c)), 200),
-)
+export const doctor = router().openapi(route, async (c) => {
+  const { services } = c.var
+  const { owner, repo: name } = c.req.valid('param')
+  // If webhooks do not get through, none has announced the repository.
+  const repo = await repoOf(c, { otherwise: (find) => adopt(services, owner, name).then(find) })
+  return c.json(await runDoctor(services, repo), 200)
+})

@@ -67,6 +67,12 @@ function explain(error: YAMLError, line: string): string {
   if (error.code === 'MULTIPLE_DOCS') return 'a second YAML document starts here. Keep only one.'
   const needsQuotes = /[\s[,][@*!]|\w\[bot\]/.test(line)
   const hint = needsQuotes ? ' Put quotes around a value that has @, *, ! or [bot].' : ''
+  if (!hint && /^\s*[\w-]+:[^\s/]/.test(line)) return 'a space is missing after the colon.'
+  if (!hint && /^\s*[\w-]+(\s[^:]*)?$/.test(line))
+    return 'a colon is missing. Write each setting as "key: value".'
+  if (['BLOCK_AS_IMPLICIT_KEY', 'MULTILINE_IMPLICIT_KEY'].includes(error.code)) {
+    return `this is not valid YAML. Check that this line and the next are indented correctly, and put quotes around a value that has a colon.${hint}`
+  }
   return `this is not valid YAML (${error.message.slice(0, 120)}).${hint}`
 }
 

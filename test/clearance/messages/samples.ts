@@ -37,6 +37,7 @@ export const SAMPLES = {
   fault: 'key',
   from: 'main',
   grantor: 'owen',
+  file: '.github/clearhead.yml',
   head: HEAD,
   held: ['ci', 'approval'],
   hours: 12,

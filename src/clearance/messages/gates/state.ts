@@ -1,4 +1,5 @@
 /** The words of the gates about the pull request's own state: its policy, labels, holds and branch. */
+import { POLICY_PATHS } from '../../../policy/index.ts'
 import { count, list, sentence, verb } from '../../../text/words.ts'
 import type { By, Names } from '../coded.ts'
 import { type ObstacleName, sayObstacles } from '../obstacles.ts'
@@ -15,13 +16,13 @@ export const STATE_MESSAGES = {
   'policy-repair': () => ({
     reason: 'This pull request repairs the policy, so the last valid one judges it.',
   }),
-  'policy-broken': ({ problem }: Problem) => ({
+  'policy-broken': ({ problem, file = POLICY_PATHS[0] }: Problem & { file?: string }) => ({
     reason: `The policy on the default branch is broken. ${sentence(problem)}`,
-    next: 'Repair .github/clearhead.yml in a pull request that changes nothing else.',
+    next: `Repair ${file} in a pull request that changes nothing else.`,
   }),
-  'policy-proposal-broken': ({ problem }: Problem) => ({
+  'policy-proposal-broken': ({ problem, file = POLICY_PATHS[0] }: Problem & { file?: string }) => ({
     reason: `The policy that this pull request proposes is broken. ${sentence(problem)}`,
-    next: 'Fix .github/clearhead.yml in this pull request.',
+    next: `Fix ${file} in this pull request.`,
   }),
   'policy-team-unreadable': ({ team }: { team: string }) => ({
     reason: `The policy names the team ${team}, whose members Clearhead cannot read.`,

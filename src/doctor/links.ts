@@ -1,0 +1,65 @@
+/** The places on GitHub where a repository's setup is changed. */
+import { POLICY_PATHS } from '../policy/index.ts'
+import type { Setup } from './setup.ts'
+
+/** A link is missing if the doctor could not read what its address is made from. */
+export type Links = Partial<
+  Record<'installation' | 'app' | 'permissions' | 'settings' | 'rules' | 'policy', string>
+>
+
+const FIRST_POLICY = 'mode: observe\n'
+
+const PLACES: Record<keyof Links, string[]> = {
+  installation: ['suspended', 'unreadable'],
+  app: ['webhook', 'webhook-secret'],
+  permissions: ['permissions', 'events', 'merge-method-unknown'],
+  settings: ['merge-method', 'plan'],
+  rules: [
+    'check-not-required',
+    'check-not-pinned',
+    'check-other-app',
+    'check-never-reported',
+    'direct-pushes',
+    'direct-pushes-unknown',
+  ],
+  policy: [
+    'policy',
+    'teams',
+    'people',
+    'solo',
+    'approvals',
+    'unreviewed',
+    'other-apps',
+    'allow-author',
+    'actions-trusted',
+  ],
+}
+
+export function linksOf(setup: Setup): Links {
+  const { html_url: repo, default_branch = '' } = setup.repository.value ?? {}
+  const { html_url: installation, app_slug, target_type, account } = setup.installation.value ?? {}
+  const file = setup.policyFile?.value
+  const branch = default_branch.split('/').map(encodeURIComponent).join('/')
+  const create = new URLSearchParams({ filename: POLICY_PATHS[0], value: FIRST_POLICY })
+  // The App that setup creates is private, so it belongs to the account that it is installed on.
+  const owner = target_type === 'Organization' ? `/organizations/${account?.login}` : ''
+  const app = installation && `${new URL(installation).origin}${owner}/settings/apps/${app_slug}`
+  return {
+    installation,
+    app,
+    permissions: app && `${app}/permissions`,
+    settings: repo && `${repo}/settings`,
+    rules: repo && `${repo}/settings/rules`,
+    policy:
+      repo &&
+      (file === null
+        ? `${repo}/new/${branch}?${create}`
+        : `${repo}/edit/${branch}/${file?.path ?? POLICY_PATHS[0]}`),
+  }
+}
+
+/** Where the problem with this id is fixed. */
+export function linkFor(id: string, links: Links): string | undefined {
+  const place = (Object.keys(PLACES) as (keyof Links)[]).find((key) => PLACES[key].includes(id))
+  return place && links[place]
+}
