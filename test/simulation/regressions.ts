@@ -115,6 +115,18 @@ export const REGRESSIONS: Record<string, [merges: number, History]> = {
       [3, 0, 'approve', 'ravi'],
     ),
   ],
+  'a label passes through a pull request that closed before the first was read': [
+    0,
+    script(
+      hostile,
+      [0, 0, 'open', 'alice'],
+      [5, 0, 'label', 'rita'],
+      [5, 0, 'webhooks', 'lose', 1, 1],
+      [0, 0, 'openAgain', 'author', 'amended'],
+      [2, 0, 'openAgain', 'author', 'commit'],
+      [8, 0, 'approve', 'ravi'],
+    ),
+  ],
   'a pusher cannot approve his own commit when the work is opened again': [
     0,
     script(

@@ -131,6 +131,8 @@ export interface LeftBehind {
   addedRounds: string[]
   /** Everyone who pushed to it. They are on the author's side of the next one too. */
   pushers: Account[]
+  /** The pull requests before it that were unread, so that what they left is not in `obstacles`. */
+  unread?: number[]
 }
 
 /** The kind of mistake in the model's settings that made a request fail. */

@@ -35,13 +35,14 @@ export function leftBehind(c: GateContext): LeftBehind {
     obstacles.push({ key, kind: 'hold', source: GHOST, at: closedAt, name, from, url })
   }
   const added = c.commands.filter(({ command }) => command.name === 'round').map(({ key }) => key)
-  const { lifted, addedRounds } = c.inherited
+  const { lifted, addedRounds, unread } = c.inherited
   return {
     closedAt,
     obstacles,
     lifted,
     pushers: c.trust.pushers,
     addedRounds: [...new Set([...added, ...addedRounds])],
+    ...(unread[0] && { unread: unread.map(({ number }) => number) }),
   }
 }
 

@@ -89,7 +89,24 @@ export async function readEarlier(
     const known = left.get(number)
     return { number, left: known && known.closedAt >= closedAt ? known : null }
   })
+  earlier.push(...(await readBeyond(pass, earlier)))
   const unread = earlier.flatMap(({ number, left }) => (left ? [] : number))
   if (live.pull.state === 'open') await wakeNumbers(services, pass.memory.address, unread)
   return earlier.sort((a, b) => a.number - b.number)
+}
+
+/** The pull requests that were unread when one of `known` closed, and so on back. */
+async function readBeyond(pass: Reader, known: Earlier[]): Promise<Earlier[]> {
+  const { services, key } = pass
+  const seen = new Set([key.number, ...known.map(({ number }) => number)])
+  const numbers = [...new Set(known.flatMap(({ left }) => left?.unread ?? []))].filter(
+    (number) => !seen.has(number),
+  )
+  if (numbers.length === 0) return []
+  const rows = await readLeftBehind(services.db, key.repoId, numbers)
+  const found = numbers.map((number) => ({
+    number,
+    left: rows.find((row) => row.number === number)?.leftBehind ?? null,
+  }))
+  return [...found, ...(await readBeyond(pass, [...known, ...found]))]
 }

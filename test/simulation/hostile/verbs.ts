@@ -169,8 +169,11 @@ export const HOSTILE = {
       const allowed = o.by === by || isAble(pull, by, 'moderate')
       return allowed && exists(o) && !(how === 'delete' && o.review)
     })
-    actOn(stage, texts, by, how, ({ text }) =>
-      how === 'edit' ? pull.edit(text, 'Nit: fine as it is.', by) : pull.delete(text, by),
+    // A bot's text without the bot's own mark of severity would count as severe.
+    const milder = (source: string) =>
+      cast.botOf(source) === 'coderabbit' ? '_🧹 Nitpick_ | _🔵 Trivial_' : 'Nit: fine as it is.'
+    actOn(stage, texts, by, how, ({ text, by: source }) =>
+      how === 'edit' ? pull.edit(text, milder(source), by) : pull.delete(text, by),
     )
   },
 
