@@ -24,12 +24,20 @@ export interface MergeJudgement {
 const MOOT = gatesWhere(({ afterMerge }) => afterMerge === 'moot')
 const RACES = gatesWhere(({ afterMerge }) => afterMerge === 'races')
 
-/** `before` is the last decision that was recorded before the merge, if there is one. */
 export function judgeMerge(
   policy: ActivePolicy,
   snapshot: Snapshot,
   ledger: Ledger,
-  before: Verdict | null = null,
+): MergeJudgement {
+  return judgeMergeAfter(null, policy, snapshot, ledger)
+}
+
+/** `before` is the last decision that was recorded before the merge, if there is one. */
+export function judgeMergeAfter(
+  before: Verdict | null,
+  policy: ActivePolicy,
+  snapshot: Snapshot,
+  ledger: Ledger,
 ): MergeJudgement {
   const mergedAt = snapshot.pull.merged?.at ?? 0
   const then = rewind(snapshot, ledger.facts, mergedAt)

@@ -211,7 +211,7 @@ export const cursors = sqliteTable('cursors', {
   cursor: json<unknown>('cursor').notNull(),
 })
 
-/** See `sessions.ts`. */
+/** Sessions that were signed out of, but whose token GitHub did not revoke. */
 export const endedSessions = sqliteTable('ended_sessions', {
   digest: text('digest').primaryKey(),
   expiresAt: integer('expires_at').notNull(),

@@ -1,9 +1,9 @@
-import { judgeMerge, lateFindings } from '../../clearance/after-merge.ts'
+import { judgeMerge, judgeMergeAfter, lateFindings } from '../../clearance/after-merge.ts'
 import { ciGate } from '../../clearance/gates/ci.ts'
 import { factsOf, policyOver } from '../../clearance/inputs/facts.ts'
 import type { Write } from '../../db/db.ts'
-import { readVerdictBefore } from '../../db/pull-receipts.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
+import { readVerdictBefore } from '../../db/receipts/of-pull.ts'
 import { dropLookups } from '../../db/stored-pull.ts'
 import { iso } from '../../text/words.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
@@ -27,7 +27,7 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
     let judgement = judgeMerge(policy, snapshot, ledger)
     if (judgement.failing.some(({ id }) => id === ciGate.id)) {
       const before = await readVerdictBefore(services.db, key, merged.at + 1000)
-      judgement = judgeMerge(policy, snapshot, ledger, before)
+      judgement = judgeMergeAfter(before, policy, snapshot, ledger)
     }
     const byPerson = !merged.by.login.endsWith('[bot]') && merged.by.id !== 0
     const admin =

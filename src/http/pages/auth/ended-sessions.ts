@@ -1,8 +1,8 @@
 /** Sessions that were signed out of, but whose token GitHub did not confirm as revoked. */
 import { eq, lt } from 'drizzle-orm'
-import { digest } from '../util/digest.ts'
-import { commit, type Db } from './db.ts'
-import { endedSessions } from './schema.ts'
+import { commit, type Db } from '../../../db/db.ts'
+import { endedSessions } from '../../../db/schema.ts'
+import { digest } from '../../../util/digest.ts'
 
 /** Only the token's digest is stored. It is kept until `expiresAt`, when no cookie holds it any more. */
 export async function addEndedSession(

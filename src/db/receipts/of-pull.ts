@@ -1,9 +1,9 @@
 /** Finds the receipts of one pull request. */
 import { sql } from 'drizzle-orm'
-import type { Verdict } from '../clearance/decision.ts'
-import type { ReceiptBody } from '../receipts/format.ts'
-import type { Db, PullKey } from './db.ts'
-import { readLines } from './receipt-reads.ts'
+import type { Verdict } from '../../clearance/decision.ts'
+import type { ReceiptBody } from '../../receipts/format.ts'
+import type { Db, PullKey } from '../db.ts'
+import { readLines } from '../receipt-reads.ts'
 
 export const MAX_HISTORY = 200
 
