@@ -37,8 +37,10 @@ export const pullRequest = z.object({
     created_at: time,
     updated_at: time,
     merged: z.boolean().nullish(),
-    head: z.object({ sha }),
-    base: z.object({ ref: z.string() }),
+    user: account,
+    author_association: z.string().optional(),
+    head: z.object({ sha, repo: z.object({ id }).nullish() }),
+    base: z.object({ ref: z.string(), repo: z.object({ id }).nullish() }),
   }),
 })
 

@@ -82,7 +82,9 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => PullEvent | nul
       facts.push({ kind: 'base', key: `base:${at}:${base}:${from}`, at, base, from })
     }
     if (changes?.body) facts.push(descriptionFact(body, at, sender))
-    return { number, facts, by: { login: sender.login, posted: false } }
+    const fork = pull.head.repo?.id !== pull.base.repo?.id
+    const guest = fork && sender.id === pull.user?.id && !isMember(pull)
+    return { number, facts, by: { login: sender.login, posted: false, guest } }
   },
 
   pull_request_review(delivery) {
@@ -158,9 +160,12 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => PullEvent | nul
 
 type Association = { author_association?: string }
 
-function poster({ sender }: Delivery, { author_association }: Association): PullEvent['by'] {
-  const member = ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(author_association ?? '')
-  return { login: sender.login, posted: true, member }
+function isMember({ author_association }: Association): boolean {
+  return ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(author_association ?? '')
+}
+
+function poster({ sender }: Delivery, post: Association): PullEvent['by'] {
+  return { login: sender.login, posted: true, member: isMember(post) }
 }
 
 function common(raw: { id: number; user?: Account | null; html_url?: string }): {

@@ -17,6 +17,9 @@ const TITLES: Record<string, string> = {
   large: 'A very large pull request',
   allowance: 'Free allowances',
   restack: 'A restack',
+  crowd: 'Thousands of open pull requests',
+  lost: 'A lost webhook',
+  growth: 'Ten times the load',
 }
 const PAGE = new URL('../../docs/performance.md', import.meta.url)
 const BLOCK = /(?<=<!-- bench -->\n)[\s\S]*(?=<!-- \/bench -->)/

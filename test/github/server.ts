@@ -2,6 +2,7 @@
 import { flush, inBackground } from './actions/transact.ts'
 import { checkJwt } from './credentials.ts'
 import { describeOperation } from './graphql/execute.ts'
+import { pointsOf } from './graphql/points.ts'
 import type { Caller } from './routes/context.ts'
 import { refusalResponse, routes } from './routes/index.ts'
 import type { Call, Faults } from './state/faults.ts'
@@ -60,6 +61,25 @@ function rateLimited(hub: Hub, { limit }: Faults, call: Call) {
   }
   if (graphql) return Response.json({ errors: [{ type: 'RATE_LIMITED', message }] }, { headers })
   return refusalResponse(new Refusal(403, message), headers)
+}
+
+/** Charges the request, and gives the headers that say what is left. */
+function charge(hub: Hub, faults: Faults, call: Call) {
+  const { quota } = faults
+  if (!quota) return {}
+  const now = hub.host.now()
+  if (now >= quota.resetAt)
+    Object.assign(quota, { resetAt: (Math.floor(now / 1000) + 3600) * 1000, core: 0, graphql: 0 })
+  const resource = call.path === '/graphql' ? 'graphql' : 'core'
+  quota[resource] += resource === 'core' ? 1 : pointsOf(call)
+  if (quota[resource] >= quota.limit)
+    faults.limit = { kind: resource === 'core' ? 'primary' : 'graphql', until: quota.resetAt }
+  return {
+    'x-ratelimit-limit': String(quota.limit),
+    'x-ratelimit-remaining': String(Math.max(quota.limit - quota[resource], 0)),
+    'x-ratelimit-reset': String(quota.resetAt / 1000),
+    'x-ratelimit-resource': resource,
+  }
 }
 
 function parseBody(text: string): Call['body'] | undefined {
@@ -141,6 +161,8 @@ async function answer(hub: Hub, request: Request, url: URL, target: ReturnType<t
   const deliveries = flush(hub)
   if (deliveries.length > 0) inBackground(hub, send(hub, deliveries))
   const response = await pending
+  const left = caller.installation ? charge(hub, caller.installation.faults, call) : {}
+  for (const [name, value] of Object.entries(left)) response.headers.set(name, value)
   const polled = method === 'GET' && response.status === 200 && call.path.endsWith('/reactions')
   return polled ? withEtag(request, response) : response
 }

@@ -60,6 +60,8 @@ export class Faults {
   webhooks: Fate | ((delivery: Delivery) => Fate) = 'deliver'
   held: Delivery[] = []
   limit?: RateLimit
+  /** Set by `hourlyQuota`. */
+  quota?: { limit: number; resetAt: number; core: number; graphql: number }
   #hooks = new Set<{ phase: Phase; match: Match; hook: Hook; times: number; skip: number }>()
   #host: Host
 
@@ -97,6 +99,11 @@ export class Faults {
 
   rateLimit(kind: RateLimit['kind'], seconds: number) {
     this.limit = { kind, until: Math.ceil(this.#host.now() / 1000 + seconds) * 1000 }
+  }
+
+  /** Counts REST requests and GraphQL points against this limit, and reports it in each answer's headers. */
+  hourlyQuota(limit: number) {
+    this.quota = { limit, resetAt: 0, core: 0, graphql: 0 }
   }
 
   /** Ends every fault. Held webhooks stay held. */
