@@ -17,6 +17,7 @@ const TITLES: Record<string, string> = {
   large: 'A very large pull request',
   allowance: 'Free allowances',
   restack: 'A restack',
+  brief: 'Requests for one brief',
   crowd: 'Thousands of open pull requests',
   lost: 'A lost webhook',
   growth: 'Ten times the load',

@@ -17,7 +17,7 @@ export async function start(port: number) {
   await worker.start()
 
   const repo = await world.repo({ policy: POLICY })
-  const waiting = await play(world, repo)
+  const waiting = await play({ world, worker, repo })
 
   const pull = `${repo.fullName}#${waiting.number}`
   const token = world.userToken('owen', 'demo')
@@ -30,5 +30,8 @@ ${dim('The API:')}
   curl -H 'Authorization: Bearer ${API_TOKEN}' ${worker.url}${waiting.apiPath}
 ${dim('The command line, reading the simulated GitHub and then asking the Worker:')}
   GITHUB_API_URL=${github.url} GH_TOKEN=${token} npx clearhead explain '${pull}'
-  CLEARHEAD_URL=${worker.url} CLEARHEAD_TOKEN=${API_TOKEN} npx clearhead status '${pull}'`)
+  CLEARHEAD_URL=${worker.url} CLEARHEAD_TOKEN=${API_TOKEN} npx clearhead status '${pull}'
+${dim("What an agent reads, and the address for an agent's MCP client:")}
+  CLEARHEAD_URL=${worker.url} CLEARHEAD_TOKEN=${API_TOKEN} npx clearhead brief '${pull}'
+  claude mcp add --transport http clearhead ${worker.url}/mcp --header 'Authorization: Bearer ${API_TOKEN}'`)
 }

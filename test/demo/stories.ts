@@ -1,5 +1,7 @@
 import type { Repo, World } from '../github/index.ts'
+import type { BaseWorker } from '../harness/base-worker.ts'
 import type { WatchedPull } from '../harness/pull.ts'
+import { FILES, judgeHead, overApi, runAgent } from './agent.ts'
 import { heading, say, short, tell, tellMerge } from './narrator.ts'
 
 export const POLICY = {
@@ -10,7 +12,7 @@ export const POLICY = {
   merge: { settle_seconds: 3 },
 }
 
-type Stage = { world: World<WatchedPull>; repo: Repo<WatchedPull> }
+type Stage = { world: World<WatchedPull>; repo: Repo<WatchedPull>; worker: BaseWorker }
 
 const BODY = 'Authoring-Agent: claude'
 
@@ -98,11 +100,31 @@ async function held(stage: Stage) {
   tell(await pull.until('escalated'))
 }
 
+async function agentLoop(stage: Stage) {
+  const moral = 'an agent, the brief and no person'
+  const pull = await open(stage, 'Cache product prices', moral, { files: FILES, ci: 'pending' })
+  say('An agent', `opens it at ${short(pull.sha)}, and waits for its turn.`)
+  await stage.world.tick()
+  await judgeHead(pull)
+  say('Codex', 'raises two findings, and CI fails.')
+  tell(await pull.status())
+  await stage.world.tick()
+  const review = async () => {
+    await stage.world.tick()
+    await judgeHead(pull)
+    say('Codex', `finds no issues in ${short(pull.sha)}, and CI passes.`)
+    await approve(pull, 'acme-claude')
+  }
+  const note = (what: string) => say('The agent', what)
+  await runAgent(overApi(stage, pull), (files) => pull.push({ files }), review, note)
+  await tellMerge(pull)
+}
+
 /** Returns the pull request that is left waiting. */
-export async function play(world: Stage['world'], repo: Stage['repo']) {
-  const stage = { world, repo }
+export async function play(stage: Stage) {
   await cleanMerge(stage)
   await staleThenFixed(stage)
+  await agentLoop(stage)
   await labelRace(stage)
   await refusedShortcut(stage)
   await held(stage)
