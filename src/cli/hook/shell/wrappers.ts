@@ -83,7 +83,9 @@ export function unwrap(
     if (!quoted && !(known ? matters(word) : looksGuarded(words.slice(index)))) return []
 
     const programs = before.map((each) => programOf(each))
-    const moves = before.some((each) => /^(-[CD]|--chdir|--cwd|--dir|--login|-execdir)/.test(each))
+    const moves = before.some((each) =>
+      /^(-(?!Command$)[CD]|--chdir|--cwd|--dir|--login|-execdir)/.test(each),
+    )
     const clears =
       programs.some((program) => program === 'sudo' || program === 'doas') ||
       before.some((each) => /^(-[iu]|--unset|--ignore-env|-$)/.test(each))
