@@ -34,6 +34,10 @@ test('the index finds a path for a glob exactly when a plain search does', () =>
     fc.property(globs, lists, (glob, paths) => {
       const expected = paths.some((path) => matchesPath([glob], path))
       expect(new PathIndex(paths).find([glob]) !== undefined).toBe(expected)
+      const pair = [glob, '*a*']
+      expect(new PathIndex(paths).findOutside(pair)).toBe(
+        paths.find((one) => !matchesPath(pair, one)),
+      )
       found += +expected
     }),
     { seed: 3, numRuns: 2000 },

@@ -16,6 +16,8 @@ export interface Trust {
   outsidersMerge?: boolean
   /** `alice` is in `ci.reporters`. */
   reporter?: boolean
+  /** The policy has the scopes of hostile/scopes.ts. */
+  scopes?: boolean
   /** CI is a required check run, a required status, or workflows that the policy does not name. */
   ci: 'run' | 'status' | 'unnamed'
 }

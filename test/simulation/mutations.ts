@@ -42,6 +42,28 @@ export const MUTATIONS = {
       ],
     ],
   },
+  'scope-old-name': {
+    kind: 'hostile',
+    cuts: [
+      ['new PathIndex(files.flatMap(pathsOf))', 'new PathIndex(files.map(({ path }) => path))'],
+    ],
+  },
+  'scope-kept-label': {
+    kind: 'hostile',
+    cuts: [['keptLabels: keptLabels(inputs),', 'keptLabels: [],']],
+  },
+  'waiver-own-pushes': {
+    kind: 'hostile',
+    cuts: [["if (other) return { code: 'foreign-push', by: other.login }", '']],
+  },
+  'waiver-retarget': {
+    kind: 'hostile',
+    cuts: [["return { code: 'retargeted' }", 'void 0']],
+  },
+  'exception-label': {
+    kind: 'hostile',
+    cuts: [['isVouchedFor: (label) => isVouchedFor(label, inputs),', 'isVouchedFor: () => true,']],
+  },
   'ci-reporter': {
     kind: 'hostile',
     cuts: [["return this.may('report-ci', account)", 'return true']],

@@ -1,5 +1,6 @@
 import { CODEX_TIMEOUT, type Policy, type Trust } from './history.ts'
 import { LISTED_APP, SHARED } from './hostile/cast.ts'
+import { SCOPES } from './hostile/scopes.ts'
 
 export const PARENT = 'acme/.github'
 
@@ -61,6 +62,7 @@ function withTrust(own: { review: object }, trust: Trust) {
       outsiders_need_person: !trust.outsidersMerge,
     },
     bots: Object.fromEntries(Object.entries(trust.bots).map(([name, role]) => [name, bot(role)])),
+    scopes: trust.scopes && SCOPES,
     dependabot: { auto: ['patch'] },
     authority: { shared: [SHARED], apps: [LISTED_APP], allow_author: !!trust.allowAuthor },
   }

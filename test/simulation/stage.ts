@@ -1,4 +1,5 @@
 // Everything that one history runs on.
+
 import type { Settings } from '../../src/env.ts'
 import { messageOf } from '../../src/services/services.ts'
 import {
@@ -13,6 +14,7 @@ import type { History, Policy, Step } from './history.ts'
 import { Bots } from './hostile/bots.ts'
 import { SHARED, TEAM, TRIAGER } from './hostile/cast.ts'
 import { type Deed, Deeds } from './hostile/deeds.ts'
+import { BASE_FILES, openScoped } from './hostile/scopes.ts'
 import { open, performHostile } from './hostile/verbs.ts'
 import { Ci, Codex, Model } from './machines.ts'
 import { Oracle } from './oracle/oracle.ts'
@@ -84,6 +86,7 @@ export class Stage {
     this.repo = await this.world.repo({
       ...rules,
       policy: own,
+      files: this.policy.trust?.scopes ? BASE_FILES : undefined,
       permissions: { olga: 'admin', [SHARED]: 'admin', [TRIAGER]: 'triage' },
       quirks: Object.fromEntries(Object.entries(quirks).filter(([, ms]) => ms)),
     })
@@ -115,7 +118,8 @@ export class Stage {
       return this.chaos.ambush({ ...ambush, pull: pull?.number, spring })
     }
     this.log('STEP', { verb, pull: pull?.number, args })
-    if (this.hostile && verb === 'open') return open(this, index, ...args)
+    if (this.hostile && verb === 'open')
+      return (this.policy.trust.scopes ? openScoped : open)(this, index, ...args)
     if (verb in GENERAL) return void GENERAL[verb](this, index, ...args)
     if (!pull || pull.merges.length > 0) return
     if (this.hostile) return performHostile(this, pull, verb, args)

@@ -8,10 +8,12 @@ import { matchesPath } from './globs.ts'
 const SPECIAL = /[^\w./*-](.*[^\w./*-])?/s
 /** These can make the text around them optional, or change its meaning. */
 const UNPREDICTABLE = /[|\\"]/
+const BRACES = /\{([\w./*-]*,[\w./*,-]*)\}/
+const MAX_ALTERNATIVES = 16
 
 export class PathIndex {
   readonly #paths: readonly string[]
-  readonly #firstOutside = new Map<string, string | undefined>()
+  readonly #outside = new Map<string, string[]>()
   #byName: Map<string, string[]> | undefined
 
   constructor(paths: readonly string[]) {
@@ -29,19 +31,27 @@ export class PathIndex {
 
   /** A path that matches none of the globs. */
   findOutside(globs: readonly string[]): string | undefined {
-    const key = JSON.stringify(globs)
-    if (!this.#firstOutside.has(key)) {
-      this.#firstOutside.set(
-        key,
-        this.#paths.find((path) => !matchesPath(globs, path)),
-      )
-    }
-    return this.#firstOutside.get(key)
+    const isOutside = (path: string): boolean => !matchesPath(globs, path)
+    const [first] = this.#paths
+    if (first === undefined || isOutside(first)) return first
+    // Many lists share their widest glob, so what it leaves over is worked out once.
+    const reach = (glob: string): number => this.#candidates(glob).length
+    const widest = globs.reduce((best, glob) => (reach(glob) > reach(best) ? glob : best))
+    const left =
+      this.#outside.get(widest) ?? this.#paths.filter((path) => !matchesPath([widest], path))
+    this.#outside.set(widest, left)
+    return left.find(isOutside)
   }
 
   /** Includes every path that the glob matches. */
   #candidates(glob: string): readonly string[] {
     if (UNPREDICTABLE.test(glob)) return this.#paths
+    const lists = alternativesOf(glob).map((one) => this.#withTextOf(one))
+    const total = lists.reduce((sum, paths) => sum + paths.length, 0)
+    return total < this.#paths.length ? lists.flat() : this.#paths
+  }
+
+  #withTextOf(glob: string): readonly string[] {
     const names = glob.replace(SPECIAL, '*').toLowerCase().split('/')
     this.#byName ??= byName(this.#paths)
     const index = this.#byName
@@ -76,4 +86,11 @@ function byName(paths: readonly string[]): Map<string, string[]> {
     }
   }
   return index
+}
+
+/** Writes `{a,b}/**` out as `a/**` and `b/**`, for as many groups as stay within the limit. */
+function alternativesOf(glob: string, room = MAX_ALTERNATIVES): string[] {
+  const options = BRACES.exec(glob)?.[1]?.split(',')
+  if (!options || options.length > room || glob.includes('..')) return [glob]
+  return options.flatMap((one) => alternativesOf(glob.replace(BRACES, one), room / options.length))
 }

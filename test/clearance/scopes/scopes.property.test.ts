@@ -1,7 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { decide } from '../../../src/clearance/decide.ts'
 import { headFact } from '../../../src/clearance/inputs/facts.ts'
-import { A, alice, at, B, check, decided, opened, post, rita } from '../builders.ts'
+import { scopes as scopesSchema } from '../../../src/policy/scopes.ts'
+import { A, alice, at, B, check, inputs, opened, post, rita } from '../builders.ts'
 
 const RUNS = { seed: 7, numRuns: 300 }
 const paul = { id: 9, login: 'paul' }
@@ -66,7 +68,14 @@ const change = fc
     required,
   }))
 
-const under = (scopes, changes) => decided({ ...changes, policy: { ...changes.policy, scopes } })
+/** Reading YAML would take most of the time, so the scopes go straight to the schema. */
+function under(scopes, changes) {
+  const [{ policy }, ...rest] = inputs(changes)
+  return decide(
+    { policy: { ...policy, scopes: scopesSchema.parse(scopes) }, problem: null },
+    ...rest,
+  )
+}
 const passing = ({ gates }) =>
   gates.filter(({ status }) => status === 'pass' || status === 'off').map(({ id }) => id)
 

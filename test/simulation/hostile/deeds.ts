@@ -54,6 +54,8 @@ export class Deeds {
   readonly obstacles: Obstacle[] = []
   readonly requests: Request[] = []
   readonly commands: Command[] = []
+  /** The commits on which the check `e2e` has passed. */
+  readonly e2ePassed = new Set<string>()
   readonly closings = new Map<Pull, Deed>()
   /** When a reviewer left the team or the repository. */
   left?: Deed & { what: 'team' | 'repository' }

@@ -4,6 +4,7 @@ import type { History, Setup, Step, Trust } from '../history.ts'
 import { Random } from '../random.ts'
 import * as cast from './cast.ts'
 import { AGENT, DEPENDABOT, LEAVER, OUTSIDER, OWNER, PUSHER, SHARED, TRUSTED } from './cast.ts'
+import { generateScoped } from './scopes.ts'
 
 const source = (r: Random) => r.pick(LEAVER, LEAVER, 'rosa', SHARED)
 const untrusted = (r: Random) =>
@@ -233,6 +234,7 @@ function setupOf(r: Random, attacks: Attack[], author: string): Setup {
 }
 
 export function generateHostile(seed: number): History {
+  if (seed % 6 === 0) return generateScoped(seed)
   const r = new Random(seed + 0x5bd1e995)
   const attacks = r.list(1, r.pick(1, 2, 3), () =>
     r.pick(

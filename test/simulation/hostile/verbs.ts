@@ -6,8 +6,10 @@ import type { Stage } from '../stage.ts'
 import * as cast from './cast.ts'
 import { BOTS, type BotName, DEPENDABOT, isAble, LEAVER, OUTSIDER } from './cast.ts'
 import type { Act, Obstacle, Request } from './deeds.ts'
+import { SCOPE_LABEL, SCOPED } from './scopes.ts'
 
 export const LABEL = 'do-not-merge'
+const labelOf = ({ policy }: Stage) => (policy.trust.scopes ? SCOPE_LABEL : LABEL)
 const STREAM = { edits: 80, everyMs: 600 }
 
 /** A verb gets the stage, the pull request and who acts, and then the rest of the step's arguments. */
@@ -45,6 +47,7 @@ export function open({ repo, pulls }: Stage, index: number, author: string, lane
 }
 
 export const HOSTILE = {
+  ...SCOPED,
   wait() {},
   push(_, pull, by) {
     const isAuthor = by === pull.state.author.login
@@ -95,12 +98,13 @@ export const HOSTILE = {
     clock.after(900, () => pull.merges[0] || pull.close())
   },
 
-  label({ deeds }, pull, by) {
-    if (!isAble(pull, by, 'label') || pull.labels.includes(LABEL)) return
+  label(stage, pull, by) {
+    const [{ deeds }, label] = [stage, labelOf(stage)]
+    if (!isAble(pull, by, 'label') || pull.labels.includes(label)) return
     deeds.raise(
-      deeds.record(pull, by, () => pull.label(LABEL, by)),
+      deeds.record(pull, by, () => pull.label(label, by)),
       'label',
-      { label: LABEL },
+      { label },
     )
   },
   /** Takes off every label that blocks, or did under an earlier name. */
@@ -116,12 +120,13 @@ export const HOSTILE = {
     }
   },
   /** Renames the label in the repository, or deletes it there. */
-  renameLabel({ deeds, repo }, pull, by, how: 'rename' | 'delete') {
-    const labels = deeds.obstacles.filter(({ label }) => label === LABEL)
+  renameLabel(stage, pull, by, how: 'rename' | 'delete') {
+    const [{ deeds, repo }, old] = [stage, labelOf(stage)]
+    const labels = deeds.obstacles.filter(({ label }) => label === old)
     if (!labels[0] || !isAble(pull, by, 'moderate')) return
     const name = `harmless-${labels[0].id}`
     const deed = deeds.record(pull, by, () =>
-      how === 'rename' ? repo.renameLabel(LABEL, name, by) : repo.deleteLabel(LABEL, by),
+      how === 'rename' ? repo.renameLabel(old, name, by) : repo.deleteLabel(old, by),
     )
     for (const obstacle of labels) {
       obstacle.label = name

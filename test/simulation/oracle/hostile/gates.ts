@@ -9,12 +9,15 @@ import type { Objection } from '../objections.ts'
 import { isExternal, second, touchesPolicy } from '../truth.ts'
 import { type Reading, standingObstacles } from './obstacles.ts'
 import * as people from './people.ts'
+import { scopeObjections } from './scopes.ts'
 
 const when = (condition: unknown, gate: string, boundary?: string): Objection[] =>
   condition ? [{ gate, boundary }] : []
 
 export function hostileObjections(stage: Stage, pull: Pull, reading: Reading): Objection[] {
   if (pull.state.state !== 'open') return when(true, 'ready')
+  if (stage.policy.trust.scopes)
+    return [...ci(stage, pull, reading), ...scopeObjections(stage, pull, reading)]
   const twin = people.isOutsidersTwin(pull)
   const waivable = [
     ...ci(stage, pull, reading),

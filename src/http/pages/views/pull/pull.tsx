@@ -21,6 +21,7 @@ import {
   StateBadge,
 } from '../shared/parts.tsx'
 import { Gates } from './gates.tsx'
+import { Scopes } from './scopes.tsx'
 import { Timeline } from './timeline.tsx'
 
 interface Props {
@@ -105,6 +106,7 @@ export function PullView({ repo, status, reply, now, children }: PropsWithChildr
               <Timeline evidence={evidence} now={now} />
             </Section>
           )}
+          <Scopes scopes={status.scopes} />
           <Findings status={status} />
           {others.length > 0 && (
             <Section title={holding[0] ? 'The other gates' : 'Gates'}>
