@@ -70,7 +70,7 @@ export function* ruleProblems(
 }
 
 export function* methodProblems(
-  { mode, merge: { method } }: Policy,
+  { mode, merge: { method }, scopes }: Policy,
   repository: RepoSettings,
   protection: Protection | undefined,
 ): Generator<Problem> {
@@ -102,6 +102,15 @@ export function* methodProblems(
         ),
     )
     .map(([name]) => name)
+  // A scope's pull requests may go to another branch, so only the repository's own switches are checked.
+  for (const scope of scopes) {
+    if (!scope.method || switches[scope.method]) continue
+    yield report(
+      'scope-method',
+      `The scope "${scope.name}" has the method ${scope.method}, which the repository does not allow.`,
+      "Allow it in the repository's settings, or change the scope's method.",
+    )
+  }
   if (allowed.includes(method)) return
   const other = allowed[0] ? `, or set merge.method to ${list(allowed, 'or')}` : ''
   yield report(

@@ -15,6 +15,7 @@ const TITLES: Record<string, string> = {
   flood: 'A flood of deliveries',
   cpu: 'Parsing and deciding',
   large: 'A very large pull request',
+  scopes: 'Many scopes',
   allowance: 'Free allowances',
   restack: 'A restack',
   brief: 'Requests for one brief',

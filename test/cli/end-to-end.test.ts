@@ -45,6 +45,21 @@ describe.concurrent('with a deployment', () => {
     await pull.until('merged')
   })
 
+  test('status and explain name each scope that matched, and whose approval is missing', async () => {
+    const scopes = [{ name: 'tax', when: { paths: ['tax/**'] }, require: { from: ['@acme/tax'] } }]
+    const { repo, clearhead } = await setUp({
+      policy: { ...CHECK, scopes },
+      owner: 'acme',
+      teams: { tax: ['tom'] },
+    })
+    await repo.open({ ci: 'green', files: ['tax/vat.ts'] })
+    for (const line of ['status 1 --refresh', 'explain 1']) {
+      const { out } = await clearhead(line)
+      expect(out).toContain('scope tax: Applies because tax/vat.ts is changed.')
+      expect(out).toContain('Get an approval from @acme/tax')
+    }
+  })
+
   test('wait has a code for each other ending', async () => {
     const { repo, clearhead } = await setUp({ policy: CHECK })
     const pull = await repo.open({ ci: 'green' })

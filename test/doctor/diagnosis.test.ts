@@ -105,6 +105,12 @@ test.each([
   ['direct-pushes', 'warning', { rules: [requires(7)] }, 'Require a pull request'],
   ['direct-pushes-unknown', 'warning', { rules: [], branch: classic }, 'cannot see'],
   ['merge-method', 'error', noSquash, 'to merge or rebase.'],
+  [
+    'scope-method',
+    'error',
+    { ...noSquash, ...merging('merge: { method: merge }\nscopes: [{ method: squash }]') },
+    'scope 1',
+  ],
   ['merge-method', 'warning', { ...noSquash, policy: 'mode: check' }, 'squash'],
   ['merge-method', 'error', { rules: [requires(7), onlyRebase] }, 'to rebase.'],
   [

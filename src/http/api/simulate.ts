@@ -28,7 +28,13 @@ const WRITERS_ONLY =
   "Simulating needs write access to the repository: it can reveal team members and people's access."
 
 const wrapped = z.object({ policy: z.string() })
-const gist = z.object({ state, lane, eligible: z.boolean(), reason: z.string() })
+const gist = z.object({
+  state,
+  lane,
+  eligible: z.boolean(),
+  reason: z.string(),
+  method: z.string().optional().describe('Set where a scope chooses the merge method.'),
+})
 const about = { seq: z.int(), number: z.int() }
 
 const simulation = z

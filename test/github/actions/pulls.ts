@@ -63,6 +63,12 @@ export function editBody(hub: Hub, pull: PullState, body: string, by: Account) {
   announce(hub, pull, 'edited', by, { changes: rewrite(hub, pull, by, body) })
 }
 
+export function editTitle(hub: Hub, pull: PullState, title: string, by: Account) {
+  const changes = { title: { from: pull.title } }
+  pull.title = title
+  announce(hub, pull, 'edited', by, { changes })
+}
+
 export function retarget(hub: Hub, pull: PullState, base: string, by: Account, automatic = false) {
   if (pull.state !== 'open') {
     throw new Refusal(422, 'Cannot change the base branch of a closed pull request.')

@@ -5,6 +5,7 @@ import {
   addLabel,
   closePull,
   editBody,
+  editTitle,
   openPull,
   removeLabel,
   reopenPull,
@@ -149,6 +150,10 @@ export class Pull extends Conversation {
 
   editBody(body: string, by?: string) {
     return this.repo.act(() => editBody(this.hub, this.state, body, this.who(by)))
+  }
+
+  editTitle(title: string, by?: string) {
+    return this.repo.act(() => editTitle(this.hub, this.state, title, this.who(by)))
   }
 
   ready(by?: string) {

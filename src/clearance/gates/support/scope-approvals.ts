@@ -6,7 +6,7 @@ import { type GateResult, wait } from './result.ts'
 
 /** One result for each scope that still lacks an approval. */
 export function missingScopeApprovals(c: GateContext): GateResult[] {
-  const { policy, approvals, trust, snapshot, heads } = c
+  const { policy, approvals, trust, snapshot, heads, signals } = c
   const { reviewers } = policy.review
   const membersOf = (entries: string[]): string[] =>
     entries.flatMap((entry) => snapshot.teams[entry] ?? entry)
@@ -22,7 +22,17 @@ export function missingScopeApprovals(c: GateContext): GateResult[] {
     if (able.size < needed)
       return wait('owner', { code: 'scope-approval-impossible', scope, names })
     const tally = { head: heads.current.sha, approvals: given, needed }
-    return wait('reviewer', { code: 'scope-approval-missing', scope, names, ...tally })
+    const counted = new Set(approvals.map(({ reviewerKey }) => reviewerKey))
+    const notes = signals
+      .filter(
+        (s) => s.kind === 'approval' && !counted.has(s.reviewerKey) && trust.listed(names, s.by),
+      )
+      .slice(-1)
+      .map(({ by, why }): Reason => ({ code: 'approval-discounted', by: by.login, where: why }))
+    return {
+      ...wait('reviewer', { code: 'scope-approval-missing', scope, names, ...tally }),
+      notes,
+    }
   })
 }
 
@@ -30,5 +40,6 @@ export function missingScopeApprovals(c: GateContext): GateResult[] {
 export function together([first, ...others]: GateResult[]): GateResult | null {
   if (!first) return null
   const notes = others.flatMap(({ reason, notes = [] }): Reason[] => [reason, ...notes])
-  return { ...first, notes: [...(first.notes ?? []), ...notes] }
+  const all = [...(first.notes ?? []), ...notes]
+  return { ...first, notes: [...new Map(all.map((note) => [JSON.stringify(note), note])).values()] }
 }
