@@ -1,7 +1,7 @@
 /** Joins a decision with the texts behind it, and cuts the result to `MAX_BRIEF`. Pure. */
 import type { EvidenceFinding, Status } from '../clearance/decision.ts'
 import { MAX_FINDINGS } from '../clearance/status/evidence.ts'
-import { anchorOf, isCheck, type PullTexts } from '../github/pull/texts.ts'
+import { anchorOf, type CheckText, isCheck, type PullTexts } from '../github/pull/texts.ts'
 import { excerpt, plainLines } from '../text/quote.ts'
 import { count, list } from '../text/words.ts'
 import { toMarkdown } from './markdown.ts'
@@ -9,7 +9,7 @@ import { type Brief, MAX_BRIEF, NOTICE } from './schema.ts'
 import { countingFindings, isOpen, requestsForChanges, sourceText } from './sources.ts'
 import { stepsOf } from './steps.ts'
 
-type Texts = Pick<PullTexts, 'posts' | 'checks'>
+type Texts = Pick<PullTexts, 'posts' | 'checks' | 'reports'>
 
 /** The characters of each text, the entries of each list, and the annotations of each check. */
 interface Size {
@@ -65,14 +65,21 @@ export function assembleBrief(status: Status, texts: Texts): Brief {
   return brief
 }
 
-function wholeBrief(status: Status, { posts, checks }: Texts): Brief {
+function reportText({ summary, annotations }: CheckText): string {
+  const lines = annotations.map(({ path, line, message }) => `${path}:${line ?? 1}: ${message}`)
+  return [summary, ...lines].join('\n\n')
+}
+
+function wholeBrief(status: Status, { posts, checks, reports }: Texts): Brief {
   const { number, url, state, actor, head, revision, problem } = status
   const quoted = new Set<string>()
   const textAt = (address: string | null, finding?: EvidenceFinding) => {
     const post = address ? posts.get(anchorOf(address)) : undefined
     const title = finding?.title ?? ''
-    if (!address || !post) return { body: title, note: NOTES.unread }
-    const body = sourceText(post, finding)
+    // Only a finding in a bot's check has no address.
+    const report = !address && finding ? reports.get(finding.by) : undefined
+    if (!post && !report) return { body: title, note: NOTES.unread }
+    const body = post ? sourceText(post, finding) : reportText(report as CheckText)
     if (body === null) return { body: title, note: NOTES.rewritten }
     // One review can hold many findings.
     const key = `${address} ${body}`

@@ -11,7 +11,8 @@ const TURNS = {
   machine: 'It is waiting for CI, a bot or the clock.',
 }
 
-const LINKS_OR_MARKUP = /`[^`]+`|(?:@|https?:\/\/|www\.)[^\s"`]*[^\s"`.,;)]|[\\`<[*&]/gi
+const LINKS_OR_MARKUP =
+  /`[^`]+`|(?<=")@[^"`]+(?=")|(?:@|https?:\/\/|www\.)[^\s"`]*[^\s"`.,;)]|[\\`<[*&]/gi
 
 function fenceFor(text: string, least: number): string {
   const runs = text.match(/`+/g) ?? []

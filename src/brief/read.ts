@@ -9,9 +9,9 @@ import type { Services } from '../services/services.ts'
 import { when } from '../text/words.ts'
 import { assembleBrief } from './assemble.ts'
 import type { Brief } from './schema.ts'
-import { wantedBy } from './sources.ts'
+import { countingFindings, wantedBy } from './sources.ts'
 
-const NO_TEXTS = { posts: new Map(), checks: [] }
+const NO_TEXTS = { posts: new Map(), checks: [], reports: new Map() }
 const JUST_NOW = 5000
 const SHARED_FOR = 60_000
 const MAX_SHARED = 100
@@ -19,8 +19,8 @@ const MAX_SHARED = 100
 /** The recent briefs of this isolate. Values, since on workerd a promise belongs to one request. */
 const shared = new WeakMap<Services, Map<string, { brief: Brief; at: number }>>()
 
-function readerOf(github: GitHub, { owner, name }: Repo, number: number): TextReader {
-  return new TextReader(github, { owner, repo: name, number })
+function readerOf(github: GitHub, { id, owner, name }: Repo, number: number): TextReader {
+  return new TextReader(github, id, { owner, repo: name, number })
 }
 
 /** For a caller with write access. If GitHub is ahead of the stored decision, `refresh` decides again. */
@@ -54,14 +54,18 @@ export async function sharedBrief(
   status: Status,
 ): Promise<Brief> {
   const wanted = wantedBy(status)
-  if (!wanted.urls[0] && !wanted.checks[0]) return assembleBrief(status, NO_TEXTS)
+  if (!wanted.urls[0] && !wanted.checks[0] && !countingFindings(status)[0])
+    return assembleBrief(status, NO_TEXTS)
   const briefs = shared.get(services) ?? new Map<string, { brief: Brief; at: number }>()
   shared.set(services, briefs)
   const key = JSON.stringify([repo.id, status.number, status.revision, wanted])
   const cached = briefs.get(key)
   if (cached && services.now() < cached.at + SHARED_FOR) return cached.brief
 
-  const brief = assembleBrief(status, await readerOf(caller, repo, status.number).read(wanted))
+  const texts = await readerOf(caller, repo, status.number).read(wanted)
+  const brief = assembleBrief(status, texts)
+  // This token may be unable to read checks, and the next caller's may not be.
+  if (texts.checks.length < wanted.checks.length) return brief
   briefs.delete(key)
   briefs.set(key, { brief, at: services.now() })
   for (const old of [...briefs.keys()].slice(0, -MAX_SHARED)) briefs.delete(old)

@@ -99,6 +99,17 @@ test('a comment that reads as two findings is listed once, and a review is quote
   ])
 })
 
+test("a finding in a bot's check comes with that check's output", async () => {
+  const { pull, brief } = await opened({ policy: { ...POLICY, bots: { bugbot: {} } } })
+  const annotations = [{ path: 'a.ts', line: 4, message: 'It divides by zero.' }]
+  const summary = 'Severity: High\n\nThe total can be zero.'
+  await pull.checkRun('Cursor Bugbot', 'neutral', { app: 'cursor', summary, annotations })
+  await wait(5000)
+  expect((await brief()).findings).toMatchObject([
+    { thread_id: null, body: `${summary}\n\na.ts:4: It divides by zero.` },
+  ])
+})
+
 test('it shows what happened with no webhook', async () => {
   const { pull, brief } = await opened({}, {})
   await wait(5000)

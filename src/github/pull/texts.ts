@@ -1,7 +1,18 @@
 /** Reads the full texts that a snapshot leaves out: findings, reviews and the output of checks. */
 import type { Account } from '../../clearance/inputs/account.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
-import { accountOf, PAGE, type Page, type RawActor, WHO, WHO_FRAGMENT } from '../client/graphql.ts'
+import { GitHubError } from '../client/errors.ts'
+import { accountOf } from '../client/graphql.ts'
+import {
+  EDITS,
+  LISTS,
+  type ListName,
+  QUERY,
+  type RawCheck,
+  type RawEdits,
+  type RawPost,
+  type RawTexts,
+} from './texts-query.ts'
 
 export interface PostText {
   kind: 'review' | 'comment' | 'inline' | 'reply'
@@ -23,6 +34,8 @@ export interface CheckText {
   /** Null for a commit status. */
   id: number | null
   name: string
+  /** The account of the App that reported a check run, if GitHub says. */
+  by: string | null
   /** In lower case; null until it has finished. */
   conclusion: string | null
   url: string | null
@@ -42,6 +55,8 @@ export interface PullTexts {
   /** By `anchorOf` their address. */
   posts: Map<string, PostText>
   checks: CheckText[]
+  /** The latest check run with any output from each App. A review bot may put its findings there. */
+  reports: Map<string, CheckText>
 }
 
 export interface Wanted {
@@ -49,93 +64,7 @@ export interface Wanted {
   checks: { id: number | null; name: string }[]
 }
 
-const LISTS = ['reviews', 'comments', 'reviewThreads', 'checks'] as const
-type ListName = (typeof LISTS)[number]
 const MAX_PAGES = 5
-
-const POST = `id url body createdAt lastEditedAt author ${WHO} editor ${WHO}`
-const list = (name: ListName, fields: string): string =>
-  `${name}(first: 100, after: $${name}After) @include(if: $${name}) { ${PAGE} nodes { ${fields} } }`
-
-const QUERY = `query Brief($owner: String!, $repo: String!, $number: Int!,
-  ${LISTS.map((name) => `$${name}: Boolean!, $${name}After: String`).join(', ')}) {
-  repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
-    headRefOid state updatedAt
-    ${list('reviews', POST)}
-    ${list('comments', POST)}
-    ${list('reviewThreads', `id isResolved line originalLine comments(first: 100) { nodes { ${POST} } }`)}
-    statusCheckRollup @include(if: $checks) {
-      contexts(first: 100, after: $checksAfter) { ${PAGE} nodes {
-        __typename
-        ... on CheckRun {
-          databaseId name conclusion title summary text detailsUrl permalink
-          annotations(first: 50) {
-            totalCount nodes { path annotationLevel title message location { start { line } } }
-          }
-        }
-        ... on StatusContext { context state description targetUrl }
-      } }
-    }
-  } }
-} ${WHO_FRAGMENT}`.replace(/\s+/g, ' ')
-
-// Despite its name, `diff` holds the whole text of a version.
-const EDITS = `query BriefEdits($ids: [ID!]!) { nodes(ids: $ids) {
-  ... on Comment { userContentEdits(first: 100) { nodes { diff deletedAt editor ${WHO} } } }
-} } ${WHO_FRAGMENT}`
-
-interface RawPost {
-  id: string
-  url: string
-  body: string
-  createdAt: string
-  lastEditedAt: string | null
-  author: RawActor
-  editor: RawActor
-}
-
-interface RawAnnotation {
-  path: string
-  annotationLevel: string | null
-  title: string | null
-  message: string
-  location: { start: { line: number } }
-}
-
-type RawCheck =
-  | ({
-      __typename: 'CheckRun'
-      databaseId: number
-      name: string
-      permalink: string
-      annotations: { totalCount: number; nodes: RawAnnotation[] } | null
-    } & Record<'conclusion' | 'title' | 'summary' | 'text' | 'detailsUrl', string | null>)
-  | ({ __typename: 'StatusContext'; context: string; state: string } & Record<
-      'description' | 'targetUrl',
-      string | null
-    >)
-
-interface RawTexts {
-  headRefOid: string
-  state: string
-  updatedAt: string
-  reviews?: Page<RawPost>
-  comments?: Page<RawPost>
-  reviewThreads?: Page<{
-    id: string
-    isResolved: boolean
-    line: number | null
-    originalLine: number | null
-    comments: { nodes: RawPost[] }
-  }>
-  statusCheckRollup?: { contexts: Page<RawCheck> } | null
-}
-
-type RawEdits = {
-  userContentEdits: {
-    nodes: { diff: string | null; deletedAt: string | null; editor: RawActor }[]
-  } | null
-} | null
 
 /** The part of a post's address that names the post. It survives a rename of the repository. */
 export function anchorOf(url: string): string {
@@ -146,10 +75,12 @@ export function anchorOf(url: string): string {
 export class TextReader {
   readonly #github: GitHub
   readonly #pull: RepoName & { number: number }
+  readonly #repoId: number
   readonly #pages: RawTexts[] = []
 
-  constructor(github: GitHub, pull: RepoName & { number: number }) {
+  constructor(github: GitHub, repoId: number, pull: RepoName & { number: number }) {
     this.#github = github
+    this.#repoId = repoId
     this.#pull = pull
   }
 
@@ -170,6 +101,7 @@ export class TextReader {
         .map(({ url, createdAt }) => ({ url, at: Date.parse(createdAt) })),
       posts: new Map(),
       checks: this.#checks(),
+      reports: new Map(),
     }
   }
 
@@ -200,7 +132,10 @@ export class TextReader {
       const versions = [...(histories.get(raw.id) ?? []), latest]
       return [anchorOf(raw.url), { ...place, author, versions }]
     })
-    return { ...begun, posts: new Map(entries), checks: checks() }
+    const reports = new Map(
+      this.#checks().flatMap((one) => (one.by && one.summary ? [[one.by, one] as const] : [])),
+    )
+    return { ...begun, posts: new Map(entries), checks: checks(), reports }
   }
 
   async #readPage(lists: [ListName, string | null][]): Promise<void> {
@@ -209,11 +144,11 @@ export class TextReader {
     for (const [name, after] of lists)
       Object.assign(variables, { [name]: true, [`${name}After`]: after })
     // A fine-grained token may read pull requests and not their checks.
-    const { repository } = await this.#github.graphql<{ repository: { pullRequest: RawTexts } }>(
-      QUERY,
-      variables,
-      [{ field: 'statusCheckRollup', type: 'FORBIDDEN' }],
-    )
+    const { repository } = await this.#github.graphql<{
+      repository: { databaseId: number; pullRequest: RawTexts }
+    }>(QUERY, variables, [{ field: 'statusCheckRollup', type: 'FORBIDDEN' }])
+    if (repository.databaseId !== this.#repoId)
+      throw new GitHubError('GraphQL', 404, 'that name now belongs to another repository')
     this.#pages.push(repository.pullRequest)
   }
 
@@ -261,12 +196,13 @@ export function isCheck(one: CheckText, { id, name }: Wanted['checks'][number]):
 function checkText(raw: RawCheck): CheckText {
   if (raw.__typename === 'StatusContext') {
     const conclusion = /^(pending|expected)$/i.test(raw.state) ? null : raw.state.toLowerCase()
-    const about = { id: null, name: raw.context, conclusion, url: raw.targetUrl }
+    const about = { id: null, name: raw.context, by: null, conclusion, url: raw.targetUrl }
     return { ...about, summary: raw.description ?? '', annotations: [], totalAnnotations: 0 }
   }
   return {
     id: raw.databaseId,
     name: raw.name,
+    by: raw.checkSuite.app && `${raw.checkSuite.app.slug}[bot]`,
     conclusion: raw.conclusion?.toLowerCase() ?? null,
     url: raw.detailsUrl || raw.permalink,
     summary: [raw.title, raw.summary, raw.text].filter(Boolean).join('\n\n'),
