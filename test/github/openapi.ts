@@ -97,3 +97,18 @@ export function violations(sample: Sample): string[] {
   if (validate(JSON.parse(wire))) return []
   return (validate.errors ?? []).map((error) => `${shape}: ${error.instancePath} ${error.message}`)
 }
+
+/** Every way in which a request departs from its description. */
+export function requestViolations(method: string, route: string, body: unknown): string[] {
+  rest ??= load('openapi')
+  const wanted = route.replace(/:\w+(\{[^}]*\})?/g, '*')
+  const operation = Object.entries(rest.description.paths).find(
+    ([key]) => key.replace(/\{[^}]*\}/g, '*') === wanted,
+  )?.[1][method.toLowerCase()] as { requestBody?: Content } | undefined
+  if (!operation) return [`${method} ${route}: GitHub describes no such thing`]
+  const shape = `${method} ${route} request`
+  if (!validators.has(shape)) validators.set(shape, rest.compile(operation.requestBody))
+  const validate = validators.get(shape)
+  if (!validate || validate(body)) return []
+  return (validate.errors ?? []).map((error) => `${shape}: ${error.instancePath} ${error.message}`)
+}

@@ -3,7 +3,7 @@
  * from accounts that may not report CI.
  */
 import type { Account } from '../inputs/account.ts'
-import { type Check, passed, type RequiredCheck, type Suite } from '../inputs/checks.ts'
+import { type Check, isNamed, passed, type RequiredCheck, type Suite } from '../inputs/checks.ts'
 import { sameWorkflow, successorsOf } from './suites.ts'
 
 export interface Results {
@@ -35,7 +35,7 @@ export function resultsOf(
  */
 export function resultsFor({ name, app }: RequiredCheck, counted: Check[]): Check[] {
   return counted.filter(
-    (check) => check.name === name && (app === null || check.app === app || check.app === null),
+    (check) => isNamed(check, name) && (app === null || check.app === app || check.app === null),
   )
 }
 

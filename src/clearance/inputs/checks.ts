@@ -47,6 +47,8 @@ export interface RequiredCheck {
 export interface CiEvidence {
   /** Null when GitHub's answer was about another commit. */
   checks: Check[] | null
+  /** The reader's token may not read checks. Only `explain` sets it. */
+  checksHidden?: true
   /** Null when GitHub did not list them all. Absent from receipts that are older than this field. */
   suites?: Suite[] | null
   /** The `owner/name` that the head branch lives in. Only a live read has it, not a snapshot. */
@@ -70,4 +72,13 @@ export function suiteKey(id: number): string {
 
 export function isSuiteKey(name: string): boolean {
   return name.startsWith(SUITE_KEY)
+}
+
+/** GitHub ignores letter case in a commit status's context, but not in a check run's name. */
+export function isNamed(check: Pick<Check, 'kind' | 'name'>, name: string): boolean {
+  return check.kind === 'status' ? sameContext(check.name, name) : check.name === name
+}
+
+export function sameContext(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase()
 }

@@ -83,6 +83,13 @@ function* access(guessed: UserTokenGatherer['guessed']): Generator<Assumption> {
 }
 
 function* unread({ snapshot, activePolicy }: Gathered, { head }: Decision): Generator<Assumption> {
+  if (snapshot.checksHidden) {
+    yield assume(
+      'checks',
+      ['ci'],
+      'This token cannot read checks, as no fine-grained token can. CI is not judged, and a review bot\'s check is not seen. Use a classic token, or "gh auth login".',
+    )
+  }
   if (head.source === 'first-sight') {
     yield assume(
       'push-time',

@@ -33,7 +33,8 @@ const PAUSE_MS = 1000
 /** `policy` is the text of a policy to use in place of the repository's. */
 export async function explain(github: GitHub, pull: Pull, policy?: string): Promise<Explanation> {
   const known = { app: null, facts: [], lastValid: null }
-  const live = await readSteady(new UserTokenGatherer(github, pull), pull, known)
+  const reader = new UserTokenGatherer(github, pull)
+  const live = await readSteady(reader, pull, known)
   const gatherer = new UserTokenGatherer(github, {
     ...pull,
     owner: live.repo.owner,
@@ -41,6 +42,7 @@ export async function explain(github: GitHub, pull: Pull, policy?: string): Prom
   })
   const policyFile = policy === undefined ? live.policyFile : { text: policy }
   const gathered = await gatherer.complete({ ...live, policyFile }, known)
+  if (reader.checksHidden) Object.assign(gathered.snapshot, { checks: null, checksHidden: true })
   const { activePolicy, snapshot, found } = gathered
   if (policy !== undefined && activePolicy.problem) {
     throw new Error(`The given policy is invalid. ${activePolicy.problem}`)
@@ -72,6 +74,7 @@ async function readSteady(
       const live = await gatherer.read(known)
       if (live.pull.state !== 'open' || live.pull.mergeable !== 'unknown' || read === READS)
         return live
+      if (read === 1) await gatherer.askForMergeability()
     } catch (error) {
       if (isRefusal(error, 404)) {
         throw new Error(`${name} is not a pull request that this token can see.`)

@@ -3,7 +3,9 @@ import type { GitHub } from '../../github/client/client.ts'
 import { isRefusal, onRefusal } from '../../github/client/errors.ts'
 import type { Page } from '../../github/client/graphql.ts'
 import { Lookups } from '../../github/client/lookups.ts'
-import { Gatherer } from '../../github/gather/gather.ts'
+import { Gatherer, type Known } from '../../github/gather/gather.ts'
+import { askForMergeability } from '../../github/pull/mergeability.ts'
+import type { LivePull } from '../../github/pull/read.ts'
 import type { Pull } from '../local/target.ts'
 
 const REVIEWERS = `query Reviewers($owner: String!, $repo: String!, $number: Int!, $after: String) {
@@ -24,6 +26,8 @@ interface Review {
 export class UserTokenGatherer extends Gatherer {
   /** The accounts whose role was refused, and what stood in for it. */
   readonly guessed = new Map<string, { access: Access; from: 'review' | 'nothing' }>()
+  /** GitHub refused to show the checks, as it does to a fine-grained token. */
+  checksHidden = false
   readonly #github: GitHub
   readonly #pull: Pull
   #reviewers: Promise<Map<string, boolean> | null> | undefined
@@ -32,6 +36,21 @@ export class UserTokenGatherer extends Gatherer {
     super(github, new Lookups(Date.now), pull, pull.number)
     this.#github = github
     this.#pull = pull
+  }
+
+  override async read(known: Known): Promise<LivePull> {
+    try {
+      return await super.read(known, { checks: !this.checksHidden })
+    } catch (error) {
+      const hidden = isRefusal(error, 403) && error.denied.includes('statusCheckRollup')
+      if (!hidden || this.checksHidden) throw error
+      this.checksHidden = true
+      return this.read(known)
+    }
+  }
+
+  askForMergeability(): Promise<void> {
+    return askForMergeability(this.#github, this.#pull, this.#pull.number)
   }
 
   override async access(login: string): Promise<Access> {

@@ -1,6 +1,6 @@
 /** What a webhook says about a check, and how soon that needs a pass. Pure. */
 
-import { isSuiteKey, passed } from '../../clearance/inputs/checks.ts'
+import { isSuiteKey, passed, sameContext } from '../../clearance/inputs/checks.ts'
 import { matchesName } from '../../policy/index.ts'
 import type { CheckEvent } from '../../services/wake.ts'
 import type { LastPass } from '../state/memory.ts'
@@ -22,11 +22,13 @@ export function checkDelay(
   const { matter, awaited } = lastPass.checks
   if (matter && event.suite) return matter.length > 0 ? 0 : null
   if (event.suite && !awaited.includes(event.name)) return 0
-  if (matter && !matter.some((pattern) => matchesName(pattern, event.name))) return null
+  // A status's context may differ in letter case from the name that a rule gives it.
+  const name = event.name.toLowerCase()
+  if (matter && !matter.some((pattern) => matchesName(pattern.toLowerCase(), name))) return null
   if (running) return event.conclusion ? 0 : SECOND
   if (!event.conclusion && awaited.includes(event.name)) return 30 * SECOND
   if (event.conclusion && !passed(event)) return 0
-  const left = awaited.filter((name) => !finished.some((check) => check.name === name))
+  const left = awaited.filter((name) => !finished.some((check) => sameContext(check.name, name)))
   // A required check needs only its own result, and not the end of its suite.
   if (left.every((name) => matter && isSuiteKey(name))) return 0
   return matter && !awaited.includes(event.name) ? SECOND : 30 * SECOND

@@ -1,6 +1,6 @@
 /** What a finished pass leaves in memory: what it saw, and when to look or poll again. */
 
-import { isSuiteKey, suiteKey } from '../../clearance/inputs/checks.ts'
+import { isSuiteKey, sameContext, suiteKey } from '../../clearance/inputs/checks.ts'
 import { holdingGates } from '../../clearance/status/gate.ts'
 import { usesReactions } from '../../github/gather/gather.ts'
 import { botProfile, listedBots, type Policy } from '../../policy/index.ts'
@@ -32,7 +32,7 @@ export function planNext(pass: Pass, decided: DecidedPull, routine: boolean): vo
   const unshown = (memory.expected?.checks ?? []).filter(
     ({ sha, name, conclusion }) =>
       sha === pull.head &&
-      !shown.some((check) => check.name === name && check.conclusion === conclusion),
+      !shown.some((check) => sameContext(check.name, name) && check.conclusion === conclusion),
   )
   if (!open || unshown.length === 0 || now > (memory.expected?.until ?? 0))
     memory.expected = undefined

@@ -11,7 +11,16 @@ import {
 import type { Pull } from '../../clearance/inputs/snapshot.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import { digest } from '../../util/digest.ts'
-import { accountOf, type Oid, PAGE, type Page, type RawActor, WHO } from '../client/graphql.ts'
+import type { GitHub, RepoName } from '../client/client.ts'
+import {
+  accountOf,
+  type Oid,
+  PAGE,
+  type Page,
+  type RawActor,
+  WHO,
+  WHO_FRAGMENT,
+} from '../client/graphql.ts'
 import {
   appAccount,
   type CiReader,
@@ -22,6 +31,7 @@ import {
   withStatusApp,
 } from './sources.ts'
 import {
+  HIDDEN_CI_FIELDS,
   parseSuites,
   type RawSuites,
   readForeignSuites,
@@ -40,7 +50,12 @@ export function checkFields(paging: string): string {
   return `suites: commits(last: 1) @include(if: $first) {
     nodes { commit { ${suiteFields('first: 100')} } }
   }
-  statusCheckRollup @include(if: $checks) {
+  ${rollupFields(paging)}`
+}
+
+/** A pull request and a commit both have these fields. */
+function rollupFields(paging: string): string {
+  return `statusCheckRollup @include(if: $checks) {
     commit { oid }
     contexts(${paging}) {
       totalCount ${PAGE}
@@ -87,6 +102,26 @@ export interface RawCi {
   headRepository: { nameWithOwner: string } | null
   suites?: { nodes: ({ commit: RawSuites } | null)[] }
   statusCheckRollup?: { commit: Oid; contexts: Page<RawCheck> } | null
+}
+
+const COMMIT_QUERY = `
+query Rollup($owner: String!, $repo: String!, $sha: GitObjectID!, $after: String, $checks: Boolean = true) {
+  repository(owner: $owner, name: $repo) {
+    object(oid: $sha) { ... on Commit { ${rollupFields('first: 100, after: $after')} } }
+  }
+} ${WHO_FRAGMENT}`.replace(/\s+/g, ' ')
+
+/** A commit keeps its rollup when its branch is deleted, which a pull request may not. */
+export async function readCommitRollup(
+  github: GitHub,
+  { owner, repo }: RepoName,
+  sha: string,
+  after: string | null,
+): Promise<RawCi['statusCheckRollup']> {
+  type Answer = { repository: { object: Pick<RawCi, 'statusCheckRollup'> | null } }
+  const variables = { owner, repo, sha, after }
+  const { repository } = await github.graphql<Answer>(COMMIT_QUERY, variables, HIDDEN_CI_FIELDS)
+  return repository.object?.statusCheckRollup
 }
 
 /** `pages` are the answers of one read, in order. */
@@ -139,9 +174,9 @@ export async function completeCi(
       { key: `${what}:${pull.head}:${digest(JSON.stringify(checks.filter(isOthers)))}`, keep: 0 },
       read,
     )
-  const pinned = new Set(required.flatMap(({ name, app }) => (app ? name : [])))
+  const pinned = new Set(required.flatMap(({ name, app }) => (app ? name.toLowerCase() : [])))
   const withApp = async (status: Check): Promise<Check> =>
-    pinned.has(status.name) ? withStatusApp(reader, status) : status
+    pinned.has(status.name.toLowerCase()) ? withStatusApp(reader, status) : status
 
   const complete = async (check: Check): Promise<Check> => {
     if (check.kind === 'run') return withRunApp(reader, check)

@@ -137,7 +137,13 @@ export class GitHub {
     if (error && NO_PERMISSION.test(error.message)) this.#credentials.rejected?.()
     if (errors.some(({ message }) => NO_PERMISSION.test(message))) this.#credentials.doubted?.()
     if (error)
-      throw new GitHubError('GraphQL', GRAPHQL_STATUS[error.type ?? ''] ?? 502, error.message)
+      throw new GitHubError(
+        'GraphQL',
+        GRAPHQL_STATUS[error.type ?? ''] ?? 502,
+        error.message,
+        null,
+        error.path?.join('.'),
+      )
     if (!data) throw new GitHubError('GraphQL', 502, 'the answer held no data')
     return data
   }
@@ -185,7 +191,14 @@ export class GitHub {
       headers.get('x-ratelimit-remaining') === '0' ||
       /rate limit/i.test(apiMessage)
     const limited = status === 429 || (status === 403 && throttled)
-    return new GitHubError(route, status, apiMessage, limited ? this.#resumeAt(headers) : null)
+    const denied = headers.get('x-accepted-github-permissions') ?? ''
+    return new GitHubError(
+      route,
+      status,
+      apiMessage,
+      limited ? this.#resumeAt(headers) : null,
+      denied,
+    )
   }
 
   /** Keeps the link's path and query, so that a token never follows a link to another host. */

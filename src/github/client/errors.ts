@@ -8,13 +8,22 @@ export class GitHubError extends Error {
   readonly apiMessage: string
   /** Of a rate limit: when work may go on. */
   readonly retryAt: number | null
+  /** Of a refusal: the permissions that REST would accept, or the path of the field in GraphQL. */
+  readonly denied: string
 
-  constructor(route: string, status: number, apiMessage: string, retryAt: number | null = null) {
+  constructor(
+    route: string,
+    status: number,
+    apiMessage: string,
+    retryAt: number | null = null,
+    denied = '',
+  ) {
     const words = excerpt(apiMessage, 300)
     super(`${status ? `GitHub answered ${status}` : 'GitHub gave no answer'} to ${route}: ${words}`)
     this.status = status
     this.apiMessage = words
     this.retryAt = retryAt
+    this.denied = denied
   }
 }
 

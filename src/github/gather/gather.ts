@@ -23,6 +23,8 @@ import { GitHubError, isRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
 import { readFiles } from '../pull/changes.ts'
 import { readCommits, readEdits, readPushes, readReactions } from '../pull/history.ts'
+import type { Sieve } from '../pull/long-lists.ts'
+import { withPageSize } from '../pull/page-size.ts'
 import { type LivePull, readPull } from '../pull/read.ts'
 import {
   type PolicySource,
@@ -90,13 +92,16 @@ export class Gatherer {
     return this.#lookups.get({ key: 'reactions', keep: 0 }, read)
   }
 
-  read(known: Known): Promise<LivePull> {
+  read(known: Known, { checks = true } = {}): Promise<LivePull> {
     const [github, lookups] = [this.#github, this.#lookups]
-    return readPull(github, this.#name, this.#number, (first) => ({
+    const sieveFor = (first: LivePull): Sieve => ({
       github,
       lookups,
       outsidersAmong: (accounts) => this.#outsidersAmong(accounts, first, known),
-    }))
+    })
+    return withPageSize(github, lookups, (size) =>
+      readPull(github, this.#name, this.#number, sieveFor, { size, checks }),
+    )
   }
 
   async complete(live: LivePull, { app, facts, lastValid }: Known): Promise<Gathered> {

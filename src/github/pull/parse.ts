@@ -90,7 +90,9 @@ export function addPage(lists: Lists, raw: RawPull): void {
     if (worthKeeping(post) || unrecognised || post.notice || post.edited) lists.posts.push(post)
   }
   for (const { comments, isResolved, resolvedBy, path } of raw.reviewThreads?.nodes ?? []) {
-    const thread = Number(comments.nodes[0]?.fullDatabaseId)
+    // Whoever reads with their own token may be shown the review that they are still writing.
+    const submitted = comments.nodes.filter(({ state }) => state !== 'PENDING')
+    const thread = Number(submitted[0]?.fullDatabaseId)
     if (!thread) continue
     lists.threads.push({
       id: thread,
@@ -98,7 +100,7 @@ export function addPage(lists: Lists, raw: RawPull): void {
       resolvedBy: resolvedBy && accountOf(resolvedBy),
       truncated: comments.pageInfo.hasNextPage,
     })
-    lists.posts.push(...comments.nodes.map((comment) => threadPost(comment, thread, path)))
+    lists.posts.push(...submitted.map((comment) => threadPost(comment, thread, path)))
   }
   // The event of a label that was deleted may be null.
   lists.events.push(...(raw.timelineItems?.nodes ?? []).flatMap((e) => (e ? parseEvent(e) : [])))

@@ -16,7 +16,7 @@ export const ENTRY_FIELDS = {
   reviews: `id ${TEXT} state submittedAt commit { oid } comments(first: 1) { totalCount }`,
   comments: `id ${TEXT} createdAt`,
   reviewThreads: `id isResolved path resolvedBy { login databaseId } comments(first: 100) {
-    ${PAGE} nodes { ${TEXT} createdAt originalCommit { oid } pullRequestReview { fullDatabaseId } }
+    ${PAGE} nodes { ${TEXT} state createdAt originalCommit { oid } pullRequestReview { fullDatabaseId } }
   }`,
 }
 const paged = (list: ListName): string => `first: 100, after: $${list}After`
@@ -25,12 +25,12 @@ function query(stacks: boolean): string {
   const variables = LISTS.map((list) => `$${list}: Boolean!, $${list}After: String`).join(', ')
   const entries = (['reviews', 'comments', 'reviewThreads'] as const).map(
     (list) =>
-      `${list}(${paged(list)}) @include(if: $${list}) { totalCount ${PAGE} nodes { ${ENTRY_FIELDS[list]} } }`,
+      `${list}(first: $size, after: $${list}After) @include(if: $${list}) { totalCount ${PAGE} nodes { ${ENTRY_FIELDS[list]} } }`,
   )
   const stack = `stackEntry { position }
     stack { entries(first: 100) { ${PAGE} nodes { position pullRequest { number state } } } }`
   return `
-query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!, ${variables}) {
+query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!, $size: Int = 100, ${variables}) {
   repository(owner: $owner, name: $repo) {
     databaseId name owner { login } isPrivate
     ... @include(if: $first) { ${policyFields('HEAD')} }
@@ -106,6 +106,7 @@ export interface RawComment extends RawText {
 }
 
 export interface RawThreadComment extends RawText {
+  state?: 'PENDING' | 'SUBMITTED'
   createdAt: string
   originalCommit: Oid
   pullRequestReview: Id

@@ -2,7 +2,7 @@
 import type { CiEvidence } from '../../clearance/inputs/checks.ts'
 import type { ChangedFile, Snapshot } from '../../clearance/inputs/snapshot.ts'
 import { digest } from '../../util/digest.ts'
-import { HIDDEN_CI_FIELDS, parseCi } from '../ci/checks.ts'
+import { HIDDEN_CI_FIELDS, parseCi, readCommitRollup } from '../ci/checks.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { Moved } from '../client/errors.ts'
 import type { Page } from '../client/graphql.ts'
@@ -50,6 +50,8 @@ export interface LivePull extends Pick<Snapshot, Seen> {
   /** The latest pull requests from that branch that closed unmerged. */
   closedBefore: { number: number; closedAt: number }[]
   baseTip: string
+  /** Some rule of the base branch is unmet, which may hide that the branch is behind. */
+  blocked: boolean
   /** The last 100. */
   commits: string[]
   /** Null when only REST knows them all: it pages further, and names a renamed file's old path. */
@@ -63,21 +65,38 @@ export async function readPull(
   name: RepoName,
   number: number,
   sieveFor?: (first: LivePull) => Sieve,
+  { size = 100, checks = true } = {},
 ): Promise<LivePull> {
   const ask = async (cursors: Cursors, first: boolean): Promise<RawAnswer> => {
-    const variables: Record<string, unknown> = { owner: name.owner, repo: name.repo, number, first }
+    const variables: Record<string, unknown> = {
+      owner: name.owner,
+      repo: name.repo,
+      number,
+      first,
+      size,
+    }
     for (const list of LISTS) {
       variables[list] = cursors.has(list)
       variables[`${list}After`] = cursors.get(list) ?? null
     }
     return github.graphql(github.isServer ? SERVER_QUERY : QUERY, variables, HIDDEN_FIELDS)
   }
-  const answer = await ask(new Map(LISTS.map((list) => [list, null])), true)
+  const wanted = LISTS.filter((list) => checks || list !== 'checks')
+  const answer = await ask(new Map(wanted.map((list) => [list, null])), true)
   const first = answer.repository.pullRequest
+  const branchless = checks && !first.headRef && !first.statusCheckRollup
+  const rollupAfter = (cursor: string | null) =>
+    readCommitRollup(github, name, first.headRefOid, cursor)
+  if (branchless) first.statusCheckRollup = await rollupAfter(null)
   // A long list's first page is sifted below, and the sweep sees it whole.
-  const fingerprint = fingerprintOf(first)
+  const { statusCheckRollup } = first
+  const threads = [...(first.reviewThreads?.nodes ?? [])]
   const askNext = async (cursors: Cursors): Promise<RawPull> => {
+    const cursor = branchless && cursors.get('checks')
+    const rollup = cursor && cursors.delete('checks') && (await rollupAfter(cursor))
     const next = (await ask(cursors, false)).repository.pullRequest
+    if (rollup) next.statusCheckRollup = rollup
+    threads.push(...(next.reviewThreads?.nodes ?? []))
     // `updatedAt` is not compared, since any outsider can move it.
     const fields = ['headRefOid', 'baseRefName', 'state', 'isDraft'] as const
     if (fields.some((field) => next[field] !== first[field])) throw new Moved()
@@ -104,11 +123,15 @@ export async function readPull(
     reviews.push(...(last.reviews?.nodes ?? []))
     overflow = overflowOf(last, pages, long)
     const cursors = cursorsOf(last)
-    if (overflow || (cursors.size === 0 && (pages > 1 || first.labels.totalCount <= 100))) break
+    const endsWithLabels =
+      pages > 1 || (first.labels.totalCount <= 100 && !(branchless && first.state === 'OPEN'))
+    if (overflow || (cursors.size === 0 && endsWithLabels)) break
     last = await askNext(cursors)
   }
   if (!overflow && sieve && (await fillGaps(sieve, long, reviews, lists)))
     last = await askNext(new Map())
+  const reviewThreads = { nodes: threads.slice(0, 100) }
+  const fingerprint = fingerprintOf({ statusCheckRollup, reviewThreads })
   return { ...liveOf(answer, last, lists, overflow), fingerprint }
 }
 
@@ -181,6 +204,7 @@ export function liveOf(
       .filter((other) => other.baseRepository?.databaseId === repository.databaseId)
       .filter(({ number }) => number !== raw.number)
       .map(({ number, closedAt }) => ({ number, closedAt: Date.parse(closedAt) })),
+    blocked: raw.mergeStateStatus === 'BLOCKED',
     baseTip: raw.baseRef?.target?.oid ?? raw.baseRefOid,
     commits: raw.commits.nodes.map(({ commit }) => commit.oid),
     files: whole ? files.map((f) => ({ path: f.path, lines: f.additions + f.deletions })) : null,
