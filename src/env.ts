@@ -13,6 +13,9 @@ export interface Settings {
   MODEL_API_KEY?: string
   /** A JSON object whose fields are added to each request to the model. */
   MODEL_OPTIONS?: string | object
+  NOTIFY_URL?: string
+  NOTIFY_FORMAT?: string
+  NOTIFY_SECRET?: string
   /** Where the pages are served. Without it, links use the address that webhooks arrive at. */
   PUBLIC_URL?: string
 }

@@ -17,10 +17,13 @@ import { type Ledger, policyOver } from './inputs/facts.ts'
 import { writtenAt } from './inputs/records.ts'
 import type { Snapshot } from './inputs/snapshot.ts'
 import type { State } from './inputs/state.ts'
+import { pointingToButtons } from './loop/buttons.ts'
+import { fixerTurn, handedOver } from './loop/fixer.ts'
+import { ownerCall } from './loop/owner-call.ts'
 import { sayMerging } from './messages/merging.ts'
 import { actorOf } from './status/actor.ts'
 import { evidenceOf } from './status/evidence.ts'
-import { gateOf, holdingGates } from './status/gate.ts'
+import { gateOf, holdingGates, leadingGate } from './status/gate.ts'
 import { scopesOf } from './status/scopes.ts'
 
 /**
@@ -43,10 +46,22 @@ export function decide(
   const c = contextOf(policyOver(snapshot.pull, ledger.facts, policy), snapshot, ledger, now)
   const auto = autoMerge(c)
   const results = runGates(c, auto)
+  const fixer = fixerTurn(c, [...results.values()])
+  if (fixer.givesUp) {
+    for (const [id, result] of results)
+      results.set(id, handedOver(result, fixer.givesUp, snapshot.pull.head))
+  }
   const gates = [...results].map(([id, result]) => gateOf(id, result))
   const state = stateOf(snapshot, [...results.values()])
-  const first = gates.find(({ id }) => results.get(id)?.escalates) ?? holdingGates(gates)[0]
+  const escalating = gates.filter(({ id }) => results.get(id)?.escalates)
+  const actor = fixer.givesUp ? 'owner' : actorOf(state, gates, auto.actor)
+  const first =
+    leadingGate(escalating, actor) ?? leadingGate(gates, actor) ?? holdingGates(gates)[0]
   const plan = planOf(c, state, [...results.values()], auto)
+  plan.nextPassAt = earliest([plan.nextPassAt, fixer.nextPassAt])
+  plan.fixer = fixer.plan
+  if (actor === 'owner')
+    plan.ownerCall = ownerCall(c, first && results.get(first.id), auto.reason.code)
   const { sha, at, source } = c.heads.current
   const scopes = scopesOf(c.policy)
   return {
@@ -60,7 +75,7 @@ export function decide(
       code: auto.reason.code,
       reason: excerpt(sayMerging(auto.reason), 1000),
     },
-    actor: actorOf(state, gates, auto.actor),
+    actor,
     next: snapshot.pull.state === 'open' ? (first?.next ?? null) : null,
     evidence: evidenceOf(c, gates, plan.obstacles),
     plan,
@@ -77,7 +92,8 @@ function runGates(c: GateContext, auto: AutoMerge): Results {
       results.set(gate.id, wait('machine', { code: 'not-judged' }))
       continue
     }
-    const own = gate.judge(c, { holding, ciPassed, wouldMerge: auto.eligible })
+    const progress = { holding, ciPassed, wouldMerge: auto.eligible }
+    const own = pointingToButtons(c, gate.judge(c, progress))
     if (gate === ciGate) ciPassed = passes(own)
     const result = gate.override === 'waives' ? afterOverride(c, own) : own
     results.set(gate.id, result)

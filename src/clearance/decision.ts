@@ -64,11 +64,18 @@ export interface Evidence {
   open_threads: number
   /** What an owner's `release` would lift. */
   obstacles: string[]
-  rounds: { used: number; allowed: number }
+  rounds: {
+    used: number
+    allowed: number
+    /** Once the rounds are used up, a grant that the author's side can spend. */
+    grant?: { delegate: string; grantor: string; left: number; expires_at: string }
+  }
   second_read: { verdict: string; confidence: number; reason: string } | null
   override: { by: string; reason: string; waived: GateId[] } | null
   /** The failed results that hold the `ci` gate. A check run has an `id`, and a status has none. */
   failed_checks?: { name: string; conclusion: string; id: number | null }[]
+  /** How often the fixer was called. Absent if the policy has none. */
+  fixer?: { calls: number; allowed: number }
   /** The Apps that raised findings and that the policy does not name. */
   other_apps?: string[]
   /** What awaited bots posted on this head that Clearhead could not read as any signal. */

@@ -116,6 +116,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
   program
     .command('doctor')
     .description("check a repository's installation, rules and policy")
+    .option('--notify', 'first send a test notification')
     .addOption(repo())
     .addOption(json())
     .action(lazy(() => import('./commands/doctor.ts')))

@@ -82,6 +82,14 @@ export function openInLine(db: Db, repoId: number, line: string): Promise<Neighb
   return openWhere(db, repoId, eq(pulls.line, line))
 }
 
+/** Marks the pull requests that a grant may concern, for waking. */
+export function markEscalatedDue(db: Db, repoId: number): Write {
+  return db
+    .update(pulls)
+    .set({ due: true })
+    .where(and(eq(pulls.repoId, repoId), eq(pulls.state, 'escalated')))
+}
+
 /** Marks open pull requests for waking. `repoIds` may be a subquery. */
 export function markDue(db: Db, repoIds: number[] | SQLWrapper): Write {
   return db

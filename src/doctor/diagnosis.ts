@@ -9,6 +9,7 @@ import { list, sentence } from '../text/words.ts'
 import { botProblems } from './bots.ts'
 import { deliveryProblems } from './deliveries.ts'
 import { linkFor, linksOf } from './links.ts'
+import { fixerProblems, notifyProblems } from './loop.ts'
 import { peopleProblems } from './people.ts'
 import { policyProblems } from './policy.ts'
 import { methodProblems, ruleProblems } from './rules.ts'
@@ -40,6 +41,8 @@ export function diagnose(setup: Setup): Diagnosis {
       : []),
     ...(policy && setup.people?.value ? peopleProblems(policy, setup.people.value, signIn) : []),
     ...(policy ? botProblems(policy, setup.botActivity.value ?? []) : []),
+    ...(policy ? fixerProblems(policy, settings) : []),
+    ...notifyProblems(settings, setup.notifyFailure ?? null),
     ...(protection.value
       ? ruleProblems(protection.value, policy?.mode, Number(settings.GITHUB_APP_ID))
       : []),

@@ -1,11 +1,13 @@
 /** Reads how a repository is set up, for `diagnose` to judge. */
 
 import { teamsOf } from '../clearance/trust/accounts.ts'
+import { readNotifyFailure } from '../db/notify-failure.ts'
 import type { Repo } from '../db/repos.ts'
 import { onRefusal } from '../github/client/errors.ts'
 import { Lookups } from '../github/client/lookups.ts'
 import { readActivePolicy, readPolicyFile } from '../github/repo/policy-file.ts'
 import { readBranch, readRules, readTeam } from '../github/repo/rules.ts'
+import { hasReceiver } from '../notify/send.ts'
 import { teamsOfScopes } from '../policy/index.ts'
 import { messageOf, type Services } from '../services/services.ts'
 import { readBotActivity } from './bots.ts'
@@ -75,7 +77,9 @@ export async function readSetup(
   const usesModel = activePolicy.value?.policy.second_read.enabled
   const modelProblem = usesModel ? await tryModel(services, askModel) : null
   const [policyFile, people, deliveries] = await more
+  const failure = hasReceiver(settings) ? await attempt(readNotifyFailure(db)) : null
   return {
+    notifyFailure: failure?.value,
     policyFile,
     people,
     deliveries,

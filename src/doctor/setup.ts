@@ -1,6 +1,7 @@
 /** Defines what the doctor reads about a repository's setup, and the problems that it reports. */
 
 import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
+import type { NotifyFailure } from '../db/notify-failure.ts'
 import type { Settings } from '../env.ts'
 import type { PolicyFile, ResolvedPolicy } from '../github/repo/policy-file.ts'
 import type { Branch, Rule } from '../github/repo/rules.ts'
@@ -60,6 +61,7 @@ export interface Setup {
   /** The policy's teams whose members cannot be listed. */
   hiddenTeams: Read<string[]>
   botActivity: Read<BotActivity[]>
+  notifyFailure?: NotifyFailure | null
   policyFile?: Read<PolicyFile>
   people?: Read<People>
   /** What the Worker answered to the latest webhooks, newest first. */

@@ -17,6 +17,8 @@ const OPTIONAL = [
   'MODEL_URL',
   'MODEL_NAME',
   'MODEL_API_KEY',
+  'NOTIFY_URL',
+  'NOTIFY_SECRET',
 ] as const
 
 /** Six runs of the cron in a row have not finished. */

@@ -199,6 +199,21 @@ const merge = section({
   ),
 })
 
+const fixer = section({
+  comment: orNull(
+    text.refine((value) => !/\/clearhead/i.test(value), 'must not hold a /clearhead command.'),
+    'Call the fixer by posting this text, such as "@claude", with REVIEW_REQUEST_TOKEN.',
+  ),
+  dispatch: key(flag, false, 'Call the fixer with a repository_dispatch of type clearhead-fix.'),
+  after_seconds: key(count(0), 600, 'How long nobody must have pushed, and no writer waited.'),
+  max_calls: key(count(1), 3, 'How many heads it is called for before an owner takes over.'),
+})
+
+const notify = section({
+  mention: key(list(account), [], 'Accounts that a comment mentions when a person is needed.'),
+  stuck_minutes: key(count(1), 120, 'How long one turn may last before it counts as stuck.'),
+})
+
 export const policySchema = section({
   mode: key(
     choice(['observe', 'check', 'merge']),
@@ -218,6 +233,8 @@ export const policySchema = section({
   second_read: key(secondRead, {}, "A model's last look at a pull request."),
   authority: key(authority, {}, 'Who may release, override and grant rounds.'),
   merge: key(merge, {}, 'How and when Clearhead merges.'),
+  fixer: orNull(fixer, 'The agent to call when the author must change code and has gone quiet.'),
+  notify: key(notify, {}, 'When and how people are told that they are needed.'),
   scopes: key(scopes, [], 'Rules for some pull requests only. Every scope that matches applies.'),
 })
 

@@ -20,6 +20,9 @@ export type LogEvent =
   | ({ event: 'pass-failed'; failures: number; next: number | null } & AboutPull & Problem)
   | ({ event: 'job-failed'; job: string; installation?: number; repo?: number } & Problem)
   | ({ event: 'object-unreachable'; object: string } & Problem)
+  | ({ event: 'fixer-called'; head: string; via: string } & AboutPull)
+  | { event: 'notified'; id: string; what: string }
+  | ({ event: 'not-notified'; id: string; what: string; retrying: boolean } & Problem)
   | { event: 'audit-issue'; repo: number; issue: number }
   | ({ event: 'request-failed'; method: string; path: string } & Problem)
   | ({ event: 'page-failed'; path: string } & Problem)

@@ -5,6 +5,7 @@ import { connect, type Db } from '../db/db.ts'
 import type { Env, Settings } from '../env.ts'
 import { GitHubApp, signerFor } from '../github/client/app.ts'
 import { type Fetch, timedFetch } from '../github/client/client.ts'
+import { NOTIFY_TIMEOUT } from '../notify/send.ts'
 import { type Log, logToConsole } from './log.ts'
 import { callOver } from './namespace.ts'
 import { type Objects, objectsOver } from './objects.ts'
@@ -14,6 +15,7 @@ export interface Services extends Objects {
   db: Db
   app: GitHubApp
   modelFetch: Fetch
+  notifyFetch: Fetch
   now: () => number
   log: Log
 }
@@ -30,6 +32,7 @@ export function servicesOf(env: Env): Services {
     db: connect(env.DB),
     app: appOf(env),
     modelFetch: timedFetch(MODEL_TIMEOUT),
+    notifyFetch: timedFetch(NOTIFY_TIMEOUT),
     ...objectsOver(callOver(env.PULLS)),
     now: () => Date.now(),
     log: logToConsole,

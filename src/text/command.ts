@@ -7,6 +7,8 @@ import { excerpt } from './quote.ts'
 export type Command =
   | { name: 'hold'; reason: string }
   | { name: 'release' }
+  | { name: 'help' }
+  | { name: 'status' }
   | { name: 'approve'; sha: string }
   | { name: 'round'; reason: string }
   | { name: 'delegate'; login: string; rounds: number; hours: number }
@@ -48,6 +50,8 @@ function parse(name: string, words: string[]): Command {
     case 'hold':
       return { name, reason: reasonOf(words) }
     case 'release':
+    case 'help':
+    case 'status':
       return { name }
     case 'round':
     case 'revert': {
@@ -73,7 +77,7 @@ function parse(name: string, words: string[]): Command {
     }
     default:
       return invalid(
-        'The command must be hold, release, approve, round, delegate, revoke, override, judge or revert',
+        'The command must be hold, release, approve, round, delegate, revoke, override, judge, revert, status or help',
         '<command>',
       )
   }

@@ -6,6 +6,7 @@ import { isWaivable, refusesOverride } from '../gates/registry.ts'
 import { awaitingPerson } from '../gates/support/person.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Reply } from '../messages/replies.ts'
+import { holdingGates } from '../status/gate.ts'
 import { marksOf } from '../status/marks.ts'
 import type { PendingCommand } from './pending.ts'
 
@@ -16,6 +17,9 @@ export type Ruling =
   /** Only a grant can allow it. `reply` says why the asker's own authority does not. */
   | { ruling: 'needs-grant'; reply: Reply }
 
+/** How often `help` and `status` answer an author who has no write access. */
+const MAX_ANSWERS = 3
+
 const refuse = (reply: Reply): Ruling => ({ ruling: 'refused', reply })
 const accept = (reply: Reply): Ruling => ({ ruling: 'accepted', reply })
 
@@ -25,6 +29,12 @@ export function rule(pending: PendingCommand, c: GateContext, decision: Decision
   const writes = c.trust.may('hold', by)
   if (command.name === 'invalid')
     return { ruling: 'refused', reply: { code: 'usage', usage: command.usage }, silent: !writes }
+  if (command.name === 'help' || command.name === 'status') {
+    const answered = c.commands.filter((earlier) => earlier.by.id === by.id).length
+    const reply: Reply = command.name === 'help' ? { code: 'help' } : statusReply(decision)
+    const may = writes || (c.trust.wrote(by) && answered < MAX_ANSWERS)
+    return may ? accept(reply) : { ruling: 'refused', reply: { code: 'needs-write' }, silent: true }
+  }
   if (command.name === 'hold') {
     if (writes && pending.at <= (merged?.at ?? 0)) return accept({ code: 'hold-too-late' })
     if (merged) return refuse({ code: 'merged' })
@@ -60,6 +70,13 @@ export function rule(pending: PendingCommand, c: GateContext, decision: Decision
     case 'revoke':
       return accept({ code: 'revoked', login: command.login })
   }
+}
+
+function statusReply({ state, actor, gates, head }: Decision): Reply {
+  const steps = actor
+    ? holdingGates(gates).map(({ id, reason, next }) => ({ id, reason, next }))
+    : []
+  return { code: 'status', standing: state, actor, head: head.sha, steps }
 }
 
 /** What is different from the page on which a button was pressed. */

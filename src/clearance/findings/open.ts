@@ -113,7 +113,7 @@ function judgeResolved(
   if (trust.lifts(resolution)) return null
   const unpushed = context.unpushed || unfixedHeads(finding, heads).some((sha) => heads.covers(sha))
   const mayResolve = trust.may('resolve-after-push', resolution.by, by)
-  if (mayResolve && !unpushed) return null
+  if (mayResolve && (!unpushed || isApprovedRemark(finding, context.signals, threads))) return null
 
   const rebuttedAt = Math.min(resolution.at, ...threads.rebuttals(finding).map(({ at }) => at))
   const cleared = (signal: Signal): boolean =>
@@ -129,6 +129,15 @@ function judgeResolved(
   }
   if (released.has(obstacle.key)) return null
   return { ...finding, openAs: mayResolve ? 'rebutted' : 'resolved-by-other', obstacle }
+}
+
+/** An ungraded thread, such as "Nice!", whose source approved this head and never reopened it. */
+export function isApprovedRemark(finding: Finding, signals: Signal[], threads: Threads): boolean {
+  if (finding.graded || threads.reopenedAt(finding.thread)) return false
+  return signals.some(
+    ({ kind, status, reviewerKey }) =>
+      kind === 'approval' && status === 'counted' && reviewerKey === finding.reviewerKey,
+  )
 }
 
 /**

@@ -19,6 +19,8 @@ export interface Finding {
   at: number
   head: Head
   severity: Severity
+  /** Its source stated that severity. Otherwise it is the policy's `review.unlabelled`. */
+  graded: boolean
   /** At or above `review.block_at`. */
   severe: boolean
   /** Whether its source has the right to hold a pull request. Other findings are only shown. */
@@ -96,6 +98,8 @@ export function raisedFindings(context: Context): Finding[] {
         // GitHub gives a reply the commit of its thread's first comment.
         head: kind === 'reply' ? heads.before(at) : (sha && heads.named(sha, at)) || heads.at(at),
         severity,
+        graded:
+          !!(finding.severity || grade || finding.unread || finding.negative) || truncated.has(id),
         severe: atLeast(severity, policy.review.block_at),
         counts:
           trust.raisesFindings(author, record.post.at) ||

@@ -44,13 +44,15 @@ function objection({ objections, snapshot, heads }: GateContext): GateResult | n
     ? 'author'
     : 'reviewer'
   const obstacles = objections.flatMap(({ obstacle }) => obstacle ?? [])
-  if (obstacles.length === 0) return fail(actor, { code: 'changes-requested', names })
+  if (obstacles.length === 0)
+    return fail(actor, { code: 'changes-requested', names, pushed: actor === 'reviewer' })
   const reason: Reason = {
     code: 'changes-still-requested',
     names,
     obstacles: obstacles.map(({ name }) => name),
   }
-  return { ...fail('reviewer', reason), obstacles }
+  const orphaned = obstacles.some(({ name }) => name.code === 'changes-orphaned')
+  return { ...fail(orphaned ? 'owner' : 'reviewer', reason), obstacles }
 }
 
 function missingApproval(c: GateContext): GateResult | null {

@@ -9,6 +9,7 @@ import { GHOST } from '../inputs/account.ts'
 import { suiteKey } from '../inputs/checks.ts'
 import type { Workflow } from '../messages/gates/ci.ts'
 import type { Reason } from '../messages/gates/index.ts'
+import { checksFailed } from './support/ci-failure.ts'
 import { defineGate } from './support/define.ts'
 import { fail, type GateResult, pass, wait } from './support/result.ts'
 
@@ -26,7 +27,7 @@ function judge(c: GateContext): GateResult {
   if (!c.snapshot.checks) return { ...wait('machine', { code: 'ci-other-commit' }), lagging: true }
   const ci = ciStanding(c, c.snapshot.checks)
   const head = c.heads.current.sha
-  const result = failure(ci, head) ?? delay(ci, head) ?? success(c, ci, head)
+  const result = failure(c, ci, head) ?? delay(ci, head) ?? success(c, ci, head)
   const { matter, awaited, restarted, skippedOnDraft, holding } = ci
   const suites = holding.map(({ suite }) => suiteKey(suite.id))
   return {
@@ -39,10 +40,17 @@ function judge(c: GateContext): GateResult {
   }
 }
 
-function failure({ failed, neutral, holding }: CiStanding, head: string): GateResult | null {
-  if (failed[0]) return fail('author', { code: 'ci-failed', names: failed, head })
+function failure(
+  { trust }: GateContext,
+  { failed, neutral, holding, counted }: CiStanding,
+  head: string,
+): GateResult | null {
+  const rerunBy = trust.authorIsOutsider ? 'owner' : 'author'
+  if (failed[0]) return checksFailed(failed, counted, head, rerunBy)
   if (neutral[0]) return fail('author', { code: 'ci-neutral', names: neutral, head })
   const workflows = holding.filter(({ state }) => state === 'failed').map(workflowOf)
+  if (workflows[0] && workflows.every(({ state }) => state === 'cancelled'))
+    return fail(rerunBy, { code: 'workflow-cancelled', workflows, head })
   return workflows[0] ? fail('author', { code: 'workflow-failed', workflows, head }) : null
 }
 

@@ -42,7 +42,8 @@ function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   if (!first) return { ...wait('reviewer', { code: 'external-needs-reviewer', cause }), notes }
 
   // Any one of the bots can clear the head, so an owner is needed only when none is left.
-  const escalates = waits.some((w) => w.escalates) && bots.every((b) => b.state === 'unavailable')
+  const noneLeft = bots.every((b) => b.state === 'unavailable') && !waits.some((w) => w.retries)
+  const escalates = noneLeft && waits.some((w) => w.escalates)
   const awaited = waits.map((w) => w.awaited)
   const reason: Reason = { code: 'external-awaits-bot', cause, bots: awaited, advice: first.advice }
   const notices = escalates ? waits.slice(0, 1).map(({ notice }) => notice) : []

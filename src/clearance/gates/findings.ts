@@ -1,13 +1,12 @@
 /** No blocking finding may be open, and every bot that is awaited must have answered. */
 
 import type { GateContext } from '../context.ts'
-import type { OpenFinding } from '../findings/open.ts'
-import type { Reason } from '../messages/gates/index.ts'
 import { isIndependent } from '../reviews/approvals.ts'
 import type { BotStanding } from '../reviews/bots.ts'
 import { awaiting, planOfWaits } from './support/awaiting.ts'
 import { defineGate, type Progress } from './support/define.ts'
 import { withInherited } from './support/inherited.ts'
+import { findingsOpen } from './support/open-findings.ts'
 import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 export const findingsGate = defineGate({
@@ -17,14 +16,6 @@ export const findingsGate = defineGate({
   afterMerge: 'races',
   judge: (c, progress) => withInherited(c, 'finding', judge(c, progress)),
 })
-
-const CODES = {
-  thread: 'finding-open',
-  unthreaded: 'finding-unthreaded',
-  rebutted: 'finding-resolved-unpushed',
-  'resolved-by-other': 'finding-resolved-by-other',
-  deleted: 'finding-deleted',
-} as const satisfies Record<OpenFinding['openAs'], Reason['code']>
 
 function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   const blocking = c.open.filter((finding) => finding.counts && finding.severe)
@@ -38,19 +29,8 @@ function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   }
 
   if (blocking[0]) {
-    const { by, severity, title, path, openAs, unread, record } = blocking[0]
-    const readAt = (unread && record.post.url) || null
-    const reason = {
-      code: CODES[openAs],
-      by: by.login,
-      severity,
-      title,
-      path,
-      readAt,
-      total: blocking.length,
-    }
     const obstacles = blocking.flatMap((finding) => finding.obstacle ?? [])
-    return { ...fail('author', reason), ...pending, obstacles }
+    return { ...findingsOpen(c, blocking), ...pending, obstacles }
   }
   if (c.override && c.openThreads > 0)
     return fail('author', { code: 'threads-after-override', threads: c.openThreads })

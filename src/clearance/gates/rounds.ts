@@ -4,7 +4,7 @@ import type { GateContext } from '../context.ts'
 import { inheritedObstacle, originsOf } from '../inheritance/inherited.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { disagreements } from '../obstacles/disagreements.ts'
-import { roundsOf } from '../obstacles/rounds.ts'
+import { grantOf, roundsOf } from '../obstacles/rounds.ts'
 import { defineGate } from './support/define.ts'
 import { escalate, type GateResult, pass } from './support/result.ts'
 
@@ -37,6 +37,16 @@ function judge(c: GateContext): GateResult {
     blocked: earlier,
     allowed,
     origins: originsOf(inherited),
+  }
+  const grant = grantOf(c)
+  if (grant) {
+    const { delegate, grantor, left, expiresAt } = grant
+    return {
+      ...escalate({ ...reason, grant: { login: delegate.login, grantor, left } }),
+      actor: 'author',
+      nextPassAt: expiresAt,
+      obstacles: inherited.map(inheritedObstacle),
+    }
   }
   return {
     ...escalate(reason),

@@ -79,6 +79,9 @@ interface Kinds {
   /** Clearhead asked a bot to review this commit. */
   ask: { bot: string; sha: string }
   'ask-refusal': { bot: string; sha: string; message: string }
+  /** Clearhead called the fixer for this commit. */
+  'fixer-call': { sha: string; via: 'comment' | 'dispatch' }
+  'fixer-refusal': { sha: string; message: string }
   /** `subject` names the head, base and description that the model was asked about. */
   question: { subject: string; modelVersion?: string }
   opinion: {
@@ -155,6 +158,8 @@ export interface Ledger {
   /** The other open pull requests with this head. */
   sharing: { number: number; state: State; outsider?: boolean }[]
   earlier?: Earlier[]
+  /** The grants with rounds left. They are read only once this pull request's rounds are used up. */
+  grants?: { delegate: Account; grantor: string; left: number; expiresAt: number }[]
   /** Why GitHub last refused to merge or update this head. */
   refusal: string | null
   /** Which optional settings the deployment has. */

@@ -12,7 +12,9 @@ export const CAUSES = {
   'policy-file-hidden': () => 'its file list is incomplete and may hide the policy file',
   'protected-path': ({ path }: { path: string }) => `it changes the protected path ${path}`,
   size: ({ lines, threshold }: { lines: number; threshold: number }) =>
-    `it changes ${lines} lines, and the threshold is ${threshold}`,
+    threshold === 0
+      ? 'the policy asks for an independent review of every pull request'
+      : `it changes ${lines} lines, and ${threshold} or more need an independent review`,
   scope: ({ scope }: { scope: string }) => `the scope ${scope} asks for one`,
   'outsider-author': ({ author }: { author: string }) =>
     `its author, ${author}, has no write access`,

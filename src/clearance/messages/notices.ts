@@ -1,5 +1,5 @@
 /** The comments that call an owner. Each is a list of plain lines. */
-import { list } from '../../text/words.ts'
+import { count, list } from '../../text/words.ts'
 import { type BotState, sayBotState } from './bots.ts'
 import { type By, type Coded, wordsFrom } from './coded.ts'
 import { type Reason, sayReason } from './gates/index.ts'
@@ -33,6 +33,24 @@ export const NOTICES = {
     sayBotState(state),
     `An approval from a reviewer outside the author's side ends this, and so does a later answer from ${state.bot}.`,
   ],
+}
+
+const AWAITED = {
+  author: 'its author',
+  reviewer: 'a reviewer',
+  owner: 'an owner',
+  machine: 'CI, a bot or GitHub',
+}
+
+export function sayStuck(actor: keyof typeof AWAITED, minutes: number): string {
+  return `This pull request has waited for ${AWAITED[actor]} for over ${count(minutes, 'minute')}.`
+}
+
+export function sayLateFinding(by: string, severity: string, title: string): string[] {
+  return [
+    `${by} raised a ${severity} finding after the merge: "${title}".`,
+    'An owner can undo the merge with "/clearhead revert REASON".',
+  ]
 }
 
 export type NoticeReason = Coded<typeof NOTICES>

@@ -29,6 +29,7 @@ export const PLACEMENTS = {
   'approval-dismissed': but('had that approval dismissed'),
   'approval-edited': but('did not write the text as it stands'),
   'by-contributor': but('opened or pushed to this pull request'),
+  'not-listed': but('is not listed in review.reviewers'),
   'not-a-reviewer': but('is not a reviewer with write access'),
 }
 

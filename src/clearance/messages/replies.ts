@@ -5,6 +5,7 @@ import { type Reason, sayReason } from './gates/index.ts'
 import { type ObstacleName, sayObstacle, sayObstacles } from './obstacles.ts'
 
 type Gate = { id: string; reason: string }
+type Step = Gate & { next: string | null }
 type Grantor = { grantor: string }
 type Act = { act: 'approval' | 'override' }
 
@@ -43,7 +44,21 @@ export const REPLIES = {
     `An ${act} is for one commit, and ${short(sha)} is not the head. That is ${short(head)}.`,
   retargeted: ({ act }: Act) => `The base branch changed after this ${act} was given.`,
 
-  held: () => 'Held. Nothing merges, not even by override, until it is released.',
+  help: () =>
+    [
+      'Each command goes on a line of its own, after "/clearhead".',
+      'With write access: "status", "help", "hold [REASON]", and "release" for your own hold.',
+      'For owners: "release", "approve SHA", "round REASON", "override SHA REASON", "delegate LOGIN rounds=N hours=H", "revoke LOGIN", "judge merge", "judge changes", "judge close" and "revert REASON".',
+    ].join('\n'),
+  status: (p: Head & { standing: string; actor: string | null; steps: Step[] }) =>
+    [
+      `The pull request is ${p.standing} at ${short(p.head)}.${p.actor ? ` It is the ${p.actor}'s turn.` : ''}`,
+      ...p.steps.map(({ id, reason, next }) => `${id}: ${reason} ${next ?? ''}`.trim()),
+    ].join('\n'),
+  'needs-write': () => 'That needs write access.',
+
+  held: () =>
+    'The pull request is on hold. It does not merge, even by override, until the hold is released.',
   'held-in-observe': () =>
     'The hold is recorded, but the mode is observe, so it does not stop anyone from merging.',
   'hold-too-late': () => 'The hold came while the merge was under way, too late to stop it.',
@@ -96,6 +111,12 @@ export const REPLIES = {
   'revert-refused': ({ message }: { message: string }) => `GitHub refused the revert: ${message}`,
   'revert-unconfirmed': () =>
     'GitHub did not confirm the revert. Check whether it opened before asking again.',
+}
+
+/** The sentence that opens a reply. */
+export function sayOutcome(by: string, command: string, accepted: boolean, via: string): string {
+  if (accepted) return `Done, as ${by} asked${via === 'page' ? ' from the page' : ''}.`
+  return `Refused ${by}'s ${command === 'invalid' ? '' : `"${command}" `}command.`
 }
 
 export type Reply = Coded<typeof REPLIES>

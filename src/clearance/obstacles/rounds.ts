@@ -22,6 +22,14 @@ export function roundsOf(c: GateContext): { blocked: string[]; own: string[]; al
   }
 }
 
+/** A grant that the author's side can spend. The author's own comes first. */
+export function grantOf({ ledger, trust, snapshot, now }: GateContext) {
+  const usable = (ledger.grants ?? []).filter(
+    ({ delegate, expiresAt }) => now < expiresAt && trust.onAuthorsSide(delegate),
+  )
+  return usable.find(({ delegate }) => delegate.id === snapshot.pull.author.id) ?? usable[0]
+}
+
 /** A review may be of a head that came and went unseen, and that is a round too. */
 function commitOf(
   { heads }: GateContext,

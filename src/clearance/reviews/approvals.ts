@@ -158,7 +158,8 @@ function signalOf(record: PostRecord, { snapshot, heads, trust }: Context): Sign
   const wrote =
     trust.wrote(author) || (isApp(author) && !trust.isAgent(author) && trust.onAuthorsSide(author))
   if (trust.isReviewer(author) && !wrote) return signal
-  const why = wrote ? 'by-contributor' : 'not-a-reviewer'
+  const unlisted = isApp(author) || trust.canWrite(author)
+  const why = wrote ? 'by-contributor' : unlisted ? 'not-listed' : 'not-a-reviewer'
   // It is no approval, but it does withdraw its author's own findings.
   return { ...ignored(signal, why), certain: signal.certain }
 }
@@ -173,6 +174,7 @@ type Discount =
   | 'approval-dismissed'
   | 'approval-edited'
   | 'by-contributor'
+  | 'not-listed'
   | 'not-a-reviewer'
 
 function ignored(signal: Signal, code: Discount): Signal {

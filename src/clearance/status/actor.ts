@@ -6,8 +6,15 @@ import { holdingGates } from './gate.ts'
 /** Who can move a pull request now. `merger` is who would bring about the merge of a cleared one. */
 export function actorOf(state: State, gates: Gate[], merger: Actor): Actor | null {
   if (state === 'merged' || state === 'closed') return null
-  if (state === 'escalated') return 'owner'
+  if (state === 'escalated') {
+    // An author who holds a grant can end that escalation, unless something else needs an owner.
+    const holding = holdingGates(gates)
+    const granted = holding.some(({ id, actor }) => id === 'rounds' && actor === 'author')
+    return granted && !holding.some(({ actor }) => actor === 'owner') ? 'author' : 'owner'
+  }
   if (state === 'cleared') return merger
-  // Someone who can act now comes before a machine that is still at work.
-  return holdingGates(gates).find(({ actor }) => actor !== 'machine')?.actor ?? 'machine'
+  // The author comes first, because a push would undo a review. Anyone comes before a machine.
+  const actors = holdingGates(gates).map(({ actor }) => actor)
+  if (actors.includes('author')) return 'author'
+  return actors.find((actor) => actor !== 'machine') ?? 'machine'
 }

@@ -9,9 +9,10 @@ import type { Signal } from '../heads/attribution.ts'
 import { originsOf } from '../inheritance/inherited.ts'
 import { guardedLabelTest } from '../inputs/labels.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
+import { fixerCalls } from '../loop/fixer.ts'
 import { sayObstacle } from '../messages/obstacles.ts'
 import { saySignal } from '../messages/placements.ts'
-import { roundsOf } from '../obstacles/rounds.ts'
+import { grantOf, roundsOf } from '../obstacles/rounds.ts'
 import { opinionOf } from '../reviews/model.ts'
 import { failedChecks } from './failed-checks.ts'
 import { MAX_SHOWN, marksOf } from './marks.ts'
@@ -22,6 +23,7 @@ export const MAX_FINDINGS = 100
 
 export function evidenceOf(c: GateContext, gates: Gate[], obstacles: Obstacle[]): Evidence {
   const { blocked, allowed } = roundsOf(c)
+  const grant = grantOf(c)
   const command = c.override?.command
   const waived = gates.flatMap(({ id, code }) => (code === 'waived' ? id : []))
   return {
@@ -48,12 +50,26 @@ export function evidenceOf(c: GateContext, gates: Gate[], obstacles: Obstacle[])
     failed_checks: failedChecks(c, gates),
     open_threads: c.openThreads,
     obstacles: obstacles.slice(0, MAX_SHOWN).map(({ name }) => excerpt(sayObstacle(name), 500)),
-    rounds: { used: blocked.length, allowed },
+    rounds: {
+      used: blocked.length,
+      allowed,
+      ...(grant && {
+        grant: {
+          delegate: grant.delegate.login,
+          grantor: grant.grantor,
+          left: grant.left,
+          expires_at: iso(grant.expiresAt),
+        },
+      }),
+    },
     second_read: opinionOf(c)?.opinion ?? null,
     override:
       c.override && command?.name === 'override'
         ? { by: c.override.by.login, reason: command.reason, waived }
         : null,
+    ...(c.policy.fixer && {
+      fixer: { calls: fixerCalls(c).length, allowed: c.policy.fixer.max_calls },
+    }),
     other_apps: [
       ...new Set(c.raised.flatMap(({ by }) => (c.trust.isUnnamedApp(by) ? by.login : []))),
     ],

@@ -1,7 +1,7 @@
 import { excerpt } from '../../text/quote.ts'
 import type { Gate } from '../decision.ts'
 import type { GateId } from '../gates/registry.ts'
-import type { GateResult, GateStatus } from '../gates/support/result.ts'
+import type { Actor, GateResult, GateStatus } from '../gates/support/result.ts'
 import { sayReason } from '../messages/gates/index.ts'
 
 const MAX_REASON = 1000
@@ -21,6 +21,11 @@ export function gateOf(id: GateId, { status, reason, notes = [], actor }: GateRe
     reason: excerpt(sentences.join(' '), MAX_REASON),
     next: next ? excerpt(next, MAX_NEXT) : null,
   }
+}
+
+/** The first gate that holds the pull request and that this actor can move. */
+export function leadingGate(gates: Gate[], actor: Actor | null): Gate | undefined {
+  return holdingGates(gates).find((gate) => gate.actor === actor)
 }
 
 /** The gates that hold a pull request. `settle` waits whenever another does, which says nothing new. */

@@ -272,6 +272,18 @@ export class Trust {
       : null
   }
 
+  /** Whether a comment may be refused from one of the owners, whom only the page's buttons serve. */
+  ownersNeedButton(): boolean {
+    const { owners, shared, allow_author } = this.#policy.authority
+    const members = (entries: string[]): string[] =>
+      entries.flatMap((entry) => this.#seen.teams[entry] ?? entry)
+    // With no owners listed they are the admins, and any shared login may be one.
+    if (owners.length === 0) return shared.length > 0
+    const accounts = members(owners).map(byLogin)
+    if (accounts.some((owner) => this.#isShared(owner))) return true
+    return !allow_author && accounts.every((owner) => this.onAuthorsSide(owner))
+  }
+
   /** Whether an owner's command shows that a person looked. An agent may comment as the author. */
   provesPerson({ by, via }: { by: Account; via: 'comment' | 'page' }): boolean {
     return via === 'page' || !this.onAuthorsSide(by)

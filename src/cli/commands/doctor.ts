@@ -17,16 +17,21 @@ const diagnosisSchema = z.looseObject({
   ),
 })
 
-export async function run(io: Io, options: { repo?: string; json?: boolean }) {
+const deliverySchema = z.looseObject({ ok: z.boolean(), problem: z.string().nullable() })
+
+export async function run(io: Io, options: { repo?: string; json?: boolean; notify?: boolean }) {
   const api = await connect(io)
   const repo = await resolveRepo(io, options.repo)
   // The doctor may try the model, which has a minute to answer.
+  const notification = options.notify
+    ? await api.json(deliverySchema, `${repoPath(repo)}/doctor/notify`, { method: 'POST' })
+    : undefined
   const diagnosis = await api.json(diagnosisSchema, `${repoPath(repo)}/doctor`, {
     timeoutMs: 90_000,
   })
   const { ok, problems } = diagnosis
 
-  if (options.json) printJson(io, diagnosis)
+  if (options.json) printJson(io, { ...diagnosis, notification })
   else {
     const verdict = !ok ? 'is not ready' : problems.length > 0 ? 'works, with warnings' : 'is ready'
     printParagraphs(
@@ -35,8 +40,15 @@ export async function run(io: Io, options: { repo?: string; json?: boolean }) {
         hang(io, `${paint(io, level === 'error' ? 'red' : 'yellow', level.padEnd(7))}  `, problem),
         hang(io, `${' '.repeat(9)}→ `, fix),
       ]),
+      ...(notification ? [[sayDelivery(notification.problem)]] : []),
       [`${repo.owner}/${repo.repo} ${verdict}.`],
     )
   }
-  return ok ? EXIT.ok : EXIT.error
+  return ok && notification?.ok !== false ? EXIT.ok : EXIT.error
+}
+
+function sayDelivery(problem: string | null): string {
+  return problem
+    ? `The test notification failed. ${problem}`
+    : 'The test notification was delivered.'
 }

@@ -2,7 +2,8 @@
 import type { PendingCommand } from '../../clearance/commands/pending.ts'
 import type { Ruling } from '../../clearance/commands/rulings.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
-import { sayReply } from '../../clearance/messages/replies.ts'
+import { sayOutcome, sayReply } from '../../clearance/messages/replies.ts'
+import { markEscalatedDue } from '../../db/pulls.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { wakeDue } from '../../services/fan-out.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
@@ -27,9 +28,8 @@ export async function saveCommand(
     !silent && activePolicy.policy.mode !== 'observe' && (via === 'comment' || accepted)
   const reason =
     accepted && 'reason' in command && command.reason ? `\nReason: ${command.reason}` : ''
-  const what =
-    command.name === 'invalid' ? '' : ` ${command.name}${via === 'page' ? ', from the page' : ''}`
-  const reply = `${accepted ? 'Done' : 'Refused'}${what && `:${what}`} (${by.login}). ${effect.replies.map(sayReply).join(' ')}${reason}`
+  const outcome = sayOutcome(by.login, command.name, accepted, via)
+  const reply = `${outcome} ${effect.replies.map(sayReply).join(' ')}${reason}`
   const lifted = ruling.ruling === 'accepted' ? ruling.lifted : undefined
 
   pass.addFacts({
@@ -59,10 +59,15 @@ export async function saveCommand(
     delegate,
   } as const
   const receipts =
-    silent || command.name === 'invalid'
+    silent || ['invalid', 'help', 'status'].includes(command.name)
       ? []
       : [addReceipt(db, pass.key, now(), receipt, `${key}:${pass.key.number}`)]
-  await pass.save(...writes, ...receipts)
+  const regranted = accepted && (!!grantor || ['delegate', 'revoke'].includes(command.name))
+  await pass.save(
+    ...writes,
+    ...receipts,
+    ...(regranted ? [markEscalatedDue(db, pass.key.repoId)] : []),
+  )
   log('command', {
     repo: pass.key.repoId,
     number: pass.key.number,
@@ -70,5 +75,6 @@ export async function saveCommand(
     command: command.name,
     accepted,
   })
-  if (accepted && command.name === 'judge') await wakeDue(pass.services, pass.key.repoId)
+  if (regranted || (accepted && command.name === 'judge'))
+    await wakeDue(pass.services, pass.key.repoId)
 }

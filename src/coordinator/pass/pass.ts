@@ -3,7 +3,7 @@
 import { decide } from '../../clearance/decide.ts'
 import type { Decision } from '../../clearance/decision.ts'
 import { GHOST, isApp } from '../../clearance/inputs/account.ts'
-import { type Earlier, type Fact, factsOf } from '../../clearance/inputs/facts.ts'
+import { type Earlier, type Fact, factsOf, type Ledger } from '../../clearance/inputs/facts.ts'
 import { scopeLabelTest } from '../../clearance/inputs/labels.ts'
 import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
 import { isKnownOutsider } from '../../clearance/trust/crowd.ts'
@@ -23,6 +23,7 @@ import { allFinished } from '../../util/all-finished.ts'
 import { digest } from '../../util/digest.ts'
 import { DAY } from '../../util/durations.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
+import type { Outbox } from '../state/outbox.ts'
 import { type RelatedPulls, readEarlier, readRelated } from './earlier.ts'
 
 /** What the coordinator gives to a pass. */
@@ -33,6 +34,7 @@ export interface PassContext {
   memory: Memory
   pendingWake: PendingWake | undefined
   pendingFacts: Map<string, Fact>
+  outbox: Outbox
   /**
    * Whether an event that could change the decision has arrived since the pass began. Its wake starts
    * the next pass. Reading GitHub again is not enough, because the event may tell of
@@ -66,6 +68,7 @@ export class Pass {
   /** The other open pull requests with this head. */
   sameHead: Neighbour[] = []
   related: RelatedPulls = { relatives: [], successors: [], writes: [] }
+  grants: Ledger['grants']
   /** The times at which some step wants another pass. */
   readonly nextPassTimes: number[] = []
   /** Some step found that GitHub's API had not caught up with a change. */
@@ -210,6 +213,7 @@ export class Pass {
           outsider: outsider || undefined,
         })),
         earlier: earlier[0] && earlier,
+        grants: this.grants,
         refusal:
           refusal?.subject === subjectOfMerge({ live, activePolicy }) ? refusal.message : null,
         settings: {

@@ -18,6 +18,8 @@ import { modeAllows } from '../writes/kinds.ts'
 export interface Announcement {
   key: string
   lines: string[]
+  /** It calls for a person, so it mentions the accounts in `notify.mention`. */
+  mentions?: boolean
 }
 
 /** GitHub limits how fast an App may create content. */
@@ -29,6 +31,7 @@ export async function publish(pass: Pass, decided: DecidedPull): Promise<void> {
   const notices = decided.decision.plan.notices.map(({ key, reason }) => ({
     key,
     lines: sayNotice(reason),
+    mentions: true,
   }))
   await allFinished([
     open && publishCheck(pass, decided),
@@ -101,7 +104,7 @@ export async function postNotices(
   { snapshot, activePolicy }: DecidedPull,
   notices: Announcement[],
 ): Promise<void> {
-  const { mode } = activePolicy.policy
+  const { mode, notify } = activePolicy.policy
   if (!modeAllows(mode, 'comment')) return
   const posted = new Set([
     ...factsOf(pass.facts, 'notice').map((fact) => fact.notice),
@@ -110,11 +113,12 @@ export async function postNotices(
     ),
   ])
   const unposted = notices
-    .map(({ key, lines }) => ({ id: digest(key).slice(0, 16), lines }))
+    .map(({ key, ...notice }) => ({ id: digest(key).slice(0, 16), ...notice }))
     .filter(({ id }) => !posted.has(id) && posted.add(id))
   if (unposted.length > COMMENTS_PER_PASS) pass.nextPassTimes.push(pass.services.now() + 10_000)
-  for (const { id, lines } of unposted.slice(0, COMMENTS_PER_PASS)) {
-    const body = `${noticeMarker(id)}\n${commentOf(lines, pageUrl(pass.memory))}`
+  for (const { id, lines, mentions } of unposted.slice(0, COMMENTS_PER_PASS)) {
+    const called = mentions && notify.mention.map((name) => name.replace(/^@?/, '@')).join(' ')
+    const body = `${noticeMarker(id)}\n${called ? `${called}\n\n` : ''}${commentOf(lines, pageUrl(pass.memory))}`
     const marker = {
       kind: 'notice',
       key: `notice:${id}`,

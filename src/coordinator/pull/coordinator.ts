@@ -15,6 +15,7 @@ import type { Services } from '../../services/services.ts'
 import type { Report, Wake } from '../../services/wake.ts'
 import { earliest } from '../../util/time.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
+import { Outbox } from '../state/outbox.ts'
 import type { Deferral } from '../steps/lease.ts'
 import { pollReactions } from '../steps/poll.ts'
 import { runPass } from '../steps/run-pass.ts'
@@ -32,6 +33,7 @@ export class Coordinator {
   readonly #storage: Storage
   readonly #services: Services
   readonly #background: (work: Promise<unknown>) => void
+  readonly #outbox: Outbox
   readonly #loaded: Promise<void>
   #pendingWake: PendingWake | undefined
   #memory: Memory | undefined
@@ -44,6 +46,7 @@ export class Coordinator {
     this.#storage = storage
     this.#services = services
     this.#background = background
+    this.#outbox = new Outbox(storage, services, background)
     this.#loaded = Promise.all([
       storage.get<PendingWake>('mail'),
       storage.get<Memory>('memory'),
@@ -155,7 +158,8 @@ export class Coordinator {
 
     const { lookAt, poll, forgetAt = 0 } = this.#memory ?? {}
     const kept = forgetAt > this.#services.now() ? forgetAt : null
-    const next = earliest([this.#pendingWake?.dueAt, lookAt, poll?.at, kept])
+    const retryAt = await this.#outbox.flush()
+    const next = earliest([retryAt, this.#pendingWake?.dueAt, lookAt, poll?.at, kept])
     if (next === null) return forgetAt || !this.#memory ? this.forget() : undefined
     // workerd drops fractions, and never fires an alarm set for the running one's millisecond.
     await this.#storage.setAlarm(Math.ceil(Math.max(next, this.#services.now() + 1)))
@@ -178,6 +182,7 @@ export class Coordinator {
         memory,
         pendingWake,
         pendingFacts,
+        outbox: this.#outbox,
         overtaken: () => this.#overtaken,
         later: (work) =>
           this.#background(

@@ -1,11 +1,13 @@
 import { judgeMerge, judgeMergeAfter, lateFindings } from '../../clearance/after-merge.ts'
 import { ciGate } from '../../clearance/gates/ci.ts'
-import { factsOf, policyOver } from '../../clearance/inputs/facts.ts'
+import { type Fact, factsOf, policyOver } from '../../clearance/inputs/facts.ts'
+import { sayLateFinding } from '../../clearance/messages/notices.ts'
 import type { Write } from '../../db/db.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { readVerdictBefore } from '../../db/receipts/of-pull.ts'
 import { dropLookups } from '../../db/stored-pull.ts'
 import { iso } from '../../text/words.ts'
+import { notify } from '../loop/notify.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { postNotices } from '../publish/publish.ts'
 
@@ -17,9 +19,10 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
   if (!merged || merged.at + 1000 < storedPull.repo.knownSince) return
   const noted = new Set(factsOf(pass.facts, 'notice').map((fact) => fact.notice))
   const writes: Write[] = []
+  const receipted: Fact[] = []
   const once = (name: string, receipt: Parameters<typeof addReceipt>[3]): void => {
     if (noted.has(name)) return
-    pass.addFacts({ kind: 'notice', key: `notice:${name}`, at: now, notice: name })
+    receipted.push({ kind: 'notice', key: `notice:${name}`, at: now, notice: name })
     writes.push(addReceipt(services.db, key, now, receipt, `${name}:${key.number}`))
   }
 
@@ -38,7 +41,8 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
         ...judgement.failing.map((gate) => gate.reason),
         'An owner can undo it with "/clearhead revert REASON".',
       ]
-      await postNotices(pass, decided, [{ key: 'raced', lines }])
+      await notify(pass, decided, { event: 'raced', key: '', lines, announced: true })
+      await postNotices(pass, decided, [{ key: 'raced', lines, mentions: true }])
     }
     const { mode } = policyOver(snapshot.pull, ledger.facts, policy).policy
     const about = { sha: head, merged_by: merged.by.login, merged_at: iso(merged.at), admin, title }
@@ -60,7 +64,16 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
     20,
   )) {
     const url = record.post.url ?? null
+    if (!noted.has(`late:${record.key}`)) {
+      const lines = sayLateFinding(by.login, severity, title)
+      // One review may hold many findings, and is told once.
+      const { review } = record.post
+      const batch = review ? `review:${review}` : record.key
+      await notify(pass, decided, { event: 'late-finding', key: batch, lines })
+    }
     once(`late:${record.key}`, { kind: 'late-finding', by: by.login, severity, title, url })
   }
+  // Posting a comment saves the facts so far, and these must be saved with their receipts.
+  pass.addFacts(...receipted)
   await pass.save(...writes)
 }

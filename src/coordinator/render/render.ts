@@ -1,9 +1,10 @@
 /** A decision as a check run and as comments. Nothing here depends on the time. */
 import type { Gate, Status } from '../../clearance/decision.ts'
 import type { State } from '../../clearance/inputs/state.ts'
+import { holdingGates } from '../../clearance/status/gate.ts'
 import type { CheckContent } from '../../github/write/actions.ts'
-import { inert } from '../../text/quote.ts'
-import { short } from '../../text/words.ts'
+import { excerpt, inert } from '../../text/quote.ts'
+import { count, short } from '../../text/words.ts'
 import type { Memory } from '../state/memory.ts'
 import { checkMarkdown, checkTitle, findingLink } from './check-text.ts'
 
@@ -18,6 +19,12 @@ const MARKS: Record<Gate['status'], string> = {
   wait: '⏳ wait',
   fail: '❌ fail',
   off: '➖ off',
+}
+const TURNS = {
+  author: "the author's turn",
+  reviewer: "a reviewer's turn",
+  owner: "an owner's turn",
+  machine: 'nobody needs to act',
 }
 /** With these limits a summary stays below GitHub's 65,535 bytes. */
 const MAX_FINDINGS = 15
@@ -39,8 +46,8 @@ export function checkOf(status: Status, others: number[], url: string | null): C
   const findings = evidence.findings
     .slice(0, MAX_FINDINGS)
     .map(
-      ({ severity, by, title, blocking, url }) =>
-        `- ${blocking ? '❌' : '⚠️'} ${severity}, from ${cell(`${by}: ${title}`, 250)}${findingLink(url, status.url)}`,
+      ({ severity, by, title, path, blocking, url }) =>
+        `- ${blocking ? '❌' : '⚠️'} ${severity}, from ${cell(`${by}${path ? ` in ${excerpt(path, 100)}` : ''}: ${title}`, 300)}${findingLink(url, status.url)}`,
     )
   const scopes = (status.scopes ?? []).map(
     ({ name, reason, effect }) => `${name}: ${reason} ${effect}`,
@@ -53,21 +60,34 @@ export function checkOf(status: Status, others: number[], url: string | null): C
       : []),
   ]
   const shared = others.map((other) => `#${other}`).join(', ')
+  const holding = holdingGates(gates)
+  const leads = (gate: Gate): number => +(gate.next === next)
+  const steps = holding
+    .toSorted((a, b) => leads(b) - leads(a))
+    .map(({ id, status: mark, reason, next: step }) => {
+      const link = id === 'ci' ? findingLink(`${status.url}/checks`, status.url) : ''
+      const advice = step ? `\n  **Next:** ${cell(step, 500)}` : ''
+      return `- ${mark === 'fail' ? '❌' : '⏳'} **${id}**: ${cell(reason, 600)}${link}${advice}`
+    })
+  const rest = gates.filter((gate) => !holding.includes(gate))
+  const turn = status.actor && state !== 'cleared' ? ` · ${TURNS[status.actor]}` : ''
   const summary = [
-    `**${state}** · head \`${short(head.sha)}\` · ${lane} lane`,
+    `**${state}**${turn} · head \`${short(head.sha)}\` · ${lane} lane`,
+    steps.join('\n'),
+    findings[0] && `**Open findings**\n\n${findings.join('\n')}`,
     shared &&
       `This commit is the head of #${number} and of ${shared}. The check passes when all are cleared.`,
-    [
-      '| Gate | Status | Why | Next |',
-      '|---|---|---|---|',
-      ...gates.map(
-        (g) =>
-          `| ${g.id} | ${MARKS[g.status]} | ${cell(g.reason, 600)} | ${cell(g.next ?? '', 500)} |`,
-      ),
-    ].join('\n'),
     scopeLines[0] && `**Scopes**\n\n${scopeLines.join('\n')}`,
     findings[0] && `**Open findings**\n\n${findings.join('\n')}`,
     `**Merging:** ${cell(auto_merge.reason, 1000)}`,
+    rest[0] && `<details><summary>${count(rest.length, 'other gate')}</summary>`,
+    rest[0] &&
+      [
+        '| Gate | Status | Why |',
+        '|---|---|---|',
+        ...rest.map((g) => `| ${g.id} | ${MARKS[g.status]} | ${cell(g.reason, 600)} |`),
+        '\n</details>',
+      ].join('\n'),
   ]
   return {
     conclusion: CONCLUSIONS[state] ?? null,

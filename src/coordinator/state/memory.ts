@@ -63,6 +63,8 @@ export interface Memory {
   /** Failed passes, and passes that found that GitHub's API had not caught up with a change, in a row. */
   failures: number
   lags: number
+  /** When the first of those failed passes was. */
+  failingSince?: number
   /** When the pass began that ran out of requests. */
   resumedFrom?: number
   /** Passes in a row that had to start over. */

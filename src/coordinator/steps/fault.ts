@@ -10,6 +10,7 @@ import { GitHubError, Moved, OutOfRequests } from '../../github/client/errors.ts
 import { messageOf } from '../../services/services.ts'
 import { excerpt } from '../../text/quote.ts'
 import { sentence, when } from '../../text/words.ts'
+import { notifyOfFault } from '../loop/notify.ts'
 import type { Pass, PassContext } from '../pass/pass.ts'
 import { faultCheck } from '../render/render.ts'
 import { Paused } from '../state/paused.ts'
@@ -25,7 +26,7 @@ export async function reportFault(
   const now = services.now()
   const problem = problemOf(error)
   const limitedUntil = error instanceof GitHubError ? error.retryAt : null
-  memory.failures++
+  if (memory.failures++ === 0) memory.failingSince = now
   memory.lookAt =
     error instanceof Paused ? error.until : (limitedUntil ?? now + failureDelay(memory.failures))
   // Clearhead could not watch the gates, so the time for which they have passed starts again.
@@ -64,11 +65,11 @@ export async function reportFault(
         : []),
     ])
   }
+  const over = status.state === 'merged' || status.state === 'closed'
+  const paused = limitedUntil || error instanceof Paused
   // A green check is withdrawn, because it can no longer be confirmed. A red one stays.
   const show = async (): Promise<void> => {
     const run = memory.runs?.head
-    const over = status.state === 'merged' || status.state === 'closed'
-    const paused = limitedUntil || error instanceof Paused
     if (!run || over || paused || !memory.seen) return
     if (run.conclusion && run.conclusion !== 'success') return
     const content = faultCheck(problem, memory)
@@ -80,6 +81,7 @@ export async function reportFault(
     })
   }
   await Promise.allSettled([store(), show()])
+  if (!over && !paused) await notifyOfFault(context, problem, status)
 }
 
 /** The pass may have failed before it loaded the ledger, or after it used up its requests. */

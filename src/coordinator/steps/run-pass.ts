@@ -3,7 +3,10 @@ import { isRefusal, Moved, OutOfRequests } from '../../github/client/errors.ts'
 import { isRoutine, mergeDemands } from '../../services/quota.ts'
 import { messageOf } from '../../services/services.ts'
 import { allFinished } from '../../util/all-finished.ts'
+import { decideWithGrants } from '../commands/grants.ts'
 import { runCommands } from '../commands/run-commands.ts'
+import { callFixer } from '../loop/call-fixer.ts'
+import { notifyOfTurn } from '../loop/notify.ts'
 import { settleIntent } from '../merge/intent.ts'
 import { mergeCleared } from '../merge/merge.ts'
 import { syncMergeQueue } from '../merge/queue.ts'
@@ -125,7 +128,7 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
   pass.mergeUnsettled = await settleIntent(pass, first)
   relaxRefusalIfBehind(pass, first)
   await carryReviews(pass, first)
-  let decided = await runCommands(pass, pass.decide(first))
+  let decided = await decideWithGrants(pass, await runCommands(pass, pass.decide(first)))
   const { plan, state } = decided.decision
   if ((state === 'cleared' || plan.updateBranch) && pass.lookups.reused) {
     pass.lookups.distrust()
@@ -150,7 +153,9 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
   await syncMergeQueue(pass, decided)
   await updateBranchInTurn(pass, decided)
   decided = await askForReviews(pass, decided)
+  decided = await callFixer(pass, decided)
   await askTheModel(pass, decided)
+  await notifyOfTurn(pass, decided)
   await recordMergeOutcome(pass, decided)
   return decided
 }

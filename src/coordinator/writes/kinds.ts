@@ -83,6 +83,21 @@ export const WRITES = {
     send: (actions, { how }) =>
       'comment' in how ? actions.comment(how.comment) : actions.requestReviewer(how.reviewer),
   }),
+  'fixer-comment': define<Marked & { body: string }, void>({
+    modes: UNLESS_OBSERVING,
+    letsIn: never,
+    repeat: 'mark-before',
+    markerOf: ownMarker,
+    asUser: true,
+    send: (actions, { body }) => actions.comment(body),
+  }),
+  'fixer-dispatch': define<Marked & { sha: string }, void>({
+    modes: UNLESS_OBSERVING,
+    letsIn: never,
+    repeat: 'mark-before',
+    markerOf: ownMarker,
+    send: (actions, { sha }) => actions.dispatchFix(sha),
+  }),
   revert: define<Marked & { nodeId: string; body: string }, number>({
     modes: UNLESS_OBSERVING,
     letsIn: never,

@@ -60,6 +60,14 @@ export class Actions {
     await this.#github.text(`POST ${ISSUE}/comments`, { ...this.#pull, body })
   }
 
+  async dispatchFix(sha: string): Promise<void> {
+    await this.#github.text('POST /repos/{owner}/{repo}/dispatches', {
+      ...this.#name,
+      event_type: 'clearhead-fix',
+      client_payload: { number: this.#pull.number, sha },
+    })
+  }
+
   async addLabel(label: string): Promise<void> {
     await this.#github.text(`POST ${ISSUE}/labels`, { ...this.#pull, labels: [label] })
   }

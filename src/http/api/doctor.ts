@@ -1,5 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi'
 import { type Diagnosis, runDoctor } from '../../doctor/doctor.ts'
+import { sendTestNotification } from '../../doctor/loop.ts'
 import { adopt, repoOf } from './auth.ts'
 import { ERRORS, json, R, repoParams, router } from './route.ts'
 
@@ -24,10 +25,28 @@ const route = createRoute({
   responses: { 200: json('The diagnosis.', diagnosis), ...ERRORS },
 })
 
-export const doctor = router().openapi(route, async (c) => {
-  const { services } = c.var
-  const { owner, repo: name } = c.req.valid('param')
-  // If webhooks do not get through, none has announced the repository.
-  const repo = await repoOf(c, { otherwise: (find) => adopt(services, owner, name).then(find) })
-  return c.json(await runDoctor(services, repo), 200)
+const notify = createRoute({
+  method: 'post',
+  path: `${R}/doctor/notify`,
+  operationId: 'sendTestNotification',
+  summary: 'Send a test notification to NOTIFY_URL',
+  request: { params: repoParams },
+  responses: {
+    200: json('Whether it arrived.', z.object({ ok: z.boolean(), problem: text.nullable() })),
+    ...ERRORS,
+  },
 })
+
+export const doctor = router()
+  .openapi(route, async (c) => {
+    const { services } = c.var
+    const { owner, repo: name } = c.req.valid('param')
+    // If webhooks do not get through, none has announced the repository.
+    const repo = await repoOf(c, { otherwise: (find) => adopt(services, owner, name).then(find) })
+    return c.json(await runDoctor(services, repo), 200)
+  })
+  .openapi(notify, async (c) => {
+    const repo = await repoOf(c, { write: 'Sending a test notification needs write access.' })
+    const problem = await sendTestNotification(c.var.services, repo)
+    return c.json({ ok: !problem, problem }, 200)
+  })

@@ -5,9 +5,10 @@ import type { PullKey } from '../../db/db.ts'
 import { listStatuses, OPEN, readStatus } from '../../db/pulls.ts'
 import { addressOf, type Repo } from '../../db/repos.ts'
 import type { Services } from '../../services/services.ts'
+import { whileWriterWaits } from '../../services/waiting.ts'
 import type { Report } from '../../services/wake.ts'
 import { refuse } from '../context.ts'
-import { adopt, repoOf } from './auth.ts'
+import { accessOf, adopt, repoOf } from './auth.ts'
 import { ERRORS, json, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
 import { state, status } from './status-schema.ts'
 
@@ -72,11 +73,13 @@ export const pulls = router()
   .openapi(show, async (c) => {
     const { services } = c.var
     const { wait, since } = c.req.valid('query')
-    const repo = await repoOf(c, { otherwise: awaitRepo })
+    const { repo, access } = await accessOf(c, { otherwise: awaitRepo })
     const key = { repoId: repo.id, number: c.req.valid('param').number }
 
     const first = await currentStatus(services, key)
-    return c.json(await nextStatus(services, key, first, since ?? first.revision, wait), 200)
+    const next = () => nextStatus(services, key, first, since ?? first.revision, wait)
+    if (access === 'read') return c.json(await next(), 200)
+    return c.json(await whileWriterWaits(services, key, first, wait, next), 200)
   })
   .openapi(refresh, async (c) => {
     const { services } = c.var

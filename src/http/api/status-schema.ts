@@ -76,9 +76,16 @@ const evidence = z
       .optional(),
     open_threads: z.int(),
     obstacles: z.array(text),
-    rounds: z.object({ used: z.int(), allowed: z.int() }),
+    rounds: z.object({
+      used: z.int(),
+      allowed: z.int(),
+      grant: z
+        .object({ delegate: text, grantor: text, left: z.int(), expires_at: time })
+        .optional(),
+    }),
     second_read: z.object({ verdict: text, confidence: z.number(), reason: text }).nullable(),
     override: z.object({ by: text, reason: text, waived: z.array(gateId) }).nullable(),
+    fixer: z.object({ calls: z.int(), allowed: z.int() }).optional(),
     other_apps: z.array(text).optional(),
     unrecognised: z.array(z.object({ by: text, url: text.nullable() })).optional(),
     inherited_from: z.array(z.object({ number: z.int(), url: text })).optional(),

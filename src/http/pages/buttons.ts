@@ -16,7 +16,7 @@ import { digest } from '../../util/digest.ts'
 import { refuse } from '../context.ts'
 import type { Visit } from './auth/visit.ts'
 
-export type Button = Exclude<Command['name'], 'invalid'>
+export type Button = Exclude<Command['name'], 'invalid' | 'help' | 'status'>
 
 export interface Standing {
   owner: boolean

@@ -19,6 +19,8 @@ const FIELD = new RegExp(
   `^${EMPHASIS}(?:severity|priority)${EMPHASIS} ?:[^a-z]{0,10}${WORD}\\b`,
   'i',
 )
+/** The Conventional Comments labels that ask for nothing. */
+const ASIDE = new RegExp(`^${EMPHASIS}(?:praise|note|thought|optional)${EMPHASIS} ?:`, 'i')
 const DECORATION = /^(?:#{1,6} |\[ \] )?(?:\p{Extended_Pictographic}|\uFE0F| )*/u
 /** "Critical: none" and "P1: fixed in 81d04e7" raise nothing. */
 const NOTHING =
@@ -42,7 +44,8 @@ export function readPerson(text: Text): Reading {
     (severity) => findings.find((finding) => finding.severity === severity) ?? [],
   )
   if (worst && (opensWithHeader || text.kind === 'inline')) return found([worst])
-  return text.kind === 'inline' && !onlyRepeats(lines) ? found([stated(null, said[0])]) : NONE
+  if (text.kind !== 'inline' || onlyRepeats(lines)) return NONE
+  return found([stated(ASIDE.test(said[0] ?? '') ? 'nit' : null, said[0])])
 }
 
 /** The level that opens a line, and the rest of that line, which may be empty. */

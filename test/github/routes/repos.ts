@@ -2,7 +2,7 @@ import { userJson } from '../shapes/accounts.ts'
 import { apiUrl, commitJson, fileJson, repoJson, webUrl } from '../shapes/repos.ts'
 import { between, blobOid, diff, diffText, mergeBase, resolveRef } from '../state/git.ts'
 import { canWrite, found, Refusal, roleOf, timestamp } from '../state/hub.ts'
-import { type Ctx, cursorPaged, R, reply, repoOf, router } from './context.ts'
+import { type Ctx, cursorPaged, R, reply, repoOf, router, stringField } from './context.ts'
 
 const accepts = (c: Ctx, format: string) => c.req.header('accept')?.includes(`.${format}`)
 
@@ -30,6 +30,11 @@ export const repos = router()
       allow_merge_commit: repo.methods.includes('merge'),
       allow_rebase_merge: repo.methods.includes('rebase'),
     })
+  })
+  .post(`${R}/dispatches`, (c) => {
+    // It starts no workflow here. A test finds it in `repo.writes`.
+    stringField(repoOf(c, 'contents:write').body, 'event_type')
+    return new Response(null, { status: 204 })
   })
   .get(`${R}/activity`, (c) => {
     const { hub, repo, query } = repoOf(c, 'contents:read')

@@ -50,6 +50,7 @@ export class VirtualWorker extends BaseWorker {
       db: connect(this.db),
       app: new GitHubApp({ apiUrl: 'https://api.github.com', fetch, now: clock.now }, signJwt),
       modelFetch: fetch,
+      notifyFetch: fetch,
       now: clock.now,
       log: (event, fields) => void this.logs.push(JSON.stringify({ event, ...fields })),
       ...objectsOver(async (name, method, args) => {

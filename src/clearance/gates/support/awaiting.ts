@@ -16,6 +16,8 @@ export interface BotWait extends Pick<Plan, 'ask' | 'nextPassAt' | 'pollSince'> 
   advice: BotAdvice
   actor: Actor
   escalates: boolean
+  /** The bot is at work, or Clearhead will ask it by itself. */
+  retries: boolean
   /** The comment that tells an owner, if it comes to that. */
   notice: Notice
 }
@@ -35,7 +37,9 @@ const ADVICE_FOR: Record<BotAdvice['code'], Actor> = {
 
 export function awaiting(c: GateContext, bot: BotStanding, ciPassed: boolean): BotWait {
   const { advice, now, at } = askingFor(c, bot, ciPassed)
-  const escalates = bot.state === 'unavailable' && bot.policy.on_unavailable === 'escalate' && !now
+  const retries = ['wait', 'wait-for-ci', 'wait-for-retry'].includes(advice.code)
+  const escalates =
+    bot.state === 'unavailable' && bot.policy.on_unavailable === 'escalate' && !retries
   const polled = bot.profile.reacts && !c.snapshot.pull.draft && bot.state !== 'findings'
   const state = stateOf(bot, c.heads.current.sha)
   return {
@@ -46,6 +50,7 @@ export function awaiting(c: GateContext, bot: BotStanding, ciPassed: boolean): B
     advice,
     actor: escalates ? 'owner' : ADVICE_FOR[advice.code],
     escalates,
+    retries,
     notice: {
       key: `unavailable:${bot.name}:${c.heads.current.sha}`,
       reason: { code: 'outage', state },

@@ -1,11 +1,25 @@
 import type { Policy } from '../../../policy/index.ts'
 import type { Obstacle } from '../../inputs/obstacle.ts'
+import type { FixerTask } from '../../messages/fixer-call.ts'
 import type { NoticeReason } from '../../messages/notices.ts'
 
 /** A comment to post once under its key. */
 export interface Notice {
   key: string
   reason: NoticeReason
+}
+
+export interface FixerPlan {
+  /** The calls that are due, unless a writer has been waiting on the pull request. */
+  send: ('comment' | 'dispatch')[]
+  tasks: FixerTask[]
+}
+
+export interface OwnerCall {
+  /** Stays the same for as long as the owner is needed for the same thing. */
+  key: string
+  /** One of the plan's notices already says it. */
+  announced: boolean
 }
 
 /** What the coordinator should do about a decision. */
@@ -30,4 +44,8 @@ export interface Plan {
   checks: { matter: string[] | null; awaited: string[] }
   obstacles: Obstacle[]
   notices: Notice[]
+  /** Set while the code must change, and the fixer may be called for it. */
+  fixer?: FixerPlan | null
+  /** Set while it is an owner's turn. */
+  ownerCall?: OwnerCall | null
 }

@@ -4,6 +4,7 @@ import { type AwaitedBot, type BotAdvice, sayAwaited, sayBotAdvice } from '../bo
 import { type Cause, sayCause } from '../causes.ts'
 import type { By, Head, Names } from '../coded.ts'
 import { type ObstacleName, sayObstacles } from '../obstacles.ts'
+import { type ByButton, ownerAct } from '../owner-acts.ts'
 import { type PlacementReason, sayPlacement } from '../placements.ts'
 import { CATCH_UP } from './state.ts'
 
@@ -37,13 +38,17 @@ export const APPROVAL_MESSAGES = {
     next: `Ask ${p.by} to review again.`,
   }),
   'approval-discounted': (p: Approval) => ({ reason: approved(p) }),
-  'changes-requested': ({ names }: Names) => ({
+  'changes-requested': ({ names, pushed }: Names & { pushed: boolean }) => ({
     reason: `${list(names)} requested changes.`,
-    next: `Make the changes, then ask ${list(names)} to review again.`,
+    next: `${pushed ? 'Ask' : 'Make the changes, then ask'} ${list(names)} to review again.`,
   }),
-  'changes-still-requested': ({ names, obstacles }: Names & { obstacles: ObstacleName[] }) => ({
+  'changes-still-requested': ({
+    names,
+    obstacles,
+    button,
+  }: Names & ByButton & { obstacles: ObstacleName[] }) => ({
     reason: `${list(names)} requested changes. Still standing: ${sayObstacles(obstacles)}.`,
-    next: `Ask ${list(names)} to approve, or an owner to comment "/clearhead release".`,
+    next: `Ask ${list(names)} to approve. Alternatively, an owner can ${ownerAct({ button }, 'release')}.`,
   }),
   'github-changes-requested': () => ({
     reason: 'GitHub reports that changes are requested.',
@@ -57,9 +62,9 @@ export const APPROVAL_MESSAGES = {
     reason: `GitHub has not said yet who pushed ${short(sha)}.`,
     next: CATCH_UP,
   }),
-  'person-needed': ({ head, cause }: Head & { cause: Cause }) => ({
+  'person-needed': ({ head, cause, button }: Head & ByButton & { cause: Cause }) => ({
     reason: `A person must approve ${short(head)}, because ${sayCause(cause)}.`,
-    next: `Get an approval from a person outside the author's side, or have an owner comment "/clearhead approve ${short(head)}". On their own pull request, an owner presses Approve on its Clearhead page.`,
+    next: `Get an approval from a person outside the author's side. Alternatively, an owner can ${ownerAct({ button }, 'approve', short(head))}.${button ? '' : ' On their own pull request, an owner presses Approve on its Clearhead page.'}`,
   }),
 
   'lane-internal': () => ({ reason: 'The lane is internal.' }),
@@ -79,7 +84,7 @@ export const APPROVAL_MESSAGES = {
   }),
   'external-awaits-bot': (p: External & { bots: AwaitedBot[]; advice: BotAdvice }) => ({
     reason: `${external(p)} ${sayAwaited(p.bots)}`,
-    next: `${sayBotAdvice(p.advice)}; or get ${INDEPENDENT}.`,
+    next: `${sayBotAdvice(p.advice)}. Alternatively, get ${INDEPENDENT}.`,
   }),
   'approval-not-independent': ({ by }: By) => ({ reason: `${by}'s approval is not independent.` }),
 }

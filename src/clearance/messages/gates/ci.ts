@@ -37,6 +37,18 @@ export const CI_MESSAGES = {
     reason: `${list(names)} failed on ${short(head)}.`,
     next: `Fix ${list(names)}, or run it again.`,
   }),
+  'ci-timed-out': ({ names, head }: Names & Head) => ({
+    reason: `${list(names)} timed out on ${short(head)}.`,
+    next: `Fix what hangs in ${list(names)}, or run it again.`,
+  }),
+  'ci-cancelled': ({ names, head }: Names & Head) => ({
+    reason: `${list(names)} ${verb(names, 'was', 'were')} cancelled on ${short(head)}.`,
+    next: `Run ${list(names)} again, which needs write access.`,
+  }),
+  'ci-action-required': ({ names, head }: Names & Head) => ({
+    reason: `${list(names)} ${verb(names, 'needs', 'need')} someone to act on ${short(head)} (action_required).`,
+    next: `Ask someone with write access to open ${list(names)}, and to approve the run or do what it asks.`,
+  }),
   'ci-pending': (p: Names & Head) => ({ reason: noResult(p), next: `Wait for ${list(p.names)}.` }),
   'ci-result-ignored': (p: Names & Head) => ({
     reason: noResult(p),
@@ -63,6 +75,10 @@ export const CI_MESSAGES = {
   'workflow-failed': (p: Workflows) => ({
     reason: aboutWorkflows(p),
     next: "Open the run in the repository's Actions tab, and fix it or run it again.",
+  }),
+  'workflow-cancelled': (p: Workflows) => ({
+    reason: aboutWorkflows(p),
+    next: "Run it again from the repository's Actions tab, which needs write access.",
   }),
   'workflow-unapproved': (p: Workflows) => ({
     reason: aboutWorkflows(p),

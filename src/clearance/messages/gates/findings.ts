@@ -4,9 +4,16 @@ import type { ModelFault } from '../../inputs/facts.ts'
 import { type AwaitedBot, type BotAdvice, sayAwaited, sayBotAdvice } from '../bots.ts'
 import type { By, Head } from '../coded.ts'
 import { MODEL_FIXES } from '../model-fixes.ts'
+import { type ByButton, ownerAct } from '../owner-acts.ts'
 import { type Origin, sayOrigins } from './state.ts'
 
-interface Finding extends By {
+interface Finding extends By, ByButton {
+  /** A review bot's name, or else the login. */
+  source: string
+  /** It is a person's comment that states no severity. */
+  remark: boolean
+  /** A commit has been pushed since it was raised. */
+  pushed: boolean
   severity: string
   title: string
   path: string | null
@@ -16,21 +23,29 @@ interface Finding extends By {
   total: number
 }
 type Bots = { bots: AwaitedBot[]; advice: BotAdvice }
-type Opinion = Head & { verdict: string; confidence: number; because: string }
+type Opinion = Head & ByButton & { verdict: string; confidence: number; because: string }
 
-function finding({ by, severity, path, title, readAt, total }: Finding, fate: string): string {
-  const link = readAt ? ` Read it at ${readAt}` : ''
-  const others = total > 1 ? ` ${count(total, 'blocking finding')} are open.` : ''
-  return `${by}'s ${severity} finding${path ? ` in ${path}` : ''} ${fate}: "${title}"${link}${others}`
+function finding(p: Finding, fate: string): string {
+  const { source, severity, path, title, readAt, total, remark } = p
+  const what = remark ? 'comment' : `${severity} finding`
+  const place = `from ${source}${path ? ` in ${path}` : ''}`
+  const one =
+    remark && fate === 'is open'
+      ? `There is an unresolved comment ${place}`
+      : `A ${what} ${place} ${fate}`
+  const all = total > 1 ? `${count(total, 'blocking finding')} are open. ` : ''
+  return `${all}${sentence(`${one}: "${title}"`)}${readAt ? ` Read it at ${readAt}` : ''}`
 }
 
-const cleanReview = ({ by }: By): string =>
-  `a clean review from ${by}, or ask an owner for "/clearhead release".`
+const orRelease = (p: ByButton): string => `Alternatively, an owner can ${ownerAct(p, 'release')}.`
 const says = ({ verdict, head, confidence }: Opinion): string =>
   `The model says "${verdict}" on ${short(head)}, with confidence ${confidence}`
-const DECIDE = 'An owner must decide; "/clearhead release" ends the disagreement.'
-const ASKS_AGAIN = 'Clearhead keeps asking, and an owner\'s "/clearhead release" ends the wait.'
-const LOOK = 'An owner must look; "/clearhead release" lets it through.'
+const decide = (p: ByButton): string =>
+  `An owner must decide. To end the disagreement, ${ownerAct(p, 'release')}.`
+const look = (p: ByButton): string =>
+  `An owner must look. To let it through, ${ownerAct(p, 'release')}.`
+const asksAgain = (p: ByButton): string =>
+  `Clearhead keeps asking. To end the wait, an owner can ${ownerAct(p, 'release')}.`
 
 export const FINDINGS_MESSAGES = {
   'no-findings': () => ({ reason: 'No open finding.' }),
@@ -39,23 +54,33 @@ export const FINDINGS_MESSAGES = {
   }),
   'finding-open': (p: Finding) => ({
     reason: finding(p, 'is open'),
-    next: 'Push a fix and resolve the thread.',
+    next: p.pushed
+      ? 'If the last push fixed it, resolve the thread. Otherwise push a fix first.'
+      : p.remark
+        ? `Push a change or get ${p.source}'s approval, and then resolve the thread.`
+        : 'Push a fix and resolve the thread.',
+  }),
+  'threads-to-resolve': (p: Finding & { threads: number }) => ({
+    reason: `${finding(p, 'is open')} ${p.source} has no objection to this head.`,
+    next: p.threads > 1 ? `Resolve these ${p.threads} threads.` : 'Resolve the thread.',
   }),
   'finding-unthreaded': (p: Finding) => ({
     reason: finding(p, 'is open'),
-    next: `Fix it, then get a new review from ${p.by}.`,
+    next: p.pushed
+      ? `Get a new review from ${p.source}.`
+      : `Fix it, then get a new review from ${p.source}.`,
   }),
   'finding-resolved-unpushed': (p: Finding) => ({
     reason: finding(p, 'was resolved without a push'),
-    next: `Push a fix, get ${cleanReview(p)}`,
+    next: `Either push a fix, or get a clean review from ${p.source}. ${orRelease(p)}`,
   }),
   'finding-resolved-by-other': (p: Finding) => ({
     reason: finding(p, 'was resolved by an account that may not resolve it'),
-    next: `Get ${cleanReview(p)}`,
+    next: `Get a clean review from ${p.source}. ${orRelease(p)}`,
   }),
   'finding-deleted': (p: Finding) => ({
     reason: finding(p, 'is gone from GitHub, and still stands'),
-    next: `Get ${cleanReview(p)}`,
+    next: `Get a clean review from ${p.source}. ${orRelease(p)}`,
   }),
   'threads-after-override': ({ threads }: { threads: number }) => ({
     reason: `An override needs every thread resolved, and ${count(threads, 'thread')} came since.`,
@@ -67,7 +92,7 @@ export const FINDINGS_MESSAGES = {
   }),
   'bot-unavailable': ({ bots, advice }: Bots) => ({
     reason: sayAwaited(bots),
-    next: `${sayBotAdvice(advice)}; or get a new approval from outside the author's side.`,
+    next: `${sayBotAdvice(advice)}. Alternatively, get a new approval from outside the author's side.`,
   }),
 
   'rounds-left': ({ used, allowed }: { used: number; allowed: number }) => ({
@@ -77,7 +102,10 @@ export const FINDINGS_MESSAGES = {
     blocked,
     allowed,
     origins,
-  }: {
+    grant,
+    button,
+  }: ByButton & {
+    grant?: { login: string; grantor: string; left: number } | null
     blocked: string[]
     allowed: number
     origins: Origin[]
@@ -85,7 +113,9 @@ export const FINDINGS_MESSAGES = {
     const from = origins[0] ? ` That includes the rounds of ${sayOrigins(origins)}.` : ''
     return {
       reason: `Reviewers blocked ${list(blocked.map(short))}, which uses up the ${count(allowed, 'review round')} allowed.${from}`,
-      next: 'An owner or a delegate can add one with "/clearhead round REASON".',
+      next: grant
+        ? `${grant.login} has ${count(grant.left, 'round')} left from ${grant.grantor}'s grant. Spend one: comment "/clearhead round REASON".`
+        : `To add one, an owner or a delegate can ${ownerAct({ button }, 'round', 'REASON')}.`,
     }
   },
   'blocked-again': ({
@@ -93,21 +123,23 @@ export const FINDINGS_MESSAGES = {
     path,
     sha,
     rebutter,
-  }: By & { path: string; sha: string; rebutter: string }) => ({
+    button,
+  }: By & ByButton & { path: string; sha: string; rebutter: string }) => ({
     reason: `${by} blocked ${path} again on ${short(sha)}, after ${rebutter}'s rebuttal.`,
-    next: DECIDE,
+    next: decide({ button }),
   }),
   'agents-disagree': ({
     approver,
     objector,
     sha,
-  }: {
+    button,
+  }: ByButton & {
     approver: string
     objector: string
     sha: string
   }) => ({
     reason: `${approver} approved ${short(sha)}, and ${objector} requested changes to it.`,
-    next: DECIDE,
+    next: decide({ button }),
   }),
 
   'second-read-off': () => ({ reason: 'The second read is off.' }),
@@ -125,32 +157,37 @@ export const FINDINGS_MESSAGES = {
   }),
   'second-read-objects': (p: Opinion) => ({
     reason: sentence(`${says(p)}: ${p.because}`),
-    next: LOOK,
+    next: look(p),
   }),
   'second-read-unsure': (p: Opinion & { minimum: number }) => ({
     reason: sentence(`${says(p)}, below ${p.minimum}: ${p.because}`),
-    next: LOOK,
+    next: look(p),
   }),
-  'second-read-unusable': ({ head, failure }: Head & { failure: string | null }) => ({
+  'second-read-unusable': ({
+    head,
+    failure,
+    button,
+  }: Head & ByButton & { failure: string | null }) => ({
     reason: sentence(`There is no second read of ${short(head)}: ${failure}`),
-    next: LOOK,
+    next: look({ button }),
   }),
   'second-read-failing': ({
     head,
     tries,
     failure,
-  }: Head & { tries: number; failure: string | null }) => ({
+    button,
+  }: Head & ByButton & { tries: number; failure: string | null }) => ({
     reason: sentence(
       `The model failed ${tries} times on ${short(head)}: ${failure ?? 'it did not answer'}`,
     ),
-    next: `Check the model's provider. ${ASKS_AGAIN}`,
+    next: `Check the model's provider. ${asksAgain({ button })}`,
   }),
-  'second-read-refused': (p: Head & { failure: string | null; fault: ModelFault }) => ({
+  'second-read-refused': (p: Head & ByButton & { failure: string | null; fault: ModelFault }) => ({
     reason: sentence(`The model could not be asked about ${short(p.head)}: ${p.failure}`),
-    next: `${MODEL_FIXES[p.fault]()} Then re-run the check. ${ASKS_AGAIN}`,
+    next: `${MODEL_FIXES[p.fault]()} Then re-run the check. ${asksAgain(p)}`,
   }),
-  'second-read-no-model': () => ({
+  'second-read-no-model': (p: ByButton) => ({
     reason: 'The policy wants a second read, but MODEL_URL and MODEL_NAME are not set.',
-    next: LOOK,
+    next: look(p),
   }),
 }

@@ -3,6 +3,7 @@ import { APPROVAL_MESSAGES } from './approval.ts'
 import { BODY_MESSAGES } from './body.ts'
 import { CI_MESSAGES } from './ci.ts'
 import { FINDINGS_MESSAGES } from './findings.ts'
+import { FIXER_MESSAGES } from './fixer.ts'
 import { SCOPED_MESSAGES } from './scoped.ts'
 import { COMMON_MESSAGES, STATE_MESSAGES } from './state.ts'
 
@@ -14,6 +15,7 @@ export const GATE_MESSAGES = {
   ...CI_MESSAGES,
   ...APPROVAL_MESSAGES,
   ...FINDINGS_MESSAGES,
+  ...FIXER_MESSAGES,
   ...SCOPED_MESSAGES,
 }
 

@@ -3,11 +3,14 @@ import { POLICY_PATHS } from '../../../policy/index.ts'
 import { count, list, sentence, verb } from '../../../text/words.ts'
 import type { By, Names } from '../coded.ts'
 import { type ObstacleName, sayObstacles } from '../obstacles.ts'
+import { type ByButton, ownerAct } from '../owner-acts.ts'
 
 type Problem = { problem: string }
 type Base = { base: string }
-type Obstacles = { obstacles: ObstacleName[] }
+type Obstacles = ByButton & { obstacles: ObstacleName[] }
 type Seconds = { seconds: number }
+
+const orRelease = (p: ByButton): string => `Alternatively, an owner can ${ownerAct(p, 'release')}.`
 
 export const CATCH_UP = 'Wait for GitHub to catch up.'
 
@@ -54,15 +57,15 @@ export const STATE_MESSAGES = {
     reason: `The blocking ${verb(names, 'label', 'labels')} ${list(names)} ${verb(names, 'stands', 'stand')}.`,
     next: `Have whoever applied ${list(names)} remove it.`,
   }),
-  'label-still-stands': ({ obstacles }: Obstacles) => ({
+  'label-still-stands': ({ obstacles, button }: Obstacles) => ({
     reason: `Still standing: ${sayObstacles(obstacles)}.`,
-    next: 'Have whoever applied the label add and remove it, or an owner comment "/clearhead release".',
+    next: `Have whoever applied the label add and remove it. ${orRelease({ button })}`,
   }),
 
   'no-hold': () => ({ reason: 'No hold.' }),
-  held: ({ obstacles }: Obstacles) => ({
+  held: ({ obstacles, button }: Obstacles) => ({
     reason: sentence(`Frozen by ${sayObstacles(obstacles)}`),
-    next: 'An owner can lift the hold with "/clearhead release".',
+    next: `To lift the hold, its source or an owner can ${ownerAct({ button }, 'release')}.`,
   }),
 
   'no-conflict': () => ({ reason: 'No conflict.' }),
@@ -122,18 +125,18 @@ export const COMMON_MESSAGES = {
   }),
   'inherited-hold': (p: Inherited) => ({
     reason: inherited(p),
-    next: `Ask ${p.by} or an owner to comment "/clearhead release".`,
+    next: `Ask ${p.by} or an owner to ${ownerAct(p, 'release')}.`,
   }),
   'inherited-label': (p: Inherited) => ({
     reason: inherited(p),
-    next: `Have ${p.by} add and remove the label here, or an owner comment "/clearhead release".`,
+    next: `Have ${p.by} add and remove the label here. ${orRelease(p)}`,
   }),
   'inherited-changes': (p: Inherited) => ({
     reason: inherited(p),
-    next: `Ask ${p.by} to approve, or an owner to comment "/clearhead release".`,
+    next: `Ask ${p.by} to approve. ${orRelease(p)}`,
   }),
   'inherited-finding': (p: Inherited) => ({
     reason: inherited(p),
-    next: `Get a clean review from ${p.by}, or ask an owner for "/clearhead release".`,
+    next: `Get a clean review from ${p.by}. ${orRelease(p)}`,
   }),
 }

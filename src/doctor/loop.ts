@@ -1,0 +1,72 @@
+/** Checks the fixer and the notifications. */
+import { type NotifyFailure, noteDelivery } from '../db/notify-failure.ts'
+import type { Repo } from '../db/repos.ts'
+import type { Settings } from '../env.ts'
+import { notificationOf } from '../notify/notification.ts'
+import { hasReceiver, receiverOf, send } from '../notify/send.ts'
+import type { Policy } from '../policy/index.ts'
+import { BOT_NAMES, REVIEWERS } from '../reviewers/index.ts'
+import type { Services } from '../services/services.ts'
+import { mentionsIn } from '../text/mentions.ts'
+import { when } from '../text/words.ts'
+import { error, type Problem, warning } from './setup.ts'
+
+export function* fixerProblems({ fixer, bots }: Policy, settings: Settings): Generator<Problem> {
+  if (fixer && !fixer.comment && !fixer.dispatch) {
+    yield warning(
+      'fixer-idle',
+      'The policy has a fixer, but no way to call it.',
+      'Set fixer.comment, or set fixer.dispatch to true.',
+    )
+  }
+  if (!fixer?.comment) return
+  if (!settings.REVIEW_REQUEST_TOKEN) {
+    yield error(
+      'fixer-token',
+      'fixer.comment is set, but REVIEW_REQUEST_TOKEN is not, so Clearhead cannot post that comment.',
+      'Set REVIEW_REQUEST_TOKEN to the token of an account with write access, or use fixer.dispatch.',
+    )
+  }
+  const called = mentionsIn(fixer.comment).map((mention) => mention.slice(1))
+  for (const name of BOT_NAMES.filter((name) => bots[name]?.role === 'clears')) {
+    const { title, handles } = REVIEWERS[name]
+    if (![name, ...handles].some((handle) => called.includes(handle))) continue
+    yield warning(
+      'fixer-clears',
+      `${title} is both the fixer and a bot whose role is clears. Once it pushes a fix it is on the author's side, and can no longer clear that pull request.`,
+      'Use another agent as the fixer, or give a second bot the role clears.',
+    )
+  }
+}
+
+export function notifyProblems(settings: Settings, failure: NotifyFailure | null): Problem[] {
+  if (!hasReceiver(settings)) return []
+  const receiver = receiverOf(settings)
+  const test = 'then run "clearhead doctor --notify".'
+  if ('problem' in receiver)
+    return [error('notify-settings', receiver.problem, `Correct the setting, ${test}`)]
+  if (!failure) return []
+  return [
+    warning(
+      'notify-failing',
+      `The last notification was not delivered, at ${when(failure.at)}. ${failure.problem} Clearhead retries each one for a day.`,
+      `Check NOTIFY_URL, NOTIFY_FORMAT and the receiver, ${test}`,
+    ),
+  ]
+}
+
+/** Makes one attempt, and gives the reason if it fails. */
+export async function sendTestNotification(services: Services, repo: Repo): Promise<string | null> {
+  const { db, now, settings } = services
+  const notification = notificationOf(`${repo.id}:${now()}`, {
+    event: 'test',
+    repo: `${repo.owner}/${repo.name}`,
+    number: null,
+    title: '',
+    text: 'Notifications from Clearhead reach this receiver.',
+    url: null,
+  })
+  const problem = await send(services, notification)
+  if (hasReceiver(settings)) await noteDelivery(db, problem, now())
+  return problem
+}

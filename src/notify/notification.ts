@@ -1,0 +1,39 @@
+/** What Clearhead tells the people who run it. */
+import { excerpt } from '../text/quote.ts'
+import { digest } from '../util/digest.ts'
+
+/** Each event, with the words that follow the pull request's name in a heading. */
+export const EVENTS = {
+  'needs-owner': 'needs an owner',
+  stuck: 'is stuck',
+  raced: 'merged while something began to block it',
+  'late-finding': 'got a finding after it merged',
+  fault: 'cannot be decided',
+  test: 'sent a test notification',
+}
+export type NotifyEvent = keyof typeof EVENTS
+
+export interface Notification {
+  /** The same in every attempt, so that a receiver can drop a repeat. */
+  id: string
+  event: NotifyEvent
+  /** `owner/name`. */
+  repo: string
+  /** Null if it is about the whole repository. */
+  number: number | null
+  /** The pull request's title, which anyone may have written. */
+  title: string
+  text: string
+  url: string | null
+}
+
+/** `key` tells this occurrence from every other of the same event, in any repository. */
+export function notificationOf(key: string, about: Omit<Notification, 'id'>): Notification {
+  const { event, repo, number, title, text, url } = about
+  const id = `msg_${digest(`${event}:${key}`).slice(0, 32)}`
+  return { id, event, repo, number, title: excerpt(title, 256), text: excerpt(text, 1500), url }
+}
+
+export function headingOf({ repo, number, event }: Notification): string {
+  return `${repo}${number === null ? '' : `#${number}`} ${EVENTS[event]}`
+}

@@ -1,0 +1,86 @@
+/** Sends one notification to `NOTIFY_URL`. That address is often a secret, so no problem names it. */
+import { Webhook } from 'standardwebhooks'
+import type { Fetch } from '../github/client/client.ts'
+import { excerpt } from '../text/quote.ts'
+import { list } from '../text/words.ts'
+import { FORMATS, type Format, type Message } from './formats.ts'
+import type { Notification } from './notification.ts'
+
+export const NOTIFY_TIMEOUT = 10_000
+
+export interface NotifySettings {
+  NOTIFY_URL?: string
+  NOTIFY_FORMAT?: string
+  NOTIFY_SECRET?: string
+}
+
+interface Receiver {
+  url: URL
+  format: Format
+  signer: Webhook | null
+}
+
+export function hasReceiver({ NOTIFY_URL }: NotifySettings): boolean {
+  return !!NOTIFY_URL?.trim()
+}
+
+/** The receiver that the settings describe, or what is wrong with them. */
+export function receiverOf(settings: NotifySettings): Receiver | { problem: string } {
+  const address = settings.NOTIFY_URL?.trim()
+  if (!address) return { problem: 'NOTIFY_URL is not set.' }
+  const url = webAddress(address)
+  if (!url) return { problem: 'NOTIFY_URL is not an address that starts with https:// or http://.' }
+  const format = settings.NOTIFY_FORMAT?.trim().toLowerCase() || 'json'
+  if (!Object.hasOwn(FORMATS, format)) {
+    const known = list(Object.keys(FORMATS), 'or')
+    return { problem: `NOTIFY_FORMAT is "${excerpt(format, 20)}", and must be ${known}.` }
+  }
+  const secret = format === 'json' && settings.NOTIFY_SECRET?.trim()
+  try {
+    const signer = secret ? new Webhook(secret) : null
+    return { url, format: format as Format, signer }
+  } catch {
+    return { problem: 'NOTIFY_SECRET must be "whsec_" followed by a key in base64.' }
+  }
+}
+
+function webAddress(text: string): URL | null {
+  try {
+    return /^https?:\/\//i.test(text) ? new URL(text) : null
+  } catch {
+    return null
+  }
+}
+
+/** Gives null once the receiver has accepted it, and otherwise the reason. It never throws. */
+export async function send(
+  { settings, notifyFetch, now }: { settings: NotifySettings; notifyFetch: Fetch; now(): number },
+  notification: Notification,
+): Promise<string | null> {
+  const receiver = receiverOf(settings)
+  if ('problem' in receiver) return receiver.problem
+  const { url, format, signer } = receiver
+  const { body, headers, query = {} }: Message = FORMATS[format](notification)
+  if (format === 'json') {
+    headers['webhook-id'] = notification.id
+    headers['webhook-timestamp'] = String(Math.floor(now() / 1000))
+  }
+  if (signer) {
+    const at = new Date(Number(headers['webhook-timestamp']) * 1000)
+    headers['webhook-signature'] = signer.sign(notification.id, at, body)
+  }
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value)
+  try {
+    // `fetch` refuses an address that holds a password.
+    if (url.username || url.password) {
+      headers.authorization = `Basic ${btoa(decodeURIComponent(`${url.username}:${url.password}`))}`
+      Object.assign(url, { username: '', password: '' })
+    }
+    // Following a redirect would turn the POST into a GET, which then looks like a success.
+    const init = { method: 'POST', headers, body, redirect: 'manual' } as const
+    const { ok, status } = await notifyFetch(url.href, init)
+    return ok ? null : `The receiver answered with status ${status}.`
+  } catch {
+    return `The receiver could not be reached, or did not answer within ${NOTIFY_TIMEOUT / 1000} seconds.`
+  }
+}
