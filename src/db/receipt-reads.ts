@@ -4,11 +4,18 @@ import type { ReceiptLine } from '../receipts/chain.ts'
 import { digestsIn, type ReceiptBody } from '../receipts/format.ts'
 import { basisIn } from '../receipts/replay.ts'
 import type { Db } from './db.ts'
+import { packIdOf, readBodies, readInputSizes, readInputs } from './packs.ts'
 import { blobs, receipts } from './schema.ts'
 import { linkOf } from './seal.ts'
 
 /** The size limit of the inputs on one page. A Worker has 128 MB, and holds several copies while it answers. */
 const MAX_CHARACTERS = 4_000_000
+
+/**
+ * What SQL can read of a receipt, as JSON. Of a decision that is only what `summaryOf` keeps. It is
+ * null once the receipt has expired.
+ */
+export const receiptJson = sql`coalesce(receipts.body, (select summary from packs where id = receipts.pack))`
 
 /** The `hash` of a receipt that is not sealed is empty. */
 export async function readLines(
@@ -22,15 +29,19 @@ export async function readLines(
     .where(and(eq(receipts.repoId, repoId), gt(receipts.seq, after), where))
     .orderBy(receipts.seq)
     .limit(limit)
-  return linesOf(rows)
-}
-
-export function linesOf(rows: (typeof receipts.$inferSelect)[]): ReceiptLine[] {
-  return rows.map((row) => ({ ...linkOf(row), hash: row.hash ?? '', receipt: parsed(row.body) }))
+  const bodies = await readBodies(
+    db,
+    rows.flatMap(({ pack }) => pack ?? []),
+  )
+  return rows.map((row) => ({
+    ...linkOf(row),
+    hash: row.hash ?? '',
+    receipt: parsed(row.body ?? (row.pack === null ? null : bodies.get(row.pack))),
+  }))
 }
 
 /** A body that is no longer JSON is served as missing, so that the rest can still be verified. */
-function parsed(body: string | null): ReceiptBody | null {
+function parsed(body: string | null | undefined): ReceiptBody | null {
   try {
     return JSON.parse(body ?? 'null')
   } catch {
@@ -45,31 +56,54 @@ export async function withParts(
   lines: ReceiptLine[],
   most = MAX_CHARACTERS,
 ): Promise<ReceiptLine[]> {
-  const seen = new Set<string>()
-  const added = lines.map(({ receipt }) => {
-    const basis = basisIn(receipt)
-    return basis ? digestsIn(basis.inputs).filter((name) => !seen.has(name) && seen.add(name)) : []
+  const needs = lines.map((line) => {
+    const basis = basisIn(line.receipt)
+    return { line, pack: packIdOf(repoId, line), names: basis ? digestsIn(basis.inputs) : [] }
   })
-  const read = async <T>(value: SQL<T>, names: string[]): Promise<Map<string, T>> => {
-    const among = sql`(select value from json_each(${JSON.stringify(names)}))`
-    const rows = await db
-      .select({ name: blobs.digest, value })
-      .from(blobs)
-      .where(and(eq(blobs.repoId, repoId), inArray(blobs.digest, among)))
-    return new Map(rows.map((row) => [row.name, row.value as T]))
-  }
+  const packsOf = (some: typeof needs): number[] =>
+    some.flatMap(({ pack, names }) => (names[0] ? pack : []))
+  const packSizes = await readInputSizes(db, packsOf(needs))
+  const blobsOf = (some: typeof needs): string[] => [
+    ...new Set(some.flatMap(({ pack, names }) => (packSizes.has(pack) ? [] : names))),
+  ]
+  const blobSizes = await readBlobs(db, repoId, sql<number>`length(json)`, blobsOf(needs))
 
-  const sizes = await read(sql<number>`length(json)`, [...seen])
   let total = 0
-  const fitting = added.filter((names, index) => {
-    for (const name of names) total += sizes.get(name) ?? 0
+  const fitting = needs.filter(({ pack, names }, index) => {
+    total += packSizes.get(pack) ?? 0
+    for (const name of names) {
+      total += blobSizes.get(name) ?? 0
+      blobSizes.delete(name)
+    }
     return index === 0 || total <= most
   })
-  const texts = await read(sql<string>`json`, fitting.flat())
-  return fitting.map((names, index) => ({
-    ...(lines[index] as ReceiptLine),
-    parts: Object.fromEntries(
-      names.flatMap((name) => (texts.has(name) ? [[name, texts.get(name) as string]] : [])),
-    ),
-  }))
+  const [packed, texts] = await Promise.all([
+    readInputs(db, packsOf(fitting)),
+    readBlobs(db, repoId, sql<string>`json`, blobsOf(fitting)),
+  ])
+
+  const seen = new Set<string>()
+  return fitting.map(({ line, pack, names }) => {
+    const parts = names.flatMap((name, index) => {
+      const text = packed.get(pack)?.[index] ?? texts.get(name)
+      return text !== undefined && !seen.has(name) && seen.add(name) ? [[name, text]] : []
+    })
+    return { ...line, parts: Object.fromEntries(parts) }
+  })
+}
+
+/** The first release stored each input in a row of its own. */
+async function readBlobs<T>(
+  db: Db,
+  repoId: number,
+  value: SQL<T>,
+  names: string[],
+): Promise<Map<string, T>> {
+  if (names.length === 0) return new Map()
+  const among = sql`(select value from json_each(${JSON.stringify(names)}))`
+  const rows = await db
+    .select({ name: blobs.digest, value })
+    .from(blobs)
+    .where(and(eq(blobs.repoId, repoId), inArray(blobs.digest, among)))
+  return new Map(rows.map((row) => [row.name, row.value as T]))
 }

@@ -5,39 +5,53 @@ import { iso } from '../text/words.ts'
 import { chunks } from '../util/chunks.ts'
 import { digest } from '../util/digest.ts'
 import type { Db, PullKey, Write } from './db.ts'
+import { addPack, type Pack, packIdOf, summaryOf } from './packs.ts'
 import { blobs, receipts } from './schema.ts'
 
 /** If the receipt has a `key`, writing it again changes nothing. */
 export function addReceipt(
   db: Db,
-  { repoId, number }: PullKey,
+  pull: PullKey,
   at: number,
   receipt: Receipt,
   key?: string,
 ): Write {
-  const body = JSON.stringify({ format: FORMAT, number, at: iso(at), ...receipt })
-  const seq = sql`(select coalesce(max(seq), 0) + 1 from receipts where repo_id = ${repoId})`
+  const body = bodyOf(pull, at, receipt)
+  return append(db, { ...pull, kind: receipt.kind, at, key, body, digest: digest(body) })
+}
+
+/**
+ * Appends a receipt that holds a decision, with the `inputs` that it names. `newest` is the pull
+ * request's newest whole pack, and the answer gives the one that is the newest afterwards.
+ */
+export function addPackedReceipt(
+  db: Db,
+  pull: PullKey,
+  at: number,
+  { receipt, inputs, key }: { receipt: Receipt; inputs: string[]; key?: string },
+  newest: Pack | undefined,
+): { writes: Write[]; newest: Pack } {
+  const body = bodyOf(pull, at, receipt)
+  const link = { ...pull, kind: receipt.kind, at, key, digest: digest(body) }
+  const id = packIdOf(pull.repoId, { ...link, keyed: !!key })
+  const summary = receipt.kind === 'decision' ? summaryOf(receipt) : null
+  const added = addPack(db, { id, summary, body, inputs, kept: !!key }, newest)
+  return { ...added, writes: [...added.writes, append(db, { ...link, pack: id })] }
+}
+
+function bodyOf({ number }: PullKey, at: number, receipt: Receipt): string {
+  return JSON.stringify({ format: FORMAT, number, at: iso(at), ...receipt })
+}
+
+function append(db: Db, row: Omit<typeof receipts.$inferInsert, 'seq'>): Write {
+  const seq = sql`(select coalesce(max(seq), 0) + 1 from receipts where repo_id = ${row.repoId})`
   return db
     .insert(receipts)
-    .values({ repoId, seq, kind: receipt.kind, number, at, key, body, digest: digest(body) })
+    .values({ ...row, seq })
     .onConflictDoNothing()
 }
 
-export function addBlobs(db: Db, repoId: number, texts: Map<string, string>, now: number): Write[] {
-  const rows = [...texts].map(([name, json]) => ({ repoId, digest: name, json, usedAt: now }))
-  return chunks(rows, 8).map((values) =>
-    db
-      .insert(blobs)
-      .values(values)
-      .onConflictDoUpdate({
-        target: [blobs.repoId, blobs.digest],
-        set: { usedAt: now },
-        setWhere: sql`used_at < ${now - 86_400_000}`,
-      }),
-  )
-}
-
-/** Saves a merge's inputs from expiry. */
+/** Saves from expiry the inputs of a merge that the first release began. */
 export function keepBlobs(db: Db, repoId: number, refs: InputRefs): Write[] {
   return chunks(digestsIn(refs), 90).map((names) =>
     db

@@ -4,17 +4,37 @@
  * WITHOUT ROWID. Drizzle cannot say that: add it again if a migration rebuilds one of them.
  */
 import { sql } from 'drizzle-orm'
-import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core'
+import {
+  customType,
+  index,
+  integer,
+  primaryKey,
+  sqliteTable,
+  text,
+  uniqueIndex,
+} from 'drizzle-orm/sqlite-core'
 import type { Status } from '../clearance/decision.ts'
 import type { Actor } from '../clearance/gates/support/result.ts'
 import type { Fact, LeftBehind } from '../clearance/inputs/facts.ts'
 import type { State } from '../clearance/inputs/state.ts'
 import type { Basis, ReceiptKind } from '../receipts/format.ts'
+import type { FoldedFacts } from './packing/facts.ts'
+import { loadStatus, storeStatus } from './packing/status.ts'
 import type { Watched } from './watched.ts'
 
 const repoId = () => integer('repo_id').notNull()
 const flag = (name: string) => integer(name, { mode: 'boolean' }).notNull()
 const json = <T>(name: string) => text(name, { mode: 'json' }).$type<T>()
+const status = customType<{ data: Status; driverData: string }>({
+  dataType: () => 'text',
+  toDriver: storeStatus,
+  fromDriver: loadStatus,
+})
+/** D1 gives a blob as an array of numbers. */
+const bytes = customType<{ data: Uint8Array; driverData: Uint8Array | number[] }>({
+  dataType: () => 'blob',
+  fromDriver: (value) => new Uint8Array(value),
+})
 
 export const repos = sqliteTable(
   'repos',
@@ -47,9 +67,11 @@ export const pulls = sqliteTable(
     state: text('state').$type<State>().notNull(),
     /** When it entered that state. */
     since: integer('since').notNull(),
-    status: json<Status>('status'),
-    /** What its latest decision was made from. */
+    status: status('status'),
+    /** What its latest decision was made from. Only the first release wrote this. */
     basis: json<Basis>('basis'),
+    /** The id of its newest whole pack. */
+    pack: integer('pack'),
     /** GitHub's `updatedAt` at the last pass, which the sweep compares. */
     updatedAt: integer('updated_at').notNull().default(0),
     /** What else the sweep compares. Null unless it is open. */
@@ -83,7 +105,7 @@ export const facts = sqliteTable(
     repoId: repoId(),
     number: integer('number').notNull(),
     key: text('key').notNull(),
-    fact: json<Fact>('fact').notNull(),
+    fact: json<Fact | FoldedFacts>('fact').notNull(),
   },
   (t) => [primaryKey({ columns: [t.repoId, t.number, t.key] })],
 )
@@ -119,8 +141,10 @@ export const receipts = sqliteTable(
     at: integer('at').notNull(),
     /** Set on receipts that a retry must not write twice. These never expire. */
     key: text('key'),
-    /** The receipt's JSON, exactly as digested. Null once it has expired. */
+    /** The receipt's JSON, exactly as digested. Null if it is in a pack, or has expired. */
     body: text('body'),
+    /** The id of the pack that holds its body and inputs, until that expires. */
+    pack: integer('pack'),
     digest: text('digest').notNull(),
     /** The link in the chain. Null until it is sealed. */
     hash: text('hash'),
@@ -132,7 +156,23 @@ export const receipts = sqliteTable(
   ],
 )
 
-/** The inputs of decisions, by digest, so that what repeats is stored once. */
+/** The compressed bodies and inputs of decisions. See `packs.ts`. */
+export const packs = sqliteTable('packs', {
+  id: integer('id').primaryKey(),
+  /** The pack that this one is a difference from. Null if it is whole. */
+  base: integer('base'),
+  /** How many packs were in its run when it was written, itself included. */
+  run: integer('run').notNull(),
+  /** It belongs to a merge, and never expires. */
+  kept: flag('kept'),
+  /** The size of its inputs before compression, in bytes. */
+  size: integer('size').notNull(),
+  summary: text('summary'),
+  body: bytes('body').notNull(),
+  inputs: bytes('inputs').notNull(),
+})
+
+/** The inputs of the first release's decisions, by digest. Later ones are in `packs`. */
 export const blobs = sqliteTable(
   'blobs',
   {

@@ -10,7 +10,7 @@ import { iso } from '../text/words.ts'
 import { commit, type Db, type Write } from './db.ts'
 import { receipts } from './schema.ts'
 
-type Row = Omit<typeof receipts.$inferSelect, 'body'>
+type Row = Omit<typeof receipts.$inferSelect, 'body' | 'pack'>
 
 /** The most receipts that one step seals. */
 const STEP = 500

@@ -1,12 +1,14 @@
 /** Everything that one pass needs from D1, in one round trip. */
-import { and, count, eq, inArray, sql } from 'drizzle-orm'
+import { and, count, eq, inArray, isNull, sql } from 'drizzle-orm'
 import { type Fact, factsOf } from '../clearance/inputs/facts.ts'
 import { boundFact } from '../clearance/intake/excess.ts'
 import { chunks } from '../util/chunks.ts'
 import type { Db, PullKey, Write } from './db.ts'
+import { type FoldedFacts, fold, unfold } from './packing/facts.ts'
+import type { Pack } from './packs.ts'
 import { isPull, type PullRow, withCurrentStatus } from './pulls.ts'
 import { type Address, addRepoIfNew, type Repo } from './repos.ts'
-import { facts, judgements, lookups, pulls, repos } from './schema.ts'
+import { facts, judgements, lookups, packs, pulls, repos } from './schema.ts'
 import { addWork } from './work.ts'
 
 interface StoredLookup {
@@ -22,6 +24,8 @@ export interface StoredPull {
   facts: Fact[]
   lookups: StoredLookup[]
   judged: number
+  /** Its newest whole pack, which the next receipt turns into a difference. */
+  pack: Pack | undefined
 }
 
 /** `pendingFacts` is stored first, and its newest head indexed, so that this head's checks find it. */
@@ -67,16 +71,25 @@ export async function loadStoredPull(
       .from(lookups)
       .where(and(eq(lookups.repoId, key.repoId), inArray(lookups.number, [0, number]))),
     db.select({ judged: count() }).from(judgements).where(eq(judgements.repoId, key.repoId)),
+    db
+      .select()
+      .from(packs)
+      .where(
+        and(
+          eq(packs.id, db.select({ id: pulls.pack }).from(pulls).where(isPull(key))),
+          isNull(packs.base),
+        ),
+      ),
   ] as const
   const results = await db.batch([...writes, ...reads])
   type Rows<T> = { [K in keyof T]: Awaited<T[K]> }
-  const [[repo], [row], stored, looked, [tally]] = results.slice(writes.length) as unknown as Rows<
-    typeof reads
-  >
+  const [[repo], [row], stored, looked, [tally], [pack]] = results.slice(
+    writes.length,
+  ) as unknown as Rows<typeof reads>
   return {
     repo: repo as Repo,
     row: row && withCurrentStatus(row),
-    facts: stored.map(({ fact }) => boundFact(fact)),
+    facts: unfold(stored.map(({ fact }) => fact)).map(boundFact),
     lookups: looked.map(({ key, value, at, number }) => ({
       key,
       value: value[0],
@@ -84,11 +97,16 @@ export async function loadStoredPull(
       shared: number === 0,
     })),
     judged: tally?.judged ?? 0,
+    pack,
   }
 }
 
 /** D1 binds at most 100 parameters, so each run of facts travels as one JSON array. */
-export function addFacts(db: Db, { repoId, number }: PullKey, all: Fact[]): Write[] {
+export function addFacts(
+  db: Db,
+  { repoId, number }: PullKey,
+  all: (Fact | FoldedFacts)[],
+): Write[] {
   return chunks(all, 100).map((some) =>
     db
       .insert(facts)
@@ -104,6 +122,19 @@ export function dropFacts(db: Db, { repoId, number }: PullKey, keys: string[]): 
   if (keys.length === 0) return []
   const listed = inArray(facts.key, sql`(select value from json_each(${JSON.stringify(keys)}))`)
   return [db.delete(facts).where(and(eq(facts.repoId, repoId), eq(facts.number, number), listed))]
+}
+
+/** Makes what a merged pull request leaves behind small. `all` is every fact that it has. */
+export function compactMerged(db: Db, key: PullKey, all: Fact[]): Write[] {
+  const { rows, keys } = fold(all)
+  return [
+    ...dropFacts(db, key, keys),
+    ...rows.flatMap((row) => addFacts(db, key, [row])),
+    // The status has shrunk, but SQLite only gives back the room of a row that is deleted.
+    db.run(
+      sql`replace into pulls select * from pulls where repo_id = ${key.repoId} and number = ${key.number}`.inlineParams(),
+    ),
+  ]
 }
 
 export function saveLookups(db: Db, { repoId, number }: PullKey, all: StoredLookup[]): Write[] {

@@ -1,9 +1,9 @@
 /** Removes what is old and bulky, in one bounded transaction. The chain's links all stay. */
-import { and, eq, inArray, lt, lte, type SQL, sql } from 'drizzle-orm'
+import { and, inArray, lt, lte, type SQL, sql } from 'drizzle-orm'
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
 import { readCursor } from '../db/cursors.ts'
 import { commit, type Write } from '../db/db.ts'
-import { blobs, claims, cursors, facts, lookups, pulls, receipts } from '../db/schema.ts'
+import { blobs, claims, cursors, facts, lookups, packs, pulls, receipts } from '../db/schema.ts'
 import { EXPIRING, RETENTION } from '../receipts/chain.ts'
 import type { Services } from '../services/services.ts'
 import { DAY } from '../util/durations.ts'
@@ -34,13 +34,13 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
   // Naming the repositories lets the index on (repository, time) serve.
   const expiring = sql`from receipts
     where repo_id in (select id from repos) and at >= ${done} and at < ${cutoff}
-      and body is not null and key is null and ${inArray(receipts.kind, EXPIRING)}`
+      and (body is not null or pack is not null) and key is null and ${inArray(receipts.kind, EXPIRING)}`
   const oldest = sql`${expiring} order by at, repo_id, seq limit ${batch}`
   // Only a merged pull request is thinned: a closed one can reopen, and then every fact counts.
   const merged = sql`(repo_id, number) in (select repo_id, number
     from (select repo_id, number ${oldest}) cross join pulls using (repo_id, number)
     where state = 'merged' and since < ${cutoff})`
-  // A cleared pull request may yet merge on the decision that it has, however old that is.
+  // A merge that the first release began names its inputs, however old they are.
   const awaited = sql`(repo_id, digest) in (select repo_id, atom
     from pulls, json_tree(basis, '$.inputs') as part where state = 'cleared' and part.type = 'text')`
   const cursor = sql`json_object('ranAt', ${now}, 'done', coalesce((select min(at) ${expiring}), ${cutoff}))`
@@ -51,11 +51,12 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
     // A blob's time of use is up to a day behind.
     some(blobs, sql`repo_id, digest`, and(lt(blobs.usedAt, cutoff - DAY), sql`not ${awaited}`)),
     // Posts are the bulk. The facts that say a command was run or a notice posted must stay.
-    db.delete(facts).where(and(merged, eq(sql`fact ->> 'kind'`, 'post'))),
+    db.delete(facts).where(and(merged, inArray(sql`fact ->> 'kind'`, ['post', 'folded']))),
     db.update(pulls).set({ basis: null }).where(and(merged, sql`basis is not null`)),
+    db.delete(packs).where(sql`id in (select pack ${oldest})`),
     db
       .update(receipts)
-      .set({ body: null })
+      .set({ body: null, pack: null })
       .where(sql`(repo_id, seq) in (select repo_id, seq ${oldest})`),
     db
       .insert(cursors)

@@ -1,6 +1,7 @@
 /** Reads a repository's metrics. The query picks a few fields of each receipt, to bound memory. */
 import { and, count, desc, eq, gte, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { Db } from '../db/db.ts'
+import { receiptJson } from '../db/receipt-reads.ts'
 import type { Repo } from '../db/repos.ts'
 import { judgements, receipts } from '../db/schema.ts'
 import { RETENTION } from '../receipts/chain.ts'
@@ -79,10 +80,10 @@ export async function readMetrics(
 /** Newest first. */
 async function readEntries(db: Db, repoId: number, from: number, limit: number): Promise<Entry[]> {
   const gates = (status: string): SQL => sql`json((select json_group_array(value ->> 'id')
-    from json_each(body, '$.decision.gates') where value ->> 'status' = ${status}))`
+    from json_each(${receiptJson}, '$.decision.gates') where value ->> 'status' = ${status}))`
   const fields = sql<string>`case kind
-    when 'decision' then json_object('state', body ->> '$.decision.state',
-      'rounds', body ->> 'rounds', 'waiting', ${gates('wait')}, 'failing', ${gates('fail')})
+    when 'decision' then json_object('state', ${receiptJson} ->> '$.decision.state',
+      'rounds', ${receiptJson} ->> 'rounds', 'waiting', ${gates('wait')}, 'failing', ${gates('fail')})
     when 'command' then json_object('name', body ->> '$.command.name', 'accepted', body -> 'accepted',
       'delegated', json(iif(body ->> 'grantor' is null, 'false', 'true')))
     when 'outcome' then json_object('outcome', body ->> 'outcome', 'by', body ->> 'merged_by')
@@ -96,7 +97,7 @@ async function readEntries(db: Db, repoId: number, from: number, limit: number):
         eq(receipts.repoId, repoId),
         gte(at, from),
         inArray(kind, ['decision', 'command', 'outcome', 'fault']),
-        isNotNull(receipts.body),
+        isNotNull(receiptJson),
       ),
     )
     .orderBy(desc(at), desc(receipts.seq))

@@ -1,6 +1,7 @@
 import { expect } from 'vitest'
 import { parse } from 'yaml'
 import { TEMPLATES } from '../../src/policy/templates.ts'
+import { allReceipts } from '../harness/check-receipts.ts'
 import { eventually } from '../harness/index.ts'
 
 /** A policy that merges at once, with `changes` laid over it. */
@@ -58,11 +59,7 @@ export async function command(pull, login, text) {
 }
 
 export async function receiptsOf(worker, repo) {
-  const rows = await worker.query(
-    'select body from receipts where repo_id = ? order by seq',
-    repo.id,
-  )
-  return rows.map(({ body }) => JSON.parse(body))
+  return (await allReceipts(worker.db, repo.id)).map(({ receipt }) => receipt)
 }
 
 /** A repository whose pull requests the Worker will not hear of, once installing has swept it. */

@@ -1,26 +1,29 @@
 import { connect } from '../../src/db/db.ts'
-import { linesOf } from '../../src/db/receipt-reads.ts'
-import { blobs, receipts } from '../../src/db/schema.ts'
+import { readLines, withParts } from '../../src/db/receipt-reads.ts'
+import { receipts } from '../../src/db/schema.ts'
 import { seal } from '../../src/db/seal.ts'
 import { verifyChain } from '../../src/receipts/chain.ts'
-import { replay } from '../../src/receipts/replay.ts'
+import { replayAll } from '../../src/receipts/replay.ts'
 
 /** Seals and verifies every repository's chain, and replays every decision. Gives what is wrong. */
 export async function checkReceipts(binding: D1Database) {
   const db = connect(binding)
   while (await seal(db));
-  // One transaction, since the Worker may still be appending.
-  const [rows, texts] = await db.batch([
-    db.select().from(receipts).orderBy(receipts.repoId, receipts.seq),
-    db.select().from(blobs),
-  ])
-  return [...new Set(rows.map((row) => row.repoId))].flatMap((id) => {
-    const lines = linesOf(rows.filter((row) => row.repoId === id))
-    const parts = new Map(texts.flatMap((t) => (t.repoId === id ? [[t.digest, t.json]] : [])))
+  const problems: string[] = []
+  for (const { id } of await db.selectDistinct({ id: receipts.repoId }).from(receipts)) {
+    const lines = await withParts(db, id, await allReceipts(binding, id), Infinity)
+    // The Worker may still be appending.
     const sealed = lines.slice(0, lines.findLastIndex((line) => line.hash) + 1)
-    const replays = lines.flatMap((line) => (line.receipt && replay(line, parts)) || [])
-    return [...verifyChain(sealed), ...replays.filter(({ result }) => result !== 'same')].map(
-      (problem) => `Repository ${id}: ${JSON.stringify(problem)}`,
-    )
-  })
+    const replays = replayAll(lines.filter((line) => line.receipt))
+    for (const problem of [
+      ...verifyChain(sealed),
+      ...replays.filter(({ result }) => result !== 'same'),
+    ])
+      problems.push(`Repository ${id}: ${JSON.stringify(problem)}`)
+  }
+  return problems
+}
+
+export function allReceipts(binding: D1Database, repoId: number) {
+  return readLines(connect(binding), repoId, { after: 0, limit: 1_000_000 })
 }

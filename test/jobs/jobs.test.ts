@@ -125,7 +125,11 @@ describe('the chain', () => {
     )
     const last = (await call(repo, 'GET /receipts')).body.length
     const edit = (sql, seq) => worker.query(`${sql} where repo_id = ? and seq = ?`, repo.id, seq)
-    await edit(`update receipts set body = replace(body, '"waiting"', '"cleared"')`, 1)
+    await worker.query(
+      `update packs set summary = replace(summary, '"waiting"', '"cleared"')
+        where id = (select pack from receipts where repo_id = ? and seq = 1)`,
+      repo.id,
+    )
     await edit('update receipts set body = null', last - 2)
     await edit('delete from receipts', last - 1)
     expect(verifyChain((await call(repo, 'GET /receipts')).body)).toMatchObject([
@@ -171,8 +175,9 @@ test('expiry takes the bulk, and leaves the chain, the merge and what keeps a ga
   expect(await exported()).toEqual(before)
   expect([await rowsOf('claims', repo), await rowsOf('lookups', repo)]).toEqual([[], []])
 
-  const bodies = async () => (await worker.query('select count(body) as n from receipts'))[0].n
-  const [later, all, blobs] = [RETENTION + 2 * DAY, await bodies(), await rowsOf('blobs', repo)]
+  const count = async (sql) => (await worker.query(`select count(*) as n from ${sql}`))[0].n
+  const bodies = () => count('receipts where body is not null or pack is not null')
+  const [later, all] = [RETENTION + 2 * DAY, await bodies()]
   await run(later, 3)
   expect(await bodies()).toBe(all - 3)
   await run(later)
@@ -182,8 +187,8 @@ test('expiry takes the bulk, and leaves the chain, the merge and what keeps a ga
   const whole = after.filter((line) => line.receipt)
   expect(whole.map(({ kind }) => kind).sort()).toEqual(['command', 'merge', 'outcome'])
   expect(replayAll(whole)).toMatchObject([{ result: 'same' }])
-  expect((await rowsOf('blobs', repo)).length).toBeLessThan(blobs.length)
-  const posts = (await rowsOf('facts', repo)).filter(({ key }) => key.startsWith('post:'))
+  expect(await count('packs')).toBe(await count(`receipts where kind = 'merge'`))
+  const posts = (await rowsOf('facts', repo)).filter(({ key }) => /^(post|folded):/.test(key))
   expect(new Set(posts.map(({ number }) => number))).toEqual(new Set([closed.number]))
   const { body } = await call(repo, 'POST /simulate', { json: { policy: '' } })
   expect(body.lacking[0].needs).toEqual([expect.stringContaining('expired')])

@@ -1,11 +1,12 @@
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import type { Write } from '../../db/db.ts'
+import { expandJson } from '../../db/packing/compress.ts'
 import { addReceipt, keepBlobs } from '../../db/receipt-writes.ts'
 import { onRefusal } from '../../github/client/errors.ts'
 import { findLanding, readAsyncMerge } from '../../github/write/landing.ts'
-import type { Basis } from '../../receipts/format.ts'
 import { when } from '../../text/words.ts'
 import type { Pass, PullRead } from '../pass/pass.ts'
+import { addDecisionReceipt } from '../record/basis.ts'
 import type { Intent } from '../state/memory.ts'
 import { Paused } from '../state/paused.ts'
 import { isPersistent, rememberRefusal } from './refusal.ts'
@@ -18,8 +19,7 @@ const OVERDUE = 15 * 60_000
 
 export function recordMerge(
   pass: Pass,
-  { sha, base, method, at, landed }: Intent,
-  basis: Basis | null,
+  { sha, base, method, at, landed, basis, inputs }: Intent,
 ): Write[] {
   const { db, log, now } = pass.services
   const { repoId, number } = pass.key
@@ -27,14 +27,11 @@ export function recordMerge(
   pass.addFacts({ kind: 'merge', key: 'merge', at, sha, base, commit })
   pass.memory.refusal = undefined
   log('merged', { repo: repoId, number, head: sha, commit })
+  const receipt = { kind: 'merge' as const, sha, commit, method, ...basis }
+  const key = `merge:${number}`
+  if (inputs) return addDecisionReceipt(pass, now(), receipt, expandJson(inputs), key)
   return [
-    addReceipt(
-      db,
-      pass.key,
-      now(),
-      { kind: 'merge', sha, commit, method, ...basis },
-      `merge:${number}`,
-    ),
+    addReceipt(db, pass.key, now(), receipt, key),
     ...(basis ? keepBlobs(db, repoId, basis.inputs) : []),
   ]
 }
@@ -57,7 +54,7 @@ export async function settleIntent(pass: Pass, pullRead: PullRead): Promise<bool
     return true
   }
   if (outcome !== 'none' && factsOf(pass.facts, 'merge').length === 0) {
-    await pass.save(...recordMerge(pass, { ...intent, landed: outcome }, intent.basis))
+    await pass.save(...recordMerge(pass, { ...intent, landed: outcome }))
   }
   await context.storage.delete('intent')
   return false

@@ -1,9 +1,11 @@
+import { compressJson } from '../../db/packing/compress.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
 import { runCommands } from '../commands/run-commands.ts'
 import { type DecidedPull, type Pass, subjectOfMerge } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
-import { basisOf, saveDecision } from '../record/save-decision.ts'
+import { basisOf } from '../record/basis.ts'
+import { saveDecision } from '../record/save-decision.ts'
 import type { Intent } from '../state/memory.ts'
 import { restartDelay } from '../state/schedule.ts'
 import { execute } from '../writes/executor.ts'
@@ -48,7 +50,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
   if (live.pull.queue === 'required') return (await enqueue(pass, last)) ?? startOver()
   const { head: sha, base } = live.pull
   const [at, { method }] = [services.now(), last.decision.plan]
-  const basis = pass.storedPull.row?.basis ?? null
+  const { basis, inputs } = basisOf(last)
   const intent: Intent = {
     sha,
     base,
@@ -57,6 +59,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
     at,
     openUntil: at + OPEN_UNANSWERED,
     basis,
+    inputs: compressJson(inputs),
   }
   return (await callMerge(pass, last, intent)) ?? startOver()
 }
@@ -100,10 +103,9 @@ async function callMerge(
     pass.nextPassTimes.push(services.now() + 1000)
     return last
   }
-  const { basis, writes } = basisOf(pass, last)
-  const receipts = recordMerge(pass, intent, basis)
+  const receipts = recordMerge(pass, intent)
   const merged = pass.decide(last)
-  await saveDecision(pass, merged, [...writes, ...receipts])
+  await saveDecision(pass, merged, receipts)
   await context.storage.delete('intent')
   return merged
 }

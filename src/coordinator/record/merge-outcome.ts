@@ -5,7 +5,7 @@ import { sayLateFinding } from '../../clearance/messages/notices.ts'
 import type { Write } from '../../db/db.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { readVerdictBefore } from '../../db/receipts/of-pull.ts'
-import { dropLookups } from '../../db/stored-pull.ts'
+import { compactMerged, dropLookups } from '../../db/stored-pull.ts'
 import { iso } from '../../text/words.ts'
 import { notify } from '../loop/notify.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
@@ -57,7 +57,7 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
       commit: merged.sha,
       opened_at: iso(createdAt),
     })
-    writes.push(dropLookups(services.db, key))
+    writes.push(dropLookups(services.db, key), ...compactMerged(services.db, key, pass.facts))
   }
   for (const { record, by, severity, title } of lateFindings(policy, snapshot, ledger).slice(
     0,

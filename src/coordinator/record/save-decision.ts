@@ -1,33 +1,22 @@
 /** Stores a decision with its receipt, and wakes the pull requests that depend on it. */
 
 import { contextOf } from '../../clearance/context.ts'
-import { RULES_VERSION } from '../../clearance/decide.ts'
 import { type Status, verdictOf } from '../../clearance/decision.ts'
 import { leftBehind } from '../../clearance/obstacles/left-behind.ts'
 import { statusOf } from '../../clearance/status/status.ts'
 import type { Write } from '../../db/db.ts'
 import { markDue, type PullRow, savePull } from '../../db/pulls.ts'
-import { addBlobs, addReceipt } from '../../db/receipt-writes.ts'
 import { updateRepo } from '../../db/repos.ts'
 import { dropLookups } from '../../db/stored-pull.ts'
 import { turnColumns } from '../../db/turns.ts'
 import { watchedOf } from '../../db/watched.ts'
-import { type Basis, pack } from '../../receipts/format.ts'
 import { wakeDue, wakeNumbers } from '../../services/fan-out.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
+import { addDecisionReceipt, basisOf } from './basis.ts'
 import { wakeNeighbours } from './neighbours.ts'
 
 /** The sweep wakes a pull request whose `lookedAt` is six hours old, so it need not be exact. */
 const LOOKED_AT_PRECISION = 6 * 3_600_000
-
-export function basisOf(
-  pass: Pass,
-  { decision, inputs }: DecidedPull,
-): { basis: Basis; writes: Write[] } {
-  const { refs, blobs } = pack(inputs)
-  const writes = addBlobs(pass.services.db, pass.key.repoId, blobs, inputs.now)
-  return { basis: { rules: RULES_VERSION, decision: verdictOf(decision), inputs: refs }, writes }
-}
 
 /** Writes only what changed. `also` goes into the same transaction. */
 export async function saveDecision(
@@ -58,7 +47,8 @@ export async function saveDecision(
     since: old?.state === status.state ? old.since : now,
     ...turnColumns(old, status, now),
     status,
-    basis: old?.basis ?? null,
+    basis: null,
+    pack: storedPull.pack?.id ?? null,
     updatedAt: live.updatedAt,
     watched: pull.state === 'open' ? watchedOf(live.fingerprint.digest, snapshot) : null,
     lookedAt: old && now < old.lookedAt + LOOKED_AT_PRECISION ? old.lookedAt : now,
@@ -73,10 +63,10 @@ export async function saveDecision(
 
   const writes = [...also, ...pass.related.writes.splice(0)]
   if (changed && !onlyProgress(old?.status, status)) {
-    const { basis, writes: blobs } = basisOf(pass, decided)
-    row.basis = basis
+    const { basis, inputs } = basisOf(decided)
     const rounds = decision.evidence.rounds.used
-    writes.push(...blobs, addReceipt(db, key, now, { kind: 'decision', ...basis, rounds }))
+    writes.push(...addDecisionReceipt(pass, now, { kind: 'decision', ...basis, rounds }, inputs))
+    row.pack = storedPull.pack?.id ?? null
     // After our own merge, the pass that judges it can still use them.
     if (live.pull.state !== 'open') writes.push(dropLookups(db, key))
   }

@@ -124,8 +124,10 @@ export interface Intent extends Attempt {
   at: number
   /** Until then, the call may still take effect. */
   openUntil: number
-  /** The cleared decision on the record, for the receipt of a merge whose last read was lost. */
+  /** The decision of the last read, for the merge's receipt. */
   basis: Basis | null
+  /** That decision's inputs, compressed. The first release left them in D1 instead. */
+  inputs?: string
   /** The id of an asynchronous merge. */
   uuid?: string
   landed?: { commit: string | null }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Pull, Repo } from '../../github/index.ts'
+import { allReceipts } from '../../harness/check-receipts.ts'
 import { eventually, type Status, type WatchedPull } from '../../harness/pull.ts'
 import type { Worker } from '../../harness/worker.ts'
 
@@ -41,16 +42,16 @@ export async function held(repo: Repo<WatchedPull>, options: Parameters<Repo['op
 }
 
 export async function receiptsOf(worker: Worker, { repo, number }: WatchedPull, kind: string) {
-  const sql = 'select body from receipts where repo_id = ? and number = ? and kind = ? order by seq'
-  const rows = await worker.query(sql, repo.id, number, kind)
-  return rows.map(({ body }) => JSON.parse(body as string))
+  const lines = await allReceipts(worker.db, repo.id)
+  return lines.flatMap((line) => (line.number === number && line.kind === kind ? line.receipt : []))
 }
 
 /** Copies one repository's records. Returns what puts them back, as a restore of D1 would. */
 export async function backUp({ db }: Worker, repoId: number) {
   const statements: D1PreparedStatement[] = []
-  for (const table of ['pulls', 'facts', 'lookups', 'receipts', 'blobs']) {
-    const mine = `from ${table} where repo_id = ${repoId}`
+  const ours = `where repo_id = ${repoId}`
+  for (const table of ['packs', 'pulls', 'facts', 'lookups', 'receipts']) {
+    const mine = `from ${table} ${table === 'packs' ? `where id in (select pack from receipts ${ours})` : ours}`
     statements.push(db.prepare(`delete ${mine}`))
     const { results } = await db.prepare(`select * ${mine}`).all()
     for (const values of results.map(Object.values)) {

@@ -10,7 +10,7 @@ import { VirtualWorker } from './worker.ts'
 
 const SLOW_CRYPTO = 'decrypt deriveBits deriveKey digest encrypt importKey sign verify'.split(' ')
 
-function deploy(options: ClearheadOptions) {
+export function deploy(options: ClearheadOptions) {
   const clock = new SelfWindingClock()
   const spies = SLOW_CRYPTO.map((name) => {
     const original = crypto.subtle[name].bind(crypto.subtle)

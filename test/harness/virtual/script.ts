@@ -18,8 +18,8 @@ export const MINUTE = 60 * SECOND
 const STORED = {
   facts: 'length(key) + length(fact)',
   lookups: 'length(key) + length(value)',
-  receipts: 'length(body)',
-  blobs: 'length(json)',
+  receipts: 'length(digest) + coalesce(length(body), 0)',
+  packs: 'length(body) + length(inputs)',
   pulls: 'length(status)',
 }
 

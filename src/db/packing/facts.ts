@@ -1,0 +1,46 @@
+/**
+ * Once a merge has been judged, most of its facts are only history, so they are folded into a few
+ * compressed rows. Facts that say a command was run or a notice was posted keep their own rows.
+ */
+import type { Fact, FactKind } from '../../clearance/inputs/facts.ts'
+import { chunks } from '../../util/chunks.ts'
+import { digest } from '../../util/digest.ts'
+import { compressJson, expandJson } from './compress.ts'
+
+export interface FoldedFacts {
+  kind: 'folded'
+  key: string
+  compressed: string
+}
+
+const HISTORY: FactKind[] = [
+  'post',
+  'head',
+  'base',
+  'label',
+  'standing',
+  'resolution',
+  'description',
+]
+const FACTS_IN_A_ROW = 200
+
+/** Gives the rows to store, and the keys of the facts that they replace. */
+export function fold(facts: Fact[]): { rows: FoldedFacts[]; keys: string[] } {
+  const history = facts.filter(({ kind }) => HISTORY.includes(kind))
+  const rows = chunks(history, FACTS_IN_A_ROW).map((some): FoldedFacts => {
+    const name = digest(some.map(({ key }) => key).join()).slice(0, 16)
+    return { kind: 'folded', key: `folded:${name}`, compressed: compressJson(some) }
+  })
+  return { rows, keys: history.map(({ key }) => key) }
+}
+
+/** A redelivered webhook may store a folded fact again. As always, the first one under a key stands. */
+export function unfold(rows: (Fact | FoldedFacts)[]): Fact[] {
+  const folded = rows.flatMap((row) =>
+    row.kind === 'folded' ? expandJson<Fact[]>(row.compressed) : [],
+  )
+  const seen = new Set<string>()
+  return [...folded, ...rows.filter((row) => row.kind !== 'folded')].filter(
+    ({ key }) => !seen.has(key) && seen.add(key),
+  )
+}
