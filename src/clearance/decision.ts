@@ -39,6 +39,8 @@ export interface EvidenceSignal {
   /** The index in `heads` of the head that it belongs to, or that stood at the time. */
   head: number
   status: 'counted' | 'stale' | 'ambiguous' | 'ignored'
+  /** Set on a review with findings or a request for changes: whether it blocks now. */
+  blocks?: boolean
   note: string
   url: string | null
 }

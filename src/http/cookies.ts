@@ -30,3 +30,8 @@ export function takeCookie(c: PageContext, name: string): string | undefined {
 export function randomToken(bytes = 16): string {
   return randomBytes(bytes).toString('hex')
 }
+
+/** Whether `randomToken` could have made this, which makes it safe in a cookie's name. */
+export function isToken(text = ''): boolean {
+  return /^[0-9a-f]{32}$/.test(text)
+}

@@ -10,6 +10,7 @@ import type { Repo } from '../db/repos.ts'
 import { receipts } from '../db/schema.ts'
 import type { Budget } from '../github/client/client.ts'
 import { GitHubError, isRefusal } from '../github/client/errors.ts'
+import type { Policy } from '../policy/index.ts'
 import type { ReceiptBody, ReceiptKind } from '../receipts/format.ts'
 import type { Severity } from '../reviewers/types.ts'
 import type { Services } from '../services/services.ts'
@@ -30,6 +31,10 @@ export interface AuditedMerge {
   open_threads: number
   /** An administrator merged it over unresolved threads. */
   admin_over_threads: boolean
+  /** These three are null in what the first release stored. `commit` is the one that the merge made. */
+  mode: Policy['mode'] | null
+  commit: string | null
+  override: { by: string; reason: string } | null
 }
 
 export interface LateFinding {
@@ -44,6 +49,8 @@ export interface LateFinding {
 export interface Audit {
   since: string
   until: string
+  /** When Clearhead first knew the repository. It knows of no earlier merge. */
+  known_since: string
   /** The counts cover every merge in the period, including those that are not listed. */
   counts: Record<MergeOutcome, number>
   /** The merges that need attention come first. Within each group, the newest is first. */
@@ -117,6 +124,7 @@ export async function readAudit(
   return {
     since: iso(since),
     until: iso(until),
+    known_since: iso(repo.knownSince),
     counts,
     merges: listed<Body<'outcome'>>(merges, 'merges').map(mergeOf),
     direct_pushes: pushes,
@@ -132,5 +140,6 @@ function mergeOf(body: Body<'outcome'>): AuditedMerge {
   // The first release stored gates without `code` and `actor`.
   const failing = body.failing.map(upgradeGate)
   const about = { number, title, sha, merged_by, merged_at, outcome, failing, open_threads }
-  return { ...about, admin_over_threads: admin && open_threads > 0 }
+  const { mode = null, commit = null, override = null } = body
+  return { ...about, mode, commit, override, admin_over_threads: admin && open_threads > 0 }
 }

@@ -1,6 +1,7 @@
 /** Reads a repository's metrics. The query picks a few fields of each receipt, to bound memory. */
 import { and, count, desc, eq, gte, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { Db } from '../db/db.ts'
+import { OPEN } from '../db/pulls.ts'
 import { receiptJson } from '../db/receipt-reads.ts'
 import type { Repo } from '../db/repos.ts'
 import { judgements, receipts } from '../db/schema.ts'
@@ -41,12 +42,13 @@ export async function readMetrics(
   const until = now()
   const kept = until - RETENTION
   let from = repo.knownSince < kept ? Math.max(since, kept) : since
-  const newest = await readEntries(db, repo.id, from, most + 1)
+  const newest = await readEntries(db, repo.id, gte(receipts.at, from), most + 1)
   from = newest[most] ? newest[most].at + 1 : from
   const entries = newest.filter(({ at }) => at >= from).reverse()
 
   const numbers = [...new Set(entries.map(({ number }) => number))]
-  const [answers, calls] = await Promise.all([
+  const [carried, answers, calls] = await Promise.all([
+    repo.knownSince < from ? readCarried(db, repo.id, numbers, from, most) : [],
     readAnswers(db, repo.id, numbers, from, most + 1),
     readCalls(db, repo.id, from),
   ])
@@ -65,7 +67,7 @@ export async function readMetrics(
     since: iso(from),
     until: iso(until),
     truncated: from > since || answers.length > most,
-    ...tally(entries, until),
+    ...tally([...carried, ...entries], until),
     review_latency: {
       ...spreadOf(answers.map(({ seconds }) => seconds)),
       reviewers: [...waits]
@@ -77,8 +79,25 @@ export async function readMetrics(
   }
 }
 
+/** The decision that stood when the period began, for each pull request that is open or in `numbers`. */
+async function readCarried(
+  db: Db,
+  repoId: number,
+  numbers: number[],
+  from: number,
+  limit: number,
+): Promise<Entry[]> {
+  const latest = sql`seq in (select max(seq) from receipts
+    where repo_id = ${repoId} and at < ${from} and kind = 'decision' and number in (
+      select value from json_each(${JSON.stringify(numbers)})
+      union select number from pulls where repo_id = ${repoId} and state in ${OPEN})
+    group by number)`
+  const entries = await readEntries(db, repoId, latest, limit)
+  return entries.map((entry) => ({ ...entry, at: from, carried: true }))
+}
+
 /** Newest first. */
-async function readEntries(db: Db, repoId: number, from: number, limit: number): Promise<Entry[]> {
+async function readEntries(db: Db, repoId: number, where: SQL, limit: number): Promise<Entry[]> {
   const gates = (status: string): SQL => sql`json((select json_group_array(value ->> 'id')
     from json_each(${receiptJson}, '$.decision.gates') where value ->> 'status' = ${status}))`
   const fields = sql<string>`case kind
@@ -95,7 +114,7 @@ async function readEntries(db: Db, repoId: number, from: number, limit: number):
     .where(
       and(
         eq(receipts.repoId, repoId),
-        gte(at, from),
+        where,
         inArray(kind, ['decision', 'command', 'outcome', 'fault']),
         isNotNull(receiptJson),
       ),

@@ -6,7 +6,12 @@ import type { State } from '../clearance/inputs/state.ts'
 import type { MergeOutcome } from './audit.ts'
 
 /** The few fields of a receipt that the metrics need. */
-export type Entry = { number: number; at: number } & (
+export type Entry = {
+  number: number
+  at: number
+  /** A decision from before the period that still stood when it began, which is then its time. */
+  carried?: true
+} & (
   | { kind: 'decision'; state: State; rounds: number; waiting: GateId[]; failing: GateId[] }
   | { kind: 'command'; name: string; accepted: boolean; delegated: boolean }
   | { kind: 'outcome'; outcome: MergeOutcome; by: string }
@@ -24,6 +29,8 @@ export interface Spread {
 export interface Tally {
   pulls: number
   merges: Record<MergeOutcome, number>
+  /** The pull requests that closed without merging, by their last decision while open. */
+  closed: { cleared: number; held: number }
   /** `histogram[n]` is how many pull requests took n rounds. */
   rounds: Spread & { histogram: number[] }
   /** Each gate that held anything. The spread is of seconds per pull request. */
@@ -56,7 +63,9 @@ export function spreadOf(values: number[]): Spread {
   const sorted = values.toSorted((a, b) => a - b)
   const rank = (share: number): number | null =>
     sorted[Math.ceil(share * sorted.length) - 1] ?? null
-  return { count: sorted.length, median: rank(0.5), p90: rank(0.9), max: rank(1) }
+  const [lower, upper] = [rank(0.5), sorted[Math.floor(sorted.length / 2)] ?? 0]
+  const median = lower === null ? null : (lower + upper) / 2
+  return { count: sorted.length, median, p90: rank(0.9), max: rank(1) }
 }
 
 export function agreementOf(calls: { owner: boolean; signal: boolean; n: number }[]): Agreement {
@@ -74,6 +83,7 @@ export function tally(entries: Entry[], now: number): Tally {
   const stories = new Map<number, Decided[]>()
   for (const entry of entries) {
     if (entry.kind === 'decision') {
+      if (entry.carried && !isOpen(entry)) continue
       if (!stories.has(entry.number)) stories.set(entry.number, [])
       stories.get(entry.number)?.push(entry)
     } else if (entry.kind === 'outcome') {
@@ -93,9 +103,14 @@ export function tally(entries: Entry[], now: number): Tally {
     { length: (spread.max ?? -1) + 1 },
     (_, n) => rounds.filter((used) => used === n).length,
   )
+  const dropped = all.flatMap((story) =>
+    story.at(-1)?.state === 'closed' ? (story.findLast(isOpen) ?? []) : [],
+  )
+  const cleared = dropped.filter(({ state }) => state === 'cleared').length
   return {
     pulls: stories.size,
     merges,
+    closed: { cleared, held: dropped.length - cleared },
     rounds: { ...spread, histogram },
     held: GATE_IDS.flatMap((gate) => {
       const times = all.map((story) => heldFor(story, gate, now)).filter((ms) => ms > 0)
@@ -134,5 +149,7 @@ function heldFor(story: Decided[], gate: GateId, now: number): number {
 
 function stopsAt(story: Decided[], gate: GateId): State[] {
   const fails = (step?: Decided): boolean => !!step && isOpen(step) && step.failing.includes(gate)
-  return story.flatMap((step, index) => (fails(step) && !fails(story[index - 1]) ? step.state : []))
+  return story.flatMap((step, index) =>
+    fails(step) && !step.carried && !fails(story[index - 1]) ? step.state : [],
+  )
 }

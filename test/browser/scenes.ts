@@ -77,5 +77,18 @@ export async function everydayWork(repo) {
     await open('Translate the settings page', { ci: 'pending' }),
   ]
   await Promise.all([around, held, ...rest].map((pull) => pull.status()))
-  return { merged }
+  return { around }
+}
+
+/** Stores `copies` more of each open pull request, with other numbers and longer waits. */
+export async function multiply(worker, copies) {
+  const columns = await worker.query("select name from pragma_table_info('pulls')")
+  const changed = {
+    number: 'number + 10 * i',
+    status: "json_set(status, '$.number', number + 10 * i)",
+    actor_since: 'actor_since - i * i * 170000 - number * 60000',
+  }
+  await worker.query(`with recursive n(i) as (select 1 union all select i + 1 from n where i < ${copies})
+    insert into pulls select ${columns.map(({ name }) => changed[name] ?? name)}
+    from pulls, n where actor is not null`)
 }

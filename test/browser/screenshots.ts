@@ -1,9 +1,10 @@
 // Pictures of every page, in both themes and at both widths:
 //   npx tsx test/browser/screenshots.ts FOLDER
-// Its timeline.png is the one in docs/images.
+// Its timeline.png, inbox.png, checklist.png and plots.png are the ones in docs/images.
 import { join } from 'node:path'
 import { launch } from './chromium.ts'
-import { crowded, everydayWork, POLICY, staleThumb } from './scenes.ts'
+import { observedMonth } from './month.ts'
+import { crowded, everydayWork, multiply, POLICY, staleThumb } from './scenes.ts'
 import { signIn, stage } from './stage.ts'
 
 const [folder = '.wrangler/screenshots'] = process.argv.slice(2)
@@ -27,6 +28,21 @@ async function shoot(name, url?) {
   }
 }
 
+/** One part of the page, or its top `height` pixels, for the docs. */
+async function picture(name, selector, height?) {
+  await page.setViewportSize({ width: 1280, height: 900 })
+  await page.emulateMedia({ colorScheme: 'light' })
+  await page.evaluate(() => scrollTo(0, 0))
+  const box = await page.locator(selector).first().boundingBox()
+  const clip = {
+    x: box.x - 8,
+    y: box.y - 8,
+    width: box.width + 16,
+    height: height ?? box.height + 16,
+  }
+  await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true, clip })
+}
+
 const fresh = await stage({ GITHUB_APP_ID: undefined })
 await shoot('setup-1', fresh.worker.url)
 await page.getByRole('button', { name: 'Continue' }).click()
@@ -34,6 +50,7 @@ await shoot('setup-2')
 await page.getByRole('button', { name: 'Create the App' }).click()
 await page.getByRole('link', { name: 'Create GitHub App' }).click()
 await shoot('setup-3')
+await shoot('setup-waiting', fresh.worker.url)
 await fresh.stop()
 
 const { world, worker, stop } = await stage()
@@ -43,23 +60,37 @@ await signIn(page, worker.url, 'owen')
 await shoot('home-empty')
 const quiet = await world.repo({ owner: 'acme', name: 'handbook' })
 await shoot('repo-empty', `${worker.url}/repos/${quiet.fullName}`)
+await picture('checklist', 'section:has(.step)')
 
 const repo = await world.repo({ owner: 'acme', name: 'storefront', policy: POLICY })
-const [stale, busy, { merged }] = await Promise.all([
+const [stale, busy, { around }] = await Promise.all([
   staleThumb(world, repo),
   crowded(world, repo),
   everydayWork(await world.repo({ owner: 'acme', name: 'mobile-app', policy: POLICY })),
 ])
 await everydayWork(repo)
+await world.repo({ owner: 'acme', name: 'billing', policy: 'mode: marge' })
 await shoot('home', worker.url)
+await picture('inbox', 'main', 760)
 await shoot('repo', `${worker.url}/repos/${repo.fullName}`)
-await shoot('pull-merged', pathOf(merged))
+await around.thread('rita', 'P0: The button charges the card twice')
+await around.comment('owen', '/clearhead revert it charges twice')
+await around.status()
+await shoot('pull-merged', pathOf(around))
 await shoot('pull-crowded', pathOf(busy))
 await page.goto(pathOf(stale))
 await page.getByText('Override', { exact: true }).click()
 await shoot('pull')
+await picture('timeline', '.timeline')
+await multiply(worker, 30)
+await shoot('home-crowded', `${worker.url}/?page=2`)
+await shoot('repos', `${worker.url}/repos`)
+await shoot('not-found', `${worker.url}/nowhere`)
+await stop()
 
-await page.setViewportSize({ width: 1280, height: 900 })
-await page.emulateMedia({ colorScheme: 'light' })
-await page.locator('.timeline').screenshot({ path: join(folder, 'timeline.png') })
-await Promise.all([browser.close(), stop()])
+await page.goto('about:blank')
+await page.setContent(await observedMonth())
+await shoot('repo-observed')
+await picture('plots', '.charts')
+await browser.close()
+process.exit()

@@ -39,7 +39,7 @@ test('the arithmetic of a known story', () => {
     merges: { cleared: 1, around: 1 },
     rounds: { max: 2, histogram: [1, 0, 1] },
     held: [
-      { gate: 'ci', seconds: 260, count: 2, median: 60, max: 200 },
+      { gate: 'ci', seconds: 260, count: 2, median: 130, max: 200 },
       { gate: 'findings', seconds: 40 },
       { gate: 'rounds', seconds: 30 },
       { gate: 'settle', seconds: 10 },

@@ -83,7 +83,19 @@ export function evidenceOf(c: GateContext, gates: Gate[], obstacles: Obstacle[])
   }
 }
 
-function shown(signal: Signal, { policy, trust }: GateContext): EvidenceSignal {
+/** A finding can outlast the head that it was raised on, so a stale review may still block. */
+function blocks(signal: Signal, { open, objections }: GateContext): boolean | undefined {
+  const post = signal.record?.post
+  if (objections.some((objection) => objection.signal === signal)) return true
+  const holds = open.some(({ counts, severe, record }) => {
+    const inReview = post?.kind === 'review' && record.post.review === post.id
+    return counts && severe && (record.key === signal.record?.key || inReview)
+  })
+  return holds || (['findings', 'changes-requested'].includes(signal.kind) ? false : undefined)
+}
+
+function shown(signal: Signal, c: GateContext): EvidenceSignal {
+  const { policy, trust } = c
   const { kind, form, by, at, head, status, record } = signal
   const bot = trust.bot(by)
   const who = bot ? botProfile(policy, bot).title : by.login
@@ -100,6 +112,7 @@ function shown(signal: Signal, { policy, trust }: GateContext): EvidenceSignal {
     at: iso(at),
     head: head.index,
     status,
+    blocks: blocks(signal, c),
     note,
     url,
   }

@@ -18,6 +18,9 @@ const audit = z
   .object({
     since: time,
     until: time,
+    known_since: time.describe(
+      'When Clearhead first knew the repository. It knows of no earlier merge.',
+    ),
     counts,
     merges: z.array(
       z.object({
@@ -30,6 +33,9 @@ const audit = z
         failing: z.array(gate),
         open_threads: int,
         admin_over_threads: z.boolean(),
+        mode: z.enum(['observe', 'check', 'merge']).nullable(),
+        commit: text.nullable(),
+        override: z.object({ by: text, reason: text }).nullable(),
       }),
     ),
     direct_pushes: z.array(
@@ -53,6 +59,7 @@ const metrics = z
     truncated: z.boolean(),
     pulls: int,
     merges: counts,
+    closed: z.object({ cleared: int, held: int }),
     rounds: spread.extend({ histogram: z.array(int) }),
     held: z.array(spread.extend({ gate: gateId, seconds: z.number() })),
     stops: z.array(z.object({ gate: gateId, blocked: int, escalated: int })),

@@ -49,6 +49,7 @@ const signal = z.object({
   at: time,
   head: z.int().describe('An index into `heads`.'),
   status: z.enum(['counted', 'stale', 'ambiguous', 'ignored']),
+  blocks: z.boolean().optional(),
   note: text,
   url: text.nullable(),
 })

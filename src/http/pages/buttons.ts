@@ -27,6 +27,15 @@ export interface Standing {
 export interface Reply {
   accepted: boolean | null
   text: string
+  /** The fields of the form, if the press was refused. */
+  draft?: Draft
+}
+
+/** What a person typed into a button's form. `command` names the button. */
+export type Draft = Record<string, string | undefined>
+
+export function draftOf(fields: object): Draft {
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, String(value)]))
 }
 
 export function buttonsFor(status: Status, who: Standing, anyGrant: boolean): Button[] {
@@ -65,7 +74,7 @@ function commandOf(field: (name: string) => string): Command {
   const command = readCommand(`/clearhead ${name} ${terms[name as Button]}`)
   if (command?.name === name) return command
   const problem = command?.name === 'invalid' && command.usage.split(':')[0]
-  return refuse(400, `${problem || 'The form cannot be read'}. Go back and correct it.`)
+  return refuse(400, `${problem || 'The form cannot be read'}.`)
 }
 
 /** Hands the press to the pull request's object, and gives the name under which it is answered. */
@@ -79,7 +88,7 @@ export async function press(
     typeof form[name] === 'string' ? excerpt(form[name], 1000) : ''
   const [sha, nonce] = [field('sha'), field('nonce')]
   if (!/^[0-9a-f]{40}$/.test(sha) || !/^[0-9a-f]{32}$/.test(nonce))
-    refuse(400, 'The form is incomplete. Load the page again.')
+    refuse(400, 'The form is incomplete. Look again, then press again.')
   const command = commandOf(field)
   // A change of base leaves the SHA alone, yet makes it a different change. A hold only withholds.
   if (command.name !== 'hold' && field('base') !== digest(status.base))
@@ -113,7 +122,11 @@ export async function replyTo(db: Db, { repoId, number }: PullKey, name: string)
       ),
     )
     .get()
-  if (row?.fact.kind === 'command') return { accepted: row.fact.accepted, text: row.fact.reply }
+  if (row?.fact.kind === 'command') {
+    const { accepted, reply, command } = row.fact
+    const draft = accepted ? undefined : draftOf({ ...command, command: command.name })
+    return { accepted, text: reply, draft }
+  }
   const text =
     'No answer yet. Clearhead rules on a press as soon as it can read GitHub: load this page again rather than pressing twice.'
   return { accepted: null, text }

@@ -11,9 +11,11 @@ import { isRefusal } from '../../github/client/errors.ts'
 import { webUrlOf } from '../../github/setup/web.ts'
 import { messageOf } from '../../services/services.ts'
 import { type AppEnv, type PageContext, refuse } from '../context.ts'
+import { originOf } from '../cookies.ts'
 import { clientOf, endSession, loadSession, viewerOf } from './auth/session.ts'
 import { Layout } from './views/layout.tsx'
 import { Failure, Welcome } from './views/notices.tsx'
+import { plainProblem } from './views/shared/format.ts'
 
 export const FRAME: MiddlewareHandler<AppEnv>[] = [
   secureHeaders({
@@ -61,12 +63,11 @@ export function show(
 /** The same for every address, so that it says nothing of what exists. */
 export function welcome(c: PageContext, status: 200 | 401): Response | Promise<Response> {
   const on = !!clientOf(c.var.services.settings)
-  return show(
-    c,
-    'Sign in',
-    <Welcome on={on} to={c.req.path} posted={c.req.method === 'POST'} />,
-    status,
-  )
+  const { pathname, search } = new URL(c.req.url)
+  const unrevoked = c.req.query('signed-out') === 'unrevoked'
+  const to = unrevoked ? pathname : `${pathname}${search}`
+  const props = { on, to, posted: c.req.method === 'POST', unrevoked }
+  return show(c, 'Sign in', <Welcome {...props} />, status)
 }
 
 export const showError: ErrorHandler<AppEnv> = (error, c) => {
@@ -81,6 +82,7 @@ export const showError: ErrorHandler<AppEnv> = (error, c) => {
   const title =
     { 404: 'Not found', 503: 'Clearhead could not answer' }[status as number] ?? 'Refused'
   // Hono's forgery check gives no message.
-  const message = messageOf(error) || 'This form did not come from a Clearhead page.'
-  return show(c, title, <Failure title={title} message={message} />, status)
+  const message = plainProblem(messageOf(error)) || 'This form did not come from a Clearhead page.'
+  const retry = !refused && c.req.method === 'GET' ? c.req.url.slice(originOf(c).length) : undefined
+  return show(c, title, <Failure title={title} message={message} retry={retry} />, status)
 }

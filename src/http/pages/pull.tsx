@@ -1,10 +1,15 @@
 import { Hono } from 'hono'
+import { HTTPException } from 'hono/http-exception'
+import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { listGrants } from '../../db/authority.ts'
+import type { PullKey } from '../../db/db.ts'
 import { readStatus } from '../../db/pulls.ts'
+import { readHistory } from '../../db/receipts/of-pull.ts'
+import { DAY } from '../../util/durations.ts'
 import { type AppEnv, type PageContext, refuse } from '../context.ts'
-import { randomToken } from '../cookies.ts'
+import { randomToken, readCookie, writeCookie } from '../cookies.ts'
 import { inForce, seemsOwner, visit } from './auth/visit.ts'
-import { buttonsFor, press, replyTo } from './buttons.ts'
+import { buttonsFor, draftOf, press, type Reply, replyTo } from './buttons.ts'
 import { formOf, show } from './frame.tsx'
 import { Decide } from './views/pull/button-forms.tsx'
 import { PullView } from './views/pull/pull.tsx'
@@ -21,37 +26,78 @@ async function open(c: PageContext) {
   return { at, key, status, grants, delegate, writes: at.access !== 'read' }
 }
 
+/** Holds the names of the latest presses whose replies this browser has shown. */
+const SEEN = 'clearhead-seen'
+const MAX_SEEN = 10
+
+/** The reply to the press that the address names, unless it was shown before. */
+async function unseenReply(c: PageContext, key: PullKey): Promise<Reply | null> {
+  const [pressed = '', seen] = [c.req.query('pressed'), readCookie(c, SEEN)?.split('.') ?? []]
+  if (!/^[0-9a-f]{24}$/.test(pressed) || seen.includes(pressed)) return null
+  const reply = await replyTo(c.var.services.db, key, pressed)
+  if (reply.accepted !== null)
+    writeCookie(c, SEEN, [...seen, pressed].slice(-MAX_SEEN).join('.'), (30 * DAY) / 1000)
+  return reply
+}
+
+async function showPull(
+  c: PageContext,
+  { at, key, status, grants, delegate, writes }: Awaited<ReturnType<typeof open>>,
+  reply: Reply | null,
+  code: ContentfulStatusCode = 200,
+): Promise<Response> {
+  const { services } = c.var
+  const [owner, history] = await Promise.all([
+    seemsOwner(services, at),
+    readHistory(services.db, key),
+  ])
+  const reverted = history.some(
+    ({ receipt }) =>
+      receipt.kind === 'command' && receipt.accepted && receipt.command.name === 'revert',
+  )
+  const buttons = buttonsFor(status, { owner, writes, delegate }, grants.length > 0).filter(
+    (button) => at.repo.active && !(reverted && button === 'revert'),
+  )
+  const wanted = c.req.query('open')
+  const draft = reply?.draft ?? (wanted ? { command: wanted } : {})
+  return show(
+    c,
+    `#${status.number} ${status.title}`,
+    <PullView repo={at.repo} status={status} reply={reply} history={history} now={services.now()}>
+      <Decide
+        status={status}
+        buttons={buttons}
+        grants={grants}
+        owner={owner}
+        draft={draft}
+        nonce={randomToken()}
+        action={pullPath(at.repo, status.number)}
+      />
+    </PullView>,
+    code,
+  )
+}
+
 export const pullPage = new Hono<AppEnv>()
   .get('/', async (c) => {
-    const { services } = c.var
-    const { at, key, status, grants, delegate, writes } = await open(c)
-    const pressed = c.req.query('pressed')
-    const [owner, reply] = await Promise.all([
-      seemsOwner(services, at),
-      pressed ? replyTo(services.db, key, pressed) : null,
-    ])
-    const buttons = at.repo.active
-      ? buttonsFor(status, { owner, writes, delegate }, grants.length > 0)
-      : []
-    return show(
-      c,
-      `#${status.number} ${status.title}`,
-      <PullView repo={at.repo} status={status} reply={reply} now={services.now()}>
-        <Decide
-          status={status}
-          buttons={buttons}
-          grants={grants}
-          owner={owner}
-          nonce={randomToken()}
-          action={pullPath(at.repo, status.number)}
-        />
-      </PullView>,
-    )
+    const page = await open(c)
+    return showPull(c, page, await unseenReply(c, page.key))
   })
   .post('/', async (c) => {
-    const { at, status, delegate, writes } = await open(c)
+    const page = await open(c)
+    const { at, status, delegate, writes } = page
     // Every press is kept for good, and anyone at all can read a public repository.
     if (!writes && !delegate) refuse(403, 'The buttons need write access to the repository.')
-    const name = await press(c.var.services, at, status, await formOf(c))
-    return c.redirect(`${pullPath(at.repo, status.number)}?pressed=${name}`, 303)
+    const form = await formOf(c)
+    try {
+      const name = await press(c.var.services, at, status, form)
+      // A repeated press has the same name, and its reply is wanted again.
+      const seen = readCookie(c, SEEN)
+      if (seen?.includes(name)) writeCookie(c, SEEN, seen.replace(name, ''), (30 * DAY) / 1000)
+      return c.redirect(`${pullPath(at.repo, status.number)}?pressed=${name}`, 303)
+    } catch (error) {
+      if (!(error instanceof HTTPException)) throw error
+      const reply = { accepted: false, text: error.message, draft: draftOf(form) }
+      return showPull(c, page, reply, error.status)
+    }
   })

@@ -4,15 +4,21 @@ import { listGrants } from '../../db/authority.ts'
 import { judgements } from '../../db/schema.ts'
 import { diagnose } from '../../doctor/diagnosis.ts'
 import { readSetup } from '../../doctor/doctor.ts'
+import { linksOf } from '../../doctor/links.ts'
 import { webUrlOf } from '../../github/setup/web.ts'
 import { readAudit } from '../../reports/audit.ts'
+import { hasMerges, readMerges, trendsOf } from '../../reports/merge-trends.ts'
 import { readMetrics } from '../../reports/metrics.ts'
 import { DAY } from '../../util/durations.ts'
 import type { AppEnv } from '../context.ts'
 import { storedPolicy, visit } from './auth/visit.ts'
+import { checklistOf } from './checklist.ts'
 import { show } from './frame.tsx'
-import { listOpen } from './open-pulls.ts'
+import { inboxPath } from './inbox/filters.ts'
+import { readInbox } from './inbox/pulls.ts'
 import { PERIODS, RepoView } from './views/repo/repo.tsx'
+
+const SHOWN_PULLS = 5
 
 export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
   const { services } = c.var
@@ -20,24 +26,45 @@ export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
   const { repo } = await visit(c)
   const now = services.now()
   const days = PERIODS.find((period) => `${period}` === c.req.query('days')) ?? 30
-  const [setup, audit, metrics, groups, grants, judged] = await Promise.all([
+  const since = now - days * DAY
+  const [setup, audit, metrics, merges, inbox, grants, judged, earlier] = await Promise.all([
     readSetup(services, repo),
-    readAudit(services, repo, now - days * DAY),
-    readMetrics(services, repo, now - days * DAY),
-    listOpen(db, [repo.id]),
+    readAudit(services, repo, since),
+    readMetrics(services, repo, since),
+    readMerges(db, repo.id, since),
+    readInbox(db, [repo.id], {}, SHOWN_PULLS),
     listGrants(db, repo.id),
     db.$count(judgements, eq(judgements.repoId, repo.id)),
+    hasMerges(db, repo.id),
   ])
-  const facts = { repo, audit, metrics, groups, grants, judged, days, now }
+  const active = setup.activePolicy.value
+  // Where no version of the file is known to be valid, the defaults stand in, and are not its mode.
+  const policy = active && (active.problem === null || active.source) ? active.policy : null
+  const diagnosis = diagnose(setup)
+  const links = linksOf(setup)
+  const fullName = `${repo.owner}/${repo.name}`
+  const steps = checklistOf({
+    setup,
+    problems: diagnosis.problems,
+    links,
+    policy,
+    merged: earlier,
+    judged,
+    inbox: inboxPath({ repo: fullName }),
+  })
+  const trends = trendsOf(merges, since, now, policy?.mode)
+  const facts = { repo, audit, metrics, trends, inbox, grants, judged, days, now, diagnosis, steps }
   return show(
     c,
-    `${repo.owner}/${repo.name}`,
+    fullName,
     <RepoView
       {...facts}
-      url={`${webUrlOf(app.connection.apiUrl)}/${repo.owner}/${repo.name}`}
-      diagnosis={diagnose(setup)}
-      policy={setup.activePolicy.value?.policy ?? storedPolicy(repo)}
-      current={setup.activePolicy.value?.problem === null}
+      url={`${webUrlOf(app.connection.apiUrl)}/${fullName}`}
+      policy={policy}
+      lastValid={repo.lastValid && storedPolicy(repo)}
+      file={setup.policyFile?.value}
+      editUrl={links.policy}
+      broken={!!active?.problem}
     />,
   )
 })

@@ -8,11 +8,28 @@ import { convertManifest, manifestOf, permissionsFor } from '../../github/setup/
 import { webUrlOf } from '../../github/setup/web.ts'
 import { digest } from '../../util/digest.ts'
 import { type AppEnv, refuse } from '../context.ts'
-import { originOf, randomToken, readCookie, takeCookie, writeCookie } from '../cookies.ts'
+import { isToken, originOf, randomToken, readCookie, takeCookie, writeCookie } from '../cookies.ts'
 import { formOf, show } from '../pages/frame.tsx'
-import { Choose, Confirm, HandOver } from './views.tsx'
+import { AwaitingSecrets, type Choices, Choose, Confirm, HandOver } from './views.tsx'
 
+/** Each attempt has its own cookie, so that a second tab does not spoil the first. */
 const STATE = 'clearhead-setup'
+/** The name of the App that this browser created, whose secrets the Worker does not have yet. */
+const CREATED = 'clearhead-created'
+const CREATED_SECONDS = 7 * 24 * 3600
+
+/** Takes a login, `@login`, or the address of one of the organization's pages on GitHub. */
+function loginIn(text: string): string {
+  const address =
+    /^(?:https?:\/\/[^/]+|(?:www\.)?github\.com)\/(?:orgs\/|organizations\/)?([^/?#]+)/i
+  return address.exec(text)?.[1] ?? text.replace(/^@(?=.)/, '')
+}
+
+function problemWith({ name, organization }: Choices): string | null {
+  if (!name || name.length > 34) return "An App's name has 1 to 34 characters."
+  if (/^([a-z\d][\w-]{0,38})?$/i.test(loginIn(organization))) return null
+  return "Give the organization's login, as in its address on GitHub: acme for github.com/acme."
+}
 
 export const setup = new Hono<AppEnv>()
   .use((c, next) =>
@@ -20,21 +37,27 @@ export const setup = new Hono<AppEnv>()
       ? refuse(404, 'Setup is closed, because this Worker has a GitHub App already.')
       : next(),
   )
-  // An App's name must be unique on all of GitHub.
-  .get('/', (c) =>
-    show(c, 'Setup', <Choose name={`clearhead-${digest(originOf(c)).slice(0, 6)}`} />),
-  )
+  .get('/', (c) => {
+    const created = readCookie(c, CREATED)
+    if (created && !c.req.query('again')) return show(c, 'Setup', <AwaitingSecrets app={created} />)
+    // An App's name must be unique on all of GitHub.
+    const name = `clearhead-${digest(originOf(c)).slice(0, 6)}`
+    return show(c, 'Setup', <Choose choices={{ name, organization: '', workflows: false }} />)
+  })
   .post('/', async (c) => {
     const form = await formOf(c)
     const field = (key: string): string => (typeof form[key] === 'string' ? form[key].trim() : '')
-    const [name, organization] = [field('name'), field('organization')]
-    if (!name || name.length > 34) refuse(400, "An App's name has 1 to 34 characters.")
-    if (!/^([a-z\d][\w-]{0,38})?$/i.test(organization))
-      refuse(400, "Give the organization's login, as in its address on GitHub.")
+    const choices = {
+      name: field('name'),
+      organization: field('organization'),
+      workflows: !!field('workflows'),
+    }
+    const problem = problemWith(choices)
+    if (problem) return show(c, 'Setup', <Choose choices={choices} problem={problem} />, 400)
 
-    const choices = { name, workflows: !!field('workflows') }
+    const organization = loginIn(choices.organization)
     const state = randomToken()
-    writeCookie(c, STATE, state, 3600)
+    writeCookie(c, `${STATE}-${state}`, state, 3600)
     const web = webUrlOf(c.var.services.app.connection.apiUrl)
     const account = organization && `/organizations/${organization}`
     return show(
@@ -48,9 +71,8 @@ export const setup = new Hono<AppEnv>()
     )
   })
   .get('/done', async (c) => {
-    const state = readCookie(c, STATE)
-    const code = c.req.query('code')
-    if (!code || !state || state !== c.req.query('state'))
+    const { code, state } = c.req.query()
+    if (!code || !isToken(state) || !readCookie(c, `${STATE}-${state}`))
       refuse(
         400,
         'This setup did not start in this browser, or its secrets were shown already. Delete the App on GitHub if you did not save them, and start again.',
@@ -61,7 +83,8 @@ export const setup = new Hono<AppEnv>()
       throw error
     })
     // Only now, so that after an outage, loading the page again still gets the secrets.
-    takeCookie(c, STATE)
+    takeCookie(c, `${STATE}-${state}`)
+    writeCookie(c, CREATED, made.slug, CREATED_SECONDS)
     const secrets = {
       GITHUB_APP_ID: String(made.id),
       GITHUB_PRIVATE_KEY: made.pem,

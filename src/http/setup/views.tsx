@@ -13,26 +13,33 @@ function Step({ n, title }: { n: number; title: string }) {
   )
 }
 
-export function Choose({ name }: { name: string }) {
+export interface Choices {
+  name: string
+  organization: string
+  workflows: boolean
+}
+
+export function Choose({ choices, problem }: { choices: Choices; problem?: string }) {
   return (
     <div class="alone">
       <Step n={1} title="Give this Worker a GitHub App" />
       <p>The App is yours, and works only on repositories of the account that owns it.</p>
+      {problem && <Notice look={['bad', 'cross']}>{problem}</Notice>}
       <form method="post" action="/setup">
         <label>
           Organization
-          <input name="organization" autocomplete="off" />
+          <input name="organization" value={choices.organization} autocomplete="off" />
           <span class="muted small">
             Its login on GitHub. Leave it empty to use your own account.
           </span>
         </label>
         <label>
           The App's name
-          <input name="name" value={name} required maxlength={34} />
+          <input name="name" value={choices.name} required maxlength={34} />
           <span class="muted small">It signs the comments, and must be unique on GitHub.</span>
         </label>
         <label class="choice">
-          <input type="checkbox" name="workflows" />
+          <input type="checkbox" name="workflows" checked={choices.workflows} />
           <span>
             Let it merge changes to workflows
             <br />
@@ -46,6 +53,28 @@ export function Choose({ name }: { name: string }) {
           Continue
         </button>
       </form>
+      <p class="muted small">
+        Already created the App? Do not create another. Run{' '}
+        <code>npx wrangler secret bulk {FILE}</code> with the file that you saved, and this page
+        gives way to the inbox.
+      </p>
+    </div>
+  )
+}
+
+export function AwaitingSecrets({ app }: { app: string }) {
+  return (
+    <div class="alone">
+      <Step n={3} title={`${app} is registered, and the Worker needs its secrets`} />
+      <p>Run this in your copy of Clearhead, with the file that you saved.</p>
+      <pre class="card">npx wrangler secret bulk ~/Downloads/{FILE}</pre>
+      <a class="button primary" href="/">
+        I have set them
+      </a>
+      <p class="muted small">
+        If you lost the file, delete {app} in GitHub's settings and{' '}
+        <a href="/setup?again=1">create another App</a>.
+      </p>
     </div>
   )
 }

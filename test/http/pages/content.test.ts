@@ -117,7 +117,7 @@ describe.concurrent('what a page shows', () => {
       'check is not required on main',
       '2 from anyone',
       'Around the gate 1',
-      'Time held by each gate',
+      'Where pull requests wait',
     ])
       expect(text).toContain(words)
     pull.repo.faults.fail('/rules/branches/main')

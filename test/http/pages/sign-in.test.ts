@@ -23,7 +23,7 @@ describe.concurrent('signing in', () => {
     expect((await second.request(callback)).status).toBe(400)
     await second.authorize('owen')
     expect((await second.request(callback)).status).toBe(400)
-    expect(second.cookie).toBe('')
+    expect(second.cookie).not.toContain('clearhead-session')
 
     const before = first.cookie
     expect((await first.request(callback)).status).toBe(302)

@@ -1,4 +1,4 @@
-/** Which of many repositories a person can read, at a hundred to the request. */
+/** Asks about many repositories as one person, at a hundred to the request. */
 
 import type { Address } from '../../../db/repos.ts'
 import type { GitHub } from '../../../github/client/client.ts'
@@ -7,28 +7,41 @@ import { chunks } from '../../../util/chunks.ts'
 
 type Named = Pick<Address, 'id' | 'owner' | 'name'>
 
-interface Answer {
-  data?: Record<string, { databaseId: number } | null>
-  errors?: { type?: string; message: string }[]
+interface Answer<T> {
+  data?: Record<string, (T & { databaseId: number }) | null>
+  errors?: { type?: string; message: string; path?: unknown[] }[]
 }
 
 export async function readableAmong<T extends Named>(github: GitHub, all: T[]): Promise<T[]> {
-  return (await Promise.all(chunks(all, 100).map((some) => ask(github, some)))).flat()
+  const asked = chunks(all, 100).map((some) => askAbout(github, 'Readable', some, ''))
+  const answers = (await Promise.all(asked)).flat()
+  return all.filter((_, i) => answers[i])
 }
 
-async function ask<T extends Named>(github: GitHub, some: T[]): Promise<T[]> {
-  const fields = some.map(
+/** The GraphQL `fields` of each repository, or null where the person cannot read them. */
+export async function askAbout<T>(
+  github: GitHub,
+  operation: string,
+  some: Named[],
+  fields: string,
+): Promise<(T | null)[]> {
+  if (some.length === 0) return []
+  const aliases = some.map(
     ({ owner, name }, i) =>
-      `r${i}: repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(name)}) { databaseId }`,
+      `r${i}: repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(name)}) { databaseId ${fields} }`,
   )
   const url = `${github.connection.apiUrl.replace(/\/v3$/, '')}/graphql`
-  const query = `query Readable { ${fields.join('\n')} }`
+  const query = `query ${operation} { ${aliases.join('\n')} }`
   const { text } = await github.text(`POST ${url}`, { query }, 'GraphQL')
-  const { data, errors = [] } = JSON.parse(text) as Answer
+  const { data, errors = [] } = JSON.parse(text) as Answer<T>
   // Any other error would make a repository that needs attention look like one that is hidden.
   // GitHub's own words are left out, since they may name a repository that this person cannot see.
   if (!data || errors.some(({ type }) => type !== 'NOT_FOUND' && type !== 'FORBIDDEN'))
     throw new GitHubError('GraphQL', 502, 'it could not say which repositories you can read')
-  // By id: a name can pass to another repository.
-  return some.filter(({ id }, i) => data[`r${i}`]?.databaseId === id)
+  const refused = new Set(errors.map(({ path }) => path?.[0]))
+  return some.map(({ id }, i) => {
+    const answer = data[`r${i}`]
+    // By id: a name can pass to another repository.
+    return answer?.databaseId === id && !refused.has(`r${i}`) ? answer : null
+  })
 }

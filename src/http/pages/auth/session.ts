@@ -13,7 +13,7 @@ import type { AppEnv, PageContext, Viewer } from '../../context.ts'
 import { readCookie, takeCookie, writeCookie } from '../../cookies.ts'
 
 const SESSION = 'clearhead-session'
-const MAX_SECONDS = 8 * 3600
+export const MAX_SECONDS = 8 * 3600
 const ENCRYPTION = { alg: 'dir', enc: 'A256GCM' }
 
 export function clientOf(settings: Settings): OAuthClient | null {

@@ -6,15 +6,18 @@ import type { Schema } from '../../../github/client/schema.ts'
 import { authorizeUrl, exchangeCode, revokeToken } from '../../../github/setup/oauth.ts'
 import { asCaller } from '../../access.ts'
 import { type AppEnv, refuse } from '../../context.ts'
-import { originOf, randomToken, takeCookie, writeCookie } from '../../cookies.ts'
-import { clientOf, endSession, startSession, viewerOf } from './session.ts'
+import { isToken, originOf, randomToken, takeCookie, writeCookie } from '../../cookies.ts'
+import { addEndedSession } from './ended-sessions.ts'
+import { clientOf, endSession, MAX_SECONDS, startSession, viewerOf } from './session.ts'
 
+/** Each attempt has its own cookie, so that two tabs can sign in at once. */
 const ATTEMPT = 'clearhead-sign-in'
 const OFF = 'Sign-in is off: GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET are not both set.'
 
 /** Only the addresses of our own pages, so that signing in cannot send anyone elsewhere. */
 function returnPath(path = ''): string {
-  return /^\/repos(\/(?!\.\.?(\/|$))[\w.-]{1,100}){2}(\/pulls\/\d{1,10})?$/.test(path) ? path : '/'
+  const page = /^\/(repos(\/(?!\.\.?([/?]|$))[\w.-]{1,100}){0,4})?(\?[!-~]{0,1000})?$/
+  return page.test(path) ? path : '/'
 }
 
 export const signIn = new Hono<AppEnv>()
@@ -22,16 +25,16 @@ export const signIn = new Hono<AppEnv>()
     const { settings, app } = c.var.services
     const client = clientOf(settings) ?? refuse(503, OFF)
     const state = randomToken()
-    writeCookie(c, ATTEMPT, `${state} ${returnPath(c.req.query('to'))}`, 600)
+    writeCookie(c, `${ATTEMPT}-${state}`, returnPath(c.req.query('to')), 600)
     const redirectUrl = `${originOf(c)}/auth/callback`
     return c.redirect(authorizeUrl(app.connection, client, { redirectUrl, state }))
   })
   .get('/callback', async (c) => {
     const { services } = c.var
     const client = clientOf(services.settings) ?? refuse(503, OFF)
-    const [state, to] = takeCookie(c, ATTEMPT)?.split(' ') ?? []
-    if (!state || state !== c.req.query('state'))
-      refuse(400, 'This sign-in did not start in this browser, or took over ten minutes.')
+    const state = c.req.query('state')
+    const to = isToken(state) && takeCookie(c, `${ATTEMPT}-${state}`)
+    if (!to) refuse(400, 'This sign-in did not start in this browser, or took over ten minutes.')
     const code = c.req.query('code') || refuse(400, 'The sign-in was declined on GitHub.')
     const { token, seconds } = await exchangeCode(services.app.connection, client, code).catch(
       (error) => {
@@ -45,11 +48,20 @@ export const signIn = new Hono<AppEnv>()
     return c.redirect(returnPath(to))
   })
   .post('/logout', async (c) => {
-    const { settings, app, log } = c.var.services
+    const { settings, app, db, log, now } = c.var.services
     const [client, viewer] = [clientOf(settings), viewerOf(c)]
     // Every page asks GitHub with this token, so a copy of the cookie dies with it.
-    if (client && viewer && !(await revokeToken(app.connection, client, viewer.token)))
-      log('token-not-revoked', { login: viewer.login })
+    if (!client || !viewer || (await revokeToken(app.connection, client, viewer.token))) {
+      endSession(c)
+      return c.redirect('/', 303)
+    }
+    log('token-not-revoked', { login: viewer.login })
+    await addEndedSession(db, viewer.token, now(), now() + MAX_SECONDS * 1000).catch(() =>
+      refuse(
+        503,
+        "You are still signed in, because neither GitHub nor Clearhead's database could end the session. Sign out again in a minute.",
+      ),
+    )
     endSession(c)
-    return c.redirect('/', 303)
+    return c.redirect('/?signed-out=unrevoked', 303)
   })

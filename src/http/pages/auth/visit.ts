@@ -7,6 +7,7 @@ import { DEFAULT_POLICY, type Policy, parsePolicy } from '../../../policy/index.
 import type { Services } from '../../../services/services.ts'
 import { type RepoAccess, readableRepo } from '../../access.ts'
 import { type PageContext, refuse, type Viewer } from '../../context.ts'
+import { hasEnded } from './ended-sessions.ts'
 import { viewerOf } from './session.ts'
 
 export interface Visit {
@@ -17,12 +18,14 @@ export interface Visit {
 
 const MAX_TEAM_REQUESTS = 25
 
-export function signedIn(c: PageContext): Viewer {
-  return viewerOf(c) ?? refuse(401, 'Sign in first.')
+export async function signedIn(c: PageContext): Promise<Viewer> {
+  const viewer = viewerOf(c)
+  if (!viewer || (await hasEnded(c.var.services.db, viewer.token))) refuse(401, 'Sign in first.')
+  return viewer
 }
 
 export async function visit(c: PageContext): Promise<Visit> {
-  const viewer = signedIn(c)
+  const viewer = await signedIn(c)
   const { owner = '', repo = '' } = c.req.param() as Record<string, string>
   const found = await readableRepo(c.var.services, viewer.token, owner, repo)
   return found

@@ -17,6 +17,7 @@ h2 .badge, .meta .badge { font-size: .875rem }
   background: color-mix(in srgb, var(--tone) 7%, var(--card));
 }
 .notice > .icon { margin-top: .25em; color: var(--tone) }
+.source { margin-bottom: .5rem }
 section > .notice:not(:last-child), .totals { margin-bottom: .75rem }
 .empty { padding: 1.5rem 1rem; border: 1px dashed var(--edge); border-radius: 8px; color: var(--muted); text-align: center }
 
@@ -27,7 +28,7 @@ section > .notice:not(:last-child), .totals { margin-bottom: .75rem }
 .line > :last-child { flex: none }
 .line .chip:first-of-type { margin-left: .25rem }
 .entry, .gate { display: grid; grid-template-columns: 5.25rem minmax(0, 1fr); gap: .2rem .6rem; align-items: start; justify-items: start }
-.entry.wide { grid-template-columns: 6.75rem minmax(0, 1fr) }
+.entry.wide { grid-template-columns: 8.25rem minmax(0, 1fr) }
 .gate { grid-template-columns: 3.9rem 7.75rem minmax(0, 1fr) }
 .gate > code { padding-top: .1rem; font-weight: 600 }
 .rows > .gate:is(.pass, .off) { padding-block: .4rem; color: var(--muted) }
@@ -39,24 +40,23 @@ section > .notice:not(:last-child), .totals { margin-bottom: .75rem }
 .alone .facts div { grid-template-columns: 11rem minmax(0, 1fr) }
 .decide summary { padding: .6rem .9rem; color: var(--text); font-weight: 550 }
 .decide summary::marker { color: var(--muted) }
+.notice a, .empty a:not(.button), .muted > a { text-decoration: underline; text-underline-offset: .2em }
 .decide form { padding: 0 .9rem .9rem }
 
 .ladder { display: grid; grid-template-columns: repeat(3, 1fr); gap: .75rem; margin-top: 1.25rem }
 .ladder li { padding: .7rem .9rem; background: none }
 .ladder li[aria-current] { background: var(--card); border-color: var(--info); box-shadow: 0 0 0 1px var(--info) }
 .ladder .badge { margin-left: .3rem }
-.periods { display: flex; gap: .75rem }
-.periods [aria-current] { color: var(--text); font-weight: 600; text-decoration: underline; text-underline-offset: .3em }
-.totals { display: grid; grid-template-columns: repeat(4, 1fr); gap: .5rem; padding: .7rem .9rem; font-size: .8125rem }
+.totals { display: grid; grid-template-columns: repeat(auto-fit, minmax(7rem, 1fr)); gap: .5rem; padding: .7rem .9rem; font-size: .8125rem }
 .totals dd { font-size: 1.375rem; line-height: 1.3; font-weight: 600 }
 .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)); gap: .75rem }
 .charts figure { padding: .7rem .9rem }
-.charts figcaption { display: flex; justify-content: space-between; margin-bottom: .4rem; font-weight: 600 }
+.charts figcaption { display: flex; flex-wrap: wrap; gap: 0 .75rem; justify-content: space-between; margin-bottom: .4rem; font-weight: 600 }
 .charts figcaption span { font-size: .8125rem; font-weight: 400 }
 .charts dl div, .charts dd { display: grid; grid-template-columns: 7.5rem minmax(0, 1fr); gap: .5rem; align-items: center; font-size: .8125rem; line-height: 1.7 }
 .charts dt { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
-.charts dd { grid-template-columns: minmax(0, 1fr) 3.75rem; text-align: right; font-variant-numeric: tabular-nums }
-.charts svg { width: 100%; height: .5rem; border-radius: 2px; background: var(--sunk); fill: var(--info) }
+.charts dd { grid-template-columns: minmax(0, 1fr) 5rem; text-align: right; font-variant-numeric: tabular-nums }
+.charts dd svg { width: 100%; height: .5rem; border-radius: 2px; background: var(--sunk); fill: var(--info) }
 
 @media (max-width: 40rem) {
   .gate { grid-template-columns: 3.9rem minmax(0, 1fr) }
@@ -64,6 +64,8 @@ section > .notice:not(:last-child), .totals { margin-bottom: .75rem }
   .entry, .entry.wide, .ladder, .alone .facts div { grid-template-columns: minmax(0, 1fr) }
   .alone .facts div { gap: 0 }
   .ladder { gap: .4rem }
+  .ladder li:not([aria-current]) { padding-block: .3rem }
+  .ladder li:not([aria-current]) .small { display: none }
   .totals { grid-template-columns: 1fr 1fr }
 }
 `

@@ -32,7 +32,7 @@ export const TIMELINE = `
 .mark:last-child::after { display: none }
 .mark p { grid-area: 2 / 1 / 3 / 4; align-self: start; padding-right: 1rem; font-size: .8125rem; line-height: 1.4 }
 .mark a { color: inherit }
-.mark:is(.stale, .ignored):not(.misleads) p { color: var(--muted) }
+.mark:is(.stale, .ignored):not(.misleads, .blocks) p { color: var(--muted) }
 .disc {
   position: relative; display: grid; place-items: center; width: 2.25rem; height: 2.25rem;
   border: 2px solid var(--tone); border-radius: 50%; font-size: 1.05rem; line-height: 1;
@@ -44,7 +44,9 @@ export const TIMELINE = `
 :is(.stale, .ignored) .disc { --tone: var(--edge) }
 .misleads .disc { border-color: var(--bad); color: var(--muted); font-size: 1.2rem }
 .misleads .disc::after { content: ''; position: absolute; inset: calc(50% - 1px) 0; background: var(--bad); box-shadow: 0 0 0 1px var(--card); rotate: 45deg }
-.misleads .badge { color: var(--card); background: var(--bad) }
+.blocks .disc { --tone: var(--bad); color: var(--card); background: var(--bad) }
+.blocks p { font-weight: 550 }
+:is(.misleads, .blocks) .badge { color: var(--card); background: var(--bad) }
 
 @media (max-width: 40rem) {
   .band { grid-template-columns: minmax(0, 1fr); padding-top: .5rem }

@@ -1,10 +1,25 @@
-export function Welcome({ on, to, posted }: { on: boolean; to: string; posted: boolean }) {
+interface WelcomeProps {
+  on: boolean
+  to: string
+  posted: boolean
+  /** The person has just signed out, and GitHub did not revoke their token. */
+  unrevoked: boolean
+}
+
+export function Welcome({ on, to, posted, unrevoked }: WelcomeProps) {
   return (
     <div class="alone">
       <h1>See why a pull request can merge, or cannot</h1>
       {posted && (
         <p>
-          <strong>You are not signed in, so nothing was done.</strong>
+          <strong>You are not signed in, so nothing was done.</strong> To keep what you typed, sign
+          in from another tab, then reload this one.
+        </p>
+      )}
+      {unrevoked && (
+        <p>
+          <strong>You are signed out of Clearhead.</strong> GitHub did not confirm that it revoked
+          the token of that session. You can revoke it in GitHub's settings, under Applications.
         </p>
       )}
       {on ? (
@@ -26,11 +41,25 @@ export function Welcome({ on, to, posted }: { on: boolean; to: string; posted: b
   )
 }
 
-export function Failure({ title, message }: { title: string; message: string }) {
+/** `retry` is the address to load again, if the failure may pass. */
+export function Failure({
+  title,
+  message,
+  retry,
+}: {
+  title: string
+  message: string
+  retry?: string
+}) {
   return (
     <div class="alone">
       <h1>{title}</h1>
       <p>{message}</p>
+      {retry && (
+        <a class="button primary" href={retry}>
+          Try again
+        </a>
+      )}
       <p>
         <a href="/">Back to the start</a>
       </p>

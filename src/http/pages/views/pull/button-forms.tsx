@@ -5,14 +5,16 @@ import { isWaivable } from '../../../../clearance/gates/registry.ts'
 import type { Grant } from '../../../../db/authority.ts'
 import { count, list, short } from '../../../../text/words.ts'
 import { digest } from '../../../../util/digest.ts'
-import type { Button } from '../../buttons.ts'
-import { Section, Sha } from '../shared/parts.tsx'
+import type { Button, Draft } from '../../buttons.ts'
+import { Notice, Section, Sha } from '../shared/parts.tsx'
 
 interface Props {
   status: Status
   buttons: Button[]
   grants: Grant[]
   owner: boolean
+  /** The form to open, with what was typed into it. */
+  draft: Draft
   nonce: string
   action: string
 }
@@ -25,14 +27,21 @@ interface Form {
   danger?: boolean
 }
 
-const reason = (required: boolean): Child => (
-  <label>
-    {required ? 'Reason' : 'Reason (optional)'}
-    <input name="reason" required={required} maxlength={500} autocomplete="off" />
-  </label>
-)
-
-function formsOf({ status, grants }: Props): Record<Button, Form> {
+function formsOf({ status, grants, draft }: Props): Record<Button, Form> {
+  const typed = (button: Button): Draft => (draft.command === button ? draft : {})
+  const reason = (button: Button): Child => (
+    <label>
+      {button === 'hold' ? 'Reason (optional)' : 'Reason'}
+      <input
+        name="reason"
+        value={typed(button).reason}
+        required={button !== 'hold'}
+        maxlength={500}
+        autocomplete="off"
+      />
+    </label>
+  )
+  const grant = typed('delegate')
   const head = short(status.head.sha)
   const threads = status.evidence.open_threads
   const then = status.mode === 'merge' ? ' Clearhead then merges it.' : ''
@@ -51,26 +60,29 @@ function formsOf({ status, grants }: Props): Record<Button, Form> {
     round: {
       title: 'Add a round',
       effect: 'Allows one more review round. A new head still needs its own review.',
-      fields: reason(true),
+      fields: reason('round'),
       submit: 'Add one round',
     },
     override: {
       title: 'Override',
       effect: `Waives ${list(status.gates.filter(isWaivable).map(({ id }) => id))} for this commit alone, on the record.${then}${first}`,
-      fields: reason(true),
+      fields: reason('override'),
       submit: `Override ${head}`,
       danger: true,
     },
     hold: {
       title: 'Hold',
-      effect: 'Nothing merges, not even by override, until an owner releases it.',
-      fields: reason(false),
+      effect:
+        status.mode === 'observe'
+          ? 'Records a hold. The mode is observe, so it does not stop anyone from merging.'
+          : 'Nothing merges, not even by override, until an owner releases it.',
+      fields: reason('hold'),
       submit: 'Hold this pull request',
     },
     revert: {
       title: 'Revert',
       effect: 'Opens a pull request that undoes this one.',
-      fields: reason(true),
+      fields: reason('revert'),
       submit: 'Open a revert',
       danger: true,
     },
@@ -82,7 +94,7 @@ function formsOf({ status, grants }: Props): Record<Button, Form> {
           <legend>The right call</legend>
           {['merge', 'changes', 'close'].map((call) => (
             <label class="choice">
-              <input type="radio" name="call" value={call} required />
+              <input type="radio" name="call" value={call} checked={call === draft.call} required />
               {call}
             </label>
           ))}
@@ -97,16 +109,30 @@ function formsOf({ status, grants }: Props): Record<Button, Form> {
         <>
           <label>
             GitHub login
-            <input name="login" required autocomplete="off" />
+            <input name="login" value={grant.login} required autocomplete="off" />
           </label>
           <div class="pair">
             <label>
               Rounds
-              <input type="number" name="rounds" min={1} max={20} value="2" required />
+              <input
+                type="number"
+                name="rounds"
+                min={1}
+                max={20}
+                value={grant.rounds ?? '2'}
+                required
+              />
             </label>
             <label>
               Hours
-              <input type="number" name="hours" min={1} max={720} value="24" required />
+              <input
+                type="number"
+                name="hours"
+                min={1}
+                max={720}
+                value={grant.hours ?? '24'}
+                required
+              />
             </label>
           </div>
         </>
@@ -121,7 +147,7 @@ function formsOf({ status, grants }: Props): Record<Button, Form> {
           Delegate
           <select name="login">
             {grants.map(({ delegate }) => (
-              <option>{delegate}</option>
+              <option selected={delegate === typed('revoke').login}>{delegate}</option>
             ))}
           </select>
         </label>
@@ -132,11 +158,13 @@ function formsOf({ status, grants }: Props): Record<Button, Form> {
 }
 
 export function Decide(props: Props) {
-  const { status, buttons, owner, nonce, action } = props
-  if (buttons.length === 0) return null
+  const { status, buttons, owner, draft, nonce, action } = props
+  const lost = !!draft.reason && !buttons.some((button) => button === draft.command)
+  if (buttons.length === 0 && !lost) return null
   const forms = formsOf(props)
   return (
     <Section
+      id="decide"
       title="Decide"
       note={
         <>
@@ -144,11 +172,16 @@ export function Decide(props: Props) {
         </>
       }
     >
+      {lost && (
+        <Notice look={['warn', 'alert']}>
+          That button is no longer offered. You wrote: {draft.reason}
+        </Notice>
+      )}
       <div class="card decide">
         {buttons.map((button) => {
           const { title, effect, fields, submit, danger } = forms[button]
           return (
-            <details name="decide">
+            <details name="decide" open={button === draft.command}>
               <summary>{title}</summary>
               <form method="post" action={action}>
                 <p class="muted small">{effect}</p>

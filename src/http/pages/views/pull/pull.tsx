@@ -6,7 +6,7 @@ import type { Repo } from '../../../../db/repos.ts'
 import { excerpt } from '../../../../text/quote.ts'
 import { count, list } from '../../../../text/words.ts'
 import type { Reply } from '../../buttons.ts'
-import { capital, nameOf, repoPath } from '../shared/format.ts'
+import { capital, nameOf, plainProblem, repoPath } from '../shared/format.ts'
 import {
   Ago,
   Badge,
@@ -21,6 +21,9 @@ import {
   StateBadge,
 } from '../shared/parts.tsx'
 import { Gates } from './gates.tsx'
+
+import { describeMerge, type History, HistoryView, mergeIn } from './history.tsx'
+
 import { Scopes } from './scopes.tsx'
 import { Timeline } from './timeline.tsx'
 
@@ -28,6 +31,7 @@ interface Props {
   repo: Repo
   status: Status
   reply: Reply | null
+  history: History
   now: number
 }
 
@@ -38,10 +42,30 @@ const REPLIES: Record<string, Look> = {
 }
 
 /** `children` are the buttons. */
-export function PullView({ repo, status, reply, now, children }: PropsWithChildren<Props>) {
+export function PullView({
+  repo,
+  status,
+  reply,
+  history,
+  now,
+  children,
+}: PropsWithChildren<Props>) {
   const { number, title, url, state, author, base, head, gates, evidence, problem } = status
-  const holding = OPEN.includes(state) ? holdingGates(gates) : []
-  const others = gates.filter((gate) => !holding.includes(gate))
+  const open = OPEN.includes(state)
+  // While Clearhead cannot work, most gates only repeat the problem, which the page tells once.
+  const known = gates.filter(({ code }) => code !== 'stalled' && code !== 'not-read')
+  const holding = open ? holdingGates(known) : []
+  const merge = mergeIn(history)
+  // An outcome's gates stood at the merge, and nobody can act on them any more.
+  const others = known
+    .filter((gate) => !holding.includes(gate))
+    .map((gate) => merge?.failing.find(({ id }) => id === gate.id) ?? gate)
+    .map((gate) => (open ? gate : { ...gate, next: null }))
+  const outcome = merge
+    ? describeMerge(merge, status.mode)
+    : { look: STATE_LOOKS[state], text: outcomeOf(status) }
+  const late = history.filter(({ receipt }) => receipt.kind === 'late-finding').length
+  const mode = modeOf(status, repo)
   return (
     <>
       <header class="masthead">
@@ -73,7 +97,13 @@ export function PullView({ repo, status, reply, now, children }: PropsWithChildr
           ))}
         </Notice>
       )}
-      {problem && <Notice look={['bad', 'alert']}>{problem}</Notice>}
+      {problem && <Notice look={['bad', 'alert']}>{plainProblem(problem)}</Notice>}
+      {open && mode === 'observe' && !problem && (
+        <Notice look={['info', 'eye']}>
+          Clearhead would {state === 'cleared' ? 'clear' : 'hold'} this pull request. The mode is
+          observe, so it enforces nothing and writes nothing to GitHub.
+        </Notice>
+      )}
       {!repo.active && (
         <Notice look={['warn', 'alert']}>
           The App no longer runs on this repository. This is its last decision.
@@ -87,17 +117,23 @@ export function PullView({ repo, status, reply, now, children }: PropsWithChildr
             </Section>
           ) : (
             <Section title="Decision">
-              <Notice look={STATE_LOOKS[state]}>{outcomeOf(status)}</Notice>
+              <Notice look={outcome.look}>{outcome.text}</Notice>
+              {late > 0 && (
+                <Notice look={['bad', 'flag']}>
+                  {count(late, 'finding')} came after the merge. See the history below.
+                </Notice>
+              )}
             </Section>
           )}
         </div>
         <aside>
           {children}
           <Section title="About this decision">
-            <About status={status} now={now} />
+            <About status={status} mode={mode} now={now} />
           </Section>
         </aside>
         <div>
+          {!open && <HistoryView history={history} status={status} now={now} />}
           {evidence.heads.length > 0 && (
             <Section
               title="Timeline"
@@ -106,8 +142,9 @@ export function PullView({ repo, status, reply, now, children }: PropsWithChildr
               <Timeline evidence={evidence} now={now} />
             </Section>
           )}
-          <Scopes scopes={status.scopes} />
           <Findings status={status} />
+          <Scopes scopes={status.scopes} />
+          {open && <HistoryView history={history} status={status} now={now} />}
           {others.length > 0 && (
             <Section title={holding[0] ? 'The other gates' : 'Gates'}>
               <Gates gates={others} />
@@ -117,6 +154,13 @@ export function PullView({ repo, status, reply, now, children }: PropsWithChildr
       </div>
     </>
   )
+}
+
+/** A status needs a mode, so it says `observe` where Clearhead has never read a valid policy. */
+function modeOf({ mode, gates, auto_merge }: Status, repo: Repo): Status['mode'] | 'unknown' {
+  const guessed =
+    mode === 'observe' && !repo.lastValid && gates.some(({ code }) => code === 'policy-broken')
+  return guessed || auto_merge.code === 'not-read' ? 'unknown' : mode
 }
 
 function outcomeOf({ state, auto_merge, problem }: Status): string {
@@ -155,8 +199,8 @@ function Findings({ status: { evidence } }: { status: Status }) {
   )
 }
 
-function About({ status, now }: { status: Status; now: number }) {
-  const { lane, mode, auto_merge, evidence, decided_at } = status
+function About({ status, mode, now }: { status: Status; mode: string; now: number }) {
+  const { lane, auto_merge, evidence, decided_at } = status
   const { rounds, second_read: read, override } = evidence
   return (
     <Facts
@@ -164,7 +208,7 @@ function About({ status, now }: { status: Status; now: number }) {
         ['Lane', capital(lane)],
         ['Mode', capital(mode)],
         ['Rounds', `${rounds.used} used, ${rounds.allowed} allowed`],
-        ['Merging', auto_merge.reason],
+        ['Merging', mode !== 'unknown' && OPEN.includes(status.state) && auto_merge.reason],
         [
           'Second read',
           read &&

@@ -113,17 +113,23 @@ function Band({ head, before, current, blank, signals, now }: BandProps) {
 
 function Mark({ signal, head }: { signal: EvidenceSignal; head: EvidenceHead }) {
   const { kind, form, status, note, url } = signal
-  const [tone, icon] = KINDS[kind]
+  const { blocks } = signal
+  // Red is kept for what blocks. A status that the first release stored does not say which do.
+  const [tone, icon]: Look = blocks === false ? ['plain', KINDS[kind][1]] : KINDS[kind]
   const at = Date.parse(signal.at)
   const after = (at - Date.parse(head.arrived_at)) / 1000
   // A yes that no longer counts is the one that misleads on GitHub, so it alone is loud.
-  const misleads = status === 'stale' && tone === 'good'
+  const misleads = !blocks && status === 'stale' && tone === 'good'
   return (
-    <li class={`mark ${status}${misleads ? ' misleads' : ''}`}>
+    <li class={`mark ${status}${misleads ? ' misleads' : ''}${blocks ? ' blocks' : ''}`}>
       <span class={`disc ${tone}`} aria-hidden="true">
         {form === 'reaction' && kind === 'clean' ? <span>👍</span> : <Icon name={icon} />}
       </span>
-      <Badge look={misleads ? ['bad', 'slash'] : STAMPS[status]}>{capital(status)}</Badge>
+      {blocks ? (
+        <Badge look={['bad', 'cross']}>{status === 'counted' ? 'Blocks' : 'Still blocks'}</Badge>
+      ) : (
+        <Badge look={misleads ? ['bad', 'slash'] : STAMPS[status]}>{capital(status)}</Badge>
+      )}
       <p>
         <Out url={url}>{excerpt(note, 300)}</Out>{' '}
         <time class="muted" datetime={iso(at)} title={when(at)}>

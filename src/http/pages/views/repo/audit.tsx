@@ -1,9 +1,10 @@
 import type { Repo } from '../../../../db/repos.ts'
-import type { Audit, MergeOutcome } from '../../../../reports/audit.ts'
+import type { Audit, AuditedMerge, MergeOutcome } from '../../../../reports/audit.ts'
+import type { MergeTrends } from '../../../../reports/merge-trends.ts'
 import { excerpt } from '../../../../text/quote.ts'
-import { count, list } from '../../../../text/words.ts'
+import { count, list, when } from '../../../../text/words.ts'
 import { capital, pullPath } from '../shared/format.ts'
-import { Ago, Badge, Empty, type Look, Notice, Out, Rows, Sha } from '../shared/parts.tsx'
+import { Ago, Badge, type Look, Notice, Out, Rows, Sha } from '../shared/parts.tsx'
 
 const LOOKS: Record<MergeOutcome, Look> = {
   cleared: ['good', 'check'],
@@ -12,21 +13,65 @@ const LOOKS: Record<MergeOutcome, Look> = {
   around: ['bad', 'cross'],
 }
 
-export function AuditView({ repo, audit, now }: { repo: Repo; audit: Audit; now: number }) {
+interface Props {
+  repo: Repo
+  url: string
+  audit: Audit
+  /** The merges that were made in observe mode, when there was no gate to go around. */
+  observed: MergeTrends['observed']
+  observing: boolean
+  now: number
+}
+
+export function AuditView({ repo, url, audit, observed, observing, now }: Props) {
   const { counts, merges, direct_pushes, late_findings, incomplete } = audit
-  const merged = (merge: Audit['merges'][number]) => (
+  const watched =
+    audit.known_since > audit.since &&
+    `${when(audit.known_since)}, when Clearhead began to watch this repository`
+  const onlyObserved = ({ mode }: AuditedMerge): boolean => (mode ? mode === 'observe' : observing)
+  const badgeOf = (merge: AuditedMerge) => {
+    if (!onlyObserved(merge))
+      return <Badge look={LOOKS[merge.outcome]}>{capital(merge.outcome)}</Badge>
+    return merge.outcome === 'around' ? (
+      <Badge look={['warn', 'eye']}>Would have held</Badge>
+    ) : (
+      <Badge look={LOOKS.cleared}>Agreed</Badge>
+    )
+  }
+  const commitLink = (sha: string) => (
+    <Out url={`${url}/commit/${sha}`}>
+      <Sha sha={sha} />
+    </Out>
+  )
+  const totals: [string, number][] = [
+    ['Cleared', counts.cleared],
+    ['Overridden', counts.overridden],
+    ['Raced', counts.raced],
+    ['Around the gate', counts.around - observed.held],
+  ]
+  if (observed.held > 0) totals.push(['Observed, not cleared', observed.held])
+  const merged = (merge: AuditedMerge) => (
     <li class="entry wide">
-      <Badge look={LOOKS[merge.outcome]}>{capital(merge.outcome)}</Badge>
+      {badgeOf(merge)}
       <div>
         <a href={pullPath(repo, merge.number)}>
           #{merge.number} {excerpt(merge.title)}
         </a>
         <p class="muted small">
-          Merged by {merge.merged_by} <Ago at={merge.merged_at} now={now} />
+          Merged by {merge.merged_by} <Ago at={merge.merged_at} now={now} />,{' '}
+          {commitLink(merge.commit ?? merge.sha)}
           {merge.failing.length > 0 && `, past ${list(merge.failing.map(({ id }) => id))}`}
           {merge.admin_over_threads &&
             `, as an admin over ${count(merge.open_threads, 'open thread')}`}
         </p>
+        {merge.override && (
+          <p class="small">
+            {merge.override.by} overrode it: {merge.override.reason}
+          </p>
+        )}
+        {onlyObserved(merge) && merge.failing[0] && (
+          <p class="small">{excerpt(merge.failing[0].reason, 160)}</p>
+        )}
       </div>
     </li>
   )
@@ -35,9 +80,11 @@ export function AuditView({ repo, audit, now }: { repo: Repo; audit: Audit; now:
     ...merges.filter((merge) => !routine.includes(merge)).map(merged),
     ...direct_pushes.map(({ sha, branch, by, at, forced }) => (
       <li class="entry wide">
-        <Badge look={['bad', 'commit']}>{forced ? 'Force push' : 'Direct push'}</Badge>
+        <Badge look={[observing ? 'plain' : 'bad', 'commit']}>
+          {forced ? 'Force push' : 'Direct push'}
+        </Badge>
         <div>
-          <Sha sha={sha} /> to <code>{excerpt(branch)}</code>
+          {commitLink(sha)} to <code>{excerpt(branch)}</code>
           <p class="muted small">
             By {by} <Ago at={at} now={now} />
           </p>
@@ -64,18 +111,23 @@ export function AuditView({ repo, audit, now }: { repo: Repo; audit: Audit; now:
       {incomplete.map((why) => (
         <Notice look={['warn', 'alert']}>{why}</Notice>
       ))}
-      <dl class="card totals">
-        {Object.entries(counts).map(([outcome, n]) => (
-          <div>
-            <dt>{outcome === 'around' ? 'Around the gate' : capital(outcome)}</dt>
-            <dd>{n}</dd>
-          </div>
-        ))}
-      </dl>
-      {items.length > 0 ? (
-        <Rows items={items} shown={6} />
+      {!observing && (
+        <dl class="card totals">
+          {totals.map(([name, n]) => (
+            <div>
+              <dt>{name}</dt>
+              <dd>{n}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      {items.length > 0 && <Rows items={items} shown={6} />}
+      {merges.length === 0 ? (
+        <p class="muted footnote">
+          {watched ? `No merge since ${watched}.` : 'No merge in this period.'}
+        </p>
       ) : (
-        <Empty>No merge in this period.</Empty>
+        watched && <p class="muted footnote">Merges are counted since {watched}.</p>
       )}
     </>
   )

@@ -10,7 +10,7 @@ type Bar = [label: string, value: number, text?: string]
 const MAX_BARS = 8
 
 export function Charts({ metrics }: { metrics: Metrics }) {
-  const { pulls, rounds, held, stops, review_latency, interventions, calibration } = metrics
+  const { pulls, rounds, stops, review_latency, interventions, calibration } = metrics
   if (pulls === 0)
     return <Empty>Nothing to measure yet. The charts fill as Clearhead decides.</Empty>
   const time = (label: string, seconds: number | null): Bar => [
@@ -32,11 +32,6 @@ export function Charts({ metrics }: { metrics: Metrics }) {
         </Notice>
       )}
       <div class="charts">
-        <Chart
-          title="Time held by each gate"
-          unit="median"
-          bars={longest(held.map(({ gate, median }) => time(gate, median)))}
-        />
         <Chart
           title="Wait for a review"
           unit="median"

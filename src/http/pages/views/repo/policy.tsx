@@ -1,8 +1,9 @@
 import { stringify } from 'yaml'
-import type { Policy } from '../../../../policy/index.ts'
+import type { PolicyFile } from '../../../../github/repo/policy-file.ts'
+import { POLICY_PATHS, type Policy } from '../../../../policy/index.ts'
 import { count, list } from '../../../../text/words.ts'
 import { capital } from '../shared/format.ts'
-import { Badge, Facts } from '../shared/parts.tsx'
+import { Badge, Facts, Out } from '../shared/parts.tsx'
 
 const RUNGS: Record<Policy['mode'], string> = {
   observe: 'Records decisions, and writes nothing to GitHub.',
@@ -32,9 +33,31 @@ export function Ladder({ policy: { mode, merge }, judged }: { policy: Policy; ju
   )
 }
 
+export function PolicyFileNote({
+  file,
+  editUrl,
+}: {
+  file: PolicyFile | undefined
+  editUrl?: string
+}) {
+  const path = <code>{file?.path ?? POLICY_PATHS[0]}</code>
+  return (
+    <p class="muted small source">
+      {file === null ? (
+        <>{path} is missing, so the defaults apply.</>
+      ) : (
+        <>It is read from {path} on the default branch.</>
+      )}{' '}
+      {editUrl && <Out url={editUrl}>{file === null ? 'Create it' : 'Edit it'}</Out>}
+    </p>
+  )
+}
+
 export function PolicyView({ policy }: { policy: Policy }) {
   const {
     ci,
+    body,
+    dependabot,
     review,
     external_review: external,
     second_read,
@@ -45,6 +68,13 @@ export function PolicyView({ policy }: { policy: Policy }) {
   } = policy
   const codes = (items: string[]) =>
     items.length > 0 && items.map((item) => <code class="chip">{item}</code>)
+  const description = [
+    body.require_agent && 'Needs an Authoring-Agent line.',
+    body.require_sections[0] && `Needs the headings ${list(body.require_sections)}.`,
+    body.admissions && 'Blocks if it admits a failure.',
+  ]
+    .filter(Boolean)
+    .join(' ')
   const rules =
     merge.rules &&
     (list(
@@ -57,6 +87,23 @@ export function PolicyView({ policy }: { policy: Policy }) {
       <Facts
         facts={[
           ['Extends', policy.extends],
+          [
+            'Checks',
+            ci.required[0] ? (
+              <>{codes(ci.required)} and any that GitHub requires</>
+            ) : (
+              'Those that GitHub requires, or else all that report'
+            ),
+          ],
+          ['No CI', ci.allow_none && 'Passes'],
+          ['Description', description],
+          ['Title must be', codes(policy.title.require)],
+          ['Title must not', codes(policy.title.block)],
+          ['Scopes', codes(policy.scopes.map(({ name }) => name))],
+          [
+            'Dependabot',
+            dependabot.auto[0] && `Its ${list(dependabot.auto)} updates need no review`,
+          ],
           [
             'Approvals',
             review.approvals

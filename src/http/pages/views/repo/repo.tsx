@@ -1,30 +1,45 @@
 import type { Grant } from '../../../../db/authority.ts'
 import type { Repo } from '../../../../db/repos.ts'
 import type { Diagnosis } from '../../../../doctor/doctor.ts'
+import type { PolicyFile } from '../../../../github/repo/policy-file.ts'
 import type { Policy } from '../../../../policy/index.ts'
 import type { Audit } from '../../../../reports/audit.ts'
+import type { MergeTrends } from '../../../../reports/merge-trends.ts'
 import type { Metrics } from '../../../../reports/metrics.ts'
 import { count } from '../../../../text/words.ts'
 import { inForce } from '../../auth/visit.ts'
-import type { Group } from '../../open-pulls.ts'
+import type { Step } from '../../checklist.ts'
+import { inboxPath } from '../../inbox/filters.ts'
+import type { Inbox } from '../../inbox/pulls.ts'
+import { PullRows } from '../inbox/rows.tsx'
+import { plainProblem } from '../shared/format.ts'
 import { Ago, Badge, Empty, Notice, Out, Rows, Section } from '../shared/parts.tsx'
-import { PullList } from '../shared/pull-list.tsx'
 import { AuditView } from './audit.tsx'
 import { Charts } from './charts.tsx'
-import { Ladder, PolicyView } from './policy.tsx'
+import { Checklist } from './checklist.tsx'
+import { Comparison } from './comparison.tsx'
+import { Plots } from './plots.tsx'
+import { Ladder, PolicyFileNote, PolicyView } from './policy.tsx'
 
 export const PERIODS = [7, 30, 90]
 
 interface Props {
   repo: Repo
   url: string
-  policy: Policy
-  /** False if the file is broken or unreadable, and `policy` is the last valid one. */
-  current: boolean
+  /** Null if Clearhead cannot tell which policy is in force. */
+  policy: Policy | null
+  /** The policy of the latest pass that had a valid one. */
+  lastValid: Policy | null
+  /** Null if there is none, and undefined if it could not be read. */
+  file: PolicyFile | undefined
+  editUrl: string | undefined
+  broken: boolean
   diagnosis: Diagnosis
+  steps: Step[]
   audit: Audit
   metrics: Metrics
-  groups: Group[]
+  trends: MergeTrends
+  inbox: Inbox
   grants: Grant[]
   judged: number
   days: number
@@ -32,25 +47,70 @@ interface Props {
 }
 
 export function RepoView(props: Props) {
-  const {
-    repo,
-    url,
-    policy,
-    current,
-    diagnosis,
-    audit,
-    metrics,
-    groups,
-    grants,
-    judged,
-    days,
-    now,
-  } = props
-  const open = groups.reduce((sum, { total }) => sum + total, 0)
+  const { repo, url, policy, broken, diagnosis, steps, inbox, grants, judged, now } = props
+  const fullName = `${repo.owner}/${repo.name}`
+  const shown = policy ?? props.lastValid
+  return (
+    <>
+      <header class="masthead">
+        <p class="muted">
+          <a href="/">Inbox</a> / <a href="/repos">Repositories</a>
+        </p>
+        <h1>{fullName}</h1>
+        <p class="meta">
+          <span class="muted">{count(inbox.total, 'open pull request')}</span>
+          <Out url={url}>Open on GitHub</Out>
+        </p>
+      </header>
+      {policy ? (
+        <Ladder policy={policy} judged={judged} />
+      ) : (
+        <Notice look={['warn', 'question']}>
+          The mode is unknown, because{' '}
+          {broken ? 'the policy is broken' : 'Clearhead could not read the policy'}. The doctor
+          below says why.
+        </Notice>
+      )}
+      <div class="columns">
+        <div>
+          <Checklist steps={steps} />
+          <Section title="Doctor">
+            <Doctor diagnosis={diagnosis} />
+          </Section>
+          {inbox.total > 0 && (
+            <Section
+              title="Open pull requests"
+              note={<a href={inboxPath({ repo: fullName })}>See all {inbox.total} in the inbox</a>}
+            >
+              <PullRows rows={inbox.rows} now={now} within />
+            </Section>
+          )}
+          <Period {...props} />
+        </div>
+        <div>
+          <Section
+            title="Policy in force"
+            note={shown && (broken || !policy) && 'the last valid one'}
+          >
+            <PolicyFileNote file={props.file} editUrl={props.editUrl} />
+            {shown ? <PolicyView policy={shown} /> : <Empty>Unknown.</Empty>}
+          </Section>
+          <Section title="Grants">
+            <Grants grants={grants} now={now} />
+          </Section>
+        </div>
+      </div>
+    </>
+  )
+}
+
+/** Everything that depends on the chosen period. */
+function Period({ repo, url, policy, audit, metrics, trends, days, now }: Props) {
+  const observing = policy?.mode === 'observe'
   const periods = (
-    <nav class="periods" aria-label="Period">
+    <nav class="tabs" aria-label="Period">
       {PERIODS.map((period) => (
-        <a href={`?days=${period}`} aria-current={period === days ? 'true' : undefined}>
+        <a href={`?days=${period}#history`} aria-current={period === days ? 'true' : undefined}>
           {period} days
         </a>
       ))}
@@ -58,41 +118,25 @@ export function RepoView(props: Props) {
   )
   return (
     <>
-      <header class="masthead">
-        <p class="muted">
-          <a href="/">Needs you</a> / Repository
-        </p>
-        <h1>
-          {repo.owner}/{repo.name}
-        </h1>
-        <p class="meta">
-          <span class="muted">{count(open, 'open pull request')}</span>
-          <Out url={url}>Open on GitHub</Out>
-        </p>
-      </header>
-      <Ladder policy={policy} judged={judged} />
-      <div class="columns">
-        <div>
-          <Section title="Doctor">
-            <Doctor diagnosis={diagnosis} />
-          </Section>
-          <PullList groups={groups} now={now} within />
-          <Section title="Audit" note={periods}>
-            <AuditView repo={repo} audit={audit} now={now} />
-          </Section>
-          <Section title="Metrics" note={`${count(metrics.pulls, 'pull request')} in ${days} days`}>
-            <Charts metrics={metrics} />
-          </Section>
-        </div>
-        <div>
-          <Section title="Policy in force" note={!current && 'the last valid one'}>
-            <PolicyView policy={policy} />
-          </Section>
-          <Section title="Grants">
-            <Grants grants={grants} now={now} />
-          </Section>
-        </div>
-      </div>
+      <Section
+        id="history"
+        title={observing ? 'What Clearhead would have done' : 'Audit'}
+        note={periods}
+      >
+        {observing && <Comparison merged={trends.observed} closed={metrics.closed} audit={audit} />}
+        <AuditView
+          repo={repo}
+          url={url}
+          audit={audit}
+          observed={trends.observed}
+          observing={observing}
+          now={now}
+        />
+      </Section>
+      <Section title="Metrics" note={`${count(metrics.pulls, 'pull request')} in ${days} days`}>
+        {metrics.pulls > 0 && <Plots trends={trends} held={metrics.held} observing={observing} />}
+        <Charts metrics={metrics} />
+      </Section>
     </>
   )
 }
@@ -106,7 +150,7 @@ function Doctor({ diagnosis: { problems } }: { diagnosis: Diagnosis }) {
     )
   return (
     <Rows
-      items={problems.map(({ level, problem, fix }) => (
+      items={problems.map(({ level, problem, fix, url }) => (
         <li class="entry">
           {level === 'error' ? (
             <Badge look={['bad', 'cross']}>Error</Badge>
@@ -114,9 +158,9 @@ function Doctor({ diagnosis: { problems } }: { diagnosis: Diagnosis }) {
             <Badge look={['warn', 'alert']}>Warning</Badge>
           )}
           <div>
-            <p>{problem}</p>
+            <p>{plainProblem(problem)}</p>
             <p class="next">
-              <span class="muted">Fix:</span> {fix}
+              <span class="muted">Fix:</span> {fix} {url && <Out url={url}>Open on GitHub</Out>}
             </p>
           </div>
         </li>

@@ -43,10 +43,11 @@ export function Notice({ look: [tone, icon], children }: PropsWithChildren<{ loo
 export function Section({
   title,
   note,
+  id,
   children,
-}: PropsWithChildren<{ title: Child; note?: Child }>) {
+}: PropsWithChildren<{ title: Child; note?: Child; id?: string }>) {
   return (
-    <section>
+    <section id={id}>
       <header class="heading">
         <h2>{title}</h2>
         {note ? <div class="muted">{note}</div> : null}
@@ -107,5 +108,33 @@ export function Rows({ items, shown = 8 }: { items: Child[]; shown?: number }) {
         </details>
       )}
     </div>
+  )
+}
+
+interface PagerProps {
+  page: number
+  size: number
+  total: number
+  pathOf: (page: number) => string
+}
+
+export function Pager({ page, size, total, pathOf }: PagerProps) {
+  if (total <= size) return null
+  const link = (to: number, rel: string, word: string) =>
+    to >= 1 && (to - 1) * size < total ? (
+      <a class="button" rel={rel} href={pathOf(to)}>
+        {word}
+      </a>
+    ) : (
+      <span />
+    )
+  return (
+    <nav class="pager" aria-label="Pages">
+      {link(page - 1, 'prev', 'Previous')}
+      <span class="muted">
+        {(page - 1) * size + 1} to {Math.min(total, page * size)} of {total}
+      </span>
+      {link(page + 1, 'next', 'Next')}
+    </nav>
   )
 }

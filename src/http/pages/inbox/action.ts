@@ -1,0 +1,51 @@
+/** What a row of the inbox says: why the pull request waits, and where to act on it. */
+import type { Gate, Status } from '../../../clearance/decision.ts'
+import type { Actor } from '../../../clearance/gates/support/result.ts'
+import { holdingGates } from '../../../clearance/status/gate.ts'
+import { type Button, buttonsFor } from '../buttons.ts'
+
+export interface Advice {
+  why: string
+  next: string | null
+  action: { label: string; href: string }
+}
+
+/** `path` is the address of the pull request's page. A press needs that page, which shows what it acts on. */
+export function adviceFor(status: Status, actor: Actor, path: string): Advice {
+  const { gates, auto_merge, problem, state, url } = status
+  const holding = holdingGates(gates)
+  const theirs = holding.filter((gate) => gate.actor === actor)
+  const gate = theirs.find(({ next }) => next === status.next) ?? theirs[0] ?? holding[0]
+  const details = { label: 'See details', href: path }
+  if (problem) return { why: problem, next: null, action: details }
+
+  const form = (label: string, button: Button) => ({ label, href: `${path}?open=${button}#decide` })
+  const onGitHub = (label: string, tab = '') => ({ label, href: `${url}${tab}` })
+  const actions: Record<Actor, () => Advice['action']> = {
+    machine: () => details,
+    reviewer: () => onGitHub('Review on GitHub', '/files'),
+    author: () =>
+      gate?.id === 'ci' ? onGitHub('See the checks', '/checks') : onGitHub('Fix on GitHub'),
+    owner: () => {
+      if (auto_merge.code === 'too-few-judged' && !gate) return form('Judge', 'judge')
+      if (state === 'cleared') return onGitHub('Merge on GitHub')
+      const wanted = gate && buttonFor(gate)
+      const offered = buttonsFor(status, { owner: true, writes: true, delegate: false }, false)
+      const button = offered.find((one) => one === wanted?.[0])
+      if (button && wanted) return form(wanted[1], button)
+      if (offered.includes('release')) return form('Release', 'release')
+      return gate?.id === 'labels' || gate?.id === 'ci' ? onGitHub('Open on GitHub') : details
+    },
+  }
+  return {
+    why: gate?.reason ?? `Every gate passes. ${auto_merge.reason}`,
+    next: gate?.next ?? null,
+    action: actions[actor](),
+  }
+}
+
+function buttonFor({ id }: Gate): [Button, string] | null {
+  if (id === 'rounds') return ['round', 'Add a round']
+  if (id === 'approval' || id === 'external-review') return ['approve', 'Approve']
+  return id === 'second-read' ? ['override', 'Override'] : null
+}

@@ -1,0 +1,87 @@
+/** One page of the open pull requests of many repositories, by whose turn it is. */
+import { and, asc, count, desc, eq, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
+import type { Status } from '../../../clearance/decision.ts'
+import type { Actor } from '../../../clearance/gates/support/result.ts'
+import type { Db } from '../../../db/db.ts'
+import { OPEN, withCurrentStatus } from '../../../db/pulls.ts'
+import { pulls, repos } from '../../../db/schema.ts'
+import { type Filters, TURNS } from './filters.ts'
+
+export interface InboxRow {
+  owner: string
+  name: string
+  actor: Actor
+  /** When this turn began. */
+  since: number
+  status: Status
+}
+
+export interface Inbox {
+  rows: InboxRow[]
+  /** How many match in each turn, whichever turn is chosen. */
+  counts: Record<Actor, number>
+  /** How many match in the chosen turn, or in all. */
+  total: number
+  page: number
+}
+
+export const PAGE_SIZE = 25
+const MAX_WORDS = 8
+
+/** A row that the first release stored has no actor until its next pass, so its state decides. */
+export const TURN = sql<Actor>`coalesce(${pulls.actor}, case ${pulls.state}
+  when 'escalated' then 'owner' when 'blocked' then 'author' else 'machine' end)`
+const SINCE = sql<number>`coalesce(${pulls.actorSince}, ${pulls.since})`
+
+/** `#12` is a number and `@rita` an author. Any other word may be in the title, author or number. */
+function matching(word: string): SQL {
+  if (/^#\d{1,10}$/.test(word)) return eq(pulls.number, Number(word.slice(1)))
+  if (/^@./.test(word)) return sql`lower(status ->> 'author') = lower(${word.slice(1)})`
+  return sql`instr(lower((status ->> 'title') || ' ' || (status ->> 'author') || ' ' || ${pulls.number}),
+    lower(${word})) > 0`
+}
+
+export async function readInbox(
+  db: Db,
+  repoIds: number[],
+  filters: Filters,
+  size = PAGE_SIZE,
+): Promise<Inbox> {
+  const { actor, state, q, sort } = filters
+  const where = and(
+    inArray(pulls.state, state ? [state] : OPEN),
+    isNotNull(pulls.status),
+    // D1 binds at most 100 parameters.
+    sql`${pulls.repoId} in (select value from json_each(${JSON.stringify(repoIds)}))`,
+    ...(q?.split(/\s+/, MAX_WORDS).map(matching) ?? []),
+  )
+  const counts = { owner: 0, author: 0, reviewer: 0, machine: 0 }
+  const tally = await db.select({ actor: TURN, n: count() }).from(pulls).where(where).groupBy(TURN)
+  for (const row of tally) counts[row.actor] = row.n
+  const total = actor ? counts[actor] : tally.reduce((sum, { n }) => sum + n, 0)
+  // The list may have shrunk since the link to this page was made.
+  const page = Math.max(1, Math.min(filters.page ?? 1, Math.ceil(total / size)))
+  const found = await db
+    .select({
+      owner: repos.owner,
+      name: repos.name,
+      actor: TURN,
+      since: SINCE,
+      status: pulls.status,
+    })
+    .from(pulls)
+    .innerJoin(repos, eq(repos.id, pulls.repoId))
+    .where(and(where, actor && eq(TURN, actor)))
+    .orderBy(
+      sql`instr(${TURNS.join()}, ${TURN})`,
+      sort === 'newest' ? desc(SINCE) : asc(SINCE),
+      asc(pulls.repoId),
+      asc(pulls.number),
+    )
+    .limit(size)
+    .offset((page - 1) * size)
+  const rows = found
+    .map(withCurrentStatus)
+    .flatMap(({ status, ...row }) => (status ? { ...row, status } : []))
+  return { rows, counts, total, page }
+}

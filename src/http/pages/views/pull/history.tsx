@@ -1,0 +1,148 @@
+/** The commands that people gave, the merge, and what was found after it. */
+import type { Status } from '../../../../clearance/decision.ts'
+import { MAX_HISTORY, type readHistory } from '../../../../db/receipts/of-pull.ts'
+import type { ReceiptBody } from '../../../../receipts/format.ts'
+import { count, list, sentence } from '../../../../text/words.ts'
+import { capital, nameOf } from '../shared/format.ts'
+import { Ago, Badge, type Look, Out, Rows, Section, Sha } from '../shared/parts.tsx'
+
+export type History = Awaited<ReturnType<typeof readHistory>>
+type Merge = Extract<ReceiptBody, { kind: 'outcome' }>
+
+export function mergeIn(history: History): Merge | undefined {
+  return history.map(({ receipt }) => receipt).find((receipt) => receipt.kind === 'outcome')
+}
+
+/** `mode` stands in where the merge's own was not stored. */
+export function describeMerge(merge: Merge, mode: Status['mode']): { look: Look; text: string } {
+  const { merged_by: by, outcome, failing, override } = merge
+  const gates = list([...new Set(failing.map(({ id }) => id))])
+  if ((merge.mode ?? mode) === 'observe') {
+    return outcome === 'around'
+      ? {
+          look: ['warn', 'eye'],
+          text: `${by} merged it. Clearhead would have held it for ${gates}.`,
+        }
+      : { look: ['info', 'merge'], text: `${by} merged it. Clearhead would have cleared it too.` }
+  }
+  const why = override ? sentence(` by ${override.by}: ${override.reason}`) : '.'
+  const words: Record<Merge['outcome'], [Look, string]> = {
+    cleared: [['info', 'merge'], `${by} merged it, with every gate passing.`],
+    overridden: [['urgent', 'flag'], `${by} merged it under an override${why}`],
+    raced: [['warn', 'alert'], `${by} merged it just as ${gates} began to block it.`],
+    around: [['bad', 'cross'], `${by} merged it around the gate, past ${gates}.`],
+  }
+  return { look: words[outcome][0], text: words[outcome][1] }
+}
+
+function describeCommand({
+  by,
+  command,
+  grantor,
+}: Extract<ReceiptBody, { kind: 'command' }>): string {
+  const why = 'reason' in command && command.reason ? sentence(`: ${command.reason}`) : '.'
+  switch (command.name) {
+    case 'hold':
+      return `${by} put it on hold${why}`
+    case 'release':
+      return `${by} released it.`
+    case 'approve':
+      return `${by} approved it.`
+    case 'round':
+      return `${by} added a review round${grantor ? `, under ${grantor}'s grant` : ''}${why}`
+    case 'delegate':
+      return `${by} let ${command.login} add ${count(command.rounds, 'round')} within ${count(command.hours, 'hour')}.`
+    case 'revoke':
+      return `${by} revoked ${command.login}'s grant.`
+    case 'override':
+      return `${by} overrode the gates${why}`
+    case 'judge':
+      return `${by} judged that the right call is "${command.call}".`
+    case 'revert':
+      return `${by} opened a revert${why}`
+    default:
+      return `${by} gave this command${why}`
+  }
+}
+
+interface Props {
+  history: History
+  status: Status
+  now: number
+}
+
+export function HistoryView({ history, status, now }: Props) {
+  if (history.length === 0) return null
+  const repoUrl = status.url.replace(/\/pull\/\d+$/, '')
+  const entryOf = ({ key, receipt }: History[number]) => {
+    const ago = <Ago at={receipt.kind === 'outcome' ? receipt.merged_at : receipt.at} now={now} />
+    if (receipt.kind === 'outcome') {
+      const { look, text } = describeMerge(receipt, status.mode)
+      const commit = receipt.commit ?? receipt.sha
+      return (
+        <li class="entry wide">
+          <Badge look={look}>Merged</Badge>
+          <div>
+            <p>{text}</p>
+            <p class="muted small">
+              {ago},{' '}
+              <Out url={`${repoUrl}/commit/${commit}`}>
+                <Sha sha={commit} />
+              </Out>
+            </p>
+          </div>
+        </li>
+      )
+    }
+    if (receipt.kind === 'late-finding') {
+      return (
+        <li class="entry wide">
+          <Badge look={['bad', 'flag']}>Late finding</Badge>
+          <div>
+            <Out url={receipt.url}>{receipt.title}</Out>
+            <p class="muted small">
+              {capital(receipt.severity)}, from {nameOf(receipt.by)} {ago}, after the merge
+            </p>
+          </div>
+        </li>
+      )
+    }
+    if (receipt.kind !== 'command') return null
+    const { command, accepted, reply, sha } = receipt
+    const comment = /^command:(\d+):/.exec(key)?.[1]
+    // The revert's number is stored only in the reply.
+    const opened = accepted && command.name === 'revert' && /Opened #(\d+)/.exec(reply)?.[1]
+    return (
+      <li class="entry wide">
+        <Badge look={accepted ? ['info', 'speech'] : ['plain', 'slash']}>
+          {capital(command.name)}
+        </Badge>
+        <div>
+          <p>
+            {accepted ? describeCommand(receipt) : `${receipt.by} asked for this, and was refused.`}
+            {opened && (
+              <>
+                {' '}
+                It is <Out url={`${repoUrl}/pull/${opened}`}>#{opened}</Out>.
+              </>
+            )}
+          </p>
+          <p class="muted small">
+            {ago}, on <Sha sha={sha} />
+            {comment && (
+              <>
+                , in <Out url={`${status.url}#issuecomment-${comment}`}>a comment</Out>
+              </>
+            )}
+          </p>
+        </div>
+      </li>
+    )
+  }
+  const note = history.length < MAX_HISTORY ? 'oldest first' : `the latest ${MAX_HISTORY} entries`
+  return (
+    <Section title="History" note={note}>
+      <Rows items={history.map(entryOf)} shown={10} />
+    </Section>
+  )
+}
