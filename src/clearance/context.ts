@@ -56,7 +56,7 @@ export function contextOf(
   now: number,
 ): GateContext {
   const { facts } = ledger
-  const heads = new Heads(snapshot, facts, now)
+  const heads = new Heads(snapshot, facts, now, policy.review.carry_over === 'same-files')
   const records = recordsOf(snapshot, facts)
   const earlierPushers = (ledger.earlier ?? []).flatMap(({ left }) => left?.pushers ?? [])
   const trust = new Trust(policy, snapshot, facts, heads, records.values(), earlierPushers)

@@ -138,6 +138,8 @@ function planOf(c: GateContext, state: State, results: GateResult[], auto: AutoM
     ask: [...new Set(all.flatMap((result) => result.ask ?? []))],
     question: all.find((result) => result.question)?.question ?? null,
     updateBranch: all.some((result) => result.updateBranch),
+    updateEarly: all.some((result) => result.updateEarly),
+    resolve: all.flatMap((result) => result.resolve ?? []),
     // A command that has not been answered yet may be a hold.
     merge: state === 'cleared' && (auto.eligible || !!auto.retry) && !pendingCommands(c)[0],
     method: merge.method,

@@ -20,6 +20,7 @@ import {
   strict,
   text,
 } from './parsing/fields.ts'
+import { message } from './parsing/message.ts'
 import { MERGE_METHODS, scopes } from './scopes.ts'
 
 /** A key with a default. Its description is what an editor shows. */
@@ -47,6 +48,11 @@ const bot = section({
   timeout_seconds: key(count(1), 1800, 'The longest that one of its reviews can take.'),
   on_push: key(flag, true, 'Whether a push may start one of its reviews.'),
   request: key(flag, false, 'Whether Clearhead asks it for a review.'),
+  resolve_fixed: key(
+    flag,
+    false,
+    'Once it clears a later head, Clearhead resolves its earlier threads.',
+  ),
   on_unavailable: key(
     choice(['escalate', 'proceed']),
     'escalate',
@@ -137,6 +143,11 @@ const review = section({
     'warn',
     'block: an App that the policy does not name can block, by a finding that states a blocking severity or by a request for changes.',
   ),
+  carry_over: key(
+    choice(['own-updates', 'same-files']),
+    'own-updates',
+    "Which pushes a review survives. own-updates: Clearhead's own updates of the branch. same-files: also any push that leaves each changed file byte for byte as it was, before and after the change.",
+  ),
   max_rounds: key(count(1), 3, 'How many heads bots and agents may block before an owner decides.'),
   outsiders_need_person: key(
     flag,
@@ -191,6 +202,8 @@ const merge = section({
     'Merge nothing until owners have judged this many decisions.',
   ),
   update_branch: key(flag, false, 'Update a cleared branch that must be current.'),
+  update_early: key(flag, false, 'As update_branch, and also now and then while it awaits review.'),
+  message: optional(message, "The commit's message. Default: the repository's own setting."),
   rules: orNull(
     list(rule).transform((rules) =>
       rules.map((each, index) => ({ ...each, name: each.name ?? `rule ${index + 1}` })),

@@ -4,7 +4,7 @@ import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { expectHeld, expectMerged, merging } from './support.ts'
 
 const { world, tick } = useVirtualClearhead({
-  bindings: (world) => ({ REVIEW_REQUEST_TOKEN: world.userToken('owen') }),
+  bindings: { REVIEW_REQUEST_TOKEN: 'ghu_asker' },
 })
 const OWL = 'night-owl[bot]'
 
@@ -68,6 +68,7 @@ describe('a configured bot that blocks', () => {
   })
 
   test('is asked once with its own words', async () => {
+    world.userToken('asker', 'ghu_asker')
     const pull = await withOwl('blocks', { request: true })
     await expectHeld(pull, 'findings', 'wait', /owl was asked/)
     await pull.status()

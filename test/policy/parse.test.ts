@@ -46,6 +46,7 @@ test('the defaults are the documented ones', () => {
       block_at: 'major',
       unlabelled: 'major',
       other_bots: 'warn',
+      carry_over: 'own-updates',
       max_rounds: 3,
       outsiders_need_person: true,
     },
@@ -62,6 +63,7 @@ test('the defaults are the documented ones', () => {
       settle_seconds: 10,
       audited_decisions: 0,
       update_branch: false,
+      update_early: false,
       rules: null,
     },
   })
@@ -107,6 +109,7 @@ test('a bot that is only named is awaited', () => {
       timeout_seconds: 1800,
       on_push: true,
       request: false,
+      resolve_fixed: false,
       on_unavailable: 'escalate',
     },
   })

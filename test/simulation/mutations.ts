@@ -6,7 +6,7 @@ export const MUTATIONS = {
   'sha-pin': {
     kind: 'ordinary',
     cuts: [
-      ['{ ...this.#pull, sha, merge_method: method })', '{ ...this.#pull, merge_method: method })'],
+      ['{ ...this.#pull, sha, merge_method: method }', '{ ...this.#pull, merge_method: method }'],
     ],
   },
   'last-read': {

@@ -5,11 +5,10 @@
 import { botNamed, REVIEWERS } from '../../reviewers/index.ts'
 import { SEVERITIES } from '../../reviewers/types.ts'
 import type { Signal } from '../heads/attribution.ts'
-import type { Heads } from '../heads/heads.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { tamperKey, writtenAt } from '../inputs/records.ts'
-import type { Trust } from '../trust/trust.ts'
-import type { Finding } from './raised.ts'
+import { type FixedContext, isResolvedByUs, ownResolutionCounts } from './fixed.ts'
+import { type Finding, unfixedHeads } from './raised.ts'
 import { versionsThatCount } from './tampering.ts'
 import type { Threads } from './threads.ts'
 
@@ -23,14 +22,10 @@ export interface OpenFinding extends Finding {
   obstacle: Obstacle | null
 }
 
-interface Context {
-  heads: Heads
-  trust: Trust
+interface Context extends FixedContext {
   released: Set<string>
   raised: Finding[]
   signals: Signal[]
-  /** Judge every resolution as if nothing had been pushed since the finding. */
-  unpushed?: boolean
 }
 
 /** Whether a signal says, for a known head, that its reviewer has no objection. */
@@ -105,20 +100,26 @@ function judge(
 function judgeResolved(
   finding: Finding,
   later: Signal[],
-  { heads, trust, released, ...context }: Context,
+  context: Context,
   threads: Threads,
 ): OpenFinding | null {
+  const { heads, trust, released } = context
   const { record, by, title } = finding
   const resolution = threads.resolution(finding)
-  if (trust.lifts(resolution)) return null
+  // Clearhead joins the author's side by updating the branch, but gains none of that side's rights.
+  const ours = isResolvedByUs(finding, context, threads)
+  const lifted = ours
+    ? ownResolutionCounts(finding, later.filter(isClearance), context, threads)
+    : trust.lifts(resolution)
+  if (lifted) return null
   const unpushed = context.unpushed || unfixedHeads(finding, heads).some((sha) => heads.covers(sha))
-  const mayResolve = trust.may('resolve-after-push', resolution.by, by)
+  const mayResolve = !ours && trust.may('resolve-after-push', resolution.by, by)
   if (mayResolve && (!unpushed || isApprovedRemark(finding, context.signals, threads))) return null
 
   const rebuttedAt = Math.min(resolution.at, ...threads.rebuttals(finding).map(({ at }) => at))
   const cleared = (signal: Signal): boolean =>
     isClearance(signal) && (signal.at >= rebuttedAt || signal.head.index > finding.head.index)
-  if (later.some(cleared)) return null
+  if (!ours && later.some(cleared)) return null
   const about = { by: by.login, title }
   const obstacle: Obstacle = {
     key: `rebutted:${record.key}:${resolution.at}`,
@@ -138,14 +139,6 @@ export function isApprovedRemark(finding: Finding, signals: Signal[], threads: T
     ({ kind, status, reviewerKey }) =>
       kind === 'approval' && status === 'counted' && reviewerKey === finding.reviewerKey,
   )
-}
-
-/**
- * The commits that cannot hold the fix for a finding. Suppose that a slow review of A arrives when
- * B is already the head. B was pushed before anyone saw the finding, so neither A nor B fixes it.
- */
-export function unfixedHeads(finding: Finding, heads: Heads): string[] {
-  return [finding.head.sha, heads.before(finding.at).sha]
 }
 
 function orphanKey({ record, at }: Finding): string {

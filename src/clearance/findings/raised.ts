@@ -51,6 +51,14 @@ export function atLeast(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor)
 }
 
+/**
+ * The commits that cannot hold the fix for a finding. Suppose that a slow review of A arrives when
+ * B is already the head. B was pushed before anyone saw the finding, so neither A nor B fixes it.
+ */
+export function unfixedHeads(finding: Finding, heads: Heads): string[] {
+  return [finding.head.sha, heads.before(finding.at).sha]
+}
+
 function worse(one: Severity, other = one): Severity {
   return atLeast(one, other) ? one : other
 }

@@ -25,7 +25,7 @@ export class Threads {
     this.#threads = new Map(threads.map((thread) => [thread.id, thread]))
     const insiders = new Set<number | undefined>()
     const rebut = (thread: number, rebuttal: Rebuttal): void => {
-      if (!trust.onAuthorsSide(rebuttal.by)) return
+      if (!trust.onAuthorsSide(rebuttal.by) || trust.isUs(rebuttal.by)) return
       this.#rebuttals.set(thread, [...(this.#rebuttals.get(thread) ?? []), rebuttal])
     }
     for (const { post, live } of records.values()) {

@@ -1,6 +1,7 @@
 /** No blocking finding may be open, and every bot that is awaited must have answered. */
 
 import type { GateContext } from '../context.ts'
+import { fixedThreads } from '../findings/fixed.ts'
 import { isIndependent } from '../reviews/approvals.ts'
 import type { BotStanding } from '../reviews/bots.ts'
 import { awaiting, planOfWaits } from './support/awaiting.ts'
@@ -14,8 +15,18 @@ export const findingsGate = defineGate({
   order: 90,
   override: 'ends-wait',
   afterMerge: 'races',
-  judge: (c, progress) => withInherited(c, 'finding', judge(c, progress)),
+  judge: (c, progress) => withInherited(c, 'finding', withFixed(c, progress)),
 })
+
+/** Nobody is asked to act on a thread that Clearhead is about to resolve. */
+function withFixed(c: GateContext, progress: Progress): GateResult {
+  const resolve = fixedThreads(c)
+  if (resolve.length === 0) return judge(c, progress)
+  const open = c.open.filter(({ thread }) => !thread || !resolve.includes(thread))
+  const rest = judge({ ...c, open }, progress)
+  if (rest.status !== 'pass') return { ...rest, resolve }
+  return { ...wait('machine', { code: 'resolving-fixed', threads: resolve.length }), resolve }
+}
 
 function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   const blocking = c.open.filter((finding) => finding.counts && finding.severe)

@@ -2,6 +2,7 @@
 
 import type { GateContext } from '../context.ts'
 import { defineGate, type Progress } from './support/define.ts'
+import { earlyUpdate } from './support/early-update.ts'
 import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 export const mergeableGate = defineGate({
@@ -14,10 +15,12 @@ export const mergeableGate = defineGate({
   judge,
 })
 
-function judge(
-  { snapshot: { pull }, policy }: GateContext,
-  { holding, wouldMerge }: Progress,
-): GateResult {
+function judge(c: GateContext, progress: Progress): GateResult {
+  const {
+    snapshot: { pull },
+    policy,
+  } = c
+  const { holding, wouldMerge } = progress
   const { base } = pull
   if (pull.mergeable === 'conflict') return fail('author', { code: 'conflict', base })
   // A merge queue builds on the current base itself.
@@ -31,6 +34,11 @@ function judge(
     }
   }
   if (pull.mergeable !== 'behind' || pull.queue !== 'none') return pass({ code: 'no-conflict' })
-  if (!policy.merge.update_branch || !wouldMerge) return fail('author', { code: 'behind', base })
-  return { ...wait('machine', { code: 'awaiting-update', base }), updateBranch: holding.size === 0 }
+  const updates = policy.merge.update_branch || policy.merge.update_early
+  if (!updates || !wouldMerge) return fail('author', { code: 'behind', base })
+  return {
+    ...wait('machine', { code: 'awaiting-update', base }),
+    ...earlyUpdate(c, progress),
+    updateBranch: holding.size === 0,
+  }
 }

@@ -36,6 +36,7 @@ export class Heads {
   /**
    * The oldest head whose reviews still count. This is the current head, unless Clearhead itself
    * updated the branch and left the change identical. If it updated A to B, a review of A covers B.
+   * With `sameFiles`, so it does after anyone's push that left the changed files as they were.
    */
   readonly oldestCovered: Head
   /** When the base branch last changed. No review given until then counts. */
@@ -48,7 +49,12 @@ export class Heads {
   readonly pushSource: HeadSource
   readonly #covered: Set<string>
 
-  constructor({ pull, events }: Pick<Snapshot, 'pull' | 'events'>, facts: Fact[], now: number) {
+  constructor(
+    { pull, events }: Pick<Snapshot, 'pull' | 'events'>,
+    facts: Fact[],
+    now: number,
+    sameFiles = false,
+  ) {
     const forced = events.flatMap((event) =>
       event.kind === 'force-pushed' && event.after
         ? [headFact({ ...event, sha: event.after, source: 'webhook' }) as FactOf<'head'>]
@@ -87,7 +93,12 @@ export class Heads {
 
     this.all = all
     this.current = all[all.length - 1] as Head
-    this.oldestCovered = oldestCoveredOf(all, this.current, factsOf(facts, 'carry'))
+    this.oldestCovered = oldestCoveredOf(all, this.current, [
+      ...factsOf(facts, 'carry').filter(({ identical }) => identical),
+      ...(sameFiles ? factsOf(facts, 'same-files') : []).filter(
+        ({ same, base }) => same && base === pull.base,
+      ),
+    ])
     this.#covered = new Set(all.slice(this.oldestCovered.index).map((head) => head.sha))
   }
 
@@ -118,12 +129,11 @@ export class Heads {
   }
 }
 
-/** Walks back through Clearhead's own branch updates, as long as each left the change identical. */
-function oldestCoveredOf(all: Head[], head: Head, carries: FactOf<'carry'>[]): Head {
+/** Walks back through the pushes, as long as each left the change identical. */
+function oldestCoveredOf(all: Head[], head: Head, carries: { from: string; to: string }[]): Head {
   const previous = all[head.index - 1]
   const carried =
-    previous &&
-    carries.some(({ from, to, identical }) => identical && from === previous.sha && to === head.sha)
+    previous && carries.some(({ from, to }) => from === previous.sha && to === head.sha)
   return carried && !head.afterGap ? oldestCoveredOf(all, previous, carries) : head
 }
 

@@ -93,9 +93,15 @@ interface Kinds {
     fault?: ModelFault
   }
   /** Clearhead asked GitHub to update the branch while `from` was the head. */
-  update: { from: string }
+  update: { from: string; early?: true }
   /** The result of that update. If the change is `identical`, reviews of `from` also cover `to`. */
   carry: { from: string; to: string; identical: boolean }
+  /** Whether a push left every changed file as it was, both before and after the change. */
+  'same-files': { from: string; to: string; base: string; same: boolean }
+  /** Clearhead asked GitHub to resolve a bot's thread. */
+  resolve: { thread: number }
+  /** The request with the key `attempt` failed, and may be sent again until `retryUntil`. */
+  'resolve-failure': { attempt: string; retryUntil: number }
   /** The commit that a merge queue built for this pull request. */
   group: { sha: string }
   /** The policy in force while it was open. Kept only if the pull request changes that file. */

@@ -1,7 +1,8 @@
 /** What a pull request that closed unmerged passes on to the next one with the same work. */
 
 import type { GateContext } from '../context.ts'
-import { openFindings, unfixedHeads } from '../findings/open.ts'
+import { openFindings } from '../findings/open.ts'
+import { unfixedHeads } from '../findings/raised.ts'
 import { GHOST, isGhost } from '../inputs/account.ts'
 import type { LeftBehind, Leftover } from '../inputs/facts.ts'
 import { guardedLabelTest } from '../inputs/labels.ts'

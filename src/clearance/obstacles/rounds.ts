@@ -1,5 +1,6 @@
 import type { GateContext } from '../context.ts'
 import type { Signal } from '../heads/attribution.ts'
+import { factsOf } from '../inputs/facts.ts'
 
 /**
  * A round is a commit that a bot or an agent identity blocked. `blocked` includes the rounds that were
@@ -14,7 +15,11 @@ export function roundsOf(c: GateContext): { blocked: string[]; own: string[]; al
     ),
   ].filter(({ by }) => trust.bot(by) || (trust.isAgent(by) && by.id !== c.snapshot.pull.author.id))
   const added = c.commands.filter(({ command }) => command.name === 'round').map(({ key }) => key)
-  const own = [...new Set(blocks.sort((a, b) => a.at - b.at).map((one) => commitOf(c, one)))]
+  const own = [
+    ...new Set(
+      blocks.sort((a, b) => a.at - b.at).map((one) => beforeEarlyUpdates(c, commitOf(c, one))),
+    ),
+  ]
   return {
     blocked: [...new Set([...c.inherited.standing.flatMap(({ sha }) => sha ?? []), ...own])],
     own,
@@ -39,4 +44,12 @@ function commitOf(
   const named = record?.post.kind === 'reply' ? null : record?.commit
   const unseen = named && !heads.firstArrival(named) && heads.all.some(({ afterGap }) => afterGap)
   return unseen ? named : head.sha
+}
+
+/** An early update changes no code, so a block of its commit belongs to the round of the author's. */
+function beforeEarlyUpdates(c: GateContext, sha: string): string {
+  const { facts } = c.ledger
+  const from = factsOf(facts, 'carry').find(({ to, identical }) => identical && to === sha)?.from
+  const early = from && factsOf(facts, 'update').some((fact) => fact.early && fact.from === from)
+  return early ? beforeEarlyUpdates(c, from) : sha
 }

@@ -1,6 +1,7 @@
 import { compressJson } from '../../db/packing/compress.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
+import type { CommitMessage } from '../../github/write/actions.ts'
 import { runCommands } from '../commands/run-commands.ts'
 import { type DecidedPull, type Pass, subjectOfMerge } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
@@ -10,6 +11,7 @@ import type { Intent } from '../state/memory.ts'
 import { restartDelay } from '../state/schedule.ts'
 import { execute } from '../writes/executor.ts'
 import { recordMerge } from './intent.ts'
+import { commitMessage, readCoauthors } from './message.ts'
 import { handleRefusal } from './refusal.ts'
 
 /** How long a merge call may still take effect: after no answer, and after an error for an answer. */
@@ -26,6 +28,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
     return first
   }
 
+  const coauthors = await readCoauthors(pass, first)
   if (context.overtaken()) return first
   const live = await pass.readLive()
   const requestsLeft = github.budget.left
@@ -51,7 +54,9 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
   const { head: sha, base } = live.pull
   const [at, { method }] = [services.now(), last.decision.plan]
   const { basis, inputs } = basisOf(last)
+  const message = method === 'rebase' ? {} : commitMessage(pass, last, coauthors)
   const intent: Intent = {
+    title: message.commit_title,
     sha,
     base,
     baseTip: live.baseTip,
@@ -61,7 +66,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
     basis,
     inputs: compressJson(inputs),
   }
-  return (await callMerge(pass, last, intent)) ?? startOver()
+  return (await callMerge(pass, last, intent, message)) ?? startOver()
 }
 
 /** Gives null if the executor did not send the merge. */
@@ -69,6 +74,7 @@ async function callMerge(
   pass: Pass,
   last: DecidedPull,
   intent: Intent,
+  message: CommitMessage,
 ): Promise<DecidedPull | null> {
   const { services, context } = pass
   const stacked = last.live.pull.below !== null
@@ -77,6 +83,7 @@ async function callMerge(
       kind: 'merge',
       intent,
       stacked,
+      message,
     })
     if (!call.done) return null
     const { status, details } = call.result

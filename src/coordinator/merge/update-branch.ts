@@ -44,7 +44,7 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
     pass.lagging = true
     return
   }
-  if (requests.length >= MAX_UPDATES && refusal?.retryAt !== 0) {
+  if (requests.filter(({ early }) => !early).length >= MAX_UPDATES && refusal?.retryAt !== 0) {
     const said = `it accepted ${requests.length} requests, and the branch has not moved`
     await handleRefusal(pass, decided, UPDATE, new GitHubError('the update', 422, said))
     return

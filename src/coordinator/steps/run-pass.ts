@@ -11,7 +11,9 @@ import { settleIntent } from '../merge/intent.ts'
 import { mergeCleared } from '../merge/merge.ts'
 import { syncMergeQueue } from '../merge/queue.ts'
 import { relaxRefusalIfBehind } from '../merge/refusal.ts'
+import { compareHeads } from '../merge/same-files.ts'
 import { carryReviews, updateBranchInTurn } from '../merge/update-branch.ts'
+import { updateEarly } from '../merge/update-early.ts'
 import { loadPull } from '../pass/load-pull.ts'
 import type { DecidedPull, Pass, PassContext, PullRead } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
@@ -22,6 +24,7 @@ import { askForReviews, askTheModel } from './ask.ts'
 import { reportFault } from './fault.ts'
 import { type Deferral, type Lease, takeLease } from './lease.ts'
 import { planNext } from './plan-next.ts'
+import { resolveFixedThreads } from './resolve-fixed.ts'
 import { isTransient } from './transient.ts'
 
 /** How long a check's webhook may run ahead of GitHub's API. */
@@ -128,6 +131,7 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
   pass.mergeUnsettled = await settleIntent(pass, first)
   relaxRefusalIfBehind(pass, first)
   await carryReviews(pass, first)
+  await compareHeads(pass, first)
   let decided = await decideWithGrants(pass, await runCommands(pass, pass.decide(first)))
   const { plan, state } = decided.decision
   if ((state === 'cleared' || plan.updateBranch) && pass.lookups.reused) {
@@ -152,6 +156,8 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
 
   await syncMergeQueue(pass, decided)
   await updateBranchInTurn(pass, decided)
+  await updateEarly(pass, decided)
+  await resolveFixedThreads(pass, decided)
   decided = await askForReviews(pass, decided)
   decided = await callFixer(pass, decided)
   await askTheModel(pass, decided)

@@ -2,7 +2,7 @@
 import type { Fact } from '../../clearance/inputs/facts.ts'
 import type { Write } from '../../db/db.ts'
 import { onRefusal } from '../../github/client/errors.ts'
-import type { Actions, AsyncMerge } from '../../github/write/actions.ts'
+import type { Actions, AsyncMerge, CommitMessage } from '../../github/write/actions.ts'
 import type { Policy } from '../../policy/index.ts'
 import type { Intent, Memory } from '../state/memory.ts'
 import { type CheckWrite, writeCheckRun } from './check-run.ts'
@@ -98,6 +98,15 @@ export const WRITES = {
     markerOf: ownMarker,
     send: (actions, { sha }) => actions.dispatchFix(sha),
   }),
+  'resolve-thread': define<Marked & { nodeId: string }, void>({
+    modes: UNLESS_OBSERVING,
+    letsIn: always,
+    repeat: 'mark-before',
+    markerOf: ownMarker,
+    // The thread stays open, and the findings gate then asks the author to resolve it.
+    tolerates: COSMETIC_REFUSALS,
+    send: (actions, { nodeId }) => actions.resolveThread(nodeId),
+  }),
   revert: define<Marked & { nodeId: string; body: string }, number>({
     modes: UNLESS_OBSERVING,
     letsIn: never,
@@ -125,14 +134,14 @@ export const WRITES = {
     // The pull request may have merged, or left the queue by itself, since it was read.
     send: (actions, { nodeId }) => actions.dequeue(nodeId).catch(onRefusal(undefined, 404, 422)),
   }),
-  merge: define<{ intent: Intent; stacked: boolean }, AsyncMerge>({
+  merge: define<{ intent: Intent; stacked: boolean; message?: CommitMessage }, AsyncMerge>({
     modes: WHEN_MERGING,
     letsIn: always,
     repeat: 'intent',
     intentOf: ({ intent }) => intent,
-    send: async (actions, { intent: { sha, method }, stacked }) => {
-      if (stacked) return actions.mergeAsync(sha, method)
-      const { merged, sha: commit } = await actions.merge(sha, method)
+    send: async (actions, { intent: { sha, method }, stacked, message }) => {
+      if (stacked) return actions.mergeAsync(sha, method, message)
+      const { merged, sha: commit } = await actions.merge(sha, method, message)
       return merged ? { status: 'merged', details: { sha: commit } } : { status: 'pending' }
     },
   }),

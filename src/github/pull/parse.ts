@@ -12,7 +12,10 @@ import { accountOf } from '../client/graphql.ts'
 import { readPost } from './posts.ts'
 import type { RawEvent, RawPull, RawText, RawThreadComment } from './query.ts'
 
-export type Lists = Pick<Snapshot, 'posts' | 'threads' | 'events'> & { checks: RawCi[] }
+export type Lists = Pick<Snapshot, 'posts' | 'threads' | 'events'> & {
+  checks: RawCi[]
+  threadNodeIds?: Record<number, string>
+}
 
 export function editOf(raw: Pick<RawText, 'lastEditedAt' | 'editor'>): Pick<Post, 'edited'> {
   if (!raw.lastEditedAt) return {}
@@ -89,11 +92,13 @@ export function addPage(lists: Lists, raw: RawPull): void {
     // An edited comment stays, since the ledger may hold what it said before.
     if (worthKeeping(post) || unrecognised || post.notice || post.edited) lists.posts.push(post)
   }
-  for (const { comments, isResolved, resolvedBy, path } of raw.reviewThreads?.nodes ?? []) {
+  for (const { id, comments, isResolved, resolvedBy, path } of raw.reviewThreads?.nodes ?? []) {
     // Whoever reads with their own token may be shown the review that they are still writing.
     const submitted = comments.nodes.filter(({ state }) => state !== 'PENDING')
     const thread = Number(submitted[0]?.fullDatabaseId)
     if (!thread) continue
+    lists.threadNodeIds ??= {}
+    lists.threadNodeIds[thread] = id
     lists.threads.push({
       id: thread,
       resolved: isResolved,

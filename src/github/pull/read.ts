@@ -43,6 +43,8 @@ export interface LivePull extends Pick<Snapshot, Seen> {
   policyFile: PolicyFile
   ci: CiEvidence
   nodeId: string
+  /** GraphQL's id of each thread, by the id of its first comment. */
+  threadNodeIds?: Record<number, string>
   updatedAt: number
   fingerprint: Fingerprint
   /** Where the head branch lives. Null once a fork is deleted. */

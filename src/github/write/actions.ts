@@ -17,6 +17,11 @@ export interface AsyncMerge {
   details?: { uuid?: string; message?: string; sha?: string }
 }
 
+export interface CommitMessage {
+  commit_title?: string
+  commit_message?: string
+}
+
 const PULL = '/repos/{owner}/{repo}/pulls/{number}'
 const ISSUE = '/repos/{owner}/{repo}/issues/{number}'
 
@@ -85,14 +90,19 @@ export class Actions {
     })
   }
 
-  merge(sha: string, method: string): Promise<{ merged: boolean; sha: string }> {
-    return this.#github.rest(`PUT ${PULL}/merge`, { ...this.#pull, sha, merge_method: method })
+  merge(
+    sha: string,
+    method: string,
+    message?: CommitMessage,
+  ): Promise<{ merged: boolean; sha: string }> {
+    const params = { ...this.#pull, sha, merge_method: method }
+    return this.#github.rest(`PUT ${PULL}/merge`, { ...params, ...message })
   }
 
   /** The only endpoint that merges a pull request in a native stack. */
-  mergeAsync(sha: string, method: string): Promise<AsyncMerge> {
+  mergeAsync(sha: string, method: string, message?: CommitMessage): Promise<AsyncMerge> {
     const params = { ...this.#pull, sha, merge_method: method, merge_action: 'direct_merge' }
-    return this.#github.rest(`PUT ${PULL}/merge-async`, params)
+    return this.#github.rest(`PUT ${PULL}/merge-async`, { ...params, ...message })
   }
 
   async updateBranch(sha: string): Promise<void> {
@@ -105,6 +115,13 @@ export class Actions {
         enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $sha }) { clientMutationId }
       }`,
       { id, sha },
+    )
+  }
+
+  async resolveThread(id: string): Promise<void> {
+    await this.#github.graphql(
+      'mutation Resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }',
+      { id },
     )
   }
 

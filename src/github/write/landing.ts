@@ -14,6 +14,8 @@ export interface Attempt {
   base: string
   /** The base branch's tip before the attempt. */
   baseTip: string
+  /** The commit's title, if the policy wrote it. */
+  title?: string
 }
 
 /** The merge's commit, 'no', or 'unsure' if the base has commits that name no pull request. */
@@ -21,23 +23,28 @@ export async function findLanding(
   github: GitHub,
   { owner, repo }: RepoName,
   number: number,
-  { sha, base, baseTip }: Attempt,
+  { sha, base, baseTip, title }: Attempt,
 ): Promise<{ commit: string } | 'no' | 'unsure'> {
   const { commits, total_commits } = await github.rest<Compared>(
     'GET /repos/{owner}/{repo}/compare/{baseTip}...{base}',
     { owner, repo, baseTip, base },
   )
+  const subjectOf = (message: string): string => message.split('\n', 1)[0] ?? ''
   const numberIn = (message: string): number => {
-    const subject = message.split('\n', 1)[0] ?? ''
+    const subject = subjectOf(message)
     return Number((/\(#(\d+)\)$/.exec(subject) ?? /^Merge pull request #(\d+) /.exec(subject))?.[1])
   }
   const ours = commits.findLast(
     (c) =>
       c.sha === sha ||
       c.parents.some((parent) => parent.sha === sha) ||
-      numberIn(c.commit.message) === number,
+      (numberIn(c.commit.message) === number && (!title || subjectOf(c.commit.message) === title)),
   )
   if (ours) return { commit: ours.sha }
+  // A title from the policy may name no pull request, or another one, and need not be unique.
+  const alike = ({ commit: { message } }: Compared['commits'][number]): boolean =>
+    subjectOf(message) === title || numberIn(message) === number
+  if (commits.some(alike)) return 'unsure'
 
   // Walk the base's own line: the commits that another merge brought in hang off its second parent.
   const bySha = new Map(commits.map((commit) => [commit.sha, commit]))

@@ -89,6 +89,15 @@ export const repos = router()
     const files = commit.changes.slice(0, 300).map((change) => fileJson(repo, commit.sha, change))
     return reply(c, { ...commitJson(repo, commit), files })
   })
+  .get(`${R}/git/trees/:ref`, (c) => {
+    const { hub, repo, query } = repoOf(c, 'contents:read')
+    const commit = found(resolveRef(hub, repo, c.req.param('ref')))
+    if (!query.has('recursive')) hub.problems.push('only recursive trees are simulated')
+    const tree = [...commit.tree].map(([path, text]) => {
+      return { path, mode: '100644', type: 'blob', sha: blobOid(text) }
+    })
+    return reply(c, { sha: commit.sha, truncated: false, tree })
+  })
   .get(`${R}/compare/:range{.+}`, (c) => {
     const { hub, repo, query } = repoOf(c, 'contents:read')
     const range = c.req.param('range')

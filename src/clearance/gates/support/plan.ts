@@ -37,6 +37,10 @@ export interface Plan {
   /** The subject to put to the model. */
   question: string | null
   updateBranch: boolean
+  /** The branch may be updated although it still awaits review. */
+  updateEarly?: boolean
+  /** The threads to resolve, because their bot has cleared a later head. */
+  resolve?: number[]
   /** It is cleared and Clearhead is to merge it, though GitHub may have refused before. */
   merge: boolean
   method: Policy['merge']['method']

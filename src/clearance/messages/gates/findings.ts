@@ -82,6 +82,10 @@ export const FINDINGS_MESSAGES = {
     reason: finding(p, 'is gone from GitHub, and still stands'),
     next: `Get a clean review from ${p.source}. ${orRelease(p)}`,
   }),
+  'resolving-fixed': ({ threads }: { threads: number }) => ({
+    reason: `A bot has cleared this head, so Clearhead is resolving ${count(threads, 'thread')} that it opened earlier.`,
+    next: 'Wait a moment.',
+  }),
   'threads-after-override': ({ threads }: { threads: number }) => ({
     reason: `An override needs every thread resolved, and ${count(threads, 'thread')} came since.`,
     next: 'Resolve the open threads.',
