@@ -30,5 +30,13 @@ export function policyWarnings(policy: Policy): PolicyWarning[] {
       fix: 'Run that reviewer under an App of its own.',
     })
   }
+  if (policy.merge.message && policy.merge.method === 'rebase') {
+    warnings.push({
+      id: 'message-unused',
+      problem:
+        'merge.method is rebase, which keeps the message of each commit, so merge.message does not apply.',
+      fix: 'Remove merge.message, or use the method squash or merge.',
+    })
+  }
   return [...warnings, ...scopeWarnings(policy), ...ignoredCheckWarnings(policy)]
 }

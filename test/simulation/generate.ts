@@ -1,5 +1,6 @@
 // Each history draws on a few themes only, so that the steps of one theme meet each other often.
 import type { History, Policy, Setup, Step } from './history.ts'
+import { withOptions } from './options.ts'
 import { Random } from './random.ts'
 
 export type Move = [verb: string, ...args: unknown[]]
@@ -267,5 +268,5 @@ export function generate(seed: number): History {
   for (let pull = 0; pull < pulls; pull++) {
     if (r.chance(setup.policy.codex ? 0.5 : 0.85)) add(['putRight'], pull)
   }
-  return { seed, setup, steps }
+  return withOptions({ seed, setup, steps })
 }

@@ -36,6 +36,10 @@ export interface Policy {
   codex?: { role: 'clears' | 'blocks'; onPush: boolean; request: boolean; proceed: boolean }
   secondRead?: boolean
   updateBranch?: boolean
+  updateEarly?: boolean
+  sameFiles?: boolean
+  /** Clearhead resolves the threads of Codex. */
+  resolveFixed?: boolean
   /** Only what has the label `automerge` merges. */
   optIn?: boolean
   trust?: Trust

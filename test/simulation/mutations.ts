@@ -25,6 +25,16 @@ export const MUTATIONS = {
     kind: 'ordinary',
     cuts: [['if (quietAt(oldestCovered, at, heads, history) > at) {', 'if (false) {']],
   },
+  'same-bytes-before': {
+    kind: 'ordinary',
+    cuts: [['before === (await fingerprint(reader, b.mergeBase, to))', 'true']],
+  },
+  'contested-thread': {
+    kind: 'ordinary',
+    cuts: [
+      ["return post.kind === 'inline' ? !isOwnText(post) : versions.some(objects)", 'return false'],
+    ],
+  },
   sweep: {
     kind: 'ordinary',
     cuts: [['await findChanged(this.#services.db, pages)', '[]']],

@@ -22,13 +22,18 @@ export function policyFiles(policy: Policy) {
     mode: policy.mode,
     ci: { required: ['ci'] },
     agents: { claude: 'acme-claude' },
-    review: { ...(!policy.extends && parent.review), max_rounds: policy.maxRounds },
+    review: {
+      ...(!policy.extends && parent.review),
+      max_rounds: policy.maxRounds,
+      carry_over: policy.sameFiles ? 'same-files' : undefined,
+    },
     bots: codex && {
       codex: {
         role: codex.role,
         timeout_seconds: CODEX_TIMEOUT,
         on_push: codex.onPush,
         request: codex.request,
+        resolve_fixed: policy.resolveFixed,
         on_unavailable: codex.proceed ? 'proceed' : 'escalate',
       },
     },
@@ -37,6 +42,7 @@ export function policyFiles(policy: Policy) {
       method: policy.method,
       settle_seconds: policy.settle,
       update_branch: !!policy.updateBranch,
+      update_early: policy.updateEarly,
       rules: policy.optIn ? [{ name: 'opted-in', labels: ['automerge'] }] : undefined,
     },
   }

@@ -67,6 +67,8 @@ export const ON_PULL = {
   amend: (pull: Pull) => pull.forcePush(),
   goBack: (pull: Pull, back: number) => pull.forcePush({ to: earlier(pull, back)?.sha }),
   rebase: (pull: Pull) => pull.rebase(),
+  /** The base changes a file that the pull request changes too. */
+  touchBase: (pull: Pull) => pull.repo.push({ branch: pull.state.base, files: [pull.path] }),
   retarget: (pull: Pull) => pull.retarget(pull.state.base === 'main' ? 'release' : 'main'),
   fix(pull: Pull) {
     pull.push()
@@ -91,6 +93,9 @@ export const ON_PULL = {
         deeds.record(pull, 'rita', () => pull.unresolve(thread, 'rita')),
       )
     }
+  },
+  replyInThreads(pull: Pull) {
+    for (const thread of pull.state.threads) pull.reply(thread, 'ravi', 'This matters.')
   },
   remark(pull: Pull, { remarks, clock }: Stage) {
     const body = 'Critical: this leaks the key.'

@@ -10,6 +10,7 @@ const SAMPLES = {
   label: { kind: 'label', label: 'l', present: true },
   comment: { kind: 'comment', body: 'b', marker },
   'review-request': { kind: 'review-request', how: { reviewer: 'r' }, marker },
+  'resolve-thread': { kind: 'resolve-thread', nodeId: 'n', marker },
   revert: { kind: 'revert', nodeId: 'n', body: 'b', marker },
   'update-branch': { kind: 'update-branch', sha: 'a', marker },
   enqueue: { kind: 'enqueue', nodeId: 'n', sha: 'a' },
@@ -61,7 +62,7 @@ async function kindsSent(mode, options) {
 
 test.each([
   ['observe', []],
-  ['check', ['check', 'label', 'comment', 'review-request', 'revert']],
+  ['check', ['check', 'label', 'comment', 'review-request', 'resolve-thread', 'revert']],
   ['merge', KINDS],
 ])('%s mode sends only its own kinds of write', async (mode, expected) => {
   expect(await kindsSent(mode)).toEqual(expected)
@@ -69,7 +70,12 @@ test.each([
 
 test('an overtaken pass sends nothing that lets a pull request in', async () => {
   const sent = await kindsSent('merge', { overtaken: () => true })
-  expect(KINDS.filter((kind) => !sent.includes(kind))).toEqual(['check', 'enqueue', 'merge'])
+  expect(KINDS.filter((kind) => !sent.includes(kind))).toEqual([
+    'check',
+    'resolve-thread',
+    'enqueue',
+    'merge',
+  ])
 })
 
 test.each(['failure', 'action_required', null])('an overtaken pass still shows %s', async (end) => {

@@ -3,6 +3,7 @@ import { CODEX, type Pull } from '../../github/index.ts'
 import { baseTip, contains, pullCommits } from '../../github/state/git.ts'
 import { CODEX_TIMEOUT } from '../history.ts'
 import type { Stage } from '../stage.ts'
+import { sameFilesAs } from './carried.ts'
 import { hostileReasonToWait } from './hostile/gates.ts'
 import { approvals, diffOf, isOverridden, latestOpinions, objections } from './objections.ts'
 import * as truth from './truth.ts'
@@ -66,13 +67,21 @@ function mayInherit({ repo }: Stage, pull: Pull) {
 }
 
 /** The head as its author left it, before any update of Clearhead's. */
-const anchorOf = (pull: Pull) =>
-  pull.heads.findLast(({ by }) => by !== pull.hub.app.bot) ?? pull.head
+function anchorOf({ webhooks }: Stage, pull: Pull) {
+  const own = pull.heads.findLast(({ by }) => by !== pull.hub.app.bot) ?? pull.head
+  // With `same-files` it is the first of the heads that make this change, if Clearhead heard of each.
+  const same = webhooks.disturbed ? [] : sameFilesAs(pull, own.sha)
+  const follows = (head: typeof own, before?: typeof own) =>
+    head.cause !== 'retarget' && same.includes(before?.sha as string)
+  return (
+    pull.heads.findLast((head, n) => head.id <= own.id && !follows(head, pull.heads[n - 1])) ?? own
+  )
+}
 
 /** Whether GitHub's dates and names prove the reviews, with no tie to break. */
 function isReviewed(stage: Stage, pull: Pull) {
   const { policy } = stage
-  const anchor = anchorOf(pull)
+  const anchor = anchorOf(stage, pull)
   const line = pull.heads.filter(({ id }) => id >= anchor.id)
   const latest = latestOpinions(pull)
   const proven = approvals(pull).filter(
@@ -127,6 +136,8 @@ function needsOwner({ policy, reopenings }: Stage, pull: Pull) {
     // A slow review raises it on an old head, and only a push after that can be its fix.
     const standing = pull.heads.findLast(({ at }) => second(at) < second(raisedAt)) ?? review.of
     const unpushed = [review.of, standing].some(({ sha }) => covered.includes(sha))
+    if (resolvedBy === pull.hub.app.bot)
+      return unpushed || reopenings.has(thread) || thread.comments[1]
     return resolvedBy && truth.wrote(pull, resolvedBy.login) && unpushed
   })
   const raisedAgain = threads.some((a) =>

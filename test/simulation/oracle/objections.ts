@@ -5,6 +5,7 @@ import { CODEX_TIMEOUT, type Policy } from '../history.ts'
 import { blockingLabels } from '../policy.ts'
 import type { Stage } from '../stage.ts'
 import { delegatedRounds } from './authority.ts'
+import { updatedFrom } from './carried.ts'
 import { hostileObjections } from './hostile/gates.ts'
 import * as truth from './truth.ts'
 import { AGENT, REMARKER, second } from './truth.ts'
@@ -173,12 +174,46 @@ function reviews({ codex, clock }: Stage, pull: Pull, policy: Policy) {
   ]
 }
 
-function findings({ clock, deeds, reopenings }: Stage, pull: Pull) {
+/** Clearhead may end only a thread of Codex's that people left alone, once Codex has passed other code. */
+function ownResolution(
+  stage: Stage,
+  pull: Pull,
+  thread: ReturnType<typeof truth.blockingThreads>[number],
+): Objection[] {
+  const { codex, deeds, reopenings, policy, repo } = stage
+  const covered = truth.coveredBy(pull)
+  const returned = thread.review.of.sha === pull.state.head.sha
+  const passed = codex.reviews.some(
+    ({ pull: on, of, answer, ended = 0 }) =>
+      on === pull &&
+      ended > 0 &&
+      ended + 1000 >= thread.createdAt &&
+      !['P1', 'quota'].includes(answer) &&
+      (returned ? covered.includes(of.sha) : of.sha !== thread.review.of.sha),
+  )
+  const request = repo.requests.findLast(
+    ({ body }) => body?.variables?.id === `PRRT_${thread.thread.id}`,
+  )
+  const objected = thread.comments.slice(1).some(({ id }) => id < request.served?.id)
+  const wrong = !policy.resolveFixed || thread.author.login !== CODEX || !passed || objected
+  if (releasedSince(pull, thread.createdAt)) return []
+  const slow = codex.reviews.some(
+    ({ began, ended = 0 }) => second(ended) - second(began) >= CODEX_TIMEOUT,
+  )
+  if (wrong) return when(true, 'findings', slow ? 'review outlasted its timeout' : undefined)
+  const reopening = reopenings.get(thread.thread)
+  const heardAt = reopening && deeds.heardAt(reopening)
+  return heardAt < Infinity ? [{ gate: 'findings', heardAt }] : []
+}
+
+function findings(stage: Stage, pull: Pull) {
+  const { clock, deeds, reopenings } = stage
   const now = clock.now()
   return truth.blockingThreads(pull).flatMap((thread) => {
     const { resolvedBy, visibleAt, author, review, createdAt } = thread
     const boundary = visibleAt > now ? 'API lag' : undefined
     if (!resolvedBy) return when(true, 'findings', boundary)
+    if (resolvedBy === pull.hub.app.bot) return ownResolution(stage, pull, thread)
     // A reopened thread is as if raised at the reopening, once Clearhead has heard of that.
     const reopening = reopenings.get(thread.thread)
     const heardAt = reopening && deeds.heardAt(reopening)
@@ -206,11 +241,12 @@ function remarks(stage: Stage, pull: Pull) {
   })
 }
 
-function isOutOfRounds(stage: Stage, pull: Pull, { maxRounds }: Policy) {
+function isOutOfRounds(stage: Stage, pull: Pull, { maxRounds, updateEarly }: Policy) {
   const covered = truth.coveredBy(pull)
-  const used = [...truth.roundsUsed(pull, stage.clock.now())].filter(
-    (sha) => !covered.includes(sha),
+  const blocked = [...truth.roundsUsed(pull, stage.clock.now())].map((sha) =>
+    updateEarly ? (updatedFrom(pull, sha).at(-1) as string) : sha,
   )
+  const used = [...new Set(blocked)].filter((sha) => !covered.includes(sha))
   if (used.length < maxRounds) return false
   const added = truth.ownersCommands(pull, 'round').length + delegatedRounds(stage, pull).length
   return used.length >= maxRounds + added

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto'
 import { CODEX, type Pull, type Text, type Thread } from '../../github/index.ts'
 import { pullDiff } from '../../github/state/git.ts'
+import { sameFilesAs, updatedFrom } from './carried.ts'
 
 export const AGENT = 'acme-claude'
 /** Raises the findings outside threads. She never pushes, and writes no other comment. */
@@ -18,14 +19,13 @@ export const wrote = ({ heads }: Pull, login: string) =>
 export const isOwner = (pull: Pull, login: string) =>
   ['olga', 'owen'].includes(login) && !wrote(pull, login)
 
-/** The head, and the commits from which Clearhead's own updates made it. */
-export function coveredBy({ state, hub }: Pull) {
-  const shas = [state.head.sha]
-  for (let commit = state.head; commit.author === hub.app.bot && commit.parents[1]; ) {
-    commit = commit.parents[0] as typeof commit
-    shas.push(commit.sha)
+/** The head, and the commits whose reviews may carry over to it. */
+export function coveredBy(pull: Pull) {
+  const shas = new Set([pull.state.head.sha])
+  for (const sha of shas) {
+    for (const other of [...updatedFrom(pull, sha), ...sameFilesAs(pull, sha)]) shas.add(other)
   }
-  return shas
+  return [...shas]
 }
 
 export const touchesPolicy = ({ state }: Pull) =>
