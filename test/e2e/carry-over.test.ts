@@ -74,7 +74,9 @@ describe('update_early', () => {
 
   test('updates before the review, and a review of the old head still counts', async () => {
     const pull = await (await strict()).open({ ci: 'green' })
-    await fallBehind(pull)
+    await wait(5 * MINUTE)
+    await pull.repo.push()
+    await wait(15 * MINUTE)
     expect(pull.heads).toHaveLength(2)
     await pull.ci('green')
     await pull.approve('rita', { of: pull.heads[0] })

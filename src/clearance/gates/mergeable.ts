@@ -33,12 +33,14 @@ function judge(c: GateContext, progress: Progress): GateResult {
       pausesSettling: true,
     }
   }
-  if (pull.mergeable !== 'behind' || pull.queue !== 'none') return pass({ code: 'no-conflict' })
+  if (pull.queue !== 'none') return pass({ code: 'no-conflict' })
+  const early = wouldMerge ? earlyUpdate(c, progress) : {}
+  if (pull.mergeable !== 'behind') return { ...pass({ code: 'no-conflict' }), ...early }
   const updates = policy.merge.update_branch || policy.merge.update_early
   if (!updates || !wouldMerge) return fail('author', { code: 'behind', base })
   return {
     ...wait('machine', { code: 'awaiting-update', base }),
-    ...earlyUpdate(c, progress),
+    ...early,
     updateBranch: holding.size === 0,
   }
 }

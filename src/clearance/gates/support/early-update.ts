@@ -9,6 +9,7 @@ import type { Progress } from './define.ts'
 import type { Plan } from './plan.ts'
 
 const MIN_INTERVAL = 30 * 60_000
+const FIRST_LOOK = 10 * 60_000
 /** After this many, nobody is about to review. The count starts again with the author's next push. */
 const MAX_EARLY_UPDATES = 3
 
@@ -32,6 +33,9 @@ export function earlyUpdate(
   const pushedAt = heads.all.findLast(({ by }) => !by || !trust.isUs(by))?.at ?? 0
   const used = early.filter(({ at }) => at >= pushedAt).length
   if (used >= MAX_EARLY_UPDATES || early.some(({ from }) => from === heads.current.sha)) return {}
+  // No webhook says that a branch has fallen behind, so Clearhead looks, less and less often.
+  if (snapshot.pull.mergeable !== 'behind')
+    return { nextPassAt: now + Math.max(FIRST_LOOK, Math.round((now - heads.current.at) / 2)) }
   const dueAt = Math.max(0, ...early.map(({ at }) => at + MIN_INTERVAL))
   return now < dueAt ? { nextPassAt: dueAt } : { updateEarly: true }
 }
