@@ -212,3 +212,26 @@ test.concurrent('merge.rules say which pull requests merge, and the others get a
   await small.approve()
   expect((await small.until('merged')).auto_merge.reason).toBe('The rule "small" matches.')
 })
+
+test.concurrent("a configured bot's approval of the fix survives a rebase, and ends its thread", async () => {
+  const owl = { login: 'owl[bot]', role: 'clears', resolve_fixed: true }
+  const policy = merging({
+    review: { approvals: 0, carry_over: 'same-files' },
+    external_review: { lines: 0 },
+    bots: { owl },
+    merge: { message: { title: '{title}, part {number}' } },
+  })
+  const repo = await world.repo({ policy })
+  const pull = await repo.open({ title: 'Add tax' })
+  await pull.thread(owl.login, 'P1: This rounds twice.')
+  await tick()
+  await pull.push()
+  await tick()
+  await pull.approve(owl.login)
+  await repo.push()
+  await pull.rebase({ ci: 'green' })
+  await expectMerged(pull)
+  expect(pull.mergeCalls).toMatchObject([
+    { openThreads: 0, body: { commit_title: 'Add tax, part 1' } },
+  ])
+})

@@ -10,6 +10,8 @@ const literal = (text: string): string => text.replace(/[^\w\s@-]/g, '\\$&')
 /** A check run triggers no bot, so here a trigger can stay fit for copying. */
 const TRIGGERS = Object.values(REVIEWERS)
   .flatMap(({ request }) => ('comment' in request ? literal(request.comment) : []))
+  // Most configured bots are asked in this form.
+  .concat('@[\\w-]{1,39} review')
   .join('|')
 
 /** Splits the text so that each odd part is a match of `kept`. */
