@@ -96,7 +96,9 @@ export function raisedFindings(context: Context): Finding[] {
     const severity = truncated.has(id)
       ? 'critical'
       : worse(finding.severity ?? grade ?? policy.review.unlabelled, grade)
-    const graded = [finding.severity, grade].some((s) => s && atLeast(s, policy.review.block_at))
+    const statedSevere = [finding.severity, grade].some(
+      (s) => s && atLeast(s, policy.review.block_at),
+    )
     return [
       {
         record,
@@ -111,7 +113,7 @@ export function raisedFindings(context: Context): Finding[] {
         severe: atLeast(severity, policy.review.block_at),
         counts:
           trust.raisesFindings(author, record.post.at) ||
-          (graded && trust.raisesGradedFindings(author, record.post.at)),
+          (statedSevere && trust.raisesGradedFindings(author, record.post.at)),
         unread: !!finding.unread,
         negative: !!finding.negative,
         title: finding.title,

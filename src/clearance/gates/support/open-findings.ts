@@ -1,11 +1,7 @@
 /** What to advise about open blocking findings, and whose turn they make it. */
 import type { GateContext } from '../../context.ts'
-import {
-  isApprovedRemark,
-  isClearance,
-  type OpenFinding,
-  unfixedHeads,
-} from '../../findings/open.ts'
+import { isApprovedRemark, isClearance, type OpenFinding } from '../../findings/open.ts'
+import { unfixedHeads } from '../../findings/raised.ts'
 import { isApp } from '../../inputs/account.ts'
 import type { Reason } from '../../messages/gates/index.ts'
 import { type Actor, fail, type GateResult } from './result.ts'
