@@ -43,6 +43,8 @@ export interface Policy {
   /** Only what has the label `automerge` merges. */
   optIn?: boolean
   trust?: Trust
+  /** There is a fixer, and a receiver of notifications. */
+  loop?: boolean
 }
 
 /** In seconds. */

@@ -1,6 +1,7 @@
 // Runs one history to its end.
 import type { Pull } from '../github/index.ts'
 import type { History } from './history.ts'
+import { fixerCalls, loopViolation } from './loop.ts'
 import { auditCommands } from './oracle/authority.ts'
 import { reasonToWait } from './oracle/liveness.ts'
 import type { Violation } from './oracle/oracle.ts'
@@ -45,6 +46,13 @@ export async function play(history: History, trace?: string[]): Promise<Result> 
   while (!oracle.violation && unfinished(stage)) {
     if (clock.now() >= deadline) oracle.report(...(unfinished(stage) as [string, string]))
     await clock.run(20 * SECOND)
+  }
+
+  if (history.setup.policy.loop) {
+    await clock.run(AFTERMATH)
+    while (loopViolation(stage) && clock.now() < deadline) await clock.run(20 * SECOND)
+    const violation = loopViolation(stage)
+    if (violation) oracle.report(...violation)
   }
 
   const { wrongs, spent } = auditCommands(stage)
@@ -96,6 +104,8 @@ function tally(stage: Stage, spent: number) {
   }
   for (const boundary of oracle.excused) add(`excused: ${boundary}`)
   add('histories with a merge', +repo.pulls.some((pull) => pull.merges[0]))
+  add('fixer calls', fixerCalls(stage).length)
+  add('notifications', stage.receiver.heard.size)
   add('delegated rounds', spent)
   add('requests', world.requests.length)
   return counts

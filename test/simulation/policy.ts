@@ -37,6 +37,7 @@ export function policyFiles(policy: Policy) {
         on_unavailable: codex.proceed ? 'proceed' : 'escalate',
       },
     },
+    fixer: policy.loop ? { dispatch: true, after_seconds: 2, max_calls: 2 } : undefined,
     second_read: { enabled: !!policy.secondRead },
     merge: {
       method: policy.method,

@@ -16,6 +16,7 @@ import { SHARED, TEAM, TRIAGER } from './hostile/cast.ts'
 import { type Deed, Deeds } from './hostile/deeds.ts'
 import { BASE_FILES, openScoped } from './hostile/scopes.ts'
 import { open, performHostile } from './hostile/verbs.ts'
+import { Receiver } from './loop.ts'
 import { Ci, Codex, Model } from './machines.ts'
 import { Oracle } from './oracle/oracle.ts'
 import { Chaos } from './platform/chaos.ts'
@@ -42,6 +43,7 @@ export class Stage {
   readonly ci = new Ci(this)
   readonly codex = new Codex(this)
   readonly model = new Model(this)
+  readonly receiver = new Receiver(this)
   readonly bots = new Bots(this)
   readonly deeds = new Deeds(this)
   readonly oracle = new Oracle(this)
@@ -67,6 +69,7 @@ export class Stage {
       REVIEW_REQUEST_TOKEN: this.world.userToken('relay'),
       MODEL_URL: 'https://model.invalid',
       MODEL_NAME: 'scripted',
+      NOTIFY_URL: this.policy.loop ? 'https://receiver.invalid' : undefined,
     }
     this.cloudflare = new Cloudflare(this)
   }

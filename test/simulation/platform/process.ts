@@ -57,6 +57,7 @@ export class Process {
       db: connect(bindingOver((effect) => this.io(() => this.#database(effect)))),
       app: new GitHubApp({ apiUrl: 'https://github.invalid', fetch, now }, sign),
       modelFetch: (_url, init) => this.io(() => stage.model.answer(String(init.body))),
+      notifyFetch: (_url, init) => this.io(() => stage.receiver.answer(String(init.body))),
       ...objects,
       now,
       log: (event, fields) => stage.log(event, fields),
