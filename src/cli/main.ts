@@ -7,6 +7,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error
 })
 
+let interrupted = false
+
 process.exitCode = await run(process.argv.slice(2), {
   cwd: process.cwd(),
   env: process.env,
@@ -15,4 +17,12 @@ process.exitCode = await run(process.argv.slice(2), {
   stdin: () => text(process.stdin),
   out: (output) => process.stdout.write(output),
   err: (output) => process.stderr.write(output),
+  onInterrupt: (handler) =>
+    process.once('SIGINT', () => {
+      interrupted = true
+      handler()
+    }),
 })
+
+// Requests that are still under way would keep the process alive.
+if (interrupted) process.stdout.write('', () => process.exit())

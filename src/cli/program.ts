@@ -3,9 +3,10 @@ import { Argument, Command, CommanderError, Option } from 'commander'
 import { ACTORS } from '../clearance/gates/support/result.ts'
 import { STATES } from '../clearance/inputs/state.ts'
 import { TEMPLATES } from '../policy/templates.ts'
+import { problemOf } from './local/github-problems.ts'
 import { PACKAGE } from './local/own-package.ts'
-import { anchor, duration } from './terminal/arguments.ts'
-import { EXIT, EXIT_HELP, messageOf } from './terminal/exit.ts'
+import { anchor, duration, pullCount } from './terminal/arguments.ts'
+import { EXIT, EXIT_HELP } from './terminal/exit.ts'
 import type { Io } from './terminal/io.ts'
 import { safe } from './terminal/render.ts'
 
@@ -17,6 +18,10 @@ const PULL = "a number, URL or branch (default: the current branch's pull reques
 const EXPORT = 'an export, or - for standard input (default: ask the server)'
 const repo = () => new Option('-R, --repo <owner/repo>', "the repository (default: this clone's)")
 const json = () => new Option('--json', 'print JSON')
+const givenPolicy = () =>
+  new Option('--policy <file>', "judge by this policy, not the repository's; - is standard input")
+const last = () =>
+  new Option('--last <count>', 'how many merges to read').argParser(pullCount).default(50)
 
 /** Runs one command line, and returns its exit code. */
 export async function run(argv: readonly string[], io: Io): Promise<number> {
@@ -39,8 +44,27 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .argument('[pull]', PULL)
     .addOption(repo())
     .addOption(json())
-    .option('--policy <file>', "judge by this policy, not the repository's; - is standard input")
+    .addOption(givenPolicy())
+    .option('--second-read', 'also ask the model that MODEL_URL and MODEL_NAME name')
     .action(lazy(() => import('./commands/explain.ts')))
+
+  program
+    .command('backtest')
+    .description('show which of the latest merges would have been held: it needs no deployment')
+    .addOption(repo())
+    .addOption(json())
+    .addOption(givenPolicy())
+    .addOption(last())
+    .action(lazy(() => import('./commands/backtest.ts')))
+
+  program
+    .command('triage')
+    .description('group every open pull request by who must act: it needs no deployment')
+    .addOption(repo())
+    .addOption(json())
+    .addOption(givenPolicy())
+    .option('--receipts <file>', "append the results as JSON Lines, and reuse the model's answers")
+    .action(lazy(() => import('./commands/triage.ts')))
 
   program
     .command('status')
@@ -169,8 +193,13 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
 
   policy
     .command('init')
-    .description('write a first policy')
-    .addArgument(new Argument('[template]').choices(Object.keys(TEMPLATES)).default('team'))
+    .description('write a first policy, from a template or from the latest merges (detect)')
+    .addArgument(
+      new Argument('[template]').choices([...Object.keys(TEMPLATES), 'detect']).default('team'),
+    )
+    .addOption(repo())
+    .addOption(last())
+    .option('--json', 'print the detected policy and its backtest as JSON, and write nothing')
     .option('--print', 'print it, and write nothing')
     .option('--force', 'replace an existing policy')
     .action(lazy(() => import('./commands/policy/init.ts')))
@@ -194,7 +223,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     return code
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage
-    io.err(`clearhead: ${safe(messageOf(error))}\n`)
+    io.err(`clearhead: ${safe(problemOf(error))}\n`)
     return EXIT.error
   }
 }

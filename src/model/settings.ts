@@ -14,7 +14,9 @@ export interface ModelSettings {
 /** Clearhead writes these itself, or could not read the reply if they were changed. */
 const RESERVED = ['model', 'messages', 'stream', 'n']
 
-export function modelSettingsOf(settings: Settings): ModelSettings | null {
+export function modelSettingsOf(
+  settings: Pick<Settings, Extract<keyof Settings, `MODEL_${string}`>>,
+): ModelSettings | null {
   const [url, name] = [settings.MODEL_URL?.trim(), settings.MODEL_NAME?.trim()]
   if (!url || !name) return null
   return { url, name, key: settings.MODEL_API_KEY?.trim(), options: settings.MODEL_OPTIONS }

@@ -1,5 +1,7 @@
 import type { EvidenceFinding } from '../../clearance/decision.ts'
 import { type Explanation, explain } from '../explain/judge.ts'
+import { POLICY_NAMES, PullReader } from '../explain/reader.ts'
+import { modelOf, modelProblem, sayOpinion, secondRead } from '../explain/second-read.ts'
 import { timelineLines } from '../explain/timeline.ts'
 import { connectGitHub } from '../local/github.ts'
 import { resolvePull } from '../local/target.ts'
@@ -19,21 +21,26 @@ interface Options {
   repo?: string
   json?: boolean
   policy?: string
-}
-
-const POLICIES = {
-  repository: "the repository's policy",
-  given: 'the given policy',
-  defaults: 'the default policy, since the repository has none',
+  secondRead?: boolean
 }
 
 /** Exits 0 whatever the state: this is an explanation, and no script should merge on it. */
 export async function run(io: Io, options: Options, selector?: string) {
+  const model = options.secondRead ? modelOf(io) : null
+  if (options.secondRead && !model) {
+    throw new Error(
+      'The second read needs a model. Set MODEL_URL to an OpenAI-compatible address, and MODEL_NAME.',
+    )
+  }
   const policy = options.policy === undefined ? undefined : await readInput(io, options.policy)
   const pull = await resolvePull(io, selector, options.repo)
-  const explanation = await explain(await connectGitHub(io), pull, policy)
+  const github = await connectGitHub(io)
+  const read = await new PullReader(github, policy).read(pull)
+  const answer = model ? await secondRead(github, model, read) : undefined
+  const explanation = explain(read, answer)
   if (options.json) printJson(io, explanation)
   else print(io, explanation)
+  if (answer && !answer.opinion) throw new Error(modelProblem(answer))
   return EXIT.ok
 }
 
@@ -52,8 +59,13 @@ function print(io: Io, explanation: Explanation): void {
     headline(io, explanation, open ? caveat : undefined),
     section(
       'Gates',
-      `${open ? '' : 'as they stand now, '}by ${POLICIES[explanation.policy]}`,
+      `${open ? '' : 'as they stand now, '}by ${POLICY_NAMES[explanation.policy]}`,
       gateLines(io, gates, doubted),
+    ),
+    section(
+      'Second read',
+      'it counts only if the policy enables it',
+      explanation.second_read ? [hang(io, '  ', sayOpinion(explanation.second_read))] : [],
     ),
     section('Scopes', 'those that match', scopeLines(io, explanation.scopes)),
     section('Heads', 'oldest first, in UTC', timelineLines(io, evidence)),

@@ -4,7 +4,7 @@ import { LANE_LABEL } from '../../clearance/change/lane.ts'
 import type { Decision } from '../../clearance/decision.ts'
 import type { GateId } from '../../clearance/gates/registry.ts'
 import { gatesWhere } from '../../clearance/gates/registry.ts'
-import { isApp } from '../../clearance/inputs/account.ts'
+import { type Account, isApp } from '../../clearance/inputs/account.ts'
 import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
 import type { Gathered } from '../../github/gather/gather.ts'
 import { botNamed } from '../../reviewers/index.ts'
@@ -18,8 +18,8 @@ export interface Assumption {
   text: string
 }
 
-const REVIEW_GATES: GateId[] = ['approval', 'external-review', 'findings']
-const COMMAND_GATES: Record<string, GateId[]> = {
+export const REVIEW_GATES: GateId[] = ['approval', 'external-review', 'findings']
+export const COMMAND_GATES: Record<string, GateId[]> = {
   hold: ['hold'],
   approve: gatesWhere(({ takesApproval }) => takesApproval),
   release: ['labels', 'hold', 'findings', 'rounds'],
@@ -123,14 +123,19 @@ function* unread({ snapshot, activePolicy }: Gathered, { head }: Decision): Gene
   }
 }
 
+/** The App that applied the external lane's label, which may be Clearhead's own. */
+export function ownLabeller({ events }: Snapshot): Account | undefined {
+  return events.find(
+    (event) => event.kind === 'labeled' && event.label === LANE_LABEL && isApp(event.by),
+  )?.by
+}
+
 function* unwatched(
   { snapshot, activePolicy }: Gathered,
   { gates }: Decision,
 ): Generator<Assumption> {
   const { merge, second_read } = activePolicy.policy
-  const labeller = snapshot.events.find(
-    (event) => event.kind === 'labeled' && event.label === LANE_LABEL && isApp(event.by),
-  )?.by
+  const labeller = ownLabeller(snapshot)
   if (labeller) {
     yield assume(
       'own-label',
@@ -142,7 +147,7 @@ function* unwatched(
     yield assume(
       'second-read',
       ['second-read'],
-      'The model has not answered. It is not asked from here.',
+      'The model has not answered. To ask it from here, use --second-read.',
     )
   }
   if (

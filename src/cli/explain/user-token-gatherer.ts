@@ -2,7 +2,7 @@ import type { Access } from '../../clearance/inputs/snapshot.ts'
 import type { GitHub } from '../../github/client/client.ts'
 import { isRefusal, onRefusal } from '../../github/client/errors.ts'
 import type { Page } from '../../github/client/graphql.ts'
-import { Lookups } from '../../github/client/lookups.ts'
+import type { Lookups } from '../../github/client/lookups.ts'
 import { Gatherer, type Known } from '../../github/gather/gather.ts'
 import { askForMergeability } from '../../github/pull/mergeability.ts'
 import type { LivePull } from '../../github/pull/read.ts'
@@ -32,8 +32,8 @@ export class UserTokenGatherer extends Gatherer {
   readonly #pull: Pull
   #reviewers: Promise<Map<string, boolean> | null> | undefined
 
-  constructor(github: GitHub, pull: Pull) {
-    super(github, new Lookups(Date.now), pull, pull.number)
+  constructor(github: GitHub, lookups: Lookups, pull: Pull) {
+    super(github, lookups, pull, pull.number)
     this.#github = github
     this.#pull = pull
   }

@@ -16,11 +16,16 @@ export async function findPolicyFile(place: Place): Promise<string | undefined> 
   return files.find((file) => existsSync(resolve(place.cwd, file)))
 }
 
-/** Returns the name of the file that it wrote. */
-export async function writePolicyFile(place: Place, text: string, force = false): Promise<string> {
+/** Returns the existing policy file, which only `force` may replace. */
+export async function refuseToReplace(place: Place, force = false): Promise<string | undefined> {
   const existing = await findPolicyFile(place)
   if (existing && !force) throw new Error(`${existing} exists. Use --force to replace it.`)
-  const file = existing ?? (await fromRoot(place, POLICY_PATHS[0]))
+  return existing
+}
+
+/** Returns the name of the file that it wrote. */
+export async function writePolicyFile(place: Place, text: string, force = false): Promise<string> {
+  const file = (await refuseToReplace(place, force)) ?? (await fromRoot(place, POLICY_PATHS[0]))
   const path = resolve(place.cwd, file)
   await mkdir(dirname(path), { recursive: true })
   await writeFile(path, text)

@@ -17,3 +17,12 @@ export function anchor(written: string): Anchor {
   if (hash) return { seq: Number(seq), hash }
   throw new InvalidArgumentError('Give the anchor that an earlier "receipts verify" printed.')
 }
+
+/** One hour's quota of a person's token is enough to read this many pull requests. */
+export const MAX_PULLS = 2000
+
+export function pullCount(written: string): number {
+  if (/^\d+$/.test(written) && Number(written) >= 1 && Number(written) <= MAX_PULLS)
+    return Number(written)
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_PULLS}.`)
+}

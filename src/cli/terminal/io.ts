@@ -16,6 +16,8 @@ export interface Io extends Place {
   stdin(): Promise<string>
   out(text: string): void
   err(text: string): void
+  /** Lets a command handle the first Ctrl-C itself. The process ends when the command returns. */
+  onInterrupt?(handler: () => void): void
 }
 
 /** Reads a file that the user named. `-` is standard input. */

@@ -1,19 +1,15 @@
 /** Asking review bots and the model. Each request is stored before it is sent, which bounds retries. */
 
-import { isOwnCheck } from '../../clearance/inputs/checks.ts'
 import { type Fact, factsOf } from '../../clearance/inputs/facts.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { readDiff } from '../../github/pull/changes.ts'
-import { type Answer, askModel, failed, MAX_DIFF } from '../../model/ask.ts'
+import { askAboutChange, MAX_LINES } from '../../model/change.ts'
 import { modelSettingsOf, modelVersionOf } from '../../model/settings.ts'
 import { botProfile } from '../../policy/index.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
 import { saveDecision } from '../record/save-decision.ts'
 import { execute } from '../writes/executor.ts'
-
-/** More changed lines than this cannot fit, so the diff is not even fetched. */
-const MAX_LINES = MAX_DIFF / 2
 
 /** Review bots ignore a trigger that an App posts, so these go out with a user's token. */
 export async function askForReviews(pass: Pass, decided: DecidedPull): Promise<DecidedPull> {
@@ -64,7 +60,7 @@ export async function askTheModel(
   const model = modelSettingsOf(services.settings)
   const subject = decision.plan.question
   if (!subject || !model) return
-  const { pull, description, checks, app } = snapshot
+  const { pull } = snapshot
   const diff =
     pull.lines > MAX_LINES ? null : await readDiff(pass.github, pass.name, live.baseTip, pull.head)
 
@@ -77,20 +73,8 @@ export async function askTheModel(
     modelVersion: modelVersionOf(services.settings),
   })
   await pass.save()
-  const answer: Promise<Answer> =
-    diff === null || diff.length > MAX_DIFF
-      ? Promise.resolve(failed(`the diff is over ${MAX_DIFF} characters, too large to send whole`))
-      : askModel(
-          { ...model, fetch: services.modelFetch, now: services.now },
-          {
-            title: pull.title,
-            description: description.text,
-            checks: (checks ?? [])
-              .filter((check) => !isOwnCheck(check, app))
-              .map(({ name, conclusion }) => ({ name, conclusion })),
-            diff,
-          },
-        )
+  const connected = { ...model, fetch: services.modelFetch, now: services.now }
+  const answer = askAboutChange(connected, snapshot, diff)
   context.later(
     answer.then((result): Fact[] => [
       { kind: 'opinion', key: `opinion:${subject}:${nth}`, at: services.now(), subject, ...result },

@@ -2,8 +2,11 @@ import { TEMPLATES, type TemplateName } from '../../../policy/templates.ts'
 import { writePolicyFile } from '../../local/policy.ts'
 import { EXIT } from '../../terminal/exit.ts'
 import type { Io } from '../../terminal/io.ts'
+import { type DetectOptions, detect } from './detect.ts'
 
-export async function run(io: Io, options: { print?: boolean; force?: boolean }, name?: string) {
+export async function run(io: Io, options: DetectOptions, name?: string) {
+  if (name === 'detect') return detect(io, options)
+  if (options.repo || options.json) throw new Error('-R and --json go with "policy init detect".')
   const text = TEMPLATES[name as TemplateName]
   if (options.print) {
     io.out(text)

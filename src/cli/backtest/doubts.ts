@@ -1,0 +1,111 @@
+/** Finds what GitHub no longer shows about the moment of a merge. Pure. */
+import type { GateId } from '../../clearance/gates/registry.ts'
+import { Heads } from '../../clearance/heads/heads.ts'
+import { INHERITED_FOR } from '../../clearance/inheritance/inherited.ts'
+import { isApp } from '../../clearance/inputs/account.ts'
+import { CHECK_NAME } from '../../clearance/inputs/checks.ts'
+import { listedBot } from '../../policy/index.ts'
+import { list } from '../../text/words.ts'
+import { COMMAND_GATES, ownLabeller, REVIEW_GATES } from '../explain/assumptions.ts'
+import type { PullRead } from '../explain/reader.ts'
+
+/** `lifts`: a gate that holds may have passed. `holds`: one that passes may have held. */
+export interface Doubt {
+  gates: GateId[]
+  may: 'lifts' | 'holds' | 'either'
+  why: string
+}
+
+/** True of every backtest, since nothing on GitHub points at them. */
+export const LIMITS = [
+  'A comment, finding, reaction or label that was deleted is not seen, and neither is a label under an earlier name.',
+  "The policy, branch rules, teams, permissions and titles are today's.",
+  "Conflicts, the time to settle, and buttons on Clearhead's pages are not judged.",
+]
+
+export const CHECKS_HIDDEN =
+  'This token cannot read checks, as no fine-grained token can. Use a classic token, or "gh auth login".'
+
+const doubt = (gates: GateId[], may: Doubt['may'], why: string): Doubt => ({ gates, may, why })
+
+export function doubtsOf(read: PullRead, mergedAt: number): Doubt[] {
+  return [...changedSince(read, mergedAt), ...people(read, mergedAt), ...unrecorded(read, mergedAt)]
+}
+
+function* changedSince({ snapshot, activePolicy }: PullRead, mergedAt: number): Generator<Doubt> {
+  const { checks, suites, posts, events, description } = snapshot
+  if (snapshot.checksHidden) yield doubt(['ci'], 'either', CHECKS_HIDDEN)
+  const laterSuites = (suites ?? []).flatMap(({ id, createdAt }) =>
+    createdAt >= mergedAt ? id : [],
+  )
+  const rerun = (checks ?? []).filter(
+    ({ name, startedAt, suite }) =>
+      name !== CHECK_NAME &&
+      (startedAt ?? Infinity) > mergedAt &&
+      !laterSuites.includes(suite ?? 0),
+  )
+  if (rerun[0]) {
+    const names = list([...new Set(rerun.map(({ name }) => `"${name}"`))])
+    const why = `${names} reported after the merge, and GitHub shows only the latest result.`
+    yield doubt(['ci'], 'either', why)
+  }
+  const edited = posts.find(
+    ({ at, edited, author }) =>
+      at <= mergedAt &&
+      (edited?.at ?? 0) > mergedAt &&
+      (!isApp(author) || listedBot(activePolicy.policy, author.login)),
+  )
+  if (edited) {
+    const why = `What ${edited.author.login} wrote was edited after the merge.`
+    yield doubt(['findings', 'external-review', 'rounds'], 'either', why)
+  }
+  if ((description.edited?.at ?? 0) > mergedAt)
+    yield doubt(['body'], 'lifts', 'The description was edited after the merge.')
+  if (events.some(({ kind, at }) => kind === 'dismissed' && at > mergedAt))
+    yield doubt(REVIEW_GATES, 'either', 'A review was dismissed after the merge.')
+}
+
+function* people({ snapshot, guessed }: PullRead, mergedAt: number): Generator<Doubt> {
+  const { posts, access, teams } = snapshot
+  for (const { author, state, at } of posts) {
+    const login = author.login.toLowerCase()
+    if (at > mergedAt || isApp(author)) continue
+    if (state !== 'approved' && state !== 'changes_requested') continue
+    if (access[login] !== 'write' && access[login] !== 'admin') {
+      const why = `${author.login} reviewed it and has no write access today, but may have had it then.`
+      yield doubt(REVIEW_GATES, state === 'approved' ? 'lifts' : 'holds', why)
+    } else if (guessed.get(login)?.from === 'nothing') {
+      yield doubt(REVIEW_GATES, 'either', `This token cannot read the access of ${author.login}.`)
+    }
+  }
+  const unread = Object.keys(teams).filter((team) => !teams[team])
+  if (unread[0])
+    yield doubt(['policy', ...REVIEW_GATES], 'either', `This token cannot list ${list(unread)}.`)
+}
+
+/** What only a deployment would have recorded at the time. */
+function* unrecorded({ snapshot, ledger, live }: PullRead, mergedAt: number): Generator<Doubt> {
+  for (const { command, author, at } of snapshot.posts) {
+    const gates = at <= mergedAt && command && COMMAND_GATES[command.name]
+    if (!gates) continue
+    const why = `${author.login} commented "/clearhead ${command.name}", and only a deployment knows whether that was obeyed.`
+    yield doubt(gates, command.name === 'hold' ? 'holds' : 'lifts', why)
+  }
+  if (new Heads(snapshot, ledger.facts, mergedAt).current.source === 'first-sight') {
+    const why = 'GitHub no longer shows when the last commit was pushed.'
+    yield doubt(['ci', ...REVIEW_GATES], 'lifts', why)
+  }
+  const labeller = ownLabeller(snapshot)
+  if (labeller) {
+    const why = `${labeller.login} put it in the external lane, which does not count if that is Clearhead's own App.`
+    yield doubt(['external-review'], 'lifts', why)
+  }
+  const earlier = live.closedBefore.find(
+    ({ closedAt }) => closedAt <= mergedAt && closedAt >= snapshot.pull.createdAt - INHERITED_FOR,
+  )
+  if (earlier) {
+    const why = `#${earlier.number} had the same branch, and may have left an objection standing.`
+    yield doubt(['findings'], 'holds', why)
+  }
+  yield doubt(['second-read'], 'lifts', 'A backtest does not ask the model.')
+}
