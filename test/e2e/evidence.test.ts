@@ -88,7 +88,9 @@ test.concurrent('a 👍 that may be for the earlier head is ambiguous, and an ap
   await tick()
   await pull.codex.thumbsUp({ of: first })
   const { next, evidence } = await expectHeld(pull, 'external-review', 'wait', /ambiguous/)
-  expect(next).toMatch(/^After .* UTC, comment "@codex review"; or get an approval from outside/)
+  expect(next).toMatch(
+    /^After .* UTC, comment "@codex review"\. Alternatively, get an approval from outside/,
+  )
   expect(evidence.signals).toMatchObject([{ form: 'reaction', status: 'ambiguous' }])
   await pull.approve()
   await expectMerged(pull)

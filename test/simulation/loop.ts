@@ -13,7 +13,7 @@ export function generateLoop(seed: number): History {
     after: 0,
     verb: 'restart',
     pull,
-    args: [],
+    args: ['object'],
     ambush: { moment: 'await', skip: r.between(0, 60), stall: 0 },
   })
   const doubling: Step = { after: 0, verb: 'webhooks', pull: 0, args: ['double', 1, 600] }

@@ -115,8 +115,9 @@ export const REPLIES = {
 
 /** The sentence that opens a reply. */
 export function sayOutcome(by: string, command: string, accepted: boolean, via: string): string {
-  if (accepted) return `Done, as ${by} asked${via === 'page' ? ' from the page' : ''}.`
-  return `Refused ${by}'s ${command === 'invalid' ? '' : `"${command}" `}command.`
+  const what = command === 'invalid' ? 'a command' : command
+  const where = via === 'page' ? ' on the page' : ''
+  return `${accepted ? 'Done' : 'Refused'}: ${what}, which ${by} asked for${where}.`
 }
 
 export type Reply = Coded<typeof REPLIES>

@@ -40,7 +40,7 @@ test.concurrent('a fourth round stops, until the author adds it under a grant', 
   expect(await command(pull, 'owen', 'release')).toContain('Nothing stands')
 
   expect(await command(pull, 'alice', 'round the last fix is one line')).toMatchInlineSnapshot(`
-    "Done: round (alice). One more review round, under owen's grant (0 left). A new head still needs its own review.
+    "Done: round, which alice asked for. One more review round, under owen's grant (0 left). A new head still needs its own review.
 
     Reason: the last fix is one line"
   `)
@@ -114,7 +114,7 @@ test.concurrent('an override waives its gates for one SHA, and lists them', asyn
 
   const reply = await command(pull, 'owen', `override ${pull.sha.slice(0, 7)} the site is down`)
   expect(reply.replaceAll(pull.sha.slice(0, 7), 'SHA')).toMatchInlineSnapshot(`
-    "Done: override (owen). Overridden for SHA alone.
+    "Done: override, which owen asked for. Overridden for SHA alone.
 
     Waived ci: No result from slow on SHA yet.
 
@@ -231,7 +231,7 @@ test.concurrent('what is quoted, fenced, edited in or malformed is no command', 
   await expectHeld(pull, 'approval', 'wait')
   expect(said(pull)).toMatchInlineSnapshot(`
     [
-      "Refused (owen). The reason is missing: write \`/clearhead override <​sha> <​reason>\`.",
+      "Refused: a command, which owen asked for. The reason is missing: write \`/clearhead override <​sha> <​reason>\`.",
     ]
   `)
 })

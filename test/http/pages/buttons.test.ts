@@ -12,7 +12,7 @@ describe.concurrent('buttons', () => {
     const [pull, owen] = await Promise.all([decided({}, { author: 'owen' }), as('owen')])
     const { forms } = await owen.open(pull)
     const { text } = await owen.press(pull, { ...forms.override, reason: 'Production is down' })
-    expect(text).toContain('Done: override, from the page (owen).')
+    expect(text).toContain('Done: override, which owen asked for on the page.')
     await pull.until('merged')
     expect(pull.merges).toMatchObject([{ sha: pull.sha }])
     const after = (await owen.open(pull)).forms
