@@ -1,5 +1,5 @@
 /** Runs a backtest, and prints its result. */
-import { plural } from '../../text/words.ts'
+import { count } from '../../text/words.ts'
 import { POLICY_NAMES, type PullRead, type PullReader } from '../explain/reader.ts'
 import type { Repo } from '../local/repo.ts'
 import { type Survey, survey } from '../survey/survey.ts'
@@ -86,7 +86,7 @@ export function printBacktest(io: Io, { repo, policy, summary, pulls, limits }: 
   printParagraphs(
     io,
     [
-      `The last ${plural(pulls.length, 'merge')} in ${repo}, by ${POLICY_NAMES[policy]}:`,
+      `The last ${count(pulls.length, 'merge')} in ${repo}, by ${POLICY_NAMES[policy]}:`,
       `  ${paint(io, 'green', `${passed} would have passed`)}, ${paint(io, 'red', `${held} would have been held`)}, ${paint(io, 'yellow', `${unknown} unknown`)}`,
     ],
     section('Held', true, reasons),

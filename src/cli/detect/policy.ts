@@ -1,7 +1,7 @@
 /** Writes a first policy from a repository's habits. Each line says what was seen. Pure. */
 import { isPattern } from '../../policy/index.ts'
 import { BOT_NAMES, isBuiltIn } from '../../reviewers/index.ts'
-import { plural } from '../../text/words.ts'
+import { count } from '../../text/words.ts'
 import { safe } from '../terminal/render.ts'
 import type { Habits } from './habits.ts'
 
@@ -15,7 +15,7 @@ const MAX_LISTED = 30
 export function detectedPolicy(habits: Habits, repo: string): string {
   const approvals = approvalsOf(habits)
   const mode = [
-    `# Detected from the last ${plural(habits.merges, 'merged pull request')} of ${repo}.`,
+    `# Detected from the last ${count(habits.merges, 'merged pull request')} of ${repo}.`,
     'mode: observe # It only records decisions. Move to check, then to merge, once you agree with them.',
   ]
   const sections = [mode, review(habits, approvals), bots(habits, approvals), ci(habits)]
@@ -36,7 +36,7 @@ function review(habits: Habits, needed: number): string[] {
   const who = listed.map(([login, pulls]) => `${login} ${pulls}`).join(', ')
   return [
     `review: # ${listed[0] ? `Pull requests approved: ${who}.` : 'No person approved a pull request.'}`,
-    `  approvals: ${needed} # ${having} of ${authored} had at least ${plural(least, 'approval')} from people with write access.`,
+    `  approvals: ${needed} # ${having} of ${authored} had at least ${count(least, 'approval')} from people with write access.`,
     ...(listed[0]
       ? [
           `  # reviewers: [${listed.map(([login]) => login).join(', ')}] # Without this line, anyone with write access is a reviewer.`,

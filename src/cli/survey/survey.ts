@@ -1,6 +1,6 @@
 /** Works through many pull requests at once, shows progress, and keeps what it has if it must stop. */
 import { Places } from '../../github/client/budget.ts'
-import { plural } from '../../text/words.ts'
+import { count } from '../../text/words.ts'
 import { PullReader } from '../explain/reader.ts'
 import { connectGitHub, policyFrom } from '../local/github.ts'
 import { endsTheRun, problemOf } from '../local/github-problems.ts'
@@ -78,7 +78,7 @@ export async function survey<Result>(
 
 /** A terminal gets one line that is rewritten, and a log gets a line for each tenth. */
 function showProgress(io: Io, done: number, total: number): void {
-  const line = `Read ${done} of ${plural(total, 'pull request')}`
+  const line = `Read ${done} of ${count(total, 'pull request')}`
   if (io.terminal) io.err(`\r${line}`)
   else if (done === total || done % Math.max(10, Math.ceil(total / 10)) === 0) io.err(`${line}\n`)
 }
@@ -90,7 +90,7 @@ export function reportGaps(io: Io, { unreadable, stopped }: Gaps): number {
     io.err(`clearhead: Could not read ${numbers.join(', ')}. ${safe(problem)}\n`)
   }
   if (stopped) {
-    const left = plural(stopped.remaining.length, 'pull request')
+    const left = count(stopped.remaining.length, 'pull request')
     io.err(`clearhead: ${safe(stopped.problem)} The results leave out ${left}.\n`)
   }
   return stopped || unreadable[0] ? EXIT.error : EXIT.ok
