@@ -3,6 +3,7 @@
  * error.
  */
 
+import { GRANT_PERMISSION } from '../github/setup/advice.ts'
 import { SUBSCRIBED_EVENTS } from '../github/setup/manifest.ts'
 import { PERMISSIONS } from '../github/setup/permissions.ts'
 import { list, sentence } from '../text/words.ts'
@@ -12,7 +13,7 @@ import { linkFor, linksOf } from './links.ts'
 import { fixerProblems, notifyProblems } from './loop.ts'
 import { peopleProblems } from './people.ts'
 import { policyProblems } from './policy.ts'
-import { methodProblems, ruleProblems } from './rules.ts'
+import { methodProblems, restrictionProblems, ruleProblems } from './rules.ts'
 import { type Diagnosis, error, type Installation, type Problem, type Setup } from './setup.ts'
 
 const SUBJECTS = {
@@ -40,6 +41,7 @@ export function diagnose(setup: Setup): Diagnosis {
       ? policyProblems(activePolicy.value, settings, hiddenTeams.value ?? [])
       : []),
     ...(policy && setup.people?.value ? peopleProblems(policy, setup.people.value, signIn) : []),
+    ...(policy && protection.value ? restrictionProblems(protection.value, policy.mode) : []),
     ...(policy ? botProblems(policy, setup.botActivity.value ?? []) : []),
     ...(policy ? fixerProblems(policy, settings) : []),
     ...notifyProblems(settings, setup.notifyFailure ?? null),
@@ -59,7 +61,11 @@ export function diagnose(setup: Setup): Diagnosis {
 function unreadable(setup: Setup): Problem[] {
   const failures = new Map<string, string[]>()
   for (const [key, subject] of Object.entries(SUBJECTS)) {
-    const failure = setup[key as keyof typeof SUBJECTS]?.failure
+    const read = setup[key as keyof typeof SUBJECTS]
+    // With wrong credentials nothing can be read, so that is the only problem worth telling.
+    if (read?.failure !== undefined && read.advice?.kind === 'credentials')
+      return [error('credentials', read.advice.cause, read.advice.fix)]
+    const failure = read?.failure
     if (failure !== undefined) failures.set(failure, [...(failures.get(failure) ?? []), subject])
   }
   return [...failures].map(([failure, subjects]) =>
@@ -89,7 +95,7 @@ function* installationProblems(installation: Installation): Generator<Problem> {
     yield error(
       'permissions',
       `The installation lacks ${lacking.map(({ title, level }) => `${title}: ${level}`).join(', ')}.`,
-      'Add that under "Permissions & events" in the App\'s settings, then accept the change on the installation.',
+      GRANT_PERMISSION,
     )
   }
   const unheard = SUBSCRIBED_EVENTS.filter((event) => !events.includes(event))

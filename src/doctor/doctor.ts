@@ -7,6 +7,7 @@ import { onRefusal } from '../github/client/errors.ts'
 import { Lookups } from '../github/client/lookups.ts'
 import { readActivePolicy, readPolicyFile } from '../github/repo/policy-file.ts'
 import { readBranch, readRules, readTeam } from '../github/repo/rules.ts'
+import { adviceFor } from '../github/setup/advice.ts'
 import { hasReceiver } from '../notify/send.ts'
 import { teamsOfScopes } from '../policy/index.ts'
 import { messageOf, type Services } from '../services/services.ts'
@@ -97,6 +98,9 @@ export async function readSetup(
 function attempt<T>(read: Promise<T>): Promise<Read<T>> {
   return read.then(
     (value) => ({ value }),
-    (error) => ({ failure: messageOf(error) || 'It needs too many requests.' }),
+    (error) => ({
+      failure: messageOf(error) || 'It needs too many requests.',
+      advice: adviceFor(error),
+    }),
   )
 }

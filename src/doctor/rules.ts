@@ -4,6 +4,7 @@
 
 import { CHECK_NAME } from '../clearance/inputs/checks.ts'
 import { requiredBy } from '../github/repo/rules.ts'
+import { ALLOW_PUSHES } from '../github/setup/advice.ts'
 import type { Policy } from '../policy/index.ts'
 import { list } from '../text/words.ts'
 import { error, type Problem, type Protection, type RepoSettings, warning } from './setup.ts'
@@ -67,6 +68,19 @@ export function* ruleProblems(
         fix,
       )
     : warning('direct-pushes', `No rule says that changes to ${base} need a pull request.`, fix)
+}
+
+/** The App cannot see classic restrictions, nor whether it is on a ruleset's bypass list. */
+export function* restrictionProblems(
+  { base, rules }: Protection,
+  mode: Policy['mode'],
+): Generator<Problem> {
+  if (mode !== 'merge' || !rules?.some(({ type }) => type === 'update')) return
+  yield warning(
+    'push-restricted',
+    `A ruleset restricts updates to ${base}. Unless the App may bypass it, GitHub refuses every merge.`,
+    ALLOW_PUSHES,
+  )
 }
 
 export function* methodProblems(

@@ -5,8 +5,10 @@ import type { NotifyFailure } from '../db/notify-failure.ts'
 import type { Settings } from '../env.ts'
 import type { PolicyFile, ResolvedPolicy } from '../github/repo/policy-file.ts'
 import type { Branch, Rule } from '../github/repo/rules.ts'
+import type { Advice } from '../github/setup/advice.ts'
 
-export type Read<T> = { value: T; failure?: undefined } | { value?: undefined; failure: string }
+export type Read<T> =
+  { value: T; failure?: undefined } | { value?: undefined; failure: string; advice?: Advice | null }
 
 export interface Installation {
   permissions: Record<string, string | undefined>

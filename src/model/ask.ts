@@ -3,7 +3,8 @@
  * answer can hold a merge back, but can never cause one.
  */
 import { z } from 'zod'
-import type { ModelFault, ModelOpinion } from '../clearance/inputs/facts.ts'
+import type { ModelOpinion } from '../clearance/inputs/facts.ts'
+import type { ModelFault } from '../clearance/messages/model-fixes.ts'
 import type { Fetch } from '../github/client/client.ts'
 import { excerpt } from '../text/quote.ts'
 import { digest } from '../util/digest.ts'

@@ -1,6 +1,6 @@
 /** Reads what a provider says when it gives no completion. */
 import { z } from 'zod'
-import type { ModelFault } from '../clearance/inputs/facts.ts'
+import type { ModelFault } from '../clearance/messages/model-fixes.ts'
 
 const HOUR = 3_600_000
 

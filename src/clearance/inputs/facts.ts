@@ -5,10 +5,12 @@
  * A fact is written once under its key and never changed, so duplicate and late webhooks do no
  * harm. The field names here are stored, and must not be renamed.
  */
+
 import { upgradePolicy } from '../../policy/index.ts'
 import { SEVERITIES, type StatedFinding } from '../../reviewers/types.ts'
 import type { Command } from '../../text/command.ts'
 import { readDescription } from '../../text/description.ts'
+import type { ModelFault } from '../messages/model-fixes.ts'
 import type { ObstacleName } from '../messages/obstacles.ts'
 import type { Account } from './account.ts'
 import type { ActivePolicy } from './active-policy.ts'
@@ -143,9 +145,6 @@ export interface LeftBehind {
   /** The pull requests before it that were unread, so that what they left is not in `obstacles`. */
   unread?: number[]
 }
-
-/** The kind of mistake in the model's settings that made a request fail. */
-export type ModelFault = 'key' | 'address' | 'request' | 'options' | 'tokens'
 
 /** A pull request with the same work that closed unmerged. */
 export interface Earlier {

@@ -1,5 +1,7 @@
 /** What an operator must do about a refused model request. The gate and the doctor say the same. */
-import type { ModelFault } from '../inputs/facts.ts'
+
+/** The kind of mistake in the model's settings that made a request fail. */
+export type ModelFault = 'key' | 'address' | 'request' | 'options' | 'tokens'
 
 export const MODEL_FIXES: Record<ModelFault, () => string> = {
   key: () => 'Set MODEL_API_KEY to a key that may use this model, on an account with credit.',

@@ -1,9 +1,8 @@
 /** The words of the `findings`, `rounds` and `second-read` gates. */
 import { count, list, sentence, short } from '../../../text/words.ts'
-import type { ModelFault } from '../../inputs/facts.ts'
 import { type AwaitedBot, type BotAdvice, sayAwaited, sayBotAdvice } from '../bots.ts'
 import type { By, Head } from '../coded.ts'
-import { MODEL_FIXES } from '../model-fixes.ts'
+import { MODEL_FIXES, type ModelFault } from '../model-fixes.ts'
 import { type ByButton, ownerAct } from '../owner-acts.ts'
 import { type Origin, sayOrigins } from './state.ts'
 
