@@ -4,7 +4,7 @@ import type { ReceiptLine } from '../receipts/chain.ts'
 import { digestsIn, type ReceiptBody } from '../receipts/format.ts'
 import { basisIn } from '../receipts/replay.ts'
 import type { Db } from './db.ts'
-import { packIdOf, readBodies, readInputSizes, readInputs } from './packs.ts'
+import { packIdOf, readBodies, readInputSizes, readInputs } from './packing/packs.ts'
 import { blobs, receipts } from './schema.ts'
 import { linkOf } from './seal.ts'
 

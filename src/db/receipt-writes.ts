@@ -5,7 +5,7 @@ import { iso } from '../text/words.ts'
 import { chunks } from '../util/chunks.ts'
 import { digest } from '../util/digest.ts'
 import type { Db, PullKey, Write } from './db.ts'
-import { addPack, type Pack, packIdOf, summaryOf } from './packs.ts'
+import { addPack, type Pack, packIdOf, summaryOf } from './packing/packs.ts'
 import { blobs, receipts } from './schema.ts'
 
 /** If the receipt has a `key`, writing it again changes nothing. */

@@ -4,7 +4,8 @@
  */
 import { Buffer } from 'node:buffer'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
-import { applyDelta, createDelta } from 'fossil-delta'
+import { createDelta } from 'fossil-delta'
+import { applyDelta } from './apply-delta.ts'
 import { DICTIONARY } from './dictionary.ts'
 
 /** The first byte of all compressed data. It names the method and the dictionary. */

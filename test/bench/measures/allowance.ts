@@ -1,7 +1,5 @@
-import { RETENTION } from '../../../src/receipts/chain.ts'
-import { merging, times } from '../../e2e/operation/support.ts'
-import type { Repo } from '../../github/index.ts'
-import { MINUTE, type Result, SECOND, show, sum, table } from '../figures.ts'
+import { LIFE_SETUP, life } from '../../db/life.ts'
+import { MINUTE, type Result, show, sum, table } from '../figures.ts'
 import { type Invocation, type MeteredRig, metered } from '../rig.ts'
 
 const CRON = 5 * MINUTE
@@ -9,8 +7,6 @@ const CRONS_A_DAY = 288
 /** Both the idle stretch and each life are watched for this many cron runs. */
 const CRONS = 24
 const HISTORY = 2000
-const DATABASE = 500e6
-const DAYS_KEPT = RETENTION / 86_400_000
 /** Assumed, since nothing here has a real network: how long an object waits for each call it makes. */
 const SECONDS_A_CALL = 0.3
 
@@ -45,40 +41,6 @@ function clockOf({ pass, worker }: MeteredRig) {
   }
 }
 
-/** Two heads with six minutes of CI each, a round of Codex findings, and an approval after an hour. */
-async function life(rig: MeteredRig, repo: Repo) {
-  const at = clockOf(rig)
-  const files = Object.fromEntries(times(10, (i) => [`src/part-${repo.pulls.length}-${i}.ts`, 40]))
-  const pull = await repo.open({ files })
-  const build = async (from: number) => {
-    await at(from + 5 * SECOND)
-    await pull.codex.eyes()
-    for (let i = 0; i < 10; i++) await pull.checkRun(`job-${i}`, 'queued')
-    await at(from + 15 * SECOND)
-    for (let i = 0; i < 10; i++) await pull.checkRun(`job-${i}`, 'pending')
-    for (let i = 0; i < 10; i++) {
-      await at(from + (i + 1) * 36 * SECOND)
-      await pull.checkRun(`job-${i}`, 'green')
-    }
-    await at(from + 8 * MINUTE)
-    await pull.unreact('chatgpt-codex-connector[bot]', 'eyes')
-  }
-  await build(0)
-  await pull.codex.findings(['P1', 'P2'])
-  await at(20 * MINUTE)
-  await pull.push()
-  for (const thread of pull.state.threads) {
-    await pull.reply(thread, 'alice', 'Fixed.')
-    await pull.resolve(thread)
-  }
-  await build(20 * MINUTE)
-  await pull.codex.thumbsUp()
-  await at(60 * MINUTE)
-  await pull.approve('rita')
-  await at(CRONS * CRON)
-  if (pull.merges.length !== 1) throw new Error('The pull request did not merge once')
-}
-
 /** Pads the tables with copies, so that a query that scans one shows in the rows read. */
 async function addHistory({ worker }: MeteredRig) {
   const copy = `with recursive copy(n) as (select 1000 union all select n + 1 from copy limit ${HISTORY})`
@@ -89,26 +51,23 @@ async function addHistory({ worker }: MeteredRig) {
       select repo_id, n, ${hash}, state, since, looked_at from pulls, copy`,
     `receipts (repo_id, seq, kind, number, at, body, digest, hash)
       select repo_id, n, kind, n, at, body, digest, hash from receipts, copy where seq = 1`,
-    `blobs select repo_id, ${hash}, '[]', since from pulls, copy where number = 1`,
+    `packs (id, run, kept, size, body, inputs) select n, 1, 0, 0, x'', x'' from copy`,
   ]) {
     await worker.query(`${copy} insert into ${rows}`)
   }
 }
 
 async function measure(rig: MeteredRig): Promise<Result> {
-  const bytes = async () => (await rig.worker.db.prepare('select 1').all()).meta.size_after
-  const policy = { ...merging({ settle_seconds: 10 }), bots: { codex: { role: 'clears' } } }
-  const repo = await rig.world.repo({ policy, required: ['job-3', 'job-6', 'job-9', 'clearhead'] })
-  await life(rig, repo)
+  const repo = await rig.world.repo(LIFE_SETUP)
+  await life(repo, clockOf(rig))
   await addHistory(rig)
   await rig.take()
   await clockOf(rig)(CRONS * CRON)
   const idle = await rig.take()
-  const [asked, size] = [rig.world.requests.length, await bytes()]
-  await life(rig, repo)
+  const asked = rig.world.requests.length
+  await life(repo, clockOf(rig))
   const busy = await rig.take()
   const requests = rig.world.requests.length - asked - sum(idle.map((i) => i.subrequests ?? 0))
-  const growth = (await bytes()) - size
 
   const limits = ALLOWANCES.map(([name, daily, use]) => {
     const floor = sum(idle.map(use))
@@ -124,9 +83,9 @@ async function measure(rig: MeteredRig): Promise<Result> {
   return {
     rows: [
       {
-        measure: 'Pull requests a day on the free plan',
+        measure: 'Pull requests a day within the free daily allowances',
         target: '≥ 500',
-        figure: `${show(tightest.fit)}, bound by ${tightest.name.replace(/^Object/, 'object')}; storage sustains ${show(DATABASE / growth / DAYS_KEPT)}`,
+        figure: `${show(tightest.fit)}, bound by ${tightest.name.replace(/^Object/, 'object')}`,
         met: tightest.fit >= 500,
       },
     ],
@@ -135,7 +94,7 @@ async function measure(rig: MeteredRig): Promise<Result> {
         ['Allowance', 'A day', 'Idle cron, a day', 'One life', 'Lives a day'],
         limits.map(({ name, daily, cron, each, fit }) => [name, daily, cron, each, fit]),
       ),
-      `This life made ${requests} GitHub requests and grew the database by ${show(growth / 1000)} kB. ` +
+      `This life made ${requests} GitHub requests. ` +
         `D1 rows written by table, indexes included: ${written.join(', ')}.`,
     ].join('\n\n'),
   }

@@ -2,6 +2,7 @@
 // There is one database for the process, so tests that use this must not run concurrently.
 import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest'
 import type { Status } from '../../../src/clearance/decision.ts'
+import { loadStatus } from '../../../src/db/packing/status.ts'
 import { APP_ID, createWorld, type Pull } from '../../github/index.ts'
 import type { RepoOptions } from '../../github/tester/world.ts'
 import { Chaos } from '../../simulation/platform/chaos.ts'
@@ -71,7 +72,9 @@ async function start({ latency = 60, ...options }: RepoOptions & { latency?: num
   await wait(5 * SECOND)
 
   const status = ({ number }: Pull): Status =>
-    JSON.parse(query('select status from pulls where number = ?', [number])[0]?.status ?? 'null')
+    query('select status from pulls where number = ? and status not null', [number]).map((row) =>
+      loadStatus(row.status),
+    )[0] ?? null
 
   /** Bytes in the named tables of D1, or in all that grow with a pull request. */
   function stored(...tables: (keyof typeof STORED)[]) {

@@ -6,11 +6,11 @@
  * oldest first, so none loses its base. A merge's pack is kept for good, and so always stays whole.
  */
 import { and, eq, isNull, sql } from 'drizzle-orm'
-import type { Basis } from '../receipts/format.ts'
-import { digest } from '../util/digest.ts'
-import type { Db, Write } from './db.ts'
-import { bytesOf, compress, expand, textOf } from './packing/compress.ts'
-import { packs } from './schema.ts'
+import type { Basis } from '../../receipts/format.ts'
+import { digest } from '../../util/digest.ts'
+import type { Db, Write } from '../db.ts'
+import { packs } from '../schema.ts'
+import { bytesOf, compress, expand, textOf } from './compress.ts'
 
 export type Pack = typeof packs.$inferSelect
 
