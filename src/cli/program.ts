@@ -152,6 +152,17 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .option('--from <source>', 'where npm gets Clearhead: a Git URL, or a tarball')
     .action(lazy(() => import('./commands/new.ts')))
 
+  program
+    .command('d1')
+    .description(
+      'run "wrangler d1" on the deployment\'s database, to inspect, back up or restore it',
+    )
+    .argument('<arguments...>', 'as for wrangler d1, such as: info clearhead')
+    .allowUnknownOption()
+    .action(async (args: string[]) => {
+      code = await (await import('./commands/d1.ts')).run(io, args)
+    })
+
   const receipts = program.command('receipts').description("export and check a repository's record")
 
   receipts

@@ -1,15 +1,12 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
-import { createWorld } from '../github/index.ts'
+import { afterAll, beforeAll, expect, test } from 'vitest'
 import { ROOT } from '../harness/bundle.ts'
-import { listen, realTime } from '../harness/clearhead.ts'
 import { eventually } from '../harness/pull.ts'
-import { bin, run, wranglerDev } from './project.ts'
+import { bin, INSTALL, run, serveProject, tarball } from './project.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'clearhead-package-'))
-const INSTALL = ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund']
 afterAll(() => rmSync(scratch, { recursive: true }))
 
 /** The working tree as a repository of its own, so that uncommitted changes are tested too. */
@@ -25,11 +22,6 @@ beforeAll(async () => {
   }
 })
 
-async function tarball() {
-  const printed = await run(ROOT, ['npm', 'pack', '--silent', '--pack-destination', scratch])
-  return join(scratch, printed.trim().split('\n').at(-1))
-}
-
 async function install(name: string, source: string) {
   const dir = join(scratch, name)
   mkdirSync(dir)
@@ -40,29 +32,13 @@ async function install(name: string, source: string) {
 
 /** `explain` runs from the project, and then its Worker merges a pull request. */
 async function expectToWork(dir: string) {
-  let url = ''
-  const world = createWorld({
-    ...realTime,
-    async deliver(request) {
-      const { method, headers } = request
-      return fetch(`${url}/webhook`, { method, headers, body: await request.text() })
-    },
-  })
-  const github = await listen(world)
-  onTestFinished(github.close)
-  const settings = Object.entries({ ...world.settings, GITHUB_API_URL: github.url })
-  writeFileSync(
-    join(dir, '.dev.vars'),
-    settings.map(([key, text]) => `${key}="${text}"\n`).join(''),
-  )
-  await run(dir, ['npm', 'run', 'deploy', '--', '--dry-run'])
-  await run(dir, [bin(dir, 'wrangler'), 'd1', 'migrations', 'apply', 'DB', '--local'])
-  url = await wranglerDev(dir)
-  expect(await (await fetch(`${url}/health`)).json()).toMatchObject({ ok: true })
+  const { world, githubUrl, start, api } = await serveProject(dir)
+  await start()
+  expect(await (await api('/health')).json()).toMatchObject({ ok: true })
 
   const repo = await world.repo({ policy: { mode: 'merge', merge: { settle_seconds: 0 } } })
   const pull = await repo.open({ ci: 'green' })
-  const env = { GITHUB_API_URL: github.url, GH_TOKEN: world.userToken('rita') }
+  const env = { GITHUB_API_URL: githubUrl, GH_TOKEN: world.userToken('rita') }
   const explain = [bin(dir, 'clearhead'), 'explain', `${repo.fullName}#${pull.number}`]
   expect(await run(dir, explain, env)).toMatch(/wait +approval/)
 
@@ -73,7 +49,7 @@ async function expectToWork(dir: string) {
 }
 
 test('from a tarball, into a new folder', async () => {
-  const tools = await install('tools', await tarball())
+  const tools = await install('tools', await tarball(scratch))
   expect(existsSync(join(tools, 'node_modules/workerd'))).toBe(false)
   await run(scratch, [bin(tools, 'clearhead'), 'new', 'gate'])
   await run(join(scratch, 'gate'), INSTALL)

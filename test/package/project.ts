@@ -1,9 +1,18 @@
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { promisify } from 'node:util'
 import { onTestFinished } from 'vitest'
+import { createWorld } from '../github/index.ts'
+import { ROOT } from '../harness/bundle.ts'
+import { listen, realTime } from '../harness/clearhead.ts'
+
+export const INSTALL = ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund']
+/** A project as the first release's `clearhead new` wrote it, with that release's tarball. */
+export const RELEASED = join(ROOT, 'test/package/fixtures/v1')
+const API_TOKEN = 'a-token-for-the-package-tests'
 
 // `npm run` leaves this checkout's settings and programs in the environment. A user has neither.
 const inherited = Object.entries(process.env).filter(
@@ -26,8 +35,49 @@ export async function run(cwd: string, [program, ...args]: string[], env = {}) {
 
 export const bin = (dir: string, name: string) => join(dir, 'node_modules/.bin', name)
 
-/** Runs the project's own `wrangler dev` until the test ends, and gives its address. */
-export async function wranglerDev(cwd: string) {
+/** Packs the working tree into a folder under `scratch`. */
+export async function tarball(scratch: string) {
+  const folder = join(scratch, 'packed')
+  mkdirSync(folder, { recursive: true })
+  const printed = await run(ROOT, ['npm', 'pack', '--silent', '--pack-destination', folder])
+  return join(folder, printed.trim().split('\n').at(-1))
+}
+
+/** Connects a project to a simulated GitHub. `start` builds, migrates and serves it, and gives what stops it. */
+export async function serveProject(dir: string) {
+  let url = ''
+  const world = createWorld({
+    ...realTime,
+    async deliver(request) {
+      const { method, headers } = request
+      return fetch(`${url}/webhook`, { method, headers, body: await request.text() })
+    },
+  })
+  const github = await listen(world)
+  onTestFinished(github.close)
+  const settings = Object.entries({ ...world.settings, GITHUB_API_URL: github.url, API_TOKEN })
+  writeFileSync(
+    join(dir, '.dev.vars'),
+    settings.map(([key, text]) => `${key}="${text}"\n`).join(''),
+  )
+  return {
+    world,
+    githubUrl: github.url,
+    api: (path: string) =>
+      fetch(`${url}${path}`, { headers: { authorization: `Bearer ${API_TOKEN}` } }),
+    cliEnv: () => ({ CLEARHEAD_URL: url, CLEARHEAD_TOKEN: API_TOKEN }),
+    async start() {
+      await run(dir, ['npm', 'run', 'deploy', '--', '--dry-run'])
+      await run(dir, [bin(dir, 'wrangler'), 'd1', 'migrations', 'apply', 'DB', '--local'])
+      const dev = await wranglerDev(dir)
+      url = dev.url
+      return dev.stop
+    },
+  }
+}
+
+/** Runs the project's own `wrangler dev` until it is stopped or the test ends. */
+async function wranglerDev(cwd: string) {
   const args = ['dev', '--ip', '127.0.0.1', '--port', '0', '--inspector-port', '0']
   const child = spawn(bin(cwd, 'wrangler'), args, {
     cwd,
@@ -36,14 +86,15 @@ export async function wranglerDev(cwd: string) {
     stdio: ['ignore', 'pipe', 'inherit'],
   })
   const ended = once(child, 'exit')
-  onTestFinished(async () => {
-    if (child.exitCode === null) process.kill(-child.pid, 'SIGTERM')
+  const stop = async () => {
+    if (child.exitCode === null && !child.signalCode) process.kill(-child.pid, 'SIGTERM')
     await ended
-  })
-  return new Promise<string>((resolve, reject) => {
+  }
+  onTestFinished(stop)
+  return new Promise<{ url: string; stop: typeof stop }>((resolve, reject) => {
     createInterface({ input: child.stdout }).on('line', (line) => {
       const url = /Ready on (http:\/\/[\d.:]+)/.exec(line)?.[1]
-      if (url) resolve(url)
+      if (url) resolve({ url, stop })
     })
     ended.then(() => reject(new Error('wrangler dev ended before it was ready')))
   })
