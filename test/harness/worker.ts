@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { createInterface } from 'node:readline'
-import type { Readable } from 'node:stream'
-import { Miniflare, type Request as OutboundRequest, Response as OutboundResponse } from 'miniflare'
+import {
+  type Miniflare,
+  type Request as OutboundRequest,
+  Response as OutboundResponse,
+} from 'miniflare'
 import { API_TOKEN, BaseWorker } from './base-worker.ts'
 import { bundle, ROOT } from './bundle.ts'
 import { migrate } from './database.ts'
+import { CRON_PATH, createMiniflare } from './miniflare.ts'
 
 export { API_TOKEN, type Handler, type WorkerOptions } from './base-worker.ts'
 
@@ -25,27 +28,27 @@ export class Worker extends BaseWorker {
     const settings = Object.entries({ API_TOKEN, ...this.options.bindings })
     const { entry, inspector } = this.options
     const sources = { ...(entry && { 'entry.js': entry }), 'index.js': await bundle() }
-    this.miniflare = new Miniflare({
-      cf: false,
-      host: '127.0.0.1',
-      port: this.options.port,
-      inspectorPort: inspector ? 0 : undefined,
-      modules: Object.entries(sources).map(([path, contents]) => ({
-        type: 'ESModule',
-        path,
-        contents,
-      })),
-      compatibilityDate: wranglerSetting('compatibility_date'),
-      compatibilityFlags: wranglerSetting('compatibility_flags'),
-      bindings: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),
-      d1Databases: ['DB'],
-      durableObjects: { PULLS: { className: 'PullCoordinator', useSQLite: true } },
-      unsafeTriggerHandlers: true,
-      outboundService: (request: OutboundRequest) => this.#outbound(request),
-      handleRuntimeStdio: (...streams: Readable[]) => {
-        for (const input of streams) createInterface({ input }).on('line', (l) => this.logs.push(l))
+    this.miniflare = createMiniflare(
+      {
+        cf: false,
+        host: '127.0.0.1',
+        port: this.options.port,
+        inspectorPort: inspector ? 0 : undefined,
+        modules: Object.entries(sources).map(([path, contents]) => ({
+          type: 'ESModule',
+          path,
+          contents,
+        })),
+        compatibilityDate: wranglerSetting('compatibility_date'),
+        compatibilityFlags: wranglerSetting('compatibility_flags'),
+        bindings: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),
+        d1Databases: ['DB'],
+        durableObjects: { PULLS: { className: 'PullCoordinator', useSQLite: true } },
+        unsafeTriggerHandlers: true,
+        outboundService: (request: OutboundRequest) => this.#outbound(request),
       },
-    })
+      (line) => this.logs.push(line),
+    )
     this.url = (await this.miniflare.ready).origin
     this.db = (await this.miniflare.getD1Database('DB')) as unknown as D1Database
     if (this.options.migrate !== false) await migrate(this.db)
@@ -75,7 +78,7 @@ export class Worker extends BaseWorker {
   /** Runs the scheduled handler to its end. */
   async cron() {
     const query = new URLSearchParams({ cron: wranglerSetting('crons')[0] })
-    const response = await this.fetch(`/cdn-cgi/handler/scheduled?${query}`)
+    const response = await this.fetch(`${CRON_PATH}?${query}`)
     const outcome = await response.text()
     if (!response.ok)
       throw new Error(`The cron ended in ${outcome}:\n${this.logs.slice(-10).join('\n')}`)
