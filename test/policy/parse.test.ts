@@ -57,6 +57,8 @@ test('the defaults are the documented ones', () => {
       paths: ['.github/**', '**/auth/**', '**/payments/**', '**/*secret*', '**/*credential*'],
     },
     second_read: { enabled: false, min_confidence: 0.9 },
+    fixer: null,
+    notify: { mention: [], stuck_minutes: 120 },
     authority: { owners: [], shared: [], allow_author: false, apps: [] },
     merge: {
       method: 'squash',

@@ -46,7 +46,9 @@ export function fixerTurn(c: GateContext, results: GateResult[]): FixerTurn {
   if (!(fixer?.comment || fixer?.dispatch)) return NOTHING
   if (!mayRunCode(c) || results.some(({ escalates }) => escalates)) return NOTHING
   const tasks = results.flatMap((result) => taskOf(result) ?? [])
-  if (tasks.length === 0) return NOTHING
+  // An earlier gate, such as a blocking label, may make it an owner's turn.
+  const first = results.find(({ status, actor }) => status === 'fail' && actor !== 'machine')
+  if (tasks.length === 0 || first?.actor === 'owner') return NOTHING
 
   const { pull } = c.snapshot
   const { sha, at: pushedAt } = c.heads.current

@@ -13,8 +13,8 @@ export function actorOf(state: State, gates: Gate[], merger: Actor): Actor | nul
     return granted && !holding.some(({ actor }) => actor === 'owner') ? 'author' : 'owner'
   }
   if (state === 'cleared') return merger
-  // The author comes first, because a push would undo a review. Anyone comes before a machine.
+  // Anyone comes before a machine, and the author before a reviewer, since a push undoes a review.
   const actors = holdingGates(gates).map(({ actor }) => actor)
-  if (actors.includes('author')) return 'author'
-  return actors.find((actor) => actor !== 'machine') ?? 'machine'
+  const first = actors.find((actor) => actor !== 'machine') ?? 'machine'
+  return first === 'reviewer' && actors.includes('author') ? 'author' : first
 }

@@ -78,7 +78,6 @@ export function checkOf(status: Status, others: number[], url: string | null): C
     shared &&
       `This commit is the head of #${number} and of ${shared}. The check passes when all are cleared.`,
     scopeLines[0] && `**Scopes**\n\n${scopeLines.join('\n')}`,
-    findings[0] && `**Open findings**\n\n${findings.join('\n')}`,
     `**Merging:** ${cell(auto_merge.reason, 1000)}`,
     rest[0] && `<details><summary>${count(rest.length, 'other gate')}</summary>`,
     rest[0] &&

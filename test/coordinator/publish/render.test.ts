@@ -74,7 +74,7 @@ test("no mixture of foreign text links anywhere but to this repository's pull re
       for (const link of linksIn(summary))
         expect(link.replace(REPO, '')).toMatch(/^\/pull\/\d+(#[\w-]+)?$/)
       expect(proseOf(summary)).not.toMatch(REFERENCE)
-      expect(markdown.render(summary).match(/<td>/g)).toHaveLength(4)
+      expect(markdown.render(summary).match(/<li>/g)).toHaveLength(2)
     }),
     { seed: 3, numRuns: 500 },
   )

@@ -2,7 +2,9 @@ import { expect, test } from 'vitest'
 import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { codexClears, command, expectMerged, merging, said } from '../support.ts'
 
-const { world, wait, tick } = useVirtualClearhead()
+const { world, wait, tick } = useVirtualClearhead({
+  bindings: { REVIEW_REQUEST_TOKEN: 'ghu_asker' },
+})
 
 async function open(policy = merging(), options = {}) {
   const repo = await world.repo({ policy })

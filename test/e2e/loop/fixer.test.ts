@@ -6,7 +6,7 @@ import { codexClears, expectMerged, merging, said } from '../support.ts'
 
 const receiver = new Receiver()
 const { world, worker, wait } = useVirtualClearhead({
-  bindings: { NOTIFY_URL: Receiver.url },
+  bindings: { NOTIFY_URL: Receiver.url, REVIEW_REQUEST_TOKEN: 'ghu_asker' },
   hosts: receiver.hosts,
 })
 beforeEach(() => receiver.reset())
@@ -89,6 +89,7 @@ test.each([
   ["Dependabot's update", {}, dependabot('patch')],
   ["Renovate's update", {}, { author: 'renovate[bot]' }],
   ['a draft', {}, { draft: true }],
+  ['a pull request with a blocking label', {}, { label: 'do-not-merge' }],
   ['observe mode', { mode: 'observe' }, {}],
   ['a pull request that only lacks an approval', { review: { approvals: 1 } }, { ci: 'green' }],
 ])('it is never called for %s', async (_, policy, options) => {

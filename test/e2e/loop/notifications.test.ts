@@ -109,7 +109,7 @@ test('a fault that lasts is told once, even if it is the database', async () => 
   await wait(HOUR)
   await repair()
   expect(receiver.heard).toMatchObject([
-    { event: 'fault', text: expect.stringMatching(/database/) },
+    { event: 'fault', text: expect.stringMatching(/no such table/) },
   ])
 })
 
