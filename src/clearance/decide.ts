@@ -56,7 +56,10 @@ export function decide(
   const escalating = gates.filter(({ id }) => results.get(id)?.escalates)
   const actor = fixer.givesUp ? 'owner' : actorOf(state, gates, auto.actor)
   const first =
-    leadingGate(escalating, actor) ?? leadingGate(gates, actor) ?? holdingGates(gates)[0]
+    leadingGate(escalating, actor) ??
+    escalating[0] ??
+    leadingGate(gates, actor) ??
+    holdingGates(gates)[0]
   const plan = planOf(c, state, [...results.values()], auto)
   plan.nextPassAt = earliest([plan.nextPassAt, fixer.nextPassAt])
   plan.fixer = fixer.plan

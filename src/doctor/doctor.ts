@@ -1,7 +1,7 @@
 /** Reads how a repository is set up, for `diagnose` to judge. */
 
 import { teamsOf } from '../clearance/trust/accounts.ts'
-import { readNotifyFailure } from '../db/notify-failure.ts'
+import { readNotifyFailure } from '../db/loop/notify-failure.ts'
 import type { Repo } from '../db/repos.ts'
 import { onRefusal } from '../github/client/errors.ts'
 import { Lookups } from '../github/client/lookups.ts'

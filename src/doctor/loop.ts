@@ -1,5 +1,5 @@
 /** Checks the fixer and the notifications. */
-import { type NotifyFailure, noteDelivery } from '../db/notify-failure.ts'
+import { type NotifyFailure, noteDelivery } from '../db/loop/notify-failure.ts'
 import type { Repo } from '../db/repos.ts'
 import type { Settings } from '../env.ts'
 import { notificationOf } from '../notify/notification.ts'

@@ -1,7 +1,7 @@
 /** Defines what the doctor reads about a repository's setup, and the problems that it reports. */
 
 import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
-import type { NotifyFailure } from '../db/notify-failure.ts'
+import type { NotifyFailure } from '../db/loop/notify-failure.ts'
 import type { Settings } from '../env.ts'
 import type { PolicyFile, ResolvedPolicy } from '../github/repo/policy-file.ts'
 import type { Branch, Rule } from '../github/repo/rules.ts'

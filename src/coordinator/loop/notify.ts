@@ -4,7 +4,7 @@
  */
 
 import { sayStuck } from '../../clearance/messages/notices.ts'
-import { holdingGates, leadingGate } from '../../clearance/status/gate.ts'
+import { holdingGates } from '../../clearance/status/gate.ts'
 import { type NotifyEvent, notificationOf } from '../../notify/notification.ts'
 import { hasReceiver } from '../../notify/send.ts'
 import type { DecidedPull, Pass, PassContext } from '../pass/pass.ts'
@@ -38,7 +38,7 @@ export async function notifyOfTurn(pass: Pass, decided: DecidedPull): Promise<vo
   const { actor, state, plan, gates, auto_merge, head } = decision
   if (!hasReceiver(pass.services.settings) && !wanted.mention[0]) return
   if (!actor || mode === 'observe' || (snapshot.pull.draft && state !== 'escalated')) return
-  const gate = leadingGate(gates, actor)
+  const gate = holdingGates(gates).find(({ next }) => next === decision.next)
   const lines = gate
     ? [gate.reason, gate.next ?? ''].filter(Boolean)
     : ['Every gate passes, but Clearhead has not merged it.', auto_merge.reason]

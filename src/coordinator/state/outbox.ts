@@ -2,7 +2,7 @@
  * The notifications that a coordinator has yet to deliver. They live in its own storage, so they
  * survive a restart and need no database. They are sent in the background, so no pass waits for one.
  */
-import { noteDelivery } from '../../db/notify-failure.ts'
+import { noteDelivery } from '../../db/loop/notify-failure.ts'
 import type { Notification } from '../../notify/notification.ts'
 import { hasReceiver, send } from '../../notify/send.ts'
 import type { Services } from '../../services/services.ts'

@@ -2,10 +2,10 @@
 
 import { stalled, unread } from '../../clearance/status/status.ts'
 import { commit } from '../../db/db.ts'
+import { turnColumns } from '../../db/loop/turns.ts'
 import { savePull } from '../../db/pulls.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { updateInstallation } from '../../db/repos.ts'
-import { turnColumns } from '../../db/turns.ts'
 import { GitHubError, Moved, OutOfRequests } from '../../github/client/errors.ts'
 import { messageOf } from '../../services/services.ts'
 import { excerpt } from '../../text/quote.ts'

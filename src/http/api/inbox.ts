@@ -1,8 +1,8 @@
 /** Lists statuses across every repository that the token may read. */
 import { createRoute, z } from '@hono/zod-openapi'
 import { reposWithPulls } from '../../db/brief.ts'
+import { listTurns } from '../../db/loop/turns.ts'
 import { OPEN } from '../../db/pulls.ts'
-import { listTurns } from '../../db/turns.ts'
 import type { GitHub } from '../../github/client/client.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { chunks } from '../../util/chunks.ts'

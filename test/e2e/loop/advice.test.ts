@@ -1,10 +1,12 @@
-import { expect, test } from 'vitest'
+import { beforeEach, expect, test } from 'vitest'
 import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { codexClears, command, expectMerged, merging, said } from '../support.ts'
 
 const { world, wait, tick } = useVirtualClearhead({
   bindings: { REVIEW_REQUEST_TOKEN: 'ghu_asker' },
 })
+
+beforeEach(() => void world.userToken('asker', 'ghu_asker'))
 
 async function open(policy = merging(), options = {}) {
   const repo = await world.repo({ policy })

@@ -9,7 +9,10 @@ const { world, worker, wait } = useVirtualClearhead({
   bindings: { NOTIFY_URL: Receiver.url, REVIEW_REQUEST_TOKEN: 'ghu_asker' },
   hosts: receiver.hosts,
 })
-beforeEach(() => receiver.reset())
+beforeEach(() => {
+  receiver.reset()
+  world.userToken('asker', 'ghu_asker')
+})
 
 const MINUTE = 60_000
 const fixing = (fixer = {}, rest = {}) =>

@@ -1,8 +1,8 @@
 /** The last failure to deliver a notification, which the doctor shows until a delivery succeeds. */
 import { eq } from 'drizzle-orm'
-import { readCursor, saveCursor } from './cursors.ts'
-import { commit, type Db } from './db.ts'
-import { cursors } from './schema.ts'
+import { readCursor, saveCursor } from '../cursors.ts'
+import { commit, type Db } from '../db.ts'
+import { cursors } from '../schema.ts'
 
 const JOB = 'notify-failure'
 

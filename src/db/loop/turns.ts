@@ -1,12 +1,12 @@
 /** Whose turn each open pull request is, across repositories. */
 import { and, asc, inArray, isNotNull, sql } from 'drizzle-orm'
-import type { Status } from '../clearance/decision.ts'
-import type { Actor } from '../clearance/gates/support/result.ts'
-import type { State } from '../clearance/inputs/state.ts'
-import { upgradeStatus } from '../clearance/status/upgrade.ts'
-import type { Db, PullKey } from './db.ts'
-import { OPEN, type PullRow } from './pulls.ts'
-import { pulls } from './schema.ts'
+import type { Status } from '../../clearance/decision.ts'
+import type { Actor } from '../../clearance/gates/support/result.ts'
+import type { State } from '../../clearance/inputs/state.ts'
+import { upgradeStatus } from '../../clearance/status/upgrade.ts'
+import type { Db, PullKey } from '../db.ts'
+import { OPEN, type PullRow } from '../pulls.ts'
+import { pulls } from '../schema.ts'
 
 export interface Turn extends PullKey {
   status: Status
