@@ -2,7 +2,7 @@
 
 import type { BotName } from './hostile/cast.ts'
 
-export type Kind = 'ordinary' | 'hostile'
+export type Kind = 'loop' | 'ordinary' | 'hostile'
 
 /** The settings that only a hostile history has. */
 export interface Trust {

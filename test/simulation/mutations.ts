@@ -3,6 +3,16 @@
 import type { Kind } from './history.ts'
 
 export const MUTATIONS = {
+  'one-fixer-call': {
+    kind: 'loop',
+    cuts: [['await writer.save(...(marked.alongside ?? []))', '']],
+  },
+  'stored-outbox': {
+    kind: 'loop',
+    cuts: [
+      ['stored ?? { pending: [], known: [] }', '({ pending: [], known: stored?.known ?? [] })'],
+    ],
+  },
   'sha-pin': {
     kind: 'ordinary',
     cuts: [

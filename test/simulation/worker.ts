@@ -3,6 +3,7 @@ import { parentPort } from 'node:worker_threads'
 import { generate } from './generate.ts'
 import { describe } from './history.ts'
 import { generateHostile } from './hostile/generate.ts'
+import { generateLoop } from './loop.ts'
 import { play, type Result } from './play.ts'
 import { shrink } from './shrink.ts'
 
@@ -13,7 +14,7 @@ export interface Played extends Result {
   trace?: string[]
 }
 
-const GENERATORS = { ordinary: generate, hostile: generateHostile }
+const GENERATORS = { loop: generateLoop, ordinary: generate, hostile: generateHostile }
 
 parentPort?.on('message', async ({ source, kind, traced, shrinks }) => {
   let history = typeof source === 'number' ? GENERATORS[kind](source) : source
