@@ -12,11 +12,12 @@ const MAX_QUESTIONS = 6
 
 const isPerson = (entry: string): boolean => !entry.startsWith('@') && !entry.endsWith('[bot]')
 
-function namedIn({ authority, review }: Policy): [key: string, logins: string[]][] {
+function namedIn({ authority, review, scopes }: Policy): [key: string, logins: string[]][] {
   return [
     ['authority.owners', authority.owners.filter(isPerson)],
     ['authority.shared', authority.shared.filter(isPerson)],
     ['review.reviewers', (review.reviewers ?? []).filter(isPerson)],
+    ['scopes', scopes.flatMap(({ require }) => require?.from ?? []).filter(isPerson)],
   ]
 }
 

@@ -19,12 +19,13 @@ export const INBOX = `
 
 .step { display: grid; grid-template-columns: 5.25rem minmax(0, 1fr) auto; gap: .3rem .75rem; align-items: baseline; justify-items: start }
 .step.next { margin: 0; font-weight: 400; background: color-mix(in srgb, var(--info) 5%, var(--card)) }
+.step.next .badge { font-weight: 600 }
 .step.done .title { color: var(--muted); font-weight: 400 }
 .fold > summary { padding-block: .3rem }
 
 @media (max-width: 40rem) {
   .tabs a { flex: auto; flex-direction: column; padding: .3rem .2rem; font-size: .8125rem }
-  .heading .tabs { flex: 1 0 100% }
+  .heading > div:has(.tabs) { flex: 1 0 100% }
   .search { grid-template-columns: minmax(0, 1fr) minmax(0, 1fr) }
   .search input { grid-column: 1 / -1 }
   .pull { grid-template-columns: minmax(0, 1fr) }

@@ -27,8 +27,8 @@ section > .notice:not(:last-child), .totals { margin-bottom: .75rem }
 .line { display: flex; justify-content: space-between; align-items: baseline; gap: 1rem }
 .line > :last-child { flex: none }
 .line .chip:first-of-type { margin-left: .25rem }
-.entry, .gate { display: grid; grid-template-columns: 5.25rem minmax(0, 1fr); gap: .2rem .6rem; align-items: start; justify-items: start }
-.entry.wide { grid-template-columns: 8.25rem minmax(0, 1fr) }
+.entry, .gate { display: grid; grid-template-columns: 5.6rem minmax(0, 1fr); gap: .2rem .6rem; align-items: start; justify-items: start }
+.entry.wide { grid-template-columns: 9.25rem minmax(0, 1fr) }
 .gate { grid-template-columns: 3.9rem 7.75rem minmax(0, 1fr) }
 .gate > code { padding-top: .1rem; font-weight: 600 }
 .rows > .gate:is(.pass, .off) { padding-block: .4rem; color: var(--muted) }

@@ -5,6 +5,7 @@ export const PLOTS = `
 .plot { display: block; width: 100%; overflow: visible; font-size: .75rem; fill: var(--muted) }
 .plot line { stroke: var(--line) }
 .plot rect { fill: var(--tone) }
+:is(.plot, .legend) .warn { --tone: light-dark(#c28400, #e9bb5a) }
 .plot .name { fill: var(--text); font-size: .8125rem }
 .legend { display: flex; flex-wrap: wrap; gap: .2rem 1rem; font-size: .8125rem; color: var(--muted) }
 .legend span::before { content: ''; display: inline-block; width: .7em; height: .7em; margin-right: .35rem; border-radius: 2px; background: var(--tone) }

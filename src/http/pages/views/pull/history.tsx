@@ -30,7 +30,7 @@ export function describeMerge(merge: Merge, mode: Status['mode']): { look: Look;
     cleared: [['info', 'merge'], `${by} merged it, with every gate passing.`],
     overridden: [['urgent', 'flag'], `${by} merged it under an override${why}`],
     raced: [['warn', 'alert'], `${by} merged it just as ${gates} began to block it.`],
-    around: [['bad', 'cross'], `${by} merged it around the gate, past ${gates}.`],
+    around: [['bad', 'cross'], `${by} merged it around the gate, with ${gates} not passing.`],
   }
   return { look: words[outcome][0], text: words[outcome][1] }
 }
