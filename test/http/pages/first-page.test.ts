@@ -7,6 +7,7 @@ const { world, worker, as, decided } = useSite({ shared: false })
 test('the first page fails rather than hide a repository that GitHub could not check', async ({
   expect,
 }) => {
+  await world.repo()
   const owen = await as('owen')
   const errors = [{ type: 'SERVICE_UNAVAILABLE', path: ['r0'], message: 'hidden/name' }]
   world.faults.before('Readable', () => Response.json({ data: { r0: null }, errors }))

@@ -22,8 +22,8 @@ test('in observe mode it says what Clearhead would do, and that a hold stops not
 test('a reply is shown once', async () => {
   const [pull, owen] = [await decided(), await as('owen')]
   const { location } = await owen.post(pathOf(pull), (await owen.open(pull)).forms.hold)
-  expect((await owen.request(location)).text).toContain('Done, as owen asked')
-  expect((await owen.request(location)).text).not.toContain('Done, as owen asked')
+  expect((await owen.request(location)).text).toContain('Done: hold')
+  expect((await owen.request(location)).text).not.toContain('Done: hold')
 })
 
 test('a merged pull request shows who merged it, what came later and every command', async () => {

@@ -146,7 +146,9 @@ export function PullView({
           <Scopes scopes={status.scopes} />
           {open && <HistoryView history={history} status={status} now={now} />}
           {others.length > 0 && (
-            <Section title={holding[0] ? 'The other gates' : merge ? 'Gates at the merge' : 'Gates'}>
+            <Section
+              title={holding[0] ? 'The other gates' : merge ? 'Gates at the merge' : 'Gates'}
+            >
               <Gates gates={others} />
             </Section>
           )}

@@ -60,7 +60,8 @@ export function AuditView({ repo, url, audit, observed, observing, now }: Props)
         <p class="muted small">
           Merged by {merge.merged_by} <Ago at={merge.merged_at} now={now} />,{' '}
           {commitLink(merge.commit ?? merge.sha)}
-          {merge.failing.length > 0 && `, with ${list(merge.failing.map(({ id }) => id))} not passing`}
+          {merge.failing.length > 0 &&
+            `, with ${list(merge.failing.map(({ id }) => id))} not passing`}
           {merge.admin_over_threads &&
             `, as an admin over ${count(merge.open_threads, 'open thread')}`}
         </p>
