@@ -158,7 +158,7 @@ test.concurrent('a team names reviewers, and one that cannot be read fails close
   await pull.approve('rita')
   await expectHeld(pull, 'policy', 'fail', /whose members Clearhead cannot read/)
   await repo.setPolicy(merging({ review: { reviewers: [`@${repo.owner}/core`] } }))
-  await expectHeld(pull, 'approval', 'wait', /rita approved .* not a reviewer/)
+  await expectHeld(pull, 'approval', 'wait', /rita approved .* not listed in review.reviewers/)
   await pull.approve('tina')
   await expectMerged(pull)
 })

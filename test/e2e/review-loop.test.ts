@@ -137,7 +137,7 @@ test.concurrent('a P1 that is rebutted and raised again stops the loop, with bot
 
     alice: "The caller checks. @·codex review <·img src=x> @·owen"
 
-    An owner must decide; "/clearhead release" ends the disagreement.",
+    An owner must decide. To end the disagreement, comment "/clearhead release".",
     ]
   `)
   expect(triggersIn(pull.botComments[0])).toEqual([])
