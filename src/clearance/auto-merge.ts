@@ -3,6 +3,7 @@
 import { type MergeRule, matchesBranch } from '../policy/index.ts'
 import { iso } from '../text/words.ts'
 import { earliest } from '../util/time.ts'
+import { judgeUpdate } from './change/dependabot.ts'
 import type { GateContext } from './context.ts'
 import type { Actor } from './gates/support/result.ts'
 import type { Condition, MergingReason } from './messages/merging.ts'
@@ -50,6 +51,7 @@ function unmetConditions(rule: MergeRule, c: GateContext): Condition[] {
   const {
     authors,
     bases,
+    updates,
     max_lines = Infinity,
     max_files = Infinity,
     min_age_minutes: minutes = 0,
@@ -61,6 +63,11 @@ function unmetConditions(rule: MergeRule, c: GateContext): Condition[] {
     absent.length > 0 && { code: 'labels', names: absent },
     authors && !c.trust.listed(authors, pull.author) && { code: 'authors', names: authors },
     bases && !matchesBranch(bases, pull.base) && { code: 'bases', names: bases },
+    updates &&
+      judgeUpdate(updates, c.snapshot, c.ledger.facts, c.heads, c.trust) !== 'routine' && {
+        code: 'updates',
+        names: updates,
+      },
     pull.lines > max_lines && { code: 'lines', max: max_lines, actual: pull.lines },
     pull.changedFiles > max_files && { code: 'files', max: max_files, actual: pull.changedFiles },
     Math.min(max_lines, max_files) < Infinity &&

@@ -77,7 +77,7 @@ export function contextOf(
     ({ command, sha, at }) =>
       command.name === 'override' && sha === heads.current.sha && at > heads.retargetedAt,
   )
-  const update = judgeUpdate(policy, snapshot, facts, heads, trust)
+  const update = judgeUpdate(policy.dependabot.auto, snapshot, facts, heads, trust)
   const inherited = inheritanceOf({ ...known, signals })
   return {
     ...known,

@@ -80,6 +80,10 @@ const rule = strict({
   labels: optional(list(text, DROP_IT), 'All of these labels are present.'),
   authors: optional(list(account, DROP_IT), 'The author is one of these.'),
   bases: optional(list(glob, DROP_IT), 'The base branch matches one of these globs.'),
+  updates: optional(
+    list(choice(['patch', 'minor', 'major']), DROP_IT),
+    "Every commit is Dependabot's own update of one of these kinds.",
+  ),
   max_lines: optional(count(0), 'At most this many lines are changed.'),
   max_files: optional(count(0), 'At most this many files are changed.'),
   min_age_minutes: optional(count(0), 'The pull request is at least this old.'),

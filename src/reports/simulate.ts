@@ -2,7 +2,7 @@
  * Works out what a proposed policy would have decided, from the stored inputs of past decisions.
  */
 
-import { DEPENDABOT } from '../clearance/change/dependabot.ts'
+import { needsCommits } from '../clearance/change/dependabot.ts'
 import { decide } from '../clearance/decide.ts'
 import type { Decision, Gate, Lane, Verdict } from '../clearance/decision.ts'
 import type { GateId } from '../clearance/gates/registry.ts'
@@ -115,7 +115,6 @@ function needsOf(policy: Policy, inputs: Inputs, { plan }: Decision): string[] {
   const { pull, reactions, commits, teams, access, checks, posts, overflow } = snapshot
   if (overflow) return []
   const old = inputs.policy.policy
-  const routine = policy.dependabot.auto.length > 0 && pull.author.login === DEPENDABOT
   const unread = (checks ?? []).filter(({ id, name, by }) => {
     const matters = reviewOfCheck(policy, { name, by })
     return matters && !posts.some((post) => post.kind === 'check' && post.id === id)
@@ -126,7 +125,7 @@ function needsOf(policy: Policy, inputs: Inputs, { plan }: Decision): string[] {
   ])
   return [
     ...(usesReactions(policy) && !reactions ? ['the reactions'] : []),
-    ...(routine && !commits ? ['the commits'] : []),
+    ...(needsCommits(policy, pull) && !commits ? ['the commits'] : []),
     ...[...new Set([...teamsOf(policy), ...teamsInPlay(policy.scopes, snapshot)])].flatMap(
       (team) => (team in teams ? [] : `the members of ${team}`),
     ),

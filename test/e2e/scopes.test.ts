@@ -1,5 +1,6 @@
 /** Scopes, CI patterns and titles, from the webhook to the merge. */
 import { expect, test } from 'vitest'
+import { dependabot } from '../harness/index.ts'
 import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { useSite } from '../http/pages/site.ts'
 import { command, expectHeld, expectMerged, merging } from './support.ts'
@@ -143,4 +144,23 @@ test('scopes that do not match cost no request', async () => {
     return pull.repo.requests.length
   }
   expect(await cost([risky, web])).toBe(await cost([]))
+})
+
+test('a merge rule can pick the kinds of Dependabot update', async () => {
+  const eligible = async (level) => {
+    const merge = { rules: [{ updates: ['patch', 'minor'] }] }
+    const pull = await open({ merge }, dependabot(level), { owner: undefined })
+    await expectHeld(pull, 'approval', 'wait')
+    return (await pull.status()).auto_merge.eligible
+  }
+  expect([await eligible('minor'), await eligible('major')]).toEqual([true, false])
+})
+
+test('a pull request that needs more teams than one invocation can read still merges', async () => {
+  const names = Array.from({ length: 120 }, (_, n) => `team-${n}`)
+  const scopes = names.map((name) => ({ require: { from: [`@acme/${name}`] } }))
+  const teams = Object.fromEntries(names.map((name) => [name, ['rita']]))
+  const pull = await open({ scopes }, {}, { teams })
+  await pull.approve('rita')
+  await pull.until('merged', { timeout: 120_000 })
 })

@@ -8,6 +8,12 @@ import type { Trust } from '../trust/trust.ts'
 
 export const DEPENDABOT = 'dependabot[bot]'
 
+/** Whether the decision depends on the pull request's commits. */
+export function needsCommits({ dependabot, merge }: Policy, { author }: Snapshot['pull']): boolean {
+  const asks = dependabot.auto.length > 0 || !!merge.rules?.some(({ updates }) => updates)
+  return asks && author.login === DEPENDABOT
+}
+
 /** The update type of each dependency that a Dependabot commit message lists. */
 export function updatesIn(message: string): (string | null)[] {
   return message
@@ -17,11 +23,11 @@ export function updatesIn(message: string): (string | null)[] {
 }
 
 /**
- * An update is routine when every commit is Dependabot's own, of a type that the policy lets by.
+ * An update is routine when every commit is Dependabot's own, of a type in `allowed`.
  * A commit can claim any author, so every push that is still part of the branch must be Dependabot's too.
  */
 export function judgeUpdate(
-  policy: Policy,
+  allowed: (string | null)[],
   { pull, commits }: Snapshot,
   facts: Fact[],
   heads: Heads,
@@ -29,7 +35,6 @@ export function judgeUpdate(
 ): 'routine' | 'pusher-unknown' | 'ordinary' {
   if (pull.author.login !== DEPENDABOT || commits?.at(-1)?.sha !== pull.head) return 'ordinary'
   const ours = new Set(factsOf(facts, 'carry').flatMap((c) => (c.identical ? [c.to] : [])))
-  const allowed: (string | null)[] = policy.dependabot.auto
   const genuine = commits.every(
     ({ sha, dependabot, updates }) =>
       ours.has(sha) ||

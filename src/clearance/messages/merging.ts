@@ -10,6 +10,7 @@ export const CONDITIONS = {
   labels: ({ names }: Names) => `the label ${list(names)}`,
   authors: ({ names }: Names) => `the author ${list(names, 'or')}`,
   bases: ({ names }: Names) => `the base ${list(names, 'or')}`,
+  updates: ({ names }: Names) => `a ${list(names, 'or')} update that Dependabot alone pushed`,
   lines: ({ max, actual }: Limit) => `at most ${max} lines (it has ${actual})`,
   files: ({ max, actual }: Limit) => `at most ${max} files (it has ${actual})`,
   'known-size': () => 'a size that GitHub states correctly',

@@ -1,6 +1,6 @@
 /** Completes a live read into a snapshot, asking only for what the policy makes matter. */
 
-import { DEPENDABOT } from '../../clearance/change/dependabot.ts'
+import { needsCommits } from '../../clearance/change/dependabot.ts'
 import { mayChangePolicy } from '../../clearance/change/lane.ts'
 import { Heads } from '../../clearance/heads/heads.ts'
 import { type Account, GHOST, isApp, isGhost } from '../../clearance/inputs/account.ts'
@@ -123,7 +123,7 @@ export class Gatherer {
       }),
       usesReactions(policy) ? this.reactions() : null,
       this.#teams([...teamsOf(policy), ...teamsOf(activePolicy.policy)]),
-      policy.dependabot.auto.length > 0 && pull.author.login === DEPENDABOT
+      needsCommits(policy, pull)
         ? lookups.get({ key: `commits:${pull.head}:${pull.base}`, keep: 0 }, () =>
             readCommits(github, name, this.#number),
           )
