@@ -29,13 +29,21 @@ export function withOptions(history: History): History {
   const { setup, steps } = history
   const { policy } = setup
   const insert = (moves: Move[], most: number) => {
-    const added = moves.map(([verb, ...args]) => ({ after: r.between(1000, most), verb, pull: 0, args }))
+    const added = moves.map(([verb, ...args]) => ({
+      after: r.between(1000, most),
+      verb,
+      pull: 0,
+      args,
+    }))
     steps.splice(steps.findLastIndex(({ verb }) => verb === 'open') + 1, 0, ...added)
   }
   if (r.chance(0.15)) {
     policy.sameFiles = true
     // The draft keeps it from merging before the pushes.
-    insert([['toggleDraft'], ['approve', 'rita', 0], ...r.pick(...AFTER_APPROVAL), ['toggleDraft']], 4000)
+    insert(
+      [['toggleDraft'], ['approve', 'rita', 0], ...r.pick(...AFTER_APPROVAL), ['toggleDraft']],
+      4000,
+    )
   }
   if (policy.updateBranch && r.chance(0.4)) {
     policy.updateEarly = true
@@ -43,7 +51,10 @@ export function withOptions(history: History): History {
   }
   if (policy.codex && r.chance(0.35)) {
     policy.resolveFixed = true
-    setup.reviews.unshift({ answer: 'P1', ms: 2001 }, { answer: r.pick('named', 'thumbs-up', 'P2'), ms: 3001 })
+    setup.reviews.unshift(
+      { answer: 'P1', ms: 2001 },
+      { answer: r.pick('named', 'thumbs-up', 'P2'), ms: 3001 },
+    )
     insert(r.pick(...AFTER_FINDING), 20_000)
   }
   return history

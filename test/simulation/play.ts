@@ -3,6 +3,7 @@ import type { Pull } from '../github/index.ts'
 import type { History } from './history.ts'
 import { fixerCalls, loopViolation } from './loop.ts'
 import { auditCommands } from './oracle/authority.ts'
+import { compareBacktest } from './oracle/backtest.ts'
 import { reasonToWait } from './oracle/liveness.ts'
 import type { Violation } from './oracle/oracle.ts'
 import { emptyDatabase, query } from './platform/database.ts'
@@ -58,7 +59,10 @@ export async function play(history: History, trace?: string[]): Promise<Result> 
   const { wrongs, spent } = auditCommands(stage)
   if (wrongs[0]) oracle.report('command without authority', wrongs[0])
   if (stage.problems[0]) oracle.report('unexpected error', stage.problems[0])
-  return { violation: oracle.violation, counts: tally(stage, spent), merges: mergesOf(stage) }
+  const counts = tally(stage, spent)
+  for (const word of oracle.violation ? [] : await compareBacktest(stage))
+    counts[`backtest: ${word}`] = (counts[`backtest: ${word}`] ?? 0) + 1
+  return { violation: oracle.violation, counts, merges: mergesOf(stage) }
 }
 
 /** Heads are counted from 1, because a commit's SHA changes with the number of earlier requests. */
