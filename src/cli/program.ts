@@ -20,6 +20,8 @@ const repo = () => new Option('-R, --repo <owner/repo>', "the repository (defaul
 const json = () => new Option('--json', 'print JSON')
 const givenPolicy = () =>
   new Option('--policy <file>', "judge by this policy, not the repository's; - is standard input")
+const since = (days: string) =>
+  new Option('--since <date>', `from this date or time, such as 2026-01-31 (default: ${days})`)
 const last = () =>
   new Option('--last <count>', 'how many merges to read').argParser(pullCount).default(50)
 
@@ -146,6 +148,22 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .action(lazy(() => import('./commands/doctor.ts')))
 
   program
+    .command('audit')
+    .description('show how each change landed')
+    .addOption(repo())
+    .addOption(json())
+    .addOption(since('7 days ago'))
+    .action(lazy(() => import('./commands/audit.ts')))
+
+  program
+    .command('metrics')
+    .description('show where pull requests wait, and how often people step in')
+    .addOption(repo())
+    .addOption(json())
+    .addOption(since('30 days ago'))
+    .action(lazy(() => import('./commands/metrics.ts')))
+
+  program
     .command('new')
     .description('write a Wrangler project that deploys this package')
     .argument('<dir>', 'a new folder, or an existing npm project')
@@ -214,6 +232,15 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .option('--print', 'print it, and write nothing')
     .option('--force', 'replace an existing policy')
     .action(lazy(() => import('./commands/policy/init.ts')))
+
+  policy
+    .command('simulate')
+    .description("show which of the server's recorded decisions a policy would have changed")
+    .argument('[file]', "the file, or - for standard input (default: this clone's policy)")
+    .addOption(repo())
+    .addOption(json())
+    .addOption(since('every receipt that is kept'))
+    .action(lazy(() => import('./commands/policy/simulate.ts')))
 
   policy
     .command('import')

@@ -21,6 +21,7 @@ const TITLES: Record<string, string> = {
   brief: 'Requests for one brief',
   crowd: 'Thousands of open pull requests',
   lost: 'A lost webhook',
+  offline: 'Commands that need no deployment',
   growth: 'Ten times the load',
 }
 const PAGE = new URL('../../docs/performance.md', import.meta.url)

@@ -60,6 +60,22 @@ describe.concurrent('with a deployment', () => {
     }
   })
 
+  test('audit, metrics and policy simulate print tables', async () => {
+    const { repo, clearhead, json } = await setUp({ policy: MERGE })
+    const pull = await repo.open({ ci: 'green', title: 'Add a \u001b[2Jcache' })
+    await pull.approve('rita')
+    await eventually(async () => (await json('audit')).counts.cleared)
+    expect((await clearhead('audit')).out).toMatch(/#1 .* cleared +Add a +\S*cache\n/)
+    expect((await clearhead('audit')).out).not.toContain('\u001b')
+    expect((await clearhead('metrics')).out).toMatch(/Merged: cleared +1\n/)
+    expect((await clearhead('metrics --since soon')).err).toContain('ISO 8601')
+    const input = JSON.stringify({ ...MERGE, review: { approvals: 2 } })
+    expect((await clearhead('policy simulate -', { input })).out).toMatch(
+      /#1 .* cleared +waiting +approval: /,
+    )
+    expect((await clearhead('policy simulate -', { input: 'revew: {}' })).err).toContain('revew')
+  })
+
   test('wait has a code for each other ending', async () => {
     const { repo, clearhead } = await setUp({ policy: CHECK })
     const pull = await repo.open({ ci: 'green' })

@@ -45,6 +45,12 @@ async function expectToWork(dir: string) {
   await pull.approve('rita')
   await eventually(() => pull.merges.length > 0)
   expect(pull.merges).toMatchObject([{ sha: pull.sha }])
+  const offline = (line: string) =>
+    run(dir, [bin(dir, 'clearhead'), ...line.split(' '), '-R', repo.fullName], env)
+  expect(await offline('backtest')).toContain('The last 1 merge')
+  expect(await offline('policy init detect --print')).toContain('mode: observe')
+  await repo.open({ ci: 'red' })
+  expect(await offline('triage')).toContain('The author must act (1)')
   expect(world.problems).toEqual([])
 }
 

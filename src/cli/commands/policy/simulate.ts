@@ -1,0 +1,75 @@
+import { z } from 'zod'
+import { POLICY_PATHS } from '../../../policy/index.ts'
+import { count, list, when } from '../../../text/words.ts'
+import { findPolicyFile } from '../../local/policy.ts'
+import { resolveRepo } from '../../local/repo.ts'
+import { connect, repoPath } from '../../server/api.ts'
+import type { ReportOptions } from '../../server/reports.ts'
+import { EXIT } from '../../terminal/exit.ts'
+import { type Io, readInput } from '../../terminal/io.ts'
+import { printJson, printParagraphs } from '../../terminal/render.ts'
+import { tableLines } from '../../terminal/table.ts'
+
+const gist = z.looseObject({ state: z.string(), reason: z.string() })
+const pageSchema = z.object({
+  checked: z.number(),
+  changed: z.array(
+    z.looseObject({
+      number: z.number(),
+      at: z.string(),
+      was: gist,
+      would: gist,
+      gates: z.array(z.looseObject({ id: z.string(), reason: z.string() })),
+    }),
+  ),
+  lacking: z.array(z.looseObject({ number: z.number(), needs: z.array(z.string()) })),
+  next: z.number().nullable(),
+})
+type Simulation = Omit<z.output<typeof pageSchema>, 'next'>
+
+export async function run(io: Io, options: ReportOptions, named?: string): Promise<number> {
+  const file = named ?? (await findPolicyFile(io))
+  if (!file) throw new Error(`There is no ${POLICY_PATHS[0]} here. Name the policy to try.`)
+  const body = { policy: await readInput(io, file) }
+  const api = await connect(io)
+  const path = `${repoPath(await resolveRepo(io, options.repo))}/simulate`
+
+  const all: Simulation = { checked: 0, changed: [], lacking: [] }
+  const query = new URLSearchParams(options.since ? { since: options.since } : {})
+  for (;;) {
+    const page = await api.json(pageSchema, `${path}?${query}`, { method: 'POST', body })
+    all.checked += page.checked
+    all.changed.push(...page.changed)
+    all.lacking.push(...page.lacking)
+    if (page.next === null) break
+    query.set('after', String(page.next))
+  }
+  if (options.json) printJson(io, all)
+  else print(io, all)
+  return EXIT.ok
+}
+
+function print(io: Io, { checked, changed, lacking }: Simulation): void {
+  printParagraphs(
+    io,
+    [`This policy would have changed ${changed.length} of ${count(checked, 'recorded decision')}.`],
+    tableLines(
+      io,
+      'Changed',
+      ['Number', 'Decided', 'Was', 'Would be', 'Why'],
+      changed.map(({ number, at, was, would, gates }) => [
+        `#${number}`,
+        when(at),
+        was.state,
+        would.state,
+        gates.map(({ id, reason }) => `${id}: ${reason}`).join(' ') || would.reason,
+      ]),
+    ),
+    tableLines(
+      io,
+      'Not judged, because the receipt lacks something that this policy needs',
+      ['Number', 'Lacks'],
+      lacking.map(({ number, needs }) => [`#${number}`, list(needs)]),
+    ),
+  )
+}
