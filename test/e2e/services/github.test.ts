@@ -3,7 +3,7 @@ import { test } from 'vitest'
 import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { expectHeld, expectMerged, merging } from '../support.ts'
 
-const { world, worker, wait } = useVirtualClearhead()
+const { world, wait } = useVirtualClearhead()
 
 async function approved(options = {}, opening = {}) {
   const repo = await world.repo({ policy: merging(), ...options })
