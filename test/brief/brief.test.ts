@@ -175,7 +175,9 @@ test('no text breaks out of its quotation, mentions anyone or steers a terminal'
   const name = '` @PLANTED <img src=x> [PLANTED](https://planted.test)'
   const text = [
     '```',
+    'PLANTED',
     '````````',
+    'PLANTED',
     '~~~',
     '\r# PLANTED',
     '\u2028## PLANTED',
