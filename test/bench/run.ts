@@ -22,6 +22,7 @@ const TITLES: Record<string, string> = {
   crowd: 'Thousands of open pull requests',
   lost: 'A lost webhook',
   offline: 'Commands that need no deployment',
+  invocations: "The Worker's CPU, and a long wait",
   growth: 'Ten times the load',
 }
 const PAGE = new URL('../../docs/performance.md', import.meta.url)

@@ -30,7 +30,12 @@ export async function loadPull(
       services.app.forget(address.installationId, pendingWake.since)
       pass.lookups.distrustBefore(pendingWake.since)
     }
+    // The pass that ends the time to settle reads the branch's rules, so an approval's need not.
+    const { seen, passing, failures } = memory
+    const spares = seen?.settles && !passing && failures === 0 && !pendingWake?.retry
+    pass.lookups.spared = spares ? `required:${seen.base}` : null
     const pullRead = await pass.read(needsFreshLookups(context))
+    pass.lookups.spared = null
     const { owner, repo: name } = pullRead.live.repo
     if (ownedBy && owner !== ownedBy) throw new GitHubError('GraphQL', 404, `${owner} owns it`)
     memory.address = { ...address, owner, name }

@@ -5,6 +5,7 @@ import { isOwnCheck } from '../../clearance/inputs/checks.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import { isBlockingLabel } from '../../clearance/inputs/labels.ts'
 import { sayNotice } from '../../clearance/messages/notices.ts'
+import { holdingGates } from '../../clearance/status/gate.ts'
 import { statusOf, unread } from '../../clearance/status/status.ts'
 import { noticeMarker } from '../../github/pull/posts.ts'
 import { allFinished } from '../../util/all-finished.ts'
@@ -24,6 +25,7 @@ export interface Announcement {
 
 /** GitHub limits how fast an App may create content. */
 const COMMENTS_PER_PASS = 5
+const BRIEF_WAIT = 10_000
 
 export async function publish(pass: Pass, decided: DecidedPull): Promise<void> {
   if (!modeAllows(decided.activePolicy.policy.mode, 'check')) return
@@ -65,6 +67,12 @@ async function publishCheck(
   const live = (checks ?? [])
     .filter((check) => isOwnCheck(check, app))
     .sort((a, b) => b.id - a.id)[0]
+  // A run that is in progress is about to turn green, which is worth no request of its own.
+  const [holding, more] = holdingGates(decision.gates)
+  const settledIn = (decision.plan.nextPassAt ?? Infinity) - inputs.now
+  const brief = holding?.id === 'settle' && !more && settledIn <= BRIEF_WAIT
+  const mine = pass.memory.runs?.head
+  if (brief && live && !live.conclusion && mine?.id === live.id && !mine.conclusion) return
   await execute(pass, activePolicy.policy.mode, {
     kind: 'check',
     slot: 'head',

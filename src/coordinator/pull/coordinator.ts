@@ -12,7 +12,7 @@
 import type { Fact } from '../../clearance/inputs/facts.ts'
 import { mergeDemands } from '../../services/quota.ts'
 import type { Services } from '../../services/services.ts'
-import type { Report, Wake } from '../../services/wake.ts'
+import type { CheckEvent, Report, Wake } from '../../services/wake.ts'
 import { earliest } from '../../util/time.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
 import { Outbox } from '../state/outbox.ts'
@@ -28,6 +28,7 @@ import { countOutsiderPass, isNewMember, paceOf } from './pacing.ts'
 const ALARM_LOST = 60_000
 /** A refresh renews a token that is older than this, in case a permission has been granted since. */
 const TOKEN_TRUSTED = 60_000
+const COLLECTED_FOR = 30_000
 
 export class Coordinator {
   readonly #storage: Storage
@@ -39,6 +40,8 @@ export class Coordinator {
   #memory: Memory | undefined
   #running = false
   #overtaken = false
+  /** The wakes since the pass began, as long as each only said that a check had started. */
+  #started: CheckEvent[] | null = null
   #refreshers: ((report: Report) => void)[] = []
   readonly #watchers = new Set<() => void>()
 
@@ -69,6 +72,8 @@ export class Coordinator {
     const finished = check?.conclusion ? [...others, check].slice(-200) : others
     const delay = check ? checkDelay(check, memory?.seen, finished, this.#running) : 0
     if (delay === null) return
+    if (check && !check.conclusion) this.#started?.push(check)
+    else this.#started = null
 
     const now = this.#services.now()
     const pace = paceOf(wake, memory, old, now)
@@ -174,6 +179,7 @@ export class Coordinator {
     this.#refreshers = []
     this.#running = true
     this.#overtaken = false
+    this.#started = []
     try {
       const pendingFacts = await this.#storage.list<Fact>({ prefix: 'fact:' })
       const outcome = await runPass({
@@ -194,6 +200,7 @@ export class Coordinator {
         await this.#putOff(outcome, memory, pendingWake, refreshers)
         return
       }
+      if (outcome === 'done') this.#postponeForStartedChecks(memory)
       countOutsiderPass(memory, pendingWake, this.#services.now())
       this.#memory = outcome === 'missing' ? undefined : memory
       await (this.#memory ? this.#storage.put('memory', memory) : this.#storage.delete('memory'))
@@ -211,6 +218,14 @@ export class Coordinator {
       this.#running = false
       for (const stop of [...this.#watchers]) stop()
     }
+  }
+
+  /** CI starts during the first pass, when it is not yet known which checks matter. Now it is. */
+  #postponeForStartedChecks({ seen, passing, problem, runs }: Memory): void {
+    const [wake, started] = [this.#pendingWake, this.#started]
+    if (!wake || !started?.[0] || passing || problem || runs?.head?.conclusion === 'success') return
+    const delays = started.map((check) => checkDelay(check, seen, wake.finished, false))
+    wake.dueAt = Math.max(wake.dueAt, this.#services.now() + (earliest(delays) ?? COLLECTED_FOR))
   }
 
   /** The wake stays pending, with all that it asked for. A newer one brings the pass forward again. */

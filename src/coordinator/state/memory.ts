@@ -98,6 +98,8 @@ export interface LastPass {
   close?: boolean
   /** Clearhead is about to merge it straight into the base. */
   landing?: boolean
+  /** The policy has a time to settle, so the pass after an approval cannot clear it. */
+  settles?: boolean
 }
 
 export interface Run {

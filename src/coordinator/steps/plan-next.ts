@@ -77,6 +77,7 @@ export function planNext(pass: Pass, decided: DecidedPull, routine: boolean): vo
     mode: policy.mode,
     reactions: usesReactions(policy),
     close,
+    settles: policy.merge.settle_seconds > 0,
     landing: merges && plan.passingSince !== null && pull.queue === 'none',
     checks: open ? { ...plan.checks, matter } : { matter: [], awaited: [] },
   }

@@ -27,6 +27,8 @@ export class Lookups {
   readonly learned: Entry[] = []
   /** Whether an answer since the last `distrust` came from an earlier pass and might have changed. */
   reused = false
+  /** A key that may be reused even while the rest is distrusted. That counts as `reused`. */
+  spared: string | null = null
   readonly #stored: Map<string, Entry>
   readonly #read = new Map<string, Promise<unknown>>()
   readonly #now: () => number
@@ -87,7 +89,8 @@ export class Lookups {
     if (stored && (stored.at >= this.#resumedFrom || at < stored.at + (keep ?? 0))) {
       return Promise.resolve(stored.value as T)
     }
-    const trusted = stored && this.#trusting && stored.at >= this.#changedAt
+    const trusted =
+      stored && (this.#trusting || key === this.spared) && stored.at >= this.#changedAt
     if (trusted && !keep && at < stored.at + CHANGEABLE_FOR) {
       this.reused = true
       return Promise.resolve(stored.value as T)

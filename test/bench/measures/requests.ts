@@ -47,9 +47,9 @@ export function requests(): Promise<Result> {
       rows: [
         {
           measure: 'GitHub requests for one life',
-          target: '≤ 19, aiming at 10',
-          figure: `${most}; ${settling} with the default 10 s to settle`,
-          met: most <= 19,
+          target: '≤ 15, with the default 10 s to settle',
+          figure: `${settling}; ${most} with no time to settle`,
+          met: Math.max(most, settling) <= 15,
         },
       ],
       detail: table(

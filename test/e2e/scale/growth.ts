@@ -44,11 +44,11 @@ export async function cleared(rig: Rig, size: number) {
   return repo.requests.length - before
 }
 
-/** All enter GitHub's merge queue, and their groups pass one after another. */
+/** All enter GitHub's merge queue, and after three minutes of CI their groups pass one after another. */
 export async function queued(rig: Rig, size: number) {
   const { repo, pulls, before } = await openMany(rig, size, { queue: true })
   for (const pull of pulls) await pull.approve('rita').then(() => rig.wait(SECOND))
-  await rig.wait(30 * SECOND)
+  await rig.wait(3 * MINUTE)
   await untilMerged(rig, pulls, async () => {
     await pulls.find(({ groupSha }) => groupSha)?.groupCi('green')
   })

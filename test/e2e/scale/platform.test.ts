@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { useVirtualClearhead } from '../../harness/virtual/index.ts'
-import { merging } from '../operation/support.ts'
+import { merging, times } from '../operation/support.ts'
 import { cleared, queued } from './growth.ts'
 import { MINUTE, SECOND } from './support.ts'
 
@@ -121,4 +121,30 @@ test.each([
 ])('eight %s cost little more each than two', async (_, load) => {
   const [few, many] = [await load(rig, 2), await load(rig, 8)]
   expect(many / few).toBeLessThan(4.6)
+})
+
+test('a life with ten checks and the default time to settle takes 15 requests', async () => {
+  const repo = await world.repo({ policy: { mode: 'merge' }, required: ['job-9'] })
+  await (await repo.open({ ci: 'green' })).approve('rita')
+  await wait(15 * SECOND)
+  repo.faults.latencyMs = 100
+  const before = repo.requests.length
+  const pull = await repo.open()
+  for (const colour of ['pending', 'green'])
+    for (const name of times(10, (i) => `job-${i}`))
+      await wait(300).then(() => pull.checkRun(name, colour))
+  await wait(300)
+  await pull.approve('rita')
+  await wait(60 * MINUTE)
+  expect([pull.merges.length, repo.requests.length - before]).toEqual([1, 15])
+})
+
+test('a check that becomes required just before the approval still stops the merge', async () => {
+  const repo = await world.repo({ policy: { mode: 'merge' } })
+  const pull = await repo.open({ ci: 'green' })
+  await wait(10 * SECOND)
+  repo.setRules({ required: ['ci', 'audit'] })
+  await pull.approve('rita')
+  await wait(MINUTE)
+  expect([pull.mergeCalls, (await pull.stored()).state]).toEqual([[], 'waiting'])
 })

@@ -1,0 +1,43 @@
+// Tells the Worker's own work from its objects'. After `/apart`, calls to objects do nothing.
+import worker, { PullCoordinator as Coordinator } from './index.js'
+
+const objects = { busyMs: 0, starts: 0 }
+let apart = false
+
+async function timed(work) {
+  const began = Date.now()
+  const result = await work
+  objects.busyMs += Date.now() - began
+  return result
+}
+
+export class PullCoordinator extends Coordinator {
+  constructor(ctx, env) {
+    super(ctx, env)
+    objects.starts++
+  }
+  watch(...args) {
+    return timed(super.watch(...args))
+  }
+  fetch(request) {
+    return timed(super.fetch(request))
+  }
+}
+
+const nothing = async () => ({ problem: null, missing: false })
+const PULLS = { getByName: () => ({ wake: nothing, watch: nothing, invoke: nothing }) }
+let inert
+function envOf(env) {
+  inert ??= { ...env, PULLS }
+  return apart ? inert : env
+}
+
+export default {
+  fetch(request, env, ctx) {
+    const { pathname } = new URL(request.url)
+    apart ||= pathname === '/apart'
+    if (pathname === '/apart' || pathname === '/objects') return Response.json(objects)
+    return worker.fetch(request, envOf(env), ctx)
+  },
+  scheduled: (controller, env, ctx) => worker.scheduled(controller, envOf(env), ctx),
+}
