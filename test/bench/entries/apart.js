@@ -1,12 +1,13 @@
 // Tells the Worker's own work from its objects'. After `/apart`, calls to objects do nothing.
 import worker, { PullCoordinator as Coordinator } from './index.js'
 
-const objects = { busyMs: 0, starts: 0 }
+const objects = { busyMs: 0, starts: 0, open: 0 }
 let apart = false
 
 async function timed(work) {
   const began = Date.now()
-  const result = await work
+  objects.open++
+  const result = await work.finally(() => objects.open--)
   objects.busyMs += Date.now() - began
   return result
 }
