@@ -179,11 +179,16 @@ test('every button works on a phone, with scripts turned off', async () => {
   expect(await submit()).toContain('rita may add 2 review rounds in this repository within 4 hours')
   expect(await press('Revoke a grant')).toContain("rita's grant is revoked")
   expect(await press('Approve')).toContain('Done: approve')
+
+  // An open finding forbids an override, so that needs another pull request.
+  const urgent = await repo.open({ ci: 'red' })
+  await urgent.until('blocked')
+  await page.goto(`${worker.url}/repos/${repo.fullName}/pull/2`)
   expect(await press('Override', { Reason: 'A false alarm' })).toContain('Done: override')
-  await pull.until('merged')
+  await urgent.until('merged')
   await page.reload()
-  expect(await press('Revert', { Reason: 'It was real' })).toContain('Opened #2')
-  expect(await page.getByRole('link', { name: '#2' }).getAttribute('href')).toMatch(/\/pull\/2$/)
+  expect(await press('Revert', { Reason: 'It was real' })).toContain('Opened #3')
+  expect(await page.getByRole('link', { name: '#3' }).getAttribute('href')).toMatch(/\/pull\/3$/)
 })
 
 test('hundreds of pull requests can be paged, searched and filtered on a phone', async () => {
