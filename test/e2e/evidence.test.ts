@@ -60,8 +60,8 @@ test.concurrent('a change of base voids the reviews, even when it is changed bac
 
 test.concurrent.each([
   ['someone who pushed', 'bob', /opened or pushed/],
-  ['a passer-by', 'stranger', /not listed in review.reviewers/],
-  ['an App that is not listed', 'helper[bot]', /not a reviewer/],
+  ['a passer-by', 'stranger', /not a reviewer/],
+  ['an App that is not listed', 'helper[bot]', /not listed in review.reviewers/],
 ])('an approval from %s does not count', async (_, login, why) => {
   const pull = await open(merging())
   await pull.quietly(() => pull.push({ by: 'bob' }))

@@ -147,7 +147,8 @@ export class Process {
     }
     this.#stage.log('request', { pull, request: `${init.method} ${url}`, target, fault })
     const clear = target === 'read' && oracle.looksClear(pull)
-    const moment = target === 'merge' ? 'merged' : clear && 'clear-read'
+    const called = url.endsWith('/dispatches') && 'fixer'
+    const moment = called || (target === 'merge' ? 'merged' : clear && 'clear-read')
     await clock.sleep(leg() + (moment ? chaos.reach(moment, pull) : 0))
     return response
   }
