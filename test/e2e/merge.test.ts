@@ -123,7 +123,8 @@ test.concurrent('check mode shows the next step, writes only on change, and neve
     status: 'in_progress',
     title: 'Get an approval from a reviewer.',
   })
-  for (const { id } of gates) expect(pull.check.summary).toContain(`| ${id} |`)
+  for (const { id } of gates)
+    expect(pull.check.summary).toContain(id === 'approval' ? `**${id}**` : `| ${id} |`)
 
   const [writes, receipts] = [repo.writes.length, await receiptsOf(worker, repo)]
   await pull.comment('rita', 'Looking now.')

@@ -17,11 +17,10 @@ export function generateLoop(seed: number): History {
     ambush: { moment: 'await', skip: r.between(0, 60), stall: 0 },
   })
   const doubling: Step = { after: 0, verb: 'webhooks', pull: 0, args: ['double', 1, 600] }
-  const duringCall: Step = {
-    ...restart(doubling),
-    args: ['all'],
-    ambush: { moment: 'fixer', skip: 0, stall: 0 },
-  }
+  const duringCall = (step: Step): Step[] =>
+    step.verb === 'open' && r.chance(0.5)
+      ? [{ ...restart(step), ambush: { moment: 'fixer', skip: 0, stall: 0 } }]
+      : []
   return {
     seed,
     setup: {
@@ -29,11 +28,7 @@ export function generateLoop(seed: number): History {
       policy: { ...setup.policy, loop: true },
       ci: [...r.list(0, 3, () => ({ colour: 'red' as const, ms: 500 })), ...setup.ci],
     },
-    steps: [
-      doubling,
-      ...(r.chance(0.5) ? [duringCall] : []),
-      ...steps.flatMap((step) => [step, restart(step)]),
-    ],
+    steps: [doubling, ...steps.flatMap((step) => [step, restart(step), ...duringCall(step)])],
   }
 }
 
