@@ -7,17 +7,15 @@ import { type Address, addRepoIfNew, saveRepos, updateRepo } from '../db/repos.t
 import { repos } from '../db/schema.ts'
 import { addUnread } from '../db/work.ts'
 import { slim } from '../github/pull/history.ts'
+import { WEBHOOK_EVENTS } from '../github/setup/events.ts'
 import { isPolicyPath } from '../policy/index.ts'
 import { wakeDue } from '../services/fan-out.ts'
 import type { Services } from '../services/services.ts'
-import { COMMIT_EVENTS, commitEvents } from './commit-events.ts'
+import { commitEvents } from './commit-events.ts'
 import { installationChanged } from './installation.ts'
 import * as payloads from './payloads.ts'
 import { PULL_EVENTS } from './pull-events.ts'
 import type { Received } from './received.ts'
-
-/** The events that the App subscribes to. The two about installations arrive unasked. */
-export const EVENTS = [...Object.keys(PULL_EVENTS), ...COMMIT_EVENTS, 'push', 'repository']
 
 /** A push's payload lists no more commits than this. */
 const MAX_COMMITS = 2048
@@ -30,7 +28,7 @@ export async function receive(
   origin?: string,
 ): Promise<Received> {
   const installs = event === 'installation' || event === 'installation_repositories'
-  if (!installs && !EVENTS.includes(event)) return { stored: false }
+  if (!installs && !WEBHOOK_EVENTS.includes(event)) return { stored: false }
   const { action, installation, repository, sender } = payloads.envelope.parse(payload)
   if (installation && installs)
     return installationChanged(

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { diagnose } from '../../src/doctor/diagnosis.ts'
+import { WEBHOOK_EVENTS } from '../../src/github/setup/events.ts'
 import { PERMISSIONS } from '../../src/github/setup/permissions.ts'
 import { parsePolicy } from '../../src/policy/index.ts'
 import { TEMPLATES } from '../../src/policy/templates.ts'
-import { EVENTS } from '../../src/webhook/receive.ts'
 
 const permissions = Object.fromEntries(PERMISSIONS.map(({ id, level }) => [id, level]))
 const requires = (integration_id) => ({
@@ -18,7 +18,7 @@ function examine(change) {
   const { policy = 'mode: merge', problem = null, rules = sound, branch = {}, teams = [] } = change
   const installation = {
     permissions,
-    events: EVENTS,
+    events: WEBHOOK_EVENTS,
     suspended_at: null,
     target_type: 'Organization',
   }
@@ -92,7 +92,7 @@ test.each([
   [
     'events',
     'error',
-    { installation: { events: EVENTS.filter((e) => e !== 'status') } },
+    { installation: { events: WEBHOOK_EVENTS.filter((e) => e !== 'status') } },
     'to status.',
   ],
   ['suspended', 'error', { installation: { suspended_at: '2026-01-01T00:00:00Z' } }, 'Unsuspend'],

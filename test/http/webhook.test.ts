@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto'
 import { createRequire } from 'node:module'
 import { expect, test } from 'vitest'
-import { EVENTS } from '../../src/webhook/receive.ts'
+import { WEBHOOK_EVENTS } from '../../src/github/setup/events.ts'
 import { expectMerged, merging, unheardRepo } from '../e2e/support.ts'
 import { createClearhead } from '../harness/clearhead.ts'
 import { eventually, signedRequest, useClearhead, WEBHOOK_SECRET } from '../harness/index.ts'
@@ -121,7 +121,7 @@ test('/health names what is missing, and a missing secret closes the webhook', a
 
 test("every one of GitHub's example payloads is accepted", async () => {
   const all = createRequire(import.meta.url)('@octokit/webhooks-examples')
-  const events = [...EVENTS, 'installation', 'installation_repositories']
+  const events = [...WEBHOOK_EVENTS, 'installation', 'installation_repositories']
   const subscribed = all.filter(({ name }) => events.includes(name))
   expect(subscribed).toHaveLength(events.length)
   for (const { name: event, examples } of subscribed) {

@@ -98,12 +98,7 @@ export const MUTATIONS = {
   },
   'own-bot': {
     kind: 'hostile',
-    cuts: [
-      [
-        "return REVIEWERS[bot].logins.every((login) => this.may('clear-external-lane', byLogin(login)))",
-        'return true',
-      ],
-    ],
+    cuts: [["this.may('clear-external-lane', byLogin(login))", 'true']],
   },
   'reopened-thread': {
     kind: 'hostile',

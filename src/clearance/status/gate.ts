@@ -29,8 +29,8 @@ export function leadingGate(gates: Gate[], actor: Actor | null): Gate | undefine
 }
 
 /** The gates that hold a pull request. `settle` waits whenever another does, which says nothing new. */
-export function holdingGates(gates: Gate[]): Gate[] {
-  const unmet = (status: GateStatus): Gate[] => gates.filter((gate) => gate.status === status)
+export function holdingGates<G extends { id: string; status: GateStatus }>(gates: G[]): G[] {
+  const unmet = (status: GateStatus): G[] => gates.filter((gate) => gate.status === status)
   const all = [...unmet('fail'), ...unmet('wait')]
   return all.filter(({ id }) => id !== 'settle' || !all[1])
 }

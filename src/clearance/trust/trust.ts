@@ -7,7 +7,7 @@
  * removing a blocking label. `rules.ts` lists who may do what.
  */
 import { botProfile, listedBot, type Policy } from '../../policy/index.ts'
-import { type BotName, botNamed } from '../../reviewers/index.ts'
+import { botNamed } from '../../reviewers/index.ts'
 import { readDescription } from '../../text/description.ts'
 import type { Heads } from '../heads/heads.ts'
 import { type Account, isApp, isGhost } from '../inputs/account.ts'
@@ -16,6 +16,7 @@ import type { PostRecord } from '../inputs/records.ts'
 import type { Post, Snapshot } from '../inputs/snapshot.ts'
 import type { Doubt } from '../messages/replies.ts'
 import { authorCanPush, pushersOf } from './accounts.ts'
+import { byLogin, distinct, sameAccount, sameActor } from './identity.ts'
 import { addresses, asksForReview, mayStartReview, type Request, Requests } from './requests.ts'
 import { type Act, MAY, type Role } from './rules.ts'
 
@@ -40,8 +41,6 @@ const INSTRUCTION_LASTS = 30 * 60_000
  * instruction that is this recent.
  */
 const ACTS_WITHIN = 60_000
-/** Accounts under which a review bot writes code. */
-const CODING_ACCOUNTS = new Map<string, BotName>([['copilot-swe-agent[bot]', 'copilot']])
 
 export class Trust {
   /** The author, and everyone who pushed. */
@@ -333,28 +332,4 @@ export class Trust {
   #hadStanding(account: Account, at: number, power: 'findings' | 'changes'): boolean {
     return !!this.#standings.get(account.id)?.some((fact) => fact[power] && at <= fact.at)
   }
-}
-
-function distinct(accounts: Account[]): Account[] {
-  return [...new Map(accounts.map((account) => [account.id, account])).values()]
-}
-
-function byLogin(login: string): Account {
-  return { id: -1, login }
-}
-
-/** A check run names its App by login alone, and a person keeps their id through a rename. */
-function sameAccount(a: Account, b: Account): boolean {
-  if (isGhost(a) || isGhost(b)) return false
-  if (a.id > 0 && b.id > 0) return a.id === b.id
-  return a.login.toLowerCase() === b.login.toLowerCase()
-}
-
-/** All accounts of one bot are one actor. */
-function sameActor(a: Account, b: Account): boolean {
-  if (sameAccount(a, b)) return true
-  if (!isApp(a) || !isApp(b)) return false
-  const botOf = ({ login }: Account): string =>
-    botNamed(login) ?? CODING_ACCOUNTS.get(login.toLowerCase()) ?? login.toLowerCase()
-  return botOf(a) === botOf(b)
 }

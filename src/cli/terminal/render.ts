@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from 'node:util'
 import wrapAnsi from 'wrap-ansi'
-import type { Gate as DecidedGate, ShownScope } from '../../clearance/decision.ts'
+import type { ShownScope } from '../../clearance/decision.ts'
 import { holdingGates as holdingAmong } from '../../clearance/status/gate.ts'
 import { excerpt } from '../../text/quote.ts'
 import type { Status } from '../server/status.ts'
@@ -36,9 +36,7 @@ const STATE_STYLE: Record<Status['state'], Style> = {
 }
 const GATE_STYLE = { pass: 'green', wait: 'yellow', fail: 'red', off: 'dim' } as const
 
-/** The rule reads only `id` and `status`, which every version of the server sends. */
-export const holdingGates = (status: Status) =>
-  holdingAmong(status.gates as unknown as DecidedGate[])
+export const holdingGates = (status: Status) => holdingAmong(status.gates)
 
 const MIN_WIDTH = 30
 

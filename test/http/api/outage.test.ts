@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import { useStage } from './stage.ts'
 
-const { worker, call, opened } = useStage({ shared: false })
+const { worker, call, opened } = useStage()
 
 test('a cleared decision is not served while the database cannot take a new one', async () => {
   const { repo, pull } = await opened()

@@ -2,7 +2,7 @@
 import { test } from 'vitest'
 import { useSite } from './site.ts'
 
-const { world, worker, as, decided } = useSite({ shared: false })
+const { world, worker, as, decided } = useSite()
 
 test('the first page fails rather than hide a repository that GitHub could not check', async ({
   expect,
