@@ -17,6 +17,7 @@ const TITLES: Record<string, string> = {
   large: 'A very large pull request',
   scopes: 'Many scopes',
   allowance: 'Free allowances',
+  storage: 'Storage',
   notify: 'Notifying an owner',
   restack: 'A restack',
   brief: 'Requests for one brief',
