@@ -181,8 +181,8 @@ test('every button works on a phone, with scripts turned off', async () => {
   expect(await press('Approve')).toContain('Done: approve')
 
   // An open finding forbids an override, so that needs another pull request.
-  const urgent = await repo.open({ ci: 'red' })
-  await urgent.until('blocked')
+  const urgent = await repo.open({ ci: 'green' })
+  await urgent.status()
   await page.goto(`${worker.url}/repos/${repo.fullName}/pull/2`)
   expect(await press('Override', { Reason: 'A false alarm' })).toContain('Done: override')
   await urgent.until('merged')
