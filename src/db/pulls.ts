@@ -1,5 +1,5 @@
 /** Each pull request's latest decision, and the indexes that find one from outside. */
-import { and, asc, eq, gt, inArray, ne, type SQL, type SQLWrapper } from 'drizzle-orm'
+import { and, asc, eq, gt, inArray, ne, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
 import type { Status } from '../clearance/decision.ts'
 import type { State } from '../clearance/inputs/state.ts'
 import { upgradeStatus } from '../clearance/status/upgrade.ts'
@@ -88,6 +88,12 @@ export function markEscalatedDue(db: Db, repoId: number): Write {
     .update(pulls)
     .set({ due: true })
     .where(and(eq(pulls.repoId, repoId), eq(pulls.state, 'escalated')))
+}
+
+/** Writes rows anew after they have shrunk, since SQLite only gives back the room of a deleted row. */
+export function repackPulls(db: Db, where: SQL | undefined): Write {
+  // Drizzle cannot bind parameters of raw SQL in a batch.
+  return db.run(sql`replace into pulls select * from pulls where ${where}`.inlineParams())
 }
 
 /** Marks open pull requests for waking. `repoIds` may be a subquery. */

@@ -6,7 +6,7 @@ import { chunks } from '../util/chunks.ts'
 import type { Db, PullKey, Write } from './db.ts'
 import { type FoldedFacts, fold, unfold } from './packing/facts.ts'
 import type { Pack } from './packing/packs.ts'
-import { isPull, type PullRow, withCurrentStatus } from './pulls.ts'
+import { isPull, type PullRow, repackPulls, withCurrentStatus } from './pulls.ts'
 import { type Address, addRepoIfNew, type Repo } from './repos.ts'
 import { facts, judgements, lookups, packs, pulls, repos } from './schema.ts'
 import { addWork } from './work.ts'
@@ -130,10 +130,7 @@ export function compactMerged(db: Db, key: PullKey, all: Fact[]): Write[] {
   return [
     ...dropFacts(db, key, keys),
     ...rows.flatMap((row) => addFacts(db, key, [row])),
-    // The status has shrunk, but SQLite only gives back the room of a row that is deleted.
-    db.run(
-      sql`replace into pulls select * from pulls where repo_id = ${key.repoId} and number = ${key.number}`.inlineParams(),
-    ),
+    repackPulls(db, isPull(key)),
   ]
 }
 

@@ -3,6 +3,7 @@ import { and, inArray, lt, lte, type SQL, sql } from 'drizzle-orm'
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
 import { readCursor } from '../db/cursors.ts'
 import { commit, type Write } from '../db/db.ts'
+import { repackPulls } from '../db/pulls.ts'
 import { blobs, claims, cursors, facts, lookups, packs, pulls, receipts } from '../db/schema.ts'
 import { EXPIRING, RETENTION } from '../receipts/chain.ts'
 import type { Services } from '../services/services.ts'
@@ -53,6 +54,12 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
     // Posts are the bulk. The facts that say a command was run or a notice posted must stay.
     db.delete(facts).where(and(merged, inArray(sql`fact ->> 'kind'`, ['post', 'folded']))),
     db.update(pulls).set({ basis: null }).where(and(merged, sql`basis is not null`)),
+    // The metrics no longer reach it, and the compressed status still holds these.
+    db
+      .update(pulls)
+      .set({ status: sql`json_remove(status, '$.evidence.heads', '$.evidence.signals')` })
+      .where(and(merged, sql`status ->> 'compressed' is not null`)),
+    repackPulls(db, merged),
     db.delete(packs).where(sql`id in (select pack ${oldest})`),
     db
       .update(receipts)
