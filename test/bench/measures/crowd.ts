@@ -37,7 +37,7 @@ async function measure(rig: VirtualRig): Promise<Result> {
 
   let seconds = 0
   const catchUp = await phase('A policy change, then a rate limit of ten minutes', async () => {
-    await repo.setPolicy({ ...policy, labels: { blocking: ['frozen'] } })
+    await repo.setPolicy({ ...policy, labels: { block: ['frozen'] } })
     await wait(20 * SECOND)
     seconds = await timeToMerge()
     repo.faults.rateLimit('secondary', 600)

@@ -26,7 +26,7 @@ describe("an installation's quota", () => {
     const { repo, pulls } = await repoWith(30)
     repo.faults.latencyMs = 2000
     const calls = await during(async () => {
-      await repo.setPolicy({ ...policy, labels: { blocking: ['frozen'] } })
+      await repo.setPolicy({ ...policy, labels: { block: ['frozen'] } })
       await wait(SECOND)
       await pulls[29].approve('rita')
       await wait(29 * SECOND)
