@@ -1,5 +1,6 @@
 // A history is plain data, so that it can be printed and shrunk.
 
+import type { Answers } from '../github/state/unknowns.ts'
 import type { BotName } from './hostile/cast.ts'
 
 export type Kind = 'loop' | 'ordinary' | 'hostile'
@@ -57,7 +58,8 @@ export interface Setup {
   /** The checks that GitHub itself requires. With none, nothing but Clearhead guards the branch. */
   rules: { required: string[]; strict?: boolean; queue?: 'ALLGREEN' | 'HEADGREEN' }
   quirks: Partial<
-    Record<'unknownMs' | 'activityLagMs' | 'checkLagMs' | 'threadLagMs' | 'mergeLagMs', number>
+    Record<'unknownMs' | 'activityLagMs' | 'checkLagMs' | 'threadLagMs' | 'mergeLagMs', number> &
+      Answers & { largePull: number }
   >
   /** The most that one leg of a request takes, in milliseconds. */
   latency: number

@@ -6,6 +6,7 @@ import { generateHostile } from './hostile/generate.ts'
 import { generateLoop } from './loop.ts'
 import { play, type Result } from './play.ts'
 import { shrink } from './shrink.ts'
+import { withUnknowns } from './unknowns.ts'
 
 export interface Played extends Result {
   seed: number
@@ -17,7 +18,7 @@ export interface Played extends Result {
 const GENERATORS = { loop: generateLoop, ordinary: generate, hostile: generateHostile }
 
 parentPort?.on('message', async ({ source, kind, traced, shrinks }) => {
-  let history = typeof source === 'number' ? GENERATORS[kind](source) : source
+  let history = typeof source === 'number' ? withUnknowns(GENERATORS[kind](source)) : source
   const played: Played = { seed: history.seed, ...(await play(history)) }
   if (played.violation && shrinks) history = await shrink(history, played.violation.kind)
   if (played.violation || traced) {

@@ -24,6 +24,7 @@ export const ciGate = defineGate({
 const REGISTRATION = 60_000
 
 function judge(c: GateContext): GateResult {
+  if (c.snapshot.checksHidden) return wait('machine', { code: 'ci-hidden' })
   if (!c.snapshot.checks) return { ...wait('machine', { code: 'ci-other-commit' }), lagging: true }
   const ci = ciStanding(c, c.snapshot.checks)
   const head = c.heads.current.sha

@@ -3,19 +3,24 @@ import type { Write } from '../../db/db.ts'
 import { expandJson } from '../../db/packing/compress.ts'
 import { addReceipt, keepBlobs } from '../../db/receipt-writes.ts'
 import { onRefusal } from '../../github/client/errors.ts'
+import { adviceOn, sayAdvice } from '../../github/setup/advice.ts'
+import type { AsyncMerge } from '../../github/write/actions.ts'
 import { findLanding, readAsyncMerge } from '../../github/write/landing.ts'
-import { when } from '../../text/words.ts'
-import type { Pass, PullRead } from '../pass/pass.ts'
+import { excerpt } from '../../text/quote.ts'
+import { sentence, when } from '../../text/words.ts'
+import { type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
 import { addDecisionReceipt } from '../record/basis.ts'
 import type { Intent } from '../state/memory.ts'
 import { Paused } from '../state/paused.ts'
-import { isPersistent, rememberRefusal } from './refusal.ts'
+import { isPersistent, QUEUE_PLACE, rememberRefusal } from './refusal.ts'
 
 /** How long to wait for the pull request to read as merged when the base branch cannot tell. */
 const OPEN_UNSURE = 10 * 60_000
 
 /** A merge that is still undecided after this long is a fault. */
 const OVERDUE = 15 * 60_000
+
+const UNANSWERED = 'GitHub keeps failing to answer the merge call.'
 
 export function recordMerge(
   pass: Pass,
@@ -41,7 +46,8 @@ export async function settleIntent(pass: Pass, pullRead: PullRead): Promise<bool
   const { context, services } = pass
   const intent = await context.storage.get<Intent>('intent')
   if (!intent) return false
-  const outcome = intent.landed ?? (await resultOfIntent(pass, pullRead, intent))
+  const resultOf = intent.queue ? resultOfEnqueuing : resultOfIntent
+  const outcome = intent.landed ?? (await resultOf(pass, pullRead, intent))
   if (outcome === 'open') {
     const now = services.now()
     if (now > intent.at + OVERDUE) {
@@ -60,6 +66,41 @@ export async function settleIntent(pass: Pass, pullRead: PullRead): Promise<bool
   return false
 }
 
+/** The queue merges later and by itself, so the call is over once the pull request is in it. */
+async function resultOfEnqueuing(
+  pass: Pass,
+  pullRead: PullRead,
+  { uuid, sha, openUntil }: Intent,
+): Promise<'open' | 'none'> {
+  const { db, now } = pass.services
+  const result = uuid
+    ? await readAsyncMerge(pass.github, pass.name, pass.key.number, uuid).catch(
+        onRefusal(null, 404),
+      )
+    : null
+  if (result?.status === 'pending') return 'open'
+  const { queue, merged } = pullRead.live.pull
+  if (result?.status === 'failed') {
+    rememberRefusal(pass, pullRead, lateRefusal(QUEUE_PLACE, result))
+  } else if (result || queue === 'entered' || merged) {
+    // This pass's read may be older than the entry, so another follows before anything is sent.
+    const retryAt = now() + 1000
+    pass.memory.refusal = { subject: subjectOfMerge(pullRead), message: null, count: 0, retryAt }
+    pass.nextPassTimes.push(retryAt)
+    await pass.save(addReceipt(db, pass.key, now(), { kind: 'action', action: 'enqueue', sha }))
+  } else if (now() < openUntil) {
+    return 'open'
+  } else {
+    rememberRefusal(pass, pullRead, isPersistent(pass, pullRead) ? UNANSWERED : null)
+  }
+  return 'none'
+}
+
+function lateRefusal(what: string, { details }: AsyncMerge): string {
+  const message = details?.message ?? 'no reason given'
+  return `GitHub refused the ${what}: ${sentence(excerpt(message, 300))}${sayAdvice(adviceOn(message))}`
+}
+
 async function resultOfIntent(
   pass: Pass,
   pullRead: PullRead,
@@ -75,11 +116,7 @@ async function resultOfIntent(
     if (result?.status === 'pending') return 'open'
     if (result?.status === 'merged') return { commit: result.details?.sha ?? null }
     if (result?.status === 'failed') {
-      rememberRefusal(
-        pass,
-        pullRead,
-        `GitHub refused the merge: ${result.details?.message ?? 'no reason given'}`,
-      )
+      rememberRefusal(pass, pullRead, lateRefusal('merge', result))
       return 'none'
     }
   }
@@ -95,10 +132,6 @@ async function resultOfIntent(
   // If the base changed during the call, the merge went to a branch whose tip we did not note.
   const unsure = landing === 'unsure' || pullRead.live.pull.base !== intent.base
   if (now < intent.openUntil + (unsure ? OPEN_UNSURE : 0)) return 'open'
-  rememberRefusal(
-    pass,
-    pullRead,
-    isPersistent(pass, pullRead) ? 'GitHub keeps failing to answer the merge call.' : null,
-  )
+  rememberRefusal(pass, pullRead, isPersistent(pass, pullRead) ? UNANSWERED : null)
   return 'none'
 }

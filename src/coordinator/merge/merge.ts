@@ -12,7 +12,7 @@ import { restartDelay } from '../state/schedule.ts'
 import { execute } from '../writes/executor.ts'
 import { recordMerge } from './intent.ts'
 import { commitMessage, readCoauthors } from './message.ts'
-import { handleRefusal } from './refusal.ts'
+import { handleRefusal, QUEUE_PLACE } from './refusal.ts'
 
 /** How long a merge call may still take effect: after no answer, and after an error for an answer. */
 const OPEN_UNANSWERED = 60_000
@@ -50,7 +50,9 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
   if (!last.decision.plan.merge || lookedUpMore || !same || last !== read) return startOver()
   if (github.budget.left < 1) throw new OutOfRequests()
 
-  if (live.pull.queue === 'required') return (await enqueue(pass, last)) ?? startOver()
+  // A stack's member can join the queue only through the asynchronous merge call.
+  const queued = live.pull.queue === 'required'
+  if (queued && live.pull.below === null) return (await enqueue(pass, last)) ?? startOver()
   const { head: sha, base } = live.pull
   const [at, { method }] = [services.now(), last.decision.plan]
   const { basis, inputs } = basisOf(last)
@@ -64,6 +66,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
     at,
     openUntil: at + OPEN_UNANSWERED,
     basis,
+    ...(queued && { queue: true }),
     inputs: compressJson(inputs),
   }
   return (await callMerge(pass, last, intent, message)) ?? startOver()
@@ -87,7 +90,7 @@ async function callMerge(
     })
     if (!call.done) return null
     const { status, details } = call.result
-    if (status === 'merged') intent.landed = { commit: details?.sha ?? null }
+    if (status === 'merged' && !intent.queue) intent.landed = { commit: details?.sha ?? null }
     if (stacked) intent.uuid = details?.uuid
   } catch (error) {
     if (!(error instanceof GitHubError)) throw error
@@ -95,7 +98,7 @@ async function callMerge(
     if (error.retryAt || (isRefusal(error) && !(stacked && error.status === 409))) {
       await context.storage.delete('intent')
       if (error.retryAt || error.status === 401) throw error
-      return handleRefusal(pass, last, 'merge', error)
+      return handleRefusal(pass, last, intent.queue ? QUEUE_PLACE : 'merge', error)
     }
     if (error.status >= 500) intent.openUntil = services.now() + OPEN_FAILED
     services.log('merge-unanswered', {
@@ -129,7 +132,7 @@ async function enqueue(pass: Pass, last: DecidedPull): Promise<DecidedPull | nul
     if (!done) return null
   } catch (error) {
     if (!isRefusal(error, 403, 404, 422)) throw error
-    return handleRefusal(pass, last, 'place in the merge queue', error)
+    return handleRefusal(pass, last, QUEUE_PLACE, error)
   }
   const { db, now } = pass.services
   pass.memory.refusal = undefined

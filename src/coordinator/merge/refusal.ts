@@ -1,6 +1,7 @@
 /** GitHub turned down a merge or an update: say why, and try again more and more slowly. */
 import { addReceipt } from '../../db/receipt-writes.ts'
 import type { GitHubError } from '../../github/client/errors.ts'
+import { adviceFor, sayAdvice } from '../../github/setup/advice.ts'
 import { sentence } from '../../text/words.ts'
 import { digest } from '../../util/digest.ts'
 import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
@@ -13,6 +14,7 @@ export const MAX_UPDATES = 3
 /** After this many tries, a temporary refusal is reported like any other refusal. */
 const MAX_QUIET_TRIES = 8
 export const UPDATE = 'update of the branch'
+export const QUEUE_PLACE = 'place in the merge queue'
 
 /** While a refusal stands, nothing updates the branch. So it is relaxed once the branch is behind. */
 export function relaxRefusalIfBehind({ memory, services }: Pass, { live }: PullRead): void {
@@ -21,6 +23,23 @@ export function relaxRefusalIfBehind({ memory, services }: Pass, { live }: PullR
   const due = services.now() >= refusal.retryAt && refusal.count < MAX_UPDATES
   if (!refusal.update) memory.refusal = undefined
   else if (due || refusal.retryAt === 0) refusal.message = null
+}
+
+/** GitHub may not show that it awaits a code owner, so a new approval may be what it was missing. */
+export function retryRefusalIfApproved({ memory: { refusal } }: Pass, pullRead: PullRead): void {
+  if (
+    refusal?.message &&
+    !refusal.update &&
+    approvalsIn(pullRead) > (refusal.approvals ?? Infinity)
+  )
+    refusal.retryAt = 0
+}
+
+function approvalsIn({ snapshot: { posts, access } }: PullRead): number {
+  return posts.filter(
+    ({ state, author }) =>
+      state === 'approved' && ['write', 'admin'].includes(access[author.login.toLowerCase()] ?? ''),
+  ).length
 }
 
 export function isPersistent({ memory }: Pass, pullRead: PullRead): boolean {
@@ -40,7 +59,14 @@ export function rememberRefusal(
   const delay = message
     ? refusalDelay(count)
     : Math.min((count - 1) * 1000 * 1.3 ** count, refusalDelay(count))
-  memory.refusal = { subject, message, update, count, retryAt: services.now() + delay }
+  memory.refusal = {
+    subject,
+    message,
+    update,
+    count,
+    approvals: approvalsIn(pullRead),
+    retryAt: services.now() + delay,
+  }
   nextPassTimes.push(memory.refusal.retryAt)
   return count
 }
@@ -59,11 +85,11 @@ export async function handleRefusal(
     rememberRefusal(pass, decided, null)
     return decided
   }
-  const permission =
+  const guess =
     error.status === 403 || error.status === 404
       ? ' The App may lack a permission: Contents or Workflows.'
       : ''
-  const reason = `GitHub refused the ${what}: ${sentence(error.apiMessage)}${permission}`
+  const reason = `GitHub refused the ${what}: ${sentence(error.apiMessage)}${sayAdvice(adviceFor(error)) || guess}`
   const isNew = pass.memory.refusal?.message !== reason
   const count = rememberRefusal(pass, decided, reason, what === UPDATE)
   const receipt = {

@@ -25,6 +25,7 @@ import { DAY } from '../../util/durations.ts'
 import type { Memory, PendingWake, Storage } from '../state/memory.ts'
 import type { Outbox } from '../state/outbox.ts'
 import { type RelatedPulls, readEarlier, readRelated } from './earlier.ts'
+import { keepBehind } from './mergeability.ts'
 
 /** What the coordinator gives to a pass. */
 export interface PassContext {
@@ -156,7 +157,7 @@ export class Pass {
 
   async readLive(): Promise<LivePull> {
     const live = await this.gatherer.read(this.#known(this.memory.app ?? null))
-    if (live.repo.id === this.key.repoId) return live
+    if (live.repo.id === this.key.repoId) return keepBehind(this, live)
     throw new GitHubError(
       'GraphQL',
       404,

@@ -85,6 +85,8 @@ export interface Memory {
   /** The check runs that we last wrote, on the head and on a merge queue's commit. */
   runs?: Partial<Record<'head' | 'group', Run>>
   refusal?: Refusal
+  /** The head and base that GitHub last showed as behind. */
+  behind?: { subject: string; until: number }
 }
 
 export interface LastPass {
@@ -107,6 +109,8 @@ export interface Run {
   id: number
   conclusion: string | null
   digest: string
+  /** Earlier green runs that have yet to be cancelled. */
+  superseded?: number[]
 }
 
 export interface Refusal {
@@ -116,6 +120,8 @@ export interface Refusal {
   message: string | null
   /** It was the update of the branch that was refused. */
   update?: boolean
+  /** How many approvals by writers the pull request had then. */
+  approvals?: number
   count: number
   retryAt: number
 }
@@ -132,5 +138,7 @@ export interface Intent extends Attempt {
   inputs?: string
   /** The id of an asynchronous merge. */
   uuid?: string
+  /** The call asks for a place in the merge queue, and not for the merge itself. */
+  queue?: true
   landed?: { commit: string | null }
 }

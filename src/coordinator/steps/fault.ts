@@ -7,6 +7,7 @@ import { savePull } from '../../db/pulls.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { updateInstallation } from '../../db/repos.ts'
 import { GitHubError, Moved, OutOfRequests } from '../../github/client/errors.ts'
+import { adviceFor, sayAdvice } from '../../github/setup/advice.ts'
 import { messageOf } from '../../services/services.ts'
 import { excerpt } from '../../text/quote.ts'
 import { sentence, when } from '../../text/words.ts'
@@ -110,7 +111,7 @@ function problemOf(error: unknown): string {
   if (error instanceof GitHubError) {
     return error.retryAt
       ? `GitHub's rate limit has paused work until ${when(error.retryAt)}.`
-      : sentence(error.message)
+      : sentence(error.message) + sayAdvice(adviceFor(error))
   }
   const message = excerpt(messageOf(error), 300)
   return sentence(

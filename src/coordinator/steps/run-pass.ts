@@ -10,11 +10,12 @@ import { notifyOfTurn } from '../loop/notify.ts'
 import { settleIntent } from '../merge/intent.ts'
 import { mergeCleared } from '../merge/merge.ts'
 import { syncMergeQueue } from '../merge/queue.ts'
-import { relaxRefusalIfBehind } from '../merge/refusal.ts'
+import { relaxRefusalIfBehind, retryRefusalIfApproved } from '../merge/refusal.ts'
 import { compareHeads } from '../merge/same-files.ts'
 import { carryReviews, updateBranchInTurn } from '../merge/update-branch.ts'
 import { updateEarly } from '../merge/update-early.ts'
 import { loadPull } from '../pass/load-pull.ts'
+import { promptMergeability } from '../pass/mergeability.ts'
 import type { DecidedPull, Pass, PassContext, PullRead } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
 import { recordMergeOutcome } from '../record/merge-outcome.ts'
@@ -130,6 +131,7 @@ function deferToNextPass({ memory, services }: PassContext): PassResult {
 async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull | null> {
   pass.mergeUnsettled = await settleIntent(pass, first)
   relaxRefusalIfBehind(pass, first)
+  retryRefusalIfApproved(pass, first)
   await carryReviews(pass, first)
   await compareHeads(pass, first)
   let decided = await decideWithGrants(pass, await runCommands(pass, pass.decide(first)))
@@ -163,5 +165,6 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
   await askTheModel(pass, decided)
   await notifyOfTurn(pass, decided)
   await recordMergeOutcome(pass, decided)
+  await promptMergeability(pass, decided)
   return decided
 }

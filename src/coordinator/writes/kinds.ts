@@ -139,7 +139,8 @@ export const WRITES = {
     letsIn: always,
     repeat: 'intent',
     intentOf: ({ intent }) => intent,
-    send: async (actions, { intent: { sha, method }, stacked, message }) => {
+    send: async (actions, { intent: { queue, sha, method }, stacked, message }) => {
+      if (queue) return actions.enqueueAsync(sha)
       if (stacked) return actions.mergeAsync(sha, method, message)
       const { merged, sha: commit } = await actions.merge(sha, method, message)
       return merged ? { status: 'merged', details: { sha: commit } } : { status: 'pending' }

@@ -61,6 +61,19 @@ export class Actions {
     return written.id
   }
 
+  /** Takes the success off a run that a newer one has replaced. */
+  async cancelCheck(id: number): Promise<void> {
+    const output = { title: 'Replaced', summary: 'A newer run of this check takes its place.' }
+    await this.#github
+      .text('PATCH /repos/{owner}/{repo}/check-runs/{id}', {
+        ...this.#name,
+        id,
+        conclusion: 'cancelled',
+        output,
+      })
+      .catch(onRefusal(null, 404))
+  }
+
   async comment(body: string): Promise<void> {
     await this.#github.text(`POST ${ISSUE}/comments`, { ...this.#pull, body })
   }
@@ -103,6 +116,12 @@ export class Actions {
   mergeAsync(sha: string, method: string, message?: CommitMessage): Promise<AsyncMerge> {
     const params = { ...this.#pull, sha, merge_method: method, merge_action: 'direct_merge' }
     return this.#github.rest(`PUT ${PULL}/merge-async`, { ...params, ...message })
+  }
+
+  /** The queue has its own method, and the request fails later if it names one. */
+  enqueueAsync(sha: string): Promise<AsyncMerge> {
+    const params = { ...this.#pull, sha, merge_action: 'merge_queue' }
+    return this.#github.rest(`PUT ${PULL}/merge-async`, params)
   }
 
   async updateBranch(sha: string): Promise<void> {

@@ -22,7 +22,7 @@ test('a token that cannot read checks gets the other gates, and is told what is 
   const pull = await repo.open({ ci: 'red', label: 'do-not-merge' })
   const { ci, labels, assumptions } = await explain(pull, world.fineGrainedToken('rita'))
   expect(labels.status).toBe('fail')
-  expect(ci).toMatchObject({ status: 'wait' })
+  expect(ci).toMatchObject({ status: 'wait', reason: expect.stringMatching(/token cannot read/) })
   expect(assumptions).toContainEqual({
     id: 'checks',
     gates: ['ci'],

@@ -1,5 +1,7 @@
 /** Clearhead is safe and not stuck under both answers to what GitHub does not document. */
 import { describe, expect, test } from 'vitest'
+import { unmetChecks } from '../../github/state/rules.ts'
+import { eventually } from '../../harness/index.ts'
 import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { expectHeld, expectMerged, expectReleased, merging, receiptsOf } from '../support.ts'
 
@@ -37,6 +39,48 @@ describe.each([true, false])('when the answer is %s', (answer) => {
     await expectHeld(pull, 'ci', 'fail')
   })
 
+  test.each([true, false])('a branch that is behind settles, with update_branch %s', async (on) => {
+    const policy = merging({ merge: { update_branch: on } })
+    const pull = await open('blockedHidesBehind', {
+      policy,
+      strict: true,
+      required: ['ci', 'clearhead'],
+    })
+    const before = pull.sha
+    await pull.repo.push()
+    await pull.approve()
+    await wait(30 * MINUTE)
+    if (!on) {
+      await expectHeld(pull, 'mergeable', 'fail')
+      expect(pull.repo.writes.length).toBeLessThan(8)
+      pull.repo.setRules({ required: ['ci', 'clearhead'] })
+      await pull.rerequest()
+    } else {
+      expect(pull.sha).not.toBe(before)
+      await pull.repo.checkRun(pull.sha, 'ci', 'green')
+    }
+    await expectMerged(pull)
+  })
+
+  test("a code owner's approval is awaited, and is followed by the merge at once", async () => {
+    const pull = await open('codeOwnersUndecided', { codeOwners: ['cora'] })
+    await pull.approve()
+    await wait(12 * MINUTE)
+    expect(pull.merges).toEqual([])
+    expect(JSON.stringify(await pull.stored())).toMatch(
+      answer ? /code owner review/ : /github-rules-unmet/,
+    )
+    await pull.approve('cora')
+    await expectMerged(pull, { timeout: 5000 })
+  })
+
+  test('mergeability becomes known', async () => {
+    const pull = await open('lazyMergeability')
+    await pull.repo.push()
+    await pull.approve()
+    await expectMerged(pull)
+  })
+
   test('a delivery that timed out is asked for again, once', async () => {
     const pull = await open('unlistedTimeouts')
     pull.repo.faults.webhooks = 'drop'
@@ -59,6 +103,19 @@ describe.each([true, false])('when the answer is %s', (answer) => {
     const pull = await open('forbiddenForks', { quirks: { forkActivity: false } }, { fork: true })
     await pull.approve()
     await expectMerged(pull)
+  })
+
+  test('a green check that is withdrawn no longer satisfies the branch rule', async () => {
+    const pull = await open('stickyGreen', { policy: checking, required: ['ci', 'clearhead'] })
+    const { hub, state } = pull.repo
+    const unmet = () => unmetChecks(hub, state, state.rules[0], pull.sha).map(({ name }) => name)
+    await pull.approve()
+    await eventually(() => unmet().length === 0)
+    await pull.toDraft()
+    await wait(10_000)
+    expect([pull.check.conclusion, unmet()]).toEqual([null, ['clearhead']])
+    await pull.ready()
+    await eventually(() => unmet().length === 0)
   })
 
   test("a bot's own resolution counts, even if its webhook comes after a read", async () => {
@@ -102,5 +159,16 @@ describe.each([true, false])('when the answer is %s', (answer) => {
     await expectHeld(pull, 'ci', 'fail')
     await pull.rerun().then(() => pull.ci('green'))
     await expectMerged(pull)
+  })
+
+  test('an update that brings in a workflow happens, or names the permission', async () => {
+    const policy = merging({ merge: { update_branch: true } })
+    const pull = await open('updateNeedsWorkflows', { policy, strict: true })
+    pull.repo.installation.permissions.workflows = undefined
+    const before = pull.sha
+    await pull.repo.push({ files: ['.github/workflows/ci.yml'] })
+    await pull.approve()
+    if (answer) await pull.until((status) => /Workflows: write/.test(JSON.stringify(status)))
+    else await eventually(() => pull.sha !== before)
   })
 })

@@ -64,6 +64,10 @@ export const CI_MESSAGES = {
     reason: `No check is required, so others may still register on ${short(head)} until ${when(until)}.`,
     next: 'Wait a minute for checks to register.',
   }),
+  'ci-hidden': () => ({
+    reason: 'This token cannot read checks, so CI was not judged.',
+    next: 'Look at the checks on GitHub, or use a token that can read them.',
+  }),
   'ci-other-commit': () => ({
     reason: "GitHub still shows another commit's checks.",
     next: CATCH_UP,
