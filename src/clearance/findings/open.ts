@@ -49,10 +49,13 @@ export function openFindings(context: Context, threads: Threads): OpenFinding[] 
       const at = threads.reopenedAt(raised.thread)
       // GitHub's times are whole seconds, so a reopening may share the finding's.
       const finding = at > 0 && at >= raised.at ? { ...raised, at, head: heads.at(at) } : raised
+      // If the head has gone back to the finding's commit, a review of its fix says nothing of it.
+      const unfixed = unfixedHeads(finding, heads).some((sha) => heads.covers(sha))
       const later = (byReviewer.get(finding.reviewerKey) ?? []).filter(
         ({ since, head, by, form }) =>
           since > finding.at &&
           head.index >= finding.head.index &&
+          (!unfixed || heads.covers(head.sha)) &&
           trust.speaksForItself(by, {
             comment: form === 'comment',
             afterPush: head.sha !== finding.head.sha,
