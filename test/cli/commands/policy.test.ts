@@ -68,3 +68,15 @@ test('the command line imports nothing of the Worker', async () => {
     [],
   )
 })
+
+test('simulate gives the settle gate as a reason only when no other gate differs', async () => {
+  const [was, would] = ['cleared', 'waiting'].map((state) => ({ state, reason: '' }))
+  const approval = { id: 'approval', reason: 'One more.' }
+  const settle = { id: 'settle', reason: 'Not yet.' }
+  const change = (number, gates) => ({ number, at: '2026-01-01T00:00:00Z', was, would, gates })
+  const changed = [change(1, [approval, settle]), change(2, [settle])]
+  world.answer(/simulate/, { body: { checked: 2, changed, lacking: [], next: null } })
+  const { out } = await world.clearhead('policy simulate - -R acme/shop')
+  expect(out).toMatch(/#1 .* approval: One more\.\n/)
+  expect(out).toMatch(/#2 .* settle: Not yet\.\n/)
+})

@@ -49,6 +49,14 @@ export async function run(io: Io, options: ReportOptions, named?: string): Promi
   return EXIT.ok
 }
 
+/** `settle` waits whenever another gate does, so it is a cause only when it alone differs. */
+function causes(gates: { id: string; reason: string }[]): string {
+  return gates
+    .filter(({ id }) => id !== 'settle' || gates.length === 1)
+    .map(({ id, reason }) => `${id}: ${reason}`)
+    .join(' ')
+}
+
 function print(io: Io, { checked, changed, lacking }: Simulation): void {
   printParagraphs(
     io,
@@ -62,7 +70,7 @@ function print(io: Io, { checked, changed, lacking }: Simulation): void {
         when(at),
         was.state,
         would.state,
-        gates.map(({ id, reason }) => `${id}: ${reason}`).join(' ') || would.reason,
+        causes(gates) || would.reason,
       ]),
     ),
     tableLines(
