@@ -108,6 +108,33 @@ test('a check that matches a pattern wakes the pull request', async () => {
   await pull.until('merged', { timeout: 5000 })
 })
 
+test.each([{ required: ['test/*'] }, { required: ['test/a'], if_present: ['test/b'] }])(
+  'under %j, the author cannot hide a red status by replacing it in another letter case',
+  async (ci) => {
+    const pull = await open({ ci })
+    await pull.commitStatus('test/a', 'green')
+    await pull.commitStatus('test/b', 'red')
+    await world.tick()
+    await pull.commitStatus('TEST/b', 'pending', { by: 'alice' })
+    await pull.approve('rita')
+    await expectHeld(pull, 'ci', 'wait', /TEST\/b/)
+  },
+)
+
+test.each(['arrived', 'was lost'])(
+  "a reviewer's label that the author renames makes no exception, if its webhook %s",
+  async (webhook) => {
+    const scopes = [{ unless: { labels: ['skip-e2e'] }, require: { checks: ['e2e'] } }]
+    const pull = await open({ scopes })
+    const label = () => pull.label('bug', 'rita')
+    await (webhook === 'arrived' ? label() : pull.quietly(label))
+    await pull.status()
+    await pull.repo.renameLabel('bug', 'skip-e2e', 'alice')
+    await pull.approve('rita')
+    await expectHeld(pull, 'ci', 'wait', /e2e/)
+  },
+)
+
 test('an edit of the title is noticed in both directions', async () => {
   const pull = await open({ mode: 'check', title: { block: ['WIP*'] } })
   await pull.approve('rita')

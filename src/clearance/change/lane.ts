@@ -73,19 +73,18 @@ export function laneCause(
   }
   if (paths.some(isPolicyPath)) return { cause: { code: 'policy-file' }, routine: false }
 
+  // The label can show before the timeline says who applied it.
+  const unexplained = applied.length === 0 && labels.some(isLaneLabel)
+  const routine = !unexplained
   const { lines, paths: globs } = policy.external_review
   const guarded = paths.find((path) => matchesPath(globs, path))
-  if (guarded) return { cause: { code: 'protected-path', path: guarded }, routine: true }
+  if (guarded) return { cause: { code: 'protected-path', path: guarded }, routine }
   const generated = files.filter((file) => pathsOf(file).every(isGenerated))
   const counted = generated.reduce((sum, file) => sum - file.lines, pull.lines)
   if (counted >= lines) {
-    return { cause: { code: 'size', lines: counted, threshold: lines }, routine: true }
+    return { cause: { code: 'size', lines: counted, threshold: lines }, routine }
   }
-  // The label can show before the timeline says who applied it.
-  if (applied.length === 0 && labels.some(isLaneLabel)) {
-    return { cause: { code: 'label-present', label: LANE_LABEL }, routine: false }
-  }
-  return null
+  return unexplained ? { cause: { code: 'label-present', label: LANE_LABEL }, routine } : null
 }
 
 function isGenerated(path: string): boolean {

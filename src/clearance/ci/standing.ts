@@ -42,8 +42,7 @@ export function ciStanding(
   const suites = (snapshot.suites ?? []).filter(({ createdAt }) => createdAt < mergedAt)
   const { counted, ignored } = resultsOf(checks, suites, (account) => trust.mayReportCi(account))
 
-  const reported = counted.map(({ name }) => name)
-  const wanted = wantedChecks(policy, snapshot.required, reported)
+  const wanted = wantedChecks(policy, snapshot.required, counted)
   const { required, present, judgesAll, openEnded, isIgnored } = wanted
   const advisory = (check: Check): boolean => {
     const bot = botBehindCheck(policy, check)

@@ -1,6 +1,6 @@
 /** Turns the policy's names and patterns into the list of checks that must pass on this head. */
 import { isPattern, matchesName } from '../../policy/index.ts'
-import { CHECK_NAME, type RequiredCheck } from '../inputs/checks.ts'
+import { CHECK_NAME, type Check, type RequiredCheck } from '../inputs/checks.ts'
 import type { EffectivePolicy } from '../scopes/effective.ts'
 
 export interface Wanted {
@@ -21,12 +21,14 @@ export interface Wanted {
 export function wantedChecks(
   { ci, scoped }: EffectivePolicy,
   byGitHub: RequiredCheck[],
-  reported: string[],
+  reported: Check[],
 ): Wanted {
   const notOurs = (name: string): boolean => name !== CHECK_NAME
   const unpinned = (name: string): RequiredCheck => ({ name, app: null })
-  const names = [...new Set(reported)].filter(notOurs)
-  const matching = (pattern: string): string[] => names.filter((name) => matchesName(pattern, name))
+  const matching = (pattern: string): string[] => {
+    const found = reported.filter((check) => notOurs(check.name) && fits(pattern, check))
+    return [...new Set(found.map(({ name }) => name))]
+  }
   const isIgnored = (name: string): boolean => ci.ignore.some((one) => matchesName(one, name))
 
   const literal = byGitHub.filter(({ name }) => notOurs(name))
@@ -48,4 +50,11 @@ export function wantedChecks(
     matter: judgesAll ? null : [...new Set(matter)],
     isIgnored,
   }
+}
+
+/** A status replaces one whose name differs only in letter case, so case must not hide it from a pattern. */
+function fits(pattern: string, { kind, name }: Check): boolean {
+  return kind === 'status'
+    ? matchesName(pattern.toLowerCase(), name.toLowerCase())
+    : matchesName(pattern, name)
 }

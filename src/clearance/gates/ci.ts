@@ -99,9 +99,11 @@ function success(
       notes: unverified.map(({ name, by }) => ({ code: 'ci-private-app', name, by: by.login })),
     }
   }
+  const isLeftOut = (name: string): boolean =>
+    ci.isIgnored(name) && !ci.required.some((check) => check.name === name)
   if (
     !policy.ci.allow_none &&
-    ci.counted.every((check) => botBehindCheck(policy, check) || ci.isIgnored(check.name))
+    ci.counted.every((check) => botBehindCheck(policy, check) || isLeftOut(check.name))
   ) {
     return wait('machine', { code: 'ci-none', head, ignored: ci.ignored.length > 0 })
   }

@@ -32,7 +32,9 @@ export function admit(
   const { posts, threads, facts, outsiders } = withoutExcess(read, stored, all, trust)
   const others = read.events.filter(({ by }) => !trust.isUs(by))
   const isGuarded = guardedLabelTest(policy)
-  const labels = labelFacts((label) => isGuarded(label) || isLaneLabel(label), others)
+  // Any label could be renamed to one that makes an exception, so each name is then remembered.
+  const excepts = policy.scopes.some(({ require, unless }) => require && unless?.labels)
+  const labels = labelFacts((label) => excepts || isGuarded(label) || isLaneLabel(label), others)
   const full = fullFact(facts, trust, now)
   const wanted = full ? [full] : [...facts, ...outsiders, ...labels, ...newStandings(facts, trust)]
 

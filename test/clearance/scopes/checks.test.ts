@@ -67,6 +67,11 @@ test.each([
   expect(gate('ci', { policy, required: [], checks: run(results), now }).code).toBe(code)
 })
 
+test('a check that a scope requires counts as CI, although `ci.ignore` names it', () => {
+  const policy = { ci: { ignore: ['e2e'] }, scopes: [{ require: { checks: ['e2e'] } }] }
+  expect(gate('ci', { policy, required: [], checks: run({ e2e: OK }) }).code).toBe('ci-passed')
+})
+
 test('the plan names the patterns whose checks must wake the pull request', () => {
   const policy = {
     ci: { required: ['test (*)'], if_present: ['web-*'] },

@@ -240,6 +240,11 @@ describe('a waiver', () => {
       ['external-review'],
     ],
     [
+      'that label shows before the timeline says who applied it',
+      { labels: ['needs-external-review'] },
+      ['external-review'],
+    ],
+    [
       'changes are requested',
       { posts: [post('review', rita, 5, { state: 'changes_requested', commit: A })] },
       ['approval'],
