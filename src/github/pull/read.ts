@@ -91,7 +91,7 @@ export async function readPull(
     readCommitRollup(github, name, first.headRefOid, cursor)
   if (branchless) first.statusCheckRollup = await rollupAfter(null)
   // A long list's first page is sifted below, and the sweep sees it whole.
-  const { statusCheckRollup } = first
+  const { statusCheckRollup, reviewDecision } = first
   const threads = [...(first.reviewThreads?.nodes ?? [])]
   const askNext = async (cursors: Cursors): Promise<RawPull> => {
     const cursor = branchless && cursors.get('checks')
@@ -133,7 +133,7 @@ export async function readPull(
   if (!overflow && sieve && (await fillGaps(sieve, long, reviews, lists)))
     last = await askNext(new Map())
   const reviewThreads = { nodes: threads.slice(0, 100) }
-  const fingerprint = fingerprintOf({ statusCheckRollup, reviewThreads })
+  const fingerprint = fingerprintOf({ statusCheckRollup, reviewThreads, reviewDecision })
   return { ...liveOf(answer, last, lists, overflow), fingerprint }
 }
 

@@ -17,8 +17,8 @@ const MAX_TEAMS = 5
 const MAX_WRITER_PAGES = 5
 
 /**
- * Marks the pull requests that were decided on other settings, and gives the settings' digest.
- * If that is `known`, they have been marked before, and a difference that a pass cannot mend costs nothing.
+ * Marks the pull requests that were decided on other settings, and gives a digest of the settings
+ * and those pull requests. If that is `known`, they have been marked before, and a difference that a pass cannot mend costs nothing.
  */
 export async function compareSettings(
   { db }: Services,
@@ -59,14 +59,19 @@ export async function compareSettings(
         .catch(onRefusal(null, 403, 404, 413))
     : null
 
-  const current = digest(JSON.stringify([[...required], [...teams], writers])).slice(0, 12)
   const isOutdated = (one: Watched): boolean =>
     (required.get(one.base) ?? one.required) !== one.required ||
     Object.entries(one.teams).some(([team, was]) => (teams.get(team) ?? was) !== was) ||
     Object.entries(one.writers).some(([login, was]) => (writers?.includes(login) ?? was) !== was)
-  const outdated = rows.flatMap(({ number, watched }) =>
-    current !== known && watched && isOutdated(watched) ? number : [],
+  const differing = rows
+    .flatMap(({ number, watched }) => (watched && isOutdated(watched) ? number : []))
+    .sort((a, b) => a - b)
+  // Settings can change and change back between two sweeps, and a pass may have seen them meanwhile.
+  const current = digest(JSON.stringify([[...required], [...teams], writers, differing])).slice(
+    0,
+    12,
   )
+  const outdated = current === known ? [] : differing
   if (outdated[0]) {
     const listed = sql`(select value from json_each(${JSON.stringify(outdated)}))`
     await db

@@ -136,6 +136,20 @@ describe('an idle pull request', () => {
       'merged',
     ],
     [
+      "GitHub's rules ask for fewer approvals",
+      { approvals: 2 },
+      nothing,
+      (pull) => void Object.assign(pull.repo.state.rules[0], { approvals: 1 }),
+      'merged',
+    ],
+    [
+      'CI repeats a status that the author had reported',
+      { policy: { ...policy, ci: { required: ['scan'] } } },
+      (pull) => pull.commitStatus('scan', 'green', { by: 'alice' }),
+      (pull) => pull.commitStatus('scan', 'green'),
+      'merged',
+    ],
+    [
       'its approver loses access',
       check,
       nothing,
@@ -160,5 +174,21 @@ describe('an idle pull request', () => {
     await repo.quietly(() => change(pull))
     await withCron(rig, 30)
     expect((await pull.stored()).state).toBe(state)
+  })
+
+  test('is found by the sweep when a rule that held it came and went between two sweeps', async () => {
+    const repo = await world.repo({ policy })
+    const pull = await repo.open({ ci: 'pending' })
+    await wait(2 * SECOND)
+    await pull.approve('rita')
+    await withCron(rig, 30)
+    const { required } = repo.state.rules[0]
+    required.push({ ...required[0], name: 'audit' })
+    await pull.checkRun('ci', 'green')
+    await wait(3 * MINUTE)
+    expect(pull.merges).toEqual([])
+    required.pop()
+    await withCron(rig, 30)
+    expect(pull.merges).toHaveLength(1)
   })
 })
