@@ -11,7 +11,7 @@ const ORDER = {
   policy:
     'matching parsing paths.ts scopes.ts schema.ts bots json-schema.ts upgrade.ts inherit.ts parse.ts scope-warnings.ts warnings.ts templates.ts index.ts import',
   github: 'client repo ci pull gather write setup',
-  coordinator: 'state render writes pass publish record loop commands merge steps pull',
+  coordinator: 'state render writes pass publish record commands merge steps pull',
   'cli/hook': 'event.ts shell flags.ts place.ts checks guard.ts',
   clearance:
     'messages inputs heads trust change intake findings reviews inheritance scopes ci context.ts obstacles gates loop decision.ts auto-merge.ts status commands decide.ts after-merge.ts',

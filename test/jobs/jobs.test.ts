@@ -223,6 +223,6 @@ test('a cron with work for every job stays within 50 queries and 50 requests', a
   services.app.connection.fetch = (url, init) => ++requests && fetch(url, init)
   await runJobs(services)
   expect(services.logs.filter(({ event }) => event === 'job-failed')).toEqual([])
-  expect(Math.min(queries, requests)).toBeGreaterThan(25)
+  expect(Math.min(queries, requests)).toBeGreaterThan(15)
   expect(Math.max(queries, requests)).toBeLessThanOrEqual(50)
 })

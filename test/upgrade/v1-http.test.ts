@@ -1,6 +1,6 @@
 /** Browsers and API clients meet what the first release left behind. */
 import { expect, test } from 'vitest'
-import { Client } from '../pages/client.ts'
+import { Client } from '../http/pages/client.ts'
 import { useUpgraded } from './upgraded.ts'
 
 /** The first release made this cookie with the simulated App's secret. It expires in the year 2100. */

@@ -72,7 +72,16 @@ describe.concurrent('before any new pass', () => {
       const { merges, counts, late_findings } = audit
       expect(await api(name, 'audit')).toMatchObject({ merges, counts, late_findings })
       const { pulls, rounds, stops, interventions, calibration, review_latency } = metrics
-      const counted = { pulls, rounds, stops, interventions, calibration, review_latency }
+      // The first release gave the lower of the two middle values as the median.
+      const { count, max, p90 } = review_latency
+      const counted = {
+        pulls,
+        rounds,
+        stops,
+        interventions,
+        calibration,
+        review_latency: { count, max, p90 },
+      }
       expect(await api(name, 'metrics')).toMatchObject(counted)
     },
   )

@@ -29,7 +29,12 @@ export const CHECKS_HIDDEN =
 const doubt = (gates: GateId[], may: Doubt['may'], why: string): Doubt => ({ gates, may, why })
 
 export function doubtsOf(read: PullRead, mergedAt: number): Doubt[] {
-  return [...changedSince(read, mergedAt), ...people(read, mergedAt), ...unrecorded(read, mergedAt)]
+  return [
+    ...changedSince(read, mergedAt),
+    ...people(read, mergedAt),
+    ...pushes(read, mergedAt),
+    ...unrecorded(read, mergedAt),
+  ]
 }
 
 function* changedSince({ snapshot, activePolicy }: PullRead, mergedAt: number): Generator<Doubt> {
@@ -83,6 +88,27 @@ function* people({ snapshot, guessed }: PullRead, mergedAt: number): Generator<D
     yield doubt(['policy', ...REVIEW_GATES], 'either', `This token cannot list ${list(unread)}.`)
 }
 
+function* pushes({ snapshot, ledger, activePolicy }: PullRead, mergedAt: number): Generator<Doubt> {
+  const { all, current } = new Heads(snapshot, ledger.facts, mergedAt)
+  if (current.source === 'first-sight') {
+    const why = 'GitHub no longer shows when the last commit was pushed.'
+    yield doubt(['ci', ...REVIEW_GATES], 'lifts', why)
+  }
+  const reviews = snapshot.posts.filter(({ kind, author }) => kind === 'review' || isApp(author))
+  if (reviews.some(({ at }) => at === current.at)) {
+    const why = 'A review came in the same second as the last push, and GitHub shows no order.'
+    yield doubt(REVIEW_GATES, 'lifts', why)
+  }
+  const { review, merge } = activePolicy.policy
+  const updated = (merge.update_branch || merge.update_early) && !!current.by && isApp(current.by)
+  const carries = review.carry_over === 'same-files' || updated
+  if (carries && all[1] && reviews.some(({ at }) => at < current.at)) {
+    const why =
+      'An earlier review may have carried over the last push, which a backtest does not compare.'
+    yield doubt(REVIEW_GATES, 'lifts', why)
+  }
+}
+
 /** What only a deployment would have recorded at the time. */
 function* unrecorded({ snapshot, ledger, live }: PullRead, mergedAt: number): Generator<Doubt> {
   for (const { command, author, at } of snapshot.posts) {
@@ -90,10 +116,6 @@ function* unrecorded({ snapshot, ledger, live }: PullRead, mergedAt: number): Ge
     if (!gates) continue
     const why = `${author.login} commented "/clearhead ${command.name}", and only a deployment knows whether that was obeyed.`
     yield doubt(gates, command.name === 'hold' ? 'holds' : 'lifts', why)
-  }
-  if (new Heads(snapshot, ledger.facts, mergedAt).current.source === 'first-sight') {
-    const why = 'GitHub no longer shows when the last commit was pushed.'
-    yield doubt(['ci', ...REVIEW_GATES], 'lifts', why)
   }
   const labeller = ownLabeller(snapshot)
   if (labeller) {

@@ -34,11 +34,11 @@ export function keepBehind({ memory, github, context }: Pass, live: LivePull): L
   return live
 }
 
-/** Costs a request only from the second pass in a row that finds mergeability unknown. */
+/** Costs a request only from the third pass in a row that finds mergeability unknown. */
 export async function promptMergeability(pass: Pass, { live }: { live: LivePull }): Promise<void> {
   const { state, mergeable, queue } = live.pull
   if (state !== 'open' || mergeable !== 'unknown' || queue === 'entered') return
-  if (pass.memory.lags === 0 || pass.github.budget.left < 1) return
+  if (pass.memory.lags < 2 || pass.github.budget.left < 1) return
   await askForMergeability(pass.github, pass.name, live.pull.number).catch((error: unknown) => {
     // The next pass asks again.
     if (!(error instanceof GitHubError) || error.retryAt) throw error

@@ -7,8 +7,8 @@ import { addReceipt } from '../../db/receipt-writes.ts'
 import { readVerdictBefore } from '../../db/receipts/of-pull.ts'
 import { compactMerged, dropLookups } from '../../db/stored-pull.ts'
 import { iso } from '../../text/words.ts'
-import { notify } from '../loop/notify.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
+import { notify } from '../publish/notify.ts'
 import { postNotices } from '../publish/publish.ts'
 
 /** Judges a merge once GitHub shows it, whoever made it, and notes the findings that came too late. */

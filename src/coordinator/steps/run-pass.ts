@@ -5,8 +5,6 @@ import { messageOf } from '../../services/services.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import { decideWithGrants } from '../commands/grants.ts'
 import { runCommands } from '../commands/run-commands.ts'
-import { callFixer } from '../loop/call-fixer.ts'
-import { notifyOfTurn } from '../loop/notify.ts'
 import { settleIntent } from '../merge/intent.ts'
 import { mergeCleared } from '../merge/merge.ts'
 import { syncMergeQueue } from '../merge/queue.ts'
@@ -17,11 +15,13 @@ import { updateEarly } from '../merge/update-early.ts'
 import { loadPull } from '../pass/load-pull.ts'
 import { promptMergeability } from '../pass/mergeability.ts'
 import type { DecidedPull, Pass, PassContext, PullRead } from '../pass/pass.ts'
+import { notifyOfTurn } from '../publish/notify.ts'
 import { publish } from '../publish/publish.ts'
 import { recordMergeOutcome } from '../record/merge-outcome.ts'
 import { saveDecision } from '../record/save-decision.ts'
 import { restartDelay } from '../state/schedule.ts'
 import { askForReviews, askTheModel } from './ask.ts'
+import { callFixer } from './call-fixer.ts'
 import { reportFault } from './fault.ts'
 import { type Deferral, type Lease, takeLease } from './lease.ts'
 import { planNext } from './plan-next.ts'
@@ -53,7 +53,8 @@ export async function runPass(context: PassContext): Promise<PassResult> {
   memory.origin = services.settings.PUBLIC_URL ?? pendingWake?.origin ?? memory.origin
   if (pendingWake?.finished[0])
     memory.expected = { checks: pendingWake.finished, until: began + CHECK_LAG }
-  if (pendingWake?.fresh) memory.resumedFrom = undefined
+  // What the unfinished pass looked up may be what has changed.
+  if (pendingWake?.fresh || pendingWake?.since) memory.resumedFrom = undefined
   if (pendingWake?.retry && memory.refusal) memory.refusal.retryAt = 0
   try {
     const address = pendingWake?.address ?? memory.address

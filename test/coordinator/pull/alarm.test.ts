@@ -12,7 +12,7 @@ function objectWith(memory, alarm) {
     getAlarm: async () => alarm,
     setAlarm: async (at) => void set.push(at),
   }
-  return { set, coordinator: new Coordinator(storage, { now: () => NOW }, () => {}) }
+  return { set, coordinator: new Coordinator(storage, { now: () => NOW, settings: {} }, () => {}) }
 }
 
 test('the next alarm is a whole millisecond after the running one, or workerd never fires it', async () => {

@@ -10,6 +10,8 @@ const SAMPLES = {
   label: { kind: 'label', label: 'l', present: true },
   comment: { kind: 'comment', body: 'b', marker },
   'review-request': { kind: 'review-request', how: { reviewer: 'r' }, marker },
+  'fixer-comment': { kind: 'fixer-comment', body: 'b', marker },
+  'fixer-dispatch': { kind: 'fixer-dispatch', sha: 'a', marker },
   'resolve-thread': { kind: 'resolve-thread', nodeId: 'n', marker },
   revert: { kind: 'revert', nodeId: 'n', body: 'b', marker },
   'update-branch': { kind: 'update-branch', sha: 'a', marker },
@@ -62,7 +64,19 @@ async function kindsSent(mode, options) {
 
 test.each([
   ['observe', []],
-  ['check', ['check', 'label', 'comment', 'review-request', 'resolve-thread', 'revert']],
+  [
+    'check',
+    [
+      'check',
+      'label',
+      'comment',
+      'review-request',
+      'fixer-comment',
+      'fixer-dispatch',
+      'resolve-thread',
+      'revert',
+    ],
+  ],
   ['merge', KINDS],
 ])('%s mode sends only its own kinds of write', async (mode, expected) => {
   expect(await kindsSent(mode)).toEqual(expected)

@@ -62,7 +62,7 @@ describe("an installation's quota", () => {
     const theirs = []
     const calls = await during(async () => {
       for (let i = 0; i < 80; i++) {
-        theirs.push(await repo.open({ author: 'mallory', fork: true }))
+        theirs.push(await repo.open({ author: 'stranger', fork: true }))
         await wait(SECOND)
       }
       await withCron(rig, 1)

@@ -59,7 +59,8 @@ test("a refusal that comes only with the queue's late answer is shown", async ()
   await wait(500)
   pull.repo.setRules({ queue: true, required: ['ci'] })
   await pull.until(({ auto_merge }) => /merge queue.*"e2e"/s.test(auto_merge.reason))
-  await eventually(() => pull.queued)
+  await wait(5 * 60_000)
+  expect(pull.queued).toBeTruthy()
 })
 
 test('"Re-run all checks" makes Clearhead look again', async () => {

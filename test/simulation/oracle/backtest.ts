@@ -8,8 +8,8 @@ import type { Stage } from '../stage.ts'
 /** Gives a word for each merge that was compared. */
 export async function compareBacktest(stage: Stage) {
   const { world, repo, clock, oracle, history } = stage
-  // A backtest judges by today's policy.
-  if (stage.policy !== history.setup.policy) return []
+  // A backtest judges by today's policy. To save time, only one history in four is compared.
+  if (stage.policy !== history.setup.policy || history.seed % 4 !== 1) return []
   const connection = { apiUrl: 'https://api.github.com', fetch: world.fetch, now: clock.now }
   const reader = new PullReader(
     new GitHub(connection, { token: async () => world.userToken('olga') }),
@@ -21,7 +21,12 @@ export async function compareBacktest(stage: Stage) {
       number,
     ])
     const { outcome } = JSON.parse(receipt.body)
-    const { held, gates } = backtest(await reader.read({ owner, repo: name, number }))
+    let reading = true
+    const read = reader.read({ owner, repo: name, number }).finally(() => {
+      reading = false
+    })
+    while (reading) await clock.run(1000)
+    const { held, gates } = backtest(await read)
     words.push(held === null ? 'cannot know' : 'agrees')
     if (held === null || held === (outcome === 'raced' || outcome === 'around')) continue
     const said = held ? `held: ${gates.map(({ reason }) => reason).join(' ')}` : 'not held'

@@ -8,8 +8,8 @@ import { holdingGates } from '../../clearance/status/gate.ts'
 import { type NotifyEvent, notificationOf } from '../../notify/notification.ts'
 import { hasReceiver } from '../../notify/send.ts'
 import type { DecidedPull, Pass, PassContext } from '../pass/pass.ts'
-import { postNotices } from '../publish/publish.ts'
 import { pageUrl } from '../render/render.ts'
+import { postNotices } from './publish.ts'
 
 /** With the pauses between them, so many failed passes in a row take half a minute. */
 const FAILURES_TO_NOTIFY = 5
