@@ -1,9 +1,20 @@
 import { defineConfig } from 'vitest/config'
 
-export default defineConfig({
+/** Random histories, floods and outages. `npm run test:long` runs these, and CI runs both sets. */
+const LONG = [
+  'test/simulation/{simulation,loop}.test.ts',
+  'test/e2e/operation/{floods,pestering,recovery,retries,shortcuts,strain}.test.ts',
+  'test/e2e/scale/*.test.ts',
+  'test/jobs/jobs.test.ts',
+  'test/clearance/trust/unnamed.property.test.ts',
+]
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: ['test/browser/**', 'test/package/**'],
+    include: mode === 'long' ? LONG : ['test/**/*.test.ts'],
+    exclude: ['test/browser/**', 'test/package/**', ...(mode === 'quick' ? LONG : [])],
+    // The simulated GitHub makes much short-lived garbage.
+    execArgv: ['--max-semi-space-size=64'],
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxConcurrency: 12,
@@ -14,4 +25,4 @@ export default defineConfig({
     // Outside production, `graphql` checks every type comparison for a second copy of itself.
     env: { NODE_ENV: 'production' },
   },
-})
+}))

@@ -87,7 +87,7 @@ async function everyRoute({ world, repo, api, asApp, as, advance }, pull) {
     /orgs/acme/teams/core/memberships/rita R/contents/.github/clearhead.yml R/pulls R/pulls/1
     R/pulls/1/files R/pulls/2/commits R/commits/${pull.sha} R/compare/main...${pull.sha} R/issues
     R/issues/1/reactions R/check-runs/${run.json.id} R/commits/${pull.sha}/check-runs
-    R/commits/${pull.sha}/statuses R/actions/runs R/git/trees/${pull.sha}`
+    R/commits/${pull.sha}/statuses R/actions/runs R/git/trees/${pull.sha}?recursive=1`
   for (const path of reads.split(/\s+/)) expect((await api(`GET ${path}`)).status, path).toBe(200)
 
   await api('PUT R/pulls/1/update-branch')

@@ -30,7 +30,7 @@ function servicesAt(ahead = 0, binding = worker.db) {
     settings: world.settings,
     db: connect(binding),
     app: new GitHubApp(connection, signerFor(GITHUB_APP_ID, GITHUB_PRIVATE_KEY)),
-    pull: () => ({ wake: async () => {} }),
+    pull: () => ({ wake: async () => {}, forget: async () => {} }),
     now: () => Date.now() + ahead,
     log: (event, fields) => logs.push({ event, ...fields }),
     logs,

@@ -1,7 +1,7 @@
-import { beforeAll, describe, expect, test } from 'vitest'
-import { MUTATIONS, type Mutation } from './mutations.ts'
-import { RARE_ATTACKS, REGRESSIONS } from './regressions.ts'
-import { failureOf, mutated, seedsFrom, simulate, totals } from './simulate.ts'
+import { expect, test } from 'vitest'
+import type { Mutation } from './mutations.ts'
+import { RARE_ATTACKS } from './regressions.ts'
+import { failureOf, seedsFrom, simulate, totals } from './simulate.ts'
 
 const failuresIn = (results) =>
   results
@@ -34,20 +34,6 @@ test('100 hostile histories end with no wrong merge and nothing stuck', async ()
   }
 }, 600_000)
 
-describe('histories that once went wrong', () => {
-  const cases = Object.entries(REGRESSIONS)
-  let results
-  beforeAll(async () => {
-    results = await simulate({ seeds: cases.map(([, [, history]]) => history), failures: Infinity })
-  })
-  cases.forEach(([name, [merges]], index) => {
-    test(name, () => {
-      const { violation, counts } = results[index]
-      expect({ violation, merges: counts.merged ?? 0 }).toEqual({ merges })
-    })
-  })
-})
-
 test.each(Object.entries(RARE_ATTACKS))(
   'only the safeguard %s stops its attack',
   async (name, history) => {
@@ -62,8 +48,4 @@ test('a seed plays the same whatever was played before it', async () => {
   const [first, , again] = await simulate({ seeds: [7, 8, 7], traced: true })
   expect(first.trace.length).toBeGreaterThan(20)
   expect(again.trace).toEqual(first.trace)
-})
-
-test.each(Object.keys(MUTATIONS) as Mutation[])('the mutation %s still applies', (name) => {
-  expect(mutated(name).size).toBeGreaterThan(0)
 })

@@ -110,7 +110,7 @@ function* pushes({ snapshot, ledger, activePolicy }: PullRead, mergedAt: number)
 }
 
 /** What only a deployment would have recorded at the time. */
-function* unrecorded({ snapshot, ledger, live }: PullRead, mergedAt: number): Generator<Doubt> {
+function* unrecorded({ snapshot, live }: PullRead, mergedAt: number): Generator<Doubt> {
   for (const { command, author, at } of snapshot.posts) {
     const gates = at <= mergedAt && command && COMMAND_GATES[command.name]
     if (!gates) continue

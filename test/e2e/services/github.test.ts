@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest'
 import { eventually } from '../../harness/index.ts'
 import { useVirtualClearhead } from '../../harness/virtual/index.ts'
+import { withCron } from '../scale/support.ts'
 import { expectHeld, expectMerged, merging, receiptsOf } from '../support.ts'
 
 const { world, worker, wait } = useVirtualClearhead()
@@ -59,7 +60,7 @@ test("a refusal that comes only with the queue's late answer is shown", async ()
   await wait(500)
   pull.repo.setRules({ queue: true, required: ['ci'] })
   await pull.until(({ auto_merge }) => /merge queue.*"e2e"/s.test(auto_merge.reason))
-  await wait(5 * 60_000)
+  await withCron({ worker, wait }, 30, () => pull.queued)
   expect(pull.queued).toBeTruthy()
 })
 
