@@ -77,7 +77,6 @@ async function everyRoute({ world, repo, api, asApp, as, advance }, pull) {
   await api(`PATCH R/check-runs/${run.json.id}`, { conclusion: 'success', output })
   await pull.rerequest()
   await api('POST R/issues', { title: 'A report', labels: ['audit'] })
-  await api('POST R/dispatches', { event_type: 'fix' })
   await api('POST R/issues/1/comments', { body: 'Hello' })
   await api('POST R/issues/1/labels', { labels: ['one', 'two'] })
   await api('DELETE R/issues/1/labels/one')
@@ -118,7 +117,10 @@ test('every reply and every webhook fits what GitHub publishes', async () => {
   expect(world.problems).toEqual([])
   const seen = new Set(samples.map((sample) => shapeOf(sample).replace(/ \d+$/, '')))
   const expected = [
-    ...routes.routes.filter((r) => r.path !== '/graphql').map((r) => `${r.method} ${r.path}`),
+    // A dispatch is answered with no body, so there is nothing to compare.
+    ...routes.routes
+      .filter((r) => !/\/(graphql|dispatches)$/.test(r.path))
+      .map((r) => `${r.method} ${r.path}`),
     ...Object.entries(EVENTS).flatMap(([event, actions]) =>
       actions.map((action) => (action ? `${event}.${action}` : event)),
     ),
