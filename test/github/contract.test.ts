@@ -7,6 +7,7 @@ import { setUp } from './test-client.ts'
 const EVENTS = {
   ping: [''],
   push: [''],
+  delete: [''],
   status: [''],
   check_run: ['created', 'completed', 'rerequested'],
   check_suite: ['completed'],
@@ -86,8 +87,18 @@ async function everyRoute({ world, repo, api, asApp, as, advance }, pull) {
     /orgs/acme/teams/core/memberships/rita R/contents/.github/clearhead.yml R/pulls R/pulls/1
     R/pulls/1/files R/pulls/2/commits R/commits/${pull.sha} R/compare/main...${pull.sha} R/issues
     R/issues/1/reactions R/check-runs/${run.json.id} R/commits/${pull.sha}/check-runs
-    R/commits/${pull.sha}/statuses R/actions/runs R/git/trees/${pull.sha}?recursive=1`
+    R/commits/${pull.sha}/statuses R/actions/runs R/git/trees/${pull.sha}?recursive=1
+    R/git/ref/heads/main R/git/matching-refs/heads/m R/git/commits/${pull.sha} R/contents/.github`
   for (const path of reads.split(/\s+/)) expect((await api(`GET ${path}`)).status, path).toBe(200)
+
+  await api('POST R/git/refs', { ref: 'refs/heads/scratch', sha: repo.tip().sha })
+  const merge = await api('POST R/merges', { base: 'scratch', head: pull.sha })
+  const copy = await api('POST R/git/commits', {
+    message: 'Copy',
+    tree: merge.json.commit.tree.sha,
+  })
+  await api('PATCH R/git/refs/heads/scratch', { sha: copy.json.sha, force: true })
+  await api('DELETE R/git/refs/heads/scratch')
 
   await api('PUT R/pulls/1/update-branch')
   await api('PUT R/pulls/2/merge', { merge_method: 'squash' })
@@ -117,9 +128,10 @@ test('every reply and every webhook fits what GitHub publishes', async () => {
   expect(world.problems).toEqual([])
   const seen = new Set(samples.map((sample) => shapeOf(sample).replace(/ \d+$/, '')))
   const expected = [
-    // A dispatch is answered with no body, so there is nothing to compare.
+    // A dispatch and a ref's deletion are answered with no body, so there is nothing to compare.
     ...routes.routes
       .filter((r) => !/\/(graphql|dispatches)$/.test(r.path))
+      .filter((r) => !(r.method === 'DELETE' && r.path.includes('/git/refs/')))
       .map((r) => `${r.method} ${r.path}`),
     ...Object.entries(EVENTS).flatMap(([event, actions]) =>
       actions.map((action) => (action ? `${event}.${action}` : event)),

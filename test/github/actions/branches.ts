@@ -1,6 +1,7 @@
 import { eventCommitJson, gitUserJson, repoJson, webUrl } from '../shapes/repos.ts'
 import { addCommit, baseTip, between, contains, diffText, NO_COMMIT } from '../state/git.ts'
 import { account, nextId, Refusal } from '../state/hub.ts'
+import { hasConflict, mergedTree } from '../state/merging.ts'
 import { forgetMergeability, rulesFor } from '../state/rules.ts'
 import type { Account, Commit, Head, Hub, PullState, Push, RepoState } from '../state/types.ts'
 import { emit } from '../webhooks.ts'
@@ -22,6 +23,7 @@ function moveHead(hub: Hub, pull: PullState, commit: Commit, by: Account, cause:
   const shas = { before: before.sha, after: commit.sha }
   if (cause === 'force-push') note(hub, pull, 'HeadRefForcePushedEvent', by, shas)
   announce(hub, pull, 'synchronize', by, shas)
+  pull.repo.ci?.onHead(pull)
 
   const dismissStale = rulesFor(pull.repo, pull.base).some((rules) => rules.dismissStale)
   for (const review of pull.reviews.filter(({ state }) => state === 'APPROVED')) {
@@ -31,7 +33,7 @@ function moveHead(hub: Hub, pull: PullState, commit: Commit, by: Account, cause:
   }
 }
 
-function pushPayload(repo: RepoState, push: Push, before: Commit | undefined, after: Commit) {
+export function pushPayload(repo: RepoState, push: Push, before?: Commit, after?: Commit) {
   const describe = (commit: Commit) => {
     const paths = (...kinds: string[]) =>
       commit.changes.filter((change) => kinds.includes(change.status)).map(({ path }) => path)
@@ -50,12 +52,12 @@ function pushPayload(repo: RepoState, push: Push, before: Commit | undefined, af
     before: push.before,
     after: push.after,
     created: !before,
-    deleted: false,
+    deleted: !after,
     forced: push.type === 'force_push',
     base_ref: null,
     compare: `${webUrl(repo)}/compare/${push.before}...${push.after}`,
-    commits: (before ? between(before, after) : [after]).map(describe),
-    head_commit: describe(after),
+    commits: after ? (before ? between(before, after) : [after]).map(describe) : [],
+    head_commit: after ? describe(after) : null,
     pusher: gitUserJson(push.by),
     // Only this event gives these two as epoch seconds.
     repository: {
@@ -92,6 +94,7 @@ export function moveBranch(
   repo.branches.set(branch, commit)
   repo.pushes.push(push)
   emit(hub, repo, 'push', by, pushPayload(repo, push, before, commit))
+  repo.ci?.onPush(branch, commit)
 
   for (const pull of (repo.parent ?? repo).pulls) {
     if (pull.state !== 'open') continue
@@ -107,14 +110,18 @@ export function checkUpdatable(pull: PullState, expectedSha?: unknown) {
   if (expectedSha && expectedSha !== pull.head.sha) {
     throw new Refusal(422, "expected head sha didn't match current head ref.")
   }
-  if (pull.conflict) throw new Refusal(422, 'merge conflict between base and head')
+  if (hasConflict(pull)) throw new Refusal(422, 'merge conflict between base and head')
   if (contains(pull.head, baseTip(pull))) {
     throw new Refusal(422, 'There are no new commits on the base branch.')
   }
 }
 
 export function updateBranch(hub: Hub, pull: PullState, by: Account) {
+  const tree = mergedTree(pull.repo, pull.head, baseTip(pull))
+  // The base may have moved since GitHub accepted the request.
+  if (!tree) return
   const commit = addCommit(hub, {
+    tree,
     parents: [pull.head, baseTip(pull)],
     message: `Merge branch '${pull.base}' into ${pull.branch}`,
     author: by,

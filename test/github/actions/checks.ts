@@ -1,4 +1,5 @@
-import { checkRunJson, checkSuiteJson, commitJson } from '../shapes/repos.ts'
+import { apiUrl, checkRunJson, checkSuiteJson, commitJson } from '../shapes/repos.ts'
+import { contains } from '../state/git.ts'
 import { found, fullName, nextId, smallId, timestamp } from '../state/hub.ts'
 import { suiteState } from '../state/rules.ts'
 import type {
@@ -18,11 +19,12 @@ export type RunFields = Partial<Omit<CheckRun, 'id' | 'suite'>>
 export function suiteFor(
   hub: Hub,
   repo: RepoState,
-  wanted: Pick<Suite, 'sha' | 'app' | 'workflow' | 'fork'>,
+  wanted: Pick<Suite, 'sha' | 'app' | 'workflow' | 'fork' | 'branch'>,
   fresh = false,
 ) {
   const known = repo.suites.findLast(
-    ({ sha, app, workflow, fork }) =>
+    ({ sha, app, workflow, fork, branch }) =>
+      (!workflow || !wanted.branch || branch === wanted.branch) &&
       fork === wanted.fork &&
       sha === wanted.sha &&
       app === wanted.app &&
@@ -106,8 +108,10 @@ export function updateRun(hub: Hub, repo: RepoState, run: CheckRun, fields: RunF
 
 export function addStatus(hub: Hub, repo: RepoState, fields: Omit<Status, 'id' | 'at'>) {
   const status = { id: nextId(hub), at: hub.host.now(), ...fields }
-  const commit = commitJson(repo, found(hub.commits.get(status.sha)))
-  const branches = [...repo.branches].filter(([, tip]) => tip.sha === status.sha)
+  const reported = found(hub.commits.get(status.sha))
+  const commit = commitJson(repo, reported)
+  // At most ten branches that contain the commit, which need not be their tip.
+  const branches = [...repo.branches].filter(([, tip]) => contains(tip, reported))
   repo.statuses.push(status)
   emit(hub, repo, 'status', status.by, {
     id: status.id,
@@ -116,11 +120,11 @@ export function addStatus(hub: Hub, repo: RepoState, fields: Omit<Status, 'id' |
     context: status.context,
     state: status.state,
     description: status.description ?? null,
-    target_url: null,
+    target_url: status.targetUrl ?? null,
     commit,
-    branches: branches.map(([name]) => ({
+    branches: branches.slice(0, 10).map(([name, { sha }]) => ({
       name,
-      commit: { sha: commit.sha, url: commit.url },
+      commit: { sha, url: `${apiUrl(repo)}/commits/${sha}` },
       protected: false,
     })),
     created_at: timestamp(status.at),

@@ -1,5 +1,6 @@
-import { addCommit, baseTip, pullDiff, replay } from '../state/git.ts'
+import { addCommit, baseTip, mergeBase, pullDiff } from '../state/git.ts'
 import { account, nextId, Refusal } from '../state/hub.ts'
+import { hasConflict, mergedTree, replay } from '../state/merging.ts'
 import {
   brokenRule,
   forbiddenMethod,
@@ -75,7 +76,7 @@ export function checkMergeable(pull: PullState, sha?: string) {
     throw new Refusal(409, 'Head branch was modified. Review and try the merge again.')
   }
   if (pull.draft) throw new Refusal(405, 'Pull Request is still a draft')
-  if (pull.conflict) throw new Refusal(405, 'Pull Request is not mergeable')
+  if (hasConflict(pull)) throw new Refusal(405, 'Pull Request is not mergeable')
 }
 
 export function checkRules(hub: Hub, pull: PullState, { by, method }: MergeRequest) {
@@ -97,15 +98,33 @@ export function checkRules(hub: Hub, pull: PullState, { by, method }: MergeReque
   if (reason) throw new Refusal(405, reason)
 }
 
+function rebased(hub: Hub, pull: PullState, onto: Commit, by: Account) {
+  const range = { base: mergeBase(onto, pull.head), head: pull.head, onto }
+  const { tip, conflicted } = replay(hub, pull.repo, range, by)
+  if (conflicted) throw new Refusal(405, "This branch can't be rebased")
+  return tip
+}
+
 export function mergeCommit(hub: Hub, pull: PullState, onto: Commit, request: MergeRequest) {
+  const commit = plainMergeCommit(hub, pull, onto, request)
+  const skewed = request.method !== 'merge' && pull.repo.quirks.skewedLandings.includes(pull.number)
+  if (!skewed || commit === onto) return commit
+  const tree = new Map(commit.tree).set(`skewed/${pull.number}`, 'No merge has this file.\n')
+  return addCommit(hub, { ...commit, sha: undefined, tree })
+}
+
+function plainMergeCommit(hub: Hub, pull: PullState, onto: Commit, request: MergeRequest) {
   const committer = account(hub, 'web-flow')
-  if (request.method === 'rebase') return replay(hub, pull.baseCommit, pull.head, onto, request.by)
+  if (request.method === 'rebase') return rebased(hub, pull, onto, request.by)
+  const tree = mergedTree(pull.repo, onto, pull.head)
+  if (!tree) throw new Refusal(405, 'Pull Request is not mergeable')
   const squash = request.method === 'squash'
   const title = squash
     ? `${pull.title} (#${pull.number})`
     : `Merge pull request #${pull.number} from ${pull.headRepo.owner.login}/${pull.branch}`
   return addCommit(hub, {
     parents: squash ? [onto] : [onto, pull.head],
+    tree,
     changes: squash ? pullDiff(pull) : [],
     message: [request.title ?? title, request.message].filter(Boolean).join('\n\n'),
     author: squash ? pull.author : request.by,

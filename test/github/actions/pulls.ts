@@ -38,6 +38,7 @@ export function openPull(hub: Hub, repo: RepoState, fields: NewPull): PullState 
   hub.pulls.set(pullNodeId(pull), pull)
   recordHead(hub, pull, pull.author, 'open')
   announce(hub, pull, 'opened', pull.author)
+  repo.ci?.onHead(pull)
   return pull
 }
 
@@ -116,4 +117,5 @@ export function reopenPull(hub: Hub, pull: PullState, by: Account) {
   }
   note(hub, pull, 'ReopenedEvent', by)
   announce(hub, pull, 'reopened', by)
+  pull.repo.ci?.onHead(pull)
 }

@@ -2,6 +2,7 @@
 import { eventCommitJson } from '../shapes/repos.ts'
 import { baseTip } from '../state/git.ts'
 import { account, nextId, Refusal } from '../state/hub.ts'
+import { hasConflict, mergedTree } from '../state/merging.ts'
 import { brokenRule, queueRule, rulesFor, unmetChecks } from '../state/rules.ts'
 import type { Account, Commit, Hub, PullState, QueueEntry } from '../state/types.ts'
 import { emit } from '../webhooks.ts'
@@ -66,12 +67,13 @@ function step(hub: Hub, entry: QueueEntry): boolean {
   }
   const changed = pull.head.sha !== entry.sha || (pull.heads.at(-1)?.id ?? 0) > entry.id
   if (changed || pull.state !== 'open' || pull.draft) return remove('MANUAL')
-  if (pull.conflict) return remove('MERGE_CONFLICT')
+  if (hasConflict(pull)) return remove('MERGE_CONFLICT')
 
   const queue = queueOf(hub, pull)
   const ahead = queue.slice(0, queue.indexOf(entry))
   const onto = ahead.at(-1)?.group ?? baseTip(pull)
   if (entry.group?.parents[0] !== onto) {
+    if (!mergedTree(pull.repo, onto, pull.head)) return remove('MERGE_CONFLICT')
     tellGroup(hub, entry, { action: 'destroyed', reason: 'invalidated' })
     entry.group = mergeCommit(hub, pull, onto, requestOf(entry))
     tellGroup(hub, entry, { action: 'checks_requested' })

@@ -1,10 +1,21 @@
 import { permit } from '../routes/context.ts'
 import { branchOf, gitUserJson, webUrl } from '../shapes/repos.ts'
-import { blobOid, firstParents } from '../state/git.ts'
+import { between, blobOid, contains, log, pullCommits } from '../state/git.ts'
 import { maybeTimestamp, Refusal, timestamp } from '../state/hub.ts'
 import { listedRuns, listedStatuses, runsOf, suiteState } from '../state/rules.ts'
-import type { Account, CheckRun, Commit, RepoState, Status, Suite } from '../state/types.ts'
+import { listFolder, treeId } from '../state/trees.ts'
+import type {
+  Account,
+  CheckRun,
+  Commit,
+  PullState,
+  RepoState,
+  Status,
+  Suite,
+  Tree,
+} from '../state/types.ts'
 import { actorNode, byId, connection, type Paging, userNode, type Viewer } from './nodes.ts'
+import { pullNode } from './pulls.ts'
 
 const BLOB_LIMIT = 512_000
 
@@ -19,6 +30,33 @@ export function blobNode(text: string) {
     isTruncated: byteSize > BLOB_LIMIT,
     byteSize,
   }
+}
+
+export const treeNode = (tree: Tree): object => ({
+  __typename: 'Tree',
+  oid: () => treeId(tree),
+  entries: () =>
+    listFolder(tree, '').map(({ name, content }) => ({
+      name,
+      type: typeof content === 'string' ? 'blob' : 'tree',
+      object: () => (typeof content === 'string' ? blobNode(content) : treeNode(content)),
+    })),
+})
+
+/** The pull request that brought the commit in. Off the default branch, also the open ones with it. */
+function pullsWith({ hub }: Viewer, repo: RepoState, commit: Commit) {
+  const landed = ({ merged, base }: PullState) => {
+    const push = repo.pushes.find(
+      ({ branch, after }) => branch === base && after === merged?.commit,
+    )
+    const [before, after] = [push?.before, push?.after].map((sha) => hub.commits.get(sha ?? ''))
+    return before && after && between(before, after).includes(commit)
+  }
+  const tip = repo.branches.get(repo.defaultBranch)
+  const onDefault = tip && contains(tip, commit)
+  return repo.pulls.filter((pull) =>
+    pull.state === 'open' ? !onDefault && pullCommits(pull).includes(commit) : landed(pull),
+  )
 }
 
 const lags = ({ hub }: Viewer, run: CheckRun) => (run.pendingUntil ?? 0) > hub.host.now()
@@ -36,7 +74,8 @@ function suiteNode(viewer: Viewer, repo: RepoState, suite: Suite) {
     conclusion: () => state().conclusion?.toUpperCase(),
     createdAt: () => timestamp(suite.createdAt),
     updatedAt: () => timestamp(suite.updatedAt),
-    branch: () => (suite.fork ? null : { name: branchOf(repo, suite) }),
+    // A branch that was deleted is null here, although REST and webhooks still name it.
+    branch: () => (suite.fork ? null : refNode(viewer, repo, branchOf(repo, suite))),
     checkRuns: (paging: Paging) =>
       connection(runsOf(repo, suite), paging, (run) => runNode(viewer, repo, run)),
     app: () => {
@@ -49,7 +88,8 @@ function suiteNode(viewer: Viewer, repo: RepoState, suite: Suite) {
       if (!workflow) return null
       permit(viewer, undefined, 'actions:read')
       const { event, name } = workflow
-      return { databaseId: id, event, workflow: { databaseId: workflow.id, name } }
+      const url = `${webUrl(repo)}/actions/runs/${id}`
+      return { databaseId: id, event, url, workflow: { databaseId: workflow.id, name } }
     },
   }
 }
@@ -89,7 +129,7 @@ const statusNode = (status: Status) => ({
   context: status.context,
   state: status.state.toUpperCase(),
   description: status.description,
-  targetUrl: null,
+  targetUrl: status.targetUrl ?? null,
   createdAt: timestamp(status.at),
   creator: actorNode(status.by),
 })
@@ -126,6 +166,7 @@ export function commitNode(
     __typename: 'Commit',
     id: `C_${commit.sha}`,
     oid: commit.sha,
+    url: () => `${webUrl(repo)}/commit/${commit.sha}`,
     message: commit.message,
     messageHeadline: () => commit.message.split('\n')[0],
     committedDate: () => timestamp(commit.date),
@@ -136,7 +177,10 @@ export function commitNode(
       ? { __typename: 'GpgSignature', isValid: true, wasSignedByGitHub: true }
       : null,
     parents: (paging: Paging) => list(commit.parents, paging),
-    history: (paging: Paging) => list(firstParents(commit), paging),
+    history: (paging: Paging) => list(log(commit), paging),
+    tree: () => treeNode(commit.tree),
+    associatedPullRequests: (paging: Paging) =>
+      connection(pullsWith(viewer, repo, commit), paging, (pull) => pullNode(viewer, pull)),
     statusCheckRollup: () => rollupNode(viewer, repo, commit),
     checkSuites: (paging: Paging) => {
       permit(viewer, repo, 'checks:read')

@@ -5,8 +5,9 @@ import { pullCommits, pullDiff, resolveRef, sum } from '../state/git.ts'
 import { account, fullName, maybeTimestamp, Refusal, timestamp } from '../state/hub.ts'
 import { countChanges, listChanges } from '../state/quirks.ts'
 import { queueRule, readMergeState, reviewDecision } from '../state/rules.ts'
+import { listFolder } from '../state/trees.ts'
 import type { Change, PullState, QueueEntry, RepoState } from '../state/types.ts'
-import { blobNode, commitNode, refNode, rollupNode } from './commits.ts'
+import { blobNode, commitNode, refNode, rollupNode, treeNode } from './commits.ts'
 import { conversationFields } from './conversation.ts'
 import { actorNode, byId, connection, type Paging, textFields, type Viewer } from './nodes.ts'
 
@@ -178,7 +179,12 @@ export function repoNode(viewer: Viewer, repo: RepoState): object {
       const commit = resolveRef(viewer.hub, repo, ref)
       if (path === undefined) return commitNode(viewer, repo, commit)
       const text = commit?.tree.get(path)
-      return text === undefined ? null : blobNode(text)
+      if (text !== undefined) return blobNode(text)
+      if (!commit) return null
+      if (path === '') return treeNode(commit.tree)
+      const parent = listFolder(commit.tree, path.split('/').slice(0, -1).join('/'))
+      const folder = parent.find((entry) => entry.path === path)?.content
+      return folder instanceof Map ? treeNode(folder) : null
     },
     pullRequests: (filter: PullFilter) => pullList(viewer, repo.pulls, filter),
     pullRequest: ({ number }: { number: number }) => {

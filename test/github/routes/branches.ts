@@ -5,7 +5,9 @@ import type { Rules } from '../state/types.ts'
 import { paged, R, reply, repoOf, router } from './context.ts'
 
 function ruleList(rules: Rules) {
-  const list: { type: string; parameters?: object }[] = [{ type: 'deletion' }]
+  const list: { type: string; parameters?: object }[] = []
+  if (!rules.deletable) list.push({ type: 'deletion' })
+  if (rules.restrictCreations) list.push({ type: 'creation' })
   if (rules.restrictPushes) list.push({ type: 'update' })
   if (rules.required.length > 0) {
     const parameters = {

@@ -4,6 +4,7 @@ import { apps } from './apps.ts'
 import { branches } from './branches.ts'
 import { checks } from './checks.ts'
 import { router, tokenOf } from './context.ts'
+import { git } from './git.ts'
 import { issues } from './issues.ts'
 import { merges } from './merges.ts'
 import { people } from './people.ts'
@@ -34,6 +35,6 @@ export const routes = router()
     return refusalResponse(new Refusal(500, error.message))
   })
 
-for (const resource of [apps, branches, checks, issues, merges, people, pulls, repos]) {
+for (const resource of [apps, branches, checks, git, issues, merges, people, pulls, repos]) {
   routes.route('/', resource)
 }

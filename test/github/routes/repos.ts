@@ -1,7 +1,9 @@
 import { userJson } from '../shapes/accounts.ts'
+import { entryJson } from '../shapes/git.ts'
 import { apiUrl, commitJson, fileJson, repoJson, webUrl } from '../shapes/repos.ts'
-import { between, blobOid, diff, diffText, mergeBase, resolveRef } from '../state/git.ts'
+import { between, blobOid, diff, diffText, findTree, mergeBase, resolveRef } from '../state/git.ts'
 import { canWrite, found, Refusal, roleOf, timestamp } from '../state/hub.ts'
+import { listFolder } from '../state/trees.ts'
 import { type Ctx, cursorPaged, R, reply, repoOf, router, stringField } from './context.ts'
 
 const accepts = (c: Ctx, format: string) => c.req.header('accept')?.includes(`.${format}`)
@@ -62,24 +64,22 @@ export const repos = router()
   .get(`${R}/contents/:path{.+}`, (c) => {
     const { hub, repo, query } = repoOf(c, 'contents:read')
     const path = c.req.param('path')
-    const text = found(resolveRef(hub, repo, query.get('ref') ?? 'HEAD')?.tree.get(path))
+    const { tree } = found(resolveRef(hub, repo, query.get('ref') ?? 'HEAD'))
+    const text = tree.get(path)
+    if (text === undefined) {
+      const entries = listFolder(tree, path).map((entry) =>
+        entryJson(repo, entry.path, entry.content),
+      )
+      found(entries[0])
+      return reply(c, entries)
+    }
     if (accepts(c, 'raw')) return plain(text, 'raw')
-    const url = `${apiUrl(repo)}/contents/${encodeURI(path)}`
     return reply(c, {
-      type: 'file',
-      name: path.split('/').at(-1),
-      path,
-      sha: blobOid(text),
-      size: Buffer.byteLength(text),
+      ...entryJson(repo, path, text),
       encoding: 'base64',
       content: Buffer.from(text)
         .toString('base64')
         .replace(/.{1,60}/g, '$&\n'),
-      url,
-      git_url: null,
-      html_url: null,
-      download_url: null,
-      _links: { self: url, git: null, html: null },
     })
   })
   .get(`${R}/commits/:ref`, (c) => {
@@ -91,12 +91,14 @@ export const repos = router()
   })
   .get(`${R}/git/trees/:ref`, (c) => {
     const { hub, repo, query } = repoOf(c, 'contents:read')
-    const commit = found(resolveRef(hub, repo, c.req.param('ref')))
+    const ref = c.req.param('ref')
+    const commit = resolveRef(hub, repo, ref)
+    const files = found(commit?.tree ?? findTree(hub, ref))
     if (!query.has('recursive')) hub.problems.push('only recursive trees are simulated')
-    const tree = [...commit.tree].map(([path, text]) => {
+    const tree = [...files].map(([path, text]) => {
       return { path, mode: '100644', type: 'blob', sha: blobOid(text) }
     })
-    return reply(c, { sha: commit.sha, truncated: false, tree })
+    return reply(c, { sha: commit?.sha ?? ref, truncated: false, tree })
   })
   .get(`${R}/compare/:range{.+}`, (c) => {
     const { hub, repo, query } = repoOf(c, 'contents:read')

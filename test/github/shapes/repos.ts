@@ -1,6 +1,7 @@
-import { blobOid, patch, sha1 } from '../state/git.ts'
+import { blobOid, patch } from '../state/git.ts'
 import { fullName, maybeTimestamp, timestamp } from '../state/hub.ts'
 import { runsOf, suiteState } from '../state/rules.ts'
+import { treeId } from '../state/trees.ts'
 import type { Account, Change, CheckRun, Commit, RepoState, Status, Suite } from '../state/types.ts'
 import { API, appJson, userJson, WEB } from './accounts.ts'
 
@@ -87,7 +88,7 @@ export function commitJson(repo: RepoState, commit: Commit) {
     html_url: `${webUrl(repo)}/commit/${sha}`,
   })
   const date = timestamp(commit.date)
-  const tree = sha1(`tree ${commit.sha}`)
+  const tree = treeId(commit.tree)
   return {
     ...links(commit.sha),
     node_id: `C_${commit.sha}`,
@@ -116,7 +117,7 @@ export function commitJson(repo: RepoState, commit: Commit) {
 /** A commit as `push` and `merge_group` describe it. */
 export const eventCommitJson = (commit: Commit) => ({
   id: commit.sha,
-  tree_id: sha1(`tree ${commit.sha}`),
+  tree_id: treeId(commit.tree),
   message: commit.message,
   timestamp: timestamp(commit.date),
   author: gitUserJson(commit.author),
@@ -152,13 +153,23 @@ function pullsOfSuite(repo: RepoState, suite: Suite) {
   }))
 }
 
+const firstPushedTo = (repo: RepoState, sha: string) =>
+  repo.pushes.find(({ after }) => after === sha)?.branch
+
+/** Null for a commit that was pushed only to a fork. */
+function headBranch(repo: RepoState, suite: Suite) {
+  if (suite.fork) return null
+  const ofPull = () => pullsOfSuite(repo, suite)[0]?.head.ref
+  return suite.branch ?? ofPull() ?? firstPushedTo(repo, suite.sha) ?? null
+}
+
 export function checkSuiteJson(repo: RepoState, suite: Suite, commit: Commit) {
   const url = `${apiUrl(repo)}/check-suites/${suite.id}`
   const pull_requests = pullsOfSuite(repo, suite)
   return {
     id: suite.id,
     node_id: `CS_${suite.id}`,
-    head_branch: pull_requests[0]?.head.ref ?? null,
+    head_branch: headBranch(repo, suite),
     head_sha: suite.sha,
     ...suiteState(repo, suite),
     url,
@@ -174,8 +185,11 @@ export function checkSuiteJson(repo: RepoState, suite: Suite, commit: Commit) {
   }
 }
 
-export const branchOf = (repo: RepoState, { sha, fork }: Suite) =>
-  [...(fork ?? repo).branches].find(([, tip]) => tip.sha === sha)?.[0] ?? repo.defaultBranch
+export const branchOf = (repo: RepoState, { sha, fork, branch }: Suite) =>
+  branch ??
+  [...(fork ?? repo).branches].find(([, tip]) => tip.sha === sha)?.[0] ??
+  firstPushedTo(fork ?? repo, sha) ??
+  repo.defaultBranch
 
 export function workflowRunJson(repo: RepoState, suite: Suite, commit: Commit) {
   const url = `${apiUrl(repo)}/actions/runs/${suite.id}`
@@ -212,7 +226,7 @@ export const statusJson = (repo: RepoState, status: Status) => ({
   state: status.state,
   context: status.context,
   description: status.description ?? null,
-  target_url: null,
+  target_url: status.targetUrl ?? null,
   created_at: timestamp(status.at),
   updated_at: timestamp(status.at),
   creator: status.by.deleted ? null : userJson(status.by),
@@ -245,7 +259,7 @@ export function checkRunJson(repo: RepoState, run: CheckRun) {
     check_suite: {
       id: suite.id,
       head_sha: suite.sha,
-      head_branch: pull_requests[0]?.head.ref ?? null,
+      head_branch: headBranch(repo, suite),
       pull_requests,
     },
     app: appJson(suite.app),

@@ -1,8 +1,9 @@
-// Just enough Git. A commit carries its own changes, and a diff is the sum of the changes that one
-// side lacks. Conflicts are a switch on the pull request, never computed.
+// Just enough Git. A commit has a tree and carries its own changes, and a diff is the sum of the
+// changes that one side lacks.
 import { createHash } from 'node:crypto'
 import { nextId } from './hub.ts'
-import type { Account, Change, Commit, Hub, PullState, RepoState } from './types.ts'
+import { treeId } from './trees.ts'
+import type { Account, Change, Commit, Hub, PullState, RepoState, Tree } from './types.ts'
 
 export const NO_COMMIT = '0'.repeat(40)
 
@@ -12,15 +13,19 @@ export const blobOid = (text: string) => sha1(`blob ${Buffer.byteLength(text)}\0
 
 type NewCommit = Pick<Commit, 'parents' | 'message'> & { author: Account } & Partial<Commit>
 
-export function addCommit(hub: Hub, fields: NewCommit): Commit {
-  const [first, second] = fields.parents
-  const tree = new Map(first?.tree)
-  const merged = first && second ? diff(first, second) : []
-  for (const change of [...merged, ...(fields.changes ?? [])]) {
+function applied(before: Tree | undefined, changes: Change[] = []) {
+  const tree = new Map(before)
+  for (const change of changes) {
     if (change.previousPath) tree.delete(change.previousPath)
     if (change.status === 'removed') tree.delete(change.path)
     else tree.set(change.path, change.text)
   }
+  return tree
+}
+
+/** Without a `tree`, the commit has its first parent's, with `changes` applied. */
+export function addCommit(hub: Hub, fields: NewCommit): Commit {
+  const tree = fields.tree ?? applied(fields.parents[0]?.tree, fields.changes)
   const commit: Commit = {
     sha: fields.sha ?? sha1(`commit ${nextId(hub)}`),
     parents: fields.parents,
@@ -93,15 +98,8 @@ export function diffText(base: Commit, head: Commit) {
   return diff(base, head).map(section).join('')
 }
 
-/** Copies the commits of `base..head` onto `onto`, as a rebase does. */
-export function replay(hub: Hub, base: Commit, head: Commit, onto: Commit, committer: Account) {
-  let tip = onto
-  for (const { changes, message, author, parents } of between(base, head)) {
-    if (parents.length > 1) continue
-    tip = addCommit(hub, { parents: [tip], changes, message, author, committer })
-  }
-  return tip
-}
+export const findTree = (hub: Hub, id: string) =>
+  [...hub.commits.values()].findLast(({ tree }) => treeId(tree) === id)?.tree
 
 export function resolveRef(hub: Hub, repo: RepoState, ref: string): Commit | undefined {
   const branch = ref === 'HEAD' ? repo.defaultBranch : ref.replace(/^(refs\/)?heads\//, '')
@@ -118,6 +116,10 @@ export const pullCommits = (pull: PullState) => between(pull.baseCommit, pull.he
 
 export const sum = (changes: Change[], key: 'additions' | 'deletions') =>
   changes.reduce((total, change) => total + change[key], 0)
+
+/** `git log`: newest first, with the commits that merges brought in. */
+export const log = (commit: Commit) =>
+  [...ancestry(commit)].reverse().sort((a, b) => b.date - a.date)
 
 /** `git log --first-parent`, newest first. */
 export function firstParents(commit: Commit) {

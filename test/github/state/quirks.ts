@@ -30,6 +30,10 @@ export interface Quirks extends Answers {
   symlinked: string[]
   /** Members keep their membership private, so their posts are marked as a contributor's. */
   privateMembers: boolean
+  /** Merges go line by line, and can conflict. Otherwise the text that is merged in wins. */
+  conflicts: boolean
+  /** A squash or rebase of these pull requests adds a file that a merge commit would not. */
+  skewedLandings: number[]
 }
 
 export const DEFAULT_QUIRKS: Quirks = {
@@ -50,6 +54,8 @@ export const DEFAULT_QUIRKS: Quirks = {
   zeroChangedFiles: false,
   symlinked: [],
   privateMembers: false,
+  conflicts: false,
+  skewedLandings: [],
 }
 
 export const countChanges = (repo: RepoState, changes: Change[]) =>

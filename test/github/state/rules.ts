@@ -1,6 +1,8 @@
 // What GitHub itself demands of a merge.
+import picomatch from 'picomatch'
 import { baseTip, contains } from './git.ts'
 import { canWrite } from './hub.ts'
+import { hasConflict } from './merging.ts'
 import type {
   CheckRun,
   Hub,
@@ -20,8 +22,13 @@ export const latestBy = <T>(items: T[], key: (item: T) => unknown) => [
   ...new Map(items.map((item) => [key(item), item])).values(),
 ]
 
+export const matchesBranch = (pattern: string, branch: string) =>
+  pattern === branch ||
+  pattern === '~ALL' ||
+  (pattern.includes('*') && picomatch.isMatch(branch, pattern))
+
 export const rulesFor = (repo: RepoState, branch: string) =>
-  repo.quirks.freePlan ? [] : repo.rules.filter((rules) => rules.branch === branch)
+  repo.quirks.freePlan ? [] : repo.rules.filter((rules) => matchesBranch(rules.branch, branch))
 
 export const queueRule = (pull: PullState) =>
   rulesFor(pull.repo, pull.base).find((rules) => rules.queue)?.queue
@@ -175,7 +182,7 @@ export function forgetMergeability(hub: Hub, pull: PullState) {
 export function readMergeState(hub: Hub, pull: PullState) {
   const computing = pull.unknown.reads-- > 0 || hub.host.now() < pull.unknown.until
   if (computing || pull.unknown.awaitsRest || pull.state !== 'open') return 'UNKNOWN'
-  if (pull.conflict) return 'DIRTY'
+  if (hasConflict(pull)) return 'DIRTY'
   const all = rulesFor(pull.repo, pull.base)
   if (all.some((rules) => isBehind(pull, rules))) {
     const blocked = all.some((rules) => violation(hub, pull, { ...rules, strict: false }))

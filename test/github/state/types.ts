@@ -40,11 +40,13 @@ export interface Change {
   text: string
 }
 
+export type Tree = Map<string, string>
+
 export interface Commit {
   sha: string
   parents: Commit[]
   changes: Change[]
-  tree: Map<string, string>
+  tree: Tree
   message: string
   author: Account
   committer: Account
@@ -60,7 +62,13 @@ export interface Push {
   by: Account
   at: number
   visibleAt: number
-  type: 'push' | 'force_push' | 'branch_creation' | 'pr_merge' | 'merge_queue_merge'
+  type:
+    | 'push'
+    | 'force_push'
+    | 'branch_creation'
+    | 'branch_deletion'
+    | 'pr_merge'
+    | 'merge_queue_merge'
 }
 
 export type Role = 'admin' | 'maintain' | 'write' | 'triage' | 'read' | 'none'
@@ -69,6 +77,7 @@ export type MergeMethod = 'squash' | 'merge' | 'rebase'
 export interface Rules {
   id: number
   kind: 'ruleset' | 'classic'
+  /** A name, a pattern such as `clearhead/**`, or `~ALL`. */
   branch: string
   required: { name: string; appId?: number }[]
   strict?: boolean
@@ -79,6 +88,10 @@ export interface Rules {
   resolveThreads?: boolean
   /** Only listed accounts may push to the branch, and the App is not among them. */
   restrictPushes?: boolean
+  /** Nobody may create such a branch through the API. */
+  restrictCreations?: boolean
+  /** Without this, nobody may delete such a branch through the API. */
+  deletable?: boolean
   methods?: MergeMethod[]
   queue?: 'ALLGREEN' | 'HEADGREEN'
 }
@@ -88,6 +101,8 @@ export interface Suite {
   sha: string
   app: App
   workflow?: { id: number; name: string; event: string }
+  /** The branch whose push or pull request started it. Default: a branch with that commit. */
+  branch?: string
   /** The fork whose pull request started this workflow run. */
   fork?: RepoState
   createdAt: number
@@ -124,6 +139,7 @@ export interface Status {
   context: string
   state: string
   description?: string
+  targetUrl?: string
   by: Account
   at: number
 }
@@ -163,6 +179,8 @@ export interface RepoState {
   statuses: Status[]
   pulls: PullState[]
   issues: Issue[]
+  /** Hears of each push to a branch, and of each new head of a pull request. */
+  ci?: { onPush(branch: string, commit: Commit): void; onHead(pull: PullState): void }
 }
 
 export interface Delivery {

@@ -1,4 +1,5 @@
 import { addStatus, createRun, setSuite, suiteFor, updateRun } from '../actions/checks.ts'
+import { webUrl } from '../shapes/repos.ts'
 import { sha1 } from '../state/git.ts'
 import { APP_SLUG, account, app } from '../state/hub.ts'
 import type { CheckRun, Hub, RepoState } from '../state/types.ts'
@@ -10,6 +11,8 @@ export interface SuiteOptions {
   app?: string
   workflow?: string
   event?: string
+  /** The branch whose push or pull request started the run. */
+  branch?: string
   /** Start another run of the workflow, which leaves the earlier one listed. */
   newSuite?: boolean
   /** The run is for a pull request from this fork: its `state.headRepo`. */
@@ -22,12 +25,14 @@ export interface CheckOptions extends SuiteOptions {
   title?: string
   summary?: string
   text?: string
+  detailsUrl?: string
   annotations?: CheckRun['annotations']
 }
 
 export interface StatusOptions {
   by?: string
   description?: string
+  targetUrl?: string
 }
 
 const RUN_STATES: Record<string, string> = {
@@ -45,7 +50,7 @@ function suiteOf(hub: Hub, repo: RepoState, sha: string, options: SuiteOptions) 
   return suiteFor(
     hub,
     repo,
-    { sha, app: app(hub, slug), workflow, fork: options.fork },
+    { sha, app: app(hub, slug), workflow, fork: options.fork, branch: options.branch },
     options.newSuite,
   )
 }
@@ -85,7 +90,9 @@ export function reportCheck(
   const progress = ['queued', 'in_progress'].includes(state)
     ? { status: state }
     : { conclusion: state }
-  const fields = { name, ...progress, title, summary, text, annotations }
+  const runUrl = suite.workflow && `${webUrl(repo)}/actions/runs/${suite.id}/job/1`
+  const { detailsUrl = options.branch && runUrl } = options
+  const fields = { name, ...progress, title, summary, text, annotations, detailsUrl }
   const running = repo.checkRuns.findLast(
     (r) => r.suite === suite && r.name === name && !r.conclusion,
   )
@@ -98,20 +105,26 @@ export function reportStatus(
   sha: string,
   context: string,
   result: string,
-  { by = 'buildkite[bot]', description }: StatusOptions = {},
+  { by = 'buildkite[bot]', description, targetUrl }: StatusOptions = {},
 ) {
   if (by.endsWith('[bot]')) app(hub, by.slice(0, -5))
   const state = { green: 'success', red: 'failure' }[result] ?? result
-  return addStatus(hub, repo, { sha, context, state, description, by: account(hub, by) })
+  return addStatus(hub, repo, { sha, context, state, description, targetUrl, by: account(hub, by) })
 }
 
-/** Reports every check that the repository's rules require, except ours. If there are none, `ci`. */
-export function reportAll(hub: Hub, repo: RepoState, sha: string, colour: Colour) {
+/** Every check that the repository's rules require, except ours. If there are none, `ci`. */
+export function requiredChecks(hub: Hub, repo: RepoState) {
   const required = repo.rules.flatMap((rules) => rules.required).filter((c) => c.name !== APP_SLUG)
   const appIds = new Map(required.map(({ name, appId }) => [name, appId]))
   if (appIds.size === 0) appIds.set('ci', undefined)
-  for (const [name, appId] of appIds) {
-    const slug = [...hub.apps.values()].find(({ id }) => id === appId)?.slug
-    reportCheck(hub, repo, sha, name, colour, { app: slug })
+  return [...appIds].map(([name, appId]) => ({
+    name,
+    app: [...hub.apps.values()].find(({ id }) => id === appId)?.slug,
+  }))
+}
+
+export function reportAll(hub: Hub, repo: RepoState, sha: string, colour: Colour) {
+  for (const { name, app } of requiredChecks(hub, repo)) {
+    reportCheck(hub, repo, sha, name, colour, { app })
   }
 }

@@ -1,5 +1,6 @@
 import { addCommit } from '../state/git.ts'
 import { account, nextId } from '../state/hub.ts'
+import { lineCount } from '../state/trees.ts'
 import type { Account, Change, Commit, Hub } from '../state/types.ts'
 
 /** A number of added lines, the whole new text, null to delete it, or the details. */
@@ -17,8 +18,6 @@ export interface CommitOptions {
   verified?: boolean
   sha?: string
 }
-
-const lineCount = (text = '') => text.split('\n').filter(Boolean).length
 
 function changeOf(hub: Hub, parent: Commit | undefined, path: string, edit: FileEdit): Change {
   const before = parent?.tree.get(path)

@@ -13,8 +13,9 @@ import {
   setDraft,
 } from '../actions/pulls.ts'
 import { dequeue, enqueue, entryOf } from '../actions/queue.ts'
-import { baseTip, mergeBase, replay } from '../state/git.ts'
+import { baseTip, mergeBase } from '../state/git.ts'
 import { found, Refusal } from '../state/hub.ts'
+import { replay } from '../state/merging.ts'
 import type { Account, Commit, MergeMethod } from '../state/types.ts'
 import {
   type CheckOptions,
@@ -77,7 +78,7 @@ export class Pull extends Conversation {
   }
 
   private get tip() {
-    return found(this.state.headRepo.branches.get(this.branch))
+    return this.state.headRepo.branches.get(this.branch) ?? this.state.head
   }
 
   quietly<T>(verbs: () => T) {
@@ -108,11 +109,11 @@ export class Pull extends Conversation {
     )
   }
 
-  /** New commits with the same diff, on the base's tip. */
+  /** New commits with the same diff, on the base's tip. In a conflict, their own text wins. */
   rebase(options: Pick<PushOptions, 'by' | 'ci'> = {}) {
     const onto = baseTip(this.state)
-    const from = mergeBase(this.state.baseCommit, this.tip)
-    return this.#move(options, (by) => replay(this.hub, from, this.tip, onto, by))
+    const range = { base: mergeBase(this.state.baseCommit, this.tip), head: this.tip, onto }
+    return this.#move(options, (by) => replay(this.hub, this.repo.state, range, by).tip)
   }
 
   /** Someone presses "Update branch". */

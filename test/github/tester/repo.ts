@@ -3,6 +3,7 @@ import { moveBranch } from '../actions/branches.ts'
 import * as installations from '../actions/installations.ts'
 import { type DeletedHistory, deleteLabel, renameLabel } from '../actions/labels.ts'
 import { addLabel, openPull } from '../actions/pulls.ts'
+import { deleteBranch } from '../actions/refs.ts'
 import { transact } from '../actions/transact.ts'
 import {
   APP_SLUG,
@@ -26,6 +27,7 @@ import {
 } from './ci.ts'
 import { type CommitOptions, commitFiles } from './commits.ts'
 import type { Pull, PushOptions } from './pull.ts'
+import { type CiOptions, type CiRun, runCi } from './runner.ts'
 
 export const POLICY_PATH = '.github/clearhead.yml'
 
@@ -57,6 +59,7 @@ export const policyText = (policy: string | object) =>
 export class Repo<P extends Pull = Pull> {
   readonly hub: Hub
   readonly state: RepoState
+  readonly ciRuns: CiRun[] = []
   #createPull: PullFactory<P>
   #pulls = new Map<PullState, P>()
   #quiet = 0
@@ -205,6 +208,26 @@ export class Repo<P extends Pull = Pull> {
       moveBranch(this.hub, this.state, branch, commit, pusher)
       return commit.sha
     })
+  }
+
+  /** Creates the branch or forces it to that commit, past every rule. */
+  moveBranch(branch: string, sha: string, by = 'owen') {
+    const { hub, state } = this
+    return this.act(() =>
+      moveBranch(hub, state, branch, found(hub.commits.get(sha)), account(hub, by)),
+    )
+  }
+
+  deleteBranch(branch: string, by = 'owen') {
+    return this.act(() => deleteBranch(this.hub, this.state, branch, account(this.hub, by)))
+  }
+
+  tip(branch = this.state.defaultBranch) {
+    return found(this.state.branches.get(branch))
+  }
+
+  runCi(options: CiOptions = {}) {
+    runCi(this.hub, this.state, this.ciRuns, options)
   }
 
   setPolicy(policy: string | object | null, by = 'owen') {
