@@ -18,7 +18,7 @@ export interface Doubt {
 
 /** True of every backtest, since nothing on GitHub points at them. */
 export const LIMITS = [
-  'A comment, finding, reaction or label that was deleted is not seen, and neither is a label under an earlier name.',
+  "A comment, finding, reaction or label that was deleted is not seen, and neither is a label's earlier name or a comment's earlier text.",
   "The policy, branch rules, teams, permissions and titles are today's.",
   "Conflicts, the time to settle, and buttons on Clearhead's pages are not judged.",
 ]
@@ -105,7 +105,7 @@ function* pushes({ snapshot, ledger, activePolicy }: PullRead, mergedAt: number)
   if (carries && all[1] && reviews.some(({ at }) => at < current.at)) {
     const why =
       'An earlier review may have carried over the last push, which a backtest does not compare.'
-    yield doubt(REVIEW_GATES, 'lifts', why)
+    yield doubt([...REVIEW_GATES, 'rounds'], 'lifts', why)
   }
 }
 

@@ -22,7 +22,7 @@ export const REVIEW_GATES: GateId[] = ['approval', 'external-review', 'findings'
 export const COMMAND_GATES: Record<string, GateId[]> = {
   hold: ['hold'],
   approve: gatesWhere(({ takesApproval }) => takesApproval),
-  release: ['labels', 'hold', 'findings', 'rounds'],
+  release: ['ready', 'labels', 'hold', 'body', 'approval', 'findings', 'rounds', 'second-read'],
   round: ['rounds'],
   override: gatesWhere(({ override }) => override === 'waives' || override === 'ends-wait'),
 }
@@ -40,6 +40,7 @@ export function assumptionsOf(
     ...access(guessed),
     ...unread(gathered, decision),
     ...unwatched(gathered, decision),
+    ...uncompared(gathered, decision),
     assume(
       'first-seen',
       [],
@@ -121,6 +122,20 @@ function* unread({ snapshot, activePolicy }: Gathered, { head }: Decision): Gene
       `What ${list(unlisted)} posted does not count, since the policy's "bots" leaves it out. Try another policy with --policy.`,
     )
   }
+}
+
+function* uncompared(
+  { snapshot, activePolicy }: Gathered,
+  { head }: Decision,
+): Generator<Assumption> {
+  if (activePolicy.policy.review.carry_over !== 'same-files') return
+  const reviews = [...snapshot.posts, ...(snapshot.reactions ?? [])]
+  if (!reviews.some(({ at }) => at <= Date.parse(head.arrived_at))) return
+  yield assume(
+    'same-files',
+    [...REVIEW_GATES, 'rounds'],
+    `The push of ${short(head.sha)} changed the code. A deployment compares the files, and if they are the same, "carry_over: same-files" keeps the earlier reviews.`,
+  )
 }
 
 /** The App that applied the external lane's label, which may be Clearhead's own. */

@@ -43,6 +43,16 @@ describe('each merge is judged on what existed then', () => {
       [null, 'hold?'],
     ],
     [
+      'a release that nobody recorded',
+      approvedAnd(async (p) => {
+        await p.requestChanges('ravi')
+        await p.dismiss(p.state.reviews[0], 'alice')
+        await p.comment('owen', '/clearhead release')
+      }),
+      nothing,
+      [null, 'approval?'],
+    ],
+    [
       'a check that is required only today',
       undefined,
       (p) => p.repo.setRules({ required: ['ci', 'lint'] }),
@@ -149,4 +159,21 @@ describe('the results so far are kept', () => {
     })
     expect([code, numbersIn(out)]).toEqual([1, [3, 2]])
   })
+})
+
+test('a review that may have carried over a push leaves the rounds unknown too', async () => {
+  const policy = {
+    review: { carry_over: 'same-files', max_rounds: 1 },
+    bots: { codex: { role: 'blocks' } },
+  }
+  const { merged, json } = await setUp({ policy })
+  await merged(
+    {},
+    approvedAnd(async (pull) => {
+      await pull.thread('chatgpt-codex-connector[bot]', 'P1: this leaks')
+      later()
+      await pull.rebase()
+    }),
+  )
+  expect(gist((await json('backtest')).pulls[0])).toContain('rounds?')
 })

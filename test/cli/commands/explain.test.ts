@@ -45,3 +45,20 @@ test('mergeability is asked for through REST when GraphQL does not know it', asy
   const pull = await (await world.repo({ quirks: { lazyMergeability: true } })).open()
   expect((await explain(pull, world.userToken('rita'))).mergeable.status).toBe('pass')
 })
+
+test.each([
+  ['same-files', true],
+  ['own-updates', false],
+])(
+  'with carry_over: %s, a review before the push is an assumption: %s',
+  async (carry_over, said) => {
+    const pull = await (await world.repo({ policy: { review: { carry_over } } })).open()
+    const token = world.userToken('rita')
+    const assumed = async () =>
+      (await explain(pull, token)).assumptions.some(({ id }) => id === 'same-files')
+    expect(await assumed()).toBe(false)
+    await pull.approve('rita')
+    await pull.rebase()
+    expect(await assumed()).toBe(said)
+  },
+)

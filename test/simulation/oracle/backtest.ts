@@ -2,6 +2,7 @@
 import { backtest } from '../../../src/cli/backtest/judge.ts'
 import { PullReader } from '../../../src/cli/explain/reader.ts'
 import { GitHub } from '../../../src/github/client/client.ts'
+import type { Pull } from '../../github/index.ts'
 import { query } from '../platform/database.ts'
 import type { Stage } from '../stage.ts'
 
@@ -16,7 +17,8 @@ export async function compareBacktest(stage: Stage) {
   )
   const [owner, name] = repo.fullName.split('/')
   const words: string[] = []
-  for (const { number } of repo.pulls.filter(({ merges }) => merges[0])) {
+  for (const pull of repo.pulls.filter(({ merges }) => merges[0])) {
+    const { number } = pull
     const [receipt] = query("select body from receipts where number = ? and kind = 'outcome'", [
       number,
     ])
@@ -27,10 +29,28 @@ export async function compareBacktest(stage: Stage) {
     })
     while (reading) await clock.run(1000)
     const { held, gates } = backtest(await read)
-    words.push(held === null ? 'cannot know' : 'agrees')
-    if (held === null || held === (outcome === 'raced' || outcome === 'around')) continue
-    const said = held ? `held: ${gates.map(({ reason }) => reason).join(' ')}` : 'not held'
-    oracle.report('backtest disagrees', `#${number} was ${outcome}, and the backtest says ${said}`)
+    const agrees = held === (outcome === 'raced' || outcome === 'around')
+    if (held === null) words.push('cannot know')
+    else if (agrees) words.push('agrees')
+    else if (!held && lostAnObstacle(stage, pull)) words.push('obstacle erased')
+    else {
+      const said = held ? `held: ${gates.map(({ reason }) => reason).join(' ')}` : 'not held'
+      oracle.report(
+        'backtest disagrees',
+        `#${number} was ${outcome}, and the backtest says ${said}`,
+      )
+    }
   }
   return words
+}
+
+/** A stated limit: GitHub shows no label under an earlier name, and no text that was erased. */
+function lostAnObstacle({ deeds, remarks }: Stage, pull: Pull) {
+  const acts = deeds.obstacles.flatMap((obstacle) => (obstacle.pull === pull ? obstacle.acts : []))
+  const stands = ({ id, body }: Stage['remarks'][number]) =>
+    pull.state.comments.some((comment) => comment.id === id && comment.body === body)
+  return (
+    acts.some(({ kind }) => kind === 'rename' || kind === 'edit' || kind === 'delete') ||
+    remarks.some((remark) => remark.pull === pull && !stands(remark))
+  )
 }
