@@ -30,6 +30,8 @@ interface Pass {
   /** Where the simulated GitHub's counter stood at the pass's first read. */
   firstRead?: number
   disturbed?: boolean
+  /** It listed the head's statuses after its latest read, and so may know a later result of CI. */
+  listedStatuses?: boolean
 }
 
 /** A webhook announces these, so a merge call must not follow once it has been acknowledged. */
@@ -130,19 +132,22 @@ export class Oracle {
   }
 
   /** Called as a request leaves. Gives what to call when it reaches GitHub. */
-  sent(number: number | undefined, target: Fault['target'], body: string) {
+  sent(number: number | undefined, target: Fault['target'], url: string, body: string) {
     const pass = this.#passes.get(number)
     if (!number || !pass) return UNWATCHED
     const pull = this.#pull(number)
     const { sight } = pass
     const readLast = !!sight?.last
     if (sight) sight.last = false
+    if (target === 'read') pass.listedStatuses = false
+    if (url.includes('/statuses')) pass.listedStatuses = true
     if (target === 'merge') return this.#mergeCall(pull, pass, readLast)
     if (target === 'check' && JSON.parse(body).conclusion === 'success') {
       // The time to settle can run out between the read and the write.
+      const mayHaveEnded = ['settle', ...(pass.listedStatuses ? ['ci'] : [])]
       const standing = firm(sight?.gates ?? [{ gate: 'unread' }]).filter(
         ({ gate }) =>
-          gate !== 'settle' || this.#look(pull, pass).gates.some((o) => o.gate === gate),
+          !mayHaveEnded.includes(gate) || this.#look(pull, pass).gates.some((o) => o.gate === gate),
       )
       if (standing[0]) this.report('wrong green check', `#${number} despite: ${names(standing)}`)
     }

@@ -133,7 +133,7 @@ export class Process {
     const { clock, chaos, random, oracle, world, history } = this.#stage
     const pull = this.#pull
     const leg = () => random.between(10, history.setup.latency)
-    const watch = oracle.sent(pull, target, String(init.body))
+    const watch = oracle.sent(pull, target, url, String(init.body))
     const leaving = url.endsWith('/update-branch') && 'update'
     const outward = target === 'merge' || target === 'check' ? target : leaving
     const stall = outward ? chaos.reach(outward, pull) : 0
