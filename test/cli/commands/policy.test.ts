@@ -69,8 +69,21 @@ test('the command line imports nothing of the Worker', async () => {
   )
 })
 
+const WAITING = { state: 'waiting', lane: 'internal', eligible: true, reason: '' }
+
+test.each([
+  [{ lane: 'external' }, /waiting, internal lane +waiting, external lane/],
+  [{ eligible: false, reason: 'Too big.' }, /waiting, auto-merge +waiting, no auto-merge +Too big/],
+  [{ method: 'rebase' }, /waiting, default method +waiting, rebase method/],
+])('simulate says what changed when the state did not: %j', async (change, row) => {
+  const would = { ...WAITING, ...change }
+  const changed = [{ number: 1, at: '2026-01-01T00:00:00Z', was: WAITING, would, gates: [] }]
+  world.answer(/simulate/, { body: { checked: 1, changed, lacking: [], next: null } })
+  expect((await world.clearhead('policy simulate - -R acme/shop')).out).toMatch(row)
+})
+
 test('simulate gives the settle gate as a reason only when no other gate differs', async () => {
-  const [was, would] = ['cleared', 'waiting'].map((state) => ({ state, reason: '' }))
+  const [was, would] = ['cleared', 'waiting'].map((state) => ({ ...WAITING, state }))
   const approval = { id: 'approval', reason: 'One more.' }
   const settle = { id: 'settle', reason: 'Not yet.' }
   const change = (number, gates) => ({ number, at: '2026-01-01T00:00:00Z', was, would, gates })

@@ -10,7 +10,15 @@ import { type Io, readInput } from '../../terminal/io.ts'
 import { printJson, printParagraphs } from '../../terminal/render.ts'
 import { tableLines } from '../../terminal/table.ts'
 
-const gist = z.looseObject({ state: z.string(), reason: z.string() })
+const gist = z.looseObject({
+  state: z.string(),
+  lane: z.string(),
+  eligible: z.boolean(),
+  reason: z.string(),
+  method: z.string().optional(),
+})
+type Gist = z.output<typeof gist>
+
 const pageSchema = z.object({
   checked: z.number(),
   changed: z.array(
@@ -57,6 +65,15 @@ function causes(gates: { id: string; reason: string }[]): string {
     .join(' ')
 }
 
+/** The state, and whatever else differs from the other decision: "waiting, external lane". */
+function outcome(one: Gist, other: Gist): string {
+  const parts = [one.state]
+  if (one.lane !== other.lane) parts.push(`${one.lane} lane`)
+  if (one.eligible !== other.eligible) parts.push(one.eligible ? 'auto-merge' : 'no auto-merge')
+  if (one.method !== other.method) parts.push(`${one.method ?? 'default'} method`)
+  return parts.join(', ')
+}
+
 function print(io: Io, { checked, changed, lacking }: Simulation): void {
   printParagraphs(
     io,
@@ -68,8 +85,8 @@ function print(io: Io, { checked, changed, lacking }: Simulation): void {
       changed.map(({ number, at, was, would, gates }) => [
         `#${number}`,
         when(at),
-        was.state,
-        would.state,
+        outcome(was, would),
+        outcome(would, was),
         causes(gates) || would.reason,
       ]),
     ),
