@@ -30,10 +30,10 @@ export async function run(io: Io, options: { repo?: string; json?: boolean; noti
     timeoutMs: 90_000,
   })
   const { ok, problems } = diagnosis
+  const undelivered = notification?.ok === false
 
   if (options.json) printJson(io, { ...diagnosis, notification })
   else {
-    const verdict = !ok ? 'is not ready' : problems.length > 0 ? 'works, with warnings' : 'is ready'
     printParagraphs(
       io,
       ...problems.map(({ level, problem, fix }) => [
@@ -41,10 +41,19 @@ export async function run(io: Io, options: { repo?: string; json?: boolean; noti
         hang(io, `${' '.repeat(9)}→ `, fix),
       ]),
       ...(notification ? [[sayDelivery(notification.problem)]] : []),
-      [`${repo.owner}/${repo.repo} ${verdict}.`],
+      [`${repo.owner}/${repo.repo} ${sayVerdict(diagnosis, undelivered)}.`],
     )
   }
-  return ok && notification?.ok !== false ? EXIT.ok : EXIT.error
+  return ok && !undelivered ? EXIT.ok : EXIT.error
+}
+
+function sayVerdict(
+  { ok, problems }: z.output<typeof diagnosisSchema>,
+  undelivered: boolean,
+): string {
+  if (!ok) return 'is not ready'
+  if (undelivered) return 'cannot send notifications'
+  return problems.length > 0 ? 'works, with warnings' : 'is ready'
 }
 
 function sayDelivery(problem: string | null): string {

@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest'
+import { createWorld } from '../world.ts'
+
+const world = await createWorld()
+const warning = {
+  id: 'rules',
+  level: 'warning',
+  problem: 'No check is required.',
+  fix: 'Require it.',
+}
+
+test.each([
+  [null, 0, 'works, with warnings'],
+  ['The receiver answered 500.', 1, 'cannot send notifications'],
+])('--notify ends with a verdict that fits its exit code: %s', async (problem, code, verdict) => {
+  world.answer(/^GET .*doctor$/, { body: { ok: true, problems: [warning] } })
+  world.answer(/^POST .*doctor\/notify$/, { body: { ok: !problem, problem } })
+  const out = expect.stringContaining(`acme/shop ${verdict}.`)
+  expect(await world.clearhead('doctor --notify -R acme/shop')).toMatchObject({ code, out })
+})
