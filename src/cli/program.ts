@@ -5,7 +5,7 @@ import { STATES } from '../clearance/inputs/state.ts'
 import { TEMPLATES } from '../policy/templates.ts'
 import { problemOf } from './local/github-problems.ts'
 import { PACKAGE } from './local/own-package.ts'
-import { anchor, duration, pullCount } from './terminal/arguments.ts'
+import { anchor, duration, pastDate, pullCount } from './terminal/arguments.ts'
 import { EXIT, EXIT_HELP } from './terminal/exit.ts'
 import type { Io } from './terminal/io.ts'
 import { safe } from './terminal/render.ts'
@@ -21,7 +21,10 @@ const json = () => new Option('--json', 'print JSON')
 const givenPolicy = () =>
   new Option('--policy <file>', "judge by this policy, not the repository's; - is standard input")
 const since = (days: string) =>
-  new Option('--since <date>', `from this date or time, such as 2026-01-31 (default: ${days})`)
+  new Option(
+    '--since <date>',
+    `from this date or time, such as 2026-01-31 (default: ${days})`,
+  ).argParser(pastDate)
 const last = () =>
   new Option('--last <count>', 'how many merges to read').argParser(pullCount).default(50)
 

@@ -12,6 +12,12 @@ export function duration(written: string): number {
   throw new InvalidArgumentError('Give a duration from 1s to 168h, such as 90s, 30m or 2h.')
 }
 
+/** The server checks the format, and would answer a date in the future with an empty report. */
+export function pastDate(written: string): string {
+  if (!(Date.parse(written) > Date.now())) return written
+  throw new InvalidArgumentError('That is in the future. A date without a time is midnight in UTC.')
+}
+
 export function anchor(written: string): Anchor {
   const [, seq, hash] = /^(\d+):([0-9a-f]{64})$/.exec(written) ?? []
   if (hash) return { seq: Number(seq), hash }
