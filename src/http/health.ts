@@ -4,6 +4,7 @@ import { commit } from '../db/db.ts'
 import * as schema from '../db/schema.ts'
 import { toPkcs8 } from '../github/client/app.ts'
 import type { LastRun } from '../jobs/index.ts'
+import { parseOptions } from '../model/settings.ts'
 import { messageOf, type Services } from '../services/services.ts'
 import { iso, when } from '../text/words.ts'
 import type { AppEnv } from './context.ts'
@@ -17,6 +18,7 @@ const OPTIONAL = [
   'MODEL_URL',
   'MODEL_NAME',
   'MODEL_API_KEY',
+  'MODEL_OPTIONS',
   'NOTIFY_URL',
   'NOTIFY_SECRET',
 ] as const
@@ -33,6 +35,7 @@ export const health = new Hono<AppEnv>().get('/', async (c) => {
     ...REQUIRED.filter((name) => !settings[name]).map((name) => `${name} is not set.`),
     ...(idProblem(`${settings.GITHUB_APP_ID ?? ''}`) ?? []),
     ...(keyProblem(settings.GITHUB_PRIVATE_KEY) ?? []),
+    ...(optionsProblem(settings.MODEL_OPTIONS) ?? []),
     ...(migrations ?? []),
     ...(cronProblem(run, services.now()) ?? []),
   ]
@@ -63,6 +66,11 @@ function keyProblem(pem: string | undefined): [string] | null {
   } catch (error) {
     return [`${messageOf(error)}.`]
   }
+}
+
+function optionsProblem(options: string | object | undefined): [string] | null {
+  const parsed = parseOptions(options)
+  return typeof parsed === 'string' ? [`${parsed}.`] : null
 }
 
 /** Selecting every column of every table fails unless the schema is the one that this code expects. */

@@ -100,7 +100,11 @@ test('while D1 fails the pull request waits and says why, and then it merges', a
 test('/health names what is missing, and a missing secret closes the webhook', async () => {
   expect(await (await worker.fetch('/health')).json()).toMatchObject({ ok: true, problems: [] })
 
-  const bindings = { GITHUB_WEBHOOK_SECRET: undefined, GITHUB_PRIVATE_KEY: 'hunter2' }
+  const bindings = {
+    GITHUB_WEBHOOK_SECRET: undefined,
+    GITHUB_PRIVATE_KEY: 'hunter2',
+    MODEL_OPTIONS: 'hunter2',
+  }
   const { worker: bare } = createClearhead({ migrate: false, bindings })
   await bare.start()
   try {
@@ -111,6 +115,7 @@ test('/health names what is missing, and a missing secret closes the webhook', a
     expect(JSON.parse(text).problems).toEqual([
       'GITHUB_WEBHOOK_SECRET is not set.',
       expect.stringContaining('GITHUB_PRIVATE_KEY is not'),
+      'MODEL_OPTIONS is not a JSON object.',
       expect.stringContaining('apply the migrations'),
     ])
     expect((await post('{}', { 'x-hub-signature-256': sign('{}', '') }, bare)).status).toBe(401)
