@@ -57,7 +57,9 @@ export function planNext(pass: Pass, decided: DecidedPull, routine: boolean): vo
     lag ? now + lag : null,
   ])
   const heartbeat =
-    open && escapesSweep(decided) ? now + heartbeatDelay(now - memory.changedAt) : null
+    open && escapesSweep(decided)
+      ? now + heartbeatDelay(now - memory.changedAt, pull.queue === 'entered')
+      : null
   memory.lookAt = earliest([needed, heartbeat, open && !routine ? now + CONFIRM_AFTER : null])
   const close = state === 'cleared' || (state === 'waiting' && decision.actor === 'machine')
   const priority = memory.lookAt !== needed ? 'background' : close || !open ? 'urgent' : 'ordinary'

@@ -123,6 +123,19 @@ test.each([
   expect(many / few).toBeLessThan(4.6)
 })
 
+test("a member that waits in GitHub's queue is read after two minutes, and again five later", async () => {
+  const repo = await world.repo({ policy: merging(), queue: true })
+  await (await repo.open({ ci: 'green' })).approve('rita')
+  await wait(30 * SECOND)
+  const before = repo.requests.length
+  const reads = () =>
+    repo.requests.slice(before).filter(({ operation }) => operation === 'Snapshot')
+  await wait(6 * MINUTE)
+  expect(reads()).toHaveLength(1)
+  await wait(MINUTE)
+  expect(reads()).toHaveLength(2)
+})
+
 test('a life with ten checks and the default time to settle takes 15 requests', async () => {
   const repo = await world.repo({ policy: { mode: 'merge' }, required: ['job-9'] })
   await (await repo.open({ ci: 'green' })).approve('rita')
