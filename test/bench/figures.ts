@@ -23,10 +23,12 @@ export const median = (values: number[]) =>
 export const show = (value: number, digits = 0) =>
   value.toLocaleString('en', { minimumFractionDigits: digits, maximumFractionDigits: digits })
 
+export function tableRow(cells: (string | number)[]): string {
+  return `| ${cells.map((cell) => (typeof cell === 'number' ? show(cell) : cell)).join(' | ')} |`
+}
+
 export function table(head: string[], rows: (string | number)[][]) {
-  const line = (cells: (string | number)[]) =>
-    `| ${cells.map((cell) => (typeof cell === 'number' ? show(cell) : cell)).join(' | ')} |`
-  return [head, head.map(() => '---'), ...rows].map(line).join('\n')
+  return [head, head.map(() => '---'), ...rows].map(tableRow).join('\n')
 }
 
 /** Works through the items, `width` at a time. */

@@ -1,9 +1,10 @@
-/** `npm run bench [-- MEASURE… | --write]`. docs/performance.md describes each measure. */
+/** `npm run bench -- [MEASURE…] [--write]`. docs/performance.md describes each measure. */
 import { readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { cpus, loadavg, totalmem } from 'node:os'
 import { parseArgs } from 'node:util'
-import { type Result, show, table } from './figures.ts'
+import { type Result, show } from './figures.ts'
+import { report } from './report.ts'
 
 // `graphql` reads this as it loads, and makes the simulated GitHub slow without it.
 process.env.NODE_ENV = 'production'
@@ -30,39 +31,47 @@ const TITLES: Record<string, string> = {
 const PAGE = new URL('../../docs/performance.md', import.meta.url)
 const BLOCK = /(?<=<!-- bench -->\n)[\s\S]*(?=<!-- \/bench -->)/
 
+const USAGE = `npm run bench -- [MEASURE…] [--write]
+
+Runs the measures that you name, or all of: ${Object.keys(TITLES).join(' ')}
+--write replaces the results of those measures in docs/performance.md, and keeps the others.`
+
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { write: { type: 'boolean' } },
+  options: { write: { type: 'boolean' }, help: { type: 'boolean', short: 'h' } },
 })
-if (positionals.some((name) => !Object.hasOwn(TITLES, name)) || (values.write && positionals[0])) {
-  console.error(`Name any of ${Object.keys(TITLES).join(', ')}; or --write, which runs them all.`)
+if (values.help) {
+  console.log(USAGE)
+  process.exit(0)
+}
+const unknown = positionals.find((name) => !Object.hasOwn(TITLES, name))
+if (unknown) {
+  console.error(`There is no measure "${unknown}".\n\n${USAGE}`)
   process.exit(2)
 }
 
-const load = loadavg()[0] ?? 0
-const results: (Result & { title: string })[] = []
+const { version } = createRequire(import.meta.url)('workerd/package.json')
+const machine =
+  `${cpus().length} cores of ${cpus()[0]?.model.trim()} with ${show(totalmem() / 2 ** 30)} GB, ` +
+  `Node ${process.versions.node} and workerd ${version}`
+const load = show(loadavg()[0] ?? 0, 1)
+
+const results = new Map<string, Result>()
 for (const name of positionals[0] ? positionals : Object.keys(TITLES)) {
   const began = Date.now()
   const measure: () => Promise<Result> = (await import(`./measures/${name}.ts`))[name]
-  results.push({ title: TITLES[name] ?? name, ...(await measure()) })
-  console.error(`${name}: ${show((Date.now() - began) / 1000)} s`)
+  const { rows, detail } = await measure()
+  const took = `${show((Date.now() - began) / 1000)} s`
+  console.error(`${name}: ${took}`)
+  const conditions = `Measured in ${took} on ${machine}. The load average beforehand was ${load}.`
+  results.set(name, { rows, detail: `${detail}\n\n${conditions}` })
+  // Written after each measure, so that one that fails does not lose those before it.
+  if (values.write) {
+    const page = readFileSync(PAGE, 'utf8')
+    writeFileSync(
+      PAGE,
+      page.replace(BLOCK, (earlier) => `\n${report(TITLES, results, earlier)}\n\n`),
+    )
+  }
 }
-
-const { version } = createRequire(import.meta.url)('workerd/package.json')
-const verdict = (met?: boolean) => (met === undefined ? '' : met ? 'met' : '**not met**')
-const report = [
-  table(
-    ['Measure', 'Target', 'Figure', 'Result'],
-    results.flatMap(({ rows }) => rows.map((r) => [r.measure, r.target, r.figure, verdict(r.met)])),
-  ),
-  `Measured on ${cpus().length} cores of ${cpus()[0]?.model.trim()} with ${show(totalmem() / 2 ** 30)} GB, ` +
-    `Node ${process.versions.node} and workerd ${version}. The load average beforehand was ${show(load, 1)}.`,
-  ...results.map(({ title, detail }) => `### ${title}\n\n${detail}`),
-].join('\n\n')
-
-console.log(report)
-if (values.write)
-  writeFileSync(
-    PAGE,
-    readFileSync(PAGE, 'utf8').replace(BLOCK, () => `\n${report}\n\n`),
-  )
+console.log(report(TITLES, results))

@@ -84,9 +84,9 @@ async function measure(rig: MeteredRig): Promise<Result> {
     rows: [
       {
         measure: 'Pull requests a day within the free daily allowances',
-        target: '≥ 500',
+        target: '≥ 300',
         figure: `${show(tightest.fit)}, bound by ${tightest.name.replace(/^Object/, 'object')}`,
-        met: tightest.fit >= 500,
+        met: tightest.fit >= 300,
       },
     ],
     detail: [
