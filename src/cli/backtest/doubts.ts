@@ -117,6 +117,8 @@ function* unrecorded({ snapshot, live }: PullRead, mergedAt: number): Generator<
     const why = `${author.login} commented "/clearhead ${command.name}", and only a deployment knows whether that was obeyed.`
     yield doubt(gates, command.name === 'hold' ? 'holds' : 'lifts', why)
   }
+  if (snapshot.threads.some(({ resolved, resolvedBy }) => resolved && !resolvedBy))
+    yield doubt(['findings'], 'lifts', 'GitHub does not show who resolved a thread.')
   const labeller = ownLabeller(snapshot)
   if (labeller) {
     const why = `${labeller.login} put it in the external lane, which does not count if that is Clearhead's own App.`

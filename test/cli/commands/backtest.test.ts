@@ -177,3 +177,16 @@ test('a review that may have carried over a push leaves the rounds unknown too',
   )
   expect(gist((await json('backtest')).pulls[0])).toContain('rounds?')
 })
+
+test('a thread that an unnamed App resolved leaves the findings unknown', async () => {
+  const policy = { authority: { apps: ['steward[bot]'] } }
+  const { merged, json } = await setUp({ policy, quirks: { anonymousBotResolver: true } })
+  await merged(
+    {},
+    approvedAnd(async (pull) => {
+      await pull.thread('ravi', 'P1: this leaks')
+      await pull.resolve(pull.state.threads[0], 'steward[bot]')
+    }),
+  )
+  expect(gist((await json('backtest')).pulls[0])).toEqual([null, 'findings?'])
+})
