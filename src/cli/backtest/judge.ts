@@ -53,7 +53,7 @@ export function backtest(read: PullRead): Backtested {
 }
 
 /**
- * The reading that most favours the merge: each resolved thread was resolved in time, and a check
+ * The reading that most favours the merge: each resolved thread was resolved at once, and a check
  * that the branch rules require today and that never reported was not required then.
  */
 function leniently(
@@ -63,14 +63,16 @@ function leniently(
   const reported = new Set(snapshot.checks?.map(({ name }) => name))
   const absent = snapshot.required.filter(({ name }) => !reported.has(name))
   const names = list(absent.map(({ name }) => `"${name}"`))
+  const openedAt = (id: number): number =>
+    snapshot.posts.find(({ thread }) => thread === id)?.at ?? mergedAt
   return {
     snapshot: { ...snapshot, required: snapshot.required.filter((one) => !absent.includes(one)) },
     facts: ledger.facts.map((fact) =>
-      fact.kind === 'resolution' ? { ...fact, at: Math.min(fact.at, mergedAt) } : fact,
+      fact.kind === 'resolution' ? { ...fact, at: openedAt(fact.thread) } : fact,
     ),
     why: (gate) =>
       gate === 'ci'
         ? `Today's branch rules require ${names}, and GitHub does not show that day's.`
-        : 'GitHub does not show whether a thread was resolved before the merge or after it.',
+        : 'GitHub does not show when a thread was resolved, and that decides the matter.',
   }
 }

@@ -35,6 +35,15 @@ describe('each merge is judged on what existed then', () => {
       (p) => p.resolve(p.state.threads[0], 'ravi'),
       [null, 'findings?'],
     ],
+    [
+      "a thread that the author may have resolved before its reviewer's approval",
+      approvedAnd(async (p) => {
+        await p.thread('rita', 'P1: this leaks')
+        await p.resolve(p.state.threads[0], 'alice')
+      }),
+      nothing,
+      [null, 'findings?'],
+    ],
     ['a check run again afterwards', undefined, (p) => p.ci('red'), [null, 'ci?']],
     [
       'a hold that nobody recorded',
