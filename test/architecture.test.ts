@@ -6,15 +6,15 @@ import { expect, test } from 'vitest'
 
 /** Within each folder named here, an entry may import only the entries before it. */
 const ORDER = {
-  '': 'util text reviewers policy clearance receipts github model notify db services quota coordinator brief reports doctor jobs objects webhook http deploy cli local',
+  '': 'util text reviewers policy clearance receipts github model notify db services quota coordinator base brief reports doctor jobs objects webhook http deploy cli local',
   reviewers: 'types.ts parsing scan bots index.ts',
   policy:
     'matching parsing paths.ts scopes.ts schema.ts bots json-schema.ts upgrade.ts inherit.ts parse.ts scope-warnings.ts warnings.ts templates.ts index.ts import',
-  github: 'client repo ci pull gather write setup',
-  coordinator: 'state render writes pass publish record commands merge steps pull',
+  github: 'client repo ci base pull gather write setup',
+  coordinator: 'state render writes pass base publish record commands merge steps pull',
   'cli/hook': 'event.ts shell flags.ts place.ts checks guard.ts',
   clearance:
-    'messages inputs heads trust change intake findings reviews inheritance scopes ci context.ts obstacles gates loop decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
+    'messages inputs base heads trust change intake findings reviews inheritance scopes ci context.ts obstacles gates loop decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
 }
 const MAX_LOOSE_FILES = 15
 

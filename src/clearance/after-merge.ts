@@ -50,7 +50,8 @@ export function judgeMergeAfter(
   const facts = ledger.facts
     .filter(({ kind, at }) => at < mergedAt + 1000 || kind === 'head' || kind === 'base')
     .filter((fact) => fact.kind !== 'label' || earlier.has(fact.id) || !listed.has(fact.id))
-  const { gates, evidence, plan } = decide(policy, then, { ...ledger, facts }, mergedAt + 999)
+  const base = { freezes: ledger.base?.freezes?.filter(({ at }) => at < mergedAt) }
+  const { gates, evidence, plan } = decide(policy, then, { ...ledger, facts, base }, mergedAt + 999)
   const { open_threads, override } = evidence
   const ci = gates.find(({ id }) => id === ciGate.id)
   const rerun = ci?.code !== 'ci-failed' && passedUntilRerun(snapshot, plan.checks.awaited, before)
@@ -124,6 +125,9 @@ function rewind(snapshot: Snapshot, facts: Fact[], at: number): Snapshot {
     threads: snapshot.threads
       .filter(({ id }) => opened.has(id))
       .map((thread) => ({ ...thread, resolved: thread.resolved && resolved.has(thread.id) })),
+    dependencies: snapshot.dependencies?.map((one) =>
+      (one.mergedAt ?? 0) > at ? { number: one.number, state: 'open' } : one,
+    ),
     reactions: snapshot.reactions?.filter((reaction) => reaction.at <= at) ?? null,
     checks:
       snapshot.checks

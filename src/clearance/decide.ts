@@ -63,8 +63,9 @@ export function decide(
   const plan = planOf(c, state, [...results.values()], auto)
   plan.nextPassAt = earliest([plan.nextPassAt, fixer.nextPassAt])
   plan.fixer = fixer.plan
-  if (actor === 'owner')
-    plan.ownerCall = ownerCall(c, first && results.get(first.id), auto.reason.code)
+  const leading = first && results.get(first.id)
+  if (actor === 'owner' && !leading?.ownerKnows)
+    plan.ownerCall = ownerCall(c, leading, auto.reason.code)
   const { sha, at, source } = c.heads.current
   const scopes = scopesOf(c.policy)
   return {
@@ -95,7 +96,7 @@ function runGates(c: GateContext, auto: AutoMerge): Results {
       results.set(gate.id, wait('machine', { code: 'not-judged' }))
       continue
     }
-    const progress = { holding, ciPassed, wouldMerge: auto.eligible }
+    const progress = { holding, ciPassed, wouldMerge: auto.eligible, triesMerge: triesMerge(auto) }
     const own = pointingToButtons(c, gate.judge(c, progress))
     if (gate === ciGate) ciPassed = passes(own)
     const result = gate.override === 'waives' ? afterOverride(c, own) : own
@@ -103,6 +104,10 @@ function runGates(c: GateContext, auto: AutoMerge): Results {
     if (!passes(result)) holding.set(gate.id, result)
   }
   return results
+}
+
+function triesMerge({ eligible, retry }: AutoMerge): boolean {
+  return eligible || !!retry
 }
 
 function afterOverride({ override }: GateContext, result: GateResult): GateResult {
@@ -143,8 +148,9 @@ function planOf(c: GateContext, state: State, results: GateResult[], auto: AutoM
     updateBranch: all.some((result) => result.updateBranch),
     updateEarly: all.some((result) => result.updateEarly),
     resolve: all.flatMap((result) => result.resolve ?? []),
+    candidate: all.find((result) => result.candidate)?.candidate,
     // A command that has not been answered yet may be a hold.
-    merge: state === 'cleared' && (auto.eligible || !!auto.retry) && !pendingCommands(c)[0],
+    merge: state === 'cleared' && triesMerge(auto) && !pendingCommands(c)[0],
     method: merge.method,
     checks: results.find((result) => result.checks)?.checks ?? { matter: null, awaited: [] },
     obstacles: [

@@ -80,7 +80,7 @@ export const pulls = sqliteTable(
     lookedAt: integer('looked_at').notNull().default(0),
     /** Something outside it changed, and it has not been woken yet. */
     due: flag('due').default(false),
-    /** Where it waits on other pull requests: `update:BASE` or `queue:BASE`. */
+    /** Where it waits on other pull requests: `queue:BASE` or `frozen`. The first release also wrote `update:BASE`. */
     line: text('line'),
     /** Whether its author lacks write access. Null until a pass has looked. */
     outsider: integer('outsider', { mode: 'boolean' }),
@@ -110,7 +110,10 @@ export const facts = sqliteTable(
   (t) => [primaryKey({ columns: [t.repoId, t.number, t.key] })],
 )
 
-/** Finds the pull requests that hold the same work. `key` is a head's SHA, or `OWNER/REPO:BRANCH`. */
+/**
+ * Finds the pull requests that hold the same work. `key` is a head's SHA, or `OWNER/REPO:BRANCH`.
+ * Under `depends:NUMBER` it also lists those that depend on a pull request.
+ */
 export const work = sqliteTable(
   'work',
   { repoId: repoId(), key: text('key').notNull(), number: integer('number').notNull() },
@@ -236,7 +239,7 @@ export const claims = sqliteTable(
   'claims',
   {
     repoId: repoId(),
-    /** `api` for users' claims, `turn` for whose turn it is to update a branch. */
+    /** `api` for users' claims, `turn` for work that only one may do at a time. */
     scope: text('scope').$type<'api' | 'turn'>().notNull(),
     key: text('key').notNull(),
     holder: text('holder').notNull(),
@@ -256,3 +259,29 @@ export const endedSessions = sqliteTable('ended_sessions', {
   digest: text('digest').primaryKey(),
   expiresAt: integer('expires_at').notNull(),
 })
+
+/** The base branches that have an object. */
+export const bases = sqliteTable(
+  'bases',
+  { repoId: repoId(), name: text('name').notNull() },
+  (t) => [primaryKey({ columns: [t.repoId, t.name] })],
+)
+
+export const freezes = sqliteTable(
+  'freezes',
+  {
+    repoId: repoId(),
+    /** `api:KEY`, or for a person's freeze `VIA:ACCOUNT_ID:BASE`. */
+    key: text('key').notNull(),
+    base: text('base').notNull(),
+    via: text('via').$type<'comment' | 'page' | 'api'>().notNull(),
+    /** A login, or the key under which the API made it. */
+    by: text('by').notNull(),
+    /** Null if the API made it. */
+    byId: integer('by_id'),
+    reason: text('reason').notNull(),
+    at: integer('at').notNull(),
+    expiresAt: integer('expires_at'),
+  },
+  (t) => [primaryKey({ columns: [t.repoId, t.key] })],
+)

@@ -3,6 +3,7 @@ import { and, count, eq, inArray, isNull, sql } from 'drizzle-orm'
 import { type Fact, factsOf } from '../clearance/inputs/facts.ts'
 import { boundFact } from '../clearance/intake/excess.ts'
 import { chunks } from '../util/chunks.ts'
+import { type FreezeRow, selectFreezes } from './base/freezes.ts'
 import type { Db, PullKey, Write } from './db.ts'
 import { type FoldedFacts, fold, unfold } from './packing/facts.ts'
 import type { Pack } from './packing/packs.ts'
@@ -24,6 +25,8 @@ export interface StoredPull {
   facts: Fact[]
   lookups: StoredLookup[]
   judged: number
+  /** The freezes that stand, on any base of the repository. */
+  freezes: FreezeRow[]
   /** Its newest whole pack, which the next receipt turns into a difference. */
   pack: Pack | undefined
 }
@@ -80,10 +83,11 @@ export async function loadStoredPull(
           isNull(packs.base),
         ),
       ),
+    selectFreezes(db, key.repoId, now),
   ] as const
   const results = await db.batch([...writes, ...reads])
   type Rows<T> = { [K in keyof T]: Awaited<T[K]> }
-  const [[repo], [row], stored, looked, [tally], [pack]] = results.slice(
+  const [[repo], [row], stored, looked, [tally], [pack], freezes] = results.slice(
     writes.length,
   ) as unknown as Rows<typeof reads>
   return {
@@ -98,6 +102,7 @@ export async function loadStoredPull(
     })),
     judged: tally?.judged ?? 0,
     pack,
+    freezes,
   }
 }
 

@@ -4,7 +4,17 @@ import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
 import { readCursor } from '../db/cursors.ts'
 import { commit, type Write } from '../db/db.ts'
 import { repackPulls } from '../db/pulls.ts'
-import { blobs, claims, cursors, facts, lookups, packs, pulls, receipts } from '../db/schema.ts'
+import {
+  blobs,
+  claims,
+  cursors,
+  facts,
+  freezes,
+  lookups,
+  packs,
+  pulls,
+  receipts,
+} from '../db/schema.ts'
 import { EXPIRING, RETENTION } from '../receipts/chain.ts'
 import type { Services } from '../services/services.ts'
 import { DAY } from '../util/durations.ts'
@@ -49,6 +59,7 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
   await commit(db, [
     some(lookups, sql`repo_id, number, key`, lt(lookups.at, now - LOOKUPS_KEPT)),
     some(claims, sql`rowid`, lte(claims.expiresAt, now)),
+    some(freezes, sql`rowid`, lte(freezes.expiresAt, now)),
     // A blob's time of use is up to a day behind.
     some(blobs, sql`repo_id, digest`, and(lt(blobs.usedAt, cutoff - DAY), sql`not ${awaited}`)),
     // Posts are the bulk. The facts that say a command was run or a notice posted must stay.

@@ -8,6 +8,8 @@ export const EVENTS = {
   stuck: 'is stuck',
   raced: 'merged while something began to block it',
   'late-finding': 'got a finding after it merged',
+  'base-red': 'has a red base branch',
+  'base-green': 'has a green base branch again',
   fault: 'cannot be decided',
   test: 'sent a test notification',
 }

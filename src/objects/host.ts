@@ -2,6 +2,7 @@
  * Hosts one instance in a Durable Object. Deployments are bound to the one released class, so every
  * kind of object lives in it. To add a kind, add it to `KINDS` and give it a handle in `Objects`.
  */
+import { BaseInstance } from '../base/instance.ts'
 import { PullInstance } from '../coordinator/pull/instance.ts'
 import type { Host, Instance } from '../coordinator/state/host.ts'
 import { isPullName } from '../services/objects.ts'
@@ -10,6 +11,7 @@ import { SchedulerInstance } from './scheduler.ts'
 
 /** Each kind is given what follows the colon in its name. */
 const KINDS: Record<string, (host: Host, id: string) => Instance> = {
+  base: (host, id) => new BaseInstance(host, id),
   installation: (host, id) => new InstallationInstance(host, Number(id)),
   scheduler: (host) => new SchedulerInstance(host),
 }

@@ -197,6 +197,20 @@ const authority = section({
   ),
 })
 
+/** One invocation must be able to build a whole batch. */
+const MAX_BATCH = 30
+
+const train = section({
+  enabled: key(flag, false, 'Test cleared pull requests together on the base before they land.'),
+  batch: key(
+    count(1).max(MAX_BATCH, `must be ${MAX_BATCH} at most.`),
+    8,
+    'The most pull requests in one run of CI.',
+  ),
+  timeout_minutes: key(count(1), 60, "How long a batch's CI may take before an owner is called."),
+  checks: key(list(text), [], 'The checks that a batch must pass. Default: the required ones.'),
+})
+
 const merge = section({
   method: key(choice(MERGE_METHODS), 'squash', 'How Clearhead merges.'),
   settle_seconds: key(count(0), 10, 'How long every other gate must have passed, unbroken.'),
@@ -207,6 +221,15 @@ const merge = section({
   ),
   update_branch: key(flag, false, 'Update a cleared branch that must be current.'),
   update_early: key(flag, false, 'As update_branch, and also now and then while it awaits review.'),
+  update_timeout_minutes: key(
+    count(1),
+    60,
+    'How long one pull request may keep the turn to update.',
+  ),
+  pause_on_red: key(flag, false, 'Land only a fix while a required check fails on the base.'),
+  depends_on: key(flag, false, 'Wait for the pull requests that "Depends-On: #12" names.'),
+  priority_labels: key(list(text), [], 'Pull requests with one of these labels land first.'),
+  train: key(train, {}, 'The merge train.'),
   message: optional(message, "The commit's message. Default: the repository's own setting."),
   rules: orNull(
     list(rule).transform((rules) =>

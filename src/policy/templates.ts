@@ -17,6 +17,9 @@ bots:
 
 external_review:
   lines: 0 # so Codex must clear every pull request
+
+merge:
+  depends_on: true # "Depends-On: #12" in a description waits for #12
 `,
 
   agents: `# Agents write the code, and review it under accounts of their own.
@@ -38,6 +41,9 @@ bots:
 
 authority:
   shared: [acme-owner] # logins that agents use too: their comments carry no authority
+
+merge:
+  depends_on: true # "Depends-On: #12" in a description waits for #12
 `,
 
   team: `# People review each other. Anyone with write access is a reviewer.
@@ -49,6 +55,7 @@ dependabot:
   auto: [patch]
 
 merge:
+  depends_on: true # "Depends-On: #12" in a description waits for #12
   rules: # other cleared pull requests get a green check, and are merged by hand
     - { name: asked for, labels: [automerge] }
     - { name: dependencies, authors: ['dependabot[bot]'] }

@@ -72,6 +72,10 @@ interface Bodies {
     sha: string
     reason?: string
   }
+  /** A member of the train landed. `expected` is the tree that the train had built at that point. */
+  landing: { batch: number; sha: string; commit: string; expected: string; found: string }
+  /** The API froze a base, or lifted its freeze. A person's freeze is a `command`. */
+  freeze: { key: string; base: string; by: string; frozen: boolean; reason: string }
   'late-finding': { by: string; severity: Severity; title: string; url: string | null }
   /** Clearhead could not decide. */
   fault: { problem: string }

@@ -20,6 +20,8 @@ export type LogEvent =
   | ({ event: 'pass-failed'; failures: number; next: number | null } & AboutPull & Problem)
   | ({ event: 'job-failed'; job: string; installation?: number; repo?: number } & Problem)
   | ({ event: 'object-unreachable'; object: string } & Problem)
+  | ({ event: 'base-failed'; repo: number; base: string } & Problem)
+  | ({ event: 'branch-kept'; repo: number; branch: string } & Problem)
   | ({ event: 'fixer-called'; head: string; via: string } & AboutPull)
   | { event: 'notified'; id: string; what: string }
   | ({ event: 'not-notified'; id: string; what: string; retrying: boolean } & Problem)

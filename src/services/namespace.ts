@@ -3,8 +3,8 @@ import { type Call, isPullName } from './objects.ts'
 
 type Stub = DurableObjectStub & Record<string, (...args: unknown[]) => Promise<unknown>>
 
-/** A pass does not wait longer than this for the quota's object, because it can do without. */
-const QUOTA_TIMEOUT = 5000
+/** A pass does not wait longer than this for the quota's object or its base's. */
+const CALL_TIMEOUT = 5000
 
 export function callOver(namespace: DurableObjectNamespace): Call {
   return async (name, method, args) => {
@@ -12,7 +12,7 @@ export function callOver(namespace: DurableObjectNamespace): Call {
     const stub = namespace.getByName(name) as Stub
     if (!isPullName(name)) {
       const answer = stub.invoke?.(name, method, args) as Promise<unknown>
-      return method === 'acquire' || method === 'release' ? inTime(answer) : answer
+      return ['acquire', 'release', 'report'].includes(method) ? inTime(answer) : answer
     }
     const [revision, ms] = args
     if (method !== 'watch' || typeof revision !== 'string' || !ms) return stub[method]?.(...args)
@@ -45,7 +45,7 @@ async function untilChanged(stub: Stub, revision: string, ms: number): Promise<v
 
 function inTime<T>(answer: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error('the object did not answer')), QUOTA_TIMEOUT)
+    const timer = setTimeout(() => reject(new Error('the object did not answer')), CALL_TIMEOUT)
     answer.then(resolve, reject).finally(() => clearTimeout(timer))
   })
 }

@@ -1,5 +1,7 @@
 /** The kinds of Durable Object, their names, and the handles that reach them. */
+import type { BaseKey } from '../db/base/bases.ts'
 import type { PullKey } from '../db/db.ts'
+import type { BaseHandle } from './base.ts'
 import type { QuotaHandle } from './quota.ts'
 import type { PullHandle } from './wake.ts'
 
@@ -10,6 +12,7 @@ export interface SchedulerHandle {
 
 export interface Objects {
   pull: (key: PullKey) => PullHandle
+  base: (key: BaseKey) => BaseHandle
   quota: (installationId: number) => QuotaHandle
   scheduler: () => SchedulerHandle
 }
@@ -38,6 +41,8 @@ export function objectsOver(call: Call): Objects {
   return {
     pull: ({ repoId, number }) =>
       handle<PullHandle>(`${repoId}/${number}`, ['wake', 'refresh', 'watch', 'forget']),
+    base: ({ repoId, name }) =>
+      handle<BaseHandle>(`base:${repoId}:${name}`, ['report', 'retry', 'nudge', 'describe']),
     quota: (id) =>
       handle<QuotaHandle>(`installation:${id}`, ['acquire', 'release', 'wakeDue', 'sweep']),
     scheduler: () => handle<SchedulerHandle>('scheduler', ['run']),

@@ -7,6 +7,9 @@ import { excerpt } from './quote.ts'
 export type Command =
   | { name: 'hold'; reason: string }
   | { name: 'release' }
+  | { name: 'freeze'; reason: string }
+  | { name: 'unfreeze' }
+  | { name: 'retry' }
   | { name: 'help' }
   | { name: 'status' }
   | { name: 'approve'; sha: string }
@@ -48,8 +51,11 @@ export function readReviewCommand(body: string): Command | null {
 function parse(name: string, words: string[]): Command {
   switch (name) {
     case 'hold':
+    case 'freeze':
       return { name, reason: reasonOf(words) }
     case 'release':
+    case 'unfreeze':
+    case 'retry':
     case 'help':
     case 'status':
       return { name }
@@ -77,7 +83,7 @@ function parse(name: string, words: string[]): Command {
     }
     default:
       return invalid(
-        'The command must be hold, release, approve, round, delegate, revoke, override, judge, revert, status or help',
+        'The command must be hold, release, approve, round, delegate, revoke, override, judge, revert, freeze, unfreeze, retry, status or help',
         '<command>',
       )
   }

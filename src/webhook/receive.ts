@@ -11,6 +11,7 @@ import { WEBHOOK_EVENTS } from '../github/setup/events.ts'
 import { isPolicyPath } from '../policy/index.ts'
 import { wakeDue } from '../services/fan-out.ts'
 import type { Services } from '../services/services.ts'
+import { nudgeBases } from './base-events.ts'
 import { commitEvents } from './commit-events.ts'
 import { installationChanged } from './installation.ts'
 import * as payloads from './payloads.ts'
@@ -51,7 +52,11 @@ export async function receive(
     owner: repository.owner.login,
     name: repository.name,
   }
-  if (event === 'push') return pushed(services, address, payloads.push.parse(payload))
+  if (event === 'push') {
+    const received = await pushed(services, address, payloads.push.parse(payload))
+    const nudged = await nudgeBases(services, address.id, event, payload)
+    return { ...received, stored: received.stored || nudged }
+  }
   if (event === 'repository') return repositoryChanged(services, address, action)
 
   const all = pullEvent
@@ -64,7 +69,8 @@ export async function receive(
   )
   if (event === 'pull_request' && action === 'closed')
     await indexClosed(services, address, payloads.pullRequest.parse(payload).pull_request)
-  return { stored: all.length > 0 }
+  // A commit of a base is seldom a pull request's head, and the base's object also polls.
+  return { stored: all.length > 0 || (await nudgeBases(services, address.id, event, payload)) }
 }
 
 /** The same work may be opened again, and decided, before the closed pull request's next pass. */

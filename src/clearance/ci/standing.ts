@@ -3,16 +3,17 @@
  * name, every check is judged, except those in `ci.ignore` and those of advisory bots.
  */
 
-import { botBehindCheck } from '../../policy/index.ts'
+import { botBehindCheck, type Policy } from '../../policy/index.ts'
 import { type Check, isOwnCheck } from '../inputs/checks.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
-import type { EffectivePolicy } from '../scopes/effective.ts'
 import type { Trust } from '../trust/trust.ts'
 import { draftSkips, type Results, resultsFor, resultsOf, stateOf } from './results.ts'
 import { type OpenSuite, openSuites, owesResult } from './suites.ts'
-import { type Wanted, wantedChecks } from './wanted.ts'
+import { type CheckPolicy, type Wanted, wantedChecks } from './wanted.ts'
 
 export interface CiStanding extends Results, Wanted {
+  /** The results of the judged checks. */
+  relevant: Check[]
   /** The names of the judged checks, by state. */
   failed: string[]
   awaited: string[]
@@ -32,10 +33,16 @@ export interface CiStanding extends Results, Wanted {
   suitesUnknown: boolean
 }
 
-export function ciStanding(
-  { policy, snapshot, trust }: { policy: EffectivePolicy; snapshot: Snapshot; trust: Trust },
-  all: Check[],
-): CiStanding {
+/** What is judged: a pull request's head, or a commit of a base or of its train. */
+export interface CiSubject {
+  policy: Policy & CheckPolicy
+  snapshot: Pick<Snapshot, 'app' | 'suites' | 'required' | 'events'> & {
+    pull: Pick<Snapshot['pull'], 'merged'>
+  }
+  trust: Pick<Trust, 'mayReportCi'>
+}
+
+export function ciStanding({ policy, snapshot, trust }: CiSubject, all: Check[]): CiStanding {
   const checks = all.filter((check) => !isOwnCheck(check, snapshot.app))
   // A merge is judged afterwards too, and closing a pull request can start workflows.
   const mergedAt = snapshot.pull.merged?.at ?? Infinity
@@ -84,6 +91,7 @@ export function ciStanding(
     counted,
     ignored,
     ...wanted,
+    relevant,
     failed: named('failed'),
     awaited: named('awaited'),
     passed: named('passed'),

@@ -3,6 +3,8 @@ import { isPattern, matchesName } from '../../policy/index.ts'
 import { CHECK_NAME, type Check, type RequiredCheck } from '../inputs/checks.ts'
 import type { EffectivePolicy } from '../scopes/effective.ts'
 
+export type CheckPolicy = Pick<EffectivePolicy, 'ci'> & { scoped: { checks: string[] } }
+
 export interface Wanted {
   /** A pattern that no check matches yet stands here under its own text, and so is awaited. */
   required: RequiredCheck[]
@@ -19,7 +21,7 @@ export interface Wanted {
 
 /** `byGitHub` are the checks that branch rules require. Their names are never patterns. */
 export function wantedChecks(
-  { ci, scoped }: EffectivePolicy,
+  { ci, scoped }: CheckPolicy,
   byGitHub: RequiredCheck[],
   reported: Check[],
 ): Wanted {

@@ -26,13 +26,15 @@ export function pendingCommands({ records, ledger, trust }: GateContext): Pendin
   const refusals = factsOf(ledger.facts, 'command').filter(({ accepted }) => !accepted).length
   const comments = [...records.values()].flatMap(
     ({ post, live, announced, versions }): PendingCommand[] => {
-      // A hold can only stop a merge, so it counts even if its comment was deleted since. Any other
-      // command counts only while its comment exists and has never been edited.
+      // A hold or a freeze can only stop a merge, so it counts even if its comment was deleted since.
+      // Any other command counts only while its comment exists and has never been edited.
       const first = announced ?? versions[0]
-      const hold = first?.command?.name === 'hold' && !first.edited ? first : null
+      const stops = first?.command?.name === 'hold' || first?.command?.name === 'freeze'
+      const hold = stops && !first.edited ? first : null
       const source = hold ?? (live && !post.edited ? post : null)
       // A review bot may quote a command. It gives one only to hold work that it wrote.
-      const quoted = trust.bot(post.author) && !(hold && trust.wrote(post.author))
+      const quoted =
+        trust.bot(post.author) && !(hold?.command?.name === 'hold' && trust.wrote(post.author))
       if (!source?.command || trust.isUs(post.author) || quoted) return []
       const { at, author, command } = source
       if (refusals >= MAX_REFUSALS && trust.isOutsider(author)) return []

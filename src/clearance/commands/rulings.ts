@@ -4,6 +4,7 @@ import type { GateContext } from '../context.ts'
 import type { Decision } from '../decision.ts'
 import { isWaivable, refusesOverride } from '../gates/registry.ts'
 import { awaitingPerson } from '../gates/support/person.ts'
+import type { Freeze } from '../inputs/base.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Reply } from '../messages/replies.ts'
 import { holdingGates } from '../status/gate.ts'
@@ -11,7 +12,7 @@ import { marksOf } from '../status/marks.ts'
 import type { PendingCommand } from './pending.ts'
 
 export type Ruling =
-  | { ruling: 'accepted'; reply: Reply; lifted?: string[] }
+  | { ruling: 'accepted'; reply: Reply; lifted?: string[]; unfrozen?: string[] }
   /** `silent`: the asker is an outsider, who gets no reply. */
   | { ruling: 'refused'; reply: Reply; silent?: boolean }
   /** Only a grant can allow it. `reply` says why the asker's own authority does not. */
@@ -19,6 +20,8 @@ export type Ruling =
 
 /** How often `help` and `status` answer an author who has no write access. */
 const MAX_ANSWERS = 3
+
+const NEED_OPEN = ['approve', 'release', 'round', 'override', 'retry']
 
 const refuse = (reply: Reply): Ruling => ({ ruling: 'refused', reply })
 const accept = (reply: Reply): Ruling => ({ ruling: 'accepted', reply })
@@ -41,9 +44,15 @@ export function rule(pending: PendingCommand, c: GateContext, decision: Decision
     const code = c.policy.mode === 'observe' ? 'held-in-observe' : 'held'
     return writes ? accept({ code }) : refuse({ code: 'hold-needs-write' })
   }
-  if (['approve', 'release', 'round', 'override'].includes(command.name) && state !== 'open') {
+  if (command.name === 'freeze' || command.name === 'unfreeze') {
+    if (!writes) return refuse({ code: 'needs-write' })
+    return command.name === 'freeze' ? freeze(c) : unfreeze(pending, c)
+  }
+  if (NEED_OPEN.includes(command.name) && state !== 'open') {
     return refuse({ code: merged ? 'merged' : 'closed' })
   }
+  if (command.name === 'retry')
+    return writes ? accept({ code: 'retrying' }) : refuse({ code: 'needs-write' })
   const change = changeSincePage(pending, c, decision)
   if (change) return refuse(change)
 
@@ -123,6 +132,28 @@ function release({ at }: PendingCommand, obstacles: Obstacle[]): Ruling {
   if (standing.length === 0) return refuse({ code: 'nothing-to-release' })
   const reply: Reply = { code: 'released', obstacles: standing.map(({ name }) => name) }
   return { ruling: 'accepted', reply, lifted: standing.map(({ key }) => key) }
+}
+
+function freeze({ policy, snapshot }: GateContext): Ruling {
+  if (policy.mode === 'observe') return accept({ code: 'frozen-in-observe' })
+  return accept({ code: 'base-frozen', base: snapshot.pull.base })
+}
+
+/** A comment never lifts, as its source, a freeze from the page: an agent may share the login. */
+function unfreeze(pending: PendingCommand, c: GateContext): Ruling {
+  const { base } = c.snapshot.pull
+  const standing = c.ledger.base?.freezes ?? []
+  if (standing.length === 0) return refuse({ code: 'nothing-to-unfreeze', base })
+  const asOwner = !lackOfAuthority(pending, c)
+  const isOwn = ({ via, by, byId }: Freeze): boolean =>
+    (via === 'comment' || (via === 'page' && pending.via === 'page')) &&
+    c.trust.may('release-own-hold', pending.by, { id: byId ?? 0, login: by })
+  // GitHub dates a comment in whole seconds.
+  const lifted = standing.filter((one) => one.at < pending.at + 1000 && (asOwner || isOwn(one)))
+  const others = standing.filter((one) => !lifted.includes(one)).map(({ by }) => by)
+  if (lifted.length === 0) return refuse({ code: 'not-your-freeze', base, others })
+  const reply: Reply = { code: 'unfrozen', base, others }
+  return { ruling: 'accepted', reply, unfrozen: lifted.map(({ key }) => key) }
 }
 
 function approve(pending: PendingCommand, sha: string, c: GateContext): Ruling {

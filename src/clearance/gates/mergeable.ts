@@ -1,6 +1,7 @@
 /** The branch must have no conflict, and be as current as its rules demand. */
 
 import type { GateContext } from '../context.ts'
+import { awaitingDependencies, awaitingUnfreeze } from './support/base-order.ts'
 import { defineGate, type Progress } from './support/define.ts'
 import { earlyUpdate } from './support/early-update.ts'
 import { fail, type GateResult, pass, wait } from './support/result.ts'
@@ -38,9 +39,16 @@ function judge(c: GateContext, progress: Progress): GateResult {
   if (pull.mergeable !== 'behind') return { ...pass({ code: 'no-conflict' }), ...early }
   const updates = policy.merge.update_branch || policy.merge.update_early
   if (!updates || !wouldMerge) return fail('author', { code: 'behind', base })
+  const number = c.ledger.base?.view?.updater ?? pull.number
   return {
-    ...wait('machine', { code: 'awaiting-update', base }),
+    ...wait(
+      'machine',
+      number === pull.number
+        ? { code: 'awaiting-update', base }
+        : { code: 'awaiting-update-turn', base, number },
+    ),
     ...early,
-    updateBranch: holding.size === 0,
+    // An update that cannot be followed by the merge would only keep the turn from others.
+    updateBranch: holding.size === 0 && !awaitingDependencies(c) && !awaitingUnfreeze(c),
   }
 }

@@ -1,6 +1,7 @@
 /** Every gate. To add one, write its file and list it here. */
 
 import { approvalGate } from './approval.ts'
+import { baseGate } from './base.ts'
 import { bodyGate } from './body.ts'
 import { ciGate } from './ci.ts'
 import { externalReviewGate } from './external-review.ts'
@@ -32,6 +33,7 @@ const ALL = [
   secondReadGate,
   mergeableGate,
   settleGate,
+  baseGate,
 ]
 
 export type GateId = (typeof ALL)[number]['id']
@@ -44,17 +46,20 @@ export function gatesWhere(has: (traits: GateTraits) => boolean): GateId[] {
   return GATES.filter(has).map(({ id }) => id)
 }
 
-type Shown = { id: GateId; status: GateStatus }
+type Shown = { id: GateId; status: GateStatus; code?: string }
 
 const WAIVED = gatesWhere(({ override }) => override === 'waives')
 const WAIT_ENDED = gatesWhere(({ override }) => override === 'ends-wait')
 const REFUSING = gatesWhere(({ override }) => override === 'refused' || override === 'ends-wait')
+const PASSED_CODES: string[] = GATES.flatMap(({ overridePasses = [] }) => overridePasses)
 const TAKE_APPROVAL = gatesWhere(({ takesApproval }) => takesApproval)
 
 /** Whether an override would let this gate through. */
-export function isWaivable({ id, status }: Shown): boolean {
+export function isWaivable({ id, status, code = '' }: Shown): boolean {
   return (
-    (WAIVED.includes(id) && !passes({ status })) || (WAIT_ENDED.includes(id) && status === 'wait')
+    PASSED_CODES.includes(code) ||
+    (WAIVED.includes(id) && !passes({ status })) ||
+    (WAIT_ENDED.includes(id) && status === 'wait')
   )
 }
 

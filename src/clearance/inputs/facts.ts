@@ -14,6 +14,7 @@ import type { ModelFault } from '../messages/model-fixes.ts'
 import type { ObstacleName } from '../messages/obstacles.ts'
 import type { Account } from './account.ts'
 import type { ActivePolicy } from './active-policy.ts'
+import type { BaseInputs } from './base.ts'
 import { type Post, type Pull, postKey } from './snapshot.ts'
 import type { State } from './state.ts'
 
@@ -109,6 +110,8 @@ interface Kinds {
   /** The policy in force while it was open. Kept only if the pull request changes that file. */
   policy: ActivePolicy
   notice: { notice: string }
+  /** After its merge on the train, the base had another tree than the one that was tested. */
+  'other-tree': { batch: number; expected: string; found: string }
   /** Clearhead's own merge. */
   merge: { sha: string; base: string; commit: string | null }
 }
@@ -163,6 +166,7 @@ export interface Ledger {
   /** The other open pull requests with this head. */
   sharing: { number: number; state: State; outsider?: boolean }[]
   earlier?: Earlier[]
+  base?: BaseInputs
   /** The grants with rounds left. They are read only once this pull request's rounds are used up. */
   grants?: { delegate: Account; grantor: string; left: number; expiresAt: number }[]
   /** Why GitHub last refused to merge or update this head. */

@@ -6,6 +6,7 @@ import type { BotName } from '../../reviewers/index.ts'
 import type { Reading } from '../../reviewers/types.ts'
 import type { Command } from '../../text/command.ts'
 import type { Account } from './account.ts'
+import type { Dependency } from './base.ts'
 import type { CiEvidence, RequiredCheck } from './checks.ts'
 
 export type Access = 'admin' | 'write' | 'read' | 'none'
@@ -142,6 +143,8 @@ export interface Snapshot extends CiEvidence {
   /** These two are null when the policy gave no reason to read them. */
   reactions: Reaction[] | null
   commits: CommitSummary[] | null
+  /** Present only with `merge.depends_on`, and a description that names some. */
+  dependencies?: Dependency[]
 }
 
 export function postKey(post: Pick<Post, 'kind' | 'id'>): string {

@@ -1,5 +1,5 @@
 /** The comments that call an owner. Each is a list of plain lines. */
-import { count, list } from '../../text/words.ts'
+import { count, list, short } from '../../text/words.ts'
 import { type BotState, sayBotState } from './bots.ts'
 import { type By, type Coded, wordsFrom } from './coded.ts'
 import { type Reason, sayReason } from './gates/index.ts'
@@ -50,6 +50,13 @@ export function sayLateFinding(by: string, severity: string, title: string): str
   return [
     `${by} raised a ${severity} finding after the merge: "${title}".`,
     'An owner can undo the merge with "/clearhead revert REASON".',
+  ]
+}
+
+export function sayOtherTree(batch: number, expected: string, found: string): string[] {
+  return [
+    `This merge was raced: it left the base with the tree ${short(found)}, but batch ${batch} of the train had built ${short(expected)}. CI has not passed what is on the base.`,
+    'The rest of the batch was stopped, and is tested again. An owner can undo the merge with "/clearhead revert REASON".',
   ]
 }
 

@@ -1,11 +1,12 @@
 /** The answers to commands. */
-import { count, short, when } from '../../text/words.ts'
+import { count, list, short, when } from '../../text/words.ts'
 import { type By, type Coded, type Head, wordsFrom } from './coded.ts'
 import { type Reason, sayReason } from './gates/index.ts'
 import { type ObstacleName, sayObstacle, sayObstacles } from './obstacles.ts'
 
 type Gate = { id: string; reason: string }
 type Step = Gate & { next: string | null }
+type Base = { base: string }
 type Grantor = { grantor: string }
 type Act = { act: 'approval' | 'override' }
 
@@ -47,8 +48,8 @@ export const REPLIES = {
   help: () =>
     [
       'Each command goes on a line of its own, after "/clearhead".',
-      'With write access: "status", "help", "hold [REASON]", and "release" for your own hold.',
-      'For owners: "release", "approve SHA", "round REASON", "override SHA REASON", "delegate LOGIN rounds=N hours=H", "revoke LOGIN", "judge merge", "judge changes", "judge close" and "revert REASON".',
+      'With write access: "status", "help", "hold [REASON]", "release" for your own hold, "freeze [REASON]", "unfreeze" for your own freeze, and "retry".',
+      'For owners: "release", "unfreeze", "approve SHA", "round REASON", "override SHA REASON", "delegate LOGIN rounds=N hours=H", "revoke LOGIN", "judge merge", "judge changes", "judge close" and "revert REASON".',
     ].join('\n'),
   status: (p: Head & { standing: string; actor: string | null; steps: Step[] }) =>
     [
@@ -85,6 +86,22 @@ export const REPLIES = {
     `An override does not waive the ${id} gate. ${reason}`,
   judged: ({ head, call }: Head & { call: string }) =>
     `Recorded: the right call on ${short(head)} is "${call}".`,
+
+  'base-frozen': ({ base }: Base) =>
+    `${base} is frozen. Nothing lands on it, except by an owner's override, until "/clearhead unfreeze".`,
+  'frozen-in-observe': () =>
+    'The freeze is recorded, but the mode is observe, so it does not stop anyone from merging.',
+  'too-many-freezes': ({ max }: { max: number }) =>
+    `This repository already has ${max} freezes, which is the limit.`,
+  unfrozen: ({ base, others }: Base & { others: string[] }) =>
+    others[0]
+      ? `That freeze is lifted, but ${base} is still frozen by ${list(others)}.`
+      : `${base} is no longer frozen.`,
+  'nothing-to-unfreeze': ({ base }: Base) => `${base} is not frozen.`,
+  'not-your-freeze': ({ base, others }: Base & { others: string[] }) =>
+    `${base} is frozen by ${list(others)}. Only whoever froze it, or an owner, may unfreeze it.`,
+  retrying: () => 'The pull request goes on the train again.',
+  'nothing-to-retry': () => 'Nothing has gone wrong for this head on the train.',
 
   'round-added': () => `One more review round. ${OWN_REVIEW}`,
   'round-from-grant': ({ grantor, left }: Grantor & { left: number }) =>

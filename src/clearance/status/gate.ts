@@ -34,3 +34,12 @@ export function holdingGates<G extends { id: string; status: GateStatus }>(gates
   const all = [...unmet('fail'), ...unmet('wait')]
   return all.filter(({ id }) => id !== 'settle' || !all[1])
 }
+
+/** Whether nothing holds a pull request but its turn to land, of which the base's object will tell it. */
+export function onlyWaitsInLine(status: { gates: Gate[] } | null): boolean {
+  const holding = holdingGates(status?.gates ?? [])
+  return (
+    !!holding[0] &&
+    holding.every(({ code }) => ['in-line', 'in-batch', 'base-unread'].includes(code))
+  )
+}

@@ -92,6 +92,10 @@ export class Trust {
     }
   }
 
+  get authorsSide(): Account[] {
+    return [...this.contributors, ...this.#named]
+  }
+
   may(act: Act, account: Account | null, source?: Account): boolean {
     if (!account || isGhost(account)) return false
     return MAY[act].some((role) => this.#holds(role, account, source))

@@ -14,22 +14,18 @@ import { inert } from '../../text/quote.ts'
 import { iso } from '../../text/words.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { execute } from '../writes/executor.ts'
+import { freeze, retry, unfreeze } from './base-effects.ts'
+import type { Effect } from './save-command.ts'
 
 const MAX_COLLABORATOR_PAGES = 5
-
-export interface Effect {
-  accepted: boolean
-  replies: Reply[]
-  writes?: Write[]
-  grantor?: string
-}
 
 export async function effectOf(
   pass: Pass,
   decided: DecidedPull,
   pending: PendingCommand,
-  { ruling, reply }: Ruling,
+  given: Ruling,
 ): Promise<Effect> {
+  const { ruling, reply } = given
   const { db, now } = pass.services
   const { repoId } = pass.key
   const { command, by, at } = pending
@@ -78,6 +74,12 @@ export async function effectOf(
         replies: [reply],
         writes: judgement(pass, decided, pending, command.call),
       }
+    case 'freeze':
+      return freeze(pass, decided, pending, command.reason, reply)
+    case 'unfreeze':
+      return unfreeze(pass, (given.ruling === 'accepted' && given.unfrozen) || [], reply)
+    case 'retry':
+      return retry(pass, decided, reply)
     case 'revert':
       return revert(pass, decided, pending, command.reason)
     default:

@@ -2,12 +2,21 @@
 import type { PendingCommand } from '../../clearance/commands/pending.ts'
 import type { Ruling } from '../../clearance/commands/rulings.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
-import { sayOutcome, sayReply } from '../../clearance/messages/replies.ts'
+import { type Reply, sayOutcome, sayReply } from '../../clearance/messages/replies.ts'
+import type { Write } from '../../db/db.ts'
 import { markEscalatedDue } from '../../db/pulls.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { wakeDue } from '../../services/fan-out.ts'
+import { announceFreeze } from '../../services/freezes.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
-import type { Effect } from './effects.ts'
+
+/** What a command does, beyond being stored. */
+export interface Effect {
+  accepted: boolean
+  replies: Reply[]
+  writes?: Write[]
+  grantor?: string
+}
 
 export async function saveCommand(
   pass: Pass,
@@ -75,6 +84,8 @@ export async function saveCommand(
     command: command.name,
     accepted,
   })
+  if (accepted && ['freeze', 'unfreeze'].includes(command.name))
+    await announceFreeze(pass.services, pass.key.repoId, [snapshot.pull.base])
   if (regranted || (accepted && command.name === 'judge'))
     await wakeDue(pass.services, pass.key.repoId)
 }

@@ -2,6 +2,8 @@ import { compressJson } from '../../db/packing/compress.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
 import type { CommitMessage } from '../../github/write/actions.ts'
+import { allFinished } from '../../util/all-finished.ts'
+import { beginLanding } from '../base/consult.ts'
 import { runCommands } from '../commands/run-commands.ts'
 import { type DecidedPull, type Pass, subjectOfMerge } from '../pass/pass.ts'
 import { publish } from '../publish/publish.ts'
@@ -30,9 +32,10 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
 
   const coauthors = await readCoauthors(pass, first)
   if (context.overtaken()) return first
-  const live = await pass.readLive()
+  const [live] = await allFinished([pass.readLive(), beginLanding(pass, first)])
   const requestsLeft = github.budget.left
-  const read = pass.decide(await pass.complete(live))
+  const [completed] = await allFinished([pass.complete(live), pass.rereadBase({ ...first, live })])
+  const read = pass.decide(completed)
   // A hold counts only once it has been run, and this read may be the first to show one.
   const last = await runCommands(pass, read)
   const startOver = async (): Promise<DecidedPull> => {
@@ -47,7 +50,14 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
   }
   const lookedUpMore = github.budget.left !== requestsLeft || pass.lookups.reused
   const same = subjectOfMerge(last) === subjectOfMerge(first) && live.pull.queue !== 'entered'
-  if (!last.decision.plan.merge || lookedUpMore || !same || last !== read) return startOver()
+  // The permit to land was asked for under the first read's policy and tip.
+  const permitted =
+    !last.decision.plan.candidate?.lands ||
+    (!!first.decision.plan.candidate?.lands &&
+      last.activePolicy.digest === first.activePolicy.digest &&
+      live.baseTip === first.live.baseTip)
+  if (!last.decision.plan.merge || lookedUpMore || !same || !permitted || last !== read)
+    return startOver()
   if (github.budget.left < 1) throw new OutOfRequests()
 
   // A stack's member can join the queue only through the asynchronous merge call.

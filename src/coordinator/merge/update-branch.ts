@@ -1,9 +1,8 @@
-/** `merge.update_branch`: one pull request per base at a time, and reviews carried only over our own update. */
+/** `merge.update_branch`: updates a branch in the turn that the base's object gives, and carries reviews over that update. */
 
-import { awaitsApproval } from '../../clearance/gates/registry.ts'
 import { Heads } from '../../clearance/heads/heads.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
-import { dropClaim, takeClaim } from '../../db/claims.ts'
+import { dropClaim } from '../../db/claims.ts'
 import { openInLine } from '../../db/pulls.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
@@ -14,27 +13,17 @@ import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../p
 import { execute } from '../writes/executor.ts'
 import { handleRefusal, MAX_UPDATES, UPDATE } from './refusal.ts'
 
-/** A turn ends after this long even if CI never reports. */
-const TURN = 3_600_000
 /** GitHub updates a branch after answering. */
 const UPDATE_LAG = 60_000
 
 export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Promise<void> {
-  const { memory, services, key, context } = pass
+  const { memory, services, key } = pass
   const { db, now } = services
-  const { head: sha, base } = decided.snapshot.pull
-  const turn = { repoId: key.repoId, scope: 'turn', holder: String(key.number) } as const
+  const { head: sha } = decided.snapshot.pull
   const { refusal } = memory
   const resting = refusal?.subject === subjectOfMerge(decided) && now() < refusal.retryAt
 
-  const held = await context.storage.get<string>('turn')
-  if (held && (held !== base || !stillNeedsTurn(pass, decided))) {
-    await dropClaim(db, { ...turn, key: held }, now())
-    const waiting = await openInLine(db, key.repoId, `update:${held}`)
-    const others = waiting.map(({ number }) => number).filter((number) => number !== key.number)
-    await wakeNumbers(services, memory.address, others.slice(0, 3))
-    await context.storage.delete('turn')
-  }
+  await giveUpClaimedTurn(pass)
   if (resting) pass.nextPassTimes.push(refusal.retryAt)
   if (!decided.decision.plan.updateBranch || resting) return
 
@@ -49,14 +38,7 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
     await handleRefusal(pass, decided, UPDATE, new GitHubError('the update', 422, said))
     return
   }
-  // Stored before it is taken, so that a restart cannot leave a turn that nobody gives back.
-  await context.storage.put('turn', base)
-  const claim = await takeClaim(db, { ...turn, key: base, expiresAt: now() + TURN }, now())
-  if (claim.holder !== turn.holder) {
-    await context.storage.delete('turn')
-    pass.nextPassTimes.push(claim.expiresAt)
-    return
-  }
+  if (pass.baseView?.updater !== key.number) return
   // The pass ends here, because the new head has no checks yet.
   pass.lagging = true
   await execute(pass, decided.activePolicy.policy.mode, {
@@ -70,16 +52,24 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
   })
 }
 
-/** A pull request keeps its turn to update while it waits only for machines, such as CI. */
-function stillNeedsTurn({ facts }: Pass, { decision, snapshot }: DecidedPull): boolean {
-  const { state, gates, auto_merge, evidence } = decision
-  if (!auto_merge.eligible || (state !== 'waiting' && state !== 'cleared')) return false
-  const previous = evidence.heads.at(-2)?.sha
-  const undecided =
-    factsOf(facts, 'update').some(({ from }) => from === previous) &&
-    !evidence.heads.at(-1)?.pushed_by &&
-    !snapshot.pull.draft
-  return undecided || !(snapshot.pull.draft || gates.some(awaitsApproval))
+/** The first release kept the turn as a claim in D1. Those who wait for that claim are woken to ask the base. */
+async function giveUpClaimedTurn({ context, services, key, memory }: Pass): Promise<void> {
+  const base = await context.storage.get<string>('turn')
+  if (!base) return
+  const claim = {
+    repoId: key.repoId,
+    scope: 'turn',
+    key: base,
+    holder: String(key.number),
+  } as const
+  await dropClaim(services.db, claim, services.now())
+  const waiting = await openInLine(services.db, key.repoId, `update:${base}`)
+  await wakeNumbers(
+    services,
+    memory.address,
+    waiting.map(({ number }) => number).filter((number) => number !== key.number),
+  )
+  await context.storage.delete('turn')
 }
 
 /** Settles, once, whether the head that followed our update is that update and nothing more. */

@@ -1,12 +1,17 @@
 /** The state of one pass: what it has read, what it has decided, and what it has yet to store. */
 
+import { usesLine } from '../../clearance/base/uses.ts'
 import { decide } from '../../clearance/decide.ts'
 import type { Decision } from '../../clearance/decision.ts'
 import { GHOST, isApp } from '../../clearance/inputs/account.ts'
+import type { BaseInputs, BaseView } from '../../clearance/inputs/base.ts'
 import { type Earlier, type Fact, factsOf, type Ledger } from '../../clearance/inputs/facts.ts'
 import { scopeLabelTest } from '../../clearance/inputs/labels.ts'
 import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
+import { onlyWaitsInLine } from '../../clearance/status/gate.ts'
 import { isKnownOutsider } from '../../clearance/trust/crowd.ts'
+import { selectFreezes } from '../../db/base/freezes.ts'
+import { heldFrom } from '../../db/base/neighbours.ts'
 import { commit, type PullKey, type Write } from '../../db/db.ts'
 import { type Neighbour, openWithHead } from '../../db/pulls.ts'
 import type { Address } from '../../db/repos.ts'
@@ -70,6 +75,11 @@ export class Pass {
   sameHead: Neighbour[] = []
   related: RelatedPulls = { relatives: [], successors: [], writes: [] }
   grants: Ledger['grants']
+  readonly began: number
+  /** What the base's object last said, and the base's tip if the head is known to contain it. */
+  baseView: BaseView | undefined
+  containedTip: string | undefined
+  #heldBelow: number[] = []
   /** The times at which some step wants another pass. */
   readonly nextPassTimes: number[] = []
   /** Some step found that GitHub's API had not caught up with a change. */
@@ -84,6 +94,7 @@ export class Pass {
   constructor(context: PassContext, storedPull: StoredPull, address: Address, budget: Budget) {
     const { services, memory } = context
     this.context = context
+    this.began = services.now()
     this.services = services
     this.memory = memory
     this.storedPull = storedPull
@@ -149,6 +160,7 @@ export class Pass {
     const [sameHead, related] = await Promise.all([
       openWithHead(this.services.db, this.key.repoId, live.pull.head),
       readRelated(this, live),
+      this.#readHeldBelow({ ...gathered, live }),
     ])
     this.sameHead = sameHead.filter(({ number }) => number !== this.key.number)
     this.related = related
@@ -171,6 +183,42 @@ export class Pass {
       readEarlier(this, live, this.related.relatives),
     ])
     return { ...gathered, live, earlier }
+  }
+
+  /** Reads the freezes and the held pull requests below again, and gives whether they have changed. */
+  async rereadBase(read: Omit<PullRead, 'earlier'>): Promise<boolean> {
+    const { db, now } = this.services
+    const before = JSON.stringify(this.#baseInputs(read))
+    const [freezes] = await Promise.all([
+      selectFreezes(db, this.key.repoId, now()),
+      this.#readHeldBelow(read),
+    ])
+    this.storedPull.freezes = freezes
+    return JSON.stringify(this.#baseInputs(read)) !== before
+  }
+
+  async #readHeldBelow({
+    live: { repo, pull },
+    activePolicy,
+  }: Omit<PullRead, 'earlier'>): Promise<void> {
+    const branch = `${repo.owner}/${repo.repo}:${pull.base}`
+    const asks = activePolicy.policy.merge.depends_on && pull.state === 'open'
+    this.#heldBelow = asks ? await heldFrom(this.services.db, repo.id, branch) : []
+  }
+
+  /** Where the base's object has not answered, the view says so, and nothing lands. */
+  #baseInputs({ live, activePolicy }: Omit<PullRead, 'earlier'>): BaseInputs | undefined {
+    const freezes = this.storedPull.freezes
+      .filter(({ base }) => base === live.pull.base)
+      .map(({ repoId: _, base: __, ...freeze }) => freeze)
+    const view = this.baseView ?? (usesLine(activePolicy.policy) ? { train: null } : undefined)
+    const inputs: BaseInputs = {
+      ...(freezes[0] && { freezes }),
+      ...(this.#heldBelow[0] && { heldBelow: this.#heldBelow }),
+      ...(view && live.pull.state === 'open' && { view, tip: live.baseTip }),
+      ...(this.containedTip === live.baseTip && { containsTip: true }),
+    }
+    return Object.keys(inputs).length > 0 ? inputs : undefined
   }
 
   async #gather(live: LivePull): Promise<Pick<Gathered, 'activePolicy' | 'snapshot'>> {
@@ -208,12 +256,16 @@ export class Pass {
         facts: [...this.facts],
         passingSince: passing?.sha === pull.head ? passing.since : null,
         judged: this.storedPull.judged,
-        sharing: [...this.sharing, ...ignored.slice(0, 1)].map(({ number, state, outsider }) => ({
-          number,
-          state,
-          outsider: outsider || undefined,
-        })),
+        sharing: [...this.sharing, ...ignored.slice(0, 1)].map(
+          ({ number, state, status, outsider }) => ({
+            number,
+            // Two that share a head would otherwise wait in line for each other.
+            state: onlyWaitsInLine(status) ? 'cleared' : state,
+            outsider: outsider || undefined,
+          }),
+        ),
         earlier: earlier[0] && earlier,
+        base: this.#baseInputs({ live, activePolicy, snapshot }),
         grants: this.grants,
         refusal:
           refusal?.subject === subjectOfMerge({ live, activePolicy }) ? refusal.message : null,

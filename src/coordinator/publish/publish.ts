@@ -5,7 +5,7 @@ import { isOwnCheck } from '../../clearance/inputs/checks.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import { isBlockingLabel } from '../../clearance/inputs/labels.ts'
 import { sayNotice } from '../../clearance/messages/notices.ts'
-import { holdingGates } from '../../clearance/status/gate.ts'
+import { holdingGates, onlyWaitsInLine } from '../../clearance/status/gate.ts'
 import { statusOf, unread } from '../../clearance/status/status.ts'
 import { noticeMarker } from '../../github/pull/posts.ts'
 import { allFinished } from '../../util/all-finished.ts'
@@ -53,9 +53,13 @@ async function publishCheck(
     pass.memory.runs = undefined
     return
   }
+  // GitHub may require the green check for the merge that is about to be sent.
+  const sharing = pass.sharing.filter(
+    ({ status }) => !(decision.plan.merge && onlyWaitsInLine(status)),
+  )
   const all = [
     statusOf(decision, pull, activePolicy.policy, inputs.now),
-    ...pass.sharing.map(({ number, status }) =>
+    ...sharing.map(({ number, status }) =>
       status?.head.sha === pull.head
         ? status
         : { ...unread(number, pull.head, 0), next: 'Wait for Clearhead.' },

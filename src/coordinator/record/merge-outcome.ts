@@ -1,7 +1,7 @@
 import { judgeMerge, judgeMergeAfter, lateFindings } from '../../clearance/after-merge.ts'
 import { ciGate } from '../../clearance/gates/ci.ts'
 import { type Fact, factsOf, policyOver } from '../../clearance/inputs/facts.ts'
-import { sayLateFinding } from '../../clearance/messages/notices.ts'
+import { sayLateFinding, sayOtherTree } from '../../clearance/messages/notices.ts'
 import type { Write } from '../../db/db.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { readVerdictBefore } from '../../db/receipts/of-pull.ts'
@@ -58,6 +58,11 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
       opened_at: iso(createdAt),
     })
     writes.push(dropLookups(services.db, key), ...compactMerged(services.db, key, pass.facts))
+  }
+  for (const { batch, expected, found } of factsOf(pass.facts, 'other-tree')) {
+    const lines = sayOtherTree(batch, expected, found)
+    await notify(pass, decided, { event: 'raced', key: 'tree', lines, announced: true })
+    await postNotices(pass, decided, [{ key: 'other-tree', lines, mentions: true }])
   }
   for (const { record, by, severity, title } of lateFindings(policy, snapshot, ledger).slice(
     0,

@@ -4,6 +4,8 @@ import { contextOf } from '../../clearance/context.ts'
 import { type Status, verdictOf } from '../../clearance/decision.ts'
 import { leftBehind } from '../../clearance/obstacles/left-behind.ts'
 import { statusOf } from '../../clearance/status/status.ts'
+import { FROZEN } from '../../db/base/freezes.ts'
+import { addDependencies } from '../../db/base/neighbours.ts'
 import type { Write } from '../../db/db.ts'
 import { turnColumns } from '../../db/loop/turns.ts'
 import { markDue, type PullRow, savePull } from '../../db/pulls.ts'
@@ -11,6 +13,7 @@ import { updateRepo } from '../../db/repos.ts'
 import { dropLookups } from '../../db/stored-pull.ts'
 import { watchedOf } from '../../db/watched.ts'
 import { wakeDue, wakeNumbers } from '../../services/fan-out.ts'
+import { wakeDependents } from '../base/dependents.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { addDecisionReceipt, basisOf } from './basis.ts'
 import { wakeNeighbours } from './neighbours.ts'
@@ -30,7 +33,7 @@ export async function saveDecision(
   const { now } = inputs
   const { pull } = snapshot
   const old = storedPull.row
-  const { passingSince, updateBranch } = decision.plan
+  const { passingSince } = decision.plan
   memory.passing = passingSince === null ? undefined : { sha: pull.head, since: passingSince }
   // What is known of a merged pull request goes on changing, but the decision was made.
   if (old?.state === 'merged') return pass.save(...also)
@@ -38,8 +41,8 @@ export async function saveDecision(
   const status = statusOf(decision, pull, activePolicy.policy, now)
   const changed = status.revision !== old?.status?.revision
   if (!changed && old?.status) status.decided_at = old.status.decided_at
-  const line =
-    pull.queue === 'entered' ? `queue:${pull.base}` : updateBranch ? `update:${pull.base}` : null
+  const frozen = decision.gates.some(({ code }) => code === 'frozen')
+  const line = pull.queue === 'entered' ? `queue:${pull.base}` : frozen ? FROZEN : null
   const row: PullRow = {
     ...key,
     headSha: pull.head,
@@ -62,6 +65,14 @@ export async function saveDecision(
   }
 
   const writes = [...also, ...pass.related.writes.splice(0)]
+  const dependencies = changed ? (snapshot.dependencies ?? []) : []
+  writes.push(
+    ...addDependencies(
+      db,
+      key,
+      dependencies.map(({ number }) => number),
+    ),
+  )
   if (changed && !onlyProgress(old?.status, status)) {
     const { basis, inputs } = basisOf(decided)
     const rounds = decision.evidence.rounds.used
@@ -115,6 +126,7 @@ export async function saveDecision(
   if (policyChanged) await wakeDue(services, key.repoId)
   const moved = old?.state !== row.state || old.headSha !== row.headSha || old.line !== line
   if (moved || !old.status || differs('outsider')) await wakeNeighbours(pass, old, row)
+  await wakeDependents(pass, decided, old, row)
   if (row.leftBehind && differs('leftBehind'))
     await wakeNumbers(services, memory.address, pass.related.successors, {
       quiet: !row.leftBehind.obstacles[0],

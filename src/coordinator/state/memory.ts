@@ -85,6 +85,8 @@ export interface Memory {
   /** The check runs that we last wrote, on the head and on a merge queue's commit. */
   runs?: Partial<Record<'head' | 'group', Run>>
   refusal?: Refusal
+  /** The base whose object knows of this pull request, and must hear when it changes. */
+  base?: string
   /** The head and base that GitHub last showed as behind. */
   behind?: { subject: string; until: number }
 }

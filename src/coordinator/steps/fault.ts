@@ -103,7 +103,7 @@ function writerOutsidePass(context: PassContext): Writer {
   }
 }
 
-function problemOf(error: unknown): string {
+export function problemOf(error: unknown): string {
   if (error instanceof Paused) return error.message
   if (error instanceof Moved) return 'The pull request keeps changing while Clearhead reads it.'
   if (error instanceof OutOfRequests)

@@ -17,17 +17,19 @@ export interface Deferral {
   problem?: string
 }
 
+type Asker = Pick<Memory, 'address' | 'number' | 'unleased' | 'scarce' | 'crowd'>
+
 const LONG_WAIT = 30_000
 /** Without the installation's object, passes spread themselves over this long. */
 const SPREAD = { ordinary: 5000, background: 10 * 60_000 }
 
 export async function takeLease(
   services: Services,
-  memory: Memory,
+  memory: Asker,
   request: Omit<Ticket, 'id'>,
+  id = `${memory.address.id}/${memory.number}`,
 ): Promise<Lease | Deferral> {
-  const { address, number } = memory
-  const id = `${address.id}/${number}`
+  const { address } = memory
   let grant: Grant
   try {
     grant = await services.quota(address.installationId).acquire({ id, ...request })
@@ -57,7 +59,7 @@ export async function takeLease(
 }
 
 function withoutQuota(
-  memory: Memory,
+  memory: Asker,
   { own, notBefore = 0 }: Omit<Ticket, 'id'>,
   now: number,
 ): Lease | Deferral {
@@ -75,7 +77,7 @@ function withoutQuota(
 function deferralOf(
   { retryAt: until, why }: Extract<Grant, { granted: false }>,
   { own }: Demand,
-  { crowd }: Memory,
+  { crowd }: Asker,
   now: number,
 ): Deferral {
   // An outsider's post on a maintainer's pull request must not put its status in doubt.

@@ -1,5 +1,6 @@
 /** What a finished pass leaves in memory: what it saw, and when to look or poll again. */
 
+import { usesLine } from '../../clearance/base/uses.ts'
 import { isSuiteKey, sameContext, suiteKey } from '../../clearance/inputs/checks.ts'
 import { holdingGates } from '../../clearance/status/gate.ts'
 import { usesReactions } from '../../github/gather/gather.ts'
@@ -80,7 +81,7 @@ export function planNext(pass: Pass, decided: DecidedPull, routine: boolean): vo
     reactions: usesReactions(policy),
     close,
     settles: policy.merge.settle_seconds > 0,
-    landing: merges && plan.passingSince !== null && pull.queue === 'none',
+    landing: merges && plan.passingSince !== null && pull.queue === 'none' && !usesLine(policy),
     checks: open ? { ...plan.checks, matter } : { matter: [], awaited: [] },
   }
   Object.assign(memory, { failures: 0, problem: undefined, resumedFrom: undefined })
@@ -92,6 +93,8 @@ function escapesSweep({ live, decision }: DecidedPull): boolean {
   const { awaited } = decision.plan.checks
   if (live.fingerprint.partial || live.pull.queue === 'entered') return true
   if (holding.length === 0) return decision.plan.merge || decision.state !== 'cleared'
+  // The base's object wakes those who wait in its line.
+  if (holding.every(({ code }) => code === 'in-line' || code === 'in-batch')) return false
   // While a person must act, nothing else matters, and what people do moves `updatedAt`.
   return holding.every(
     ({ id, actor }) =>

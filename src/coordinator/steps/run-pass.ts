@@ -3,6 +3,7 @@ import { isRefusal, Moved, OutOfRequests } from '../../github/client/errors.ts'
 import { isRoutine, mergeDemands } from '../../services/quota.ts'
 import { messageOf } from '../../services/services.ts'
 import { allFinished } from '../../util/all-finished.ts'
+import { consultBase, endLanding } from '../base/consult.ts'
 import { decideWithGrants } from '../commands/grants.ts'
 import { runCommands } from '../commands/run-commands.ts'
 import { settleIntent } from '../merge/intent.ts'
@@ -137,10 +138,11 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
   await compareHeads(pass, first)
   let decided = await decideWithGrants(pass, await runCommands(pass, pass.decide(first)))
   const { plan, state } = decided.decision
-  if ((state === 'cleared' || plan.updateBranch) && pass.lookups.reused) {
+  if ((state === 'cleared' || plan.updateBranch || plan.candidate) && pass.lookups.reused) {
     pass.lookups.distrust()
     decided = pass.decide(await pass.complete(decided.live))
   }
+  decided = await consultBase(pass, decided)
   if (decided.decision.state === 'cleared' && pass.context.overtaken()) {
     await pass.save()
     return null
@@ -155,7 +157,11 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
   // Reactions need a request of their own, and the last one before the merge must hold the labels.
   const reread = merging && decided.snapshot.reactions && pass.gatherer.reactions({ again: true })
   await allFinished([!retrying && publish(pass, decided), reread])
-  if (merging) decided = await mergeCleared(pass, decided)
+  if (merging) {
+    decided = await mergeCleared(pass, decided)
+    await endLanding(pass, decided)
+  }
+  await confirmBaseInputs(pass, decided)
 
   await syncMergeQueue(pass, decided)
   await updateBranchInTurn(pass, decided)
@@ -168,4 +174,15 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
   await recordMergeOutcome(pass, decided)
   await promptMergeability(pass, decided)
   return decided
+}
+
+/**
+ * A freeze wakes those whom D1 shows as green or as frozen. This pass may have stored that only after
+ * the freeze began or ended, so it looks once more.
+ */
+async function confirmBaseInputs(pass: Pass, decided: DecidedPull): Promise<void> {
+  const { state, gates } = decided.decision
+  const concerned =
+    state === 'cleared' || gates.some(({ code }) => code === 'frozen' || code === 'base-held')
+  if (concerned && (await pass.rereadBase(decided))) pass.nextPassTimes.push(pass.services.now())
 }

@@ -54,7 +54,7 @@ export function checkFields(paging: string): string {
 }
 
 /** A pull request and a commit both have these fields. */
-function rollupFields(paging: string): string {
+export function rollupFields(paging: string): string {
   return `statusCheckRollup @include(if: $checks) {
     commit { oid }
     contexts(${paging}) {
@@ -135,7 +135,7 @@ export function parseCi(pages: RawCi[], head: string): CiEvidence {
   }
 }
 
-function parseCheck(raw: RawCheck): Check {
+export function parseCheck(raw: RawCheck): Check {
   if (raw.__typename === 'StatusContext') {
     const status = statusCheck(raw.context, raw.state, raw.createdAt, accountOf(raw.creator))
     return { ...status, title: raw.description ?? '' }

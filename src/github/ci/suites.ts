@@ -85,6 +85,14 @@ export async function readSuites(
   name: RepoName,
   sha: string,
 ): Promise<Suite[] | null> {
+  return parseSuites(await readSuitePages(github, name, sha), sha)
+}
+
+export async function readSuitePages(
+  github: GitHub,
+  name: RepoName,
+  sha: string,
+): Promise<(RawSuites | null)[]> {
   const pages: (RawSuites | null)[] = []
   let after: string | null = null
   do {
@@ -97,7 +105,7 @@ export async function readSuites(
     pages.push(page)
     after = page?.checkSuites?.pageInfo.hasNextPage ? page.checkSuites.pageInfo.endCursor : null
   } while (after && pages.length < MAX_PAGES)
-  return parseSuites(pages, sha)
+  return pages
 }
 
 /** GitHub's schema omits that `head_repository` is null once the fork is deleted. */

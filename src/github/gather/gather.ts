@@ -15,6 +15,7 @@ import { type Crowd, crowdOf } from '../../clearance/trust/crowd.ts'
 import { Trust } from '../../clearance/trust/trust.ts'
 import { type Policy, parentOf, parsePolicy } from '../../policy/index.ts'
 import { BOT_NAMES, REVIEWERS } from '../../reviewers/index.ts'
+import { readDependsOn } from '../../text/dependencies.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import { DAY } from '../../util/durations.ts'
 import { completeCi } from '../ci/checks.ts'
@@ -22,6 +23,7 @@ import type { GitHub, RepoName } from '../client/client.ts'
 import { GitHubError, isRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
 import { readFiles } from '../pull/changes.ts'
+import { readDependencies } from '../pull/dependencies.ts'
 import { readCommits, readEdits, readPushes, readReactions } from '../pull/history.ts'
 import type { Sieve } from '../pull/long-lists.ts'
 import { withPageSize } from '../pull/page-size.ts'
@@ -114,24 +116,26 @@ export class Gatherer {
     const accessOf = (all: Fact[]): Promise<Record<string, Access>> =>
       this.#access.of(accountsToCheck(policy, live, all))
 
-    const [history, required, reactions, usualTeams, commits, checkPosts] = await allFinished([
-      this.#history(live, facts),
-      // A base branch may be deleted once its pull request is over.
-      this.required(pull.base).catch((error: unknown) => {
-        if (pull.state !== 'open' && isRefusal(error, 404)) return []
-        throw error
-      }),
-      usesReactions(policy) ? this.reactions() : null,
-      this.#teams([...teamsOf(policy), ...teamsOf(activePolicy.policy)]),
-      needsCommits(policy, pull)
-        ? lookups.get({ key: `commits:${pull.head}:${pull.base}`, keep: 0 }, () =>
-            readCommits(github, name, this.#number),
-          )
-        : null,
-      readCheckPosts(github, lookups, live, policy),
-      // The push times may show that the author can push, which saves asking.
-      this.#access.of(accountsToCheck(policy, live, facts, { author: pull.fork })),
-    ])
+    const [history, required, reactions, usualTeams, commits, checkPosts, dependencies] =
+      await allFinished([
+        this.#history(live, facts),
+        // A base branch may be deleted once its pull request is over.
+        this.required(pull.base).catch((error: unknown) => {
+          if (pull.state !== 'open' && isRefusal(error, 404)) return []
+          throw error
+        }),
+        usesReactions(policy) ? this.reactions() : null,
+        this.#teams([...teamsOf(policy), ...teamsOf(activePolicy.policy)]),
+        needsCommits(policy, pull)
+          ? lookups.get({ key: `commits:${pull.head}:${pull.base}`, keep: 0 }, () =>
+              readCommits(github, name, this.#number),
+            )
+          : null,
+        readCheckPosts(github, lookups, live, policy),
+        this.#dependencies(live, policy),
+        // The push times may show that the author can push, which saves asking.
+        this.#access.of(accountsToCheck(policy, live, facts, { author: pull.fork })),
+      ])
 
     const read = { ...live, posts: [...live.posts, ...checkPosts] }
     const known = new Set(facts.map((fact) => fact.key))
@@ -168,11 +172,32 @@ export class Gatherer {
       now(),
     )
     const seen = { app, pull, description, labels, events, ...kept, ...ci }
-    const snapshot = { ...seen, files, required, teams, proposalProblem, reactions, commits }
+    const snapshot = {
+      ...seen,
+      files,
+      required,
+      teams,
+      proposalProblem,
+      reactions,
+      commits,
+      ...dependencies,
+    }
     const actors = [...accountsToCheck(policy, live, all).values()].map(({ account }) => account)
     const crowd = crowdOf(actors, this.#access.writers, { policy, trust, pull, teams })
     dropped.push(...outdated.map(({ key }) => key))
     return { activePolicy, snapshot, found, dropped, crowd }
+  }
+
+  async #dependencies(
+    { pull, description }: LivePull,
+    policy: Policy,
+  ): Promise<Pick<Snapshot, 'dependencies'>> {
+    const numbers = policy.merge.depends_on ? readDependsOn(description.text, pull.url).numbers : []
+    if (numbers.length === 0) return {}
+    const read = () => readDependencies(this.#github, this.#name, pull, numbers)
+    return {
+      dependencies: await this.#lookups.get({ key: `dependencies:${numbers}`, keep: 0 }, read),
+    }
   }
 
   async #teams(names: string[]): Promise<Snapshot['teams']> {

@@ -12,6 +12,7 @@ export interface Rule {
   type: Schema<'repository-rule-detailed'>['type']
   parameters?: {
     required_status_checks?: Schema<'repository-rule-params-status-check-configuration'>[]
+    strict_required_status_checks_policy?: boolean
     allowed_merge_methods?: string[]
   }
 }
@@ -53,6 +54,14 @@ export function requiredBy(rules: Rule[] | null, { protection }: Branch): Requir
     ...(enforced?.checks ?? []).map((check) => ({ name: check.context, app: pin(check.app_id) })),
     ...(enforced?.contexts ?? []).map((name) => ({ name, app: null })),
   ]
+}
+
+/** Whether classic protection wants branches up to date is hidden from the App. */
+export function trainPreventedBy(rules: Rule[] | null): 'queue' | 'strict' | null {
+  if (rules?.some(({ type }) => type === 'merge_queue')) return 'queue'
+  const isStrict = ({ parameters }: Rule): boolean =>
+    !!parameters?.strict_required_status_checks_policy && !!parameters.required_status_checks?.[0]
+  return rules?.some(isStrict) ? 'strict' : null
 }
 
 export async function readRequired(

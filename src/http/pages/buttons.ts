@@ -4,6 +4,7 @@ import { and, eq } from 'drizzle-orm'
 import type { Status } from '../../clearance/decision.ts'
 import { holdGate } from '../../clearance/gates/hold.ts'
 import { awaitsApproval, isWaivable, refusesOverride } from '../../clearance/gates/registry.ts'
+import { isSetback } from '../../clearance/messages/gates/base.ts'
 import { MAX_SHOWN } from '../../clearance/status/marks.ts'
 import type { Db, PullKey } from '../../db/db.ts'
 import { OPEN } from '../../db/pulls.ts'
@@ -42,12 +43,16 @@ export function buttonsFor(status: Status, who: Standing, anyGrant: boolean): Bu
   const { state, mode, gates, evidence } = status
   const open = OPEN.includes(state)
   const failing = gates.filter((gate) => gate.status === 'fail')
+  const frozen = gates.some(({ code }) => code === 'frozen')
   const offered: Record<Button, boolean> = {
     release: open && who.owner && evidence.obstacles.length > 0,
     round: open && (who.owner || who.delegate) && evidence.rounds.used >= evidence.rounds.allowed,
     approve: open && who.owner && gates.some(awaitsApproval),
     override: open && who.owner && !gates.some(refusesOverride) && gates.some(isWaivable),
     hold: open && who.writes && !failing.some(({ id }) => id === holdGate.id),
+    retry: open && who.writes && gates.some(({ code }) => isSetback(code)),
+    freeze: open && who.writes && !frozen,
+    unfreeze: open && who.writes && frozen,
     revert: state === 'merged' && who.owner && mode !== 'observe',
     judge: who.owner,
     delegate: open && who.owner,
@@ -61,6 +66,9 @@ function commandOf(field: (name: string) => string): Command {
   const terms: Record<Button, string> = {
     hold: field('reason'),
     release: '',
+    freeze: field('reason'),
+    unfreeze: '',
+    retry: '',
     approve: field('sha'),
     round: field('reason'),
     override: `${field('sha')} ${field('reason')}`,

@@ -123,5 +123,17 @@ export const SAMPLES = {
 /** By catalog, where a parameter has another type there. */
 export const OWN_SAMPLES = {
   CHANGES: { name: hold },
+  REPLIES: { others: ['rita'] },
+  BASE_MESSAGES: {
+    ahead: [3, 4],
+    api: false,
+    batch: 7,
+    ending: 'base-moved',
+    members: [5, 6],
+    merges: ['#4', '3f9c2ab'],
+    place: 9,
+    url: 'https://github.com/acme/app/commit/81d04e7/checks',
+    why: 'the release is today',
+  },
   NOTICES: { reason: conflict },
 }

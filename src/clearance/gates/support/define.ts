@@ -11,6 +11,8 @@ export interface Progress {
   ciPassed: boolean
   /** Clearhead itself would merge this pull request once it is cleared. */
   wouldMerge: boolean
+  /** As `wouldMerge`, or GitHub has refused the merge and Clearhead keeps trying. */
+  triesMerge: boolean
 }
 
 export interface GateTraits {
@@ -22,6 +24,8 @@ export interface GateTraits {
    * `ends-wait`: as `refused`, and under an override the gate itself waits for nothing.
    */
   override: 'waives' | 'ignores' | 'refused' | 'ends-wait'
+  /** Under `ignores`: the reasons that the gate itself does not give under an override. */
+  overridePasses?: GateResult['reason']['code'][]
   /**
    * What it means when it did not pass at a merge.
    * `audited`: the merge went around it. `races`: it can also begin to fail during Clearhead's own

@@ -14,11 +14,14 @@ function whyPerson({ policy, snapshot: { pull, files }, trust }: GateContext): C
   return outsider ? { code: 'outsider-author', author: pull.author.login } : null
 }
 
+export function hasPerson({ approvalsByPerson, override, trust }: GateContext): boolean {
+  return !!approvalsByPerson[0] || (!!override && trust.provesPerson(override))
+}
+
 /** Null when no person is needed, or one has approved this head. No waiver applies to it. */
 export function awaitingPerson(c: GateContext): GateResult | null {
   const cause = whyPerson(c)
-  if (!cause || c.approvalsByPerson[0] || (c.override && c.trust.provesPerson(c.override)))
-    return null
+  if (!cause || hasPerson(c)) return null
   return {
     ...wait('owner', { code: 'person-needed', head: c.heads.current.sha, cause }),
     unwaivable: true,

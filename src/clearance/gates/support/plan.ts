@@ -1,4 +1,5 @@
 import type { Policy } from '../../../policy/index.ts'
+import type { Candidate } from '../../inputs/base.ts'
 import type { Obstacle } from '../../inputs/obstacle.ts'
 import type { FixerTask } from '../../messages/fixer-call.ts'
 import type { NoticeReason } from '../../messages/notices.ts'
@@ -41,6 +42,8 @@ export interface Plan {
   updateEarly?: boolean
   /** The threads to resolve, because their bot has cleared a later head. */
   resolve?: number[]
+  /** Set when only the base holds it, and the base's object decides when it lands. */
+  candidate?: Candidate
   /** It is cleared and Clearhead is to merge it, though GitHub may have refused before. */
   merge: boolean
   method: Policy['merge']['method']

@@ -19,6 +19,8 @@ export interface GateResult extends Partial<Omit<Plan, 'merge' | 'method'>> {
   escalates?: boolean
   /** An override does not waive this result, although it waives the gate's others. */
   unwaivable?: boolean
+  /** It is an owner's turn, but the owners need no call about each pull request that it holds. */
+  ownerKnows?: boolean
   /** This wait pauses the merge, and does not restart the time to settle. */
   pausesSettling?: boolean
 }

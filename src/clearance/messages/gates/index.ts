@@ -1,5 +1,6 @@
 import { type Coded, type GateWords, wordsFrom } from '../coded.ts'
 import { APPROVAL_MESSAGES } from './approval.ts'
+import { BASE_MESSAGES } from './base.ts'
 import { BODY_MESSAGES } from './body.ts'
 import { CI_MESSAGES } from './ci.ts'
 import { FINDINGS_MESSAGES } from './findings.ts'
@@ -17,6 +18,7 @@ export const GATE_MESSAGES = {
   ...FINDINGS_MESSAGES,
   ...FIXER_MESSAGES,
   ...SCOPED_MESSAGES,
+  ...BASE_MESSAGES,
 }
 
 /** Why a gate has its status. */

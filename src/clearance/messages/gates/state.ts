@@ -82,6 +82,10 @@ export const STATE_MESSAGES = {
     reason: behind(base),
     next: 'Wait for Clearhead to update the branch in its turn.',
   }),
+  'awaiting-update-turn': ({ base, number }: Base & { number: number }) => ({
+    reason: `${behind(base)} It is the turn of #${number} to update.`,
+    next: 'Wait for Clearhead to update the branch in its turn.',
+  }),
 
   'settle-not-started': () => ({
     reason: 'Starts when every other gate passes.',

@@ -79,6 +79,22 @@ function formsOf({ status, grants, draft }: Props): Record<Button, Form> {
       fields: reason('hold'),
       submit: 'Hold this pull request',
     },
+    retry: {
+      title: 'Retry on the train',
+      effect: 'Lets this commit go on the train again, unchanged.',
+      submit: `Retry ${head}`,
+    },
+    freeze: {
+      title: `Freeze ${status.base}`,
+      effect: `No pull request lands on ${status.base}, except by an owner's override, until it is unfrozen.`,
+      fields: reason('freeze'),
+      submit: `Freeze ${status.base}`,
+    },
+    unfreeze: {
+      title: `Unfreeze ${status.base}`,
+      effect: 'Lifts your own freeze. An owner lifts every freeze of this base.',
+      submit: `Unfreeze ${status.base}`,
+    },
     revert: {
       title: 'Revert',
       effect: 'Opens a pull request that undoes this one.',

@@ -1,0 +1,79 @@
+/** Builds a batch on GitHub: merges its members on a scratch branch, and makes one commit of the result. */
+import { scratchBranch, trainBranch } from '../github/base/names.ts'
+import type { CiReader } from '../github/ci/sources.ts'
+import { isRefusal } from '../github/client/errors.ts'
+import { compare } from '../github/pull/trees.ts'
+import { Branches } from '../github/write/branches.ts'
+import { list } from '../text/words.ts'
+import type { Built, LeftOut } from './plan/built.ts'
+import type { Reading } from './plan/reading.ts'
+import type { Batch, Member } from './plan/state.ts'
+
+export interface Job {
+  reader: CiReader
+  reading: Reading
+  batch: Batch
+  maySkipRun: boolean
+  /** False once a member has changed. */
+  isWanted: () => boolean
+}
+
+/** No branch that runs CI holds the commit yet. That is `publish`. */
+export function build(job: Job): Promise<Built> {
+  return mergeMembers(job).catch(asRefused)
+}
+
+export function publish({ reader, reading, batch }: Job, commit: string): Promise<Built> {
+  return new Branches(reader.github, reader.name)
+    .create(trainBranch(reading.base, batch.id), commit)
+    .then((created): Built => ({ kind: created ? 'published' : 'branch-moved' }), asRefused)
+}
+
+function asRefused(error: unknown): Built {
+  if (!isRefusal(error, 403, 404, 422)) throw error
+  return { kind: 'refused', message: error.apiMessage }
+}
+
+async function mergeMembers({ reader, reading, batch, maySkipRun, isWanted }: Job): Promise<Built> {
+  const branches = new Branches(reader.github, reader.name)
+  const [{ head: only }] = batch.members as [Member]
+  if (maySkipRun && (await compare(reader, batch.tip, only))?.mergeBase === batch.tip)
+    return { kind: 'direct', tree: await branches.treeOf(only) }
+
+  const scratch = scratchBranch(reading.base, batch.id)
+  // A new branch at the tip itself would start CI, so it begins with an empty commit that says not to.
+  const start = await branches.commit(reading.tip.tree, batch.tip, 'Start a train [skip ci]')
+  if (!(await branches.create(scratch, start))) return { kind: 'branch-moved' }
+  const members: Member[] = []
+  const leftOut: LeftOut[] = []
+  let top = { sha: start, tree: reading.tip.tree }
+  for (const member of batch.members) {
+    if (!isWanted()) break
+    try {
+      const merged = await branches.merge(
+        scratch,
+        member.head,
+        `Merge #${member.number} for the train [skip ci]`,
+      )
+      if (merged === 'conflict') {
+        leftOut.push({ ...member, why: members[0] ? 'member' : 'base' })
+        continue
+      }
+      // Anyone with write access can push to the scratch branch, and their commit must not ride along.
+      if (merged !== 'nothing' && merged.parents.join() !== `${top.sha},${member.head}`)
+        return { kind: 'branch-moved' }
+      if (merged !== 'nothing') top = merged
+      members.push({ ...member, tree: top.tree })
+    } catch (error) {
+      if (isRefusal(error, 404)) return { kind: 'branch-deleted' }
+      if (!isRefusal(error, 403, 422)) throw error
+      leftOut.push({ ...member, why: 'refused', message: error.apiMessage })
+    }
+  }
+  // The message holds nobody's words, so that no member can write a directive such as [skip ci] into it.
+  const numbers = members.map(({ number }) => `#${number}`)
+  const message = `Train ${batch.id}: ${list(numbers)}\n\n${members.map(({ number, head }) => `#${number} ${head}`).join('\n')}`
+  const commit =
+    members[0] && isWanted() ? await branches.commit(top.tree, batch.tip, message) : null
+  return { kind: 'built', members, leftOut, commit }
+}

@@ -1,0 +1,119 @@
+/** What the calls of pull requests, commands and webhooks do to the state. */
+import type { BaseReport, Nudge } from '../../services/base.ts'
+import { DAY } from '../../util/durations.ts'
+import { clearSetback, endBatch, unlanded } from './endings.ts'
+import { departure, isFrozen } from './line.ts'
+import { type BaseState, type Batch, changed, readBy, updateEntry } from './state.ts'
+import { noteUpdateWish } from './update-turns.ts'
+import { gistsOf, isKnown, permitHolder, unanswered } from './view.ts'
+
+/** Webhooks come in bursts, and run ahead of GitHub's API. */
+const COLLECTED_FOR = 1000
+
+export function afterReport(before: BaseState, report: BaseReport, now: number): BaseState {
+  const { number, policy } = report
+  return changed(before, (state) => {
+    noteUpdateWish(state, report, now)
+    noteEntry(state, report, now)
+    noteCall(state, report, now)
+    if (report.behind && report.usesLine) state.strictUntil = now + DAY
+    checkMember(state, number, now)
+
+    const known = isKnown(state, policy, now)
+    const { batch } = state
+    const entry = state.entries.get(number)
+    const leavesAt = batch ? null : departure(state, now)
+    if (leavesAt !== null) readBy(state, leavesAt, now)
+    // Two reads of the policy that disagree must not chase each other at full speed.
+    if (report.usesLine && !known) readBy(state, (state.known?.at ?? 0) + COLLECTED_FOR, now)
+    if (state.known && state.known.policy !== policy) state.policyDoubtAt = now
+    if (batch && entry && needsRead(state, batch, report, now)) readBy(state, now, now)
+    if (entry && report.rider !== 'unchanged') {
+      const told = known ? gistsOf(state, now).get(number) : undefined
+      updateEntry(state, number, { told })
+    }
+  })
+}
+
+function noteEntry(
+  { entries }: BaseState,
+  { number, head, rider, readAt }: BaseReport,
+  now: number,
+): void {
+  const earlier = entries.get(number)
+  const same = earlier?.head === head ? earlier : undefined
+  if (rider === 'unchanged' && same) return
+  if (!rider || rider === 'unchanged') return void entries.delete(number)
+  const { group, lateAt, dropped, told } = same ?? {}
+  entries.set(number, {
+    ...rider,
+    number,
+    head,
+    readAt,
+    since: same?.since ?? now,
+    group,
+    lateAt,
+    dropped,
+    told,
+  })
+}
+
+function noteCall(
+  state: BaseState,
+  { number, head, tip, policy, call, merged }: BaseReport,
+  now: number,
+): void {
+  const { batch } = state
+  if (merged) delete state.marks[head]
+  if (state.call?.number === number && !state.call.merged) {
+    if (merged) state.call.merged = merged
+    else if (!call) state.call = null
+    if (merged || (!call && batch?.phase !== 'landing')) readBy(state, now, now)
+  }
+  const mayLand = permitHolder(state, now)?.number === number && batch?.tip === tip
+  if (call !== 'begins' || !batch || !mayLand || !isKnown(state, policy, now)) return
+  state.call = { number, head, tip, batch: batch.id, at: now, expected: unlanded(batch)[0]?.tree }
+}
+
+/** Results rest on every member that has yet to land, so they go when one of those changes. */
+function checkMember(state: BaseState, number: number, now: number): void {
+  const { batch, call, entries } = state
+  const member = batch && unlanded(batch).find((one) => one.number === number)
+  if (!member || (call?.number === number && call.merged)) return
+  const entry = entries.get(number)
+  const mustBeAlone = batch.phase === 'boarding' && batch.members.length > 1 && entry?.alone
+  const stays = entry?.head === member.head && entry.lands && (batch.id === 0 || entry.mayRide)
+  if (!stays || mustBeAlone) endBatch(state, 'member-changed', now)
+}
+
+function needsRead(
+  state: BaseState,
+  batch: Batch,
+  { number, tip, rider }: BaseReport,
+  now: number,
+): boolean {
+  if (rider === 'unchanged') return false
+  if (rider?.overridden && isFrozen(state, now) && batch.phase !== 'landing') return true
+  if (batch.phase === 'boarding' || batch.phase === 'rereading')
+    return unanswered(state).length === 0
+  if (batch.phase !== 'landing' || state.call || unlanded(batch)[0]?.number !== number) return false
+  return tip !== batch.tip || !permitHolder(state, now)
+}
+
+export function afterRetry(before: BaseState, head: string, now: number): BaseState {
+  if (!before.marks[head]?.setback) return before
+  return changed(before, (state) => {
+    clearSetback(state, head)
+    readBy(state, now, now)
+  })
+}
+
+export function afterNudge(before: BaseState, { about }: Nudge, now: number): BaseState {
+  const { known, batch, entries } = before
+  const watches = known?.pauses || batch || (known?.train === 'on' && entries.size > 0)
+  if (!watches && about !== 'deletion' && !(about === 'freeze' && entries.size > 0)) return before
+  return changed(before, (state) => {
+    if (about === 'failure') state.doubtAt = now
+    readBy(state, now + COLLECTED_FOR, now)
+  })
+}

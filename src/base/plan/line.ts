@@ -1,0 +1,69 @@
+/** The order of landing, and who goes together. */
+import type { BaseState, Entry } from './state.ts'
+
+/** A batch waits for company until nobody has joined for this long, or its first member has waited the most. */
+const QUIET = 3000
+const LONGEST_GATHERING = 15_000
+
+export function isRed({ known, health }: BaseState): boolean {
+  return !!known?.pauses && Object.keys(health.failing).length > 0
+}
+
+export function isFrozen({ known }: BaseState, now: number): boolean {
+  return now < (known?.frozenUntil ?? 0)
+}
+
+export function rides(state: BaseState, entry: Entry): boolean {
+  return state.known?.train === 'on' && entry.lands
+}
+
+/** Everyone who waits to land, first in line first. */
+export function lineOf(state: BaseState): Entry[] {
+  const waits = (entry: Entry): boolean =>
+    rides(state, entry) ? entry.mayRide && !state.marks[entry.head]?.setback : entry.lands
+  const late = ({ lateAt }: Entry): number => +(!!lateAt && lateAt === state.known?.tip)
+  return [...state.entries.values()]
+    .filter(waits)
+    .sort(
+      (a, b) =>
+        late(a) - late(b) || +b.priority - +a.priority || a.since - b.since || a.number - b.number,
+    )
+}
+
+/** Whether neither a freeze nor a red base stops it. */
+export function mayGo(state: BaseState, entry: Entry, now: number): boolean {
+  if (entry.overridden) return true
+  if (isFrozen(state, now)) return false
+  const paused = isRed(state) || (state.known?.pauses && state.health.hidden)
+  return !paused || rides(state, entry) || (entry.green && entry.contains === state.known?.tip)
+}
+
+function sizeOf({ known, strictUntil }: BaseState, now: number): number {
+  return known?.train === 'on' && now >= strictUntil ? known.size : 1
+}
+
+export function nextMembers(state: BaseState, now: number): Entry[] {
+  const [first, ...rest] = lineOf(state).filter((entry) => mayGo(state, entry, now))
+  if (!first) return []
+  const members = [first]
+  const commits = new Set(first.commits)
+  const size = first.alone ? 1 : sizeOf(state, now)
+  for (const entry of rest) {
+    if (members.length === size) break
+    if (entry.alone || entry.group !== first.group || entry.commits.some((id) => commits.has(id)))
+      continue
+    members.push(entry)
+    for (const id of entry.commits) commits.add(id)
+  }
+  return members
+}
+
+/** When the next batch may begin. Null if nobody can go. */
+export function departure(state: BaseState, now: number): number | null {
+  const members = nextMembers(state, now)
+  const [first] = members
+  if (!first) return null
+  if (first.alone || first.group || members.length === sizeOf(state, now)) return now
+  const joined = members.map(({ since }) => since)
+  return Math.min(Math.max(...joined) + QUIET, Math.min(...joined) + LONGEST_GATHERING)
+}

@@ -1,0 +1,51 @@
+/** One read of the base, and what the state keeps of it. */
+import type { TrainMode } from '../../clearance/messages/gates/base.ts'
+import type { BaseCommit, CommitCi } from '../../github/base/read.ts'
+import { healthOf } from './health.ts'
+import { isRed } from './line.ts'
+import type { Rules } from './results.ts'
+import type { BaseState } from './state.ts'
+
+export interface Reading {
+  /** When the read began. */
+  at: number
+  base: string
+  url: string
+  policy: string
+  rules: Rules
+  /** The rule of GitHub's that prevents a train, if there is one. */
+  prevents: 'strict' | 'queue' | null
+  tip: BaseCommit
+  /** The tip's first parents, as far as they were read. */
+  older: BaseCommit[]
+  /** `commit` is the one that Clearhead built, and `at` is where its branch points. */
+  train: { commit: string; at: string | null; ci: CommitCi | null } | null
+  /** The commit that the last merge call made. */
+  landed: { sha: string; tree: string } | null
+  frozenUntil: number | null
+}
+
+export function noteReading(state: BaseState, reading: Reading, now: number): void {
+  const { at, base, url, policy, rules, prevents, tip, older, frozenUntil } = reading
+  const { mode, merge } = rules.policy
+  const train: TrainMode = merge.train.enabled ? (prevents ?? 'on') : 'off'
+  const pauses = merge.pause_on_red
+  const wasRed = isRed(state)
+  const size = train === 'on' ? merge.train.batch : 1
+  state.known = { at, tip: tip.sha, url, policy, train, size, pauses, frozenUntil }
+  state.health = pauses
+    ? healthOf([tip, ...older], base, rules, state.health)
+    : { failing: {}, merges: [] }
+  Object.assign(state, { failures: 0, problem: null, retryAt: 0 })
+
+  const red = isRed(state)
+  if (red === wasRed || !pauses || mode === 'observe') return
+  const { failing, merges } = state.health
+  state.news.push({
+    kind: 'health',
+    red,
+    key: `${tip.sha}:${now}`,
+    names: Object.keys(failing),
+    merges,
+  })
+}

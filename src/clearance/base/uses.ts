@@ -1,0 +1,10 @@
+/** Which of the base's features a policy uses. */
+import type { Policy } from '../../policy/index.ts'
+
+/** Whether pull requests land one at a time, in the order that the base's object gives. */
+export function usesLine({ merge }: Pick<Policy, 'merge'>): boolean {
+  return merge.train.enabled || merge.pause_on_red || merge.priority_labels.length > 0
+}
+
+/** The most pull requests that one description may depend on. */
+export const MAX_DEPENDENCIES = 50

@@ -1,0 +1,94 @@
+/** The base branch must be ready for it: its dependencies merged, no freeze, not red, and its turn. */
+
+import { usesLine } from '../base/uses.ts'
+import type { GateContext } from '../context.ts'
+import type { BaseView, Candidate } from '../inputs/base.ts'
+import type { Setback } from '../messages/gates/base.ts'
+import type { Reason } from '../messages/gates/index.ts'
+import { awaitingDependencies, awaitingUnfreeze, hasDependencies } from './support/base-order.ts'
+import { candidateOf, onlyBaseHolds } from './support/candidate.ts'
+import { defineGate, type Progress } from './support/define.ts'
+import { fail, type GateResult, off, pass, wait } from './support/result.ts'
+
+export const baseGate = defineGate({
+  id: 'base',
+  order: 1100,
+  override: 'ignores',
+  overridePasses: ['frozen', 'base-red', 'base-runs-hidden'],
+  judgesChange: false,
+  present: (c) => usesLine(c.policy) || !!c.ledger.base?.freezes?.[0] || hasDependencies(c),
+  judge,
+})
+
+function judge(c: GateContext, progress: Progress): GateResult {
+  const { base } = c.snapshot.pull
+  const dependencies = awaitingDependencies(c)
+  if (dependencies) return dependencies
+  const frozen = awaitingUnfreeze(c)
+  if (!usesLine(c.policy)) return frozen ?? pass({ code: 'base-clear', base })
+  if (!onlyBaseHolds(c, progress)) {
+    const strict = c.policy.merge.train.enabled && c.snapshot.pull.mergeable === 'behind'
+    return frozen ?? off(strict ? { code: 'train-off-strict', base } : { code: 'base-later' })
+  }
+  const view = c.ledger.base?.view
+  if (!view) return frozen ?? off({ code: 'base-not-judged', base })
+
+  // It stands in line during a freeze too, so that the order holds when the freeze ends.
+  const candidate = candidateOf(c, progress)
+  const result =
+    frozen ?? unread(c, view) ?? awaitingGreen(c, view, candidate) ?? inLine(c, view, candidate)
+  return { ...result, candidate, notes: [...(result.notes ?? []), ...whyNoTrain(c, view)] }
+}
+
+function unread(
+  { snapshot: { pull }, ledger }: GateContext,
+  { train, problem }: BaseView,
+): GateResult | null {
+  if (problem) return wait('machine', { code: 'base-unreadable', base: pull.base, problem })
+  if (train) return null
+  // It has left the line until its next try.
+  if (ledger.refusal) return wait('owner', { code: 'makes-way', message: ledger.refusal })
+  return wait('machine', { code: 'base-unread', base: pull.base })
+}
+
+function awaitingGreen(c: GateContext, view: BaseView, candidate: Candidate): GateResult | null {
+  const { base } = c.snapshot.pull
+  // A green train may be the very fix.
+  if (c.override || (view.train === 'on' && candidate.lands)) return null
+  if (candidate.green && c.ledger.base?.containsTip) return null
+  if (view.hidden) return wait('owner', { code: 'base-runs-hidden', base })
+  if (!view.red) return null
+  return { ...wait('owner', { code: 'base-red', base, ...view.red }), ownerKnows: true }
+}
+
+function inLine(c: GateContext, view: BaseView, { lands, mayRide }: Candidate): GateResult {
+  const { base, head } = c.snapshot.pull
+  const { train, setback, permit, batch, place, dropped } = view
+  if (!lands) return pass({ code: 'base-clear', base })
+  if (train === 'on' && !mayRide) return wait('reviewer', { code: 'train-fork', head })
+  if (permit?.head === head && permit.tip === c.ledger.base?.tip)
+    return pass({ code: permit.tested ? 'train-passed' : 'may-land', base })
+  if (setback) return afterSetback(setback, base)
+  const waits = batch
+    ? wait('machine', { code: 'in-batch', base, ...batch })
+    : wait('machine', place ? { code: 'in-line', base, ...place } : { code: 'base-unread', base })
+  // One of the two reads of the base's tip is behind.
+  return {
+    ...waits,
+    lagging: !!permit,
+    notes: dropped ? [{ code: 'batch-dropped', ...dropped }] : [],
+  }
+}
+
+function afterSetback(setback: Setback, base: string): GateResult {
+  const reason = { ...setback, base }
+  if (setback.code === 'train-failed' || setback.code === 'train-conflict')
+    return fail('author', reason)
+  return wait('owner', reason)
+}
+
+function whyNoTrain({ snapshot: { pull } }: GateContext, { train }: BaseView): Reason[] {
+  return train === 'strict' || train === 'queue'
+    ? [{ code: `train-off-${train}`, base: pull.base }]
+    : []
+}

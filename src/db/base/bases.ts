@@ -1,0 +1,27 @@
+/** The base branches that have an object. Webhooks and pages find the objects through this list. */
+import { and, eq, inArray } from 'drizzle-orm'
+import type { Db, Write } from '../db.ts'
+import { bases } from '../schema.ts'
+
+export interface BaseKey {
+  repoId: number
+  name: string
+}
+
+export function addBase(db: Db, key: BaseKey): Write {
+  return db.insert(bases).values(key).onConflictDoNothing()
+}
+
+export function dropBase(db: Db, { repoId, name }: BaseKey): Write {
+  return db.delete(bases).where(and(eq(bases.repoId, repoId), eq(bases.name, name)))
+}
+
+/** With `among`, only those of these names. */
+export async function listBases(db: Db, repoId: number, among?: string[]): Promise<string[]> {
+  const rows = await db
+    .select({ name: bases.name })
+    .from(bases)
+    .where(and(eq(bases.repoId, repoId), among && inArray(bases.name, among)))
+    .orderBy(bases.name)
+  return rows.map(({ name }) => name)
+}

@@ -1,0 +1,63 @@
+/** Freezes are in D1, so that a pass gets them with the rest of what it loads, at no further cost. */
+import { and, eq, gt, inArray, isNull, or, sql } from 'drizzle-orm'
+import type { Db, Write } from '../db.ts'
+import { OPEN } from '../pulls.ts'
+import { freezes, pulls } from '../schema.ts'
+
+export type FreezeRow = typeof freezes.$inferSelect
+
+/** The most freezes that may stand in one repository. */
+export const MAX_FREEZES = 100
+
+/** A person has one freeze on a base for comments, and one for the page. */
+export function personsFreezeKey(via: 'comment' | 'page', accountId: number, base: string): string {
+  return `${via}:${accountId}:${base}`
+}
+
+/** The freezes that stand, on any base of the repository. */
+export function selectFreezes(db: Db, repoId: number, now: number) {
+  const standing = or(isNull(freezes.expiresAt), gt(freezes.expiresAt, now))
+  return db
+    .select()
+    .from(freezes)
+    .where(and(eq(freezes.repoId, repoId), standing))
+    .orderBy(freezes.at, freezes.key)
+}
+
+/** Replaces the freeze with the same key. It marks for waking whatever may be green, or about to land. */
+export function saveFreeze(db: Db, row: FreezeRow): Write[] {
+  const close = or(
+    eq(pulls.state, 'cleared'),
+    and(eq(pulls.state, 'waiting'), eq(pulls.actor, 'machine')),
+  )
+  return [
+    db
+      .insert(freezes)
+      .values(row)
+      .onConflictDoUpdate({ target: [freezes.repoId, freezes.key], set: row }),
+    markDueWhere(db, row.repoId, and(eq(sql`${pulls.status} ->> 'base'`, row.base), close)),
+    markFrozenDue(db, row.repoId),
+  ]
+}
+
+export function liftFreezes(db: Db, repoId: number, keys: string[]): Write[] {
+  const listed = inArray(freezes.key, sql`(select value from json_each(${JSON.stringify(keys)}))`)
+  return [
+    db.delete(freezes).where(and(eq(freezes.repoId, repoId), listed)),
+    markFrozenDue(db, repoId),
+  ]
+}
+
+/** The value of `pulls.line` for a pull request whose status shows a freeze. */
+export const FROZEN = 'frozen'
+
+function markFrozenDue(db: Db, repoId: number): Write {
+  return markDueWhere(db, repoId, eq(pulls.line, FROZEN))
+}
+
+function markDueWhere(db: Db, repoId: number, where: ReturnType<typeof and>): Write {
+  return db
+    .update(pulls)
+    .set({ due: true })
+    .where(and(eq(pulls.repoId, repoId), inArray(pulls.state, OPEN), where))
+}

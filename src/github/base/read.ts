@@ -1,0 +1,185 @@
+/** Reads a base branch: its latest commits with their results, and its train's branch and commit. */
+import type { Check, RequiredCheck, Suite } from '../../clearance/inputs/checks.ts'
+import { allFinished } from '../../util/all-finished.ts'
+import { parseCheck, type RawCi, readCommitRollup, rollupFields } from '../ci/checks.ts'
+import {
+  type CiReader,
+  readStatuses,
+  replacedBy,
+  withRunApp,
+  withStatusApp,
+} from '../ci/sources.ts'
+import {
+  HIDDEN_CI_FIELDS,
+  parseSuites,
+  type RawSuites,
+  readSuitePages,
+  suiteFields,
+} from '../ci/suites.ts'
+import { GitHubError } from '../client/errors.ts'
+import { type Oid, WHO_FRAGMENT } from '../client/graphql.ts'
+import { type PolicyFile, policyFileOf } from '../repo/policy-file.ts'
+import { policyFields, type RawPolicy } from '../repo/policy-query.ts'
+
+export interface CommitCi {
+  sha: string
+  checks: Check[]
+  /** Null when GitHub did not list them all. `branch` is the one that a workflow ran on. */
+  suites: (Suite & { branch: string | null })[] | null
+}
+
+export interface BaseCommit extends CommitCi {
+  tree: string
+  /** The pull request that brought it in. */
+  pull: number | null
+}
+
+export interface LiveBase {
+  repoId: number
+  url: string
+  policyFile: PolicyFile
+  /** The tip and then its first parents. Empty if the branch is gone. */
+  commits: BaseCommit[]
+  /** Where the train's branch points, and the results on the commit that Clearhead built. */
+  train: { at: string | null; ci: CommitCi | null }
+  landedTree: string | null
+}
+
+export interface Wanted {
+  base: string
+  depth: number
+  train?: { branch: string; commit: string }
+  landed?: string
+}
+
+const MAX_PAGES = 5
+/** Older commits are read only as far as their first page. */
+const PAGED_COMMITS = 2
+const NO_COMMIT = '0'.repeat(40)
+
+const CI = `${suiteFields('first: 100')} ${rollupFields('first: 100')}`
+const QUERY = `
+query Base($owner: String!, $repo: String!, $base: String!, $depth: Int!, $branch: String!, $commit: GitObjectID!,
+    $landed: GitObjectID!, $withTrain: Boolean!, $withLanded: Boolean!, $checks: Boolean = true) {
+  repository(owner: $owner, name: $repo) {
+    databaseId url ${policyFields('HEAD')}
+    base: ref(qualifiedName: $base) { target { oid ... on Commit { history(first: $depth) { nodes {
+      tree { oid } parents(first: 1) { nodes { oid } }
+      associatedPullRequests(first: 5) { nodes { number state } } ${CI}
+    } } } } }
+    train: ref(qualifiedName: $branch) @include(if: $withTrain) { target { oid } }
+    built: object(oid: $commit) @include(if: $withTrain) { ... on Commit { ${CI} } }
+    landed: object(oid: $landed) @include(if: $withLanded) { ... on Commit { tree { oid } } }
+  }
+} ${WHO_FRAGMENT}`.replace(/\s+/g, ' ')
+
+type RawResults = RawSuites & Pick<RawCi, 'statusCheckRollup'>
+interface RawCommit extends RawResults {
+  tree: { oid: string }
+  parents: { nodes: Oid[] }
+  associatedPullRequests: { nodes: { number: number; state: string }[] } | null
+}
+interface Answer {
+  repository: RawPolicy & {
+    databaseId: number
+    url: string
+    base: { target: { oid: string; history: { nodes: RawCommit[] } } } | null
+    train?: { target: Oid } | null
+    built?: RawResults | null
+    landed?: { tree: Oid } | null
+  }
+}
+
+export async function readBase(
+  reader: CiReader,
+  { base, depth, train, landed }: Wanted,
+): Promise<LiveBase> {
+  const variables = {
+    ...reader.name,
+    base: `refs/heads/${base}`,
+    depth,
+    branch: `refs/heads/${train?.branch ?? base}`,
+    commit: train?.commit ?? NO_COMMIT,
+    landed: landed ?? NO_COMMIT,
+    withTrain: !!train,
+    withLanded: !!landed,
+  }
+  const { repository: raw } = await reader.github.graphql<Answer>(
+    QUERY,
+    variables,
+    HIDDEN_CI_FIELDS,
+  )
+  const { oid, history } = raw.base?.target ?? {}
+  const bySha = new Map(history?.nodes.map((commit) => [commit.oid, commit]))
+  const line: RawCommit[] = []
+  for (let at = bySha.get(oid ?? ''); at; at = bySha.get(at.parents.nodes[0]?.oid ?? ''))
+    line.push(at)
+  if (oid && !line[0]) throw new GitHubError('GraphQL', 502, `it did not list the tip of ${base}`)
+
+  const commitOf = async (commit: RawCommit, index: number): Promise<BaseCommit> => ({
+    ...(await resultsOn(reader, commit, index < PAGED_COMMITS)),
+    tree: commit.tree.oid,
+    pull:
+      commit.associatedPullRequests?.nodes.find(({ state }) => state === 'MERGED')?.number ?? null,
+  })
+  const [commits, ci] = await allFinished([
+    allFinished(line.map(commitOf)),
+    raw.built ? resultsOn(reader, raw.built, true) : null,
+  ])
+  return {
+    repoId: raw.databaseId,
+    url: raw.url,
+    policyFile: policyFileOf(raw),
+    commits,
+    train: { at: raw.train?.target?.oid ?? null, ci },
+    landedTree: raw.landed?.tree?.oid ?? null,
+  }
+}
+
+async function resultsOn(
+  { github, name }: CiReader,
+  raw: RawResults,
+  whole: boolean,
+): Promise<CommitCi> {
+  const sha = raw.oid
+  let page = raw.statusCheckRollup?.contexts
+  const nodes = [...(page?.nodes ?? [])]
+  for (let read = 1; whole && page?.pageInfo.hasNextPage; read++) {
+    if (read === MAX_PAGES)
+      throw new GitHubError('GraphQL', 413, `${sha} has more than ${MAX_PAGES * 100} checks`)
+    page = (await readCommitRollup(github, name, sha, page.pageInfo.endCursor))?.contexts
+    nodes.push(...(page?.nodes ?? []))
+  }
+  const pages =
+    whole && raw.checkSuites?.pageInfo.hasNextPage ? await readSuitePages(github, name, sha) : [raw]
+  const branches = new Map(
+    pages
+      .flatMap((one) => one?.checkSuites?.nodes ?? [])
+      .map((suite) => [suite?.databaseId, suite?.branch?.name]),
+  )
+  const suites = parseSuites(pages, sha)?.map((suite) => ({
+    ...suite,
+    branch: branches.get(suite.id) ?? null,
+  }))
+  return { sha, checks: nodes.map(parseCheck), suites: suites ?? null }
+}
+
+/** Finds the App behind each pinned result, and the statuses that an untrusted one has replaced. */
+export async function completeResults(
+  reader: CiReader,
+  ci: CommitCi,
+  required: RequiredCheck[],
+  isTrusted: (check: Check) => boolean,
+): Promise<CommitCi> {
+  const pinned = new Set(required.flatMap(({ name, app }) => (app ? name.toLowerCase() : [])))
+  const covers = (check: Check): boolean => check.kind === 'status' && !isTrusted(check)
+  const all = ci.checks.some(covers) ? await readStatuses(reader, ci.sha) : null
+  const checks = ci.checks.map((check) =>
+    covers(check) && all ? (replacedBy(check, all)?.find(isTrusted) ?? check) : check,
+  )
+  const withApp = async (check: Check): Promise<Check> => {
+    if (check.kind === 'run') return withRunApp(reader, check)
+    return pinned.has(check.name.toLowerCase()) ? withStatusApp(reader, check) : check
+  }
+  return { ...ci, checks: await allFinished(checks.map(withApp)) }
+}

@@ -1,0 +1,34 @@
+/** Reads the `Depends-On` lines of a description. A line in a quote, a comment or code is ignored. */
+import { scan } from './markdown.ts'
+import { excerpt } from './quote.ts'
+
+export interface DependsOn {
+  numbers: number[]
+  /** The first value that names no pull request of this repository. */
+  unreadable: string | null
+}
+
+const LINE = /^[*_]{0,2}depends[- ]on[*_]{0,2} ?:[*_]{0,2}(.*)$/i
+const NOTHING = /^(?:none|nothing|n\/?a|-|#)?\.?$/i
+const REFERENCE =
+  /(?:https?:\/\/[^\s/]+\/)?(?:([\w.-]{1,100}\/[\w.-]{1,100})(?:#|\/pull\/)|#)(\d+)/gi
+const MAX_LINE = 1000
+const MAX_NUMBER = 2 ** 31 - 1
+
+/** `pullUrl` is the address of the pull request itself, which names its repository. */
+export function readDependsOn(description: string, pullUrl: string): DependsOn {
+  const numbers = new Set<number>()
+  if (!/depends[- ]on/i.test(description)) return { numbers: [], unreadable: null }
+  const isOurs = (repo?: string): boolean =>
+    !repo || pullUrl.toLowerCase().includes(`/${repo.toLowerCase()}/pull/`)
+  let unreadable: string | null = null
+  for (const { kind, text } of scan(description)) {
+    const value = kind === 'prose' ? LINE.exec(text)?.[1]?.trim() : undefined
+    if (value === undefined || NOTHING.test(value)) continue
+    const found = value.length > MAX_LINE ? [] : [...value.matchAll(REFERENCE)]
+    const ours = found.filter(([, repo, n]) => isOurs(repo) && Number(n) <= MAX_NUMBER)
+    for (const [, , number] of ours) numbers.add(Number(number))
+    if (ours.length === 0 || ours.length < found.length) unreadable ??= excerpt(value, 80)
+  }
+  return { numbers: [...numbers], unreadable }
+}

@@ -1,0 +1,76 @@
+/** Tells a base's object of a push or a finished check on the base or on its train. */
+import { z } from 'zod'
+import { CHECK_NAME, passed } from '../clearance/inputs/checks.ts'
+import { listBases } from '../db/base/bases.ts'
+import { baseOfTrain } from '../github/base/names.ts'
+import type { Nudge } from '../services/base.ts'
+import type { Services } from '../services/services.ts'
+
+const suite = z.object({ head_branch: z.string().nullish() })
+const conclusion = z.string().nullish()
+const EVENTS = {
+  push: z.object({ ref: z.string(), deleted: z.boolean().optional() }),
+  check_run: z.object({
+    check_run: z.object({ name: z.string(), conclusion, check_suite: suite.optional() }),
+  }),
+  check_suite: z.object({ check_suite: suite.extend({ conclusion }) }),
+  status: z.object({
+    state: z.string(),
+    branches: z.array(z.object({ name: z.string() })).default([]),
+  }),
+}
+
+/** Gives whether any base was concerned. */
+export async function nudgeBases(
+  services: Services,
+  repoId: number,
+  event: string,
+  payload: unknown,
+): Promise<boolean> {
+  const news = newsOf(event, payload)
+  const branches = news?.branches.filter(
+    (branch) => branch && !branch.startsWith('clearhead/scratch/'),
+  ) as string[] | undefined
+  if (!news || !branches?.[0]) return false
+  const trains = branches.flatMap((branch) => baseOfTrain(branch) ?? [])
+  const names = await listBases(services.db, repoId, [...branches, ...trains].slice(0, 50))
+  const about = news.about === 'deletion' && trains[0] ? 'push' : news.about
+  await Promise.all(names.map((name) => services.base({ repoId, name }).nudge({ about })))
+  return names.length > 0
+}
+
+function newsOf(
+  event: string,
+  payload: unknown,
+): (Nudge & { branches: (string | null | undefined)[] }) | null {
+  const result = (
+    conclusion: string | null | undefined,
+    ...branches: (string | null | undefined)[]
+  ) =>
+    conclusion
+      ? ({ about: passed({ conclusion }) ? 'result' : 'failure', branches } as const)
+      : null
+  switch (event) {
+    case 'push': {
+      const { ref, deleted } = EVENTS.push.parse(payload)
+      return {
+        about: deleted ? 'deletion' : 'push',
+        branches: [/^refs\/heads\/(.+)/.exec(ref)?.[1]],
+      }
+    }
+    case 'check_run': {
+      const run = EVENTS.check_run.parse(payload).check_run
+      return run.name === CHECK_NAME ? null : result(run.conclusion, run.check_suite?.head_branch)
+    }
+    case 'check_suite': {
+      const { conclusion, head_branch } = EVENTS.check_suite.parse(payload).check_suite
+      return result(conclusion, head_branch)
+    }
+    case 'status': {
+      const { state, branches } = EVENTS.status.parse(payload)
+      return result(state === 'pending' ? null : state, ...branches.map(({ name }) => name))
+    }
+    default:
+      return null
+  }
+}
