@@ -10,6 +10,8 @@ import type { Command } from '../text/command.ts'
 import { digest } from '../util/digest.ts'
 
 export const FORMAT = 1
+/** The `number` of a receipt that is about no pull request. */
+export const NO_PULL = 0
 
 /** Everything that `decide` takes. */
 export interface Inputs {
@@ -74,8 +76,19 @@ interface Bodies {
   }
   /** A member of the train landed. `expected` is the tree that the train had built at that point. */
   landing: { batch: number; sha: string; commit: string; expected: string; found: string }
-  /** The API froze a base, or lifted its freeze. A person's freeze is a `command`. */
-  freeze: { key: string; base: string; by: string; frozen: boolean; reason: string }
+  /**
+   * A freeze was made or lifted by the API or on a base's page, and `by` is who did that. On a pull
+   * request, the same is a `command`.
+   */
+  freeze: {
+    key: string
+    base: string
+    via: 'api' | 'page'
+    by: string
+    frozen: boolean
+    reason: string
+    expires_at: string | null
+  }
   'late-finding': { by: string; severity: Severity; title: string; url: string | null }
   /** Clearhead could not decide. */
   fault: { problem: string }

@@ -20,8 +20,8 @@ export async function readVerdictBefore(
 }
 
 /**
- * Its latest commands, its merge and its late findings, oldest first. Each has a key that ends with
- * the pull request's number, so the search reads only the index of keys.
+ * Its latest commands, its merge, its landing and its late findings, oldest first. Each has a key
+ * that ends with the pull request's number, so the search reads only the index of keys.
  */
 export async function readHistory(
   db: Db,
@@ -32,6 +32,7 @@ export async function readHistory(
   const found = await db.all<{ seq: number; key: string }>(
     sql`${keyed('command:', 'command;')} union all ${keyed('late:', 'late;')}
       union all ${keyed(`outcome:${number}`, `outcome:${number}`)}
+      union all ${keyed(`landing:${number}`, `landing:${number}`)}
       order by seq desc limit ${MAX_HISTORY}`,
   )
   if (found.length === 0) return []

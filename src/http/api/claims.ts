@@ -2,20 +2,15 @@ import { createRoute, z } from '@hono/zod-openapi'
 import { type Claim, dropClaim, takeClaim } from '../../db/claims.ts'
 import { iso } from '../../text/words.ts'
 import { repoOf } from './auth.ts'
-import { ERRORS, FORBIDDEN, json, R, repoParams, router, TOO_LARGE } from './route.ts'
+import { ERRORS, FORBIDDEN, json, plainName, R, repoParams, router, TOO_LARGE } from './route.ts'
 import { time } from './status-schema.ts'
 
 const WRITERS_ONLY = 'A claim needs write access to the repository.'
 
-const name = z
-  .string()
-  .min(1)
-  .max(200)
-  .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'must have no control characters')
-const params = repoParams.extend({ key: name.describe('Percent-encode any slash.') })
+const params = repoParams.extend({ key: plainName.describe('Percent-encode any slash.') })
 const claim = z.object({ key: z.string(), holder: z.string(), expires_at: time }).openapi('Claim')
 const terms = z.strictObject({
-  holder: name,
+  holder: plainName,
   ttl_seconds: z.int().min(1).max(2_592_000).default(3600),
 })
 const errors = {

@@ -4,9 +4,11 @@ import { HTTPException } from 'hono/http-exception'
 import { messageOf } from '../../services/services.ts'
 import { refuse } from '../context.ts'
 import { authenticate } from './auth.ts'
+import { bases } from './bases.ts'
 import { brief } from './brief.ts'
 import { claims } from './claims.ts'
 import { doctor } from './doctor.ts'
+import { freezes } from './freezes.ts'
 import { inbox } from './inbox.ts'
 import { pulls } from './pulls.ts'
 import { receipts } from './receipts.ts'
@@ -25,7 +27,18 @@ api.use(async (c, next) => {
 })
 api.use(authenticate)
 api.use(bodyLimit({ maxSize: MAX_BYTES, onError: () => refuse(413, 'The body is over 256 KiB.') }))
-for (const resource of [pulls, brief, inbox, claims, receipts, simulate, reports, doctor])
+for (const resource of [
+  pulls,
+  brief,
+  inbox,
+  claims,
+  bases,
+  freezes,
+  receipts,
+  simulate,
+  reports,
+  doctor,
+])
   api.route('/', resource)
 api.all('*', () => refuse(404, 'No such route. /api/openapi.json lists them.'))
 

@@ -1,6 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi'
 import { readLines, withParts } from '../../db/receipt-reads.ts'
 import { seal } from '../../db/seal.ts'
+import type { ReceiptKind } from '../../receipts/format.ts'
 import { refuse } from '../context.ts'
 import { repoOf } from './auth.ts'
 import { ERRORS, FORBIDDEN, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
@@ -14,11 +15,23 @@ const JSON_LINES: string = 'application/x-ndjson'
 const WRITERS_ONLY =
   "inputs=true needs write access to the repository: inputs list team members and people's access."
 
+const KINDS: { [Kind in ReceiptKind]: Kind } = {
+  decision: 'decision',
+  merge: 'merge',
+  outcome: 'outcome',
+  command: 'command',
+  action: 'action',
+  landing: 'landing',
+  freeze: 'freeze',
+  'late-finding': 'late-finding',
+  fault: 'fault',
+}
+
 const line = z
   .object({
     seq: z.int(),
-    kind: z.enum(['decision', 'merge', 'outcome', 'command', 'action', 'late-finding', 'fault']),
-    number: z.int(),
+    kind: z.enum(KINDS),
+    number: z.int().describe('The pull request. It is 0 for a `freeze`.'),
     at: time,
     keyed: z.boolean().describe('A keyed receipt never expires.'),
     digest: z.string().describe('SHA-256 of the JSON of `receipt`.'),

@@ -16,14 +16,23 @@ export const repoParams = z.object({ owner: z.string(), repo: z.string() })
 export function router(): OpenAPIHono<ApiEnv> {
   return new OpenAPIHono<ApiEnv>({
     defaultHook: (result) => {
-      if (result.success) return
-      // A misspelt field explains the missing one.
-      const { issues } = result.error
-      const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]
-      refuse(400, `Bad ${issue?.path.join('.') || 'body'}: ${issue?.message}.`)
+      if (!result.success) refuseBadInput(result.error)
     },
   })
 }
+
+export function refuseBadInput({ issues }: z.ZodError): never {
+  // A misspelt field explains the missing one.
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]
+  return refuse(400, `Bad ${issue?.path.join('.') || 'body'}: ${issue?.message}.`)
+}
+
+/** A name that the caller chooses, such as a claim's key. */
+export const plainName = z
+  .string()
+  .min(1)
+  .max(200)
+  .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'must have no control characters')
 
 /** A whole number in a path or a query. */
 export function whole(min: number, max = Number.MAX_SAFE_INTEGER): z.ZodCoercedNumber {
@@ -46,6 +55,7 @@ export const ERRORS = {
   503: json('GitHub or the database failed. Try again.', error),
 }
 export const FORBIDDEN = json('The GitHub token has no write access.', error)
+export const CONFLICT = json('The state of the repository does not allow it.', error)
 export const TOO_LARGE = json('The body is too large.', error)
 
 export const LINK = z.object({

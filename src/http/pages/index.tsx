@@ -3,6 +3,7 @@ import { type AppEnv, refuse } from '../context.ts'
 import { setup } from '../setup/index.tsx'
 import { correctAddress } from './addresses.ts'
 import { signIn } from './auth/sign-in.ts'
+import { basePage } from './base.tsx'
 import { FRAME, showError } from './frame.tsx'
 import { inbox } from './inbox/index.tsx'
 import { pullPage } from './pull.tsx'
@@ -17,6 +18,7 @@ pages.route('/', inbox)
 pages.route('/auth', signIn)
 pages.route('/repos/:owner/:repo', repoPage)
 pages.route('/repos/:owner/:repo/pulls/:number{[0-9]+}', pullPage)
+pages.route('/repos/:owner/:repo/bases', basePage)
 pages.route('/setup', setup)
 
 pages.get(STYLE_PATH, (c) =>

@@ -10,6 +10,7 @@ import { readAudit } from '../../reports/audit.ts'
 import { hasMerges, readMerges, trendsOf } from '../../reports/merge-trends.ts'
 import { readMetrics } from '../../reports/metrics.ts'
 import { DAY } from '../../util/durations.ts'
+import { readBaseIndex } from '../bases/status.ts'
 import type { AppEnv } from '../context.ts'
 import { storedPolicy, visit } from './auth/visit.ts'
 import { checklistOf } from './checklist.ts'
@@ -27,7 +28,7 @@ export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
   const now = services.now()
   const days = PERIODS.find((period) => `${period}` === c.req.query('days')) ?? 30
   const since = now - days * DAY
-  const [setup, audit, metrics, merges, inbox, grants, judged, earlier] = await Promise.all([
+  const [setup, audit, metrics, merges, inbox, grants, judged, earlier, bases] = await Promise.all([
     readSetup(services, repo),
     readAudit(services, repo, since),
     readMetrics(services, repo, since),
@@ -36,6 +37,7 @@ export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
     listGrants(db, repo.id),
     db.$count(judgements, eq(judgements.repoId, repo.id)),
     hasMerges(db, repo.id),
+    readBaseIndex(services, repo.id),
   ])
   const active = setup.activePolicy.value
   // Where no version of the file is known to be valid, the defaults stand in, and are not its mode.
@@ -60,6 +62,8 @@ export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
     <RepoView
       {...facts}
       url={`${webUrlOf(app.connection.apiUrl)}/${fullName}`}
+      bases={bases}
+      defaultBranch={setup.repository.value?.default_branch}
       policy={policy}
       lastValid={repo.lastValid && storedPolicy(repo)}
       file={setup.policyFile?.value}

@@ -5,7 +5,8 @@ import type { Call } from '../shell/calls.ts'
 import { isKnown, UNKNOWN } from '../shell/words.ts'
 
 // `round` is not here, because an owner may delegate it to an agent.
-const OWNERS_COMMAND = /\/clearhead\s+(release|approve|delegate|revoke|override|judge|revert|\0)/i
+const OWNERS_COMMAND =
+  /\/clearhead\s+(release|unfreeze|approve|delegate|revoke|override|judge|revert|\0)/i
 
 export function checkComment(body: string): void {
   const command = readCommand(body.replaceAll(UNKNOWN, '0'))

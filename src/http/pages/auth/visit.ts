@@ -2,9 +2,7 @@
 
 import type { Grant } from '../../../db/authority.ts'
 import type { Repo } from '../../../db/repos.ts'
-import { readTeam } from '../../../github/repo/rules.ts'
 import { DEFAULT_POLICY, type Policy, parsePolicy } from '../../../policy/index.ts'
-import type { Services } from '../../../services/services.ts'
 import { type RepoAccess, readableRepo } from '../../access.ts'
 import { type PageContext, refuse, type Viewer } from '../../context.ts'
 import { hasEnded } from './ended-sessions.ts'
@@ -15,8 +13,6 @@ export interface Visit {
   repo: Repo
   access: RepoAccess
 }
-
-const MAX_TEAM_REQUESTS = 25
 
 export async function signedIn(c: PageContext): Promise<Viewer> {
   const viewer = viewerOf(c)
@@ -40,21 +36,6 @@ export async function visit(c: PageContext): Promise<Visit> {
 export function storedPolicy({ lastValid }: Repo): Policy {
   const parsed = lastValid && parsePolicy(lastValid.text, lastValid.parentText)
   return parsed?.ok ? parsed.policy : DEFAULT_POLICY
-}
-
-/** Only chooses which buttons to show. The pass rules on each press, from what GitHub says then. */
-export async function seemsOwner(
-  { app }: Services,
-  { viewer, repo, access }: Visit,
-): Promise<boolean> {
-  const { owners } = storedPolicy(repo).authority
-  if (owners.length === 0 || access === 'read') return access === 'admin'
-  const login = viewer.login.toLowerCase()
-  if (owners.includes(login)) return true
-  const github = app.asInstallation(repo.installationId, { left: MAX_TEAM_REQUESTS })
-  const teams = owners.filter((entry) => entry.startsWith('@'))
-  const members = await Promise.all(teams.map((team) => readTeam(github, team).catch(() => null)))
-  return members.some((logins) => logins?.includes(login))
 }
 
 export function inForce({ rounds, spent, expiresAt }: Grant, now: number): boolean {

@@ -87,7 +87,7 @@ fieldset { border: 0 }
   .columns { grid-template-columns: minmax(0, 1fr) }
   /* The buttons stay by the gates that call for them, and the particulars go last. */
   .split > aside { display: contents }
-  .split > aside > :last-child { order: 1 }
+  .split > aside:not(.near) > :last-child { order: 1 }
 }
 @media (max-width: 40rem) {
   .wrap { padding: 0 .875rem }

@@ -42,6 +42,10 @@ section > .notice:not(:last-child), .totals { margin-bottom: .75rem }
 .decide summary::marker { color: var(--muted) }
 .notice a, .empty a:not(.button), .muted > a { text-decoration: underline; text-underline-offset: .2em }
 .decide form { padding: 0 .9rem .9rem }
+.freeze { display: grid; gap: .75rem; margin-top: .75rem; padding: .9rem }
+.place { display: grid; grid-template-columns: 1.75rem minmax(0, 1fr); gap: .5rem }
+.place > span { font-variant-numeric: tabular-nums; white-space: nowrap }
+.numbers a { white-space: nowrap; text-decoration: underline; text-underline-offset: .2em }
 
 .ladder { display: grid; grid-template-columns: repeat(3, 1fr); gap: .75rem; margin-top: 1.25rem }
 .ladder li { padding: .7rem .9rem; background: none }

@@ -29,13 +29,14 @@ interface Form {
 
 function formsOf({ status, grants, draft }: Props): Record<Button, Form> {
   const typed = (button: Button): Draft => (draft.command === button ? draft : {})
+  const optional = (button: Button): boolean => button === 'hold' || button === 'freeze'
   const reason = (button: Button): Child => (
     <label>
-      {button === 'hold' ? 'Reason (optional)' : 'Reason'}
+      {optional(button) ? 'Reason (optional)' : 'Reason'}
       <input
         name="reason"
         value={typed(button).reason}
-        required={button !== 'hold'}
+        required={!optional(button)}
         maxlength={500}
         autocomplete="off"
       />

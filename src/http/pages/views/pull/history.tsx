@@ -46,6 +46,12 @@ function describeCommand({
       return `${by} put it on hold${why}`
     case 'release':
       return `${by} released it.`
+    case 'freeze':
+      return `${by} froze its base${why}`
+    case 'unfreeze':
+      return `${by} lifted a freeze of its base.`
+    case 'retry':
+      return `${by} let it go on the train again.`
     case 'approve':
       return `${by} approved it.`
     case 'round':
@@ -102,6 +108,23 @@ export function HistoryView({ history, status, now }: Props) {
             <Out url={receipt.url}>{receipt.title}</Out>
             <p class="muted small">
               {capital(receipt.severity)}, from {nameOf(receipt.by)} {ago}, after the merge
+            </p>
+          </div>
+        </li>
+      )
+    }
+    if (receipt.kind === 'landing') {
+      const tested = receipt.found === receipt.expected
+      return (
+        <li class="entry wide">
+          <Badge look={tested ? ['good', 'check'] : ['bad', 'alert']}>Train</Badge>
+          <div>
+            <p>
+              It landed in batch {receipt.batch}, and left{' '}
+              {tested ? 'the tree' : 'another tree than the one'} that the train had built.
+            </p>
+            <p class="muted small">
+              {ago}, tree <Sha sha={receipt.found} />
             </p>
           </div>
         </li>

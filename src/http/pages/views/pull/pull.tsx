@@ -6,12 +6,11 @@ import type { Repo } from '../../../../db/repos.ts'
 import { excerpt } from '../../../../text/quote.ts'
 import { count, list } from '../../../../text/words.ts'
 import type { Reply } from '../../buttons.ts'
-import { capital, nameOf, plainProblem, repoPath } from '../shared/format.ts'
+import { basePath, capital, nameOf, plainProblem, repoPath } from '../shared/format.ts'
 import {
   Ago,
   Badge,
   Facts,
-  type Look,
   Notice,
   Out,
   Rows,
@@ -20,6 +19,7 @@ import {
   STATE_LOOKS,
   StateBadge,
 } from '../shared/parts.tsx'
+import { ReplyNotice } from '../shared/reply.tsx'
 import { Gates } from './gates.tsx'
 
 import { describeMerge, type History, HistoryView, mergeIn } from './history.tsx'
@@ -33,12 +33,6 @@ interface Props {
   reply: Reply | null
   history: History
   now: number
-}
-
-const REPLIES: Record<string, Look> = {
-  true: ['good', 'check'],
-  false: ['bad', 'cross'],
-  null: ['warn', 'clock'],
 }
 
 /** `children` are the buttons. */
@@ -83,20 +77,17 @@ export function PullView({
             {author && (
               <>
                 {' '}
-                by {author} into <code>{excerpt(base, 300)}</code>
+                by {author} into{' '}
+                <a href={basePath(repo, base)}>
+                  <code>{excerpt(base, 300)}</code>
+                </a>
               </>
             )}
           </span>
           {url && <Out url={url}>Open on GitHub</Out>}
         </p>
       </header>
-      {reply && (
-        <Notice look={REPLIES[`${reply.accepted}`] as Look}>
-          {reply.text.split('\n').map((line) => (
-            <p>{line}</p>
-          ))}
-        </Notice>
-      )}
+      {reply && <ReplyNotice reply={reply} />}
       {problem && <Notice look={['bad', 'alert']}>{plainProblem(problem)}</Notice>}
       {open && mode === 'observe' && !problem && (
         <Notice look={['info', 'eye']}>

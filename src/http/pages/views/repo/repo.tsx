@@ -1,5 +1,4 @@
 import type { Grant } from '../../../../db/authority.ts'
-import type { Repo } from '../../../../db/repos.ts'
 import type { Diagnosis } from '../../../../doctor/doctor.ts'
 import type { PolicyFile } from '../../../../github/repo/policy-file.ts'
 import type { Policy } from '../../../../policy/index.ts'
@@ -15,6 +14,7 @@ import { PullRows } from '../inbox/rows.tsx'
 import { plainProblem } from '../shared/format.ts'
 import { Ago, Badge, Empty, Notice, Out, Rows, Section } from '../shared/parts.tsx'
 import { AuditView } from './audit.tsx'
+import { Bases, type BasesProps } from './bases.tsx'
 import { Charts } from './charts.tsx'
 import { Checklist } from './checklist.tsx'
 import { Comparison } from './comparison.tsx'
@@ -23,8 +23,7 @@ import { Ladder, PolicyFileNote, PolicyView } from './policy.tsx'
 
 export const PERIODS = [7, 30, 90]
 
-interface Props {
-  repo: Repo
+interface Props extends BasesProps {
   url: string
   /** Null if Clearhead cannot tell which policy is in force. */
   policy: Policy | null
@@ -88,6 +87,7 @@ export function RepoView(props: Props) {
           <Period {...props} />
         </div>
         <div>
+          <Bases {...props} />
           <Section
             title="Policy in force"
             note={shown && (broken || !policy) && 'the last valid one'}

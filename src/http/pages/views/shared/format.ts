@@ -10,6 +10,10 @@ export function pullPath(repo: Named, number: number): string {
   return `${repoPath(repo)}/pulls/${number}`
 }
 
+export function basePath(repo: Named, base: string): string {
+  return `${repoPath(repo)}/bases/${encodeURIComponent(base)}`
+}
+
 /** Rounded to the nearest second, minute or hour, and told in at most two units. */
 export function duration(seconds: number): string {
   if (seconds < 59.5) return `${Math.max(0, Math.round(seconds))} s`
