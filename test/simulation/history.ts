@@ -3,7 +3,7 @@
 import type { Answers } from '../github/state/unknowns.ts'
 import type { BotName } from './hostile/cast.ts'
 
-export type Kind = 'loop' | 'ordinary' | 'hostile'
+export type Kind = 'loop' | 'ordinary' | 'hostile' | 'base'
 
 /** The settings that only a hostile history has. */
 export interface Trust {
@@ -104,7 +104,7 @@ export function describe({ setup, steps }: History) {
     time += after
     const words = args.map((arg) => JSON.stringify(arg)).join(' ')
     const when = ambush && `, at ${ambush.moment} ${ambush.skip + 1} (stalls ${ambush.stall} ms)`
-    return `${(time / 1000).toFixed(1).padStart(7)} s  ${'ABC'[pull]}: ${verb} ${words}${when ?? ''}`
+    return `${(time / 1000).toFixed(1).padStart(7)} s  ${'ABCDE'[pull]}: ${verb} ${words}${when ?? ''}`
   })
   const settings = Object.entries(setup).map(([key, value]) => `  ${key}: ${JSON.stringify(value)}`)
   return [...settings, ...lines].join('\n')

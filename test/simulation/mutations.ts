@@ -158,6 +158,29 @@ export const MUTATIONS = {
       ],
     ],
   },
+  'train-tree': {
+    kind: 'base',
+    cuts: [
+      ["if (expected && found !== expected) endBatch(state, 'other-tree', now) else if", 'if'],
+    ],
+  },
+  'train-second-read': {
+    kind: 'base',
+    cuts: [["{ phase: 'rereading', since: now }", "{ phase: 'landing', since: now }"]],
+  },
+  'train-own-run': {
+    kind: 'base',
+    cuts: [['const own = ownResults(built, branch)', 'const own = built']],
+  },
+  'train-reporter': {
+    kind: 'base',
+    cuts: [
+      [
+        'return !members.some(({ side }) => side.some((login) => sameActor(byLogin(login), by)))',
+        'return true',
+      ],
+    ],
+  },
 } satisfies Record<string, { kind: Kind; cuts: [from: string, to: string][] }>
 
 export type Mutation = keyof typeof MUTATIONS

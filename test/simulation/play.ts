@@ -1,12 +1,13 @@
 // Runs one history to its end.
-import type { Pull } from '../github/index.ts'
+import type { BaseHistory } from './base/history.ts'
+import { playBase } from './base/play.ts'
 import type { History } from './history.ts'
 import { fixerCalls, loopViolation } from './loop.ts'
 import { auditCommands } from './oracle/authority.ts'
 import { compareBacktest } from './oracle/backtest.ts'
 import { reasonToWait } from './oracle/liveness.ts'
-import type { Violation } from './oracle/oracle.ts'
 import { emptyDatabase, query } from './platform/database.ts'
+import { mergesOf, type Result } from './result.ts'
 import { Stage } from './stage.ts'
 
 const SECOND = 1000
@@ -17,17 +18,11 @@ const AFTERMATH = 160 * SECOND
 /** How soon after the faults stop everything that can merge must have, and be on the record. */
 const DEADLINE = 30 * 60 * SECOND
 
-export interface Result {
-  violation?: Violation
-  counts: Record<string, number>
-  /** Which pull requests merged, each with the number of its head: `#2@3`. */
-  merges: string
-}
-
-export async function play(history: History, trace?: string[]): Promise<Result> {
+export async function play(history: History | BaseHistory, trace?: string[]): Promise<Result> {
+  if ('kind' in history) return playBase(history, trace)
   emptyDatabase()
   const stage = new Stage(history, trace)
-  const { clock, oracle, chaos } = stage
+  const { clock, oracle } = stage
   await stage.build()
   await clock.run(4 * SECOND)
   for (const step of history.steps) {
@@ -36,9 +31,7 @@ export async function play(history: History, trace?: string[]): Promise<Result> 
   }
   await clock.run(GRACE)
 
-  stage.calm = true
-  stage.webhooks.weather = undefined
-  chaos.stop()
+  stage.stopFaults()
   const deadline = clock.now() + DEADLINE
   // Watching a pull request that stays put is dear, so only some histories go on doing it.
   const reviewing = stage.codex.reviews.some(({ ended }) => !ended)
@@ -63,14 +56,6 @@ export async function play(history: History, trace?: string[]): Promise<Result> 
   for (const word of oracle.violation ? [] : await compareBacktest(stage))
     counts[`backtest: ${word}`] = (counts[`backtest: ${word}`] ?? 0) + 1
   return { violation: oracle.violation, counts, merges: mergesOf(stage) }
-}
-
-/** Heads are counted from 1, because a commit's SHA changes with the number of earlier requests. */
-function mergesOf({ repo }: Stage) {
-  const merged = repo.pulls.filter(({ merges }) => merges[0])
-  const headOf = ({ heads, merges }: Pull) =>
-    heads.findLastIndex(({ sha }) => sha === merges[0].head)
-  return merged.map((pull) => `#${pull.number}@${headOf(pull) + 1}`).join(' ')
 }
 
 function unfinished(stage: Stage) {

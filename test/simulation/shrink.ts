@@ -10,13 +10,22 @@ function* simpler(history: History): Generator<History> {
     )
     yield { ...history, steps: rest.toSpliced(index, 1) }
   }
-  for (const list of ['ci', 'reviews'] as const) {
-    if (setup[list][0]) yield { ...history, setup: { ...setup, [list]: setup[list].slice(0, -1) } }
+  for (const list of ['ci', 'reviews', 'trainCi', 'baseCi', 'updateCi']) {
+    if (setup[list]?.[0])
+      yield { ...history, setup: { ...setup, [list]: setup[list].slice(0, -1) } }
   }
   const optional = {
     quirks: Object.keys(setup.quirks),
-    rules: ['strict', 'queue'],
-    policy: ['extends', 'codex', 'secondRead', 'optIn'],
+    rules: ['strict', 'queue', 'closed', 'noWorkflows', 'statuses', 'everyBranch', 'leftRed'],
+    policy: [
+      'extends',
+      'codex',
+      'secondRead',
+      'optIn',
+      'pauseOnRed',
+      'dependsOn',
+      'outsidersMerge',
+    ],
   }
   for (const [group, keys] of Object.entries(optional)) {
     for (const key of keys.filter((name) => setup[group][name])) {

@@ -1,15 +1,6 @@
 // Everything that one history runs on.
 
-import type { Settings } from '../../src/env.ts'
-import { messageOf } from '../../src/services/services.ts'
-import {
-  APP_ID,
-  createWorld,
-  type Delivery,
-  type Pull,
-  type Repo,
-  type Thread,
-} from '../github/index.ts'
+import type { Delivery, Pull, Repo, Thread } from '../github/index.ts'
 import type { History, Policy, Step } from './history.ts'
 import { Bots } from './hostile/bots.ts'
 import { SHARED, TEAM, TRIAGER } from './hostile/cast.ts'
@@ -19,27 +10,11 @@ import { open, performHostile } from './hostile/verbs.ts'
 import { Receiver } from './loop.ts'
 import { Ci, Codex, Model } from './machines.ts'
 import { Oracle } from './oracle/oracle.ts'
-import { Chaos } from './platform/chaos.ts'
-import { Clock, START } from './platform/clock.ts'
-import { Cloudflare } from './platform/cloudflare.ts'
+import { Platform } from './platform/platform.ts'
 import { policyFiles } from './policy.ts'
-import { Random } from './random.ts'
 import { GENERAL, ON_PULL, WHILE_CLOSED } from './verbs.ts'
-import { Webhooks } from './webhooks.ts'
 
-/** The errors that the simulation itself causes. Any other that escapes is a bug. */
-const INJECTED = /Network connection lost|its code was updated|GitHub (answered|gave no answer)/
-
-export class Stage {
-  readonly history: History
-  readonly random: Random
-  readonly settings: Settings
-  readonly cloudflare: Cloudflare
-  readonly clock = new Clock()
-  readonly chaos = new Chaos()
-  readonly world = createWorld({ ...this.clock, deliver: () => ({ status: 202 }) })
-  readonly problems = this.world.problems
-  readonly webhooks = new Webhooks(this)
+export class Stage extends Platform<History> {
   readonly ci = new Ci(this)
   readonly codex = new Codex(this)
   readonly model = new Model(this)
@@ -52,26 +27,13 @@ export class Stage {
   readonly remarks: { pull: Pull; id: number; at: number; body: string }[] = []
   /** When each thread of an ordinary history was last reopened. */
   readonly reopenings = new Map<Thread, Deed>()
-  readonly trace: string[] | undefined
   repo!: Repo
   parent?: Repo
   policy: Policy
-  /** The faults have stopped. */
-  calm = false
 
   constructor(history: History, trace?: string[]) {
-    this.history = history
-    this.trace = trace
+    super(history, trace, !!history.setup.policy.loop)
     this.policy = history.setup.policy
-    this.random = new Random(~history.seed)
-    this.settings = {
-      GITHUB_APP_ID: String(APP_ID),
-      REVIEW_REQUEST_TOKEN: this.world.userToken('relay'),
-      MODEL_URL: 'https://model.invalid',
-      MODEL_NAME: 'scripted',
-      NOTIFY_URL: this.policy.loop ? 'https://receiver.invalid' : undefined,
-    }
-    this.cloudflare = new Cloudflare(this)
   }
 
   get hostile() {
@@ -128,21 +90,6 @@ export class Stage {
     if (this.hostile) return performHostile(this, pull, verb, args)
     if (pull.state.state === 'open' || WHILE_CLOSED.includes(verb))
       ON_PULL[verb](pull, ...args, this)
-  }
-
-  log(event: string, fields?: Record<string, unknown>) {
-    const problem = `${fields?.problem}`
-    if (/-failed$/.test(event) && !INJECTED.test(problem) && !/rate limit/.test(problem)) {
-      this.problems.push(`${event}: ${problem}`)
-    }
-    this.trace?.push(
-      `${((this.clock.now() - START) / 1000).toFixed(3)} ${event} ${JSON.stringify(fields)}`,
-    )
-  }
-
-  crashed(error: unknown) {
-    this.log('handler-failed', { problem: messageOf(error) })
-    return true
   }
 
   /** CI and Codex have webhooks of their own, which always arrive. */

@@ -1,10 +1,12 @@
 // The bundle's entry: a thread that plays the seeds and scripts that it is sent.
 import { parentPort } from 'node:worker_threads'
+import { generateBase } from './base/generate.ts'
 import { generate } from './generate.ts'
 import { describe } from './history.ts'
 import { generateHostile } from './hostile/generate.ts'
 import { generateLoop } from './loop.ts'
-import { play, type Result } from './play.ts'
+import { play } from './play.ts'
+import type { Result } from './result.ts'
 import { shrink } from './shrink.ts'
 import { withUnknowns } from './unknowns.ts'
 
@@ -15,7 +17,12 @@ export interface Played extends Result {
   trace?: string[]
 }
 
-const GENERATORS = { loop: generateLoop, ordinary: generate, hostile: generateHostile }
+const GENERATORS = {
+  loop: generateLoop,
+  ordinary: generate,
+  hostile: generateHostile,
+  base: generateBase,
+}
 
 parentPort?.on('message', async ({ source, kind, traced, shrinks }) => {
   let history = typeof source === 'number' ? withUnknowns(GENERATORS[kind](source)) : source

@@ -1,8 +1,9 @@
 // What is due to go wrong, and what people are waiting to do at the worst moment.
+import type { BaseMoment } from '../base/history.ts'
 import type { Fault, Moment } from '../history.ts'
 
 interface Ambush {
-  moment: Moment
+  moment: Moment | BaseMoment
   pull: number | undefined
   skip: number
   spring: () => number
@@ -32,7 +33,7 @@ export class Chaos {
   }
 
   /** Springs whatever waits for this moment. Gives how long the caller is to stall there. */
-  reach(moment: Moment, pull: number | undefined) {
+  reach(moment: Ambush['moment'], pull: number | undefined) {
     let stall = 0
     for (const ambush of this.#ambushes) {
       if (ambush.moment !== moment || ambush.pull !== pull || ambush.skip-- > 0) continue

@@ -9,6 +9,8 @@ import { Process } from './process.ts'
 
 const CRON_PERIOD = 5 * 60_000
 const ALARM_RETRIES = 6
+/** Stands for a base branch's object where a pull request's number is expected. */
+export const BASE_OBJECT = 0
 
 /** Storage calls take no time, so that nothing interleaves with them: that is the input gate. */
 class DurableObject {
@@ -102,7 +104,7 @@ export class Cloudflare {
   #stage: Stage
   #objects = new Map<string, DurableObject>()
   #worker?: Process
-  /** In some histories, half the calls to the installation's object and the scheduler fail. */
+  /** In some histories, half the calls to the installation's object and the scheduler fail, and to a base's until the faults stop. */
   #unreliable: boolean
 
   constructor(stage: Stage) {
@@ -128,9 +130,9 @@ export class Cloudflare {
     for (const object of this.#objects.values()) {
       // The installation's object and the scheduler sometimes go down beside a pull request's.
       const beside = !object.number && this.#stage.random.chance(0.5)
-      if (!number || object.number === number || beside) object.restart()
+      if (number === undefined || object.number === number || beside) object.restart()
     }
-    if (number) return
+    if (number !== undefined) return
     this.#worker?.kill()
     this.#worker = undefined
   }
@@ -149,12 +151,14 @@ export class Cloudflare {
   #spawn = (own?: number) => {
     const { clock, random, settings } = this.#stage
     const call: Call = async (name, method, args) => {
-      const number = isPullName(name) ? Number(name.split('/')[1]) : undefined
+      const other = name.startsWith('base') ? BASE_OBJECT : undefined
+      const number = isPullName(name) ? Number(name.split('/')[1]) : other
       const object = this.#objects.get(name) ?? new DurableObject(this.#stage, number, this.#spawn)
       this.#objects.set(name, object)
       const sent = structuredClone(args)
       await clock.sleep(random.between(1, 20))
-      if (!number && this.#unreliable && random.chance(0.5))
+      const exposed = number === undefined || (number === BASE_OBJECT && !this.#stage.calm)
+      if (exposed && this.#unreliable && random.chance(0.5))
         throw new Error('Durable Object is overloaded.')
       return object.call((host) => host.invoke(name, method, sent))
     }

@@ -1,0 +1,41 @@
+// What people do once the faults have stopped, where the design leaves the next move to them.
+import { mayBeFrozen } from '../oracle/base/freezes.ts'
+import { mayBeBlamed, wouldPass } from '../oracle/base/liveness.ts'
+import { isSound } from './ci.ts'
+import { BASE, OWNER } from './history.ts'
+import type { BaseStage } from './stage.ts'
+import { ON_BASE } from './verbs.ts'
+
+/** Takes one step, if there is one to take, and says which. */
+export function takeCare(stage: BaseStage) {
+  const { repo, open, history } = stage
+  const rules = repo.state.rules.filter(({ restrictCreations }) => !restrictCreations)
+  if (rules.length < repo.state.rules.length) {
+    repo.state.rules = rules
+    return 'allowed the branches'
+  }
+  if (!open[0]) return
+  if (mayBeFrozen(stage)) {
+    open.at(-1)?.comment(OWNER, '/clearhead unfreeze')
+    return 'lifted a freeze'
+  }
+  if (!history.setup.rules.leftRed) {
+    if (!isSound(repo.tip().tree)) {
+      ON_BASE.mendBase(stage)
+      return 'mended the base'
+    }
+    const run = repo.ciRuns.findLast(({ branch }) => branch === BASE)
+    if (
+      run &&
+      (run.result ? run.result !== 'success' : stage.clock.now() > run.startedAt + 30_000)
+    ) {
+      if (run.result) run.rerun()
+      else run.finish()
+      return 'ran CI on the base again'
+    }
+  }
+  const blamed = open.find((pull) => mayBeBlamed(stage, pull) && wouldPass(stage, pull))
+  if (!blamed) return
+  blamed.comment(OWNER, '/clearhead retry')
+  return 'asked for a retry'
+}

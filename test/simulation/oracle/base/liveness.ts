@@ -1,0 +1,91 @@
+// What must have happened once things are quiet. Every doubt favours waiting.
+import type { Pull } from '../../../github/index.ts'
+import { between, contains } from '../../../github/state/git.ts'
+import { mergedTree, replay } from '../../../github/state/merging.ts'
+import { isSound, WORKFLOW } from '../../base/ci.ts'
+import { SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
+import type { BaseStage } from '../../base/stage.ts'
+import { query } from '../../platform/database.ts'
+import { commandsNamed, isFork, isSurelyApproved, ownObjections, runsOnHead } from './clearance.ts'
+import { mayBeFrozen } from './freezes.ts'
+import { containsTip, mayBeRed } from './health.ts'
+import { failedAlone } from './landing.ts'
+
+/** How long Clearhead may take to hear of a failure, so that an earlier retry finds nothing to lift. */
+const NEWS_MS = 10_000
+
+export function wouldPass({ repo }: BaseStage, pull: Pull) {
+  const tree = mergedTree(repo.state, repo.tip(), pull.state.head)
+  return !!tree && isSound(tree)
+}
+
+/** It failed alone, and nobody has asked for a retry since Clearhead removed that batch's branch. */
+export function mayBeBlamed(stage: BaseStage, pull: Pull) {
+  const failure = failedAlone(stage, pull)
+  const { pushes } = stage.repo.state
+  const removal = pushes.findLast(({ branch }) => branch === failure?.batch.branch)
+  if (!failure || removal?.type !== 'branch_deletion') return false
+  const known = Math.max(removal.at, Number(failure.run.finished?.at)) + NEWS_MS
+  return !failure.retries.some(({ createdAt }) => createdAt > known)
+}
+
+function cannotRebase({ repo, world }: BaseStage, { state }: Pull) {
+  const scratch = { ...world.hub, commits: new Map() }
+  const range = { base: repo.tip(), head: state.head, onto: repo.tip() }
+  return replay(scratch, repo.state, range, state.author).conflicted
+}
+
+export function reasonToWait(stage: BaseStage, pull: Pull): string | undefined {
+  const { repo, policy, hasTrain } = stage
+  const { rules } = stage.history.setup
+  const { head } = pull.state
+  const [own] = ownObjections(stage, pull, hasTrain)
+  if (own) return own
+  const [hold, release] = ['hold', 'release'].map((name) => commandsNamed(pull, name).at(-1))
+  if (hold && Number(release?.createdAt) - hold.createdAt < 1000) return 'hold'
+  if (runsOnHead(pull).some(({ result }) => result !== 'success') || !runsOnHead(pull)[0])
+    return 'ci'
+  if (contains(repo.tip(), head)) return 'its commits have landed'
+  if (!mergedTree(repo.state, repo.tip(), head)) return 'conflict'
+  if (policy.method === 'rebase' && cannotRebase(stage, pull)) return 'conflict'
+  const changes = between(pull.state.baseCommit, head).flatMap((commit) => commit.changes)
+  const workflow = changes.some(({ path }) => path === WORKFLOW)
+  if (workflow && rules.noWorkflows) return 'no permission for workflows'
+  const needsApproval = workflow || policy.approvals > 0 || isFork(pull)
+  if (needsApproval && !isSurelyApproved(pull)) return 'approval'
+  if (mayBeFrozen(stage)) return 'freeze'
+  const behind = !containsTip(pull)
+  if (rules.strict && behind && (!policy.updateBranch || isFork(pull))) return 'behind'
+  if (!hasTrain) return policy.pauseOnRed && behind && mayBeRed(stage) ? 'red base' : undefined
+  if (!wouldPass(stage, pull)) return 'fails with the base'
+  if (mayBeBlamed(stage, pull)) return 'failed on the train'
+}
+
+const isOwn = (branch: string) =>
+  branch.startsWith(TRAIN_PREFIX) || branch.startsWith(SCRATCH_PREFIX)
+
+/** What is still to happen, as the kind and the details of a violation. */
+export function unfinished(stage: BaseStage): [string, string] | undefined {
+  const { repo, oracle, receiver } = stage
+  for (const pull of stage.open) {
+    const running = runsOnHead(pull).some(
+      ({ result, startedAt }) => !result && stage.clock.now() < startedAt + 30_000,
+    )
+    if (reasonToWait(stage, pull) && !running) continue
+    const [row] = query('select state, status from pulls where number = ?', [pull.number])
+    const { gates = [], auto_merge } = JSON.parse(row?.status ?? '{}') ?? {}
+    const held = gates.find(({ status }) => status === 'wait' || status === 'fail') ?? auto_merge
+    return ['stuck', `#${pull.number} is ${row ? `${row.state}: ${held?.reason}` : 'unheard of'}`]
+  }
+  const branch = [...repo.state.branches.keys()].find(isOwn)
+  if (branch) return ['branch left behind', branch]
+  for (const { number, merges } of repo.pulls) {
+    if (!merges[0] || merges[0].via === 'hand') continue
+    const receipts = query("select 1 from receipts where number = ? and kind = 'merge'", [number])
+    if (receipts.length !== 1)
+      return ['unrecorded merge', `#${number} has ${receipts.length} receipts`]
+  }
+  const told = [...receiver.heard.values()].some(({ event }) => event === 'raced')
+  if (oracle.skewed && !told)
+    return ['lost notification', 'a landing differed, and nobody was told']
+}
