@@ -26,6 +26,7 @@ const TITLES: Record<string, string> = {
   lost: 'A lost webhook',
   offline: 'Commands that need no deployment',
   invocations: "The Worker's CPU, and a long wait",
+  train: 'The merge train',
   growth: 'Ten times the load',
 }
 const PAGE = new URL('../../docs/performance.md', import.meta.url)

@@ -2,6 +2,7 @@
 import { createClearhead, listen } from '../harness/clearhead.ts'
 import { bold, dim } from './narrator.ts'
 import { POLICY, play } from './stories.ts'
+import { playTrain } from './train.ts'
 
 const API_TOKEN = 'demo'
 
@@ -19,6 +20,8 @@ export async function start(port: number) {
   const repo = await world.repo({ policy: POLICY })
   const waiting = await play({ world, worker, repo })
 
+  const trainRepo = await playTrain(world)
+
   const pull = `${repo.fullName}#${waiting.number}`
   const token = world.userToken('owen', 'demo')
   console.log(`
@@ -26,6 +29,7 @@ ${bold(`Clearhead is serving on ${worker.url}.`)} Ctrl-C stops it.
 
 ${dim('The pages (sign in as owen, the admin):')}
   ${worker.url}/
+  ${worker.url}/repos/${trainRepo.fullName}/bases/main
 ${dim('The API:')}
   curl -H 'Authorization: Bearer ${API_TOKEN}' ${worker.url}${waiting.apiPath}
 ${dim('The command line, reading the simulated GitHub and then asking the Worker:')}

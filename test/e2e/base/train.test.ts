@@ -37,12 +37,8 @@ test.each(['squash', 'merge', 'rebase'])(
     expect(trainRuns(repo)).toHaveLength(1)
     expect(tipPassedOnTrain(repo)).toBe(true)
     expect(ownBranches(repo)).toEqual([])
-    const lines = (await (await worker.api(`/api/repos/${repo.fullName}/receipts`)).text())
-      .trim()
-      .split('\n')
-    const landings = lines
-      .map((line) => JSON.parse(JSON.parse(line).body))
-      .filter(({ kind }) => kind === 'landing')
+    const rows = await worker.query("select body from receipts where kind = 'landing'")
+    const landings = rows.map(({ body }) => JSON.parse(body))
     expect(landings.map(({ number, expected, found }) => [number, expected === found])).toEqual([
       [1, true],
       [2, true],

@@ -1,0 +1,16 @@
+// The other tests of the base run on a virtual clock. This one has the real Durable Objects and alarms.
+import { expect, test } from 'vitest'
+import { playTrain } from '../../demo/train.ts'
+import { eventually, useClearhead } from '../../harness/index.ts'
+import { landed, ownBranches, tipPassedOnTrain, trainRuns } from './support.ts'
+
+const { world } = useClearhead()
+const quiet = () => {}
+
+test('a batch fails, is halved and lands', async () => {
+  const repo = await playTrain(world, quiet, quiet)
+  expect(landed(repo.state.pulls)).toEqual([1, 2, 3])
+  expect(trainRuns(repo).at(-1).result).toBe('failure')
+  expect(tipPassedOnTrain(repo)).toBe(true)
+  await eventually(() => expect(ownBranches(repo)).toEqual([]))
+})
