@@ -26,7 +26,13 @@ export function useClearhead({
   beforeAll(() => worker.start())
   afterAll(async () => {
     const check = worker.db && options.migrate !== false && receipts !== 'unchecked'
-    const broken = check ? await checkReceipts(worker.db).catch((error) => [`${error}`]) : []
+    const verify = () => checkReceipts(worker.db)
+    // On a busy machine, Miniflare's proxy to D1 can drop a connection. What the check finds is never thrown.
+    const broken = check
+      ? await verify()
+          .catch(verify)
+          .catch((error) => [`${error}: ${error.cause}`])
+      : []
     await worker.stop()
     const departures = [...samples.values()].flatMap(violations)
     expect([...new Set([...world.problems, ...worker.refused, ...departures, ...broken])]).toEqual(

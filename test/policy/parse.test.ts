@@ -66,6 +66,11 @@ test('the defaults are the documented ones', () => {
       audited_decisions: 0,
       update_branch: false,
       update_early: false,
+      update_timeout_minutes: 60,
+      pause_on_red: false,
+      depends_on: false,
+      priority_labels: [],
+      train: { enabled: false, batch: 8, timeout_minutes: 60, checks: [] },
       rules: null,
     },
   })

@@ -21,7 +21,7 @@ export const MUTATIONS = {
   },
   'last-read': {
     kind: 'ordinary',
-    cuts: [['const live = await pass.readLive()', 'const live = first.live']],
+    cuts: [['allFinished([pass.readLive(), beginLanding', 'allFinished([first.live, beginLanding']],
   },
   'stored-intent': {
     kind: 'ordinary',

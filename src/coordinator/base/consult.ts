@@ -173,7 +173,7 @@ function makesWay(
 }
 
 /** A pull request keeps its turn to update while it waits only for machines, such as CI. */
-function keepsUpdateTurn({ facts }: Pass, { decision, snapshot }: DecidedPull): boolean {
+export function keepsUpdateTurn({ facts }: Pass, { decision, snapshot }: DecidedPull): boolean {
   const { state, gates, auto_merge, evidence } = decision
   const updates = factsOf(facts, 'update').filter(({ early }) => !early)
   if (!updates[0] || !auto_merge.eligible || (state !== 'waiting' && state !== 'cleared'))

@@ -2,15 +2,13 @@
 
 import { Heads } from '../../clearance/heads/heads.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
-import { dropClaim } from '../../db/claims.ts'
-import { openInLine } from '../../db/pulls.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { readDiff, readParents, sameDiff } from '../../github/pull/changes.ts'
-import { wakeNumbers } from '../../services/fan-out.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
 import { execute } from '../writes/executor.ts'
+import { giveUpClaimedTurn, waitsForClaimedTurn } from './claimed-turn.ts'
 import { handleRefusal, MAX_UPDATES, UPDATE } from './refusal.ts'
 
 /** GitHub updates a branch after answering. */
@@ -23,7 +21,7 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
   const { refusal } = memory
   const resting = refusal?.subject === subjectOfMerge(decided) && now() < refusal.retryAt
 
-  await giveUpClaimedTurn(pass)
+  await giveUpClaimedTurn(pass, decided)
   if (resting) pass.nextPassTimes.push(refusal.retryAt)
   if (!decided.decision.plan.updateBranch || resting) return
 
@@ -38,7 +36,7 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
     await handleRefusal(pass, decided, UPDATE, new GitHubError('the update', 422, said))
     return
   }
-  if (pass.baseView?.updater !== key.number) return
+  if (pass.baseView?.updater !== key.number || (await waitsForClaimedTurn(pass, decided))) return
   // The pass ends here, because the new head has no checks yet.
   pass.lagging = true
   await execute(pass, decided.activePolicy.policy.mode, {
@@ -50,26 +48,6 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
     if (!isRefusal(error, 403, 404, 422)) throw error
     await handleRefusal(pass, decided, UPDATE, error)
   })
-}
-
-/** The first release kept the turn as a claim in D1. Those who wait for that claim are woken to ask the base. */
-async function giveUpClaimedTurn({ context, services, key, memory }: Pass): Promise<void> {
-  const base = await context.storage.get<string>('turn')
-  if (!base) return
-  const claim = {
-    repoId: key.repoId,
-    scope: 'turn',
-    key: base,
-    holder: String(key.number),
-  } as const
-  await dropClaim(services.db, claim, services.now())
-  const waiting = await openInLine(services.db, key.repoId, `update:${base}`)
-  await wakeNumbers(
-    services,
-    memory.address,
-    waiting.map(({ number }) => number).filter((number) => number !== key.number),
-  )
-  await context.storage.delete('turn')
 }
 
 /** Settles, once, whether the head that followed our update is that update and nothing more. */

@@ -25,15 +25,15 @@ describe.concurrent('buttons', () => {
   test('hold, release, judge, delegate and revoke appear in turn, and work', async ({ expect }) => {
     const [pull, owen] = await Promise.all([decided(), as('owen')])
     const steps = [
-      ['hold', {}, 'approve override hold judge delegate'],
-      ['release', {}, 'release approve judge delegate'],
-      ['judge', { call: 'close' }, 'approve override hold judge delegate'],
+      ['hold', {}, 'approve override hold freeze judge delegate'],
+      ['release', {}, 'release approve freeze judge delegate'],
+      ['judge', { call: 'close' }, 'approve override hold freeze judge delegate'],
       [
         'delegate',
         { login: 'rita', rounds: '1', hours: '1' },
-        'approve override hold judge delegate',
+        'approve override hold freeze judge delegate',
       ],
-      ['revoke', { login: 'rita' }, 'approve override hold judge delegate revoke'],
+      ['revoke', { login: 'rita' }, 'approve override hold freeze judge delegate revoke'],
     ]
     for (const [name, fields, offered] of steps) {
       const { forms } = await owen.open(pull)
@@ -128,7 +128,7 @@ describe.concurrent('buttons', () => {
   test("a non-owner is offered none of an owner's, and is refused them", async ({ expect }) => {
     const [pull, rita, stranger] = await Promise.all([decided(), as('rita'), as('stranger')])
     const { forms } = await rita.open(pull)
-    expect(Object.keys(forms)).toEqual(['hold'])
+    expect(Object.keys(forms)).toEqual(['hold', 'freeze'])
     expect(await stranger.open(pull)).toMatchObject({
       status: 200,
       html: expect.not.stringContaining('name="command"'),
