@@ -15,6 +15,7 @@ import { peopleProblems } from './people.ts'
 import { policyProblems } from './policy.ts'
 import { methodProblems, restrictionProblems, ruleProblems } from './rules.ts'
 import { type Diagnosis, error, type Installation, type Problem, type Setup } from './setup.ts'
+import { trainProblems } from './train/problems.ts'
 
 const SUBJECTS = {
   installation: "the App's installation",
@@ -25,6 +26,7 @@ const SUBJECTS = {
   botActivity: 'recent pull requests',
   people: "the repository's collaborators",
   deliveries: "the App's webhook deliveries",
+  train: "the workflows and the rules for the train's branches",
 } as const
 
 export function diagnose(setup: Setup): Diagnosis {
@@ -51,8 +53,9 @@ export function diagnose(setup: Setup): Diagnosis {
     ...(policy && repository.value
       ? methodProblems(policy, repository.value, protection.value)
       : []),
+    ...(policy ? trainProblems(policy, setup) : []),
   ]
-    .map((problem) => ({ ...problem, url: linkFor(problem.id, links) }))
+    .map((problem) => ({ ...problem, url: problem.url ?? linkFor(problem.id, links) }))
     .sort((a, b) => a.level.localeCompare(b.level))
   return { ok: problems.every(({ level }) => level !== 'error'), problems }
 }

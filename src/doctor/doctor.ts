@@ -17,6 +17,7 @@ import { diagnose } from './diagnosis.ts'
 import { tryModel } from './model.ts'
 import { readPeople } from './people.ts'
 import type { Diagnosis, Installation, Read, RepoSettings, Setup } from './setup.ts'
+import { readTrainSetup } from './train/read.ts'
 
 export type { Diagnosis, Problem } from './setup.ts'
 
@@ -51,6 +52,11 @@ export async function readSetup(
     attempt(file),
     attempt(policy.then(({ policy }) => readPeople(github, name, policy))),
     attempt(readDeliveries(app.asApp(budget), repo.installationId)),
+    attempt(
+      Promise.all([policy, about]).then(([{ policy }, { default_branch: base }]) =>
+        policy.merge.train.enabled ? readTrainSetup(github, name, base) : null,
+      ),
+    ),
   ])
   const [installation, repository, protection, activePolicy, hiddenTeams, botActivity] =
     await Promise.all([
@@ -77,7 +83,7 @@ export async function readSetup(
     ])
   const usesModel = activePolicy.value?.policy.second_read.enabled
   const modelProblem = usesModel ? await tryModel(services, askModel) : null
-  const [policyFile, people, deliveries] = await more
+  const [policyFile, people, deliveries, train] = await more
   const failure = hasReceiver(settings) ? await attempt(readNotifyFailure(db)) : null
   return {
     notifyFailure: failure?.value,
@@ -85,6 +91,8 @@ export async function readSetup(
     people,
     deliveries,
     modelProblem,
+    // An unread policy may have no train, and is reported already.
+    train: activePolicy.value && train,
     settings,
     installation,
     repository,

@@ -12,7 +12,13 @@ const FIRST_POLICY = 'mode: observe\n'
 const PLACES: Record<keyof Links, string[]> = {
   installation: ['suspended', 'unreadable'],
   app: ['webhook', 'webhook-secret'],
-  permissions: ['permissions', 'events', 'merge-method-unknown'],
+  permissions: [
+    'permissions',
+    'events',
+    'merge-method-unknown',
+    'train-permissions',
+    'train-workflows-permission',
+  ],
   settings: ['merge-method', 'plan'],
   rules: [
     'check-not-required',
@@ -21,6 +27,9 @@ const PLACES: Record<keyof Links, string[]> = {
     'check-never-reported',
     'direct-pushes',
     'direct-pushes-unknown',
+    'train-queue',
+    'train-strict',
+    'train-branch-rules',
   ],
   policy: [
     'policy',
@@ -39,7 +48,7 @@ export function linksOf(setup: Setup): Links {
   const { html_url: repo, default_branch = '' } = setup.repository.value ?? {}
   const { html_url: installation, app_slug, target_type, account } = setup.installation.value ?? {}
   const file = setup.policyFile?.value
-  const branch = default_branch.split('/').map(encodeURIComponent).join('/')
+  const branch = encodePath(default_branch)
   const create = new URLSearchParams({ filename: POLICY_PATHS[0], value: FIRST_POLICY })
   // The App that setup creates is private, so it belongs to the account that it is installed on.
   const owner = target_type === 'Organization' ? `/organizations/${account?.login}` : ''
@@ -54,8 +63,18 @@ export function linksOf(setup: Setup): Links {
       repo &&
       (file === null
         ? `${repo}/new/${branch}?${create}`
-        : `${repo}/edit/${branch}/${file?.path ?? POLICY_PATHS[0]}`),
+        : editUrl(setup, file?.path ?? POLICY_PATHS[0])),
   }
+}
+
+/** Where a file of the default branch is edited. */
+export function editUrl({ repository }: Setup, path: string): string | undefined {
+  const { html_url: repo, default_branch } = repository.value ?? {}
+  return repo && `${repo}/edit/${encodePath(`${default_branch}/${path}`)}`
+}
+
+function encodePath(path: string): string {
+  return path.split('/').map(encodeURIComponent).join('/')
 }
 
 /** Where the problem with this id is fixed. */

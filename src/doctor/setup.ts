@@ -6,6 +6,7 @@ import type { Settings } from '../env.ts'
 import type { PolicyFile, ResolvedPolicy } from '../github/repo/policy-file.ts'
 import type { Branch, Rule } from '../github/repo/rules.ts'
 import type { Advice } from '../github/setup/advice.ts'
+import type { TrainSetup } from './train/read.ts'
 
 export type Read<T> =
   { value: T; failure?: undefined } | { value?: undefined; failure: string; advice?: Advice | null }
@@ -70,6 +71,8 @@ export interface Setup {
   deliveries?: Read<number[]>
   /** What a trial of the second read's model found. */
   modelProblem?: Problem | null
+  /** Null if the policy has no train. */
+  train?: Read<TrainSetup | null>
 }
 
 export interface Problem {
@@ -78,6 +81,8 @@ export interface Problem {
   level: 'error' | 'warning'
   problem: string
   fix: string
+  /** What to write into the file that `fix` names. */
+  lines?: string[]
   /** The page on GitHub where it is fixed. */
   url?: string
 }

@@ -3,7 +3,7 @@ import { resolveRepo } from '../local/repo.ts'
 import { connect, repoPath } from '../server/api.ts'
 import { EXIT } from '../terminal/exit.ts'
 import type { Io } from '../terminal/io.ts'
-import { hang, paint, printJson, printParagraphs } from '../terminal/render.ts'
+import { hang, paint, printJson, printParagraphs, safe } from '../terminal/render.ts'
 
 const diagnosisSchema = z.looseObject({
   ok: z.boolean(),
@@ -13,6 +13,7 @@ const diagnosisSchema = z.looseObject({
       level: z.enum(['error', 'warning']),
       problem: z.string(),
       fix: z.string(),
+      lines: z.array(z.string()).optional(),
     }),
   ),
 })
@@ -36,15 +37,21 @@ export async function run(io: Io, options: { repo?: string; json?: boolean; noti
   else {
     printParagraphs(
       io,
-      ...problems.map(({ level, problem, fix }) => [
+      ...problems.map(({ level, problem, fix, lines = [] }) => [
         hang(io, `${paint(io, level === 'error' ? 'red' : 'yellow', level.padEnd(7))}  `, problem),
         hang(io, `${' '.repeat(9)}→ `, fix),
+        ...lines.map(verbatim),
       ]),
       ...(notification ? [[sayDelivery(notification.problem)]] : []),
       [`${repo.owner}/${repo.repo} ${sayVerdict(diagnosis, undelivered)}.`],
     )
   }
   return ok && !undelivered ? EXIT.ok : EXIT.error
+}
+
+/** A line to copy keeps its indentation, and is not wrapped. */
+function verbatim(line: string): string {
+  return ' '.repeat(13 + Math.max(0, line.search(/[^ ]/))) + safe(line)
 }
 
 function sayVerdict(

@@ -10,6 +10,7 @@ const problem = z.object({
   level: z.enum(['error', 'warning']),
   problem: text,
   fix: text,
+  lines: z.array(text).optional().describe('What to write into the file that `fix` names.'),
   url: text.optional().describe('The page on GitHub where it is fixed.'),
 })
 const diagnosis = z

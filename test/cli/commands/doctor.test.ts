@@ -18,3 +18,10 @@ test.each([
   const out = expect.stringContaining(`acme/shop ${verdict}.`)
   expect(await world.clearhead('doctor --notify -R acme/shop')).toMatchObject({ code, out })
 })
+
+test('the lines to change keep their indentation, and cannot steer the terminal', async () => {
+  const lines = ['on:', '  push:', '    branches: [\u001b[2Jmain]']
+  world.answer(/^GET .*doctor$/, { body: { ok: true, problems: [{ ...warning, lines }] } })
+  const { out } = await world.clearhead('doctor -R acme/shop')
+  expect(out).toMatch(/^( +)on:\n\1 {2}push:\n\1 {4}branches: \[main\]$/m)
+})

@@ -44,7 +44,7 @@ time { white-space: nowrap }
 .small { font-size: .8125rem }
 .title { color: var(--text); font-weight: 600 }
 .footnote { margin-top: .5rem; font-size: .8125rem }
-.footnote pre { margin-top: .5rem }
+.footnote pre, pre.lines { margin-top: .5rem }
 .unseen, .skip:not(:focus) { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
 .skip { position: absolute; top: .5rem; left: .5rem; padding: .4rem .8rem; background: var(--card) }
 

@@ -150,7 +150,7 @@ function Doctor({ diagnosis: { problems } }: { diagnosis: Diagnosis }) {
     )
   return (
     <Rows
-      items={problems.map(({ level, problem, fix, url }) => (
+      items={problems.map(({ level, problem, fix, lines, url }) => (
         <li class="entry">
           {level === 'error' ? (
             <Badge look={['bad', 'cross']}>Error</Badge>
@@ -162,6 +162,7 @@ function Doctor({ diagnosis: { problems } }: { diagnosis: Diagnosis }) {
             <p class="next">
               <span class="muted">Fix:</span> {fix} {url && <Out url={url}>Open on GitHub</Out>}
             </p>
+            {lines && <pre class="card lines">{lines.join('\n')}</pre>}
           </div>
         </li>
       ))}

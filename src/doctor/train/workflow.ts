@@ -1,0 +1,109 @@
+/** Reads what starts a workflow of GitHub Actions, and which checks its jobs report. */
+import { stringify } from 'yaml'
+import { z } from 'zod'
+import { TRAIN_BRANCHES } from '../../clearance/messages/gates/base.ts'
+import { matchesName } from '../../policy/index.ts'
+import { readYaml } from '../../policy/parsing/document.ts'
+import { passesFilter } from './branch-filter.ts'
+
+const text = z.union([z.string(), z.number(), z.boolean()]).transform(String)
+const texts = z.union([text.transform((one) => [one]), z.array(text)])
+
+const pushSchema = z
+  .object({
+    branches: texts,
+    'branches-ignore': texts,
+    tags: texts,
+    'tags-ignore': texts,
+    paths: texts,
+    'paths-ignore': texts,
+  })
+  .partial()
+
+const fileSchema = z.object({
+  on: z.union([texts, z.looseObject({ push: pushSchema.nullish() })]),
+  jobs: z.record(
+    z.string(),
+    z.object({ name: text, if: text, uses: text, strategy: z.unknown() }).partial(),
+  ),
+})
+
+type Push = z.output<typeof pushSchema>
+
+export interface Job {
+  id: string
+  /** Patterns for the names of its checks. */
+  names: string[]
+  /** The line of its `if`, where that lets it run only for a pull request. */
+  pullsOnlyAt: number | null
+}
+
+export interface Workflow {
+  path: string
+  events: string[]
+  /** `on` is one event or a list of them, which leaves no place for a filter. */
+  shorthand: boolean
+  /** Null if no push starts it. */
+  push: Push | null
+  /** The line of `on.push`, or else of `on`. */
+  line: number
+  jobs: Job[]
+}
+
+/** Null if the text is not a workflow that Clearhead can read. */
+export function parseWorkflow(path: string, source: string): Workflow | null {
+  const yaml = readYaml(source)
+  const file = yaml.ok ? fileSchema.safeParse(yaml.value).data : undefined
+  if (!yaml.ok || !file) return null
+  const { on, jobs } = file
+  const shorthand = Array.isArray(on)
+  const events = shorthand ? on : Object.keys(on)
+  return {
+    path,
+    events,
+    shorthand,
+    push: events.includes('push') ? (!shorthand && on.push) || {} : null,
+    line: yaml.lineOf(shorthand ? ['on'] : ['on', 'push']),
+    jobs: Object.entries(jobs).map(([id, job]) => ({
+      id,
+      names: checkNames(job.name ?? id, !!job.strategy, !!job.uses),
+      pullsOnlyAt: isPullsOnly(job.if ?? '') ? yaml.lineOf(['jobs', id, 'if']) : null,
+    })),
+  }
+}
+
+/** GitHub adds a matrix's values in brackets, and a called workflow's job after a slash. */
+function checkNames(name: string, matrix: boolean, calls: boolean): string[] {
+  const pattern = name.replace(/\$\{\{[^$]*?\}\}/g, '*')
+  // A name that is all expressions would match every check.
+  if (!/\w/.test(pattern)) return []
+  const own = matrix ? [pattern, `${pattern} (*)`] : [pattern]
+  return calls ? own.map((one) => `${one} / *`) : own
+}
+
+function isPullsOnly(condition: string): boolean {
+  return /github\.event_name *== *'pull_request'/.test(condition) && !/\|\||!\s*\(/.test(condition)
+}
+
+/** `check` may be a pattern too. */
+export function reports({ names }: Job, check: string): boolean {
+  return names.some((name) => matchesName(name, check) || matchesName(check, name))
+}
+
+export function runsOnPush({ push }: Workflow, branch: string): boolean {
+  if (!push) return false
+  if (push.branches) return passesFilter(push.branches, branch)
+  if (push['branches-ignore']) return !passesFilter(push['branches-ignore'], branch)
+  // A filter on tags alone turns off every branch.
+  return !push.tags && !push['tags-ignore']
+}
+
+/** The YAML that adds the train's branches to a workflow, and changes nothing for other pushes. */
+export function linesForTrain({ events, shorthand, push }: Workflow): string[] {
+  const { branches = [], 'branches-ignore': ignored, ...rest } = push ?? {}
+  // GitHub does not allow both keys, so the ignored branches become exclusions.
+  const before = ignored ? ['**', ...ignored.map((pattern) => `!${pattern}`)] : branches
+  const others = Object.fromEntries(shorthand ? events.map((event) => [event, null]) : [])
+  const on = { ...others, push: { branches: [...before, TRAIN_BRANCHES], ...rest } }
+  return stringify({ on }, { nullStr: '', singleQuote: true }).trimEnd().split('\n')
+}
