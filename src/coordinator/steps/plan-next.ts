@@ -41,8 +41,10 @@ export function planNext(pass: Pass, decided: DecidedPull, routine: boolean): vo
     pass.lagging || (open && plan.lagging) || (state === 'merged' && !live.pull.merged)
   // Each merge into the base makes GitHub work out mergeability anew.
   if (memory.seen?.baseTip !== live.baseTip) memory.lags = 0
-  const lag =
-    (lagging || memory.expected) && lagDelay(memory.lags, !!(plan.passingSince || memory.expected))
+  // The base's object has it read again before its turn, so until then nothing is urgent or needs confirming.
+  const inLine = decision.gates.some(waitsInLine) && !pass.baseView?.permit
+  const urgent = !inLine && !!(plan.passingSince || memory.expected)
+  const lag = (lagging || memory.expected) && lagDelay(memory.lags, urgent)
   memory.lags = lag ? memory.lags + 1 : 0
 
   const { pollSince } = plan
@@ -61,7 +63,8 @@ export function planNext(pass: Pass, decided: DecidedPull, routine: boolean): vo
     open && escapesSweep(decided)
       ? now + heartbeatDelay(now - memory.changedAt, pull.queue === 'entered')
       : null
-  memory.lookAt = earliest([needed, heartbeat, open && !routine ? now + CONFIRM_AFTER : null])
+  const confirmation = open && !routine && !inLine ? now + CONFIRM_AFTER : null
+  memory.lookAt = earliest([needed, heartbeat, confirmation])
   const close = state === 'cleared' || (state === 'waiting' && decision.actor === 'machine')
   const priority = memory.lookAt !== needed ? 'background' : close || !open ? 'urgent' : 'ordinary'
   const author = memory.crowd?.author
@@ -94,12 +97,16 @@ function escapesSweep({ live, decision }: DecidedPull): boolean {
   if (live.fingerprint.partial || live.pull.queue === 'entered') return true
   if (holding.length === 0) return decision.plan.merge || decision.state !== 'cleared'
   // The base's object wakes those who wait in its line.
-  if (holding.every(({ code }) => code === 'in-line' || code === 'in-batch')) return false
+  if (holding.every(waitsInLine)) return false
   // While a person must act, nothing else matters, and what people do moves `updatedAt`.
   return holding.every(
     ({ id, actor }) =>
       id === 'mergeable' || (id === 'ci' ? awaited.some(isSuiteKey) : actor === 'machine'),
   )
+}
+
+function waitsInLine({ code }: { code: string }): boolean {
+  return code === 'in-line' || code === 'in-batch'
 }
 
 function botChecks(policy: Policy): string[] {
