@@ -1,4 +1,5 @@
 // Histories that are worth looking at.
+import { eventually } from '../harness/index.ts'
 
 export const POLICY = {
   mode: 'merge',
@@ -78,6 +79,34 @@ export async function everydayWork(repo) {
   ]
   await Promise.all([around, held, ...rest].map((pull) => pull.status()))
   return { around }
+}
+
+/** A batch in CI, a line behind it, a pipeline's freeze, and a workflow that the doctor objects to. */
+export async function busyBase(world, worker, options = {}) {
+  const merge = { ...POLICY.merge, pause_on_red: true, train: { enabled: true, batch: 2 } }
+  const repo = await world.repo({
+    policy: { mode: 'merge', merge },
+    required: ['test'],
+    files: { '.github/workflows/ci.yml': 'on: [pull_request]\njobs: { test: {} }' },
+    ...options,
+  })
+  repo.runCi({ takesMs: Infinity, pulls: false, branches: ['clearhead/**'] })
+  const pulls = []
+  for (const title of [
+    'Cache the exchange rates',
+    'Show <b>the tax line</b> on receipts',
+    `Delete ${'LegacyInvoiceReconciliation'.repeat(2)}`,
+    'Speed up the search index',
+  ])
+    pulls.push(await repo.open({ title, ci: 'green' }))
+  await Promise.all(pulls.map((pull) => pull.approve('rita')))
+  const path = `/repos/${repo.fullName}/bases/main`
+  await eventually(async () => (await (await worker.api(`/api${path}`)).json()).batch?.url)
+  await worker.api(`/api/repos/${repo.fullName}/freezes/deploy-production`, {
+    method: 'PUT',
+    body: JSON.stringify({ reason: 'Release 4.2 is rolling out', ttl_seconds: 1800 }),
+  })
+  return { repo, pulls, path }
 }
 
 /** Stores `copies` more of each open pull request, with other numbers and longer waits. */

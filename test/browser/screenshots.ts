@@ -1,10 +1,10 @@
 // Pictures of every page, in both themes and at both widths:
 //   npx tsx test/browser/screenshots.ts FOLDER
-// Its timeline.png, inbox.png, checklist.png and plots.png are the ones in docs/images.
+// Its timeline.png, inbox.png, checklist.png, base.png and plots.png are the ones in docs/images.
 import { join } from 'node:path'
 import { launch } from './chromium.ts'
 import { observedMonth } from './month.ts'
-import { crowded, everydayWork, multiply, POLICY, staleThumb } from './scenes.ts'
+import { busyBase, crowded, everydayWork, multiply, POLICY, staleThumb } from './scenes.ts'
 import { signIn, stage } from './stage.ts'
 
 const [folder = '.wrangler/screenshots'] = process.argv.slice(2)
@@ -85,6 +85,11 @@ await picture('timeline', '.timeline')
 await multiply(worker, 30)
 await shoot('home-crowded', `${worker.url}/?page=2`)
 await shoot('repos', `${worker.url}/repos`)
+await shoot('base-quiet', `${worker.url}/repos/${quiet.fullName}/bases/main`)
+const base = await busyBase(world, worker, { owner: 'acme', name: 'checkout' })
+await shoot('base', `${worker.url}${base.path}`)
+await picture('base', 'main')
+await shoot('repo-train', `${worker.url}/repos/${base.repo.fullName}`)
 await shoot('not-found', `${worker.url}/nowhere`)
 await stop()
 

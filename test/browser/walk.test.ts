@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { launch } from './chromium.ts'
-import { crowded, everydayWork, multiply, POLICY, staleThumb } from './scenes.ts'
+import { busyBase, crowded, everydayWork, multiply, POLICY, staleThumb } from './scenes.ts'
 import { signIn, stage } from './stage.ts'
 
 let browser
@@ -189,6 +189,39 @@ test('every button works on a phone, with scripts turned off', async () => {
   await page.reload()
   expect(await press('Revert', { Reason: 'It was real' })).toContain('Opened #3')
   expect(await page.getByRole('link', { name: '#3' }).getAttribute('href')).toMatch(/\/pull\/3$/)
+})
+
+test("a base's page shows its train, and freezes and unfreezes on a small phone", async () => {
+  const { world, worker } = await started()
+  const { repo, pulls, path } = await busyBase(world, worker)
+  const page = await newPage({ viewport: { width: 320, height: 640 } })
+  const width = () => page.evaluate(() => document.documentElement.scrollWidth)
+  await signIn(page, `${worker.url}/repos/${repo.fullName}`, 'owen')
+  expect(await page.locator('pre.lines').innerText()).toContain('\n      - clearhead/train/**')
+  expect(await width()).toBe(320)
+  await page.getByRole('link', { name: 'main', exact: true }).click()
+  await page.waitForURL(`${worker.url}${path}`)
+  const [run] = repo.ciRuns
+  expect(await page.getByRole('link', { name: 'See its CI' }).getAttribute('href')).toContain(
+    run.sha,
+  )
+  expect(await shown(page)).toContain('Show <b>the tax line</b> on receipts')
+
+  await page.getByLabel('Reason').fill('Waiting for <i>support</i>')
+  await page.getByRole('button', { name: 'Freeze', exact: true }).click()
+  await page.waitForURL(/pressed=freeze/)
+  expect(await page.locator('#freezes').innerText()).toContain('Waiting for <i>support</i>')
+  expect(await width()).toBe(320)
+  for (const button of await page.locator('#freezes button').all())
+    expect((await button.boundingBox()).height).toBeGreaterThanOrEqual(44)
+
+  await run.finish(true)
+  await page.getByRole('button', { name: 'Unfreeze: deploy-production' }).click()
+  await page.getByText('main is still frozen by owen').waitFor()
+  expect(pulls.flatMap(({ merges }) => merges)).toEqual([])
+  await page.getByRole('button', { name: 'Unfreeze: owen' }).click()
+  await page.getByText('main is no longer frozen').waitFor()
+  await expect.poll(() => pulls.flatMap(({ merges }) => merges).length, { timeout: 60_000 }).toBe(2)
 })
 
 test('hundreds of pull requests can be paged, searched and filtered on a phone', async () => {

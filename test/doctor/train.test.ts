@@ -52,16 +52,14 @@ test.each([
 describe('on the Worker', () => {
   const { world, worker } = useVirtualClearhead()
 
-  async function repoWith(files, { train = {}, policy = {}, ...options } = {}) {
+  function repoWith(files, { train = {}, policy = {}, ...options } = {}) {
     const merge = { train: { enabled: true, ...train } }
-    const repo = await world.repo({
+    return world.repo({
       policy: { mode: 'merge', merge, ...policy },
       required: ['test', 'clearhead'],
       files,
       ...options,
     })
-    repo.installation.permissions.workflows = 'write'
-    return repo
   }
   const diagnose = async (repo) =>
     (await (await worker.api(`/api/repos/${repo.fullName}/doctor`)).json()).problems

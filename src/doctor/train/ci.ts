@@ -47,7 +47,7 @@ export function* trainCiProblems(subject: Subject): Generator<Problem> {
     if (onTrain.includes(workflow)) {
       yield* conditionProblems(subject, workflow, awaited)
     } else if (needed[0]) {
-      yield notStarted(subject, workflow, level, `a batch waits in vain for ${list(needed)}`)
+      yield notStarted(subject, workflow, level, `a batch never gets a result for ${list(needed)}`)
     } else if (judgesAll && testsPulls(workflow, policy)) {
       yield onTrain[0]
         ? notStarted(subject, workflow, 'warning', 'a batch lands without its checks')
@@ -103,12 +103,12 @@ function notStarted(
   effect: string,
 ): Problem {
   const { path, line, shorthand } = workflow
-  const where = shorthand ? 'in place of "on"' : 'keeping the other events'
+  const where = shorthand ? `Replace "on" at line ${line}` : `Keep the other events at line ${line}`
   return {
     id: 'train-ci',
     level,
     problem: `${path} does not run on a push to the train's branches, so ${effect}.`,
-    fix: `Add '${TRAIN_BRANCHES}' to on.push.branches at line ${line}, ${where}. If the workflow makes sense only for a pull request, ${OR_LEAVE_OUT}.`,
+    fix: `${where}, and add '${TRAIN_BRANCHES}' to on.push.branches. If the workflow makes sense only for a pull request, ${OR_LEAVE_OUT}.`,
     lines: linesForTrain(workflow),
     url: editUrl(path),
   }

@@ -29,7 +29,7 @@ describe('what it shows', () => {
     const rita = await as('rita')
     expect((await rita.request(`/repos/${repo.fullName}`)).html).toContain(`"${pathOf(repo)}"`)
     const { text, html } = await rita.request(pathOf(repo))
-    expect(text).toMatch(/Green.*Testing.*See its CI.*#1 One.*#2 Two.*Waiting to land.*1 #3 Three/)
+    expect(text).toMatch(/Green.*Testing.*See its CI.*#1 One.*#2 Two.*Waiting to land.* 3 #3 Three/)
     expect(html).toContain(`/commit/${repo.ciRuns.at(-1).sha}`)
 
     await wait(CI_TAKES + MINUTE)

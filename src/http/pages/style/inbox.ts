@@ -30,7 +30,7 @@ export const INBOX = `
   .search input { grid-column: 1 / -1 }
   .pull { grid-template-columns: minmax(0, 1fr) }
   .act { display: flex; justify-content: space-between; align-items: center }
-  .search > *, .act .button, .pager .button, .step .button { min-height: 2.75rem; align-content: center }
+  .search > *, .act .button, .pager .button, .step .button, #freezes button { min-height: 2.75rem; align-content: center }
   .step { grid-template-columns: 5.25rem minmax(0, 1fr); gap: .3rem .4rem }
   .step > a { grid-column: 2 }
   .step > a.small { padding-block: .15rem }

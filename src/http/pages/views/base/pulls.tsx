@@ -43,9 +43,11 @@ export function Waiting(props: BaseProps) {
         <Empty>{batch ? 'Nobody waits behind the batch.' : 'Nobody is in line.'}</Empty>
       </Section>
     )
+  // A pull request's check counts the batch's members as ahead of it too.
+  const first = 1 + (batch?.members.filter(({ landed }) => !landed).length ?? 0)
   const items = waiting.map(({ number, sha, priority, since }, index) => (
     <li class="place">
-      <span class="muted">{index + 1}</span>
+      <span class="muted">{first + index}</span>
       <div>
         <PullLink {...props} number={number} />{' '}
         {priority && <Badge look={['urgent', 'tag']}>Priority</Badge>}

@@ -146,6 +146,10 @@ export function PolicyView({ policy }: { policy: Policy }) {
             'Merging',
             `${capital(merge.method)} after ${merge.settle_seconds} s${rules ? `, if it matches ${rules}` : ''}`,
           ],
+          ['Red base', merge.pause_on_red && 'Pauses landing'],
+          ['Depends-On', merge.depends_on && 'Is followed'],
+          ['Land first', codes(merge.priority_labels)],
+          ['Train', merge.train.enabled && `Batches of up to ${merge.train.batch}`],
         ]}
       />
       <details class="footnote">
