@@ -12,6 +12,9 @@ const LINE = /^[*_]{0,2}depends[- ]on[*_]{0,2} ?:[*_]{0,2}(.*)$/i
 const NOTHING = /^(?:none|nothing|n\/?a|-|#)?\.?$/i
 const REFERENCE =
   /(?:https?:\/\/[^\s/]+\/)?(?:([\w.-]{1,100}\/[\w.-]{1,100})(?:#|\/pull\/)|#)(\d+)/gi
+const LIST_ITEM = new RegExp(`^(?:\\[[ x]\\] )?${REFERENCE.source}`, 'i')
+/** A number that lacks its `#`, as in "#12, 13". */
+const BARE_NUMBER = /,\s*\d+\s*(?:,|\.?$)/
 const MAX_LINE = 1000
 const MAX_NUMBER = 2 ** 31 - 1
 
@@ -22,13 +25,24 @@ export function readDependsOn(description: string, pullUrl: string): DependsOn {
   const isOurs = (repo?: string): boolean =>
     !repo || pullUrl.toLowerCase().includes(`/${repo.toLowerCase()}/pull/`)
   let unreadable: string | null = null
-  for (const { kind, text } of scan(description)) {
-    const value = kind === 'prose' ? LINE.exec(text)?.[1]?.trim() : undefined
-    if (value === undefined || NOTHING.test(value)) continue
+  for (const value of valuesIn(description)) {
+    if (NOTHING.test(value)) continue
     const found = value.length > MAX_LINE ? [] : [...value.matchAll(REFERENCE)]
     const ours = found.filter(([, repo, n]) => isOurs(repo) && Number(n) <= MAX_NUMBER)
     for (const [, , number] of ours) numbers.add(Number(number))
-    if (ours.length === 0 || ours.length < found.length) unreadable ??= excerpt(value, 80)
+    if (ours.length === 0 || ours.length < found.length || BARE_NUMBER.test(value))
+      unreadable ??= excerpt(value, 80)
   }
   return { numbers: [...numbers], unreadable }
+}
+
+/** What follows each `Depends-On:`, on its own line or else as a list below it. */
+function* valuesIn(description: string): Generator<string> {
+  let inList = false
+  for (const { kind, text } of scan(description)) {
+    if (kind !== 'prose') continue
+    const value = LINE.exec(text)?.[1]?.trim()
+    inList = value === undefined ? inList && LIST_ITEM.test(text.slice(0, MAX_LINE)) : value === ''
+    if (value ?? inList) yield value ?? text
+  }
 }
