@@ -168,6 +168,15 @@ export const MUTATIONS = {
     kind: 'base',
     cuts: [["{ phase: 'rereading', since: now }", "{ phase: 'landing', since: now }"]],
   },
+  'base-priority': {
+    kind: 'base',
+    cuts: [
+      [
+        '|| +b.priority - +a.priority || a.since - b.since || a.number - b.number',
+        '|| a.since - b.since || a.number - b.number',
+      ],
+    ],
+  },
   'train-own-run': {
     kind: 'base',
     cuts: [['const own = ownResults(built, branch)', 'const own = built']],

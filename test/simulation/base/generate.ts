@@ -40,6 +40,8 @@ const THEMES = {
   freezes: (r) =>
     oneOf(
       r,
+      ['deploy', r.pick('expires', 'lifted'), r.between(2000, 90_000)],
+      ['deploy', r.pick('expires', 'lifted'), r.between(2000, 90_000)],
       ['command', r.pick('rita', 'rita', OWNER), 'freeze We are deploying.'],
       ['command', r.pick('rita', 'rita', 'stranger-2'), 'freeze'],
       ['command', r.pick('rita', 'rosa', 'stranger-2', OWNER), 'unfreeze'],
@@ -141,7 +143,7 @@ function openingOf(
     fork,
     onTopOf: index > 0 && r.chance(0.08) ? r.between(0, index - 1) : undefined,
     dependsOn: depends ? [...new Set(r.list(1, 2, dependency))] : undefined,
-    urgent: maybe(r, 0.12),
+    urgent: maybe(r, 0.2),
     unapproved: maybe(r, fork ? 0.4 : 0.05),
     behind: maybe(r, 0.7),
     ciMs: r.chance(0.85) ? 0 : r.between(0, 12_000),

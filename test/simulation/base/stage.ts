@@ -13,6 +13,7 @@ import {
   OWNER,
   TRAIN_PREFIX,
 } from './history.ts'
+import type { Deploy } from './pipeline.ts'
 import { ON_BASE, ON_MEMBER } from './verbs.ts'
 
 /** Other people's branches, with names close to Clearhead's. */
@@ -22,6 +23,7 @@ export class BaseStage extends Platform<BaseHistory> {
   readonly receiver = new Receiver(this)
   readonly oracle = new BaseOracle(this)
   readonly pulls: (Pull | undefined)[] = []
+  readonly deploys: Deploy[] = []
   /** How long a run of CI takes that the setup does not script. */
   ciMs = 3000
   repo!: Repo

@@ -17,6 +17,7 @@ import {
   TRAIN_PREFIX,
   type Work,
 } from './history.ts'
+import { deploy } from './pipeline.ts'
 import type { BaseStage } from './stage.ts'
 
 type Forgery = 'status' | 'other branch' | 'other event'
@@ -96,6 +97,9 @@ export const ON_BASE = {
     const run = repo.ciRuns.findLast(({ branch }) => branch.startsWith(TRAIN_PREFIX))
     if (run?.result === 'failure' && repo.state.branches.has(run.branch)) run.rerun()
   },
+
+  deploy: (stage: BaseStage, _: number, end: 'expires' | 'lifted', ms: number) =>
+    deploy(stage, end, ms),
 
   wait() {},
   fail: GENERAL.fail,

@@ -3,6 +3,7 @@ import type { Storage } from '../../../src/coordinator/state/memory.ts'
 import { ObjectHost } from '../../../src/objects/host.ts'
 import { runCron } from '../../../src/objects/scheduler.ts'
 import { type Call, isPullName, objectsOver } from '../../../src/services/objects.ts'
+import type { Services } from '../../../src/services/services.ts'
 import { receive } from '../../../src/webhook/receive.ts'
 import type { Stage } from '../stage.ts'
 import { Process } from './process.ts'
@@ -123,6 +124,11 @@ export class Cloudflare {
       const { afterwards } = await receive(services, event, payload)
       afterwards?.().catch((error) => this.#stage.crashed(error))
     })
+  }
+
+  /** Runs what a route of the Worker would. Gives whether it answered 2xx. */
+  serve(route: (services: Services) => Promise<void>) {
+    return this.#invoke(({ services }) => route(services))
   }
 
   /** One object, or with no number everything, as in a deploy. */

@@ -1,4 +1,4 @@
-// Freezes, as the comments and Clearhead's replies to them tell it.
+// Freezes, as the comments, the calls of the API and Clearhead's answers to them tell it.
 import { OWNER } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
 import { replyTo, second } from '../truth.ts'
@@ -21,11 +21,22 @@ function commands({ repo }: BaseStage, name: string) {
 /** A freeze that Clearhead has acknowledged, and that nobody with the right has asked to lift. */
 export function isFrozen(stage: BaseStage) {
   const lifts = commands(stage, 'unfreeze')
-  return commands(stage, 'freeze').some(
-    ({ by, at, reply }) =>
-      reply?.done && !lifts.some((lift) => lift.at >= at && [by, OWNER].includes(lift.by)),
+  const stands = (by: string, at: number) =>
+    !lifts.some((lift) => lift.at >= at && [by, OWNER].includes(lift.by))
+  return (
+    commands(stage, 'freeze').some(({ by, at, reply }) => reply?.done && stands(by, at)) ||
+    unexpired(stage).some(
+      ({ key, askedAt, confirmed, lift }) => confirmed && !lift && stands(key, second(askedAt)),
+    )
   )
 }
+
+const unexpired = ({ deploys, clock }: BaseStage) =>
+  deploys.filter(({ expiresAt }) => clock.now() < (expiresAt ?? Infinity))
+
+/** The pipeline's freezes end with no help from a person. */
+export const isDeploying = (stage: BaseStage) =>
+  unexpired(stage).some(({ lift }) => lift !== 'done')
 
 /** A writer has asked for a freeze, and no owner has asked to lift it since Clearhead answered. */
 export function mayBeFrozen(stage: BaseStage) {

@@ -7,7 +7,7 @@ import { SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
 import { query } from '../../platform/database.ts'
 import { commandsNamed, isFork, isSurelyApproved, ownObjections, runsOnHead } from './clearance.ts'
-import { mayBeFrozen } from './freezes.ts'
+import { isDeploying, mayBeFrozen } from './freezes.ts'
 import { containsTip, mayBeRed } from './health.ts'
 import { failedAlone } from './landing.ts'
 
@@ -35,7 +35,11 @@ function cannotRebase({ repo, world }: BaseStage, { state }: Pull) {
   return replay(scratch, repo.state, range, state.author).conflicted
 }
 
-export function reasonToWait(stage: BaseStage, pull: Pull): string | undefined {
+export function reasonToWait(
+  stage: BaseStage,
+  pull: Pull,
+  { despiteFreeze = false } = {},
+): string | undefined {
   const { repo, policy, hasTrain } = stage
   const { rules } = stage.history.setup
   const { head } = pull.state
@@ -53,7 +57,7 @@ export function reasonToWait(stage: BaseStage, pull: Pull): string | undefined {
   if (workflow && rules.noWorkflows) return 'no permission for workflows'
   const needsApproval = workflow || policy.approvals > 0 || isFork(pull)
   if (needsApproval && !isSurelyApproved(pull)) return 'approval'
-  if (mayBeFrozen(stage)) return 'freeze'
+  if (!despiteFreeze && mayBeFrozen(stage)) return 'freeze'
   const behind = !containsTip(pull)
   if (rules.strict && behind && (!policy.updateBranch || isFork(pull))) return 'behind'
   if (!hasTrain) return policy.pauseOnRed && behind && mayBeRed(stage) ? 'red base' : undefined
@@ -67,6 +71,7 @@ const isOwn = (branch: string) =>
 /** What is still to happen, as the kind and the details of a violation. */
 export function unfinished(stage: BaseStage): [string, string] | undefined {
   const { repo, oracle, receiver } = stage
+  if (stage.open[0] && isDeploying(stage)) return ['stuck', 'a deploy never ended']
   for (const pull of stage.open) {
     const running = runsOnHead(pull).some(
       ({ result, startedAt }) => !result && stage.clock.now() < startedAt + 30_000,

@@ -8,6 +8,7 @@ import type { Violation } from '../oracle.ts'
 import { Batches } from './batches.ts'
 import { ownObjections } from './clearance.ts'
 import { batchesFor, objections, placeIn } from './landing.ts'
+import { Priorities } from './priority.ts'
 
 /** The truth at the instant that GitHub served a read of a pull request. */
 interface Sight {
@@ -35,10 +36,12 @@ export class BaseOracle {
   /** Since when every read has shown that this head may not be in a batch. */
   #refusedSince = new Map<Commit, number>()
   #pushesJudged = 0
+  #priorities: Priorities
 
   constructor(stage: BaseStage) {
     this.#stage = stage
     this.batches = new Batches(stage)
+    this.#priorities = new Priorities(stage)
   }
 
   report(kind: string, detail: string) {
@@ -94,6 +97,7 @@ export class BaseOracle {
       else if (!this.#refusedSince.has(other)) this.#refusedSince.set(other, clock.now())
     }
     this.batches.looked()
+    this.#priorities.looked(pull)
     return { head, tip: repo.tip(), objections: objections(this.#stage, pull) }
   }
 
@@ -122,7 +126,7 @@ export class BaseOracle {
   }
 
   #published(push: Push) {
-    const { repo, clock, hasTrain, chaos, history } = this.#stage
+    const { repo, clock, hasTrain } = this.#stage
     const wrong = hasTrain
       ? this.batches.published(push, (pull) => [...(this.#cleared.get(pull) ?? [])])
       : 'the train is off'
@@ -135,13 +139,25 @@ export class BaseOracle {
     })
     if (this.batches.all.length > MAX_BATCHES * repo.pulls.length)
       this.report('runaway', push.branch)
-    const faulty = Object.keys(chaos.struck).some((kind) => /failed|restart/.test(kind))
-    const troubled = faulty || repo.faults.limit || history.seed % 8 === 3
+    this.#judgeOrder(batch.members[0].pull)
     for (const member of batch.members.filter((one) => !this.batches.isInOrder(one))) {
       const known = clock.now() - (this.#refusedSince.get(member.head) ?? Infinity)
-      if (known <= HANDOVER || troubled) this.excused.push('changed since it joined the batch')
+      if (known <= HANDOVER || this.#isTroubled())
+        this.excused.push('changed since it joined the batch')
       else this.report('wrong batch', `#${member.pull.number} was known not to be cleared`)
     }
+  }
+
+  /** A request has failed, an object has restarted, or calls between objects may be failing. */
+  #isTroubled() {
+    const { repo, chaos, history } = this.#stage
+    const faulty = Object.keys(chaos.struck).some((kind) => /failed|restart/.test(kind))
+    return faulty || !!repo.faults.limit || history.seed % 8 === 3
+  }
+
+  #judgeOrder(first: Pull) {
+    const urgent = !this.#isTroubled() && this.#priorities.passedOverBy(first)
+    if (urgent) this.report('wrong order', `#${first.number} went before #${urgent.number}`)
   }
 
   #mergeCall(number: number) {
@@ -159,9 +175,12 @@ export class BaseOracle {
           if (pull.merges.length === landings) return
           if (landings > 0) return this.report('double merge', `#${number}`)
           if (standing[0]) this.#excuse(pull, standing, tip, sight)
+          if (!this.#stage.hasTrain) this.#judgeOrder(pull)
           if (!batch) return
           batch.landed++
           if (treeId(repo.tip().tree) === batch.trees[placeIn(batch, pull) + 1]) return
+          if (!repo.quirks.skewedLandings.includes(number))
+            return this.report('wrong landing', `#${number} left another tree than its batch had`)
           this.excused.push('a landing differed from the merge')
           this.skewed ||= !!this.#stage.settings.NOTIFY_URL
         }
