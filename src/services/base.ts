@@ -36,6 +36,8 @@ export interface BaseReport {
 /** What a webhook or a freeze says about the base or its train. */
 export interface Nudge {
   about: 'result' | 'failure' | 'push' | 'deletion' | 'freeze'
+  /** The check that failed, where the webhook names one. */
+  failed?: { sha: string; name: string }
 }
 
 export type BatchPhase = 'boarding' | 'building' | 'testing' | 'passed' | 'rereading' | 'landing'

@@ -11,10 +11,17 @@ const conclusion = z.string().nullish()
 const EVENTS = {
   push: z.object({ ref: z.string(), deleted: z.boolean().optional() }),
   check_run: z.object({
-    check_run: z.object({ name: z.string(), conclusion, check_suite: suite.optional() }),
+    check_run: z.object({
+      name: z.string(),
+      head_sha: z.string(),
+      conclusion,
+      check_suite: suite.optional(),
+    }),
   }),
   check_suite: z.object({ check_suite: suite.extend({ conclusion }) }),
   status: z.object({
+    sha: z.string(),
+    context: z.string(),
     state: z.string(),
     branches: z.array(z.object({ name: z.string() })).default([]),
   }),
@@ -35,7 +42,9 @@ export async function nudgeBases(
   const trains = branches.flatMap((branch) => baseOfTrain(branch) ?? [])
   const names = await listBases(services.db, repoId, [...branches, ...trains].slice(0, 50))
   const about = news.about === 'deletion' && trains[0] ? 'push' : news.about
-  await Promise.all(names.map((name) => services.base({ repoId, name }).nudge({ about })))
+  await Promise.all(
+    names.map((name) => services.base({ repoId, name }).nudge({ about, failed: news.failed })),
+  )
   return names.length > 0
 }
 
@@ -45,11 +54,14 @@ function newsOf(
 ): (Nudge & { branches: (string | null | undefined)[] }) | null {
   const result = (
     conclusion: string | null | undefined,
-    ...branches: (string | null | undefined)[]
-  ) =>
-    conclusion
-      ? ({ about: passed({ conclusion }) ? 'result' : 'failure', branches } as const)
-      : null
+    branches: (string | null | undefined)[],
+    check?: Nudge['failed'],
+  ) => {
+    if (!conclusion) return null
+    return passed({ conclusion })
+      ? ({ about: 'result', branches } as const)
+      : ({ about: 'failure', branches, failed: check } as const)
+  }
   switch (event) {
     case 'push': {
       const { ref, deleted } = EVENTS.push.parse(payload)
@@ -59,16 +71,24 @@ function newsOf(
       }
     }
     case 'check_run': {
-      const run = EVENTS.check_run.parse(payload).check_run
-      return run.name === CHECK_NAME ? null : result(run.conclusion, run.check_suite?.head_branch)
+      const {
+        name,
+        head_sha: sha,
+        conclusion,
+        check_suite,
+      } = EVENTS.check_run.parse(payload).check_run
+      return name === CHECK_NAME
+        ? null
+        : result(conclusion, [check_suite?.head_branch], { sha, name })
     }
     case 'check_suite': {
       const { conclusion, head_branch } = EVENTS.check_suite.parse(payload).check_suite
-      return result(conclusion, head_branch)
+      return result(conclusion, [head_branch])
     }
     case 'status': {
-      const { state, branches } = EVENTS.status.parse(payload)
-      return result(state === 'pending' ? null : state, ...branches.map(({ name }) => name))
+      const { sha, context, state, branches } = EVENTS.status.parse(payload)
+      const names = branches.map(({ name }) => name)
+      return result(state === 'pending' ? null : state, names, { sha, name: context })
     }
     default:
       return null

@@ -3,12 +3,15 @@ import type { BaseReport, Nudge } from '../../services/base.ts'
 import { DAY } from '../../util/durations.ts'
 import { clearSetback, endBatch, unlanded } from './endings.ts'
 import { departure, isFrozen } from './line.ts'
-import { type BaseState, type Batch, changed, readBy, updateEntry } from './state.ts'
+import { type BaseState, type Batch, changed, type Entry, readBy, updateEntry } from './state.ts'
 import { noteUpdateWish } from './update-turns.ts'
 import { gistsOf, isKnown, permitHolder, unanswered } from './view.ts'
 
 /** Webhooks come in bursts, and run ahead of GitHub's API. */
 const COLLECTED_FOR = 1000
+/** However many join a line that stands still, they cause one read in this time. */
+const STANDSTILL_TRUSTED = 10_000
+const MAX_UNSHOWN = 20
 
 export function afterReport(before: BaseState, report: BaseReport, now: number): BaseState {
   const { number, policy } = report
@@ -24,6 +27,9 @@ export function afterReport(before: BaseState, report: BaseReport, now: number):
     const entry = state.entries.get(number)
     const leavesAt = batch ? null : departure(state, now)
     if (leavesAt !== null) readBy(state, leavesAt, now)
+    // An empty line is not watched, so the freeze that stops a newcomer may be over.
+    else if (!batch && joins(before.entries.get(number), entry))
+      readBy(state, (state.known?.at ?? 0) + STANDSTILL_TRUSTED, now)
     // Two reads of the policy that disagree must not chase each other at full speed.
     if (report.usesLine && !known) readBy(state, (state.known?.at ?? 0) + COLLECTED_FOR, now)
     if (state.known && state.known.policy !== policy) state.policyDoubtAt = now
@@ -33,6 +39,10 @@ export function afterReport(before: BaseState, report: BaseReport, now: number):
       updateEntry(state, number, { told })
     }
   })
+}
+
+function joins(earlier: Entry | undefined, entry: Entry | undefined): boolean {
+  return !!entry?.lands && !(earlier?.lands && earlier.head === entry.head)
 }
 
 function noteEntry(
@@ -108,12 +118,16 @@ export function afterRetry(before: BaseState, head: string, now: number): BaseSt
   })
 }
 
-export function afterNudge(before: BaseState, { about }: Nudge, now: number): BaseState {
+export function afterNudge(before: BaseState, { about, failed }: Nudge, now: number): BaseState {
   const { known, batch, entries } = before
-  const watches = known?.pauses || batch || (known?.train === 'on' && entries.size > 0)
+  // The first read may be under way.
+  const mayPause = known ? known.pauses : before.readAt !== null
+  const watches = mayPause || batch || (known?.train === 'on' && entries.size > 0)
   if (!watches && about !== 'deletion' && !(about === 'freeze' && entries.size > 0)) return before
   return changed(before, (state) => {
     if (about === 'failure') state.doubtAt = now
+    if (failed && mayPause)
+      state.unshown = [...state.unshown, { ...failed, at: now }].slice(-MAX_UNSHOWN)
     readBy(state, now + COLLECTED_FOR, now)
   })
 }

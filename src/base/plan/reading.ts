@@ -1,10 +1,14 @@
 /** One read of the base, and what the state keeps of it. */
+import { isNamed, passed } from '../../clearance/inputs/checks.ts'
 import type { TrainMode } from '../../clearance/messages/gates/base.ts'
 import type { BaseCommit, CommitCi } from '../../github/base/read.ts'
 import { healthOf } from './health.ts'
 import { isRed } from './line.ts'
 import type { Rules } from './results.ts'
 import type { BaseState } from './state.ts'
+
+/** How long a check's webhook may run ahead of GitHub's API. */
+const CHECK_LAG = 60_000
 
 export interface Reading {
   /** When the read began. */
@@ -36,6 +40,7 @@ export function noteReading(state: BaseState, reading: Reading, now: number): vo
   state.health = pauses
     ? healthOf([tip, ...older], base, rules, state.health)
     : { failing: {}, merges: [] }
+  state.unshown = pauses ? state.unshown.filter((one) => isUnshown(one, reading)) : []
   Object.assign(state, { failures: 0, problem: null, retryAt: 0 })
 
   const red = isRed(state)
@@ -48,4 +53,14 @@ export function noteReading(state: BaseState, reading: Reading, now: number): vo
     names: Object.keys(failing),
     merges,
   })
+}
+
+function isUnshown({ sha, name, at }: BaseState['unshown'][number], reading: Reading): boolean {
+  const commit = [reading.tip, ...reading.older].find((one) => one.sha === sha)
+  // It is the train's commit, or one on a fork's branch that has the base's name.
+  if (!commit) return at >= reading.at
+  const shown = commit.checks.some(
+    (check) => isNamed(check, name) && check.conclusion && !passed(check),
+  )
+  return !shown && reading.at < at + CHECK_LAG
 }

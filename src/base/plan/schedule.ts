@@ -27,6 +27,7 @@ export function nextReadAt(state: BaseState, asked: number | null, now: number):
 function pollPause(state: BaseState, now: number): number | null {
   const { batch, call, entries, known, askedAt } = state
   if (call) return call.merged ? 2 * SECOND + (now - call.at) / 4 : 20 * SECOND
+  if (batch?.id === 0 && state.unshown[0]) return 10 * SECOND
   if (batch?.phase === 'passed') return 5 * MINUTE
   if (batch && batch.phase !== 'testing') return 20 * SECOND
   // GitHub's API may not have shown yet what a webhook has just said.

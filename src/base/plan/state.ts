@@ -126,6 +126,8 @@ export interface BaseState {
   askedAt: number
   /** When a webhook last told of a failure, which may void the permit to land. */
   doubtAt: number
+  /** The failures that webhooks told of, and that GitHub's API has not shown yet. */
+  unshown: { sha: string; name: string; at: number }[]
   /** When a pull request last showed another policy than this object knew. */
   policyDoubtAt: number
   wakes: number[]
@@ -154,6 +156,7 @@ export function emptyState(): BaseState {
     readAt: null,
     askedAt: 0,
     doubtAt: 0,
+    unshown: [],
     policyDoubtAt: 0,
     wakes: [],
     news: [],

@@ -13,6 +13,8 @@ export function permitHolder(state: BaseState, now: number): Entry | undefined {
   const { batch, known, call } = state
   if (batch?.phase !== 'landing' || !known) return undefined
   if (state.doubtAt >= known.at || now > known.at + PERMIT_TRUSTED) return undefined
+  // The base may be red already, which does not stop a train.
+  if (batch.id === 0 && state.unshown[0]) return undefined
   const entry = state.entries.get(unlanded(batch)[0]?.number ?? 0)
   if (!entry || (call && (call.number !== entry.number || call.merged))) return undefined
   // Its own last read sees a freeze, and is newer than this object's.
