@@ -24,3 +24,19 @@ export const isRed = (stage: BaseStage) =>
   newestResults(stage).every((result) => result === 'failure')
 
 export const mayBeRed = (stage: BaseStage) => newestResults(stage).includes('failure')
+
+/** The base's health may be this old when a pull request lands. */
+const HEALTH_AGE = 60_000
+
+/** Whether the base had only just turned red at that time, and no webhook had said so. */
+export function isRedUnannounced({ repo, webhooks }: BaseStage, at: number) {
+  const runs = repo.ciRuns.filter(({ branch, finished }) => branch === BASE && finished)
+  const failures = runs.slice(runs.findLastIndex(({ result }) => result !== 'failure') + 1)
+  const since = Math.min(...failures.map(({ finished }) => Number(finished?.at)))
+  const announced = repo.deliveries.some(({ guid, body, at: sent }) => {
+    if (sent < since || (webhooks.acknowledged.get(guid) ?? Infinity) >= at) return false
+    const { check_run: run, sha = run?.head_sha, state = run?.conclusion } = JSON.parse(body)
+    return state === 'failure' && failures.some((failure) => failure.sha === sha)
+  })
+  return !announced && at < since + repo.quirks.checkLagMs + HEALTH_AGE
+}

@@ -7,11 +7,14 @@ import type { Fault } from '../../history.ts'
 import type { Violation } from '../oracle.ts'
 import { Batches } from './batches.ts'
 import { ownObjections } from './clearance.ts'
+import { isRedUnannounced } from './health.ts'
 import { batchesFor, objections, placeIn } from './landing.ts'
 import { Priorities } from './priority.ts'
 
 /** The truth at the instant that GitHub served a read of a pull request. */
 interface Sight {
+  /** When the request left. */
+  askedAt: number
   head: Commit
   tip: Commit
   objections: string[]
@@ -64,10 +67,11 @@ export class BaseOracle {
   /** Called as a request leaves. Gives what to call when it reaches GitHub. */
   sent(number: number | undefined, target: Fault['target'], _url: string, body: string) {
     if (number && target === 'merge') return this.#mergeCall(number)
+    const askedAt = this.#stage.clock.now()
     let sight: Sight | undefined
     return {
       arriving: () => {
-        if (target === 'read') sight = this.#look(JSON.parse(body).variables.number)
+        if (target === 'read') sight = this.#look(JSON.parse(body).variables.number, askedAt)
       },
       answered: () => {
         if (number && sight) this.#sights.set(number, sight)
@@ -86,7 +90,7 @@ export class BaseOracle {
     }
   }
 
-  #look(number: number): Sight {
+  #look(number: number, askedAt: number): Sight {
     const { repo, clock } = this.#stage
     const pull = repo.pulls[number - 1]
     const { head } = pull.state
@@ -98,7 +102,7 @@ export class BaseOracle {
     }
     this.batches.looked()
     this.#priorities.looked(pull)
-    return { head, tip: repo.tip(), objections: objections(this.#stage, pull) }
+    return { askedAt, head, tip: repo.tip(), objections: objections(this.#stage, pull) }
   }
 
   #judgePushes() {
@@ -196,6 +200,8 @@ export class BaseOracle {
   #excuse(pull: Pull, standing: string[], tip: Commit, sight?: Sight) {
     const wrong = (why: string) => this.report('wrong landing', `#${pull.number} ${why}`)
     if (sight?.head !== pull.state.head) return wrong('landed at a head that the pass had not read')
+    if (sight.objections.join() === 'a red base' && isRedUnannounced(this.#stage, sight.askedAt))
+      return void this.excused.push('turned red unannounced')
     if (sight.objections[0]) return wrong(`landed despite ${sight.objections.join(', ')}`)
     const foreign = sight.tip !== tip && standing.includes('a tree that CI did not pass')
     const mover = this.#stage.repo.state.pushes.find(({ after }) => after === tip.sha)?.by

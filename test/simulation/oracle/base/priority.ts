@@ -30,6 +30,8 @@ export class Priorities {
     const { rules, quirks } = history.setup
     if (first.labels.includes(PRIORITY) || isOverridden(first)) return
     if (webhooks.disturbed || rules.closed || quirks.unknownMs || quirks.checkLagMs) return
+    // A turn to update a branch is not taken back for one who asks later.
+    if (rules.strict) return
     // One that has had its turn may have been sent to the back.
     const tried = (pull: Pull) => oracle.batches.all.some((batch) => placeIn(batch, pull) >= 0)
     for (const [pull, since] of this.#readySince) {
