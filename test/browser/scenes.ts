@@ -94,11 +94,13 @@ export async function busyBase(world, worker, options = {}) {
   const pulls = []
   for (const title of [
     'Cache the exchange rates',
-    'Show <b>the tax line</b> on receipts',
+    'Use <dialog> for the cookie notice',
     `Delete ${'LegacyInvoiceReconciliation'.repeat(2)}`,
     'Speed up the search index',
   ])
     pulls.push(await repo.open({ title, ci: 'green' }))
+  // Otherwise one that boards alone would land with no run of CI.
+  await repo.push()
   await Promise.all(pulls.map((pull) => pull.approve('rita')))
   const path = `/repos/${repo.fullName}/bases/main`
   await eventually(async () => (await (await worker.api(`/api${path}`)).json()).batch?.url)
