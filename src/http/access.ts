@@ -9,6 +9,12 @@ import { refuse } from './context.ts'
 
 export type RepoAccess = 'admin' | 'write' | 'read'
 
+export interface Standing {
+  access: RepoAccess
+  /** The repository is public and the caller can only read it, so the caller may be anyone. */
+  stranger: boolean
+}
+
 /** Dots alone would be path segments of the request to GitHub. */
 export function isRepoName(owner: string, name: string): boolean {
   return [owner, name].every((part) => /^(?!\.\.?$)[\w.-]{1,100}$/.test(part))
@@ -27,11 +33,11 @@ export async function readableRepo(
   token: string,
   owner: string,
   name: string,
-): Promise<{ repo: Repo; access: RepoAccess } | null> {
+): Promise<({ repo: Repo } & Standing) | null> {
   const seen = await seenBy(services, token, owner, name)
   // By id: a name can pass to another repository, whose readers must not get this one's history.
   const repo = seen && (await readRepo(services.db, seen.id))
-  return seen && repo ? { repo, access: seen.access } : null
+  return seen && repo ? { repo, access: seen.access, stranger: seen.stranger } : null
 }
 
 /** Asks GitHub alone, so that nothing in the answer depends on what Clearhead knows. */
@@ -40,7 +46,7 @@ export async function seenBy(
   token: string,
   owner: string,
   repo: string,
-): Promise<{ id: number; access: RepoAccess } | null> {
+): Promise<({ id: number } & Standing) | null> {
   if (!isRepoName(owner, repo)) return null
   const github = asCaller(services, token)
   try {
@@ -55,7 +61,8 @@ export async function seenBy(
     const scoped = scopes !== null && !token.startsWith('ghu_')
     const readOnly = scoped && !/(?:^|, *)(?:public_)?repo(?:,|$)/.test(scopes)
     const { admin, push } = (!readOnly && shown.permissions) || {}
-    return { id: shown.id, access: admin ? 'admin' : push ? 'write' : 'read' }
+    const access = admin ? 'admin' : push ? 'write' : 'read'
+    return { id: shown.id, access, stranger: access === 'read' && !shown.private }
   } catch (error) {
     if (isRefusal(error, 401)) refuse(401, 'The token is not API_TOKEN, and GitHub rejects it.')
     if (isRefusal(error, 403, 404, 451)) return null

@@ -7,7 +7,7 @@ import { findRepo, type Repo, readRepo, saveRepos } from '../../db/repos.ts'
 import { isRefusal, onRefusal } from '../../github/client/errors.ts'
 import type { Schema } from '../../github/client/schema.ts'
 import type { Services } from '../../services/services.ts'
-import { isRepoName, type RepoAccess, seenBy } from '../access.ts'
+import { isRepoName, type Standing, seenBy } from '../access.ts'
 import { refuse } from '../context.ts'
 import type { ApiContext, ApiEnv } from './route.ts'
 
@@ -43,22 +43,22 @@ export async function repoOf(c: ApiContext, options: Options = {}): Promise<Repo
 export async function accessOf(
   c: ApiContext,
   { write, otherwise }: Options = {},
-): Promise<{ repo: Repo; access: RepoAccess }> {
+): Promise<{ repo: Repo } & Standing> {
   const { services, githubToken } = c.var
   const { owner = '', repo: name = '' } = c.req.param()
   const missing = (): never =>
     refuse(404, 'No such repository: Clearhead does not know it, or the token cannot read it.')
 
-  let caller: { id?: number; access: RepoAccess } = { access: 'write' }
+  let caller: { id?: number } & Standing = { access: 'write', stranger: false }
   if (githubToken) caller = (await seenBy(services, githubToken, owner, name)) ?? missing()
-  const { id, access } = caller
+  const { id, access, stranger } = caller
   const find = (): Promise<Repo | undefined> =>
     id === undefined ? findRepo(services.db, owner, name) : readRepo(services.db, id)
   let repo = await find()
   if (!repo?.active && otherwise) repo = (await otherwise(find)) ?? repo
   if (!repo) return missing()
   if (write && access === 'read') refuse(403, write)
-  return { repo, access }
+  return { repo, access, stranger }
 }
 
 /** Stores the repository, if GitHub says that the App is installed on it. */

@@ -1,8 +1,9 @@
 import { createRoute, z } from '@hono/zod-openapi'
 import { type Diagnosis, runDoctor } from '../../doctor/doctor.ts'
 import { sendTestNotification } from '../../doctor/loop.ts'
-import { adopt, repoOf } from './auth.ts'
-import { ERRORS, json, R, repoParams, router } from './route.ts'
+import { spend } from '../strangers.ts'
+import { accessOf, adopt, repoOf } from './auth.ts'
+import { ERRORS, json, R, repoParams, router, SHARE_USED } from './route.ts'
 
 const text = z.string()
 const problem = z.object({
@@ -23,7 +24,7 @@ const route = createRoute({
   operationId: 'getDiagnosis',
   summary: "What is wrong with the repository's setup, and each fix",
   request: { params: repoParams },
-  responses: { 200: json('The diagnosis.', diagnosis), ...ERRORS },
+  responses: { 200: json('The diagnosis.', diagnosis), ...ERRORS, 429: SHARE_USED },
 })
 
 const notify = createRoute({
@@ -43,8 +44,11 @@ export const doctor = router()
     const { services } = c.var
     const { owner, repo: name } = c.req.valid('param')
     // If webhooks do not get through, none has announced the repository.
-    const repo = await repoOf(c, { otherwise: (find) => adopt(services, owner, name).then(find) })
-    return c.json(await runDoctor(services, repo), 200)
+    const caller = await accessOf(c, {
+      otherwise: (find) => adopt(services, owner, name).then(find),
+    })
+    await spend(services, caller)
+    return c.json(await runDoctor(services, caller.repo), 200)
   })
   .openapi(notify, async (c) => {
     const repo = await repoOf(c, { write: 'Sending a test notification needs write access.' })

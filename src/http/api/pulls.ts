@@ -8,6 +8,7 @@ import type { Services } from '../../services/services.ts'
 import { whileWriterWaits } from '../../services/waiting.ts'
 import type { Report } from '../../services/wake.ts'
 import { refuse } from '../context.ts'
+import { maySpend } from '../strangers.ts'
 import { accessOf, adopt, repoOf } from './auth.ts'
 import { ERRORS, json, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
 import { state, status } from './status-schema.ts'
@@ -84,8 +85,15 @@ export const pulls = router()
   .openapi(refresh, async (c) => {
     const { services } = c.var
     const { owner, repo: name, number } = c.req.valid('param')
-    const repo = await repoOf(c, { otherwise: (find) => adopt(services, owner, name).then(find) })
-    return c.json(await refreshedStatus(services, repo, number), 200)
+    const caller = await accessOf(c, {
+      otherwise: (find) => adopt(services, owner, name).then(find),
+    })
+    const { repo } = caller
+    // `wait` begins with a refresh, and must go on working for the author of a fork.
+    const status = (await maySpend(services, caller))
+      ? await refreshedStatus(services, repo, number)
+      : await currentStatus(services, { repoId: repo.id, number })
+    return c.json(status, 200)
   })
   .openapi(list, async (c) => {
     const { state: wanted, after, limit } = c.req.valid('query')

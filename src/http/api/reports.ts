@@ -3,8 +3,9 @@ import { upgradeGate } from '../../clearance/status/upgrade.ts'
 import { type Audit, readAudit } from '../../reports/audit.ts'
 import { type Metrics, readMetrics } from '../../reports/metrics.ts'
 import { DAY } from '../../util/durations.ts'
-import { repoOf } from './auth.ts'
-import { ERRORS, json, R, repoParams, router } from './route.ts'
+import { spend } from '../strangers.ts'
+import { accessOf, repoOf } from './auth.ts'
+import { ERRORS, json, R, repoParams, router, SHARE_USED } from './route.ts'
 import { gate, gateId, severity, time } from './status-schema.ts'
 
 export const sinceParam = z
@@ -85,7 +86,7 @@ const auditRoute = createRoute({
   operationId: 'getAudit',
   summary: 'How each change landed, by default in the last 7 days',
   request,
-  responses: { 200: json('The audit.', audit), ...ERRORS },
+  responses: { 200: json('The audit.', audit), ...ERRORS, 429: SHARE_USED },
 })
 
 const metricsRoute = createRoute({
@@ -101,7 +102,9 @@ export const reports = router()
   .openapi(auditRoute, async (c) => {
     const [{ services }, { since }] = [c.var, c.req.valid('query')]
     const from = since ? Date.parse(since) : services.now() - 7 * DAY
-    const found = await readAudit(services, await repoOf(c), from)
+    const caller = await accessOf(c)
+    await spend(services, caller)
+    const found = await readAudit(services, caller.repo, from)
     // The gates in an earlier version's receipts lack `code` and `actor`, which the schema promises.
     const merges = found.merges.map((merge) => ({
       ...merge,

@@ -55,6 +55,7 @@ export const ERRORS = {
   503: json('GitHub or the database failed. Try again.', error),
 }
 export const FORBIDDEN = json('The GitHub token has no write access.', error)
+export const SHARE_USED = json('Callers without write access have used up their share.', error)
 export const CONFLICT = json('The state of the repository does not allow it.', error)
 export const TOO_LARGE = json('The body is too large.', error)
 

@@ -12,6 +12,7 @@ import { readMetrics } from '../../reports/metrics.ts'
 import { DAY } from '../../util/durations.ts'
 import { readBaseIndex } from '../bases/status.ts'
 import type { AppEnv } from '../context.ts'
+import { spend } from '../strangers.ts'
 import { storedPolicy, visit } from './auth/visit.ts'
 import { checklistOf } from './checklist.ts'
 import { show } from './frame.tsx'
@@ -24,7 +25,8 @@ const SHOWN_PULLS = 5
 export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
   const { services } = c.var
   const { db, app } = services
-  const { repo } = await visit(c)
+  const { repo, stranger } = await visit(c)
+  await spend(services, { repo, stranger })
   const now = services.now()
   const days = PERIODS.find((period) => `${period}` === c.req.query('days')) ?? 30
   const since = now - days * DAY

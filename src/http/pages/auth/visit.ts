@@ -3,15 +3,14 @@
 import type { Grant } from '../../../db/authority.ts'
 import type { Repo } from '../../../db/repos.ts'
 import { DEFAULT_POLICY, type Policy, parsePolicy } from '../../../policy/index.ts'
-import { type RepoAccess, readableRepo } from '../../access.ts'
+import { readableRepo, type Standing } from '../../access.ts'
 import { type PageContext, refuse, type Viewer } from '../../context.ts'
 import { hasEnded } from './ended-sessions.ts'
 import { viewerOf } from './session.ts'
 
-export interface Visit {
+export interface Visit extends Standing {
   viewer: Viewer
   repo: Repo
-  access: RepoAccess
 }
 
 export async function signedIn(c: PageContext): Promise<Viewer> {
