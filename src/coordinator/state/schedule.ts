@@ -30,12 +30,15 @@ export function lagDelay(lags: number, urgent: boolean): number {
   return urgent ? Math.round(SECOND * 1.5 ** step) : 5 * SECOND * 2 ** step
 }
 
-/**
- * For a pull request that waits for something which the sweep cannot see. A member of GitHub's queue
- * waits for all those ahead of it, so it looks no more often than the sweep does.
- */
-export function heartbeatDelay(unchangedFor: number, queued: boolean): number {
-  return Math.min(Math.max(unchangedFor, queued ? 5 * MINUTE : CONFIRM_AFTER), 24 * 60 * MINUTE)
+/** One that waits for all those ahead of it looks seldom, or a line would cost requests by its square. */
+const SHORTEST_HEARTBEAT = { alone: CONFIRM_AFTER, queue: 5 * MINUTE, turn: 30 * MINUTE }
+
+/** For a pull request that waits for something which the sweep cannot see. */
+export function heartbeatDelay(
+  unchangedFor: number,
+  waits: keyof typeof SHORTEST_HEARTBEAT,
+): number {
+  return Math.min(Math.max(unchangedFor, SHORTEST_HEARTBEAT[waits]), 24 * 60 * MINUTE)
 }
 
 /** Null once a reaction is so late that it is not worth polling for. */

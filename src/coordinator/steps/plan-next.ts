@@ -59,10 +59,11 @@ export function planNext(pass: Pass, decided: DecidedPull, routine: boolean): vo
     open ? plan.nextPassAt : null,
     lag ? now + lag : null,
   ])
+  // The base's object wakes it when its turn comes.
+  const awaitsTurn = decision.gates.some(({ code }) => code === 'awaiting-update-turn')
+  const waits = pull.queue === 'entered' ? 'queue' : awaitsTurn ? 'turn' : 'alone'
   const heartbeat =
-    open && escapesSweep(decided)
-      ? now + heartbeatDelay(now - memory.changedAt, pull.queue === 'entered')
-      : null
+    open && escapesSweep(decided) ? now + heartbeatDelay(now - memory.changedAt, waits) : null
   const confirmation = open && !routine && !inLine ? now + CONFIRM_AFTER : null
   memory.lookAt = earliest([needed, heartbeat, confirmation])
   const close = state === 'cleared' || (state === 'waiting' && decision.actor === 'machine')
