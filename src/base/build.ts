@@ -5,14 +5,19 @@ import { isRefusal } from '../github/client/errors.ts'
 import { compare } from '../github/pull/trees.ts'
 import { Branches } from '../github/write/branches.ts'
 import { list } from '../text/words.ts'
+import type { OwnBranches } from './own-branches.ts'
 import type { Built, LeftOut } from './plan/built.ts'
 import type { Reading } from './plan/reading.ts'
 import type { Batch, Member } from './plan/state.ts'
+
+/** The commit and its branch, with room for a new token. */
+const REQUESTS_TO_PUBLISH = 4
 
 export interface Job {
   reader: CiReader
   reading: Reading
   batch: Batch
+  own: OwnBranches
   maySkipRun: boolean
   /** False once a member has changed. */
   isWanted: () => boolean
@@ -23,9 +28,9 @@ export function build(job: Job): Promise<Built> {
   return mergeMembers(job).catch(asRefused)
 }
 
-export function publish({ reader, reading, batch }: Job, commit: string): Promise<Built> {
-  return new Branches(reader.github, reader.name)
-    .create(trainBranch(reading.base, batch.id), commit)
+export function publish({ own, reading, batch }: Job, commit: string): Promise<Built> {
+  return own
+    .create(trainBranch(reading.base, batch.id), batch.id, commit)
     .then((created): Built => ({ kind: created ? 'published' : 'branch-moved' }), asRefused)
 }
 
@@ -34,7 +39,8 @@ function asRefused(error: unknown): Built {
   return { kind: 'refused', message: error.apiMessage }
 }
 
-async function mergeMembers({ reader, reading, batch, maySkipRun, isWanted }: Job): Promise<Built> {
+async function mergeMembers(job: Job): Promise<Built> {
+  const { reader, reading, batch, own, maySkipRun, isWanted } = job
   const branches = new Branches(reader.github, reader.name)
   const [{ head: only }] = batch.members as [Member]
   if (maySkipRun && (await compare(reader, batch.tip, only))?.mergeBase === batch.tip)
@@ -43,12 +49,13 @@ async function mergeMembers({ reader, reading, batch, maySkipRun, isWanted }: Jo
   const scratch = scratchBranch(reading.base, batch.id)
   // A new branch at the tip itself would start CI, so it begins with an empty commit that says not to.
   const start = await branches.commit(reading.tip.tree, batch.tip, 'Start a train [skip ci]')
-  if (!(await branches.create(scratch, start))) return { kind: 'branch-moved' }
+  if (!(await own.create(scratch, batch.id, start))) return { kind: 'branch-moved' }
   const members: Member[] = []
   const leftOut: LeftOut[] = []
   let top = { sha: start, tree: reading.tip.tree }
   for (const member of batch.members) {
-    if (!isWanted()) break
+    // Reading the base may have used many of the requests. Those who do not fit stay in line.
+    if (!isWanted() || (members[0] && reader.github.budget.left <= REQUESTS_TO_PUBLISH)) break
     try {
       const merged = await branches.merge(
         scratch,

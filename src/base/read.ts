@@ -1,20 +1,24 @@
 /** Gathers one reading of the base from GitHub and D1. */
+import type { Check } from '../clearance/inputs/checks.ts'
 import { selectFreezes } from '../db/base/freezes.ts'
 import type { Repo } from '../db/repos.ts'
 import { trainBranch } from '../github/base/names.ts'
-import { completeResults, readBase } from '../github/base/read.ts'
+import { completeResults, readBase, withReplaced } from '../github/base/read.ts'
 import type { CiReader } from '../github/ci/sources.ts'
 import { GitHubError } from '../github/client/errors.ts'
 import { readActivePolicy } from '../github/repo/policy-file.ts'
 import { readBranch, readRules, requiredBy, trainPreventedBy } from '../github/repo/rules.ts'
 import type { Services } from '../services/services.ts'
 import { allFinished } from '../util/all-finished.ts'
+import { isPersonsPass } from './plan/health.ts'
 import type { Reading } from './plan/reading.ts'
 import { mayReportOnTrain } from './plan/results.ts'
 import type { BaseState } from './plan/state.ts'
 
 /** How many of the base's commits are searched for a finished result. */
 const DEPTH = 20
+/** On so many of them, Clearhead looks for a failure under a person's passing status. */
+const UNCOVERED = 2
 
 /** Null if the branch is gone. */
 export async function readingOf(
@@ -52,7 +56,13 @@ export async function readingOf(
   )
   if (policy.merge.pause_on_red && !known?.pauses)
     live = await readBase(reader, { ...wanted, depth: DEPTH })
-  const [tip, ...older] = live.commits
+  const isDoubted = (check: Check): boolean =>
+    policy.merge.pause_on_red && isPersonsPass(check, policy)
+  const [tip, ...older] = await allFinished(
+    live.commits.map((one, index) =>
+      index < UNCOVERED ? withReplaced(reader, one, isDoubted) : one,
+    ),
+  )
   if (!tip) return null
 
   const [{ required, prevents }, freezes] = await allFinished([

@@ -4,11 +4,10 @@ import { takeLease } from '../coordinator/steps/lease.ts'
 import type { BaseKey } from '../db/base/bases.ts'
 import { addressOf, readRepo } from '../db/repos.ts'
 import type { CiReader } from '../github/ci/sources.ts'
-import { isRefusal, OutOfRequests } from '../github/client/errors.ts'
 import { type Entry as Lookup, Lookups } from '../github/client/lookups.ts'
-import { Branches } from '../github/write/branches.ts'
 import { DAY } from '../util/durations.ts'
 import { build, type Job, publish } from './build.ts'
+import { OwnBranches } from './own-branches.ts'
 import { afterReading } from './plan/advance.ts'
 import { afterBuilding, maySkipRun } from './plan/built.ts'
 import { endBatch } from './plan/endings.ts'
@@ -56,7 +55,7 @@ export async function workOnGitHub(
       await store.set(afterReading(store.state, reading, now()))
       await buildIfReady(host, store, reader, reading)
     } else if (reads) await suspend(store, now(), now())
-    await cleanUp(host, store, reader, repoId)
+    await new OwnBranches(services, store, reader).deleteSpare(repoId)
     return reading === null ? 'gone' : 'done'
   } finally {
     const kept = [...stored, ...lookups.learned].filter(({ at }) => now() < at + DAY)
@@ -93,6 +92,7 @@ async function buildIfReady(
     reading,
     batch,
     isWanted,
+    own: new OwnBranches(services, store, reader),
     maySkipRun: maySkipRun(store.state, batch, reading.rules.policy),
   }
   const built = await build(job)
@@ -101,27 +101,4 @@ async function buildIfReady(
   if (built.kind !== 'built' || !built.commit || !isWanted()) return
   const published = await publish(job, built.commit)
   await store.set(afterBuilding(store.state, batch.id, published, services.now()))
-}
-
-async function cleanUp(
-  { services }: Host,
-  store: Store,
-  { github, name }: CiReader,
-  repo: number,
-): Promise<void> {
-  const due = spareBranches(store.state).filter(({ doubtUntil }) => doubtUntil <= services.now())
-  for (const { name: branch } of due) {
-    try {
-      await new Branches(github, name).delete(branch)
-    } catch (error) {
-      if (error instanceof OutOfRequests) return
-      if (!isRefusal(error, 403, 404, 409, 422)) throw error
-      if (!/does not exist|not found/i.test(error.apiMessage))
-        services.log('branch-kept', { repo, branch, problem: error.message })
-    }
-    await store.set({
-      ...store.state,
-      branches: store.state.branches.filter((one) => one.name !== branch),
-    })
-  }
 }

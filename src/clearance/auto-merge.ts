@@ -3,6 +3,7 @@
 import { type MergeRule, matchesBranch } from '../policy/index.ts'
 import { iso } from '../text/words.ts'
 import { earliest } from '../util/time.ts'
+import { isTrainBranch } from './base/uses.ts'
 import { judgeUpdate } from './change/dependabot.ts'
 import type { GateContext } from './context.ts'
 import type { Actor } from './gates/support/result.ts'
@@ -85,6 +86,7 @@ function hazard({
   trust,
 }: GateContext): AutoMerge | null {
   const numbersOf = (pulls: { number: number }[]): number[] => pulls.map(({ number }) => number)
+  if (isTrainBranch(pull.base)) return no('author', { code: 'base-is-train' })
   if (pull.below === 'unknown') return no('owner', { code: 'stack-unreadable' })
   if (pull.below?.length) return no('machine', { code: 'stack-below', numbers: pull.below })
   const maintainers = ledger.sharing.filter(({ outsider }) => !outsider)

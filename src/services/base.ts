@@ -38,6 +38,8 @@ export interface Nudge {
   about: 'result' | 'failure' | 'push' | 'deletion' | 'freeze'
   /** The check that failed, where the webhook names one. */
   failed?: { sha: string; name: string }
+  /** The result is for a pull request's head, and concerns the base only if this is its tip or its train. */
+  onlyAt?: string
 }
 
 export type BatchPhase = 'boarding' | 'building' | 'testing' | 'passed' | 'rereading' | 'landing'

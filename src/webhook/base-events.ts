@@ -27,12 +27,16 @@ const EVENTS = {
   }),
 }
 
-/** Gives whether any base was concerned. */
+/**
+ * Gives whether any base was concerned. `pullHead` is the event's commit, if that is the head of a pull
+ * request. Anyone can open one at a base's tip or a train's commit, so such an event may still matter.
+ */
 export async function nudgeBases(
   services: Services,
   repoId: number,
   event: string,
   payload: unknown,
+  pullHead?: string,
 ): Promise<boolean> {
   const news = newsOf(event, payload)
   const branches = news?.branches.filter(
@@ -40,10 +44,14 @@ export async function nudgeBases(
   ) as string[] | undefined
   if (!news || !branches?.[0]) return false
   const trains = branches.flatMap((branch) => baseOfTrain(branch) ?? [])
+  // Most events are passes on a pull request's head, and a base that polls can do without those.
+  if (pullHead && !trains[0] && news.about !== 'failure') return false
   const names = await listBases(services.db, repoId, [...branches, ...trains].slice(0, 50))
   const about = news.about === 'deletion' && trains[0] ? 'push' : news.about
   await Promise.all(
-    names.map((name) => services.base({ repoId, name }).nudge({ about, failed: news.failed })),
+    names.map((name) =>
+      services.base({ repoId, name }).nudge({ about, failed: news.failed, onlyAt: pullHead }),
+    ),
   )
   return names.length > 0
 }

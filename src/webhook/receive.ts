@@ -69,8 +69,8 @@ export async function receive(
   )
   if (event === 'pull_request' && action === 'closed')
     await indexClosed(services, address, payloads.pullRequest.parse(payload).pull_request)
-  // A commit of a base is seldom a pull request's head, and the base's object also polls.
-  return { stored: all.length > 0 || (await nudgeBases(services, address.id, event, payload)) }
+  const nudged = await nudgeBases(services, address.id, event, payload, all[0]?.check?.sha)
+  return { stored: all.length > 0 || nudged }
 }
 
 /** The same work may be opened again, and decided, before the closed pull request's next pass. */

@@ -1,5 +1,5 @@
 /** Moves the batch on, given a new read of GitHub. */
-import { scratchBranch, trainBranch } from '../../github/base/names.ts'
+import { trainBranch } from '../../github/base/names.ts'
 import {
   clearSetback,
   endBatch,
@@ -7,6 +7,7 @@ import {
   loseBranch,
   mark,
   rest,
+  restIfOutsider,
   stallBatch,
   unlanded,
 } from './endings.ts'
@@ -33,6 +34,8 @@ const API_LAG = 30_000
 const TO_REPORT = 5 * MINUTE
 const TO_LAND = { train: 10 * MINUTE, turn: 2 * MINUTE }
 const TO_SETTLE_CALL = 20 * MINUTE
+/** No batch is built unless its last report is newer than this. */
+const REPORT_TRUSTED = MINUTE
 
 export function afterReading(before: BaseState, reading: Reading, now: number): BaseState {
   return changed(before, (state) => {
@@ -111,7 +114,7 @@ function advance(state: BaseState, batch: Batch, reading: Reading, now: number):
   const onTrain = state.known?.train === 'on'
   const stopped = members.some((entry) => !mayGo(state, entry, now))
   // A tested batch waits out a freeze, unless an override needs the way.
-  const inTheWay = lineOf(state).some((entry) => entry.overridden && !members.includes(entry))
+  const inTheWay = lineOf(state).some((entry) => entry.overridden)
   // One that is still being built at the next read was cut off by a restart or an error.
   const cutOff = batch.phase === 'building' || onTrain !== batch.id > 0
   if (cutOff || (stopped && (inTheWay || !batch.commit))) {
@@ -121,9 +124,12 @@ function advance(state: BaseState, batch: Batch, reading: Reading, now: number):
 
   if (batch.phase === 'boarding') {
     if (awaitReports(state, batch, now)) return
+    // This object was held up after they answered, and their code is about to run with secrets.
+    if (members.every(({ readAt }) => now > readAt + REPORT_TRUSTED)) {
+      batch.since = now
+      return
+    }
     Object.assign(batch, { phase: 'building', since: now, tip: reading.tip.sha })
-    for (const name of [scratchBranch(reading.base, batch.id), trainBranch(reading.base, batch.id)])
-      state.branches.push({ name, batch: batch.id, doubtUntil: now + 5 * MINUTE })
     return
   }
   if (reading.tip.sha !== batch.tip) {
@@ -151,7 +157,10 @@ function awaitReports(state: BaseState, batch: Batch, now: number): boolean {
   const missing = unanswered(state)
   if (now > batch.since + MINUTE) state.wakes.push(...missing)
   if (missing[0] && now > batch.since + TO_REPORT) {
-    for (const number of missing) state.entries.delete(number)
+    for (const number of missing) {
+      restIfOutsider(state, state.entries.get(number), now)
+      state.entries.delete(number)
+    }
     endBatch(state, 'member-changed', now)
   }
   return missing.length > 0

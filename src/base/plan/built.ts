@@ -20,8 +20,8 @@ export function maySkipRun(
   { members: [only, more] }: Batch,
   policy: Policy,
 ): boolean {
-  const entry = only && !more && entries.get(only.number)
-  if (!entry || marks[entry.head]?.failed) return false
+  const entry = only && !more ? entries.get(only.number) : undefined
+  if (!entry?.green || entry.retargeted || marks[entry.head]?.failed) return false
   return policy.merge.train.checks.every((check) =>
     entry.passed.some((name) => matchesName(check, name)),
   )
@@ -29,10 +29,6 @@ export function maySkipRun(
 
 export function afterBuilding(before: BaseState, id: number, built: Built, now: number): BaseState {
   return changed(before, (state) => {
-    // Each request has been answered, so no branch of this batch can appear later.
-    if (built.kind !== 'built' || !built.commit)
-      for (const branch of state.branches) if (branch.batch === id) branch.doubtUntil = 0
-    if (built.kind === 'direct') state.branches = state.branches.filter(({ batch }) => batch !== id)
     const { batch } = state
     if (batch?.id === id) apply(state, batch, built, now)
   })

@@ -1,7 +1,7 @@
 /** What the calls of pull requests, commands and webhooks do to the state. */
 import type { BaseReport, Nudge } from '../../services/base.ts'
 import { DAY } from '../../util/durations.ts'
-import { clearSetback, endBatch, unlanded } from './endings.ts'
+import { clearSetback, endBatch, restIfOutsider, unlanded } from './endings.ts'
 import { departure, isFrozen } from './line.ts'
 import { type BaseState, type Batch, changed, type Entry, readBy, updateEntry } from './state.ts'
 import { noteUpdateWish } from './update-turns.ts'
@@ -20,7 +20,7 @@ export function afterReport(before: BaseState, report: BaseReport, now: number):
     noteEntry(state, report, now)
     noteCall(state, report, now)
     if (report.behind && report.usesLine) state.strictUntil = now + DAY
-    checkMember(state, number, now)
+    checkMember(state, number, before.entries.get(number), now)
 
     const known = isKnown(state, policy, now)
     const { batch } = state
@@ -86,13 +86,19 @@ function noteCall(
 }
 
 /** Results rest on every member that has yet to land, so they go when one of those changes. */
-function checkMember(state: BaseState, number: number, now: number): void {
+function checkMember(
+  state: BaseState,
+  number: number,
+  earlier: Entry | undefined,
+  now: number,
+): void {
   const { batch, call, entries } = state
   const member = batch && unlanded(batch).find((one) => one.number === number)
   if (!member || (call?.number === number && call.merged)) return
   const entry = entries.get(number)
   const mustBeAlone = batch.phase === 'boarding' && batch.members.length > 1 && entry?.alone
   const stays = entry?.head === member.head && entry.lands && (batch.id === 0 || entry.mayRide)
+  if (!stays && batch.phase !== 'boarding') restIfOutsider(state, earlier, now)
   if (!stays || mustBeAlone) endBatch(state, 'member-changed', now)
 }
 
@@ -118,8 +124,13 @@ export function afterRetry(before: BaseState, head: string, now: number): BaseSt
   })
 }
 
-export function afterNudge(before: BaseState, { about, failed }: Nudge, now: number): BaseState {
+export function afterNudge(
+  before: BaseState,
+  { about, failed, onlyAt }: Nudge,
+  now: number,
+): BaseState {
   const { known, batch, entries } = before
+  if (onlyAt && onlyAt !== known?.tip && onlyAt !== batch?.commit) return before
   // The first read may be under way.
   const mayPause = known ? known.pauses : before.readAt !== null
   const watches = mayPause || batch || (known?.train === 'on' && entries.size > 0)

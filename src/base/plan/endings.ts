@@ -5,6 +5,7 @@ import { DAY } from '../../util/durations.ts'
 import {
   type BaseState,
   type Batch,
+  type Entry,
   type Mark,
   type Member,
   readBy,
@@ -103,6 +104,11 @@ export function rest(
   const until = now + FIRST_REST * 2 ** Math.min(stalls, MAX_DOUBLINGS)
   mark(state, head, { setback, until, stalls: stalls + 1, tampered: 0 }, now)
   updateEntry(state, number, { since: now })
+}
+
+/** An outsider can leave a batch at will, for example as a draft, and must not spoil one after another. */
+export function restIfOutsider(state: BaseState, entry: Entry | undefined, now: number): void {
+  if (entry?.outsider && state.batch?.id) rest(state, entry, { code: 'train-left' }, now)
 }
 
 /** The halves come back apart, in case one member is what makes CI hang. */

@@ -2,11 +2,18 @@
 import { isApp } from '../../clearance/inputs/account.ts'
 import type { Check } from '../../clearance/inputs/checks.ts'
 import type { BaseCommit } from '../../github/base/read.ts'
+import type { Policy } from '../../policy/index.ts'
 import { short } from '../../text/words.ts'
 import { isFailure, ownResults, type Rules, standingOn } from './results.ts'
 import type { Health } from './state.ts'
 
 const MAX_MERGES = 30
+
+/** Anyone with write access can post such a status, so it does not end a failure that another account reported. */
+export function isPersonsPass({ kind, conclusion, by }: Check, { ci }: Policy): boolean {
+  const listed = ci.reporters.includes(by.login.toLowerCase())
+  return kind === 'status' && conclusion === 'success' && !isApp(by) && !listed
+}
 
 /** `commits` are the tip and its first parents. A skipped or cancelled run says nothing about a commit. */
 export function healthOf(
@@ -27,12 +34,18 @@ export function healthOf(
   const failing = new Map<string, string>()
   const suspects = new Set<number>()
   for (const name of names) {
-    const states = results.map((all, index) => {
-      const own = all.filter((check) => check.name === name)
+    const byCommit = results.map((all) =>
+      all
+        .filter((check) => check.name === name)
+        .flatMap((check) => [check, ...(check.replaced?.slice(0, 1) ?? [])]),
+    )
+    const failure = byCommit.flat().find(isFailure)
+    const mayPass = (check: Check): boolean =>
+      !isPinnedElsewhere(check) &&
+      (!isPersonsPass(check, rules.policy) || !failure || failure.by.login === check.by.login)
+    const states = byCommit.map((own, index) => {
       if (own.some(isFailure)) return 'failed'
-      const passes = own.some(
-        (check) => check.conclusion === 'success' && !isPinnedElsewhere(check),
-      )
+      const passes = own.some((check) => check.conclusion === 'success' && mayPass(check))
       if (passes && own.every(({ conclusion }) => conclusion)) return 'passed'
       // A re-run hides the failure that it replaces.
       return before.failing[name] === commits[index]?.sha ? 'failed' : null

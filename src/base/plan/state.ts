@@ -115,8 +115,11 @@ export interface BaseState {
   batch: Batch | null
   call: Call | null
   recent: { id: number; members: number[]; outcome: BatchOutcome; url: string | null; at: number }[]
-  /** The branches that may exist. One whose creation was not confirmed may still appear until `doubtUntil`. */
-  branches: { name: OwnBranch; batch: number; doubtUntil: number }[]
+  /**
+   * The branches that may exist. One whose creation was not confirmed may still appear until `doubtUntil`,
+   * and is Clearhead's only if it points at the commit in `unconfirmed`.
+   */
+  branches: { name: OwnBranch; batch: number; doubtUntil: number; unconfirmed?: string }[]
   /** Until then GitHub seems to want branches up to date, under a rule that Clearhead cannot read. */
   strictUntil: number
   updates: { number: number; since: number; priority: boolean; minutes: number }[]

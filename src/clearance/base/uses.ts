@@ -6,5 +6,9 @@ export function usesLine({ merge }: Pick<Policy, 'merge'>): boolean {
   return merge.train.enabled || merge.pause_on_red || merge.priority_labels.length > 0
 }
 
+export function isTrainBranch(branch: string): boolean {
+  return /^clearhead\/(?:train|scratch)\//.test(branch)
+}
+
 /** The most pull requests that one description may depend on. */
 export const MAX_DEPENDENCIES = 50

@@ -84,7 +84,7 @@ function afterSetback(setback: Setback, base: string): GateResult {
   const reason = { ...setback, base }
   if (setback.code === 'train-failed' || setback.code === 'train-conflict')
     return fail('author', reason)
-  return wait('owner', reason)
+  return wait(setback.code === 'train-left' ? 'machine' : 'owner', reason)
 }
 
 function whyNoTrain({ snapshot: { pull } }: GateContext, { train }: BaseView): Reason[] {

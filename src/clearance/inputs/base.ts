@@ -62,6 +62,10 @@ export interface Candidate {
   overridden: boolean
   /** CI passed on its head, and was not only waived. */
   green: boolean
+  /** Its base changed after its head arrived, so its CI may have tested a merge with another branch. */
+  retargeted?: true
+  /** Its author lacks write access. */
+  outsider?: true
   /** It must not share a batch. */
   alone: boolean
   /** Its code may be run with the repository's secrets. */

@@ -36,6 +36,8 @@ export const MERGING = {
     ].join(' '),
   'scope-manual': ({ scope }: { scope: string }) =>
     `The scope ${scope} leaves the merge to a person.`,
+  'base-is-train': () =>
+    "Its base is a branch of Clearhead's merge train, into which Clearhead merges no pull request.",
   'stack-unreadable': () =>
     'It is in a stack that Clearhead cannot read whole, so a person must merge it.',
   'stack-below': (p: Numbers) =>

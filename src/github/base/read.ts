@@ -145,8 +145,8 @@ async function resultsOn(
   let page = raw.statusCheckRollup?.contexts
   const nodes = [...(page?.nodes ?? [])]
   for (let read = 1; whole && page?.pageInfo.hasNextPage; read++) {
-    if (read === MAX_PAGES)
-      throw new GitHubError('GraphQL', 413, `${sha} has more than ${MAX_PAGES * 100} checks`)
+    // Anyone can start workflows on a base's tip, so too many results are unknown, and no error.
+    if (read === MAX_PAGES) return { sha, checks: [], suites: null }
     page = (await readCommitRollup(github, name, sha, page.pageInfo.endCursor))?.contexts
     nodes.push(...(page?.nodes ?? []))
   }
@@ -162,6 +162,20 @@ async function resultsOn(
     branch: branches.get(suite.id) ?? null,
   }))
   return { sha, checks: nodes.map(parseCheck), suites: suites ?? null }
+}
+
+/** Gives each doubted status the statuses of other accounts that it replaced. */
+export async function withReplaced<T extends CommitCi>(
+  reader: CiReader,
+  ci: T,
+  isDoubted: (check: Check) => boolean,
+): Promise<T> {
+  if (!ci.checks.some(isDoubted)) return ci
+  const all = (await readStatuses(reader, ci.sha)) ?? []
+  const checks = ci.checks.map((check) =>
+    isDoubted(check) ? { ...check, replaced: replacedBy(check, all) } : check,
+  )
+  return { ...ci, checks }
 }
 
 /** Finds the App behind each pinned result, and the statuses that an untrusted one has replaced. */

@@ -36,6 +36,11 @@ export class Branches {
     }
   }
 
+  async tipOf(branch: OwnBranch): Promise<string> {
+    const fields = { ...this.#name, ref: `heads/${branch}` }
+    return (await this.#github.rest<Schema<'git-ref'>>(`GET ${GIT}/ref/{ref}`, fields)).object.sha
+  }
+
   async delete(branch: OwnBranch): Promise<void> {
     await this.#github.text(`DELETE ${GIT}/refs/{ref}`, { ...this.#name, ref: `heads/${branch}` })
   }

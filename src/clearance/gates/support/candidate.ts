@@ -2,6 +2,7 @@
 import { isPolicyPath, matchesLabel, type Policy } from '../../../policy/index.ts'
 import { filesAreComplete, pathsOf } from '../../change/lane.ts'
 import type { GateContext } from '../../context.ts'
+import type { Head } from '../../heads/heads.ts'
 import type { Candidate } from '../../inputs/base.ts'
 import { isOwnCheck, passed } from '../../inputs/checks.ts'
 import type { Progress } from './define.ts'
@@ -10,10 +11,11 @@ import { hasPerson } from './person.ts'
 const WORKFLOWS = '.github/workflows/'
 
 export function candidateOf(c: GateContext, { triesMerge, ciPassed }: Progress): Candidate {
-  const { policy, snapshot, trust, ledger } = c
+  const { policy, snapshot, trust, ledger, heads } = c
   const { pull, files, checks, app } = snapshot
   // A workflow decides how the others are tested, and the policy whether they may land.
   const governs = (path: string): boolean => path.startsWith(WORKFLOWS) || isPolicyPath(path)
+  const onAnotherBase = ({ sha, base }: Head): boolean => sha === pull.head && base !== pull.base
   const ran = (checks ?? []).filter(
     (check) => check.conclusion && check.conclusion !== 'skipped' && !isOwnCheck(check, app),
   )
@@ -26,6 +28,8 @@ export function candidateOf(c: GateContext, { triesMerge, ciPassed }: Progress):
     priority: hasPriority(policy, snapshot.labels),
     overridden: !!c.override,
     green: ciPassed,
+    ...(heads.all.some(onAnotherBase) && { retargeted: true }),
+    ...(trust.authorIsOutsider && { outsider: true }),
     alone:
       !ciPassed ||
       !!ledger.refusal ||

@@ -18,6 +18,7 @@ export type Setback =
   | { code: 'train-branch-taken'; tries: number }
   | { code: 'train-conflict' }
   | { code: 'train-not-landed' }
+  | { code: 'train-left' }
 
 const SETBACK_CODES = [
   'failed',
@@ -30,6 +31,7 @@ const SETBACK_CODES = [
   'branch-taken',
   'conflict',
   'not-landed',
+  'left',
 ] as const
 
 /** Whether a gate's code is a setback, which `/clearhead retry` ends. */
@@ -76,7 +78,7 @@ export const BASE_MESSAGES = {
   }),
   'base-runs-hidden': ({ base }: Base) => ({
     reason: `GitHub does not tell Clearhead which workflow runs belong to ${base}, so it cannot tell whether ${base} is red.`,
-    next: 'An owner must grant the App the permission Actions: read.',
+    next: `An owner must grant the App the permission Actions: read. If the tip of ${base} has over 500 checks or runs, update the branch from ${base} instead.`,
   }),
   'base-red': ({ base, names, merges }: Base & Names & { merges: string[] }) => ({
     reason: `${base} is red: ${list(names)} failed.${sayMergesSinceGreen(merges)}`,
@@ -189,6 +191,11 @@ export const BASE_MESSAGES = {
   'train-not-landed': () => ({
     reason: 'Its batch passed, but GitHub did not merge it in its turn.',
     next: `An owner must look at what GitHub shows for this pull request. ${RETRY}`,
+  }),
+  'train-left': () => ({
+    reason:
+      'It dropped out of a running batch and its author lacks write access, so others go first.',
+    next: `Wait. ${RETRY}`,
   }),
   'train-refused': ({ message }: { message: string }) => ({
     reason: `GitHub refused to build its train: ${sentence(message)}`,
