@@ -147,6 +147,9 @@ function riderOf(pass: Pass, decided: DecidedPull): BaseReport['rider'] {
   if (!candidate) return settles && pass.memory.base ? 'unchanged' : null
   // The event that overtook this pass may be a hold, and a report can put code on the train.
   if (pass.context.overtaken()) return 'unchanged'
+  // Anyone can open a pull request with this head, and until it has been read it may be a maintainer's.
+  if (decision.auto_merge.code === 'head-shared' && pass.sharing.every(({ status }) => !status))
+    return 'unchanged'
   const commits = [...new Set([live.pull.head, ...live.commits])].map((sha) => sha.slice(0, 12))
   const contains = pass.containedTip === live.baseTip ? live.baseTip : undefined
   return makesWay(pass, decided) ? null : { ...candidate, commits, contains }

@@ -38,6 +38,24 @@ test("nor does one at the base's tip keep a failure from it", async () => {
   expect(heard('base-red')).toHaveLength(1)
 })
 
+test("a pull request with a member's head does not spoil the batch", async () => {
+  const repo = await train()
+  const pulls = await cleared(repo, 'a.ts', 'b.ts')
+  const twin = await repo.open({ ...FORK, head: pulls[0].sha })
+  await twin.checkSuite('action_required', { fork: twin.state.headRepo, newSuite: true })
+  await wait(CI_TAKES)
+  expect([landed(pulls), trainRuns(repo).length]).toEqual([[1, 2], 1])
+})
+
+test("a maintainer's uncleared pull request with that head does keep the member back", async () => {
+  const repo = await train()
+  const pulls = await cleared(repo, 'a.ts', 'b.ts')
+  const twin = await repo.open({ head: pulls[0].sha })
+  await twin.checkRun('ci', 'green', { newSuite: true })
+  await wait(2 * BATCH)
+  expect(landed(pulls)).toEqual([2])
+})
+
 test("a fork's author cannot spoil one batch after another", async () => {
   const repo = await train()
   const [fork] = await cleared(repo, { ...FORK, files: ['fork.ts'] }, 'a.ts')
