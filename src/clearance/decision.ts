@@ -29,6 +29,8 @@ export interface EvidenceHead {
   arrived_at: string
   source: HeadSource
   pushed_by: string | null
+  /** The commit is the same, and a force-push to the base made it a new head. */
+  base_rewritten?: true
 }
 
 export interface EvidenceSignal {

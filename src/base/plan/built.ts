@@ -1,4 +1,5 @@
 /** What the result of building a batch does to the state. */
+import { passedOnThisBase } from '../../clearance/base/uses.ts'
 import { matchesName, type Policy } from '../../policy/index.ts'
 import { endBatch, loseBranch, mark, rest, stallBatch } from './endings.ts'
 import { type BaseState, type Batch, changed, type Member } from './state.ts'
@@ -21,7 +22,7 @@ export function maySkipRun(
   policy: Policy,
 ): boolean {
   const entry = only && !more ? entries.get(only.number) : undefined
-  if (!entry?.green || entry.retargeted || marks[entry.head]?.failed) return false
+  if (!entry || !passedOnThisBase(entry) || marks[entry.head]?.failed) return false
   return policy.merge.train.checks.every((check) =>
     entry.passed.some((name) => matchesName(check, name)),
   )

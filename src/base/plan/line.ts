@@ -1,4 +1,5 @@
 /** The order of landing, and who goes together. */
+import { passedOnThisBase } from '../../clearance/base/uses.ts'
 import type { BaseState, Entry } from './state.ts'
 
 /** A batch waits for company until nobody has joined for this long, or its first member has waited the most. */
@@ -35,7 +36,11 @@ export function mayGo(state: BaseState, entry: Entry, now: number): boolean {
   if (entry.overridden) return true
   if (isFrozen(state, now)) return false
   const paused = isRed(state) || (state.known?.pauses && state.health.hidden)
-  return !paused || rides(state, entry) || (entry.green && entry.contains === state.known?.tip)
+  return (
+    !paused ||
+    rides(state, entry) ||
+    (passedOnThisBase(entry) && entry.contains === state.known?.tip)
+  )
 }
 
 function sizeOf({ known, strictUntil }: BaseState, now: number): number {

@@ -1,6 +1,6 @@
 /** The base branch must be ready for it: its dependencies merged, no freeze, not red, and its turn. */
 
-import { usesLine } from '../base/uses.ts'
+import { passedOnThisBase, usesLine } from '../base/uses.ts'
 import type { GateContext } from '../context.ts'
 import type { BaseView, Candidate } from '../inputs/base.ts'
 import type { Setback } from '../messages/gates/base.ts'
@@ -55,7 +55,7 @@ function awaitingGreen(c: GateContext, view: BaseView, candidate: Candidate): Ga
   const { base } = c.snapshot.pull
   // A green train may be the very fix.
   if (c.override || (view.train === 'on' && candidate.lands)) return null
-  if (candidate.green && c.ledger.base?.containsTip) return null
+  if (passedOnThisBase(candidate) && c.ledger.base?.containsTip) return null
   if (view.hidden) return wait('owner', { code: 'base-runs-hidden', base })
   if (!view.red) return null
   return { ...wait('owner', { code: 'base-red', base, ...view.red }), ownerKnows: true }

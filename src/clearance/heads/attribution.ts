@@ -127,7 +127,9 @@ function standing(head: Head, at: number, heads: Heads): Placement {
     return { head, certain: true, status: 'stale', why }
   }
   if (at <= heads.retargetedAt) {
-    const why = { code: 'before-retarget', sha: head.sha, base } as const
+    const rewritten = heads.at(heads.retargetedAt).baseRewritten
+    const code = rewritten ? 'before-base-rewrite' : 'before-retarget'
+    const why = { code, sha: head.sha, base } as const
     return { head, certain: true, status: 'stale', why }
   }
   return { head, certain: true, status: 'counted', why: { code: 'on-head', sha: head.sha } }

@@ -3,6 +3,7 @@
  *
  * A head is one period in which the pull request had a given last commit and base branch. Pushing
  * A, then B, then A again makes three heads. A change of base branch (a retarget) also makes one.
+ * A force-push to the base counts as a retarget, because the commits that it removes join the change.
  */
 
 import type { Account } from '../inputs/account.ts'
@@ -22,11 +23,14 @@ export interface Head {
    * one.
    */
   afterGap: boolean
+  /** It began with a force-push to its base. */
+  baseRewritten?: true
 }
 
 interface Retarget {
   at: number
-  to: string
+  /** Absent for a force-push, which leaves the base's name as it is. */
+  to?: string
   source: HeadSource
 }
 
@@ -39,7 +43,7 @@ export class Heads {
    * With `sameFiles`, so it does after anyone's push that left the changed files as they were.
    */
   readonly oldestCovered: Head
-  /** When the base branch last changed. No review given until then counts. */
+  /** When the base branch was last changed or force-pushed. No review given until then counts. */
   readonly retargetedAt: number
   /**
    * Whether GitHub shows another head or base than the ledger's last, so `current` is provisional.
@@ -71,6 +75,9 @@ export class Heads {
       arrivals.push({ ...late, sha: pull.head, before: null, by: null, afterGap: true })
     }
     if (this.unsettled.base && first) retargets.push({ ...late, to: pull.base })
+    for (const { kind, at } of events)
+      if (kind === 'base-rewritten') retargets.push({ at, source: 'webhook' })
+    retargets.sort((a, b) => a.at - b.at)
     this.pushSource = arrivals.at(-1)?.source ?? 'first-sight'
     this.retargetedAt = retargets.at(-1)?.at ?? 0
 
@@ -79,10 +86,12 @@ export class Heads {
     const retargetUntil = (limit: number): void => {
       for (let next = retargets[0]; next && next.at < limit; next = retargets[0]) {
         retargets.shift()
-        base = next.to
+        base = next.to ?? base
         const last = all.at(-1)
         const { at, source } = next
-        if (last) all.push({ ...last, index: all.length, base, at, source, afterGap: false })
+        if (!last) continue
+        const head = { index: all.length, sha: last.sha, by: last.by, base, at, source }
+        all.push({ ...head, afterGap: false, ...(!next.to && { baseRewritten: true }) })
       }
     }
     for (const { sha, at, source, by, afterGap } of arrivals) {

@@ -57,7 +57,7 @@ export interface Thread {
 
 export type TimelineEvent = { at: number; by: Account } & (
   | { kind: 'labeled' | 'unlabeled'; label: string; labelId?: string }
-  | { kind: 'ready' | 'reopened' | 'dequeued' | 'merged' }
+  | { kind: 'ready' | 'reopened' | 'dequeued' | 'merged' | 'base-rewritten' }
   | { kind: 'retargeted'; from: string; to: string }
   | { kind: 'force-pushed'; before: string | null; after: string | null }
   | { kind: 'dismissed'; review: number; was: ReviewState }

@@ -15,6 +15,8 @@ export const PLACEMENTS = {
     `${short(sha)}, but the head is now ${short(head)}`,
   'before-retarget': ({ sha, base }: Sha & { base: string }) =>
     `${short(sha)} before the base branch changed to ${base}`,
+  'before-base-rewrite': ({ sha, base }: Sha & { base: string }) =>
+    `${short(sha)} before ${base} was force-pushed`,
   'before-return': ({ head }: Head) => `before ${short(head)} was the head again`,
   'before-known': ({ head }: Head) => `before ${short(head)} was known to be the head`,
   'before-arrival': ({ head }: Head) => `before ${short(head)} became the head`,

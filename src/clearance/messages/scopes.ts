@@ -34,7 +34,7 @@ export const SCOPE_DOUBTS = {
     `nobody with write access outside the author's side has applied ${label} since the last push`,
   'foreign-push': ({ by }: { by: string }) => `${by} pushed to the branch`,
   'pusher-unknown': () => 'GitHub has not said who made every push',
-  retargeted: () => 'someone other than the author changed the base branch',
+  retargeted: () => 'someone other than the author changed the base branch, or it was force-pushed',
   'parent-protects': ({ path }: { path: string }) => `the parent policy protects ${path}`,
   excepted: () => 'its "unless" may hold',
 }

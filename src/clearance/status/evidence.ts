@@ -27,12 +27,13 @@ export function evidenceOf(c: GateContext, gates: Gate[], obstacles: Obstacle[])
   const command = c.override?.command
   const waived = gates.flatMap(({ id, code }) => (code === 'waived' ? id : []))
   return {
-    heads: c.heads.all.map(({ sha, base, at, source, by }) => ({
+    heads: c.heads.all.map(({ sha, base, at, source, by, baseRewritten }) => ({
       sha,
       base,
       arrived_at: iso(at),
       source,
       pushed_by: by?.login ?? null,
+      ...(baseRewritten && { base_rewritten: true }),
     })),
     signals: [...c.signals.map((signal) => shown(signal, c)), ...labelSignals(c)]
       .sort((a, b) => (a.at < b.at ? -1 : +(a.at > b.at)))

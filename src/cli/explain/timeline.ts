@@ -41,7 +41,11 @@ export function timelineLines(io: Io, { heads, signals }: Evidence): string[] {
   })
 }
 
-function arrival({ sha, base, source, pushed_by }: EvidenceHead, before?: EvidenceHead): string {
+function arrival(
+  { sha, base, source, pushed_by, base_rewritten }: EvidenceHead,
+  before?: EvidenceHead,
+): string {
+  if (base_rewritten) return `${base} was force-pushed`
   if (before?.sha === sha && before.base !== base) return `base changed to ${base}`
   if (source === 'first-sight') return 'first seen just now'
   return pushed_by ? `pushed by ${pushed_by}` : 'pushed'

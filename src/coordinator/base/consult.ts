@@ -1,5 +1,5 @@
 /** A pass's exchange with its base's object: it reports what the pull request wants, and is told where it stands. */
-import { usesLine } from '../../clearance/base/uses.ts'
+import { passedOnThisBase, usesLine } from '../../clearance/base/uses.ts'
 import { awaitsApproval } from '../../clearance/gates/registry.ts'
 import { hasPriority } from '../../clearance/gates/support/candidate.ts'
 import type { BaseView } from '../../clearance/inputs/base.ts'
@@ -29,7 +29,7 @@ export async function consultBase(pass: Pass, decided: DecidedPull): Promise<Dec
     (red || hidden) &&
     rider &&
     rider !== 'unchanged' &&
-    rider.green &&
+    passedOnThisBase(rider) &&
     !(train === 'on' && rider.lands)
   ) {
     const { baseTip: tip } = decided.live

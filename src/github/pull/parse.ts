@@ -152,6 +152,8 @@ function parseEvent(raw: RawEvent): TimelineEvent {
       return { ...base, kind: 'retargeted', from: raw.previousRefName, to: raw.currentRefName }
     case 'AutomaticBaseChangeSucceededEvent':
       return { ...base, kind: 'retargeted', from: raw.oldBase, to: raw.newBase }
+    case 'BaseRefForcePushedEvent':
+      return { ...base, kind: 'base-rewritten' }
     case 'HeadRefForcePushedEvent': {
       const [before, after] = [raw.beforeCommit?.oid ?? null, raw.afterCommit?.oid ?? null]
       return { ...base, kind: 'force-pushed', before, after }

@@ -60,7 +60,7 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
       timelineItems(${paged('timelineItems')}, itemTypes: [
         LABELED_EVENT, UNLABELED_EVENT, READY_FOR_REVIEW_EVENT, REOPENED_EVENT, MERGED_EVENT,
         BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT,
-        REVIEW_DISMISSED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT
+        BASE_REF_FORCE_PUSHED_EVENT, REVIEW_DISMISSED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT
       ]) @include(if: $timelineItems) {
         ${PAGE}
         nodes {
@@ -73,6 +73,7 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
           ... on RemovedFromMergeQueueEvent { ${EVENT} }
           ... on BaseRefChangedEvent { ${EVENT} previousRefName currentRefName }
           ... on AutomaticBaseChangeSucceededEvent { ${EVENT} oldBase newBase }
+          ... on BaseRefForcePushedEvent { ${EVENT} }
           ... on HeadRefForcePushedEvent { ${EVENT} beforeCommit { oid } afterCommit { oid } }
           ... on ReviewDismissedEvent { ${EVENT} previousReviewState review { fullDatabaseId } }
         }
@@ -136,6 +137,7 @@ export type RawEvent = { createdAt: string; actor: RawActor } & (
         | 'ReopenedEvent'
         | 'MergedEvent'
         | 'RemovedFromMergeQueueEvent'
+        | 'BaseRefForcePushedEvent'
     }
   | { __typename: 'BaseRefChangedEvent'; previousRefName: string; currentRefName: string }
   | { __typename: 'AutomaticBaseChangeSucceededEvent'; oldBase: string; newBase: string }

@@ -57,7 +57,17 @@ const signal = z.object({
 const evidence = z
   .object({
     heads: z.array(
-      z.object({ sha: text, base: text, arrived_at: time, source, pushed_by: text.nullable() }),
+      z.object({
+        sha: text,
+        base: text,
+        arrived_at: time,
+        source,
+        pushed_by: text.nullable(),
+        base_rewritten: z
+          .literal(true)
+          .optional()
+          .describe('A force-push to the base made this commit a new head.'),
+      }),
     ),
     signals: z.array(signal),
     findings: z.array(

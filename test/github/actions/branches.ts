@@ -98,7 +98,11 @@ export function moveBranch(
 
   for (const pull of (repo.parent ?? repo).pulls) {
     if (pull.state !== 'open') continue
-    if (pull.repo === repo && pull.base === branch) forgetMergeability(hub, pull)
+    if (pull.repo === repo && pull.base === branch) {
+      forgetMergeability(hub, pull)
+      const shas = { before: push.before, after: push.after }
+      if (forced) note(hub, pull, 'BaseRefForcePushedEvent', by, shas)
+    }
     if (pull.headRepo === repo && pull.branch === branch) {
       moveHead(hub, pull, commit, by, how.cause ?? (forced ? 'force-push' : 'push'))
     }

@@ -2,7 +2,6 @@
 import { isPolicyPath, matchesLabel, type Policy } from '../../../policy/index.ts'
 import { filesAreComplete, pathsOf } from '../../change/lane.ts'
 import type { GateContext } from '../../context.ts'
-import type { Head } from '../../heads/heads.ts'
 import type { Candidate } from '../../inputs/base.ts'
 import { isOwnCheck, passed } from '../../inputs/checks.ts'
 import type { Progress } from './define.ts'
@@ -15,7 +14,9 @@ export function candidateOf(c: GateContext, { triesMerge, ciPassed }: Progress):
   const { pull, files, checks, app } = snapshot
   // A workflow decides how the others are tested, and the policy whether they may land.
   const governs = (path: string): boolean => path.startsWith(WORKFLOWS) || isPolicyPath(path)
-  const onAnotherBase = ({ sha, base }: Head): boolean => sha === pull.head && base !== pull.base
+  const retargeted = heads.all.some(
+    ({ sha, base, baseRewritten }) => sha === pull.head && (baseRewritten || base !== pull.base),
+  )
   const ran = (checks ?? []).filter(
     (check) => check.conclusion && check.conclusion !== 'skipped' && !isOwnCheck(check, app),
   )
@@ -28,7 +29,7 @@ export function candidateOf(c: GateContext, { triesMerge, ciPassed }: Progress):
     priority: hasPriority(policy, snapshot.labels),
     overridden: !!c.override,
     green: ciPassed,
-    ...(heads.all.some(onAnotherBase) && { retargeted: true }),
+    ...(retargeted && { retargeted }),
     ...(trust.authorIsOutsider && { outsider: true }),
     alone:
       !ciPassed ||

@@ -81,9 +81,9 @@ interface BandProps {
 function Band({ head, before, current, blank, signals, now }: BandProps) {
   const marks = signals.map((signal) => <Mark signal={signal} head={head} />)
   const folded = marks.splice(0, Math.max(0, marks.length - SHOWN_SIGNALS))
-  const retargeted = before && before.base !== head.base
+  const retargeted = head.base_rewritten || (before && before.base !== head.base)
   const how = retargeted
-    ? `moved onto ${excerpt(head.base)}`
+    ? `${head.base_rewritten ? 'force-push to' : 'moved onto'} ${excerpt(head.base)}`
     : head.source === 'first-sight'
       ? 'first seen'
       : 'pushed'
