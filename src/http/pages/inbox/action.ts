@@ -3,6 +3,7 @@ import type { Gate, Status } from '../../../clearance/decision.ts'
 import type { Actor } from '../../../clearance/gates/support/result.ts'
 import { holdingGates } from '../../../clearance/status/gate.ts'
 import { type Button, buttonsFor } from '../buttons.ts'
+import { ciUrlOf, withoutUrl } from '../views/shared/reason.tsx'
 
 export interface Advice {
   why: string
@@ -38,7 +39,7 @@ export function adviceFor(status: Status, actor: Actor, path: string): Advice {
     },
   }
   return {
-    why: gate?.reason ?? `Every gate passes. ${auto_merge.reason}`,
+    why: gate ? withoutUrl(gate.reason, ciUrlOf(gate)) : `Every gate passes. ${auto_merge.reason}`,
     next: gate?.next ?? null,
     action: actions[actor](),
   }

@@ -40,7 +40,7 @@ section > .notice:not(:last-child), .totals { margin-bottom: .75rem }
 .alone .facts div { grid-template-columns: 11rem minmax(0, 1fr) }
 .decide summary { padding: .6rem .9rem; color: var(--text); font-weight: 550 }
 .decide summary::marker { color: var(--muted) }
-.notice a, .empty a:not(.button), .muted > a { text-decoration: underline; text-underline-offset: .2em }
+.notice a, .empty a:not(.button), .muted > a, .gate a { text-decoration: underline; text-underline-offset: .2em }
 .decide form { padding: 0 .9rem .9rem }
 .freeze { display: grid; gap: .75rem; margin-top: .75rem; padding: .9rem }
 .place { display: grid; grid-template-columns: 1.75rem minmax(0, 1fr); gap: .5rem }

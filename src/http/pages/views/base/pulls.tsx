@@ -6,6 +6,7 @@ import { count } from '../../../../text/words.ts'
 import type { BaseStatus } from '../../../bases/status.ts'
 import { pullPath } from '../shared/format.ts'
 import { Ago, Badge, Empty, Rows, Section, Sha } from '../shared/parts.tsx'
+import { Reason } from '../shared/reason.tsx'
 
 export interface BaseProps {
   repo: Repo
@@ -64,13 +65,18 @@ export function Waiting(props: BaseProps) {
   )
 }
 
+/** A setback's reason ends with the address of the batch's checks, if it had any. */
+const CI_URL = /\. See (https?:\/\/\S+\/checks)$/
+
 export function SetAside(props: BaseProps) {
   const { set_aside } = props.status
   if (set_aside.length === 0) return null
   const items = set_aside.map(({ number, reason }) => (
     <li>
       <PullLink {...props} number={number} />
-      <p class="muted small">{reason}</p>
+      <p class="muted small">
+        <Reason text={reason} ciUrl={CI_URL.exec(reason)?.[1] ?? null} />
+      </p>
     </li>
   ))
   return (

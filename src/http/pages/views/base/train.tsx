@@ -85,7 +85,7 @@ function whyNoBatch({ train, read_at, problem }: BaseStatus, policy: Policy | nu
     return 'The train is off, because the policy does not set merge.train.enabled.'
   if (policy && policy.mode !== 'merge')
     return `The train is off, because the mode is ${policy.mode}. It runs only in the mode merge.`
-  return 'No batch is running.'
+  return read_at ? 'No batch is running.' : 'Clearhead has not read a branch of this name yet.'
 }
 
 export function RecentBatches(props: BaseProps) {

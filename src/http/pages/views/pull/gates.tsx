@@ -1,6 +1,7 @@
 import type { Gate } from '../../../../clearance/decision.ts'
 import { capital } from '../shared/format.ts'
 import { Badge, type Look } from '../shared/parts.tsx'
+import { ciUrlOf, Reason } from '../shared/reason.tsx'
 
 const LOOKS: Record<Gate['status'], Look> = {
   fail: ['bad', 'cross'],
@@ -12,15 +13,17 @@ const LOOKS: Record<Gate['status'], Look> = {
 export function Gates({ gates }: { gates: Gate[] }) {
   return (
     <ul class="card rows">
-      {gates.map(({ id, status, reason, next }) => (
-        <li class={`gate ${status}`}>
-          <Badge look={LOOKS[status]}>{capital(status)}</Badge>
-          <code>{id}</code>
+      {gates.map((gate) => (
+        <li class={`gate ${gate.status}`}>
+          <Badge look={LOOKS[gate.status]}>{capital(gate.status)}</Badge>
+          <code>{gate.id}</code>
           <div>
-            <p>{reason}</p>
-            {next && (
+            <p>
+              <Reason text={gate.reason} ciUrl={ciUrlOf(gate)} />
+            </p>
+            {gate.next && (
               <p class="next">
-                <span class="muted">Next:</span> {next}
+                <span class="muted">Next:</span> {gate.next}
               </p>
             )}
           </div>
