@@ -99,7 +99,7 @@ export const REPLIES = {
       : `${base} is no longer frozen.`,
   'nothing-to-unfreeze': ({ base }: Base) => `${base} is not frozen.`,
   'not-your-freeze': ({ base, others }: Base & { others: string[] }) =>
-    `${base} is frozen by ${list(others)}. Only whoever froze it, or an owner, may unfreeze it.`,
+    `${base} is frozen by ${list(others)}. Only whoever froze it, or an owner, may unfreeze it. If you froze it with the button, unfreeze it with the button.`,
   retrying: () => 'The pull request goes on the train again.',
   'nothing-to-retry': () => 'Nothing has gone wrong for this head on the train.',
 

@@ -31,6 +31,9 @@ describe('what it shows', () => {
     const { text, html } = await rita.request(pathOf(repo))
     expect(text).toMatch(/Green.*Testing.*See its CI.*#1 One.*#2 Two.*Waiting to land.* 3 #3 Three/)
     expect(html).toContain(`/commit/${repo.ciRuns.at(-1).sha}`)
+    expect((await rita.open(first)).text).toMatch(/which holds #1 and #2\. See its CI/)
+    const inbox = (await rita.request('/')).text
+    expect(inbox).toMatch(/which holds #1 and #2\. Wait for/)
 
     await wait(CI_TAKES + MINUTE)
     expect((await rita.request(pathOf(repo))).text).toMatch(/Recent batches.*Landed Batch 1/)
@@ -81,6 +84,7 @@ describe('its buttons', () => {
     expect(frozen.text).toMatch(/main is frozen\..*will Release day/)
     const [pull] = await cleared(repo, 'a.ts')
     expect(pull.merges).toEqual([])
+    expect((await will.open(pull)).text).toContain('will or an owner must press Unfreeze')
 
     const [form] = formsOn(frozen, 'unfreeze')
     for (const _ of ['click', 'double click'])

@@ -48,6 +48,15 @@ export function awaitingUnfreeze({
   const { by, via, reason: why, expiresAt } = freeze
   const until = expiresAt === null ? null : iso(expiresAt)
   const api = via === 'api'
-  const reason = { code: 'frozen', base: snapshot.pull.base, by, why, until, api } as const
+  const button = via === 'page' && ({ button: true } as const)
+  const reason = {
+    code: 'frozen',
+    base: snapshot.pull.base,
+    by,
+    why,
+    until,
+    api,
+    ...button,
+  } as const
   return { ...wait(api ? 'machine' : 'owner', reason), nextPassAt: expiresAt, ownerKnows: true }
 }

@@ -84,13 +84,13 @@ export const BASE_MESSAGES = {
     reason: `${base} is red: ${list(names)} failed.${sayMergesSinceGreen(merges)}`,
     next: `Wait until ${base} is green. If this is the fix, update the branch from ${base}: it lands once its own CI passes.`,
   }),
-  frozen: (p: Base & By & { why: string; until: string | null; api: boolean }) => ({
+  frozen: (p: Base & By & { why: string; until: string | null; api: boolean; button?: true }) => ({
     reason: sentence(
       `${p.base} is frozen by ${p.api ? `the API, under the key ${p.by}` : p.by}${p.until ? `, until ${when(p.until)}` : ''}${p.why ? `: ${p.why}` : ''}`,
     ),
     next: p.api
       ? 'Wait for the freeze to end. An owner can end it with "/clearhead unfreeze".'
-      : `${p.by} or an owner must comment "/clearhead unfreeze".`,
+      : `${p.by} or an owner must ${p.button ? `press Unfreeze on Clearhead's page for ${p.base}` : 'comment "/clearhead unfreeze"'}.`,
   }),
 
   'dependency-open': ({ numbers }: Numbers) => ({

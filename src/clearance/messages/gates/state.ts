@@ -64,7 +64,7 @@ export const STATE_MESSAGES = {
 
   'no-hold': () => ({ reason: 'No hold.' }),
   held: ({ obstacles, button }: Obstacles) => ({
-    reason: sentence(`Frozen by ${sayObstacles(obstacles)}`),
+    reason: sentence(`Stopped by ${sayObstacles(obstacles)}`),
     next: `To lift the hold, its source or an owner can ${ownerAct({ button }, 'release')}.`,
   }),
 
