@@ -41,6 +41,7 @@ export function assumptionsOf(
     ...unread(gathered, decision),
     ...unwatched(gathered, decision),
     ...uncompared(gathered, decision),
+    ...unlined(gathered, decision),
     assume(
       'first-seen',
       [],
@@ -48,6 +49,7 @@ export function assumptionsOf(
     ),
     assume('erased', [], 'No finding was deleted or edited away.'),
     assume('inherited', [], 'No closed pull request with the same work left an obstacle standing.'),
+    assume('freezes', [], 'The base branch is not frozen.'),
     assume(
       'buttons',
       [],
@@ -135,6 +137,16 @@ function* uncompared(
     'same-files',
     [...REVIEW_GATES, 'rounds'],
     `The push of ${short(head.sha)} changed the code. A deployment compares the files, and if they are the same, "carry_over: same-files" keeps the earlier reviews.`,
+  )
+}
+
+function* unlined({ snapshot }: Gathered, { gates }: Decision): Generator<Assumption> {
+  if (!gates.some(({ code }) => code === 'base-not-judged')) return
+  const { base } = snapshot.pull
+  yield assume(
+    'line',
+    ['base'],
+    `Nothing about ${base} holds it. Only a deployment knows its place in line, whether it failed on the train, and whether ${base} is red. Ask with "clearhead status".`,
   )
 }
 

@@ -30,6 +30,15 @@ test('a token that cannot read checks gets the other gates, and is told what is 
   })
 })
 
+test('says that it cannot see the train or a freeze', async () => {
+  const merge = { settle_seconds: 0, train: { enabled: true } }
+  const pull = await (await world.repo({ policy: { mode: 'merge', merge } })).open({ ci: 'green' })
+  await pull.approve('rita')
+  const { state, assumptions } = await explain(pull, world.userToken('rita'))
+  expect(state).toBe('cleared')
+  expect(assumptions.map(({ id }) => id)).toEqual(expect.arrayContaining(['line', 'freezes']))
+})
+
 test.each([true, false])(
   'your own pending review is no finding, if listed is %s',
   async (listed) => {
