@@ -147,6 +147,8 @@ test.each([
   ['merge:\n  rules:\n    - name: a\n    - label: b', 'Line 4: merge.rules has the unknown key'],
   ['merge:\n  rules:\n    - labels:', 'Line 3: merge.rules.labels must be text'],
   ['merge: { rules: { authors: [] } }', 'is an empty list'],
+  ['train: { enabled: true }', 'unknown key "train". It belongs directly under "merge".'],
+  ['merge: { freeze: true }', 'A freeze needs no key'],
   ['mode: marge', 'Line 1: mode cannot be "marge". Did you mean "merge"?'],
   ['review: { block_at: high }', 'Valid here: critical, major, minor, nit.'],
   ['review: { reviewers: [] }', 'review.reviewers is an empty list'],

@@ -25,15 +25,29 @@ const MAX_REASON = 500
 const params = repoParams.extend({
   key: plainName.describe('Your name for this freeze. Percent-encode any slash.'),
 })
-const terms = z.strictObject({
-  reason: z.string().max(MAX_REASON).default(''),
-  base: z
-    .string()
-    .refine(isBranchName, 'must be the name of a branch')
-    .optional()
-    .describe("Default: the repository's default branch."),
-  ttl_seconds: z.int().min(1).max(2_592_000).optional().describe('Default: until it is lifted.'),
-})
+const TTL = 'must be a whole number of seconds, from 1 to 2592000 (30 days)'
+const terms = z.strictObject(
+  {
+    reason: z.string().max(MAX_REASON).default(''),
+    base: z
+      .string()
+      .refine(isBranchName, 'must be the name of a branch')
+      .optional()
+      .describe("Default: the repository's default branch."),
+    ttl_seconds: z
+      .int(TTL)
+      .min(1, TTL)
+      .max(2_592_000, TTL)
+      .optional()
+      .describe('Default: until it is lifted.'),
+  },
+  {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `it has the unknown field "${excerpt(issue.keys[0] ?? '', 60)}". The fields are reason, base and ttl_seconds`
+        : undefined,
+  },
+)
 
 const list = createRoute({
   method: 'get',

@@ -1,7 +1,7 @@
 /** The schema's building blocks. Each message completes a sentence that starts with the key. */
 import { z } from 'zod'
 import { globProblem } from '../matching/globs.ts'
-import { show, suggest } from './hints.ts'
+import { show, suggest, whereItBelongs } from './hints.ts'
 import { grouped } from './limits.ts'
 
 const must = (what: string) => ({
@@ -99,7 +99,7 @@ export function strict<T extends z.ZodRawShape>(shape: T) {
     error: (issue) => {
       if (issue.code !== 'unrecognized_keys') return must('a map of keys').error(issue)
       const key = issue.keys[0] ?? ''
-      return `has the unknown key ${show(key)}. ${suggest(key, Object.keys(shape))}`
+      return `has the unknown key ${show(key)}. ${whereItBelongs(key) ?? suggest(key, Object.keys(shape))}`
     },
   })
 }

@@ -10,6 +10,16 @@ export function show(value: unknown): string {
   return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value)
 }
 
+const UNDER_MERGE = ['train', 'pause_on_red', 'depends_on', 'priority_labels']
+
+/** Advice for an unknown key that is no misspelling, but is in the wrong place. */
+export function whereItBelongs(key: string): string | null {
+  if (UNDER_MERGE.includes(key)) return `It belongs directly under "merge".`
+  if (/^freezes?$/.test(key))
+    return 'A freeze needs no key: comment "/clearhead freeze", or use the API.'
+  return null
+}
+
 /** The nearest valid name, or all of them when none is near. */
 export function suggest(written: string, names: readonly string[]): string {
   const word = written.toLowerCase().slice(0, 60)
