@@ -20,6 +20,7 @@ export async function start(port: number) {
   const repo = await world.repo({ policy: POLICY })
   const waiting = await play({ world, worker, repo })
 
+  console.log(`\n${bold('A merge train')}  ${dim('four that pass apart, in a second repository')}`)
   const trainRepo = await playTrain(world)
 
   const pull = `${repo.fullName}#${waiting.number}`
@@ -32,6 +33,8 @@ ${dim('The pages (sign in as owen, the admin):')}
   ${worker.url}/repos/${trainRepo.fullName}/bases/main
 ${dim('The API:')}
   curl -H 'Authorization: Bearer ${API_TOKEN}' ${worker.url}${waiting.apiPath}
+${dim("A freeze of the train's base, as a deploy pipeline would make it. DELETE lifts it:")}
+  curl -X PUT -H 'Authorization: Bearer ${API_TOKEN}' ${worker.url}/api/repos/${trainRepo.fullName}/freezes/deploy
 ${dim('The command line, reading the simulated GitHub and then asking the Worker:')}
   GITHUB_API_URL=${github.url} GH_TOKEN=${token} npx clearhead explain '${pull}'
   CLEARHEAD_URL=${worker.url} CLEARHEAD_TOKEN=${API_TOKEN} npx clearhead status '${pull}'
