@@ -1,5 +1,5 @@
 // What must have happened once things are quiet. Every doubt favours waiting.
-import type { Pull } from '../../../github/index.ts'
+import type { Commit, Pull } from '../../../github/index.ts'
 import { between, contains } from '../../../github/state/git.ts'
 import { mergedTree, replay } from '../../../github/state/merging.ts'
 import { isSound, WORKFLOW } from '../../base/ci.ts'
@@ -35,6 +35,17 @@ function cannotRebase({ repo, world }: BaseStage, { state }: Pull) {
   return replay(scratch, repo.state, range, state.author).conflicted
 }
 
+/** Some of its commits landed with another pull request, so an update left it another diff. */
+function updateChangedDiff({ repo, world }: BaseStage, { heads, head, state }: Pull) {
+  if (head.cause !== 'update-branch' || state.reviews.some(({ of }) => of === head)) return false
+  const commitOf = ({ sha }: { sha: string }) => world.hub.commits.get(sha) as Commit
+  const opened = commitOf(heads[0])
+  return repo.pulls.some((other) => {
+    const theirs = commitOf(other.heads[0])
+    return other.merges[0] && (contains(opened, theirs) || contains(theirs, opened))
+  })
+}
+
 export function reasonToWait(
   stage: BaseStage,
   pull: Pull,
@@ -57,6 +68,7 @@ export function reasonToWait(
   if (workflow && rules.noWorkflows) return 'no permission for workflows'
   const needsApproval = workflow || policy.approvals > 0 || isFork(pull)
   if (needsApproval && !isSurelyApproved(pull)) return 'approval'
+  if (needsApproval && updateChangedDiff(stage, pull)) return 'an update changed its diff'
   if (!despiteFreeze && mayBeFrozen(stage)) return 'freeze'
   const behind = !containsTip(pull)
   if (rules.strict && behind && (!policy.updateBranch || isFork(pull))) return 'behind'

@@ -29,7 +29,8 @@ export class Priorities {
     const { clock, oracle, webhooks, history } = this.#stage
     const { rules, quirks } = history.setup
     if (first.labels.includes(PRIORITY) || isOverridden(first)) return
-    if (webhooks.disturbed || rules.closed || quirks.unknownMs || quirks.checkLagMs) return
+    const lags = quirks.unknownMs || quirks.lazyMergeability || quirks.checkLagMs
+    if (webhooks.disturbed || rules.closed || lags) return
     // A turn to update a branch is not taken back for one who asks later.
     if (rules.strict) return
     // One that has had its turn may have been sent to the back.
