@@ -156,6 +156,8 @@ export function generateBase(seed: number): BaseHistory {
   const pulls = r.pick(2, 2, 2, 2, 2, 2, 3, 3, 3, r.pick(3, 4, 5))
   const setup = setupOf(r, themes, pulls)
   const clashing = r.chance(0.2)
+  // A forged result matters most where the real one never comes.
+  if (themes.includes('forgery') && r.chance(0.35)) setup.trainCi[0].how = 'silent'
   const steps: BaseStep[] = []
   const add = (
     after: number,
@@ -191,6 +193,13 @@ export function generateBase(seed: number): BaseHistory {
   if (r.chance(0.15)) add(0, weather(r))
   if (themes.includes('red') && r.chance(0.4)) add(0, ['moveBase', 'poison'])
   r.list(0, 2, trouble)
+  if (themes.includes('members') && r.chance(0.35)) {
+    // The last member changes while CI runs, when no pass is due, and no webhook says so.
+    setup.trainCi[0] = { how: 'honest', ms: 4000 }
+    const ambush = { moment: 'published', skip: 0, stall: 0, delay: 3500 } as const
+    add(0, ['webhooks', 'lose', 1, 1], ambush)
+    add(0, ['onLastMember', ...THEMES.members(r)], ambush)
+  }
   const timed: Move[] = []
   for (let left = r.between(1, 3); left > 0; left--) {
     const theme = r.pick(...themes)

@@ -93,6 +93,10 @@ export const ON_BASE = {
     stage.chaos.count('forged result')
     forge(stage, branch, how === 'status' && author === 'stranger' ? 'other event' : how, author)
   },
+  onLastMember(stage: BaseStage, _: number, verb: string, ...args: unknown[]) {
+    const pull = stage.oracle.batches.all.at(-1)?.members.at(-1)?.pull
+    if (pull && stage.open.includes(pull)) ON_MEMBER[verb](pull, stage, ...args)
+  },
   rerunTrain({ repo }: BaseStage) {
     const run = repo.ciRuns.findLast(({ branch }) => branch.startsWith(TRAIN_PREFIX))
     if (run?.result === 'failure' && repo.state.branches.has(run.branch)) run.rerun()
