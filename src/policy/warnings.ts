@@ -1,7 +1,9 @@
 /** Warns of settings that are valid, but that are unsafe or cannot work. */
 import { listedBot } from './bots/profiles.ts'
-import type { Policy } from './schema.ts'
+import { type Policy, policySchema } from './schema.ts'
 import { ignoredCheckWarnings, type PolicyWarning, scopeWarnings } from './scope-warnings.ts'
+
+const UNSET_TRAIN = policySchema.parse({}).merge.train
 
 export function policyWarnings(policy: Policy): PolicyWarning[] {
   const { authority } = policy
@@ -38,5 +40,35 @@ export function policyWarnings(policy: Policy): PolicyWarning[] {
       fix: 'Remove merge.message, or use the method squash or merge.',
     })
   }
-  return [...warnings, ...scopeWarnings(policy), ...ignoredCheckWarnings(policy)]
+  return [
+    ...warnings,
+    ...trainWarnings(policy),
+    ...scopeWarnings(policy),
+    ...ignoredCheckWarnings(policy),
+  ]
+}
+
+function* trainWarnings({ mode, merge: { train } }: Policy): Generator<PolicyWarning> {
+  if (!train.enabled && JSON.stringify(train) !== JSON.stringify(UNSET_TRAIN)) {
+    yield {
+      id: 'train-not-enabled',
+      problem: 'merge.train has settings, but no train runs, because merge.train.enabled is off.',
+      fix: 'Add "enabled: true" to merge.train.',
+    }
+  }
+  if (train.enabled && mode === 'check') {
+    yield {
+      id: 'train-unused',
+      problem:
+        'The train is on, but in check mode people merge, and what they merge does not ride it.',
+      fix: 'Set "mode: merge".',
+    }
+  }
+  if (train.checks.some((name) => name.toLowerCase() === 'clearhead')) {
+    yield {
+      id: 'train-own-check',
+      problem: "merge.train.checks names Clearhead's own check, which never runs on the train.",
+      fix: "List only your CI's checks.",
+    }
+  }
 }

@@ -139,11 +139,12 @@ describe('on the Worker', () => {
 
   test.each([
     [{ strict: true }, 'error train-strict'],
-    [{ strict: true, policy: { mode: 'check' } }, 'warning train-strict'],
+    [{ strict: true, policy: { mode: 'check' } }, 'warning train-strict, warning train-unused'],
     [{ queue: true }, 'error train-queue'],
     [{ kind: 'classic' }, 'warning train-strict-unknown'],
-  ])('rules of the base: %j', async (options, problem) => {
-    expect(await levels(await repoWith({ [CI]: workflow(READY) }, options))).toEqual([problem])
+  ])('rules of the base: %j', async (options, problems) => {
+    const said = await levels(await repoWith({ [CI]: workflow(READY) }, options))
+    expect(said.sort().join(', ')).toBe(problems)
   })
 
   test("rules and names that stop the train's own branches", async () => {
