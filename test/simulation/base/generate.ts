@@ -16,16 +16,18 @@ const oneOf = (r: Random, ...moves: Move[]) => r.pick(...moves)
 const maybe = (r: Random, probability: number) => r.chance(probability) || undefined
 const forgery = (r: Random) => r.pick('status', 'other branch', 'other event')
 const line = (r: Random): Work => `line ${r.pick(0, 0, 1, 3)}`
+const change = (r: Random) =>
+  oneOf(
+    r,
+    ['push', r.pick('plain', 'clash'), r.chance(0.5)],
+    ['command', 'rita', 'hold'],
+    ['label'],
+    r.pick<Move>(['close'], ['toDraft'], ['rebase']),
+  )
 
 const THEMES = {
-  members: (r) =>
-    oneOf(
-      r,
-      ['push', r.pick('plain', 'clash'), r.chance(0.5)],
-      ['command', 'rita', 'hold'],
-      ['label'],
-      r.pick<Move>(['close'], ['toDraft'], ['rebase']),
-    ),
+  members: change,
+  unheard: () => ['wait'],
   foreign: (r) =>
     oneOf(
       r,
@@ -64,6 +66,7 @@ type Theme = keyof typeof THEMES
 const TRAIN_THEMES: Theme[] = [
   'members',
   'members',
+  'unheard',
   'foreign',
   'foreign',
   'forgery',
@@ -193,12 +196,13 @@ export function generateBase(seed: number): BaseHistory {
   if (r.chance(0.15)) add(0, weather(r))
   if (themes.includes('red') && r.chance(0.4)) add(0, ['moveBase', 'poison'])
   r.list(0, 2, trouble)
-  if (themes.includes('members') && r.chance(0.35)) {
+  if (themes.includes('unheard')) {
     // The last member changes while CI runs, when no pass is due, and no webhook says so.
     setup.trainCi[0] = { how: 'honest', ms: 4000 }
-    const ambush = { moment: 'published', skip: 0, stall: 0, delay: 3500 } as const
+    setup.policy.train &&= 8
+    const ambush = { moment: 'published', skip: 0, stall: 0, delay: 2500 } as const
     add(0, ['webhooks', 'lose', 1, 1], ambush)
-    add(0, ['onLastMember', ...THEMES.members(r)], ambush)
+    add(0, ['onLastMember', ...change(r)], ambush)
   }
   const timed: Move[] = []
   for (let left = r.between(1, 3); left > 0; left--) {
