@@ -1,9 +1,13 @@
 import { defineConfig } from 'vitest/config'
 
-/** Random histories, floods and outages. `npm run test:long` runs these, and CI runs both sets. */
+/** Random histories, floods, outages and the largest tables of attacks. `npm run test:long` runs these, and CI runs both sets. */
 const LONG = [
   'test/simulation/{simulation,loop}.test.ts',
-  'test/e2e/operation/{floods,pestering,recovery,retries,shortcuts,strain}.test.ts',
+  'test/simulation/base/base.test.ts',
+  'test/e2e/base/{interference,outsiders}.test.ts',
+  'test/e2e/trust/{authority,bot-trust}.test.ts',
+  'test/e2e/review-loop.test.ts',
+  'test/e2e/operation/{floods,merging,pestering,recovery,retries,shortcuts,strain}.test.ts',
   'test/e2e/scale/*.test.ts',
   'test/jobs/jobs.test.ts',
   'test/clearance/trust/unnamed.property.test.ts',
