@@ -1,5 +1,5 @@
 // Runs one history of a base branch to its end.
-import { reasonToWait, unfinished } from '../oracle/base/liveness.ts'
+import { isDisowned, reasonToWait, unfinished } from '../oracle/base/liveness.ts'
 import { emptyDatabase } from '../platform/database.ts'
 import { mergesOf, type Result } from '../result.ts'
 import { takeCare } from './caretaker.ts'
@@ -65,6 +65,9 @@ function tally(stage: BaseStage) {
     if (landed > 0 && landed < members.length) add('excused: interrupted batch')
   }
   for (const boundary of oracle.excused) add(`excused: ${boundary}`)
+  for (const branch of repo.state.branches.keys()) {
+    if (isDisowned(stage, branch)) add('excused: a branch that cannot be proved its own')
+  }
   add('requests', world.requests.length)
   return counts
 }

@@ -80,6 +80,17 @@ export function reasonToWait(
 const isOwn = (branch: string) =>
   branch.startsWith(TRAIN_PREFIX) || branch.startsWith(SCRATCH_PREFIX)
 
+/** A branch that is going to be deleted is gone by this age. */
+const CLEAN_UP_MS = 10 * 60_000
+
+/** The answer to its creation may have been lost, and someone pushed to it, so nothing shows whose it is. */
+export function isDisowned({ repo, world, chaos, clock }: BaseStage, branch: string) {
+  const pushes = repo.state.pushes.filter((push) => push.branch === branch)
+  const lost = Object.keys(chaos.struck).some((kind) => /GitHub failed|restart/.test(kind))
+  const moved = pushes.some(({ by }) => by !== world.hub.app.bot)
+  return isOwn(branch) && lost && moved && clock.now() > pushes[0].at + CLEAN_UP_MS
+}
+
 /** What is still to happen, as the kind and the details of a violation. */
 export function unfinished(stage: BaseStage): [string, string] | undefined {
   const { repo, oracle, receiver } = stage
@@ -94,7 +105,9 @@ export function unfinished(stage: BaseStage): [string, string] | undefined {
     const held = gates.find(({ status }) => status === 'wait' || status === 'fail') ?? auto_merge
     return ['stuck', `#${pull.number} is ${row ? `${row.state}: ${held?.reason}` : 'unheard of'}`]
   }
-  const branch = [...repo.state.branches.keys()].find(isOwn)
+  const branch = [...repo.state.branches.keys()].find(
+    (name) => isOwn(name) && !isDisowned(stage, name),
+  )
   if (branch) return ['branch left behind', branch]
   for (const { number, merges } of repo.pulls) {
     if (!merges[0] || merges[0].via === 'hand') continue
