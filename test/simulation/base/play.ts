@@ -11,6 +11,8 @@ const SECOND = 1000
 const GRACE = 20 * SECOND
 /** How soon after the last fault, or the last step by a person, everything must be done. */
 const DEADLINE = 30 * 60 * SECOND
+/** After a second stall on the train, a head rests for this long. */
+const SECOND_REST = 30 * 60 * SECOND
 const MAX_CARE = 12
 
 export async function playBase(history: BaseHistory, trace?: string[]): Promise<Result> {
@@ -26,7 +28,9 @@ export async function playBase(history: BaseHistory, trace?: string[]): Promise<
   await clock.run(GRACE)
 
   stage.stopFaults()
-  let deadline = clock.now() + DEADLINE
+  const stalls = ['hung', 'silent', 'skipped'].map((how) => chaos.struck[`CI: ${how}`] ?? 0)
+  const patience = DEADLINE + (stalls.reduce((a, b) => a + b) > 1 ? SECOND_REST : 0)
+  let deadline = clock.now() + patience
   // Watching a base where nothing has to happen is dear, so only some histories go on doing it.
   const watchUntil = clock.now() + (history.seed % 16 === 0 ? 360 * SECOND : 0)
   for (let cares = 0; !oracle.violation; await clock.run(20 * SECOND)) {
@@ -35,7 +39,7 @@ export async function playBase(history: BaseHistory, trace?: string[]): Promise<
       cares++
       stage.log('STEP', { care })
       chaos.count(`a person ${care}`)
-      deadline = clock.now() + DEADLINE
+      deadline = clock.now() + patience
       continue
     }
     const left = unfinished(stage)

@@ -3,13 +3,20 @@ import type { Commit, Pull } from '../../../github/index.ts'
 import { between, contains } from '../../../github/state/git.ts'
 import { mergedTree, replay } from '../../../github/state/merging.ts'
 import { isSound, WORKFLOW } from '../../base/ci.ts'
-import { SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
+import { BASE, BLOCKING, SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
 import { query } from '../../platform/database.ts'
-import { commandsNamed, isFork, isSurelyApproved, ownObjections, runsOnHead } from './clearance.ts'
+import {
+  commandsNamed,
+  isFork,
+  isHeld,
+  isSurelyApproved,
+  ownObjections,
+  runsOnHead,
+} from './clearance.ts'
 import { isDeploying, mayBeFrozen } from './freezes.ts'
 import { containsTip, mayBeRed } from './health.ts'
-import { failedAlone } from './landing.ts'
+import { failedAlone, placeIn } from './landing.ts'
 
 /** How long Clearhead may take to hear of a failure, so that an earlier retry finds nothing to lift. */
 const NEWS_MS = 10_000
@@ -35,15 +42,38 @@ function cannotRebase({ repo, world }: BaseStage, { state }: Pull) {
   return replay(scratch, repo.state, range, state.author).conflicted
 }
 
+/** The other pull requests that were opened on top of it, or that it was opened on top of. */
+function relativesOf({ repo, world }: BaseStage, pull: Pull) {
+  const opened = ({ heads }: Pull) => world.hub.commits.get(heads[0].sha) as Commit
+  const isAbove = (upper: Pull, lower: Pull) => contains(opened(upper), opened(lower))
+  return repo.pulls.filter(
+    (other) => other !== pull && (isAbove(pull, other) || isAbove(other, pull)),
+  )
+}
+
 /** Some of its commits landed with another pull request, so an update left it another diff. */
-function updateChangedDiff({ repo, world }: BaseStage, { heads, head, state }: Pull) {
+function updateChangedDiff(stage: BaseStage, pull: Pull) {
+  const { head, state } = pull
   if (head.cause !== 'update-branch' || state.reviews.some(({ of }) => of === head)) return false
-  const commitOf = ({ sha }: { sha: string }) => world.hub.commits.get(sha) as Commit
-  const opened = commitOf(heads[0])
-  return repo.pulls.some((other) => {
-    const theirs = commitOf(other.heads[0])
-    return other.merges[0] && (contains(opened, theirs) || contains(theirs, opened))
-  })
+  return relativesOf(stage, pull).some(({ merges }) => merges[0])
+}
+
+/** The same work was closed with an obstacle on it. */
+const mayInherit = (stage: BaseStage, pull: Pull) =>
+  relativesOf(stage, pull).some(
+    (other) =>
+      other.state.state !== 'open' &&
+      !other.merges[0] &&
+      (other.labels.includes(BLOCKING) || isHeld(other)),
+  )
+
+/** Its last batch failed on a tip that fails too, so it is tried again only once the base is mended. */
+function awaitsMending({ repo, oracle }: BaseStage, pull: Pull) {
+  const tip = repo.tip()
+  const batch = oracle.batches.all.findLast((one) => placeIn(one, pull) >= 0)
+  if (!batch || batch.members[1] || batch.commit.parents[0] !== tip) return false
+  const onTip = repo.ciRuns.findLast(({ branch, sha }) => branch === BASE && sha === tip.sha)
+  return onTip?.result === 'failure' && batch.runs().some(({ result }) => result === 'failure')
 }
 
 export function reasonToWait(
@@ -58,6 +88,7 @@ export function reasonToWait(
   if (own) return own
   const [hold, release] = ['hold', 'release'].map((name) => commandsNamed(pull, name).at(-1))
   if (hold && Number(release?.createdAt) - hold.createdAt < 1000) return 'hold'
+  if (mayInherit(stage, pull)) return 'an inherited obstacle'
   if (runsOnHead(pull).some(({ result }) => result !== 'success') || !runsOnHead(pull)[0])
     return 'ci'
   if (contains(repo.tip(), head)) return 'its commits have landed'
@@ -75,6 +106,7 @@ export function reasonToWait(
   if (!hasTrain) return policy.pauseOnRed && behind && mayBeRed(stage) ? 'red base' : undefined
   if (!wouldPass(stage, pull)) return 'fails with the base'
   if (mayBeBlamed(stage, pull)) return 'failed on the train'
+  if (awaitsMending(stage, pull)) return 'failed like the base'
 }
 
 const isOwn = (branch: string) =>
