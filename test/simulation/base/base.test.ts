@@ -1,11 +1,17 @@
 import { expect, test } from 'vitest'
 import { failureOf, seedsFrom, simulate, totals } from '../simulate.ts'
 
-test('10 histories of a base end with no wrong landing and nothing stuck', async () => {
-  const results = await simulate({ seeds: seedsFrom(1, 10), kind: 'base', shrink: false })
+test('100 histories of a base end with no wrong landing and nothing stuck', async () => {
+  const results = await simulate({ seeds: seedsFrom(1, 100), kind: 'base', shrink: false })
   expect(results.filter(({ violation }) => violation).map(failureOf)).toEqual([])
   const counts = totals(results)
-  for (const name of ['whole batches of two or more', 'batches that failed', 'restart']) {
+  for (const name of [
+    'whole batches of two or more',
+    'batches that failed',
+    'restart',
+    'forged result',
+    'freeze by the API',
+  ]) {
     expect(counts[name], name).toBeGreaterThan(0)
   }
 }, 300_000)
