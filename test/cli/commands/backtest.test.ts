@@ -199,3 +199,17 @@ test('a thread that an unnamed App resolved leaves the findings unknown', async 
   )
   expect(gist((await json('backtest')).pulls[0])).toEqual([null, 'findings?'])
 })
+
+test('a 👍 may have carried over a push too', async () => {
+  const policy = { review: { carry_over: 'same-files' }, bots: { codex: { role: 'blocks' } } }
+  const { merged, json } = await setUp({ policy })
+  await merged(
+    {},
+    approvedAnd(async (pull) => {
+      await pull.react('chatgpt-codex-connector[bot]', '+1')
+      later()
+      await pull.rebase()
+    }),
+  )
+  expect(gist((await json('backtest')).pulls[0])).toContain('findings?')
+})

@@ -33,6 +33,9 @@ export async function compareBacktest(stage: Stage) {
     if (held === null) words.push('cannot know')
     else if (agrees) words.push('agrees')
     else if (!held && lostAnObstacle(stage, pull)) words.push('obstacle erased')
+    else if (held && lostAThumb(pull)) words.push('thumbs-up erased')
+    else if (held && gates.every(({ id }) => id === 'ci') && wasRunning(pull))
+      words.push('CI running at the merge')
     else {
       const said = held ? `held: ${gates.map(({ reason }) => reason).join(' ')}` : 'not held'
       oracle.report(
@@ -42,6 +45,26 @@ export async function compareBacktest(stage: Stage) {
     }
   }
   return words
+}
+
+/** A backtest counts that as held. A merge is `raced` only by a failure. */
+function wasRunning({ state, merges: [merge] }: Pull) {
+  return state.repo.checkRuns.some(
+    ({ name, suite, startedAt, completedAt = Infinity }) =>
+      name !== 'clearhead' &&
+      suite.sha === merge.sha &&
+      startedAt <= merge.at &&
+      completedAt > merge.at,
+  )
+}
+
+/** A stated limit: a bot that renews its 👍 after the merge deletes the one that cleared it. */
+function lostAThumb({ verdicts, state, merges: [merge] }: Pull) {
+  const earlier = ({ id }: { id: number }) => id < merge.id
+  return (
+    verdicts.some((verdict) => verdict.kind === 'thumbs-up' && earlier(verdict)) &&
+    !state.reactions.some((reaction) => reaction.content === '+1' && earlier(reaction))
+  )
 }
 
 /** A stated limit: GitHub shows no label under an earlier name, and no text that was erased. */

@@ -60,7 +60,11 @@ export function objections(stage: Stage, pull: Pull, policy: Policy, overrides =
     ),
     ...when(isUnsettled(pull, policy, now), 'settle'),
   ]
-  const open = state.threads.some(({ resolvedBy, visibleAt }) => !resolvedBy && visibleAt <= now)
+  // An outsider's thread cannot stop an override.
+  const open = state.threads.some(
+    ({ resolvedBy, visibleAt, comments: [first] }) =>
+      !resolvedBy && visibleAt <= now && first?.author.login !== 'stranger',
+  )
   const waives = overrides && !open && isOverridden(pull)
   return waives ? all.filter(({ gate }) => !WAIVED.includes(gate)) : all
 }

@@ -14,6 +14,7 @@ export interface Violation {
 interface Sight {
   id: number
   sha: string
+  queued: boolean
   /** Against the check, and against a merge. */
   gates: Objection[]
   merge: Objection[]
@@ -27,6 +28,7 @@ interface Pass {
   began: number
   policy: Policy
   sight?: Sight
+  listedReactions?: boolean
   /** Where the simulated GitHub's counter stood at the pass's first read. */
   firstRead?: number
   disturbed?: boolean
@@ -111,7 +113,8 @@ export class Oracle {
     if (pull.check?.conclusion === 'success' && !shared) {
       this.report('stale green check', `#${number} stayed green despite: ${names(standing)}`)
     }
-    if (pull.queued && policy.mode === 'merge') {
+    // A request from before a restart can put it in the queue after this pass's read.
+    if (pull.queued && sight.queued && policy.mode === 'merge') {
       this.report('left in the queue', `#${number} stayed queued despite: ${names(standing)}`)
     }
   }
@@ -139,12 +142,17 @@ export class Oracle {
     const { sight } = pass
     const readLast = !!sight?.last
     if (sight) sight.last = false
-    if (target === 'read') pass.listedStatuses = false
+    if (target === 'read') Object.assign(pass, { listedStatuses: false, listedReactions: false })
+    if (url.includes('/reactions')) pass.listedReactions = true
     if (url.includes('/statuses')) pass.listedStatuses = true
     if (target === 'merge') return this.#mergeCall(pull, pass, readLast)
     if (target === 'check' && JSON.parse(body).conclusion === 'success') {
-      // The time to settle can run out between the read and the write.
-      const mayHaveEnded = ['settle', ...(pass.listedStatuses ? ['ci'] : [])]
+      // The time to settle can run out after the read, and a later list can show a result or a 👍.
+      const mayHaveEnded = [
+        'settle',
+        ...(pass.listedStatuses ? ['ci'] : []),
+        ...(pass.listedReactions ? ['awaited', 'external-review'] : []),
+      ]
       const standing = firm(sight?.gates ?? [{ gate: 'unread' }]).filter(
         ({ gate }) =>
           !mayHaveEnded.includes(gate) || this.#look(pull, pass).gates.some((o) => o.gate === gate),
@@ -188,6 +196,7 @@ export class Oracle {
     return {
       id: lastId(world.hub),
       sha,
+      queued: pull.queued,
       gates,
       merge,
       deliveries: world.hub.deliveries.length,
