@@ -119,7 +119,7 @@ export function threadPost(comment: RawThreadComment, thread: number, path: stri
     commit: comment.originalCommit?.oid,
     review: Number(comment.pullRequestReview?.fullDatabaseId) || undefined,
   } as const
-  return readPost({ ...own, ...shared, thread, path }, comment.body)
+  return readPost(Object.assign(own, shared, { thread, path }), comment.body)
 }
 
 function common(text: RawText, at: string): Pick<Post, 'id' | 'author' | 'at' | 'url' | 'edited'> {

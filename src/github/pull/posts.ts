@@ -16,7 +16,7 @@ export function noticeMarker(id: string): string {
 
 export function readPost(unread: Unread, body: string): Post {
   const { kind, author } = unread
-  const post: Post = { ...unread, reading: readText(author.login, { kind, body }) }
+  const post: Post = Object.assign({}, unread, { reading: readText(author.login, { kind, body }) })
   const starts = triggersIn(body)
   if (starts.length > 0) Object.assign(post, { starts, asks: requestsIn(body) })
   // A review bot signs its comments with its own name.

@@ -1,3 +1,4 @@
+import { unfold } from '../../../src/db/packing/facts.ts'
 import { merging, times } from '../../e2e/operation/support.ts'
 import { eventually, type WatchedPull } from '../../harness/pull.ts'
 import { pool, type Result, SECOND, show } from '../figures.ts'
@@ -54,10 +55,12 @@ export function flood(): Promise<Result> {
 
     const all = world.hub.deliveries.slice(before)
     const refused = all.filter(({ status }) => status !== 202).length
-    const kept = await worker.query(
-      "select fact ->> '$.post.id' as id from facts where fact ->> '$.via' = 'webhook'",
+    // A merged pull request's facts are folded into a few rows.
+    const rows = await worker.query('select fact from facts')
+    const kept = rows.flatMap(({ fact }) => unfold([JSON.parse(fact)]))
+    const ids = new Set(
+      kept.flatMap((one) => (one.kind === 'post' && one.via === 'webhook' ? one.post.id : [])),
     )
-    const ids = new Set(kept.map(({ id }) => id))
     const lost = refused + reviews.filter((id) => !ids.has(id)).length
     const settled = Math.min(merged(pulls), Number(await recorded()))
     return {

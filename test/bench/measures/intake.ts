@@ -6,7 +6,7 @@ import { signedRequest } from '../../github/index.ts'
 import { median, pool, type Result, show, sum } from '../figures.ts'
 import { entry, plain, type Rig } from '../rig.ts'
 
-const [PULLS, ROUNDS, EACH, WIDTH] = [50, 5, 10, 32]
+const [REPOS, PULLS, ROUNDS, EACH, WIDTH] = [10, 50, 5, 10, 32]
 
 type Signed = { headers: Record<string, string>; body: Buffer }
 
@@ -25,19 +25,25 @@ async function rate(url: string, deliveries: Signed[], answer: RegExp) {
 }
 
 async function compare({ world, worker }: Rig, baseline: Rig) {
-  const repo = await world.repo({ policy: merging() })
-  const pulls = await Promise.all(times(PULLS, () => repo.open({ ci: 'green' })))
+  // With one installation the quota would put most passes off, and each webhook would start one again.
+  const repos = await Promise.all(times(REPOS, () => world.repo({ policy: merging() })))
+  const pulls = await Promise.all(times(PULLS, (i) => repos[i % REPOS].open({ ci: 'green' })))
   for (const pull of pulls) await pull.until('waiting')
   // Every object's next pass waits for GitHub, so that the timing covers intake alone.
-  repo.faults.hang('*', { times: Infinity })
-  repo.faults.webhooks = 'hold'
+  for (const { faults } of repos) {
+    faults.hang('*', { times: Infinity })
+    faults.webhooks = 'hold'
+  }
 
   const rounds = []
   for (let round = 0; round <= ROUNDS; round++) {
     for (let i = 0; i < EACH; i++) {
       for (const pull of pulls) await pull.requestChanges('rita', { body: `Not yet: ${i}.` })
     }
-    const signed = repo.faults.held.splice(0).map((delivery) => ({
+    const held = repos
+      .flatMap(({ faults }) => faults.held.splice(0))
+      .sort((a, b) => Number(a.id > b.id) - Number(a.id < b.id))
+    const signed = held.map((delivery) => ({
       headers: Object.fromEntries(signedRequest(delivery).headers),
       body: Buffer.from(delivery.body),
     }))
