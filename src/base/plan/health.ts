@@ -1,6 +1,6 @@
 /** Works out whether the base is red: for each required check, is its newest finished result a failure? */
 import { isApp } from '../../clearance/inputs/account.ts'
-import { type Check, isActions } from '../../clearance/inputs/checks.ts'
+import { type Check, isAnyones } from '../../clearance/inputs/checks.ts'
 import type { BaseCommit } from '../../github/base/read.ts'
 import type { Policy } from '../../policy/index.ts'
 import { short } from '../../text/words.ts'
@@ -9,13 +9,10 @@ import type { Health } from './state.ts'
 
 const MAX_MERGES = 30
 
-/**
- * Any person with write access, and any branch's workflow, can post such a status. So it does not end
- * a failure that another account reported, even on a later commit.
- */
-export function isAnyonesPass({ kind, conclusion, by }: Check, { ci }: Policy): boolean {
-  const listed = ci.reporters.includes(by.login.toLowerCase())
-  return kind === 'status' && conclusion === 'success' && (!isApp(by) || isActions(by)) && !listed
+/** Such a status does not end a failure that another account reported, even on a later commit. */
+export function isAnyonesPass(check: Check, { ci }: Policy): boolean {
+  const listed = ci.reporters.includes(check.by.login.toLowerCase())
+  return check.kind === 'status' && check.conclusion === 'success' && isAnyones(check) && !listed
 }
 
 /** `commits` are the tip and its first parents. A skipped or cancelled run says nothing about a commit. */

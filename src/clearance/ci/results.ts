@@ -120,7 +120,7 @@ function withRemembered(run: Check, { remembered = [] }: Reported): Result {
     .filter(({ suite, name }) => suite === run.suite && name === run.name)
     .sort((a, b) => a.at - b.at || a.id - b.id)
     .at(-1)
-  if (!last) return run
+  if (!last) return run.replaced === null ? { ...run, conclusion: null } : run
   if (last.conclusion === 'success') return isIdle(run) ? { ...run, succeededBefore: true } : run
   // Only jobs that had started are remembered.
   const startedAt = last.at - 1000

@@ -39,6 +39,7 @@ function judge(c: GateContext): GateResult {
     delay(ci, head) ??
     notRun(ci, head) ??
     missing(c, ci, head) ??
+    unreadEarlier(c, ci) ??
     success(c, ci, head)
   const { awaited, restarted, skippedOnDraft, holding } = ci
   const suites = holding.map(({ suite }) => suiteKey(suite.id))
@@ -158,6 +159,22 @@ function missing(c: GateContext, ci: CiStanding, head: string): GateResult | nul
   return {
     ...wait('owner', { code: 'ci-missing-after-failure', names: namesOf(failed), head }),
     obstacles: obstaclesFrom(until, failed),
+  }
+}
+
+/** Any of an earlier head's checks may be a failure that has not reported on this one. */
+function unreadEarlier(c: GateContext, ci: CiStanding): GateResult | null {
+  const keyOf = (sha: string): string => `checks-unread:${sha}`
+  const earlier = ci.judgesAll ? (c.snapshot.earlierChecks ?? []) : []
+  const shas = earlier.flatMap(({ sha, unread }) =>
+    unread && !c.released.has(keyOf(sha)) ? sha : [],
+  )
+  const [head] = shas
+  if (!head) return null
+  const at = c.heads.current.at - (c.heads.current.at % 1000)
+  return {
+    ...wait('owner', { code: 'ci-earlier-unread', head }),
+    obstacles: shas.map((sha) => ({ key: keyOf(sha), at, name: { code: 'checks-unread', sha } })),
   }
 }
 

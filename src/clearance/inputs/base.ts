@@ -15,8 +15,11 @@ export interface Freeze {
 /** A pull request that the description names with `Depends-On`. */
 export interface Dependency {
   number: number
-  /** `cycle`: it is open, and waits for this pull request. `unknown`: it was not read. */
-  state: 'open' | 'merged' | 'closed' | 'missing' | 'cycle' | 'unknown'
+  /**
+   * `cycle`: it is open, and waits for this pull request. `elsewhere`: it merged into a feature branch
+   * that no other dependency brings along. `unknown`: it was not read.
+   */
+  state: 'open' | 'merged' | 'elsewhere' | 'closed' | 'missing' | 'cycle' | 'unknown'
   mergedAt?: number
 }
 

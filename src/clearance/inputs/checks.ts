@@ -1,5 +1,5 @@
 /** Describes the CI results that GitHub shows for a head. Receipts store these field names. */
-import type { Account } from './account.ts'
+import { type Account, isApp } from './account.ts'
 
 export const CHECK_NAME = 'clearhead'
 const PASSING = ['success', 'neutral', 'skipped']
@@ -23,7 +23,7 @@ export interface Check {
   privateApp?: boolean
   /**
    * Of a status: each other account's last status of that name, newest first. Absent if there was no
-   * reason to read them, and null if GitHub did not give them.
+   * reason to read them, and null if GitHub did not give them. A run has only that null.
    */
   replaced?: Check[] | null
 }
@@ -56,9 +56,9 @@ export interface CiEvidence {
   suites?: Suite[] | null
   /**
    * The results on earlier heads, oldest first. Read only if no check is required. Of Actions, it has
-   * only the workflows that did not always pass.
+   * only the workflows that did not always pass. `unread` says that GitHub did not give them all.
    */
-  earlierChecks?: { sha: string; checks: Check[] }[]
+  earlierChecks?: { sha: string; checks: Check[]; unread?: true }[]
   /** The `owner/name` that the head branch lives in. Only a live read has it, not a snapshot. */
   headRepo?: string
 }
@@ -84,6 +84,11 @@ export function hasStarted(job: Pick<Check, 'conclusion' | 'startedAt' | 'comple
 
 export function isActions({ login }: Account): boolean {
   return login === 'github-actions[bot]'
+}
+
+/** Any person with write access can post such a status, and so can any branch's workflow. */
+export function isAnyones({ by }: Check): boolean {
+  return !isApp(by) || isActions(by)
 }
 
 /** The workflow of a job that a push or a pull request started. Unknown without the Actions permission. */

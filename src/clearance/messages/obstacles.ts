@@ -38,6 +38,7 @@ export const OBSTACLES = {
   'disagreement-over-head': ({ sha }: { sha: string }) => `the disagreement over ${short(sha)}`,
   round: ({ sha }: { sha: string }) => `the review round of ${short(sha)}`,
   'missing-check': ({ name }: { name: string }) => `the wait for ${name}`,
+  'checks-unread': ({ sha }: { sha: string }) => `the unread checks of ${short(sha)}`,
   'second-read': () => "the second read's objection",
   'earlier-unread': ({ number }: { number: number }) => `the wait for #${number}`,
   'finished-base': ({ base }: { base: string }) => `the stop on merging into ${base}`,

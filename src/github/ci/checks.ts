@@ -23,7 +23,7 @@ import {
   WHO,
   WHO_FRAGMENT,
 } from '../client/graphql.ts'
-import { hidingTest } from './hidden.ts'
+import { hidingTest, learnUsualApps } from './hidden.ts'
 import {
   appAccount,
   type CiReader,
@@ -194,7 +194,7 @@ export async function completeCi(
   const withApp = async (status: Check): Promise<Check> =>
     pinned.has(status.name.toLowerCase()) ? withStatusApp(reader, status) : status
 
-  const mayHide = hidingTest(lookups, checks, pull, facts)
+  const mayHide = hidingTest(lookups, pull, facts)
   const complete = async (check: Check): Promise<Check> => {
     if (check.kind === 'run') return withRunApp(reader, check)
     const status = await withApp(check)
@@ -207,6 +207,7 @@ export async function completeCi(
     allFinished(checks.map(complete)),
     suites ?? once('suites', () => readSuites(github, name, pull.head)),
   ])
+  learnUsualApps(lookups, completed)
   return withoutOtherForks(reader, { checks: completed, suites: allSuites }, pull.head, headRepo)
 }
 

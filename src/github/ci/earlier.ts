@@ -6,6 +6,7 @@ import {
   type Check,
   type CiEvidence,
   isActions,
+  isAnyones,
   passed,
   pushedWorkflow,
 } from '../../clearance/inputs/checks.ts'
@@ -15,14 +16,13 @@ import { digest } from '../../util/digest.ts'
 import { DAY } from '../../util/durations.ts'
 import { WHO_FRAGMENT } from '../client/graphql.ts'
 import { parseCheck, type RawCi, readCommitRollup, rollupFields } from './checks.ts'
-import { isAnyones } from './hidden.ts'
 import { type CiReader, readStatuses, replacedBy, withRunApp } from './sources.ts'
 import { HIDDEN_CI_FIELDS } from './suites.ts'
 
 type EarlierChecks = NonNullable<CiEvidence['earlierChecks']>
 
 const HEADS_IN_A_QUERY = 10
-const MAX_PAGES = 5
+const MAX_CHECKS = 500
 /** A build of a head may report for this long after the next push. */
 const REPORTS_FOR = 3_600_000
 
@@ -50,8 +50,8 @@ export async function readEarlierChecks(
   const matters = (check: Check): boolean =>
     isOutside(check) || doubted.has(pushedWorkflow(check)?.id)
   return all
-    .map(({ sha, checks }) => ({ sha, checks: checks.filter(matters) }))
-    .filter(({ checks }) => checks.length > 0)
+    .map((head) => ({ ...head, checks: head.checks.filter(matters) }))
+    .filter(({ checks, unread }) => checks.length > 0 || unread)
 }
 
 function isOutside({ kind, by, name }: Check): boolean {
@@ -88,14 +88,15 @@ async function readChecks(
       repository(owner: $owner, name: $repo) { ${commits.join(' ')} }
     } ${WHO_FRAGMENT}`.replace(/\s+/g, ' '),
     { ...name },
-    [...HIDDEN_CI_FIELDS, { field: 'statusCheckRollup', type: 'FORBIDDEN' }],
+    HIDDEN_CI_FIELDS,
   )
 
   return allFinished(
-    shas.map(async (sha, at) => {
+    shas.map(async (sha, at): Promise<EarlierChecks[number]> => {
       let page = repository[`c${at}`]?.statusCheckRollup?.contexts
+      if ((page?.totalCount ?? 0) > MAX_CHECKS) return { sha, checks: [], unread: true }
       const nodes = [...(page?.nodes ?? [])]
-      for (let read = 1; page?.pageInfo.hasNextPage && read < MAX_PAGES; read++) {
+      while (page?.pageInfo.hasNextPage) {
         page = (await readCommitRollup(github, name, sha, page.pageInfo.endCursor))?.contexts
         nodes.push(...(page?.nodes ?? []))
       }
@@ -105,10 +106,11 @@ async function readChecks(
         check.kind === 'status' &&
         passed(check) &&
         (isAnyones(check) || check.by.login === author.login)
-      const all = checks.some(mayHide) ? await readStatuses(reader, sha) : null
+      const all = checks.some(mayHide) ? await readStatuses(reader, sha) : []
+      if (!all) return { sha, checks: [], unread: true }
       const complete = async (check: Check): Promise<Check> => {
         if (check.kind === 'run') return withRunApp(reader, check)
-        return all && mayHide(check) ? { ...check, replaced: replacedBy(check, all) } : check
+        return mayHide(check) ? { ...check, replaced: replacedBy(check, all) } : check
       }
       return { sha, checks: [...(await allFinished(checks.map(complete))), ...fewJobs(reported)] }
     }),

@@ -1,10 +1,9 @@
 /** GitHub shows only the newest result of each check. This reads the older ones, where they may matter. */
-import { isApp } from '../../clearance/inputs/account.ts'
 import {
   type Check,
   type CiEvidence,
   hasStarted,
-  isActions,
+  isAnyones,
   isIdle,
   passed,
 } from '../../clearance/inputs/checks.ts'
@@ -20,39 +19,38 @@ import { appAccount, type CiReader } from './sources.ts'
 
 const USUAL_APPS = 'status-apps'
 const MAX_CONTEXTS = 200
-const MAX_PAGES = 5
+const MAX_PAGES = 15
 /** No workflow can start, fail and be run again in less time than this. */
 const SHORTEST_RUN = 5000
 
-/** Any person with write access can post a status, and so can any branch's workflow. */
-export function isAnyones({ by }: Check): boolean {
-  return !isApp(by) || isActions(by)
+/**
+ * Notes each App that alone has posted under a name. `checks` have their `replaced` where it was read.
+ */
+export function learnUsualApps(lookups: Lookups, checks: Check[]): void {
+  const usual = usualApps(lookups)
+  const known = usual.size
+  for (const check of checks) {
+    const name = check.name.toLowerCase()
+    const alone = check.replaced?.length === 0 && !isAnyones(check)
+    if (alone && !usual.has(name) && usual.size < MAX_CONTEXTS) usual.set(name, check.by.login)
+  }
+  if (usual.size > known) lookups.remember(USUAL_APPS, [...usual], true)
+}
+
+function usualApps(lookups: Lookups): Map<string, string> {
+  return new Map(lookups.recall<[string, string][]>(USUAL_APPS, 30 * DAY))
 }
 
 /**
  * Gives a test for whether it is worth a request to see what a passing status replaced. It is not,
- * if the status is from the App that always posts it, and no other account is known to have failed it.
+ * if the status is from the App that usually posts it, and no other account is known to have failed it.
  */
 export function hidingTest(
   lookups: Lookups,
-  checks: Check[],
   { author, committers, head }: Pull,
   facts: Fact[],
 ): (status: Check) => boolean {
-  const usual = new Map(lookups.recall<[string, string][]>(USUAL_APPS, 30 * DAY))
-  const known = usual.size
-  for (const check of checks) {
-    const name = check.name.toLowerCase()
-    if (
-      check.kind === 'status' &&
-      !isAnyones(check) &&
-      !usual.has(name) &&
-      usual.size < MAX_CONTEXTS
-    )
-      usual.set(name, check.by.login)
-  }
-  if (usual.size > known) lookups.remember(USUAL_APPS, [...usual], true)
-
+  const usual = usualApps(lookups)
   return (status) => {
     const [name, { login }] = [status.name.toLowerCase(), status.by]
     const wrote = [author, ...committers].some((one) => one.login === login)
@@ -67,13 +65,16 @@ export function hidingTest(
   }
 }
 
-/** The head's failures as facts. A result whose job did not run may hide one, and a skip may then pass. */
+/**
+ * The head's failures as facts. A result whose job did not run may hide one, and a skip may then pass.
+ * `unread` are the results for which GitHub did not say what they hide.
+ */
 export async function readResults(
   reader: CiReader,
   { checks, suites }: CiEvidence,
   sha: string,
   facts: Fact[],
-): Promise<Fact[]> {
+): Promise<{ results: Fact[]; unread: Check[] }> {
   const mayHaveRun = ({ suite, startedAt }: Check): boolean => {
     const createdAt = suites?.find(({ id }) => id === suite)?.createdAt ?? 0
     return (startedAt ?? Infinity) > createdAt + SHORTEST_RUN
@@ -85,9 +86,12 @@ export async function readResults(
   const key = `runs:${sha}:${digest(hiding.map(({ id }) => id).join()).slice(0, 12)}`
   const hidden =
     hiding.length > 0
-      ? await reader.lookups.get({ key, keep: DAY }, () => readHiddenRuns(reader, sha, hiding))
+      ? await reader.lookups
+          .get({ key, keep: DAY }, () => readHiddenRuns(reader, sha, hiding))
+          .catch(onRefusal(null, 403, 404, 413))
       : []
-  return resultFacts(sha, [...hidden, ...(checks ?? [])], facts)
+  const results = resultFacts(sha, [...(hidden ?? []), ...(checks ?? [])], facts)
+  return { results, unread: hidden ? [] : hiding }
 }
 
 type Ended = Parameters<typeof resultFacts>[1][number]
@@ -99,14 +103,8 @@ async function readHiddenRuns(
 ): Promise<Ended[]> {
   const route = 'GET /repos/{owner}/{repo}/commits/{ref}/check-runs'
   const check_name = hiding.length === 1 ? hiding[0]?.name : undefined
-  const runs: Schema<'check-run'>[] = []
-  for (let page = 1; page <= MAX_PAGES && runs.length === (page - 1) * 100; page++) {
-    const params = { ...name, ref, check_name, filter: 'all', per_page: 100, page }
-    const { check_runs } = await github
-      .rest<{ check_runs: Schema<'check-run'>[] }>(route, params)
-      .catch(onRefusal({ check_runs: [] }, 403, 404))
-    runs.push(...check_runs)
-  }
+  const params = { ...name, ref, check_name, filter: 'all' }
+  const runs = await github.list<Schema<'check-run'>>(route, params, MAX_PAGES, 'check_runs')
   const timeOf = (time: string | null): number | null => (time ? Date.parse(time) : null)
   return runs
     .filter((run) =>

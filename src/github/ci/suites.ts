@@ -112,7 +112,6 @@ export async function readSuitePages(
 type RestRun = Omit<Schema<'workflow-run'>, 'head_repository'> & {
   head_repository: Schema<'minimal-repository'> | null
 }
-type RestRuns = { workflow_runs: RestRun[] }
 
 /**
  * The suites of `sha` that ran for a fork other than `headRepo`. Anyone can start those, by opening
@@ -125,14 +124,10 @@ export async function readForeignSuites(
   headRepo: string,
 ): Promise<number[]> {
   const own = [headRepo, `${name.owner}/${name.repo}`].map((repo) => repo.toLowerCase())
-  const runs: RestRun[] = []
-  for (let page = 1; page <= MAX_PAGES && runs.length === (page - 1) * 100; page++) {
-    const params = { ...name, head_sha: sha, per_page: 100, page }
-    const { workflow_runs } = await github
-      .rest<RestRuns>('GET /repos/{owner}/{repo}/actions/runs', params)
-      .catch(onRefusal<RestRuns>({ workflow_runs: [] }, 403, 404))
-    runs.push(...workflow_runs)
-  }
+  const route = 'GET /repos/{owner}/{repo}/actions/runs'
+  const runs = await github
+    .list<RestRun>(route, { ...name, head_sha: sha }, MAX_PAGES, 'workflow_runs')
+    .catch(onRefusal([], 403, 404))
   return runs
     .filter((run) => !own.includes(run.head_repository?.full_name.toLowerCase() ?? ''))
     .flatMap((run) => run.check_suite_id ?? [])

@@ -119,14 +119,19 @@ export class GitHub {
     return { data: parse<T>(route, text), next: this.nextRoute(headers), last }
   }
 
-  /** Every item of a list. A list of more than `most` pages is an error, never a shorter list. */
-  async list<T>(route: string, params: Params, most = 15): Promise<T[]> {
-    let page = await this.page<T[]>(route, { ...params, per_page: 100 })
-    const items = [...page.data]
+  /**
+   * Every item of a list. A list of more than `most` pages is an error, never a shorter list.
+   * Some routes wrap their list in an object, and `field` names it there.
+   */
+  async list<T>(route: string, params: Params, most = 15, field?: string): Promise<T[]> {
+    type Answer = T[] & Record<string, T[]>
+    const itemsOf = ({ data }: { data: Answer }): T[] => (field ? (data[field] ?? []) : data)
+    let page = await this.page<Answer>(route, { ...params, per_page: 100 })
+    const items = [...itemsOf(page)]
     for (let read = 1; page.next; read++) {
       if (read === most) throw new GitHubError(route, 413, `more than ${most * 100} entries`)
-      page = await this.page<T[]>(page.next)
-      items.push(...page.data)
+      page = await this.page<Answer>(page.next)
+      items.push(...itemsOf(page))
     }
     return items
   }

@@ -189,12 +189,15 @@ export class Gatherer {
     }
     const reader = { github, lookups, name }
     const checks = live.ci.checks?.filter((check) => !isOwnCheck(check, app)) ?? null
-    const results = await readResults(reader, { ...live.ci, checks }, pull.head, all)
+    const { results, unread } = await readResults(reader, { ...live.ci, checks }, pull.head, all)
     all.push(...results.filter((fact) => !known.has(fact.key)))
+    const marked = live.ci.checks?.map((one) =>
+      unread.includes(one) ? { ...one, replaced: null } : one,
+    )
     const judgesAll = !requiresChecks(policy, required) && !!live.ci.checks
     const [access, ci, earlierChecks, proposalProblem, scopeTeams] = await allFinished([
       accessOf(all),
-      completeCi(reader, live.ci, pull, required, all),
+      completeCi(reader, { ...live.ci, checks: marked ?? null }, pull, required, all),
       judgesAll && pull.state !== 'closed' ? readEarlierChecks(reader, heads, pull.author) : [],
       proposes ? this.#proposalProblem(live, activePolicy) : null,
       this.#teams(
@@ -230,13 +233,11 @@ export class Gatherer {
     return { activePolicy, snapshot, found, dropped, crowd }
   }
 
-  async #dependencies(
-    { pull, description }: LivePull,
-    policy: Policy,
-  ): Promise<Pick<Snapshot, 'dependencies'>> {
+  async #dependencies(live: LivePull, policy: Policy): Promise<Pick<Snapshot, 'dependencies'>> {
+    const { pull, description } = live
     const numbers = policy.merge.depends_on ? readDependsOn(description.text, pull.url).numbers : []
     if (numbers.length === 0) return {}
-    const read = () => readDependencies(this.#github, this.#name, pull, numbers)
+    const read = () => readDependencies(this.#github, this.#name, live, policy, numbers)
     return {
       dependencies: await this.#lookups.get({ key: `dependencies:${numbers}`, keep: 0 }, read),
     }

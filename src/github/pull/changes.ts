@@ -92,7 +92,8 @@ export async function readAllCommits(
   lookups: Lookups,
   { repo: { owner, repo }, pull, baseTip, commits }: LivePull,
 ): Promise<string[]> {
-  if (commits.length < LISTED_COMMITS) return commits
+  // A closed one cannot merge, and GitHub may have lost its commits.
+  if (commits.length < LISTED_COMMITS || pull.state !== 'open') return commits
   const route = 'GET /repos/{owner}/{repo}/compare/{base}...{head}'
   const all = new Set(commits)
   for (let page = 1, more = true; more && page * 100 <= MAX_COMMITS - LISTED_COMMITS; page++) {
@@ -100,10 +101,8 @@ export async function readAllCommits(
       { key: `all-commits:${pull.head}:${pull.base}:${page}`, keep: DAY },
       async () => {
         const params = { owner, repo, base: baseTip, head: pull.head, page, per_page: 100 }
-        const answer = await github
-          .rest<Schema<'commit-comparison'>>(route, params)
-          .catch(onRefusal(null, 404, 422))
-        return answer?.commits.map(({ sha }) => sha) ?? []
+        const answer = await github.rest<Schema<'commit-comparison'>>(route, params)
+        return answer.commits.map(({ sha }) => sha)
       },
     )
     more = listed.length === 100 && !listed.some((sha) => all.has(sha))

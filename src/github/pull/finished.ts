@@ -32,11 +32,15 @@ interface RawBranch {
   open: Listed<{ author: RawActor }>
 }
 
+/** A branch's rules can make it long-lived too, but those take a request. */
+export function isKnownToLast(branch: string, live: LivePull, { merge }: Policy): boolean {
+  return branch === live.defaultBranch || matchesBranch(merge.long_lived, branch)
+}
+
 /** Whether the pull request would merge into a branch that is not known to be long-lived. */
-export function mayFinish({ pull, defaultBranch }: LivePull, { merge }: Policy): boolean {
-  const { base, state } = pull
-  const lasts = base === defaultBranch || matchesBranch(merge.long_lived, base)
-  return state === 'open' && !lasts && trunkOf(pull) === base
+export function mayFinish(live: LivePull, policy: Policy): boolean {
+  const { base, state } = live.pull
+  return state === 'open' && !isKnownToLast(base, live, policy) && trunkOf(live.pull) === base
 }
 
 export async function readFinished(

@@ -223,6 +223,47 @@ describe('Depends-On', () => {
     expect(await baseGate(pull)).toMatchObject({ code })
   })
 
+  describe('on one that merged into a feature branch', () => {
+    async function stacked() {
+      const repo = await repoWithDependencies()
+      const bottom = await repo.open({ branch: 'feature', ci: 'green' })
+      await (await repo.open({ base: 'feature' })).merge()
+      return { repo, bottom }
+    }
+
+    test('blocks until the line also names what brings that branch to the base', async () => {
+      const { repo, bottom } = await stacked()
+      const pull = await approved(repo, { body: 'Depends-On: #2' })
+      expect(await baseGate(pull)).toMatchObject({ code: 'dependency-elsewhere', actor: 'author' })
+      await pull.editBody('Depends-On: #1, #2')
+      await wait(MINUTE)
+      expect(await baseGate(pull)).toMatchObject({ code: 'dependency-open' })
+      await bottom.merge()
+      await wait(MINUTE)
+      expect(pull.merges).toHaveLength(1)
+    })
+
+    test('blocks if that branch had merged before it', async () => {
+      const repo = await repoWithDependencies()
+      const bottom = await repo.open({ branch: 'feature', ci: 'green' })
+      const late = await repo.open({ base: 'feature' })
+      await bottom.merge()
+      await wait(MINUTE)
+      await late.merge()
+      const pull = await approved(repo, { body: 'Depends-On: #1, #2' })
+      expect(await baseGate(pull)).toMatchObject({ code: 'dependency-elsewhere' })
+    })
+
+    test('lets the pull request of that branch merge', async () => {
+      const { bottom } = await stacked()
+      await bottom.editBody('Depends-On: #2')
+      await bottom.ci('green')
+      await bottom.approve('rita')
+      await wait(2 * MINUTE)
+      expect(bottom.merges).toHaveLength(1)
+    })
+  })
+
   test('a cycle blocks its members until one lets go', async () => {
     const repo = await repoWithDependencies()
     const pulls = []

@@ -99,6 +99,20 @@ describe('a failure', () => {
     await held(pull, 'ci', { status: 'fail' })
   })
 
+  test('may lie behind a skip while GitHub refuses to list the earlier runs', async () => {
+    const pull = await approved()
+    await wait(5 * MINUTE)
+    await pull.quietly(() => pull.checkRun('ci', 'red'))
+    await wait(10 * SECOND)
+    const listsRuns = ({ path }) => /commits\/\w+\/check-runs/.test(path)
+    const mend = pull.repo.faults.fail(listsRuns, { status: 404, times: Infinity })
+    await pull.checkRun('ci', 'skipped')
+    await held(pull, 'ci', { status: 'wait', actor: 'machine' })
+    mend()
+    await wait(15 * MINUTE)
+    await held(pull, 'ci', { status: 'fail' })
+  })
+
   test.each([
     ['told', (_, act) => act()],
     ['did not tell', (pull, act) => pull.quietly(act)],
@@ -146,11 +160,26 @@ describe('a failure', () => {
     await merged(pull)
   })
 
-  test("an App's ordinary green status costs no request for its history", async () => {
+  test('is not ended by the first App that is seen to post that name', async () => {
     const pull = await approved()
+    await wait(5 * MINUTE)
+    await pull.quietly(() => pull.commitStatus('ci', 'red'))
+    await pull.commitStatus('ci', 'green', { by: 'circleci[bot]' })
+    await held(pull, 'ci', { status: 'fail' })
+    await pull.comment('rita', 'Is it green now?')
+    await held(pull, 'ci', { status: 'fail' })
+  })
+
+  test("an App's usual green status costs no request for its history", async () => {
+    const first = await approved()
+    await first.commitStatus('ci', 'green')
+    await merged(first)
+    const pull = await first.repo.open()
+    await pull.approve()
     await pull.commitStatus('ci', 'green')
     await merged(pull)
-    expect(pull.repo.requests.filter(({ path }) => path.endsWith('/statuses'))).toEqual([])
+    const histories = pull.repo.requests.filter(({ path }) => path.endsWith('/statuses'))
+    expect(histories.map(({ path }) => path.includes(first.sha))).toEqual([true])
   })
 })
 
@@ -276,6 +305,20 @@ describe('with no check required, CI outside Actions that reported on an earlier
     const pull = await pushedPast('red')
     await wait(30 * MINUTE)
     await held(pull, 'ci', { status: 'wait', actor: 'owner', next: /Release/ })
+    await press(pull, 'owen', 'release')
+    await merged(pull)
+  })
+
+  test("becomes an owner's turn if that head had more checks than are read", async () => {
+    const pull = await approved({})
+    await pull.quietly(async () => {
+      for (let i = 0; i < 501; i++) await pull.commitStatus(`shard ${i}`, 'green')
+    })
+    await pull.push().then(tick)
+    await pull.checkRun('lint', 'green')
+    await pull.approve()
+    await wait(30 * MINUTE)
+    await held(pull, 'ci', { code: 'ci-earlier-unread', actor: 'owner', next: /Release/ })
     await press(pull, 'owen', 'release')
     await merged(pull)
   })

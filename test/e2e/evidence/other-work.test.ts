@@ -79,11 +79,12 @@ describe('a pull request that contains an open one', () => {
     expect(pull.check.conclusion).not.toBe('success')
   })
 
-  test('is found although 100 commits were put on top', async () => {
+  test.each([0, 1])('is found under 100 more commits, after %i refusals', async (times) => {
     const first = await opened({ label: 'do-not-merge' })
     await first.repo.moveBranch('many', first.sha, 'alice')
     let head
     for (let i = 0; i < 120; i++) head = await first.repo.push({ branch: 'many', by: 'alice' })
+    if (times) first.repo.faults.fail(({ path }) => path.includes('/compare/'), { status: 404 })
     const pull = await first.repo.open({ branch: 'many', head, ci: 'green' })
     await pull.approve()
     await held(pull, 'labels', { reason: /#1/ })

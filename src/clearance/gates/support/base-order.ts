@@ -51,7 +51,7 @@ export function awaitingDependencies({ policy, snapshot, ledger }: GateContext):
     dependencies.find((one) => one.number === number)?.state ?? 'unknown'
   const inState = (state: Dependency['state']): number[] =>
     named.filter((number) => stateOf(number) === state)
-  for (const state of ['missing', 'closed', 'cycle'] as const) {
+  for (const state of ['missing', 'closed', 'cycle', 'elsewhere'] as const) {
     const numbers = inState(state)
     if (numbers.length > 0) return fail('author', { code: `dependency-${state}`, numbers })
   }

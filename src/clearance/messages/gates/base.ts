@@ -120,6 +120,10 @@ export const BASE_MESSAGES = {
     reason: `It depends on ${pulls(numbers)}, which closed without merging.`,
     next: `Reopen ${pulls(numbers)}, or correct Depends-On in the description.`,
   }),
+  'dependency-elsewhere': ({ numbers }: Numbers) => ({
+    reason: `It depends on ${pulls(numbers)}, which merged into a feature branch and may not have come further.`,
+    next: "Add that branch's own pull request to Depends-On, or correct the line.",
+  }),
   'dependency-missing': ({ numbers }: Numbers) => ({
     reason: `It depends on ${pulls(numbers)}, but this repository has no such pull request.`,
     next: 'Correct Depends-On in the description.',

@@ -102,6 +102,10 @@ export const CI_MESSAGES = {
     reason: `${list(p.names)} failed on an earlier head, and ${verb(p.names, 'has', 'have')} not reported on ${short(p.head)}.`,
     next: `Have ${list(p.names)} run. If that CI is gone, an owner can ${PRESS_RELEASE}.`,
   }),
+  'ci-earlier-unread': ({ head }: Head) => ({
+    reason: `Clearhead could not read all the checks of the earlier head ${short(head)}, so it cannot tell whether one is missing now.`,
+    next: `Name the checks that matter in ci.required, or have an owner ${PRESS_RELEASE}.`,
+  }),
   'ci-workflow-not-run': (p: Names & Head) => ({
     reason: `${list(p.names)} failed on an earlier head, and did not run on ${short(p.head)}.`,
     next: `Push a commit that starts ${list(p.names)}: a skip directive or a path filter may have kept this one from it. If that workflow no longer applies, an owner can ${PRESS_RELEASE}.`,
