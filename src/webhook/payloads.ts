@@ -76,7 +76,7 @@ export const reviewComment = z.object({
 })
 
 export const reviewThread = z.object({
-  pull_request: numbered,
+  pull_request: numbered.extend({ head: z.object({ sha }) }),
   updated_at: time.nullish(),
   thread: z.object({ comments: z.array(z.object({ id, in_reply_to_id: id.nullish() })) }),
 })

@@ -133,7 +133,7 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => PullEvent | nul
     const fact: Fact =
       action === 'resolved'
         ? { kind: 'resolution', key: `resolution:${key}`, at, thread: id, by: sender, dated }
-        : { kind: 'reopening', key: `reopening:${key}`, at, thread: id }
+        : { kind: 'reopening', key: `reopening:${key}`, at, thread: id, sha: pull_request.head.sha }
     return { number, by, facts: [fact] }
   },
 

@@ -13,7 +13,7 @@ import { factsOf, type Ledger } from '../inputs/facts.ts'
 import { isOwnText, type PostRecord } from '../inputs/records.ts'
 import type { Post, Snapshot } from '../inputs/snapshot.ts'
 import type { Trust } from '../trust/trust.ts'
-import { type Finding, isBlocking, unfixedHeads } from './raised.ts'
+import { changedAfter, type Finding, isBlocking, unfixedHeads } from './raised.ts'
 import type { Threads } from './threads.ts'
 
 export interface FixedContext {
@@ -44,9 +44,9 @@ export function fixedThreads(c: Context): number[] {
     const fixed = (finding: Finding): boolean =>
       finding.reviewerKey === name &&
       signal.since > finding.at &&
-      unfixedHeads(finding, heads).every((sha) =>
-        isBlocking(finding) ? c.comparisons.changedSince(sha, finding.path) : !heads.covers(sha),
-      )
+      (isBlocking(finding)
+        ? changedAfter(finding, finding.path, c)
+        : !unfixedHeads(finding, heads).some((sha) => heads.covers(sha)))
     const unfixed = new Set(c.raised.filter((one) => !fixed(one)).map(({ thread }) => thread))
     return c.raised.flatMap((finding) => {
       const { thread, record } = finding

@@ -12,7 +12,13 @@ import { isApp } from '../inputs/account.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { tamperKey, writtenAt } from '../inputs/records.ts'
 import { type FixedContext, isContested, isResolvedByUs } from './fixed.ts'
-import { type Finding, isBlocking, retractedFindings, unfixedHeads } from './raised.ts'
+import {
+  changedAfter,
+  type Finding,
+  isBlocking,
+  retractedFindings,
+  unfixedHeads,
+} from './raised.ts'
 import { versionsThatCount } from './tampering.ts'
 import type { Threads } from './threads.ts'
 import {
@@ -56,7 +62,10 @@ export function openFindings(c: Context, threads: Threads): OpenFinding[] {
     .flatMap((raised) => {
       const at = threads.reopenedAt(raised.thread)
       // GitHub's times are whole seconds, so a reopening may share the finding's.
-      const finding = at > 0 && at >= raised.at ? { ...raised, at, head: c.heads.at(at) } : raised
+      const finding =
+        at > 0 && at >= raised.at
+          ? { ...raised, at, head: threads.reopenedOn(raised.thread, c.heads) }
+          : raised
       const since = (byReviewer.get(finding.reviewerKey) ?? []).filter(
         ({ since, head }) => since > finding.at && head.index >= finding.head.index,
       )
@@ -171,8 +180,8 @@ function judgeResolved(
   c: Context,
   threads: Threads,
 ): OpenFinding | null {
-  const { heads, trust, released, comparisons } = c
-  const { record, by, title, path } = finding
+  const { heads, trust, released } = c
+  const { record, by, title } = finding
   const resolution = threads.resolution(finding)
   // Clearhead joins the author's side by updating the branch, but gains none of that side's rights.
   const ours = isResolvedByUs(finding, c, threads)
@@ -185,9 +194,7 @@ function judgeResolved(
 
   const mayResolve = !ours && trust.may('resolve-after-push', resolution.by, by)
   if (mayResolve && isApprovedRemark(finding, c.signals, threads)) return null
-  const fixed = (): boolean =>
-    !c.unpushed && unfixedHeads(finding, heads).every((sha) => comparisons.changedSince(sha, path))
-  if (mayResolve && fixed()) return null
+  if (mayResolve && !c.unpushed && changedAfter(finding, finding.path, c)) return null
 
   const rebuttedAt = Math.min(resolution.at, ...threads.rebuttals(finding).map(({ at }) => at))
   const answers = clearances.filter(

@@ -5,6 +5,7 @@
 
 import type { Policy } from '../../policy/index.ts'
 import { SEVERITIES, type Severity, type StatedFinding } from '../../reviewers/types.ts'
+import type { Comparisons } from '../change/comparisons.ts'
 import { saidSince } from '../heads/attribution.ts'
 import type { Head, Heads } from '../heads/heads.ts'
 import type { Account } from '../inputs/account.ts'
@@ -63,6 +64,15 @@ export function atLeast(severity: Severity, floor: Severity): boolean {
  */
 export function unfixedHeads(finding: Finding, heads: Heads): string[] {
   return [finding.head.sha, heads.before(finding.at).sha]
+}
+
+/** Whether a push that came after the finding changed that file, or with no `path`, anything. */
+export function changedAfter(
+  finding: Finding,
+  path: string | null,
+  { heads, comparisons }: { heads: Heads; comparisons: Comparisons },
+): boolean {
+  return unfixedHeads(finding, heads).every((sha) => comparisons.changedSince(sha, path))
 }
 
 export function isBlocking({ counts, severe }: Finding): boolean {

@@ -1,4 +1,5 @@
 /** Works out who resolved each review thread, when it was reopened, and who disputed it. */
+import type { Head, Heads } from '../heads/heads.ts'
 import { type Account, isApp } from '../inputs/account.ts'
 import { type Fact, type FactOf, factsOf } from '../inputs/facts.ts'
 import type { PostRecord } from '../inputs/records.ts'
@@ -19,6 +20,7 @@ export class Threads {
   readonly #threads: Map<number, Thread>
   readonly #resolutions = new Map<number, FactOf<'resolution'>>()
   readonly #reopenings = new Map<number, number>()
+  readonly #reopenedOn = new Map<number, string | undefined>()
   readonly #rebuttals = new Map<number, Rebuttal[]>()
 
   constructor(threads: Thread[], facts: Fact[], records: Map<string, PostRecord>, trust: Trust) {
@@ -40,7 +42,10 @@ export class Threads {
       this.#reopenings.set(thread, Math.max(at, this.#reopenings.get(thread) ?? 0))
     }
     const reopenings = factsOf(facts, 'reopening')
-    for (const { thread, at } of reopenings) reopen(thread, at)
+    for (const { thread, at, sha } of reopenings.sort((a, b) => a.at - b.at)) {
+      reopen(thread, at)
+      this.#reopenedOn.set(thread, sha)
+    }
     for (const fact of factsOf(facts, 'resolution').sort((a, b) => a.at - b.at)) {
       const { thread, at, by, dated } = fact
       const last = this.#resolutions.get(thread)
@@ -61,6 +66,13 @@ export class Threads {
 
   reopenedAt(id: number | null): number {
     return this.#reopenings.get(id ?? 0) ?? 0
+  }
+
+  /** The head at its last reopening. A push whose webhook was lost may be dated after a reopening that followed it. */
+  reopenedOn(id: number | null, heads: Heads): Head {
+    const at = this.reopenedAt(id)
+    const [dated, named] = [heads.at(at), heads.named(this.#reopenedOn.get(id ?? 0) ?? '', at)]
+    return named && named.index > dated.index ? named : dated
   }
 
   /** The resolution that now stands on a finding's thread. */

@@ -49,7 +49,8 @@ interface Kinds {
   deletion: { post: string; by: Account; seenAt?: number }
   /** `dated`: `at` is GitHub's own time for it, not when it was first seen. */
   resolution: { thread: number; by: Account | null; dated?: true }
-  reopening: { thread: number }
+  /** `sha` was the head at the time. Format 2 did not store it. */
+  reopening: { thread: number; sha?: string }
   /** A label's name when it was applied or removed, which a later rename hides. */
   label: { id: string; change: 'applied' | 'removed'; label: string; by: Account }
   /**

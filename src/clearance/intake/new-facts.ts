@@ -13,7 +13,7 @@ import {
   postFact,
   worthKeeping,
 } from '../inputs/facts.ts'
-import type { Snapshot, Thread } from '../inputs/snapshot.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
 
 type Seen = Pick<Snapshot, 'pull' | 'events' | 'posts' | 'threads' | 'description'>
 
@@ -40,7 +40,7 @@ export function newFacts(seen: Seen, facts: Fact[], now: number): Fact[] {
     }
   }
 
-  found.push(...threadFacts(seen.threads, facts, now))
+  found.push(...threadFacts(seen, facts, now))
 
   const { text, edited } = description
   const version = descriptionFact(text, edited?.at ?? pull.createdAt, edited?.by ?? pull.author)
@@ -54,7 +54,7 @@ export function saysAnything(fact: Fact): boolean {
 }
 
 /** Notes each thread whose state differs from the last that the ledger knows. */
-function threadFacts(threads: Thread[], facts: Fact[], now: number): Fact[] {
+function threadFacts({ threads, pull }: Seen, facts: Fact[], now: number): Fact[] {
   const last = new Map<number, FactOf<'resolution' | 'reopening'>>()
   const changes = [...factsOf(facts, 'reopening'), ...factsOf(facts, 'resolution')]
   for (const change of changes.sort((a, b) => a.at - b.at)) last.set(change.thread, change)
@@ -70,6 +70,6 @@ function threadFacts(threads: Thread[], facts: Fact[], now: number): Fact[] {
     const key = `inline:${thread}:${at}`
     return resolved
       ? [{ kind: 'resolution', key: `resolution:${key}`, at, thread, by }]
-      : [{ kind: 'reopening', key: `reopening:${key}`, at, thread }]
+      : [{ kind: 'reopening', key: `reopening:${key}`, at, thread, sha: pull.head }]
   })
 }

@@ -1,4 +1,5 @@
 /** Finds what GitHub no longer shows about the moment of a merge. Pure. */
+import { stopsMerge } from '../../clearance/commands/pending.ts'
 import type { GateId } from '../../clearance/gates/registry.ts'
 import { Heads } from '../../clearance/heads/heads.ts'
 import { INHERITED_FOR } from '../../clearance/inheritance/inherited.ts'
@@ -121,7 +122,7 @@ function* unrecorded({ snapshot, live }: PullRead, mergedAt: number): Generator<
     const gates = at <= mergedAt && command && COMMAND_GATES[command.name]
     if (!gates) continue
     const why = `${author.login} commented "/clearhead ${command.name}", and only a deployment knows whether that was obeyed.`
-    yield doubt(gates, gates.join() === 'hold' ? 'holds' : 'lifts', why)
+    yield doubt(gates, stopsMerge(command) ? 'holds' : 'lifts', why)
   }
   if (snapshot.threads.some(({ resolved, resolvedBy }) => resolved && !resolvedBy))
     yield doubt(['findings'], 'lifts', 'GitHub does not show who resolved a thread.')

@@ -277,3 +277,16 @@ test("a rebutted critical finding does not promise that the bot's clean review w
   await pull.resolve(threads[0])
   await held(pull, 'findings', { next: /clean review.*and a trusted person's approval/ })
 })
+
+test('a push from before a reopening is no new fix, although Clearhead first saw it afterwards', async () => {
+  const pull = await opened(merging())
+  const thread = await pull.thread('rita', 'Major: this is wrong.', FILE)
+  await pull.resolve(thread).then(tick)
+  pull.repo.faults.fail('GET /activity', { status: 404, times: Infinity })
+  await pull.quietly(() => pull.push({ ci: 'green', files: { [FILE]: lines('right', 'z') } }))
+  await pull.unresolve(thread, 'rita')
+  await wait(MINUTE)
+  await pull.resolve(thread)
+  await pull.approve('tom')
+  await held(pull, 'findings', { status: 'fail' })
+})

@@ -69,12 +69,14 @@ function mayInherit(stage: Stage, pull: Pull) {
     needsOwner(stage, other) ||
     isSelfLifted(other) ||
     objections(stage, other, stage.policy, false).some(({ gate }) => OBSTACLES.includes(gate))
+  const lacksFix = (other: Pull) =>
+    truth.blockingThreads(other).length > 0 && !commits.includes(other.sha)
   return stage.repo.pulls.some(
     (other) =>
       other !== pull &&
-      !other.merges[0] &&
       other.heads.some(({ sha }) => commits.includes(sha)) &&
-      (other.state.state === 'closed' || hasObstacle(other)),
+      (lacksFix(other) ||
+        (!other.merges[0] && (other.state.state === 'closed' || hasObstacle(other)))),
   )
 }
 

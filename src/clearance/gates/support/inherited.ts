@@ -1,6 +1,6 @@
 import type { GateContext } from '../../context.ts'
+import { isMachine } from '../../findings/withdrawal.ts'
 import { inheritedObstacle, originsOf } from '../../inheritance/inherited.ts'
-import { isApp } from '../../inputs/account.ts'
 import type { Leftover } from '../../inputs/facts.ts'
 import type { Reason } from '../../messages/gates/index.ts'
 import { fail, type GateResult } from './result.ts'
@@ -22,7 +22,11 @@ export function withInherited(c: GateContext, kind: Kind, own: GateResult): Gate
   }
 }
 
-function resultOf({ inherited }: GateContext, kind: Kind, leftovers: Leftover[]): GateResult {
+function resultOf(
+  { inherited, trust }: GateContext,
+  kind: Kind,
+  leftovers: Leftover[],
+): GateResult {
   const about = (some: Leftover[]) => ({
     origins: originsOf(some),
     obstacles: some.map(({ name }) => name),
@@ -39,7 +43,10 @@ function resultOf({ inherited }: GateContext, kind: Kind, leftovers: Leftover[])
   }
   const critical = leftovers.filter(
     ({ name, source, raisedOn }) =>
-      raisedOn && isApp(source) && name.code === 'finding' && name.severity === 'critical',
+      raisedOn &&
+      isMachine(source, trust) &&
+      name.code === 'finding' &&
+      name.severity === 'critical',
   )
   if (critical.length > 0) return fail('author', { code: 'inherited-critical', ...about(critical) })
   return fail(ofReviewer ? 'reviewer' : 'owner', { code: `inherited-${kind}`, ...about(leftovers) })

@@ -2,7 +2,7 @@
 
 import type { GateContext } from '../../context.ts'
 import { isApprovedRemark, type OpenFinding } from '../../findings/open.ts'
-import { unfixedHeads } from '../../findings/raised.ts'
+import { changedAfter } from '../../findings/raised.ts'
 import { outlastsReview } from '../../findings/withdrawal.ts'
 import { isApp } from '../../inputs/account.ts'
 import type { Reason } from '../../messages/gates/index.ts'
@@ -39,7 +39,7 @@ export function findingsOpen(
   const shown = first?.finding ?? (toResolve[0] as OpenFinding)
   const { by, severity, title, path, openAs, unread, record } = shown
   const bot = botOf(c, shown)
-  const pushed = changedSince(c, shown, path)
+  const pushed = changedAfter(shown, path, c)
   const about = {
     by: by.login,
     source: bot?.title ?? by.login,
@@ -50,7 +50,7 @@ export function findingsOpen(
     total: blocking.length,
     remark: !shown.graded && !isApp(by),
     pushed,
-    elsewhere: !pushed && changedSince(c, shown),
+    elsewhere: !pushed && changedAfter(shown, null, c),
     fullRequest: (!pushed && bot?.profile.fullRequest?.comment) || null,
     ...(outlastsReview(shown, c) && { withPerson: true as const }),
   }
@@ -60,7 +60,7 @@ export function findingsOpen(
   }
   if (isAuthorsOwn(c, shown)) return fail('author', { code: 'finding-by-author', ...about })
   const disputed = undone.filter(
-    (one) => one.openAs !== 'thread' && !changedSince(c, one, one.path),
+    (one) => one.openAs !== 'thread' && !changedAfter(one, one.path, c),
   )
   const namesOf = (some: OpenFinding[]): string[] =>
     some.flatMap((one) => botOf(c, one)?.name ?? [])
@@ -77,11 +77,6 @@ function isAuthorsOwn({ trust }: GateContext, { openAs, by }: OpenFinding): bool
 
 function botOf({ bots, trust }: GateContext, { by }: OpenFinding): BotStanding | undefined {
   return bots.find(({ name }) => name === trust.bot(by))
-}
-
-/** Whether that file, or with no `path` anything, was changed by a push that came after the finding. */
-function changedSince(c: GateContext, finding: OpenFinding, path: string | null = null): boolean {
-  return unfixedHeads(finding, c.heads).every((sha) => c.comparisons.changedSince(sha, path))
 }
 
 /** Its source has no objection to this head, and the author's resolving the thread would count. */
@@ -101,7 +96,7 @@ function actorFor(c: GateContext, finding: OpenFinding): Actor {
   if (openAs === 'thread') return 'author'
   if (openAs === 'needs-person') return 'owner'
   if (asksInFull(c, finding)) return 'machine'
-  if ((openAs === 'rebutted' || openAs === 'unthreaded') && !changedSince(c, finding))
+  if ((openAs === 'rebutted' || openAs === 'unthreaded') && !changedAfter(finding, null, c))
     return 'author'
   // From here on, only a new review from its source ends it.
   if (c.trust.hasLeft(by)) return 'owner'
