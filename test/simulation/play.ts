@@ -9,7 +9,7 @@ import { auditCommands } from './oracle/authority.ts'
 import { compareBacktest } from './oracle/backtest.ts'
 import { reasonToWait } from './oracle/liveness.ts'
 import { emptyDatabase, query } from './platform/database.ts'
-import { mergesOf, type Result } from './result.ts'
+import { digestOf, type Result } from './result.ts'
 import { Stage } from './stage.ts'
 
 const SECOND = 1000
@@ -61,7 +61,7 @@ export async function play(
   const counts = tally(stage, spent)
   for (const word of oracle.violation ? [] : await compareBacktest(stage))
     counts[`backtest: ${word}`] = (counts[`backtest: ${word}`] ?? 0) + 1
-  return { violation: oracle.violation, counts, merges: mergesOf(stage) }
+  return { violation: oracle.violation, counts, digest: digestOf(stage) }
 }
 
 function unfinished(stage: Stage) {

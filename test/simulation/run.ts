@@ -1,3 +1,4 @@
+import { appendFileSync, writeFileSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import type { Kind } from './history.ts'
@@ -20,7 +21,7 @@ const { count, seed, threads, failures, trace, without, kind, digest, shrink } =
   .option('--failures <n>', 'stop after this many', positive, 1)
   .option('--trace', 'play only the first seed, and print every request')
   .option('--no-shrink', 'print a failing history whole, which is quicker')
-  .option('--digest', 'print only which pull requests merged at which head, a line for each seed')
+  .option('--digest <file>', 'write what merged, was decided and was written, a line for each seed')
   .addOption(new Option('--kind <kind>', 'play only these histories').choices(KINDS))
   .addOption(
     new Option('--without <safeguard>', 'cut it out, and expect a failure').choices([
@@ -53,13 +54,6 @@ async function expectFailure(name: Mutation, left = seeds) {
   console.log([...(failure.trace ?? []), failureOf(failure)].join('\n'))
 }
 
-async function printDigest(kind: Kind) {
-  for (const { seed, merges, violation } of await simulate({ ...options, kind })) {
-    console.log(`${kind} ${seed} ${merges || '-'}${violation ? ` FAILED: ${violation.kind}` : ''}`)
-    if (violation) process.exitCode = 1
-  }
-}
-
 async function expectNone(kind: Kind) {
   const [began, used] = [performance.now(), process.cpuUsage()]
   let played = 0
@@ -72,6 +66,9 @@ async function expectNone(kind: Kind) {
       if (++played % 1000 === 0) console.error(`${played} played`)
     },
   })
+  if (digest) {
+    appendFileSync(digest, results.map((one) => `${kind} ${one.seed} ${one.digest}\n`).join(''))
+  }
   for (const [name, sum] of Object.entries(totals(results)).sort()) {
     console.log(`${String(sum).padStart(9)}  ${name}`)
   }
@@ -88,5 +85,6 @@ if (without) {
     await expectFailure(name)
   }
 } else {
-  for (const each of kind ? [kind] : KINDS) await (digest ? printDigest : expectNone)(each)
+  if (digest) writeFileSync(digest, '')
+  for (const each of kind ? [kind] : KINDS) await expectNone(each)
 }

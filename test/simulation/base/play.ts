@@ -1,7 +1,7 @@
 // Runs one history of a base branch to its end.
 import { isDisowned, reasonToWait, unfinished } from '../oracle/base/liveness.ts'
 import { emptyDatabase } from '../platform/database.ts'
-import { mergesOf, type Result } from '../result.ts'
+import { digestOf, type Result } from '../result.ts'
 import { takeCare } from './caretaker.ts'
 import type { BaseHistory } from './history.ts'
 import { BaseStage } from './stage.ts'
@@ -48,7 +48,7 @@ export async function playBase(history: BaseHistory, trace?: string[]): Promise<
   }
   oracle.auditBranches()
   if (stage.problems[0]) oracle.report('unexpected error', stage.problems[0])
-  return { violation: oracle.violation, counts: tally(stage), merges: mergesOf(stage) }
+  return { violation: oracle.violation, counts: tally(stage), digest: digestOf(stage) }
 }
 
 function tally(stage: BaseStage) {

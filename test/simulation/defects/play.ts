@@ -1,6 +1,6 @@
 // Runs one history with defects to its end.
 import { emptyDatabase } from '../platform/database.ts'
-import { mergesOf, type Result } from '../result.ts'
+import { digestOf, type Result } from '../result.ts'
 import { takeCare } from './caretaker.ts'
 import type { DefectsHistory } from './history.ts'
 import { statusOf } from './pages.ts'
@@ -48,5 +48,5 @@ export async function playDefects(history: DefectsHistory, trace?: string[]): Pr
   for (const _ of stage.reviews.findings) chaos.count('findings')
   if (stage.rules.honest) chaos.count('honest histories')
   const counts = { ...chaos.struck, requests: stage.world.requests.length }
-  return { violation: oracle.violation, counts, merges: mergesOf(stage) }
+  return { violation: oracle.violation, counts, digest: digestOf(stage) }
 }

@@ -157,17 +157,24 @@ function isSelfLifted(pull: Pull) {
   return !vouched && sources.some((login) => login === AGENT || truth.wrote(pull, login))
 }
 
-function needsOwner({ policy, reopenings }: Stage, pull: Pull) {
+function needsOwner(stage: Stage, pull: Pull) {
+  const { policy, reopenings } = stage
   const { state } = pull
   const threads = truth.blockingThreads(pull)
   const returned = pull.heads.slice(0, -1).some(({ sha }) => sha === pull.sha)
+  // Codex takes its 👍 back at the next push, and with it the reason for Clearhead's resolving.
+  const lostThumb =
+    !isClearedByCodex(stage, pull) &&
+    stage.codex.reviews.some(
+      (r) => r.pull === pull && r.answer === 'thumbs-up' && r.of !== pull.head,
+    )
   const rebutted = threads.some(({ resolvedBy, review, createdAt, thread }) => {
     const raisedAt = reopenings.get(thread)?.at ?? createdAt
     // A slow review raises it on an old head, and only a push after that can be its fix.
     const standing = pull.heads.findLast(({ at }) => second(at) < second(raisedAt)) ?? review.of
     const unpushed = [review.of, standing].some(({ sha }) => !truth.differs(pull, sha, thread.path))
     if (resolvedBy === pull.hub.app.bot)
-      return unpushed || returned || reopenings.has(thread) || thread.comments[1]
+      return unpushed || returned || reopenings.has(thread) || thread.comments[1] || lostThumb
     return resolvedBy && truth.wrote(pull, resolvedBy.login) && unpushed
   })
   const raisedAgain = threads.some((a) =>

@@ -23,6 +23,7 @@ export class Platform<H extends { seed: number }> {
   readonly problems = this.world.problems
   readonly webhooks = new Webhooks(this)
   readonly trace: string[] | undefined
+  readonly decisions: unknown[] = []
   /** The faults have stopped. */
   calm = false
 
@@ -47,6 +48,7 @@ export class Platform<H extends { seed: number }> {
   }
 
   log(event: string, fields?: Record<string, unknown>) {
+    if (event === 'decision') this.decisions.push(fields)
     const problem = `${fields?.problem}`
     if (/-failed$/.test(event) && !INJECTED.test(problem) && !/rate limit/.test(problem)) {
       this.problems.push(`${event}: ${problem}`)
