@@ -172,7 +172,10 @@ class Judgement {
       // Soon after the webhook of a resolution, a read that shows the thread open may only be late.
       const earlier = acts.findLast(({ kind, id }) => kind === 'resolve' && id < reopening.id)
       const mayLag = deeds.heardAt(earlier) < Infinity && resolution.at < earlier.at + API_LAG
-      const knownAt = mayLag ? deeds.heardAt(reopening) : deeds.knownAt(reopening, resolution)
+      // If no resolution was known, it shows no reopening at all.
+      const neverShut = deeds.knownAt(earlier, reopening) === Infinity
+      const knownAt =
+        mayLag || neverShut ? deeds.heardAt(reopening) : deeds.knownAt(reopening, resolution)
       this.#need('reopened unannounced', knownAt)
     }
     if (request && people.mayWithdraw(pull, resolution.by)) {
