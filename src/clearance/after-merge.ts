@@ -134,10 +134,11 @@ function passedUntilRerun(
   return !running && (checks.some(late) || !!suites?.some(({ status }) => status === 'queued'))
 }
 
+/** One in the merge's own second counts too, since GitHub's API may not have shown it when the merge was judged. */
 export function lateFindings(policy: ActivePolicy, snapshot: Snapshot, ledger: Ledger): Finding[] {
   const mergedAt = snapshot.pull.merged?.at ?? Infinity
   const { raised } = contextOf(policy, snapshot, ledger, mergedAt)
-  return raised.filter((finding) => finding.counts && finding.at > mergedAt)
+  return raised.filter((finding) => finding.counts && finding.at >= mergedAt)
 }
 
 /** Takes back what GitHub dates after the merge. A tie counts as before, unless the order tells. */

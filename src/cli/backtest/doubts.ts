@@ -67,8 +67,10 @@ function* changedSince({ snapshot, activePolicy }: PullRead, mergedAt: number): 
   }
   if ((description.edited?.at ?? 0) > mergedAt)
     yield doubt(['body'], 'lifts', 'The description was edited after the merge.')
-  if (events.some(({ kind, at }) => kind === 'dismissed' && at > mergedAt))
-    yield doubt(REVIEW_GATES, 'either', 'A review was dismissed after the merge.')
+  if (events.some(({ kind, at }) => kind === 'dismissed' && at >= mergedAt))
+    yield doubt(REVIEW_GATES, 'either', 'A review was dismissed at or after the merge.')
+  if (posts.some(({ at, reading }) => at === mergedAt && reading.type === 'finding'))
+    yield doubt(['findings'], 'lifts', 'A finding came in the same second as the merge.')
 }
 
 function* people({ snapshot, guessed }: PullRead, mergedAt: number): Generator<Doubt> {

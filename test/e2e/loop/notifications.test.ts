@@ -85,6 +85,20 @@ test('a finding after the merge is told', async () => {
   ])
 })
 
+test('a finding in the second of the merge is told, although the API showed it only later', async () => {
+  const repo = await world.repo({ policy: merging(), quirks: { threadLagMs: 20_000 } })
+  const pull = await repo.open({ ci: 'green' })
+  repo.faults.before('PUT /merge', () =>
+    pull.quietly(() => pull.thread('rita', 'P1: this leaks the key')),
+  )
+  await pull.approve('rita')
+  await wait(MINUTE)
+  await pull.status()
+  await wait(MINUTE)
+  expect(pull.merges).toHaveLength(1)
+  expect(events()).toEqual(['late-finding'])
+})
+
 test('a raced merge is told', async () => {
   const repo = await world.repo({ policy: merging() })
   const pull = await repo.open({ ci: 'green' })

@@ -39,7 +39,9 @@ export function isHeld(pull: Pull) {
 
 export function unmetDependencies({ policy, repo }: BaseStage, { state }: Pull) {
   const numbers = [...state.body.matchAll(/^Depends-On: #(\d+)/gm)].map(([, n]) => Number(n))
-  return policy.dependsOn ? numbers.filter((number) => !repo.pulls[number - 1]?.merges[0]) : []
+  // One whose commits landed inside another pull request has merged with no call of its own.
+  const hasLanded = (other?: Pull) => !!other?.merges[0] || !!other?.state.merged
+  return policy.dependsOn ? numbers.filter((number) => !hasLanded(repo.pulls[number - 1])) : []
 }
 
 /** The names of what forbids a landing. `onTrain` adds what forbids a place in a batch. */
