@@ -66,7 +66,9 @@ export function auditCommands(stage: Stage) {
     const { body, author } = command
     if (isOwner(pull, author.login)) continue
     if (body.endsWith(' hold') && author.login !== 'stranger') continue
-    const held = commandsOf(pull, 'hold').some((hold) => hold.author === author)
+    // The hold may be inherited from another pull request.
+    const holds = stage.repo.pulls.flatMap((other) => commandsOf(other, 'hold'))
+    const held = holds.some((hold) => hold.author === author)
     if (body.endsWith(' release') && held && !['stranger', 'owen'].includes(author.login)) continue
     const usable = body.startsWith('/clearhead round') ? grantsFor(command, grants) : []
     const grant = usable.find((other) => (spent.get(other) ?? 0) < other.rounds)
