@@ -19,10 +19,10 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
   const noted = new Set(factsOf(pass.facts, 'notice').map((fact) => fact.notice))
   const writes: Write[] = []
   const receipted: Fact[] = []
-  const once = (name: string, receipt: Parameters<typeof addReceipt>[3]): void => {
+  const once = (name: string, receipt?: Parameters<typeof addReceipt>[3]): void => {
     if (noted.has(name)) return
     receipted.push({ kind: 'notice', key: `notice:${name}`, at: now, notice: name })
-    writes.push(addReceipt(services.db, key, now, receipt, `${name}:${key.number}`))
+    if (receipt) writes.push(addReceipt(services.db, key, now, receipt, `${name}:${key.number}`))
   }
 
   const judgement = noted.has('outcome') ? null : await judgeOutcome(pass, decided, merged)
@@ -59,10 +59,13 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
     await notify(pass, decided, { event: 'raced', key: 'tree', lines, announced: true })
     await postNotices(pass, decided, [{ key: 'other-tree', lines, mentions: true }])
   }
-  for (const { record, by, severity, title } of lateFindings(policy, snapshot, ledger).slice(
-    0,
-    20,
-  )) {
+  for (const finding of lateFindings(policy, snapshot, ledger).slice(0, 20)) {
+    const { record, by, severity, title, at } = finding
+    // One from the merge's own second is late only if the outcome was judged without it.
+    if (at === merged.at && !noted.has('outcome')) {
+      once(`late:${record.key}`)
+      continue
+    }
     const url = record.post.url ?? null
     if (!noted.has(`late:${record.key}`)) {
       const lines = sayLateFinding(by.login, severity, title)
