@@ -154,7 +154,7 @@ class Judgement {
     const lostFix =
       !this.#lenient &&
       this.#inherited &&
-      pull.sha !== this.#obstacle.sha &&
+      pull.heads.some(({ sha }) => sha !== this.#obstacle.sha) &&
       !differs(this.#pull, this.#obstacle.sha, thread.path)
     // Where GitHub hides that a bot resolved it, only the webhook says who did.
     const anonymous =
