@@ -1,11 +1,12 @@
 /** Builds a batch on GitHub: merges its members on a scratch branch, and makes one commit of the result. */
-import { restartDelay } from '../coordinator/state/schedule.ts'
+
 import { scratchBranch, trainBranch } from '../github/base/names.ts'
 import type { CiReader } from '../github/ci/sources.ts'
 import { isRefusal } from '../github/client/errors.ts'
 import { compare } from '../github/pull/trees.ts'
 import { Branches, type MergeResult } from '../github/write/branches.ts'
 import { list } from '../text/words.ts'
+import { pauseAfter } from '../util/retry.ts'
 import type { OwnBranches } from './own-branches.ts'
 import type { Built, LeftOut } from './plan/built.ts'
 import type { Reading } from './plan/reading.ts'
@@ -68,7 +69,7 @@ async function mergeMembers(job: Job): Promise<Built> {
         return await branches.merge(scratch, member.head, message)
       } catch (error) {
         if (!isRefusal(error, 404) || now() >= seenBy) throw error
-        await job.sleep(restartDelay(tries))
+        await job.sleep(pauseAfter('restart', tries))
       }
     }
     return 'stopped'

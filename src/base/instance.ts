@@ -6,15 +6,16 @@
  * - Calls only change the state. `alarm` alone talks to GitHub, and ends by setting the next alarm.
  * - It never merges. It gives one pull request at a time a permit, and that one's coordinator merges.
  */
+
 import type { BaseAtMerge, BaseView } from '../clearance/inputs/base.ts'
 import type { Host, Instance } from '../coordinator/state/host.ts'
 import { Outbox } from '../coordinator/state/outbox.ts'
-import { failureDelay } from '../coordinator/state/schedule.ts'
 import { problemOf } from '../coordinator/steps/fault.ts'
 import { addBase, type BaseKey, dropBase } from '../db/base/bases.ts'
 import { GitHubError } from '../github/client/errors.ts'
 import type { BaseHandle, BaseReport, BaseSummary, Nudge } from '../services/base.ts'
 import { wakeEach } from '../services/fan-out.ts'
+import { pauseAfter } from '../util/retry.ts'
 import { earliest } from '../util/time.ts'
 import { afterNudge, afterReport, afterRetry } from './plan/calls.ts'
 import { nextAlarmAt, wakeableAt } from './plan/schedule.ts'
@@ -114,7 +115,7 @@ export class BaseInstance implements Instance, BaseHandle {
     await store.set(
       changed(store.state, (state) => {
         state.failures++
-        state.retryAt = limitedUntil ?? now() + failureDelay(state.failures)
+        state.retryAt = limitedUntil ?? now() + pauseAfter('failure', state.failures)
         // Only a read ends the problem.
         state.readAt ??= state.retryAt
         if (state.failures >= FAILURES_TO_SHOW) state.problem ??= problem
@@ -150,7 +151,8 @@ export class BaseInstance implements Instance, BaseHandle {
       changed(store.state, (state) => {
         state.news = [...news.slice(NEWS_PER_ALARM), ...failed]
         state.tellFailures = failed.length > 0 ? state.tellFailures + 1 : 0
-        if (failed.length > 0) state.tellRetryAt = services.now() + failureDelay(state.tellFailures)
+        if (failed.length > 0)
+          state.tellRetryAt = services.now() + pauseAfter('failure', state.tellFailures)
       }),
     )
   }
@@ -177,7 +179,7 @@ export class BaseInstance implements Instance, BaseHandle {
           (numbers.includes(number) ? failed : state.unreached).includes(number),
         )
         if (failed.length > 0)
-          state.wakeRetryAt = services.now() + failureDelay(++state.wakeFailures)
+          state.wakeRetryAt = services.now() + pauseAfter('failure', ++state.wakeFailures)
         else if (state.unreached.length === 0) state.wakeFailures = 0
       }),
     )

@@ -1,10 +1,11 @@
 /** Keeps the list of the branches that this object created, and deletes no other. */
-import { failureDelay } from '../coordinator/state/schedule.ts'
+
 import type { OwnBranch } from '../github/base/names.ts'
 import type { CiReader } from '../github/ci/sources.ts'
 import { GitHubError, isRefusal, OutOfRequests } from '../github/client/errors.ts'
 import { Branches } from '../github/write/branches.ts'
 import type { Services } from '../services/services.ts'
+import { pauseAfter } from '../util/retry.ts'
 import { API_LAG, spareBranches } from './plan/schedule.ts'
 import type { BaseState } from './plan/state.ts'
 import type { Store } from './store.ts'
@@ -59,7 +60,7 @@ export class OwnBranches {
           again = {
             ...branch,
             failures: failures + 1,
-            doubtUntil: now() + failureDelay(failures + 1),
+            doubtUntil: now() + pauseAfter('failure', failures + 1),
           }
       }
       await this.#list(name, again)

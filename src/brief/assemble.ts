@@ -1,5 +1,7 @@
 /** Joins a decision with the texts behind it, and cuts the result to `MAX_BRIEF`. Pure. */
+
 import type { EvidenceFinding, Status } from '../clearance/decision.ts'
+import { waitsFor } from '../clearance/gates/registry.ts'
 import { MAX_FINDINGS } from '../clearance/status/evidence.ts'
 import { anchorOf, type CheckText, isCheck, type PullTexts } from '../github/pull/texts.ts'
 import { excerpt, plainLines } from '../text/quote.ts'
@@ -45,7 +47,7 @@ const NOTES = {
 
 export function assembleBrief(status: Status, texts: Texts): Brief {
   const whole = wholeBrief(status, texts)
-  const findings = status.gates.find(({ id }) => id === 'findings')?.params?.total
+  const findings = status.gates.find((gate) => waitsFor(gate, 'findings'))?.params?.total
   const listed = status.evidence.findings
   const unseen = {
     // A status lists only so many findings, but its gate counts all the blocking ones.

@@ -1,5 +1,7 @@
 /** Makes a brief from the stored decision and one live read of the texts. */
+
 import type { Status } from '../clearance/decision.ts'
+import { anyWaitsFor } from '../clearance/gates/registry.ts'
 import { CHECK_NAME, passed } from '../clearance/inputs/checks.ts'
 import { readUpdatedAt } from '../db/brief.ts'
 import type { Repo } from '../db/repos.ts'
@@ -88,7 +90,7 @@ function isBehind({ head, state, gates, evidence }: Status, live: PullTexts, now
   const startedAgain = checks.some((one) =>
     known.some(({ id, name }) => one.name === name && (one.id ?? 0) > (id ?? 0)),
   )
-  const waiting = gates.some(({ id, status }) => id === 'ci' && status === 'wait')
+  const waiting = anyWaitsFor(gates, 'checks')
   const finished = checks.length > 0 && checks.every(({ conclusion }) => conclusion)
   return failed.length !== known.length || startedAgain || (waiting && finished)
 }

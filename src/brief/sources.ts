@@ -1,6 +1,8 @@
 /** Chooses the posts that a brief quotes, and the version of each that its source wrote. */
+
 import type { EvidenceFinding, EvidenceSignal, Status } from '../clearance/decision.ts'
 import { atLeast } from '../clearance/findings/raised.ts'
+import { anyWaitsFor } from '../clearance/gates/registry.ts'
 import type { PostText, Wanted } from '../github/pull/texts.ts'
 import { readText } from '../reviewers/index.ts'
 
@@ -14,7 +16,7 @@ export function countingFindings(status: Status): EvidenceFinding[] {
 
 /** The latest request for changes of each reviewer who has not approved since. */
 export function requestsForChanges(status: Status): EvidenceSignal[] {
-  const holds = status.gates.some(({ id, status }) => id === 'approval' && status === 'fail')
+  const holds = anyWaitsFor(status.gates, 'withdrawal')
   if (!holds || !isOpen(status)) return []
   const verdicts = status.evidence.signals.filter(
     ({ kind, status }) =>

@@ -1,18 +1,18 @@
 /** Judges a merge by what was known when it happened. */
+
 import { contextOf } from './context.ts'
 import { decide } from './decide.ts'
 import type { Gate, Verdict } from './decision.ts'
 import type { Finding } from './findings/raised.ts'
 import { afterSetback, baseGate } from './gates/base.ts'
 import { ciGate } from './gates/ci.ts'
-import { gatesWhere } from './gates/registry.ts'
+import { gatesWhere, waitsFor } from './gates/registry.ts'
 import { fail, passes, wait } from './gates/support/result.ts'
 import type { ActivePolicy } from './inputs/active-policy.ts'
 import type { BaseAtMerge } from './inputs/base.ts'
 import type { Check } from './inputs/checks.ts'
 import { type Fact, factsOf, type Ledger } from './inputs/facts.ts'
 import type { Snapshot } from './inputs/snapshot.ts'
-import { isSetback } from './messages/gates/base.ts'
 import { gateOf } from './status/gate.ts'
 
 export interface MergeJudgement {
@@ -39,7 +39,7 @@ const RACES = gatesWhere(({ afterMerge }) => afterMerge === 'races')
 const TIMELESS: Fact['kind'][] = ['head', 'base', 'comparison']
 
 /** The `base` gate's codes that a decision after the merge cannot give, and that last until the next decision. */
-const BASE_WAITS = ['in-line', 'in-batch', 'train-fork', 'makes-way', 'base-held']
+const BASE_WAITS: Gate['code'][] = ['in-line', 'in-batch', 'train-fork', 'makes-way', 'base-held']
 
 /** The ledger's freezes are those that stood at the merge, and `containsTip` is about the red base's tip. */
 export function judgeMerge(
@@ -98,7 +98,7 @@ function heldByBase({ pull }: Snapshot, { red, setback, before }: Recollection):
     return [gateOf(baseGate.id, wait('owner', reason))]
   }
   if (before?.head.sha !== pull.head) return []
-  return before.gates.filter(({ code }) => BASE_WAITS.includes(code) || isSetback(code))
+  return before.gates.filter((gate) => BASE_WAITS.includes(gate.code) || waitsFor(gate, 'retry'))
 }
 
 /** A pull request that arrived inside another was judged as a part of that one. */

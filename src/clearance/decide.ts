@@ -7,6 +7,7 @@ import { type AutoMerge, autoMerge } from './auto-merge.ts'
 import { pendingCommands } from './commands/pending.ts'
 import { contextOf, type GateContext } from './context.ts'
 import type { Decision } from './decision.ts'
+import { leftBehind, withInherited } from './follow-the-work.ts'
 import { ciGate } from './gates/ci.ts'
 import { readyGate } from './gates/ready.ts'
 import { GATES, type GateId } from './gates/registry.ts'
@@ -22,7 +23,6 @@ import { pointingToButtons } from './loop/buttons.ts'
 import { fixerTurn, handedOver } from './loop/fixer.ts'
 import { ownerCall } from './loop/owner-call.ts'
 import { sayMerging } from './messages/merging.ts'
-import { leftBehind } from './obstacles/left-behind.ts'
 import { actorOf } from './status/actor.ts'
 import { evidenceOf } from './status/evidence.ts'
 import { gateOf, holdingGates, leadingGate } from './status/gate.ts'
@@ -101,7 +101,7 @@ function runGates(c: GateContext, auto: AutoMerge): Results {
       continue
     }
     const progress = { holding, ...onCi, wouldMerge: auto.eligible, triesMerge: triesMerge(auto) }
-    const own = pointingToButtons(c, gate.judge(c, progress))
+    const own = pointingToButtons(c, withInherited(c, gate, gate.judge(c, progress)))
     if (gate === ciGate) onCi = { ci: own.ci, ciPassed: passes(own) }
     const result = gate.override === 'waives' ? afterOverride(c, own) : own
     results.set(gate.id, result)

@@ -1,123 +1,187 @@
-/** The one value that the check run, comments, API, pages and command line all render. */
-import type { Policy } from '../policy/index.ts'
-import type { Severity } from '../reviewers/types.ts'
-import type { GateId } from './gates/registry.ts'
+/**
+ * The one value that the check run, comments, API, pages and command line all render. Its types come from
+ * these schemas, and so does the OpenAPI description.
+ */
+
+import { z } from 'zod'
+import { MERGE_METHODS } from '../policy/scopes.ts'
+import { SEVERITIES } from '../reviewers/types.ts'
+import { GATE_IDS } from './gates/registry.ts'
 import type { Plan } from './gates/support/plan.ts'
-import type { Actor, GateStatus } from './gates/support/result.ts'
-import type { SignalKind } from './heads/attribution.ts'
-import type { HeadSource } from './inputs/facts.ts'
-import type { State } from './inputs/state.ts'
+import { ACTORS } from './gates/support/result.ts'
+import { STATES } from './inputs/state.ts'
+import type { Code } from './messages/gates/index.ts'
 
-export type Lane = 'internal' | 'external'
+const text = z.string()
+export const time = z.iso.datetime()
+export const gateId = z.enum(GATE_IDS)
+export const gateStatus = z.enum(['pass', 'wait', 'fail', 'off'])
+export const stateSchema = z.enum(STATES)
+export const laneSchema = z.enum(['internal', 'external'])
+export const severitySchema = z.enum(SEVERITIES)
+export const actorSchema = z.enum(ACTORS)
+const headSource = z.enum(['activity', 'webhook', 'first-sight'])
 
-export interface Gate {
-  id: GateId
-  status: GateStatus
-  /** A stable name for the reason. It is `unknown` in what the first release stored. */
-  code: string
-  /** The values in the reason's sentence. Receipts leave them out. */
-  params?: Record<string, unknown>
-  /** Who can move it. Null when it passes. */
-  actor: Actor | null
-  reason: string
-  next: string | null
-}
+export const gateSchema = z
+  .object({
+    id: gateId,
+    status: gateStatus,
+    // The API promises only a string, because later versions add codes.
+    code: text.describe('A stable name for the reason.') as z.ZodType<Code | 'unknown'>,
+    params: z.record(text, z.unknown()).optional().describe("The values in the reason's sentence."),
+    actor: actorSchema.nullable().describe('Who can move it. Null when it passes.'),
+    reason: text,
+    next: text.nullable(),
+  })
+  .meta({ id: 'Gate' })
 
-export interface EvidenceHead {
-  sha: string
-  base: string
-  arrived_at: string
-  source: HeadSource
-  pushed_by: string | null
-  /** The commit is the same, and a force-push to the base made it a new head. */
-  base_rewritten?: true
-}
+const headSchema = z.object({
+  sha: text,
+  base: text,
+  arrived_at: time,
+  source: headSource,
+  pushed_by: text.nullable(),
+  base_rewritten: z
+    .literal(true)
+    .optional()
+    .describe('A force-push to the base made this commit a new head.'),
+})
 
-export interface EvidenceSignal {
-  kind: SignalKind | 'labeled' | 'unlabeled'
-  form: 'review' | 'comment' | 'reaction' | 'check' | 'label'
-  by: string
-  at: string
-  /** The index in `heads` of the head that it belongs to, or that stood at the time. */
-  head: number
-  status: 'counted' | 'stale' | 'ambiguous' | 'ignored'
-  /** Set on a review with findings or a request for changes: whether it blocks now. */
-  blocks?: boolean
-  note: string
-  url: string | null
-}
+const signalSchema = z.object({
+  kind: z.enum([
+    'approval',
+    'changes-requested',
+    'clean',
+    'findings',
+    'reviewed',
+    'progress',
+    'unavailable',
+    'request',
+    'labeled',
+    'unlabeled',
+  ]),
+  form: z.enum(['review', 'comment', 'reaction', 'check', 'label']),
+  by: text,
+  at: time,
+  head: z.int().describe('An index into `heads`.'),
+  status: z.enum(['counted', 'stale', 'ambiguous', 'ignored']),
+  blocks: z
+    .boolean()
+    .optional()
+    .describe('Of findings or a request for changes: whether it blocks now.'),
+  note: text,
+  url: text.nullable(),
+})
 
-export interface EvidenceFinding {
-  severity: Severity
-  title: string
-  by: string
-  path: string | null
-  blocking: boolean
-  url: string | null
-  /** Whether its source may hold a pull request. The first release stored neither this nor `sha`. */
-  counts?: boolean
-  /** The head that it was raised on. */
-  sha?: string
-}
+const findingSchema = z.object({
+  severity: severitySchema,
+  title: text,
+  by: text,
+  path: text.nullable(),
+  blocking: z.boolean(),
+  url: text.nullable(),
+  counts: z.boolean().optional().describe('Whether its source may hold a pull request.'),
+  sha: text.optional().describe('The head that it was raised on.'),
+})
 
-export interface Evidence {
-  heads: EvidenceHead[]
-  signals: EvidenceSignal[]
-  /** The open ones, most severe first. */
-  findings: EvidenceFinding[]
-  open_threads: number
-  /** What an owner's `release` would lift. */
-  obstacles: string[]
-  /** The logins that raised those obstacles. Each can release their own on the page. */
-  sources?: string[]
-  rounds: {
-    used: number
-    allowed: number
-    /** Once the rounds are used up, a grant that the author's side can spend. */
-    grant?: { delegate: string; grantor: string; left: number; expires_at: string }
-  }
-  second_read: { verdict: string; confidence: number; reason: string } | null
-  override: { by: string; reason: string; waived: GateId[] } | null
-  /** The failed results that hold the `ci` gate. A check run has an `id`, and a status has none. */
-  failed_checks?: { name: string; conclusion: string; id: number | null }[]
-  /** How often the fixer was called. Absent if the policy has none. */
-  fixer?: { calls: number; allowed: number }
-  /** The Apps that raised findings and that the policy does not name. */
-  other_apps?: string[]
-  /** What awaited bots posted on this head that Clearhead could not read as any signal. */
-  unrecognised?: { by: string; url: string | null }[]
-  /** The other pull requests whose obstacles still stand here. */
-  inherited_from?: { number: number; url: string }[]
-  /** A page's buttons send these back, so that a press acts only on what was shown. */
-  marks?: string[]
-}
+const evidenceSchema = z
+  .object({
+    heads: z.array(headSchema),
+    signals: z.array(signalSchema),
+    findings: z.array(findingSchema).describe('The open ones, most severe first.'),
+    failed_checks: z
+      .array(z.object({ name: text, conclusion: text, id: z.int().nullable() }))
+      .optional()
+      .describe('The failed results that hold the `ci` gate. A commit status has no `id`.'),
+    open_threads: z.int(),
+    obstacles: z.array(text).describe("What an owner's release would lift."),
+    sources: z
+      .array(text)
+      .optional()
+      .describe('Who raised those. Each can release their own on the page.'),
+    rounds: z.object({
+      used: z.int(),
+      allowed: z.int(),
+      grant: z
+        .object({ delegate: text, grantor: text, left: z.int(), expires_at: time })
+        .optional()
+        .describe("Once the rounds are used up, a grant that the author's side can spend."),
+    }),
+    second_read: z.object({ verdict: text, confidence: z.number(), reason: text }).nullable(),
+    override: z.object({ by: text, reason: text, waived: z.array(gateId) }).nullable(),
+    fixer: z
+      .object({ calls: z.int(), allowed: z.int() })
+      .optional()
+      .describe('Absent if the policy has no fixer.'),
+    other_apps: z
+      .array(text)
+      .optional()
+      .describe('The Apps that raised findings, and that the policy does not name.'),
+    unrecognised: z
+      .array(z.object({ by: text, url: text.nullable() }))
+      .optional()
+      .describe('What awaited bots posted on this head that reads as no signal.'),
+    inherited_from: z
+      .array(z.object({ number: z.int(), url: text }))
+      .optional()
+      .describe('The other pull requests whose obstacles stand here.'),
+    marks: z
+      .array(text)
+      .optional()
+      .describe("A page's buttons send these back, so that a press acts only on what was shown."),
+  })
+  .meta({ id: 'Evidence' })
 
-/** A scope that matched. */
-export interface ShownScope {
-  name: string
-  /** The file, label or other condition that matched it. */
-  reason: string
-  /** What it requires or waives here. */
-  effect: string
-  /** Set on the one scope that chooses the merge method. */
-  method?: Policy['merge']['method']
-}
+const scopeSchema = z.object({
+  name: text,
+  reason: text.describe('The file, label or other condition that matched it.'),
+  effect: text.describe('What it requires or waives here.'),
+  method: z
+    .enum(MERGE_METHODS)
+    .optional()
+    .describe('Set on the one scope that chooses the merge method.'),
+})
 
-export interface Decision {
-  state: State
-  lane: Lane
-  head: { sha: string; arrived_at: string; source: HeadSource }
-  gates: Gate[]
-  /** Absent where the policy has no scopes. */
-  scopes?: ShownScope[]
-  auto_merge: { eligible: boolean; code: string; reason: string }
-  /** Who can move it now. Null once it has merged or closed. */
-  actor: Actor | null
-  /** The one thing to do next. */
-  next: string | null
-  evidence: Evidence
-  plan: Plan
-}
+const decisionSchema = z.object({
+  state: stateSchema,
+  lane: laneSchema,
+  head: z.object({ sha: text, arrived_at: time, source: headSource }),
+  gates: z.array(gateSchema),
+  scopes: z
+    .array(scopeSchema)
+    .optional()
+    .describe('The scopes that matched, and why. Absent where the policy has none.'),
+  auto_merge: z.object({ eligible: z.boolean(), code: text, reason: text }),
+  actor: actorSchema.nullable().describe('Who can move it now. Null once it has merged or closed.'),
+  next: text.nullable().describe('The one thing to do next.'),
+  evidence: evidenceSchema,
+})
+
+export const statusSchema = z
+  .object({
+    number: z.int(),
+    title: text,
+    url: text,
+    author: text,
+    base: text,
+    mode: z.enum(['observe', 'check', 'merge']),
+    ...decisionSchema.shape,
+    problem: text.nullable().describe('Why Clearhead cannot do its work right now.'),
+    revision: text.describe('Changes whenever the decision does.'),
+    decided_at: time,
+  })
+  .meta({ id: 'Status' })
+
+export type Lane = z.infer<typeof laneSchema>
+export type Gate = z.infer<typeof gateSchema>
+export type Evidence = z.infer<typeof evidenceSchema>
+export type EvidenceHead = z.infer<typeof headSchema>
+export type EvidenceSignal = z.infer<typeof signalSchema>
+export type EvidenceFinding = z.infer<typeof findingSchema>
+export type ShownScope = z.infer<typeof scopeSchema>
+export type Decision = z.infer<typeof decisionSchema> & { plan: Plan }
+/** A decision as the API serves it. */
+export type Status = z.infer<typeof statusSchema>
 
 /** The part of a decision that a receipt holds. A change to it earns a new receipt. */
 export type Verdict = Pick<Decision, 'state' | 'lane' | 'head' | 'gates' | 'scopes' | 'auto_merge'>
@@ -131,19 +195,4 @@ export function verdictOf({ state, lane, head, gates, scopes, auto_merge }: Verd
     ...(scopes && { scopes }),
     auto_merge,
   }
-}
-
-/** A decision as the API serves it. */
-export interface Status extends Omit<Decision, 'plan'> {
-  number: number
-  title: string
-  url: string
-  author: string
-  base: string
-  mode: Policy['mode']
-  /** Why Clearhead cannot do its work right now. */
-  problem: string | null
-  /** Changes whenever the decision does. */
-  revision: string
-  decided_at: string
 }

@@ -2,7 +2,6 @@
 import { and, asc, eq, gt, inArray, ne, type SQL, type SQLWrapper, sql } from 'drizzle-orm'
 import type { Status } from '../clearance/decision.ts'
 import type { State } from '../clearance/inputs/state.ts'
-import { upgradeStatus } from '../clearance/status/upgrade.ts'
 import type { Db, PullKey, Write } from './db.ts'
 import { pulls } from './schema.ts'
 
@@ -33,14 +32,9 @@ export function savePull(
     })
 }
 
-/** Fills in the fields that a status stored by the first release lacks. It writes nothing back. */
-export function withCurrentStatus<Row extends Pick<PullRow, 'status'>>(row: Row): Row {
-  return row.status ? { ...row, status: upgradeStatus(row.status) } : row
-}
-
 export async function readStatus(db: Db, key: PullKey): Promise<Status | null> {
   const row = await db.select({ status: pulls.status }).from(pulls).where(isPull(key)).get()
-  return row?.status ? upgradeStatus(row.status) : null
+  return row?.status ?? null
 }
 
 /**
@@ -71,17 +65,16 @@ export async function listStatuses(
     )
     .orderBy(asc(byNumber(page.states)))
     .limit(page.limit)
-  return rows.flatMap((row) => (row.status ? upgradeStatus(row.status) : []))
+  return rows.flatMap((row) => row.status ?? [])
 }
 
 async function openWhere(db: Db, repoId: number, where: SQL): Promise<Neighbour[]> {
   const { number, state, headSha, status, outsider } = pulls
-  const rows = await db
+  return db
     .select({ number, state, headSha, status, outsider })
     .from(pulls)
     .where(and(eq(pulls.repoId, repoId), inArray(state, OPEN), where))
     .orderBy(byNumber(OPEN))
-  return rows.map(withCurrentStatus)
 }
 
 export function openWithHead(db: Db, repoId: number, sha: string): Promise<Neighbour[]> {

@@ -1,14 +1,15 @@
 /** Everything that one pass needs from D1, in one round trip. */
+
 import { and, eq, inArray, isNull, sql } from 'drizzle-orm'
 import { type Fact, factsOf } from '../clearance/inputs/facts.ts'
-import { boundFact } from '../clearance/intake/excess.ts'
+import { boundFact, decodeFact } from '../receipts/decode.ts'
 import { chunks } from '../util/chunks.ts'
 import { selectJudged } from './authority.ts'
 import { type FreezeRow, selectFreezes } from './base/freezes.ts'
 import type { Db, PullKey, Write } from './db.ts'
 import { type FoldedFacts, fold, unfold } from './packing/facts.ts'
 import type { Pack } from './packing/packs.ts'
-import { isPull, type PullRow, repackPulls, withCurrentStatus } from './pulls.ts'
+import { isPull, type PullRow, repackPulls } from './pulls.ts'
 import { type Address, addRepoIfNew, type Repo } from './repos.ts'
 import { facts, lookups, packs, pulls, repos } from './schema.ts'
 import { addWork } from './work.ts'
@@ -93,8 +94,8 @@ export async function loadStoredPull(
   ) as unknown as Rows<typeof reads>
   return {
     repo: repo as Repo,
-    row: row && withCurrentStatus(row),
-    facts: unfold(stored.map(({ fact }) => fact)).map(boundFact),
+    row,
+    facts: unfold(stored.map(({ fact }) => fact)).map((fact) => decodeFact(boundFact(fact))),
     lookups: looked.map(({ key, value, at, number }) => ({
       key,
       value: value[0],

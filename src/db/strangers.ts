@@ -1,9 +1,9 @@
 /** Counts what strangers have made an installation's App do in the current hour. */
+
 import { sql } from 'drizzle-orm'
+import { HOUR } from '../util/durations.ts'
 import type { Db } from './db.ts'
 import { cursors } from './schema.ts'
-
-const HOUR = 3_600_000
 
 /** Counts one more, unless `limit` is reached. A refusal writes no row. */
 export async function takeStrangersShare(

@@ -1,6 +1,6 @@
 /** What a GitHub token may see. GitHub is asked every time, so lost access ends at once. */
 
-import { type Repo, readRepo } from '../db/repos.ts'
+import { findRepo, type Repo, readRepo } from '../db/repos.ts'
 import { GitHub } from '../github/client/client.ts'
 import { isRefusal } from '../github/client/errors.ts'
 import type { Schema } from '../github/client/schema.ts'
@@ -24,20 +24,32 @@ export function asCaller({ app }: Services, token: string): GitHub {
   return new GitHub(app.connection, { token: async () => token })
 }
 
+export interface Visitor extends Standing {
+  repo: Repo
+}
+
+/** Another way to find a repository that Clearhead does not know, or knows as removed. */
+export type Otherwise = (find: () => Promise<Repo | undefined>) => Promise<Repo | undefined>
+
 /**
- * Null both where the token cannot read it and where Clearhead does not know it. Refuses with 401
- * if GitHub rejects the token, and throws a `GitHubError` if GitHub cannot say.
+ * Null both where the token cannot read it and where Clearhead does not know it. Refuses with 401 if
+ * GitHub rejects the token. A null token stands for `API_TOKEN`, which has write access everywhere.
  */
 export async function readableRepo(
   services: Services,
-  token: string,
+  token: string | null,
   owner: string,
   name: string,
-): Promise<({ repo: Repo } & Standing) | null> {
-  const seen = await seenBy(services, token, owner, name)
+  otherwise?: Otherwise,
+): Promise<Visitor | null> {
+  const seen = token === null ? undefined : await seenBy(services, token, owner, name)
+  if (seen === null) return null
   // By id: a name can pass to another repository, whose readers must not get this one's history.
-  const repo = seen && (await readRepo(services.db, seen.id))
-  return seen && repo ? { repo, access: seen.access, stranger: seen.stranger } : null
+  const find = (): Promise<Repo | undefined> =>
+    seen ? readRepo(services.db, seen.id) : findRepo(services.db, owner, name)
+  let repo = await find()
+  if (!repo?.active && otherwise) repo = (await otherwise(find)) ?? repo
+  return repo ? { repo, access: seen?.access ?? 'write', stranger: seen?.stranger ?? false } : null
 }
 
 /** Asks GitHub alone, so that nothing in the answer depends on what Clearhead knows. */

@@ -1,8 +1,8 @@
 /** Reads what a provider says when it gives no completion. */
+
 import { z } from 'zod'
 import type { ModelFault } from '../clearance/messages/model-fixes.ts'
-
-const HOUR = 3_600_000
+import { HOUR } from '../util/durations.ts'
 
 /** The statuses that waiting will not mend. */
 const FAULTS: Record<number, ModelFault> = {

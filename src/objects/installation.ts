@@ -1,12 +1,13 @@
 /** One installation's object. It shares out the quota, and paces the work that concerns many pull requests. */
+
 import type { Host, Instance } from '../coordinator/state/host.ts'
-import { failureDelay } from '../coordinator/state/schedule.ts'
 import type { Budget } from '../github/client/budget.ts'
 import { continueSweep, type SweepState, sweepIfDue } from '../jobs/sweep/sweep.ts'
 import { Allocator, type QuotaState } from '../quota/allocator.ts'
 import { wakeSomeDue } from '../services/fan-out.ts'
 import type { Grant, QuotaHandle, SweepFailure, Ticket, Usage } from '../services/quota.ts'
 import { messageOf, REQUESTS_PER_INVOCATION } from '../services/services.ts'
+import { pauseAfter } from '../util/retry.ts'
 
 /** The pause between two batches of wakes, or two parts of a sweep. */
 const STEP = 5000
@@ -82,7 +83,10 @@ export class InstallationInstance implements Instance, QuotaHandle {
     })
     if (outcome === 'stuck') {
       const count = (failed?.count ?? 0) + 1
-      return storage.put('wake-failures', { count, retryAt: this.#now + failureDelay(count) })
+      return storage.put('wake-failures', {
+        count,
+        retryAt: this.#now + pauseAfter('failure', count),
+      })
     }
     if (failed) await storage.delete('wake-failures')
     if (outcome === 'done' && since === (await storage.get<number>('due')))

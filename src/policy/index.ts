@@ -24,6 +24,5 @@ export {
   teamsOfScopes,
   type Waivable,
 } from './scopes.ts'
-export { upgradePolicy } from './upgrade.ts'
 
 export const DEFAULT_POLICY: Policy = policySchema.parse({})

@@ -1,4 +1,5 @@
 /** The one allowance that all outsiders share, across every pull request of an installation. Pure. */
+import { HOUR } from '../util/durations.ts'
 
 export interface OutsiderState {
   /** The requests that they have used and that time has not yet paid back, as of `at`. */
@@ -9,7 +10,6 @@ export interface OutsiderState {
   known: string[]
 }
 
-const HOUR = 3_600_000
 /** Their part of the hourly quota. */
 const SHARE = 0.15
 /** How many requests they may use at once, on top of that. */

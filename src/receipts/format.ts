@@ -1,13 +1,15 @@
 /** The format of receipts. Pure, so that the command line can verify and replay an export. */
+
 import type { MergeJudgement } from '../clearance/after-merge.ts'
 import type { Verdict } from '../clearance/decision.ts'
 import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
-import type { Ledger } from '../clearance/inputs/facts.ts'
+import type { Fact, Ledger } from '../clearance/inputs/facts.ts'
 import type { Snapshot } from '../clearance/inputs/snapshot.ts'
-import { type Policy, upgradePolicy } from '../policy/index.ts'
+import type { Policy } from '../policy/index.ts'
 import type { Severity } from '../reviewers/types.ts'
 import type { Command } from '../text/command.ts'
 import { digest } from '../util/digest.ts'
+import { decodeFact, decodePolicy } from './decode.ts'
 
 export const FORMAT = 1
 /** The `number` of a receipt that is about no pull request. */
@@ -150,14 +152,14 @@ export function unpack(refs: InputRefs, blobs: ReadonlyMap<string, string>): Inp
   const joined = <T>(names: string[]): T[] => names.flatMap((name) => get<T[]>(name))
   const { policy, ...broken } = get<ActivePolicy>(refs.policy)
   return {
-    policy: { policy: upgradePolicy(policy), ...broken },
+    policy: { policy: decodePolicy(policy), ...broken },
     snapshot: {
       ...get<Snapshot>(refs.snapshot),
       description: get(refs.description),
       files: joined(refs.files),
       posts: joined(refs.posts),
     },
-    ledger: { ...refs.ledger, facts: joined(refs.facts) },
+    ledger: { ...refs.ledger, facts: joined<Fact>(refs.facts).map(decodeFact) },
     now: refs.now,
   }
 }

@@ -2,8 +2,8 @@
  * Builds the audit, which lists how each change reached the repository. A merge is judged by what
  * was known when it happened.
  */
+
 import type { Gate } from '../clearance/decision.ts'
-import { upgradeGate } from '../clearance/status/upgrade.ts'
 import { readUnpacked } from '../db/receipt-reads.ts'
 import type { AuditEntry, MergeOutcome } from '../db/receipts/entries.ts'
 import { readAuditPeriod } from '../db/receipts/rollups.ts'
@@ -11,6 +11,7 @@ import type { Repo } from '../db/repos.ts'
 import type { Budget } from '../github/client/client.ts'
 import { GitHubError, isRefusal } from '../github/client/errors.ts'
 import type { Policy } from '../policy/index.ts'
+import { decodeGate } from '../receipts/decode.ts'
 import type { ReceiptBody, ReceiptKind } from '../receipts/format.ts'
 import type { Severity } from '../reviewers/types.ts'
 import type { Services } from '../services/services.ts'
@@ -142,8 +143,7 @@ export async function readAudit(
 
 function mergeOf(body: Body<'outcome'>): AuditedMerge {
   const { number, title, sha, merged_by, merged_at, outcome, open_threads, admin } = body
-  // The first release stored gates without `code` and `actor`.
-  const failing = body.failing.map(upgradeGate)
+  const failing = body.failing.map(decodeGate)
   const about = { number, title, sha, merged_by, merged_at, outcome, failing, open_threads }
   const { mode = null, commit = null, override = null } = body
   return { ...about, mode, commit, override, admin_over_threads: admin && open_threads > 0 }

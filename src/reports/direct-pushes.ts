@@ -38,17 +38,13 @@ export async function readDirectPushes(
   let whole = true
   // Asked for by kind, so that a busy branch's merges do not fill the pages.
   for (const activity_type of ['push', 'force_push']) {
-    const params = { owner, repo, ref: `refs/heads/${branch}`, activity_type, per_page: 100 }
-    let page = await github.page<Activity[]>(`${route}/activity`, params)
-    for (let read = 1; ; read++) {
-      entries.push(...page.data.filter(recent))
-      if (!page.next || !page.data.every(recent)) break
-      if (read === MAX_PAGES) {
-        whole = false
-        break
-      }
-      page = await github.page<Activity[]>(page.next)
-    }
+    const params = { owner, repo, ref: `refs/heads/${branch}`, activity_type }
+    const found = await github.pages<Activity>(`${route}/activity`, params, {
+      most: MAX_PAGES,
+      enough: (entry) => !recent(entry),
+    })
+    entries.push(...found.items.filter(recent))
+    whole &&= found.whole
   }
   const pushes = entries
     .sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp) || b.id - a.id)

@@ -6,6 +6,7 @@ import { needsCommits } from '../clearance/change/dependabot.ts'
 import { decide } from '../clearance/decide.ts'
 import type { Decision, Gate, Lane, Verdict } from '../clearance/decision.ts'
 import type { GateId } from '../clearance/gates/registry.ts'
+import { waitsFor } from '../clearance/gates/registry.ts'
 import { passes } from '../clearance/gates/support/result.ts'
 import type { State } from '../clearance/inputs/state.ts'
 import { teamsInPlay } from '../clearance/scopes/conditions.ts'
@@ -98,7 +99,7 @@ function decideUnder(policy: Policy, { policy: old, snapshot, ledger, now }: Inp
  * is told apart from one that waits for anything else.
  */
 function upshotOf({ state, lane, auto_merge, gates, scopes }: Verdict): string {
-  const through = gates.every((gate) => gate.id === 'settle' || passes(gate))
+  const through = gates.every((gate) => passes(gate) || waitsFor(gate, 'time'))
   return [state, lane, auto_merge.eligible, through, methodOf(scopes)].join()
 }
 

@@ -1,33 +1,106 @@
-/**
- * Parses the `/clearhead` command in a comment. A command in a quote, a list or code is ignored.
- */
+/** How each `/clearhead` command is written, in a comment and in a button's form. */
 import { scan } from './markdown.ts'
 import { excerpt } from './quote.ts'
 
-export type Command =
-  | { name: 'hold'; reason: string }
-  | { name: 'release' }
-  | { name: 'freeze'; reason: string }
-  | { name: 'unfreeze' }
-  | { name: 'retry' }
-  | { name: 'help' }
-  | { name: 'status' }
-  | { name: 'approve'; sha: string }
-  | { name: 'round'; reason: string }
-  | { name: 'delegate'; login: string; rounds: number; hours: number }
-  | { name: 'revoke'; login: string }
-  | { name: 'override'; sha: string; reason: string }
-  | { name: 'judge'; call: 'merge' | 'changes' | 'close' }
-  | { name: 'revert'; reason: string }
-  | { name: 'invalid'; usage: string }
+export const CALLS = ['merge', 'changes', 'close'] as const
+export const LIMITS = { reason: 500, rounds: 20, hours: 720 }
 
-const MAX_REASON = 500
-const MAX_ROUNDS = 20
-const MAX_HOURS = 720
-const DELEGATE = 'delegate @login rounds=N hours=H'
-const BAD_SHA = 'The commit must be 7 to 40 hex digits'
-const OVERRIDE = 'override <sha> <reason>'
+/** `read` gives nothing for a text that will not do, and `problem` then says why. */
+const ARGUMENTS = {
+  sha: {
+    form: '<sha>',
+    problem: 'The commit must be 7 to 40 hex digits',
+    read: (text: string) => /^(`?)([0-9a-f]{7,40})\1$/i.exec(text)?.[2]?.toLowerCase(),
+  },
+  login: {
+    form: '@login',
+    problem: 'The account is missing or malformed',
+    // Managed enterprise accounts have an underscore in their logins.
+    read: (text: string) => /^@?([a-z\d][\w-]{0,38}(?:\[bot\])?)$/i.exec(text)?.[1],
+  },
+  call: {
+    form: '<call>',
+    problem: 'The call must be merge, changes or close',
+    read: (text: string) => CALLS.find((call) => call === text.toLowerCase()),
+  },
+  rounds: {
+    form: 'rounds=N',
+    problem: `Rounds must be from 1 to ${LIMITS.rounds}`,
+    read: (text: string) => wholeUpTo(LIMITS.rounds, text),
+  },
+  hours: {
+    form: 'hours=H',
+    problem: `Hours must be from 1 to ${LIMITS.hours}`,
+    read: (text: string) => wholeUpTo(LIMITS.hours, text),
+  },
+  reason: {
+    form: '<reason>',
+    problem: 'The reason is missing',
+    read: (text: string) => excerpt(text, LIMITS.reason),
+  },
+}
 
+export type Argument = keyof typeof ARGUMENTS
+
+export interface Syntax {
+  /** A reason comes last, and takes the rest of the line. */
+  takes: readonly Argument[]
+  reasonIsOptional?: true
+  /** What to say about further words. Without it, they are ignored. */
+  tooMany?: string
+}
+
+/** To add a command, start here. The compiler then asks for its entry in the table of commands. */
+const SYNTAX = {
+  hold: { takes: ['reason'], reasonIsOptional: true },
+  release: { takes: [] },
+  approve: { takes: ['sha'] },
+  round: { takes: ['reason'] },
+  delegate: {
+    takes: ['login', 'rounds', 'hours'],
+    tooMany: 'A grant takes only its rounds and hours',
+  },
+  revoke: { takes: ['login'], tooMany: 'Name one account' },
+  override: { takes: ['sha', 'reason'] },
+  judge: { takes: ['call'] },
+  revert: { takes: ['reason'] },
+  freeze: { takes: ['reason'], reasonIsOptional: true },
+  unfreeze: { takes: [] },
+  retry: { takes: [] },
+  status: { takes: [] },
+  help: { takes: [] },
+} as const satisfies Record<string, Syntax>
+
+export type CommandName = keyof typeof SYNTAX
+
+export type CommandOf<N extends CommandName> = { name: N } & {
+  [A in (typeof SYNTAX)[N]['takes'][number]]: NonNullable<ReturnType<(typeof ARGUMENTS)[A]['read']>>
+}
+
+export type ValidCommand = { [N in CommandName]: CommandOf<N> }[CommandName]
+export type Command = ValidCommand | { name: 'invalid'; usage: string }
+
+export function syntaxOf(name: CommandName): Syntax {
+  return SYNTAX[name]
+}
+
+export function isCommandName(name: string): name is CommandName {
+  return Object.hasOwn(SYNTAX, name)
+}
+
+/** Builds a command from the text of each of its arguments, or says what is wrong. */
+export function commandFrom(
+  name: CommandName,
+  textOf: (argument: Argument, index: number) => string,
+): ValidCommand | { problem: string } {
+  const { takes, reasonIsOptional } = syntaxOf(name)
+  const values = takes.map((one, index) => [one, ARGUMENTS[one].read(textOf(one, index))] as const)
+  const bad = values.find(([one, value]) => !value && !(one === 'reason' && reasonIsOptional))
+  if (bad) return { problem: ARGUMENTS[bad[0]].problem }
+  return { name, ...Object.fromEntries(values) } as ValidCommand
+}
+
+/** A command in a quote, a list or code is ignored. */
 export function readCommand(body: string): Command | null {
   if (!/\/clearhead/i.test(body)) return null
   const line = scan(body).find(
@@ -49,81 +122,27 @@ export function readReviewCommand(body: string): Command | null {
 }
 
 function parse(name: string, words: string[]): Command {
-  switch (name) {
-    case 'hold':
-    case 'freeze':
-      return { name, reason: reasonOf(words) }
-    case 'release':
-    case 'unfreeze':
-    case 'retry':
-    case 'help':
-    case 'status':
-      return { name }
-    case 'round':
-    case 'revert': {
-      const reason = reasonOf(words)
-      return reason ? { name, reason } : invalid('The reason is missing', `${name} <reason>`)
-    }
-    case 'delegate':
-      return delegate(words)
-    case 'revoke': {
-      const login = words.length === 1 && loginOf(words[0])
-      return login ? { name, login } : invalid('Name one account', 'revoke @login')
-    }
-    case 'approve': {
-      const sha = shaOf(words[0])
-      return sha ? { name, sha } : invalid(BAD_SHA, 'approve <sha>')
-    }
-    case 'override':
-      return override(words)
-    case 'judge': {
-      const call = words[0]?.toLowerCase()
-      if (call === 'merge' || call === 'changes' || call === 'close') return { name, call }
-      return invalid('The call must be merge, changes or close', 'judge <call>')
-    }
-    default:
-      return invalid(
-        'The command must be hold, release, approve, round, delegate, revoke, override, judge, revert, freeze, unfreeze, retry, status or help',
-        '<command>',
-      )
+  if (!isCommandName(name)) {
+    const names = Object.keys(SYNTAX)
+    return invalid(
+      `The command must be ${names.slice(0, -1).join(', ')} or ${names.at(-1)}`,
+      '<command>',
+    )
   }
+  const { takes, tooMany } = syntaxOf(name)
+  const form = [name, ...takes.map((one) => ARGUMENTS[one].form)].join(' ')
+  const command = commandFrom(name, (argument, index) => {
+    if (argument === 'reason') return words.slice(index).join(' ')
+    if (!ARGUMENTS[argument].form.includes('=')) return words[index] ?? ''
+    const term = words.find((word) => word.toLowerCase().startsWith(`${argument}=`))
+    return term?.slice(argument.length + 1) ?? ''
+  })
+  if ('problem' in command) return invalid(command.problem, form)
+  return tooMany && words.length > takes.length ? invalid(tooMany, form) : command
 }
 
-function delegate([account, ...terms]: string[]): Command {
-  const login = loginOf(account)
-  if (!login) return invalid('The account is missing or malformed', DELEGATE)
-  const rounds = termOf(terms, 'rounds', MAX_ROUNDS)
-  if (!rounds) return invalid(`Rounds must be from 1 to ${MAX_ROUNDS}`, DELEGATE)
-  const hours = termOf(terms, 'hours', MAX_HOURS)
-  if (!hours) return invalid(`Hours must be from 1 to ${MAX_HOURS}`, DELEGATE)
-  if (terms.length > 2) return invalid('A grant takes only its rounds and hours', DELEGATE)
-  return { name: 'delegate', login, rounds, hours }
-}
-
-function shaOf(word = ''): string | undefined {
-  return /^(`?)([0-9a-f]{7,40})\1$/i.exec(word)?.[2]?.toLowerCase()
-}
-
-function override([commit, ...words]: string[]): Command {
-  const sha = shaOf(commit)
-  if (!sha) return invalid(BAD_SHA, OVERRIDE)
-  const reason = reasonOf(words)
-  return reason ? { name: 'override', sha, reason } : invalid('The reason is missing', OVERRIDE)
-}
-
-function termOf(terms: string[], key: string, max: number): number | null {
-  const term = terms.find((word) => word.toLowerCase().startsWith(`${key}=`))
-  const digits = term?.slice(key.length + 1) ?? ''
-  return /^\d+$/.test(digits) && Number(digits) <= max ? Number(digits) : null
-}
-
-// Managed enterprise accounts have an underscore in their logins.
-function loginOf(word = ''): string | undefined {
-  return /^@?([a-z\d][\w-]{0,38}(?:\[bot\])?)$/i.exec(word)?.[1]
-}
-
-function reasonOf(words: string[]): string {
-  return excerpt(words.join(' '), MAX_REASON)
+function wholeUpTo(most: number, text: string): number | undefined {
+  return /^\d+$/.test(text) && Number(text) <= most ? Number(text) : undefined
 }
 
 function invalid(problem: string, form: string): Command {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
-import { DEFAULT_POLICY, parsePolicy, upgradePolicy } from '../../src/policy/index.ts'
+import { DEFAULT_POLICY, parsePolicy } from '../../src/policy/index.ts'
 import { policyWarnings } from '../../src/policy/warnings.ts'
+import { decodePolicy } from '../../src/receipts/decode.ts'
 
 const scope = (...lines) =>
   `scopes:\n  - name: one\n${lines.map((line) => `    ${line}\n`).join('')}`
@@ -84,5 +85,5 @@ test.each([
 test('a policy that was stored before scopes existed has none', () => {
   const { scopes: _, title: __, ...stored } = DEFAULT_POLICY
   const ci = { required: [], allow_none: false }
-  expect(upgradePolicy({ ...stored, ci })).toEqual(DEFAULT_POLICY)
+  expect(decodePolicy({ ...stored, ci })).toEqual(DEFAULT_POLICY)
 })

@@ -1,7 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { DEFAULT_POLICY, parsePolicy, upgradePolicy } from '../../src/policy/index.ts'
+import { DEFAULT_POLICY, parsePolicy } from '../../src/policy/index.ts'
 import { TEMPLATES } from '../../src/policy/templates.ts'
+import { decodePolicy } from '../../src/receipts/decode.ts'
 
 const policyOf = (text) => structuredClone(parsePolicy(text).policy)
 
@@ -21,15 +22,15 @@ test.each([
 ])('a policy stored without %s.%s gains %j', (section, key, value) => {
   const stored = policyOf(CUSTOM)
   delete stored[section][key]
-  expect(upgradePolicy(stored)[section][key]).toEqual(value)
+  expect(decodePolicy(stored)[section][key]).toEqual(value)
 })
 
 test.each(Object.entries({ ...TEMPLATES, CUSTOM }))('the %s policy needs no upgrade', (_, text) => {
-  expect(upgradePolicy(policyOf(text))).toStrictEqual(policyOf(text))
+  expect(decodePolicy(policyOf(text))).toStrictEqual(policyOf(text))
 })
 
 test("a stored bot gains a bot's defaults, and no bot is added", () => {
-  const { bots } = upgradePolicy({ ...DEFAULT_POLICY, bots: { gemini: { role: 'advises' } } })
+  const { bots } = decodePolicy({ ...DEFAULT_POLICY, bots: { gemini: { role: 'advises' } } })
   expect(bots).toStrictEqual(policyOf('bots: { gemini: { role: advises } }').bots)
 })
 
@@ -45,7 +46,7 @@ test('an upgrade fills exactly what is missing, and leaves its input alone', () 
         expected[section][key] = DEFAULT_POLICY[section][key]
       }
       const before = structuredClone(stored)
-      expect(upgradePolicy(stored)).toStrictEqual(expected)
+      expect(decodePolicy(stored)).toStrictEqual(expected)
       expect(stored).toStrictEqual(before)
     }),
     { seed: 5 },

@@ -29,7 +29,7 @@ export const MUTATIONS = {
   },
   'outdated-pass': {
     kind: 'ordinary',
-    cuts: [['this.#overtaken ||= overtakes', 'false && overtakes']],
+    cuts: [['running.overtaken || (overtakes &&', 'running.overtaken || (false &&']],
   },
   'quiet-head': {
     kind: 'ordinary',
@@ -249,7 +249,7 @@ export const MUTATIONS = {
   },
   'button-overtakes': {
     kind: 'defects',
-    cuts: [['fresh: true, retry: true }, stops)', 'fresh: true, retry: true }, false)']],
+    cuts: [["fact.kind === 'button' && stopsMerge(fact.command)", 'false']],
   },
   'shown-freezes': {
     kind: 'defects',

@@ -1,5 +1,7 @@
 /** Moves the batch on, given a new read of GitHub. */
+
 import { trainBranch } from '../../github/base/names.ts'
+import { MINUTE } from '../../util/durations.ts'
 import {
   clearSetback,
   endBatch,
@@ -28,7 +30,6 @@ import {
 } from './state.ts'
 import { unanswered } from './view.ts'
 
-const MINUTE = 60_000
 /** How long a member may take to report, and to land. */
 const TO_REPORT = 5 * MINUTE
 const TO_LAND = { train: 10 * MINUTE, turn: 2 * MINUTE }

@@ -1,7 +1,8 @@
 /** What the calls of pull requests, commands and webhooks do to the state. */
-import { restartDelay } from '../../coordinator/state/schedule.ts'
+
 import type { BaseReport, Nudge } from '../../services/base.ts'
 import { DAY } from '../../util/durations.ts'
+import { pauseAfter } from '../../util/retry.ts'
 import { clearSetback, endBatch, mark, restIfOutsider, unlanded } from './endings.ts'
 import { departure, isFrozen } from './line.ts'
 import { type BaseState, type Batch, changed, type Entry, readBy, updateEntry } from './state.ts'
@@ -33,7 +34,7 @@ export function afterReport(before: BaseState, report: BaseReport, now: number):
       readBy(state, (state.known?.at ?? 0) + STANDSTILL_TRUSTED, now)
     notePolicy(state, policy, now)
     // Two reads of the policy that disagree must not chase each other.
-    const pause = restartDelay(Math.max(state.policyDoubts, 1))
+    const pause = pauseAfter('restart', Math.max(state.policyDoubts, 1))
     if (report.usesLine && !known) readBy(state, (state.known?.at ?? 0) + pause, now)
     if (batch && entry && needsRead(state, batch, report, now)) readBy(state, now, now)
     // A pass that began before the batch asked for a report is no answer, so its member must still be woken.

@@ -1,7 +1,9 @@
 /** How a batch ends, and what that means for its members. */
+
 import type { Setback } from '../../clearance/messages/gates/base.ts'
 import type { BatchOutcome } from '../../services/base.ts'
 import { DAY } from '../../util/durations.ts'
+import { pauseAfter } from '../../util/retry.ts'
 import {
   type BaseState,
   type Batch,
@@ -16,9 +18,6 @@ import {
 const RECENT = 10
 const MARKS_KEPT = 30 * DAY
 const MAX_MARKS = 500
-/** After its train stalls, a head rests for this long, and twice as long each time, up to `2 ** MAX_DOUBLINGS`. */
-const FIRST_REST = 15 * 60_000
-const MAX_DOUBLINGS = 5
 const MAX_TAMPERED = 3
 
 export function unlanded({ members, landed }: Batch): Member[] {
@@ -101,7 +100,7 @@ export function rest(
   now: number,
 ): void {
   const stalls = state.marks[head]?.stalls ?? 0
-  const until = now + FIRST_REST * 2 ** Math.min(stalls, MAX_DOUBLINGS)
+  const until = now + pauseAfter('stall', stalls + 1)
   mark(state, head, { setback, until, stalls: stalls + 1, tampered: 0 }, now)
   updateEntry(state, number, { since: now })
 }

@@ -1,11 +1,9 @@
 /** When the base's object must next read GitHub, and next run at all. Webhooks bring most reads forward. */
+import { MINUTE, SECOND } from '../../util/durations.ts'
 import { earliest } from '../../util/time.ts'
 import { departure, isFrozen, isRed } from './line.ts'
 import type { BaseState } from './state.ts'
 import { toWake } from './view.ts'
-
-const SECOND = 1000
-const MINUTE = 60 * SECOND
 
 /** How long GitHub's API may go on showing a branch as it was, or deny a new one. */
 export const API_LAG = 30 * SECOND

@@ -1,30 +1,10 @@
-import type { Command } from '../../text/command.ts'
 import type { GateContext } from '../context.ts'
-import type { Account } from '../inputs/account.ts'
 import { factsOf } from '../inputs/facts.ts'
 import { commandKey } from '../inputs/snapshot.ts'
-
-/** A command that someone gave, in a comment or with a button. */
-export interface PendingCommand {
-  /** The key of the fact that will record it. */
-  key: string
-  at: number
-  by: Account
-  via: 'comment' | 'page'
-  command: Command
-  /** The head that the page showed. */
-  shown?: string
-  /** The marks of what the page showed as holding it. */
-  marks?: string[]
-}
+import { type PendingCommand, stopsMerge } from './table.ts'
 
 /** After this many refusals on one pull request, outsiders' commands are ignored. */
 const MAX_REFUSALS = 10
-
-export function stopsMerge(command: Command | undefined): boolean {
-  if (command?.name === 'judge') return command.call !== 'merge'
-  return command?.name === 'hold' || command?.name === 'freeze'
-}
 
 /** The commands that have not been answered yet, oldest first. */
 export function pendingCommands({ records, ledger, trust }: GateContext): PendingCommand[] {

@@ -212,7 +212,7 @@ function judgeResolved(
     name: mayResolve
       ? { code: 'finding-resolved-unpushed', ...about }
       : { code: 'finding-resolved-by-other', ...about, resolver: resolution.by?.login ?? null },
-    holder: by,
+    source: by,
     selfLifted: trust.isSelfLift(resolution.by, by),
   }
   if (released.has(obstacle.key) || released.has(undated)) return null
@@ -249,7 +249,7 @@ function obstacleOf(finding: Finding, gone: boolean, since: Signal[], c: Context
   }
   if (!finding.thread && since.some(isClearance) && trust.isSelfLift(by, by)) {
     const name = { code: 'finding', severity, ...about } as const
-    return { key: orphanKey(finding), at, name, holder: by, selfLifted: true }
+    return { key: orphanKey(finding), at, name, source: by, selfLifted: true }
   }
   const edited = versionsThatCount(record, trust, heads).at(-1) !== record.post
   const key = tamperKey(record)
@@ -257,13 +257,13 @@ function obstacleOf(finding: Finding, gone: boolean, since: Signal[], c: Context
     // GitHub lets no author approve, so no later review of theirs can end it.
     const name = { code: 'finding', severity, ...about } as const
     const own = !finding.thread && !isApp(by) && trust.isAuthor(by)
-    return own ? { key: orphanKey(finding), at, name, holder: by } : null
+    return own ? { key: orphanKey(finding), at, name, source: by } : null
   }
   return {
     key,
     at: writtenAt(record.post),
     name: { code: gone ? 'finding-deleted' : 'finding-edited', ...about },
-    holder: by,
+    source: by,
     selfLifted: trust.isSelfLift(gone ? record.deletion?.by : record.post.edited?.by, by),
   }
 }

@@ -1,9 +1,9 @@
 /** Enough reviewers must have approved this head, and no request for changes may stand. */
 
 import type { GateContext } from '../context.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { defineGate } from './support/define.ts'
-import { withInherited } from './support/inherited.ts'
 import { awaitingPerson } from './support/person.ts'
 import { fail, type GateResult, pass, wait } from './support/result.ts'
 import { missingScopeApprovals, together } from './support/scope-approvals.ts'
@@ -13,8 +13,9 @@ export const approvalGate = defineGate({
   id: 'approval',
   order: 70,
   override: 'waives',
+  needs: { wait: 'approval', fail: 'withdrawal' },
   afterMerge: 'races',
-  takesApproval: true,
+  passesOn: { kind: 'changes', find: requestsForChanges },
   judge,
 })
 
@@ -29,8 +30,16 @@ function judge(c: GateContext): GateResult {
   const missing = together(
     person ? [person, ...ofScopes] : [...ofScopes, missingApproval(c) ?? []].flat(),
   )
-  const own = objection(c) ?? missing ?? unknownPusher(c) ?? approved(c)
-  return withInherited(c, 'changes', own)
+  return objection(c) ?? missing ?? unknownPusher(c) ?? approved(c)
+}
+
+function requestsForChanges({ objections }: GateContext): Obstacle[] {
+  return objections.map(({ signal: { by, at, record } }) => ({
+    key: `changes:${record?.key}`,
+    at,
+    name: { code: 'changes', by: by.login },
+    source: by,
+  }))
 }
 
 function objection({ objections, snapshot, heads }: GateContext): GateResult | null {

@@ -16,10 +16,40 @@ import { candidateOf, onlyBaseHolds } from './support/candidate.ts'
 import { defineGate, type Progress } from './support/define.ts'
 import { fail, type GateResult, off, pass, wait } from './support/result.ts'
 
+/** `/clearhead retry` ends each of these. */
+const SETBACKS: Record<Setback['code'], 'retry'> = {
+  'train-failed': 'retry',
+  'train-base-fails': 'retry',
+  'train-skipped': 'retry',
+  'train-cancelled': 'retry',
+  'train-silent': 'retry',
+  'train-timeout': 'retry',
+  'train-refused': 'retry',
+  'train-branch-taken': 'retry',
+  'train-conflict': 'retry',
+  'train-not-landed': 'retry',
+  'train-left': 'retry',
+}
+
 export const baseGate = defineGate({
   id: 'base',
   order: 1100,
   override: 'ignores',
+  needs: {
+    wait: 'base',
+    fail: 'base',
+    frozen: 'unfreeze',
+    'dependency-open': 'dependency',
+    'dependency-cycle': 'no-cycle',
+    'base-held': 'pull-below',
+    'stack-not-cleared': 'pull-below',
+    'in-line': 'line',
+    'in-batch': 'line',
+    'base-unread': 'base-read',
+    'base-later': 'other-gates',
+    'base-not-judged': 'deployment',
+    ...SETBACKS,
+  },
   overridePasses: ['frozen', 'base-red', 'base-runs-hidden', 'stack-unread'],
   judgesChange: false,
   present: (c) =>

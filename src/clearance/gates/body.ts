@@ -12,6 +12,7 @@ export const bodyGate = defineGate({
   id: 'body',
   order: 50,
   override: 'waives',
+  needs: { wait: 'edit', fail: 'edit' },
   judge,
 })
 

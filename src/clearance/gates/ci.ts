@@ -19,6 +19,7 @@ export const ciGate = defineGate({
   id: 'ci',
   order: 60,
   override: 'waives',
+  needs: { wait: 'checks', fail: 'passing-checks' },
   judge,
 })
 

@@ -11,7 +11,7 @@ export const externalReviewGate = defineGate({
   id: 'external-review',
   order: 80,
   override: 'waives',
-  takesApproval: true,
+  needs: { wait: 'outside-review', fail: 'withdrawal' },
   judge,
 })
 

@@ -6,16 +6,17 @@ import { isIndependent } from '../reviews/approvals.ts'
 import type { BotStanding } from '../reviews/bots.ts'
 import { awaiting, planOfWaits } from './support/awaiting.ts'
 import { defineGate, type Progress } from './support/define.ts'
-import { withInherited } from './support/inherited.ts'
-import { findingsOpen } from './support/open-findings.ts'
+import { findingsOpen, findingsToPassOn } from './support/open-findings.ts'
 import { fail, type GateResult, pass, wait } from './support/result.ts'
 
 export const findingsGate = defineGate({
   id: 'findings',
   order: 90,
   override: 'ends-wait',
+  needs: { wait: 'findings', fail: 'findings' },
   afterMerge: 'races',
-  judge: (c, progress) => withInherited(c, 'finding', withFixed(c, progress)),
+  passesOn: { kind: 'finding', find: findingsToPassOn },
+  judge: withFixed,
 })
 
 /** Nobody is asked to act on a thread that Clearhead is about to resolve. */

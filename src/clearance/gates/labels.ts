@@ -1,10 +1,11 @@
 /** No label from `labels.block` may stand. */
 
 import type { GateContext } from '../context.ts'
-import { isBlockingLabel } from '../inputs/labels.ts'
-import { standingLabels } from '../obstacles/labels.ts'
+import { GHOST } from '../inputs/account.ts'
+import { guardedLabelTest, isBlockingLabel } from '../inputs/labels.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
+import { labelsStanding } from '../trust/labels.ts'
 import { defineGate } from './support/define.ts'
-import { withInherited } from './support/inherited.ts'
 import { fail, type GateResult, pass } from './support/result.ts'
 import { awaitingVouch } from './support/self-lifted.ts'
 
@@ -12,13 +13,15 @@ export const labelsGate = defineGate({
   id: 'labels',
   order: 30,
   override: 'refused',
+  needs: { wait: 'label-removal', fail: 'label-removal' },
   afterMerge: 'races',
-  judge: (c) => withInherited(c, 'label', judge(c)),
+  passesOn: { kind: 'label', find: guardedLabels },
+  judge,
 })
 
 function judge(c: GateContext): GateResult {
   const names = c.snapshot.labels.filter((label) => isBlockingLabel(c.policy, label))
-  const standing = standingLabels(c)
+  const standing = labelsStanding((label) => isBlockingLabel(c.policy, label), c)
   const obstacles = standing.flatMap(({ obstacle }) => obstacle ?? [])
   const authorsOwn =
     standing[0] &&
@@ -32,4 +35,19 @@ function judge(c: GateContext): GateResult {
       obstacles,
     }
   )
+}
+
+/** The labels that block, and those that a scope's conditions name. */
+function guardedLabels(c: GateContext): Obstacle[] {
+  const { labels, pull } = c.snapshot
+  const isGuarded = guardedLabelTest(c.policy)
+  const applied = labelsStanding(isGuarded, c).map((entry) => entry.applied)
+  // A label can show before the timeline says who applied it.
+  const unexplained = labels
+    .filter((label) => isGuarded(label) && !applied.some((event) => event.label === label))
+    .map((label) => ({ label, by: GHOST, at: pull.createdAt }))
+  return [...applied, ...unexplained].map(({ label, by, at }) => {
+    const name = { code: 'label', label, by: by.login } as const
+    return { key: `label:${label}:${at}`, at, name, source: by, label }
+  })
 }

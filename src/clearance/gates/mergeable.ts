@@ -10,6 +10,12 @@ export const mergeableGate = defineGate({
   id: 'mergeable',
   order: 120,
   override: 'ignores',
+  needs: {
+    wait: 'current-branch',
+    fail: 'current-branch',
+    'mergeability-unknown': 'mergeability',
+    'awaiting-update-turn': 'update-turn',
+  },
   afterMerge: 'moot',
   judgesChange: false,
   transient: true,

@@ -11,6 +11,7 @@ export const policyGate = defineGate({
   id: 'policy',
   order: 10,
   override: 'ignores',
+  needs: { wait: 'edit', fail: 'edit', 'policy-broken': 'valid-policy' },
   judge,
 })
 

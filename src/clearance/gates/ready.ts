@@ -10,6 +10,7 @@ export const readyGate = defineGate({
   id: 'ready',
   order: 20,
   override: 'ignores',
+  needs: { wait: 'edit', fail: 'edit' },
   afterMerge: 'moot',
   judgesChange: false,
   judge,

@@ -1,5 +1,6 @@
 /** Every gate. To add one, write its file and list it here. */
 
+import type { Code } from '../messages/gates/index.ts'
 import { approvalGate } from './approval.ts'
 import { baseGate } from './base.ts'
 import { bodyGate } from './body.ts'
@@ -14,7 +15,7 @@ import { readyGate } from './ready.ts'
 import { roundsGate } from './rounds.ts'
 import { secondReadGate } from './second-read.ts'
 import { settleGate } from './settle.ts'
-import type { GateDefinition, GateTraits } from './support/define.ts'
+import type { GateDefinition, GateTraits, Need } from './support/define.ts'
 import { type GateStatus, passes } from './support/result.ts'
 import { titleGate } from './title.ts'
 
@@ -46,16 +47,16 @@ export function gatesWhere(has: (traits: GateTraits) => boolean): GateId[] {
   return GATES.filter(has).map(({ id }) => id)
 }
 
-type Shown = { id: GateId; status: GateStatus; code?: string }
+type Shown = { id: GateId; status: GateStatus; code?: Code | 'unknown' }
 
 const WAIVED = gatesWhere(({ override }) => override === 'waives')
 const WAIT_ENDED = gatesWhere(({ override }) => override === 'ends-wait')
 const REFUSING = gatesWhere(({ override }) => override === 'refused' || override === 'ends-wait')
 const PASSED_CODES: string[] = GATES.flatMap(({ overridePasses = [] }) => overridePasses)
-const TAKE_APPROVAL = gatesWhere(({ takesApproval }) => takesApproval)
+const NEEDS = new Map(GATES.map(({ id, needs }) => [id, needs as Record<string, Need>]))
 
 /** Whether an override would let this gate through. */
-export function isWaivable({ id, status, code = '' }: Shown): boolean {
+export function isWaivable({ id, status, code = 'unknown' }: Shown): boolean {
   return (
     PASSED_CODES.includes(code) ||
     (WAIVED.includes(id) && !passes({ status })) ||
@@ -67,6 +68,15 @@ export function refusesOverride({ id, status }: Shown): boolean {
   return REFUSING.includes(id) && status === 'fail'
 }
 
-export function awaitsApproval({ id, status }: Shown): boolean {
-  return TAKE_APPROVAL.includes(id) && status === 'wait'
+export function waitsFor({ id, status, code = 'unknown' }: Shown, ...needs: Need[]): boolean {
+  const need = NEEDS.get(id)?.[code] ?? NEEDS.get(id)?.[status]
+  return !!need && needs.includes(need)
+}
+
+export function anyWaitsFor(gates: Shown[], ...needs: Need[]): boolean {
+  return gates.some((gate) => waitsFor(gate, ...needs))
+}
+
+export function awaitsApproval(gate: Shown): boolean {
+  return waitsFor(gate, 'approval', 'outside-review')
 }

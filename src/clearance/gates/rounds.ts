@@ -2,6 +2,7 @@
 
 import type { GateContext } from '../context.ts'
 import { inheritedObstacle, originsOf } from '../inheritance/inherited.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { disagreements } from '../obstacles/disagreements.ts'
 import { grantOf, roundsOf } from '../obstacles/rounds.ts'
@@ -12,6 +13,8 @@ export const roundsGate = defineGate({
   id: 'rounds',
   order: 100,
   override: 'waives',
+  needs: { wait: 'agreement', fail: 'agreement', 'rounds-used-up': 'round' },
+  passesOn: { kind: 'round', find: usedRounds },
   judge,
 })
 
@@ -53,4 +56,14 @@ function judge(c: GateContext): GateResult {
     notices: [{ key: `rounds:${allowed}`, reason: { code: 'escalation', reason } }],
     obstacles: inherited.map(inheritedObstacle),
   }
+}
+
+function usedRounds(c: GateContext): Obstacle[] {
+  const at = c.snapshot.pull.createdAt
+  return roundsOf(c).own.map((sha) => ({
+    key: `round:${sha}`,
+    at,
+    name: { code: 'round', sha },
+    sha,
+  }))
 }

@@ -10,6 +10,7 @@ export const secondReadGate = defineGate({
   id: 'second-read',
   order: 110,
   override: 'waives',
+  needs: { wait: 'model', fail: 'model' },
   judgesChange: false,
   judge,
 })

@@ -10,6 +10,7 @@ export const settleGate = defineGate({
   id: 'settle',
   order: 1000,
   override: 'ignores',
+  needs: { wait: 'time', fail: 'time' },
   afterMerge: 'moot',
   judgesChange: false,
   transient: true,

@@ -12,6 +12,7 @@ export const titleGate = defineGate({
   id: 'title',
   order: 45,
   override: 'waives',
+  needs: { wait: 'edit', fail: 'edit' },
   present: (c) =>
     c.policy.title.block.length + c.policy.title.require.length > 0 || !!(unready(c) ?? skipsCi(c)),
   judge,

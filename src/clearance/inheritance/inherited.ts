@@ -9,9 +9,9 @@ import { labelKey } from '../../policy/index.ts'
 import type { Severity } from '../../reviewers/types.ts'
 import { isClearance, type WithdrawalContext, withdrawalOf } from '../findings/withdrawal.ts'
 import type { Signal } from '../heads/attribution.ts'
-import type { Earlier, Ledger, Leftover } from '../inputs/facts.ts'
+import type { Earlier, Ledger } from '../inputs/facts.ts'
 import { guardedLabelEvents, isBlockingLabel, scopeLabelTest } from '../inputs/labels.ts'
-import type { Obstacle } from '../inputs/obstacle.ts'
+import type { Leftover, Obstacle } from '../inputs/obstacle.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
 import type { Origin } from '../messages/gates/state.ts'
 import type { Trust } from '../trust/trust.ts'
@@ -153,7 +153,7 @@ function liftedBySource(leftover: Leftover, context: Context): boolean {
 }
 
 export function inheritedObstacle({ key, at, name, from, source }: Leftover): Obstacle {
-  return { key, at, name: { ...name, from }, holder: source }
+  return { key, at, name: { ...name, from }, source }
 }
 
 /** The pull requests that these came from. */

@@ -6,16 +6,15 @@
  * harm. The field names here are stored, and must not be renamed.
  */
 
-import { upgradePolicy } from '../../policy/index.ts'
 import { SEVERITIES, type StatedFinding } from '../../reviewers/types.ts'
 import type { Command } from '../../text/command.ts'
 import { readDescription } from '../../text/description.ts'
 import type { ModelFault } from '../messages/model-fixes.ts'
-import type { ObstacleName } from '../messages/obstacles.ts'
 import type { Account } from './account.ts'
 import type { ActivePolicy } from './active-policy.ts'
 import type { BaseInputs } from './base.ts'
 import { type Check, hasFailed, hasStarted } from './checks.ts'
+import type { Leftover } from './obstacle.ts'
 import { type Post, type Pull, postKey } from './snapshot.ts'
 import type { State } from './state.ts'
 
@@ -146,26 +145,6 @@ export type FactKind = keyof Kinds
 export type FactOf<K extends FactKind> = { kind: K; key: string; at: number } & Kinds[K]
 export type Fact = { [K in FactKind]: FactOf<K> }[FactKind]
 
-/** An obstacle that stands on the pull request `from`, or stood there when it closed. */
-export interface Leftover {
-  kind: 'hold' | 'label' | 'changes' | 'finding' | 'round'
-  key: string
-  at: number
-  name: ObstacleName
-  source: Account
-  from: number
-  url: string
-  label?: string
-  sha?: string
-  /** Of a finding: the commit that it was raised on, and the file that a fix must change. */
-  raisedOn?: string
-  path?: string
-  /** Of one that a push has ended there: it stands wherever the change is still as at one of these. */
-  onlyAt?: string[]
-  /** With `onlyAt`: the heads on which it had ended. */
-  fixedIn?: string[]
-}
-
 /** What a pull request passes on to another with the same work. An open one passes only obstacles. */
 export interface LeftBehind {
   /** It is 0 unless the pull request closed unmerged. */
@@ -269,7 +248,7 @@ export function descriptionFact(text: string, at: number, by: Account | null): F
 /** A merge is judged by the policy that it was made under, not by one that it brought in. */
 export function policyOver(pull: Pull, facts: Fact[], current: ActivePolicy): ActivePolicy {
   const stored = pull.merged && factsOf(facts, 'policy').at(-1)
-  return stored ? { policy: upgradePolicy(stored.policy), problem: stored.problem } : current
+  return stored ? { policy: stored.policy, problem: stored.problem } : current
 }
 
 /** Whether forgetting this post could change a decision. */

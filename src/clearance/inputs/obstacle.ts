@@ -8,7 +8,33 @@ export interface Obstacle {
   at: number
   name: ObstacleName
   /** Its source, who may release it on the page. A hold's source may also do so in a comment. */
-  holder?: Account
+  source?: Account
   /** It was raised and lifted under one login on the author's side, which an agent may be using. */
   selfLifted?: boolean
+  /** Of a label: its name. Of a review round: the commit that was blocked. */
+  label?: string
+  sha?: string
+  /** Of a finding or a judgement: the commit that it was raised on, and the file that a fix must change. */
+  raisedOn?: string
+  path?: string
+  /** Of one that a push ends: it stands wherever the change is still as at one of these commits. */
+  onlyAt?: string[]
+  /** With `onlyAt`: the heads on which it had ended. */
+  fixedIn?: string[]
+}
+
+/** An obstacle that stands on the pull request `from`, or stood there when it closed. It is stored. */
+export interface Leftover extends Omit<Obstacle, 'selfLifted'> {
+  kind: 'hold' | 'label' | 'changes' | 'finding' | 'round'
+  source: Account
+  from: number
+  url: string
+}
+
+/** Leaves out the obstacles that were released. */
+export function unreleased<O extends Pick<Obstacle, 'key'>>(
+  obstacles: O[],
+  { released }: { released: Set<string> },
+): O[] {
+  return obstacles.filter(({ key }) => !released.has(key))
 }

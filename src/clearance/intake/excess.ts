@@ -6,7 +6,7 @@
 
 import { type Account, isApp, isGhost } from '../inputs/account.ts'
 import type { Check } from '../inputs/checks.ts'
-import { type Fact, type FactOf, factsOf, rankOf, worstOf, worthKeeping } from '../inputs/facts.ts'
+import { type Fact, type FactOf, factsOf, worstOf, worthKeeping } from '../inputs/facts.ts'
 import { type Post, postKey, type Snapshot } from '../inputs/snapshot.ts'
 import type { Deed, Trust } from '../trust/trust.ts'
 
@@ -20,7 +20,6 @@ type Lists = Pick<Snapshot, 'posts' | 'threads'>
 const MAX_OUTSIDER_POSTS = 10
 /** How many of a post's latest versions are kept. `fewVersions` also keeps some older ones. */
 const MAX_VERSIONS = 6
-const MAX_FINDINGS = 30
 const MAX_RESULTS = 300
 const MAX_FACTS = { maintainer: 10_000, outsider: 1000 }
 
@@ -166,13 +165,4 @@ export function fullFact(facts: Fact[], trust: Trust, at: number): FactOf<'full'
   const limit = trust.authorIsOutsider ? MAX_FACTS.outsider : MAX_FACTS.maintainer
   const [known] = factsOf(facts, 'full')
   return known ?? (facts.length > limit ? { kind: 'full', key: 'full', at, limit } : undefined)
-}
-
-/** The first release stored any number of findings for one post. The most severe are kept. */
-export function boundFact(fact: Fact): Fact {
-  if (fact.kind !== 'post' || fact.post.reading.type !== 'finding') return fact
-  const { reading } = fact.post
-  if (reading.findings.length <= MAX_FINDINGS) return fact
-  const findings = reading.findings.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, MAX_FINDINGS)
-  return { ...fact, post: { ...fact.post, reading: { ...reading, findings } } }
 }

@@ -46,11 +46,11 @@ export const REPLIES = {
     `An ${act} is for one commit, and ${short(sha)} is not the head. That is ${short(head)}.`,
   retargeted: ({ act }: Act) => `The base branch changed after this ${act} was given.`,
 
-  help: () =>
+  help: ({ writers, owners }: { writers: string[]; owners: string[] }) =>
     [
       'Each command goes on a line of its own, after "/clearhead".',
-      'With write access: "status", "help", "hold [REASON]", "release" for your own hold, "freeze [REASON]", "unfreeze" for your own freeze, and "retry".',
-      'For owners: "release", "unfreeze", "approve SHA", "round REASON", "override SHA REASON", "delegate LOGIN rounds=N hours=H", "revoke LOGIN", "judge merge", "judge changes", "judge close" and "revert REASON".',
+      `With write access: ${writers.join(', ')}.`,
+      `For owners: ${owners.join(', ')}.`,
     ].join('\n'),
   status: (p: Head & { standing: string; actor: string | null; steps: Step[] }) =>
     [

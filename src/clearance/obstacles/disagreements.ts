@@ -5,6 +5,7 @@ import { type Finding, isBlocking } from '../findings/raised.ts'
 import { isClearance } from '../findings/withdrawal.ts'
 import type { Head } from '../heads/heads.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
+import { unreleased } from '../inputs/obstacle.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import type { Position } from '../messages/notices.ts'
 
@@ -14,7 +15,7 @@ export interface Disagreement extends Obstacle {
 }
 
 export function disagreements(c: GateContext): Disagreement[] {
-  return [...raisedAgain(c), ...splitAgents(c)].filter(({ key }) => !c.released.has(key))
+  return unreleased([...raisedAgain(c), ...splitAgents(c)], c)
 }
 
 /** A reviewer blocks the same path again, of the same change, after a rebuttal. */

@@ -102,7 +102,7 @@ function keepObjection(
   const key = `ordered:${signal.record?.key}`
   const code = selfLifted ? 'changes' : 'changes-withdrawn-on-order'
   const name = { code, by: signal.by.login } as const
-  const obstacle = { key, at: signal.at, name, holder: signal.by, selfLifted }
+  const obstacle = { key, at: signal.at, name, source: signal.by, selfLifted }
   if (released.has(key)) objections.delete(reviewerKey)
   else objections.set(reviewerKey, { signal, obstacle })
 }
@@ -210,7 +210,7 @@ function objectionOf(signal: Signal, { snapshot, trust, released }: Context): Ob
       key,
       at,
       name: { code: 'changes-dismissed', by: source.login, dismisser: by?.login ?? null },
-      holder: source,
+      source,
       selfLifted: trust.isSelfLift(by, source),
     },
   }

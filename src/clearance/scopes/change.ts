@@ -1,4 +1,5 @@
 /** Works out, once for each decision, what the conditions of scopes ask about a pull request. */
+
 import { labelKey, matchesLabel, PathIndex, type Policy } from '../../policy/index.ts'
 import { filesAreComplete, pathsOf } from '../change/lane.ts'
 import type { Heads } from '../heads/heads.ts'

@@ -34,7 +34,7 @@ export function evidenceOf(
 ): Evidence {
   const { blocked, allowed } = roundsOf(c)
   const grant = grantOf(c)
-  const sources = [...new Set(obstacles.flatMap(({ holder }) => holder?.login ?? []))]
+  const sources = [...new Set(obstacles.flatMap(({ source }) => source?.login ?? []))]
   const command = c.override?.command
   const waived = gates.flatMap(({ id, code }) => (code === 'waived' ? id : []))
   return {

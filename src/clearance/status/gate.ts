@@ -1,6 +1,7 @@
 import { excerpt } from '../../text/quote.ts'
 import type { Gate } from '../decision.ts'
 import type { GateId } from '../gates/registry.ts'
+import { waitsFor } from '../gates/registry.ts'
 import type { Actor, GateResult, GateStatus } from '../gates/support/result.ts'
 import { sayReason } from '../messages/gates/index.ts'
 
@@ -28,18 +29,19 @@ export function leadingGate(gates: Gate[], actor: Actor | null): Gate | undefine
   return holdingGates(gates).find((gate) => gate.actor === actor)
 }
 
-/** The gates that hold a pull request. `settle` waits whenever another does, which says nothing new. */
+/** The gates that hold a pull request, the failing ones first. */
 export function holdingGates<G extends { id: string; status: GateStatus }>(gates: G[]): G[] {
   const unmet = (status: GateStatus): G[] => gates.filter((gate) => gate.status === status)
-  const all = [...unmet('fail'), ...unmet('wait')]
-  return all.filter(({ id }) => id !== 'settle' || !all[1])
+  return withoutSettle([...unmet('fail'), ...unmet('wait')])
+}
+
+/** `settle` waits whenever another gate does, so it is worth naming only when it stands alone. */
+export function withoutSettle<G extends { id: string }>(gates: G[]): G[] {
+  return gates.filter(({ id }) => id !== 'settle' || gates.length === 1)
 }
 
 /** Whether nothing holds a pull request but its turn to land, of which the base's object will tell it. */
 export function onlyWaitsInLine(status: { gates: Gate[] } | null): boolean {
   const holding = holdingGates(status?.gates ?? [])
-  return (
-    !!holding[0] &&
-    holding.every(({ code }) => ['in-line', 'in-batch', 'base-unread'].includes(code))
-  )
+  return !!holding[0] && holding.every((gate) => waitsFor(gate, 'line', 'base-read'))
 }

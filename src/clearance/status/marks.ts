@@ -2,12 +2,11 @@
 
 import { digest } from '../../util/digest.ts'
 import type { Gate } from '../decision.ts'
-import { gatesWhere } from '../gates/registry.ts'
+import { gatesWhere, waitsFor } from '../gates/registry.ts'
 import { passes } from '../gates/support/result.ts'
 import type { Freeze } from '../inputs/base.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
-import { isSetback } from '../messages/gates/base.ts'
 import type { Change } from '../messages/replies.ts'
 
 /** A page lists no more obstacles than this, so one mark stands for the rest. */
@@ -44,11 +43,14 @@ export function marksOf({ pull, events }: Snapshot, gates: Gate[], obstacles: Ob
     ...gates
       .filter((gate) => !passes(gate) && !TRANSIENT.includes(gate.id))
       .map(({ id, status, code, params, reason }) =>
-        mark(status === 'fail' || isSetback(code) ? [id, code, params] : id, {
-          code: 'gate',
-          id,
-          reason,
-        }),
+        mark(
+          status === 'fail' || waitsFor({ id, status, code }, 'retry') ? [id, code, params] : id,
+          {
+            code: 'gate',
+            id,
+            reason,
+          },
+        ),
       ),
   ]
 }

@@ -3,7 +3,7 @@
 import type { Policy } from '../../policy/index.ts'
 import { iso } from '../../text/words.ts'
 import { digest } from '../../util/digest.ts'
-import { type Decision, type Status, verdictOf } from '../decision.ts'
+import { type Decision, type Gate, type Status, verdictOf } from '../decision.ts'
 import { gatesWhere } from '../gates/registry.ts'
 import { off, passes, wait } from '../gates/support/result.ts'
 import type { Pull } from '../inputs/snapshot.ts'
@@ -62,6 +62,11 @@ export function unread(number: number, sha: string, now: number): Status {
     },
     now,
   )
+}
+
+/** Whether the gate says anything of its own, and does not only stand in for one. */
+export function isJudged({ code }: Gate): boolean {
+  return code !== 'stalled' && code !== 'not-read'
 }
 
 function stamped(status: Omit<Status, 'revision' | 'decided_at'>, now: number): Status {

@@ -53,13 +53,13 @@ function obstacleOf({ label, renamed, by, at }: LabelEvent, removal?: LabelEvent
     return {
       key,
       at: removal.at,
-      holder: by,
+      source: by,
       name: { code: 'label-removed', ...about, remover: removal.by.login },
     }
   return {
     key,
     at,
-    holder: by,
+    source: by,
     name: renamed
       ? { code: 'label-renamed', ...about, name: renamed }
       : { code: 'label-gone', ...about },

@@ -15,7 +15,7 @@ import { type Account, isApp, isGhost } from '../inputs/account.ts'
 import { isActions } from '../inputs/checks.ts'
 import { type Fact, type FactOf, factsOf } from '../inputs/facts.ts'
 import type { PostRecord } from '../inputs/records.ts'
-import type { Post, Snapshot } from '../inputs/snapshot.ts'
+import type { Access, Post, Snapshot } from '../inputs/snapshot.ts'
 import type { Doubt } from '../messages/replies.ts'
 import { authorCanPush, pushersOf } from './accounts.ts'
 import { byLogin, distinct, sameAccount, sameActor } from './identity.ts'
@@ -178,8 +178,7 @@ export class Trust {
   }
 
   listed(entries: readonly string[], account: Account): boolean {
-    const login = account.login.toLowerCase()
-    return entries.some((entry) => entry === login || this.#seen.teams[entry]?.includes(login))
+    return isListed(entries, account.login, this.#seen.teams)
   }
 
   canWrite(account: Account): boolean {
@@ -280,9 +279,8 @@ export class Trust {
   }
 
   isOwner(account: Account): boolean {
-    const { owners } = this.#policy.authority
-    if (owners.length > 0) return this.listed(owners, account) && this.canWrite(account)
-    return this.#seen.access[account.login.toLowerCase()] === 'admin'
+    const { access, teams } = this.#seen
+    return isOwnerUnder(this.#policy, account.login, access[account.login.toLowerCase()], teams)
   }
 
   /** The reason why an agent may be acting under this account, or null if there is none. */
@@ -357,4 +355,20 @@ export class Trust {
   #hadStanding(account: Account, at: number, power: 'findings' | 'changes'): boolean {
     return !!this.#standings.get(account.id)?.some((fact) => fact[power] && at <= fact.at)
   }
+}
+
+/** An owner is a writer whom `authority.owners` lists. If it lists nobody, any administrator is one. */
+export function isOwnerUnder(
+  { authority: { owners } }: Pick<Policy, 'authority'>,
+  login: string,
+  access: Access | undefined,
+  teams: Snapshot['teams'],
+): boolean {
+  if (owners.length === 0) return access === 'admin'
+  return (access === 'write' || access === 'admin') && isListed(owners, login, teams)
+}
+
+function isListed(entries: readonly string[], login: string, teams: Snapshot['teams']): boolean {
+  const wanted = login.toLowerCase()
+  return entries.some((entry) => entry === wanted || teams[entry]?.includes(wanted))
 }

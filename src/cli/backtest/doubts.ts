@@ -1,5 +1,5 @@
 /** Finds what GitHub no longer shows about the moment of a merge. Pure. */
-import { stopsMerge } from '../../clearance/commands/pending.ts'
+import { gatesMovedBy, stopsMerge } from '../../clearance/commands/table.ts'
 import type { GateId } from '../../clearance/gates/registry.ts'
 import { Heads } from '../../clearance/heads/heads.ts'
 import { INHERITED_FOR } from '../../clearance/inheritance/inherited.ts'
@@ -7,7 +7,7 @@ import { isApp } from '../../clearance/inputs/account.ts'
 import { CHECK_NAME } from '../../clearance/inputs/checks.ts'
 import { listedBot } from '../../policy/index.ts'
 import { list } from '../../text/words.ts'
-import { COMMAND_GATES, ownLabeller, REVIEW_GATES } from '../explain/assumptions.ts'
+import { ownLabeller, REVIEW_GATES } from '../explain/assumptions.ts'
 import type { PullRead } from '../explain/reader.ts'
 
 /** `lifts`: a gate that holds may have passed. `holds`: one that passes may have held. */
@@ -121,8 +121,8 @@ function* pushes({ snapshot, ledger, activePolicy }: PullRead, mergedAt: number)
 /** What only a deployment would have recorded at the time. */
 function* unrecorded({ snapshot, live }: PullRead, mergedAt: number): Generator<Doubt> {
   for (const { command, author, at } of snapshot.posts) {
-    const gates = at <= mergedAt && command && COMMAND_GATES[command.name]
-    if (!gates) continue
+    const gates = command && at <= mergedAt ? gatesMovedBy(command) : []
+    if (!command || gates.length === 0) continue
     const why = `${author.login} commented "/clearhead ${command.name}", and only a deployment knows whether that was obeyed.`
     yield doubt(gates, stopsMerge(command) ? 'holds' : 'lifts', why)
   }

@@ -1,13 +1,14 @@
 import type { Audit, AuditedMerge } from '../../reports/audit.ts'
 import { short, when } from '../../text/words.ts'
-import { type ReportOptions, readReport, reportWith } from '../server/reports.ts'
+import { answerWith } from '../server/api.ts'
+import { type ReportOptions, readReport } from '../server/reports.ts'
 import { EXIT } from '../terminal/exit.ts'
 import type { Io } from '../terminal/io.ts'
 import { hang, printJson, printParagraphs } from '../terminal/render.ts'
 import { tableLines } from '../terminal/table.ts'
 
 export async function run(io: Io, options: ReportOptions): Promise<number> {
-  const audit = await readReport(io, options, 'audit', reportWith<Audit>('counts', 'merges'))
+  const audit = await readReport(io, options, 'audit', answerWith<Audit>('counts', 'merges'))
   if (options.json) printJson(io, audit)
   else print(io, audit)
   return EXIT.ok

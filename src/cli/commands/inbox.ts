@@ -1,12 +1,11 @@
-import { z } from 'zod'
-import { connect } from '../server/api.ts'
-import { statusSchema } from '../server/status.ts'
+import type { Status } from '../../clearance/decision.ts'
+import { answerWith, connect } from '../server/api.ts'
 import { EXIT } from '../terminal/exit.ts'
 import type { Io } from '../terminal/io.ts'
 import { hang, paint, printJson, printParagraphs, safe } from '../terminal/render.ts'
 
-const listed = statusSchema.extend({ repo: z.string() })
-const pageSchema = z.object({ pulls: z.array(listed), next: z.string().nullable() })
+type Listed = Status & { repo: string }
+const pageSchema = answerWith<{ pulls: Listed[]; next: string | null }>('pulls', 'next')
 
 interface Options {
   actor?: string
@@ -17,7 +16,7 @@ interface Options {
 export async function run(io: Io, { actor = '', state, json }: Options) {
   const api = await connect(io)
   const query = new URLSearchParams({ actor, state, limit: '100' })
-  const pulls: z.output<typeof listed>[] = []
+  const pulls: Listed[] = []
   for (;;) {
     const page = await api.json(pageSchema, `/api/pulls?${query}`)
     pulls.push(...page.pulls)
@@ -31,9 +30,9 @@ export async function run(io: Io, { actor = '', state, json }: Options) {
   return EXIT.ok
 }
 
-function linesOf(io: Io, { repo, number, title, state, actor, next }: z.output<typeof listed>) {
+function linesOf(io: Io, { repo, number, title, state, actor, next }: Listed) {
   return [
-    hang(io, `${paint(io, 'bold', `${safe(repo)}#${number}`)} `, title ?? ''),
+    hang(io, `${paint(io, 'bold', `${safe(repo)}#${number}`)} `, title),
     `  ${state}${actor ? ` · ${safe(actor)}'s turn` : ''}`,
     next && hang(io, '  Next: ', next),
   ]

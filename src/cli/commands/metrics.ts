@@ -1,7 +1,8 @@
 import type { Metrics } from '../../reports/metrics.ts'
 import type { Spread } from '../../reports/tally.ts'
 import { when } from '../../text/words.ts'
-import { type ReportOptions, readReport, reportWith } from '../server/reports.ts'
+import { answerWith } from '../server/api.ts'
+import { type ReportOptions, readReport } from '../server/reports.ts'
 import { EXIT } from '../terminal/exit.ts'
 import type { Io } from '../terminal/io.ts'
 import { printJson, printParagraphs } from '../terminal/render.ts'
@@ -10,7 +11,7 @@ import { tableLines } from '../terminal/table.ts'
 const SPREAD = ['Count', 'Median', '90th percentile', 'Longest']
 
 export async function run(io: Io, options: ReportOptions): Promise<number> {
-  const metrics = await readReport(io, options, 'metrics', reportWith<Metrics>('pulls', 'held'))
+  const metrics = await readReport(io, options, 'metrics', answerWith<Metrics>('pulls', 'held'))
   if (options.json) printJson(io, metrics)
   else print(io, metrics)
   return EXIT.ok

@@ -1,9 +1,10 @@
 /** Where a decision made without a ledger may differ from a deployment's. */
 
 import { LANE_LABEL } from '../../clearance/change/lane.ts'
+import { gatesMovedBy } from '../../clearance/commands/table.ts'
 import type { Decision } from '../../clearance/decision.ts'
 import type { GateId } from '../../clearance/gates/registry.ts'
-import { gatesWhere } from '../../clearance/gates/registry.ts'
+import { anyWaitsFor } from '../../clearance/gates/registry.ts'
 import { type Account, isApp } from '../../clearance/inputs/account.ts'
 import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
 import type { Gathered } from '../../github/gather/gather.ts'
@@ -19,25 +20,6 @@ export interface Assumption {
 }
 
 export const REVIEW_GATES: GateId[] = ['approval', 'external-review', 'findings']
-export const COMMAND_GATES: Record<string, GateId[]> = {
-  hold: ['hold'],
-  approve: gatesWhere(({ takesApproval }) => takesApproval),
-  judge: ['hold'],
-  release: [
-    'ready',
-    'labels',
-    'hold',
-    'body',
-    'ci',
-    'approval',
-    'findings',
-    'rounds',
-    'second-read',
-    'base',
-  ],
-  round: ['rounds'],
-  override: gatesWhere(({ override }) => override === 'waives' || override === 'ends-wait'),
-}
 
 const assume = (id: string, gates: GateId[], text: string): Assumption => ({ id, gates, text })
 
@@ -74,7 +56,7 @@ function commands({ posts }: Snapshot): Assumption[] {
   return posts.flatMap(({ command, author, at }) => {
     if (!command || command.name === 'invalid') return []
     const text = `${author.login} commented "/clearhead ${command.name}" at ${when(at)}. It is NOT applied here: only a ledger knows whether it was obeyed.`
-    return assume('command', COMMAND_GATES[command.name] ?? [], text)
+    return assume('command', gatesMovedBy(command), text)
   })
 }
 
@@ -153,7 +135,7 @@ function* uncompared(
 }
 
 function* unlined({ snapshot }: Gathered, { gates }: Decision): Generator<Assumption> {
-  if (!gates.some(({ code }) => code === 'base-not-judged')) return
+  if (!anyWaitsFor(gates, 'deployment')) return
   const { base } = snapshot.pull
   yield assume(
     'line',
@@ -189,10 +171,7 @@ function* unwatched(
       'The model has not answered. To ask it from here, use --second-read.',
     )
   }
-  if (
-    merge.settle_seconds > 0 &&
-    gates.some(({ id, status }) => id === 'settle' && status === 'pass')
-  ) {
+  if (merge.settle_seconds > 0 && !anyWaitsFor(gates, 'time')) {
     yield assume(
       'settle',
       ['settle'],

@@ -2,6 +2,7 @@ import type { Access } from '../../clearance/inputs/snapshot.ts'
 import type { GitHub } from '../../github/client/client.ts'
 import { isRefusal, onRefusal } from '../../github/client/errors.ts'
 import type { Page } from '../../github/client/graphql.ts'
+import { readPages } from '../../github/client/graphql.ts'
 import type { Lookups } from '../../github/client/lookups.ts'
 import { Gatherer, type Known } from '../../github/gather/gather.ts'
 import { askForMergeability } from '../../github/pull/mergeability.ts'
@@ -69,19 +70,17 @@ export class UserTokenGatherer extends Gatherer {
 
   /** A review says whether its author can push, to anyone who can read it. */
   async #readReviewers(): Promise<Map<string, boolean>> {
+    type Answer = { repository: { pullRequest: { reviews: Page<Review> } } }
+    const { nodes } = await readPages(async (after) => {
+      const { repository } = await this.#github.graphql<Answer>(REVIEWERS, { ...this.#pull, after })
+      return repository.pullRequest.reviews
+    })
     const reviewers = new Map<string, boolean>()
-    let after: string | null = null
-    do {
-      const answer: { repository: { pullRequest: { reviews: Page<Review> } } } =
-        await this.#github.graphql(REVIEWERS, { ...this.#pull, after })
-      const { nodes, pageInfo } = answer.repository.pullRequest.reviews
-      for (const { author, authorCanPushToRepository } of nodes) {
-        // GraphQL drops an App's "[bot]", and a person may own the bare name.
-        if (author?.__typename !== 'User') continue
+    for (const { author, authorCanPushToRepository } of nodes) {
+      // GraphQL drops an App's "[bot]", and a person may own the bare name.
+      if (author?.__typename === 'User')
         reviewers.set(author.login.toLowerCase(), authorCanPushToRepository)
-      }
-      after = pageInfo.hasNextPage ? pageInfo.endCursor : null
-    } while (after)
+    }
     return reviewers
   }
 }

@@ -1,12 +1,13 @@
 /** The client for a deployed Clearhead. */
+
 import { URL } from 'node:url'
 import { z } from 'zod'
+import type { Status } from '../../clearance/decision.ts'
 import type { Repo } from '../local/repo.ts'
 import type { Pull } from '../local/target.ts'
 import { githubToken, tokenIn } from '../local/token.ts'
 import { messageOf } from '../terminal/exit.ts'
 import type { Place } from '../terminal/io.ts'
-import { type Status, statusSchema } from './status.ts'
 
 export class ApiError extends Error {
   /** Null when no answer came. */
@@ -29,6 +30,13 @@ interface Call {
   body?: unknown
   timeoutMs?: number
 }
+
+/** Only `keys` are checked, to tell Clearhead from some other server. A newer one may add fields and gates. */
+export function answerWith<Answer>(...keys: (keyof Answer)[]): z.ZodType<Answer> {
+  return z.custom<Answer>((value) => keys.every((key) => Object.hasOwn(Object(value), key)))
+}
+
+const statusSchema = answerWith<Status>('number', 'state', 'gates', 'revision')
 
 export type Api = Awaited<ReturnType<typeof connect>>
 

@@ -1,5 +1,5 @@
 /** Asks the server for one of a repository's reports. */
-import { z } from 'zod'
+import type { z } from 'zod'
 import { resolveRepo } from '../local/repo.ts'
 import type { Io } from '../terminal/io.ts'
 import { connect, repoPath } from './api.ts'
@@ -8,11 +8,6 @@ export interface ReportOptions {
   repo?: string
   json?: boolean
   since?: string
-}
-
-/** Only `keys` are checked, to tell a report from some other server's answer. */
-export function reportWith<Report>(...keys: (keyof Report)[]): z.ZodType<Report> {
-  return z.custom<Report>((value) => keys.every((key) => Object.hasOwn(Object(value), key)))
 }
 
 export async function readReport<Report>(

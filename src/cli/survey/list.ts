@@ -1,7 +1,8 @@
 /** Lists the pull requests that a command goes through. */
+
 import type { GitHub, RepoName } from '../../github/client/client.ts'
 import { isRefusal } from '../../github/client/errors.ts'
-import { PAGE, type Page } from '../../github/client/graphql.ts'
+import { eachPage, PAGE, type Page } from '../../github/client/graphql.ts'
 import { MAX_PULLS } from '../terminal/arguments.ts'
 
 const QUERY = `query PullNumbers($owner: String!, $repo: String!, $state: PullRequestState!, $order: IssueOrderField!, $after: String) {
@@ -46,16 +47,15 @@ export async function listMerged(github: GitHub, name: RepoName, last: number): 
     .map(([number]) => number)
 }
 
-async function* pages(
+function pages(
   github: GitHub,
   { owner, repo }: RepoName,
   state: 'OPEN' | 'MERGED',
   order: 'CREATED_AT' | 'UPDATED_AT',
 ): AsyncGenerator<Page<Listed>> {
   type Answer = { repository: { pullRequests: Page<Listed> } }
-  let after: string | null = null
-  do {
-    const answer: Answer = await github
+  return eachPage(async (after) => {
+    const { repository } = await github
       .graphql<Answer>(QUERY, { owner, repo, state, order, after })
       .catch((error: unknown) => {
         if (!isRefusal(error, 404)) throw error
@@ -63,8 +63,6 @@ async function* pages(
           `${owner}/${repo} is not a repository that this token can see. Check its spelling, and that the token may read it.`,
         )
       })
-    const page = answer.repository.pullRequests
-    yield page
-    after = page.pageInfo.hasNextPage ? page.pageInfo.endCursor : null
-  } while (after)
+    return repository.pullRequests
+  })
 }

@@ -1,9 +1,8 @@
 import { stripVTControlCharacters, styleText } from 'node:util'
 import wrapAnsi from 'wrap-ansi'
-import type { ShownScope } from '../../clearance/decision.ts'
+import type { Status } from '../../clearance/decision.ts'
 import { holdingGates as holdingAmong } from '../../clearance/status/gate.ts'
 import { excerpt } from '../../text/quote.ts'
-import type { Status } from '../server/status.ts'
 import type { Io } from './io.ts'
 
 /** Anyone's text as one line that cannot steer a terminal. */
@@ -80,7 +79,7 @@ export function gateLines(
   })
 }
 
-export function scopeLines(io: Io, scopes: Status['scopes'] | ShownScope[] = []): string[] {
+export function scopeLines(io: Io, scopes: Status['scopes'] = []): string[] {
   return scopes.map(({ name, reason, effect }) =>
     hang(io, '  scope ', `${name}: ${reason} ${effect}`),
   )

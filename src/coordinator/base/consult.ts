@@ -1,6 +1,7 @@
 /** A pass's exchange with its base's object: it reports what the pull request wants, and is told where it stands. */
+
 import { passedOnThisBase, usesLine } from '../../clearance/base/uses.ts'
-import { awaitsApproval } from '../../clearance/gates/registry.ts'
+import { anyWaitsFor, awaitsApproval } from '../../clearance/gates/registry.ts'
 import { hasPriority } from '../../clearance/gates/support/candidate.ts'
 import type { BaseView } from '../../clearance/inputs/base.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
@@ -148,7 +149,7 @@ function riderOf(pass: Pass, decided: DecidedPull): BaseReport['rider'] {
   const { candidate, passingSince } = decision.plan
   if (!usesLine(activePolicy.policy) || decided.snapshot.pull.state !== 'open') return null
   // Only the time to settle has started again, as after a failed pass. That is no reason to give up a batch.
-  const settles = passingSince !== null && decision.gates.some(({ code }) => code === 'base-later')
+  const settles = passingSince !== null && anyWaitsFor(decision.gates, 'other-gates')
   if (!candidate) return settles && pass.memory.base ? 'unchanged' : null
   // A merge into the base makes mergeability unknown, but brings no branch up to date. A run would be wasted.
   if (live.pull.mergeable === 'unknown' && wasBehind(pass.memory, live)) return null
@@ -192,11 +193,7 @@ export function keepsUpdateTurn(
   const updates = factsOf(facts, 'update').filter(({ early }) => !early)
   if (!updates[0] || !auto_merge.eligible || (state !== 'waiting' && state !== 'cleared'))
     return false
-  if (
-    snapshot.pull.draft ||
-    gates.some(({ code }) => code === 'frozen' || code === 'dependency-open')
-  )
-    return false
+  if (snapshot.pull.draft || anyWaitsFor(gates, 'unfreeze', 'dependency')) return false
   const previous = evidence.heads.at(-2)?.sha
   // Reviews carry over once GitHub says that Clearhead pushed the update, which for a fork it may never.
   const undecided =

@@ -1,4 +1,5 @@
 /** Wakes the pull requests that wait for this one, by `Depends-On`, in a stack, or because they are based on its branch. */
+import { anyWaitsFor } from '../../clearance/gates/registry.ts'
 import { isHeld, openDependents, openOnBase } from '../../db/base/neighbours.ts'
 import type { PullRow } from '../../db/pulls.ts'
 import { wakeNumbers } from '../../services/fan-out.ts'
@@ -13,8 +14,7 @@ export async function wakeDependents(
   const { db } = pass.services
   const { merge } = activePolicy.policy
   const branch = !live.pull.fork && live.branch?.name
-  const inCycle = ({ status }: PullRow): boolean =>
-    !!status?.gates.some(({ code }) => code === 'dependency-cycle')
+  const inCycle = ({ status }: PullRow): boolean => anyWaitsFor(status?.gates ?? [], 'no-cycle')
   const isOver = ({ state }: PullRow): boolean => state === 'merged' || state === 'closed'
   const moved = !old?.status || isOver(old) !== isOver(row) || inCycle(old) !== inCycle(row)
   const heldAnew = merge.depends_on && !pass.byOutsider && (!!old && isHeld(old)) !== isHeld(row)

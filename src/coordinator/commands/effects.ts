@@ -1,90 +1,140 @@
-/** What each command does, beyond being stored: grants, judgements and reverts. */
+/** Carries out the effects that commands ask for: grants, judgements, reverts, freezes and retries. */
+
 import { rulesWouldMerge } from '../../clearance/commands/calibration.ts'
-import type { PendingCommand } from '../../clearance/commands/pending.ts'
-import type { Ruling } from '../../clearance/commands/rulings.ts'
+import type { Effect, PendingCommand, Ruling } from '../../clearance/commands/table.ts'
 import type { Decision } from '../../clearance/decision.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import type { Reply } from '../../clearance/messages/replies.ts'
-import { addGrant, addJudgement, type Grant, spendRound } from '../../db/authority.ts'
+import type { Grant } from '../../db/authority.ts'
+import { addGrant, addJudgement, spendRound } from '../../db/authority.ts'
+import {
+  hasRoomFor,
+  liftFreezes,
+  MAX_FREEZES,
+  personsFreeze,
+  saveFreeze,
+} from '../../db/base/freezes.ts'
 import type { Write } from '../../db/db.ts'
-import { markDue } from '../../db/pulls.ts'
+import { markDue, markEscalatedDue } from '../../db/pulls.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { readCollaborator, readCollaborators } from '../../github/repo/rules.ts'
+import { wakeDue } from '../../services/fan-out.ts'
+import { announceFreeze } from '../../services/freezes.ts'
 import { inert } from '../../text/quote.ts'
 import { iso } from '../../text/words.ts'
 import type { DecidedPull, Pass } from '../pass/pass.ts'
 import { execute } from '../writes/executor.ts'
-import { freeze, retry, unfreeze } from './base-effects.ts'
-import type { Effect } from './save-command.ts'
 
 const MAX_COLLABORATOR_PAGES = 5
 
-export async function effectOf(
+/** What became of a command. */
+export interface Outcome {
+  accepted: boolean
+  replies: Reply[]
+  /** To store in the same transaction as the command. */
+  writes?: Write[]
+  /** Wakes whoever it concerns, once it is stored. */
+  announce?: () => Promise<void>
+  grantor?: string
+}
+
+export async function carryOut(
   pass: Pass,
   decided: DecidedPull,
   pending: PendingCommand,
-  given: Ruling,
-): Promise<Effect> {
-  const { ruling, reply } = given
-  const { db, now } = pass.services
+  { accepted, reply, effect }: Ruling,
+): Promise<Outcome> {
+  const { services, storedPull } = pass
+  const { db, now } = services
   const { repoId } = pass.key
-  const { command, by, at } = pending
-  const key = `${pending.key}:${pass.key.number}`
-  if (ruling === 'refused') return { accepted: false, replies: [reply] }
-  if (ruling === 'needs-grant') {
-    const { spent, grant } = await spendRound(db, repoId, { key, delegateId: by.id, at }, now())
-    if (!spent || !grant)
-      return {
-        accepted: false,
-        replies: grant ? [whyNot(grant, at, now())] : [reply, { code: 'no-grant', by: by.login }],
-      }
-    const left = grant.rounds - grant.spent
-    const added: Reply = { code: 'round-from-grant', grantor: grant.grantor, left }
-    return { accepted: true, replies: [added], grantor: grant.grantor }
-  }
+  const { base, head } = decided.snapshot.pull
+  const { by, via, at } = pending
+  const ruled = { accepted, replies: [reply] }
+  const tellBase = (): Promise<void> => announceFreeze(services, repoId, [base])
 
-  switch (command.name) {
-    case 'delegate':
-    case 'revoke': {
-      const { user, permission } =
-        (await readCollaborator(pass.github, pass.name, command.login)) ?? {}
-      if (!user)
-        return { accepted: false, replies: [{ code: 'no-such-account', login: command.login }] }
-      if (command.name === 'delegate' && !(await hasAccess(pass, user.login, permission)))
-        return { accepted: false, replies: [{ code: 'delegate-lacks-access', login: user.login }] }
-      const { rounds, hours } = command.name === 'delegate' ? command : { rounds: 0, hours: 0 }
-      const grant = {
-        repoId,
-        key,
-        delegateId: user.id,
-        delegate: user.login,
-        grantor: by.login,
-        rounds,
-        at,
-      }
-      return {
-        accepted: true,
-        replies: [reply],
-        writes: [addGrant(db, { ...grant, expiresAt: at + hours * 3_600_000 })],
-      }
+  switch (effect?.kind) {
+    case undefined:
+      return ruled
+    case 'grant':
+      return grant(pass, pending, effect, reply)
+    case 'spend-round':
+      return spendFromGrant(pass, pending, reply)
+    case 'judge': {
+      const writes = judgement(pass, decided, pending, effect.call)
+      return { ...ruled, writes, announce: () => wakeDue(services, repoId) }
     }
-    case 'judge':
-      return {
-        accepted: true,
-        replies: [reply],
-        writes: judgement(pass, decided, pending, command.call),
-      }
-    case 'freeze':
-      return freeze(pass, decided, pending, command.reason, reply)
-    case 'unfreeze':
-      return unfreeze(pass, (given.ruling === 'accepted' && given.unfrozen) || [], reply)
-    case 'retry':
-      return retry(pass, decided, pending, reply)
     case 'revert':
-      return revert(pass, decided, pending, command.reason)
-    default:
-      return { accepted: true, replies: [reply] }
+      return revert(pass, decided, pending, effect.reason)
+    case 'freeze': {
+      const terms = { ...personsFreeze(via, by, base, effect.reason), repoId, at }
+      if (!hasRoomFor(terms.key, storedPull.freezes))
+        return refused({ code: 'too-many-freezes', max: MAX_FREEZES })
+      storedPull.freezes = [...storedPull.freezes.filter(({ key }) => key !== terms.key), terms]
+      return { ...ruled, writes: saveFreeze(db, terms), announce: tellBase }
+    }
+    case 'unfreeze':
+      storedPull.freezes = storedPull.freezes.filter(({ key }) => !effect.keys.includes(key))
+      return { ...ruled, writes: liftFreezes(db, repoId, effect.keys, now()), announce: tellBase }
+    case 'retry': {
+      const { enabled } = decided.activePolicy.policy.merge.train
+      const retried =
+        enabled && (await services.base({ repoId, name: base }).retry(head, pending.key))
+      return retried ? ruled : refused({ code: 'nothing-to-retry' })
+    }
   }
+}
+
+function refused(...replies: Reply[]): Outcome {
+  return { accepted: false, replies }
+}
+
+/** A pull request whose rounds are used up names a grant that it could spend, so those are woken. */
+function changingGrants({ services, key }: Pass, reply: Reply, ...writes: Write[]): Outcome {
+  return {
+    accepted: true,
+    replies: [reply],
+    writes: [...writes, markEscalatedDue(services.db, key.repoId)],
+    announce: () => wakeDue(services, key.repoId),
+  }
+}
+
+async function grant(
+  pass: Pass,
+  { key, by, at }: PendingCommand,
+  { login, rounds, hours }: Extract<Effect, { kind: 'grant' }>,
+  reply: Reply,
+): Promise<Outcome> {
+  const { user, permission } = (await readCollaborator(pass.github, pass.name, login)) ?? {}
+  if (!user) return refused({ code: 'no-such-account', login })
+  if (rounds > 0 && !(await hasAccess(pass, user.login, permission)))
+    return refused({ code: 'delegate-lacks-access', login: user.login })
+  const write = addGrant(pass.services.db, {
+    repoId: pass.key.repoId,
+    key: `${key}:${pass.key.number}`,
+    delegateId: user.id,
+    delegate: user.login,
+    grantor: by.login,
+    rounds,
+    at,
+    expiresAt: at + hours * 3_600_000,
+  })
+  return changingGrants(pass, reply, write)
+}
+
+/** `lack` says why the asker's own authority does not allow a round. */
+async function spendFromGrant(
+  pass: Pass,
+  { key, by, at }: PendingCommand,
+  lack: Reply,
+): Promise<Outcome> {
+  const { db, now } = pass.services
+  const use = { key: `${key}:${pass.key.number}`, delegateId: by.id, at }
+  const { spent, grant } = await spendRound(db, pass.key.repoId, use, now())
+  if (!grant) return refused(lack, { code: 'no-grant', by: by.login })
+  if (!spent) return refused(whyNot(grant, at, now()))
+  const { grantor } = grant
+  const left = grant.rounds - grant.spent
+  return { ...changingGrants(pass, { code: 'round-from-grant', grantor, left }), grantor }
 }
 
 /** Everyone can read a public repository, so `read` counts only if the account is a collaborator. */
@@ -137,10 +187,10 @@ async function revert(
   decided: DecidedPull,
   pending: PendingCommand,
   reason: string,
-): Promise<Effect> {
+): Promise<Outcome> {
   const notice = `revert:${pending.key}`
   const writes = judgement(pass, decided, pending, 'revert')
-  const unsure: Effect = {
+  const unsure: Outcome = {
     accepted: false,
     replies: [{ code: 'revert-unconfirmed' }],
     writes,

@@ -5,6 +5,7 @@ import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/error
 import { mayFinish } from '../../github/pull/finished.ts'
 import type { CommitMessage } from '../../github/write/actions.ts'
 import { allFinished } from '../../util/all-finished.ts'
+import { pauseAfter } from '../../util/retry.ts'
 import { beginLanding } from '../base/consult.ts'
 import { runCommands } from '../commands/run-commands.ts'
 import { type DecidedPull, type Pass, subjectOfMerge } from '../pass/pass.ts'
@@ -12,7 +13,6 @@ import { publish } from '../publish/publish.ts'
 import { basisOf } from '../record/basis.ts'
 import { saveDecision } from '../record/save-decision.ts'
 import type { Intent } from '../state/memory.ts'
-import { restartDelay } from '../state/schedule.ts'
 import { execute } from '../writes/executor.ts'
 import { recordMerge } from './intent.ts'
 import { commitMessage, readCoauthors } from './message.ts'
@@ -50,7 +50,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
     pass.restarted = true
     memory.restarts = (memory.restarts ?? 0) + 1
     pass.nextPassTimes.push(
-      services.now() + (memory.restarts > 2 ? restartDelay(memory.restarts - 2) : 0),
+      services.now() + (memory.restarts > 2 ? pauseAfter('restart', memory.restarts - 2) : 0),
     )
     await saveDecision(pass, last)
     if (last.decision.state !== 'cleared') await publish(pass, last)

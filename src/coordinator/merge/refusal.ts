@@ -1,14 +1,15 @@
 /** GitHub turned down a merge or an update: say why, and try again more and more slowly. */
+
 import { addReceipt } from '../../db/receipt-writes.ts'
 import type { GitHubError } from '../../github/client/errors.ts'
 import { adviceFor, sayAdvice } from '../../github/setup/advice.ts'
 import { sentence } from '../../text/words.ts'
 import { digest } from '../../util/digest.ts'
+import { pauseAfter } from '../../util/retry.ts'
 import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
 import { type Announcement, postNotices, publish } from '../publish/publish.ts'
 import { saveDecision } from '../record/save-decision.ts'
 import { timesRefused } from '../state/memory.ts'
-import { refusalDelay } from '../state/schedule.ts'
 
 /** A fork's branch may never be ours to update, and then it is for its author to. */
 export const MAX_UPDATES = 3
@@ -75,8 +76,8 @@ export function rememberRefusal(
   const earlier = memory.refusal?.subject === subject ? memory.refusal : undefined
   const count = (earlier?.count ?? 0) + 1
   const delay = message
-    ? refusalDelay(count)
-    : Math.min((count - 1) * 1000 * 1.3 ** count, refusalDelay(count))
+    ? pauseAfter('refusal', count)
+    : Math.min((count - 1) * 1000 * 1.3 ** count, pauseAfter('refusal', count))
   memory.refusal = {
     subject,
     message,

@@ -1,6 +1,7 @@
 /** Shows a decision on GitHub: the check, the lane label and comments. Each is written only on change. */
 
 import { LANE_LABEL } from '../../clearance/change/lane.ts'
+import { anyWaitsFor, waitsFor } from '../../clearance/gates/registry.ts'
 import { isOwnCheck } from '../../clearance/inputs/checks.ts'
 import { factsOf } from '../../clearance/inputs/facts.ts'
 import { isBlockingLabel } from '../../clearance/inputs/labels.ts'
@@ -74,7 +75,7 @@ async function publishCheck(
   // A run that is in progress is about to turn green, which is worth no request of its own.
   const [holding, more] = holdingGates(decision.gates)
   const settledIn = (decision.plan.nextPassAt ?? Infinity) - inputs.now
-  const brief = holding?.id === 'settle' && !more && settledIn <= BRIEF_WAIT
+  const brief = holding && waitsFor(holding, 'time') && !more && settledIn <= BRIEF_WAIT
   const mine = pass.memory.runs?.head
   if (brief && live && !live.conclusion && mine?.id === live.id && !mine.conclusion) return
   await execute(pass, activePolicy.policy.mode, {
@@ -91,9 +92,7 @@ async function publishLabel(
   { decision, snapshot, activePolicy }: DecidedPull,
 ): Promise<void> {
   if (snapshot.overflow) return
-  const wanted = decision.gates.some(
-    ({ id, status }) => id === 'external-review' && status === 'wait',
-  )
+  const wanted = anyWaitsFor(decision.gates, 'outside-review')
   const present = snapshot.labels.find((label) => label.toLowerCase() === LANE_LABEL)
   if (wanted === !!present) return
   const { done } = await execute(pass, activePolicy.policy.mode, {

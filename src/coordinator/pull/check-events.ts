@@ -3,9 +3,8 @@
 import { isSuiteKey, passed, sameContext } from '../../clearance/inputs/checks.ts'
 import { matchesName } from '../../policy/index.ts'
 import type { CheckEvent } from '../../services/wake.ts'
+import { SECOND } from '../../util/durations.ts'
 import type { LastPass } from '../state/memory.ts'
-
-const SECOND = 1000
 
 /**
  * How soon a check's event needs a pass, or null for never. An event that leaves `ci` waiting only changes

@@ -1,12 +1,13 @@
 /** Outsiders' webhooks restart no merge, and cause passes at a slowing pace. Pure. */
+
 import { isKnownOutsider } from '../../clearance/trust/crowd.ts'
 import type { Wake } from '../../services/wake.ts'
+import { pauseAfter } from '../../util/retry.ts'
 import type { Memory, PendingWake } from '../state/memory.ts'
 
 /** So many passes in a row are prompt, so that an ordinary contributor notices nothing. */
 const PROMPT_PASSES = 8
 const FORGIVEN_AFTER = 3_600_000
-const MAX_DELAY = 15 * 60_000
 /** The most outsiders' events whose facts are stored between two passes. */
 const MAX_STORED = 20
 
@@ -33,7 +34,7 @@ export function paceOf(
   if (isNewMember(by, memory)) return null
   const excess = passesLately(memory, now) - PROMPT_PASSES
   return {
-    delay: excess < 0 ? 0 : Math.min(5000 * 2 ** excess, MAX_DELAY),
+    delay: excess < 0 ? 0 : pauseAfter('outsider', excess + 1),
     overtakes: author,
     keepsFacts: author || (pendingWake?.outsiders ?? 0) < MAX_STORED,
   }
@@ -46,20 +47,22 @@ export function isNewMember(by: Wake['by'], memory: Memory | undefined): boolean
   return isKnownOutsider(memory.crowd, login) && !memory.readers?.includes(login)
 }
 
-/** Called after each pass, with the wake that it dealt with. */
+/** After each pass, with the wake that it dealt with. */
 export function countOutsiderPass(
   memory: Memory,
-  pendingWake: PendingWake | undefined,
+  wake: PendingWake | undefined,
   now: number,
-): void {
+): Memory {
   const { crowd, readers = [] } = memory
-  if (pendingWake?.outsiders !== undefined)
-    memory.outsiderPasses = { count: passesLately(memory, now) + 1, at: now }
-  if (crowd && pendingWake?.members) {
-    const all = [...readers, ...pendingWake.members].filter((login) =>
-      isKnownOutsider(crowd, login),
-    )
-    memory.readers = [...new Set(all)].slice(-MAX_READERS)
+  const checked = [...readers, ...(wake?.members ?? [])].filter(
+    (login) => crowd && isKnownOutsider(crowd, login),
+  )
+  return {
+    ...memory,
+    ...(wake?.outsiders !== undefined && {
+      outsiderPasses: { count: passesLately(memory, now) + 1, at: now },
+    }),
+    ...(crowd && wake?.members && { readers: [...new Set(checked)].slice(-MAX_READERS) }),
   }
 }
 

@@ -1,7 +1,8 @@
 /** Gathers what is needed to judge a merge. Clearhead's own merges need almost nothing. */
+
 import { judgeAsPartOf, judgeMerge, type MergeJudgement } from '../../clearance/after-merge.ts'
 import type { Verdict } from '../../clearance/decision.ts'
-import { ciGate } from '../../clearance/gates/ci.ts'
+import { anyWaitsFor } from '../../clearance/gates/registry.ts'
 import type { BaseAtMerge } from '../../clearance/inputs/base.ts'
 import { factsOf, policyOver } from '../../clearance/inputs/facts.ts'
 import type { Pull } from '../../clearance/inputs/snapshot.ts'
@@ -30,7 +31,7 @@ export async function judgeOutcome(
     return own.outcome === 'around' ? unlessCarried(pass, decided, merged, own) : own
   }
   const judgement = judgeMerge(policy, snapshot, ledger)
-  if (!judgement.failing.some(({ id }) => id === ciGate.id)) return judgement
+  if (!anyWaitsFor(judgement.failing, 'checks', 'passing-checks')) return judgement
   const before = await readLastOpenVerdict(pass, merged.at)
   return judgeMerge(policy, snapshot, ledger, { before })
 }

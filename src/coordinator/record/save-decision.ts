@@ -1,6 +1,7 @@
 /** Stores a decision with its receipt, and wakes the pull requests that depend on it. */
 
 import { type Status, verdictOf } from '../../clearance/decision.ts'
+import { anyWaitsFor, waitsFor } from '../../clearance/gates/registry.ts'
 import { statusOf } from '../../clearance/status/status.ts'
 import { FROZEN } from '../../db/base/freezes.ts'
 import { addDependencies } from '../../db/base/neighbours.ts'
@@ -39,7 +40,7 @@ export async function saveDecision(
   const status = statusOf(decision, pull, activePolicy.policy, now)
   const changed = status.revision !== old?.status?.revision
   if (!changed && old?.status) status.decided_at = old.status.decided_at
-  const frozen = decision.gates.some(({ code }) => code === 'frozen')
+  const frozen = anyWaitsFor(decision.gates, 'unfreeze')
   const line = pull.queue === 'entered' ? `queue:${pull.base}` : frozen ? FROZEN : null
   // Others take a closed pull request's record as final, and a webhook may have told of an erased finding.
   const outdated = pull.state === 'closed' && pass.context.overtaken()
@@ -117,10 +118,7 @@ export async function saveDecision(
       next: status.next,
     })
   // A check that finished before this head was indexed could not find us.
-  if (
-    old?.headSha !== pull.head &&
-    decision.gates.some(({ id, status }) => id === 'ci' && status === 'wait')
-  ) {
+  if (old?.headSha !== pull.head && anyWaitsFor(decision.gates, 'checks')) {
     pass.lagging = true
   }
   if (policyChanged) await wakeDue(services, key.repoId)
@@ -134,7 +132,7 @@ export async function saveDecision(
 /** One more check has finished and `ci` still waits. That is shown, but is not worth a receipt. */
 function onlyProgress(old: Status | null | undefined, status: Status): boolean {
   const gist = (one: Status): string => {
-    const gates = one.gates.filter(({ id, status }) => id !== 'ci' || status !== 'wait')
+    const gates = one.gates.filter((gate) => !waitsFor(gate, 'checks'))
     return JSON.stringify([{ ...verdictOf(one), gates }, one.problem])
   }
   return !!old && gist(old) === gist(status)
@@ -145,8 +143,7 @@ function onlyProgress(old: Status | null | undefined, status: Status): boolean {
  * decision that follows its answer gets the receipt, unless the state or the head has changed.
  */
 function isProvisional(old: Status | null | undefined, status: Status): boolean {
-  const awaitsGitHub = ({ gates }: Status): boolean =>
-    gates.some(({ code }) => code === 'mergeability-unknown')
+  const awaitsGitHub = ({ gates }: Status): boolean => anyWaitsFor(gates, 'mergeability')
   const gist = ({ state, head, problem }: Status): string => JSON.stringify([state, head, problem])
   return !!old && awaitsGitHub(status) && !awaitsGitHub(old) && gist(old) === gist(status)
 }

@@ -1,5 +1,7 @@
 /** A decision as a check run and as comments. Nothing here depends on the time. */
+
 import type { Gate, Status } from '../../clearance/decision.ts'
+import { waitsFor } from '../../clearance/gates/registry.ts'
 import type { State } from '../../clearance/inputs/state.ts'
 import { holdingGates } from '../../clearance/status/gate.ts'
 import type { CheckContent } from '../../github/write/actions.ts'
@@ -64,8 +66,11 @@ export function checkOf(status: Status, others: number[], url: string | null): C
   const leads = (gate: Gate): number => +(gate.next === next)
   const steps = holding
     .toSorted((a, b) => leads(b) - leads(a))
-    .map(({ id, status: mark, reason, next: step }) => {
-      const link = id === 'ci' ? findingLink(`${status.url}/checks`, status.url) : ''
+    .map((gate) => {
+      const { id, status: mark, reason, next: step } = gate
+      const link = waitsFor(gate, 'checks', 'passing-checks')
+        ? findingLink(`${status.url}/checks`, status.url)
+        : ''
       const advice = step ? `\n  **Next:** ${cell(step, 500)}` : ''
       return `- ${mark === 'fail' ? '❌' : '⏳'} **${id}**: ${cell(reason, 600)}${link}${advice}`
     })

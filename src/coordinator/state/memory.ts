@@ -40,48 +40,58 @@ export interface PendingWake {
   origin?: string
 }
 
-export interface Memory {
-  address: Address
+/** Stored under `memory`. A pass may read all of it, and writes only the notes. */
+export interface Memory extends Readonly<Schedule>, Notes {}
+
+/** When to look next, and why. Only the pure functions of `plan.ts` and `schedule.ts` work it out. */
+export interface Schedule {
   number: number
   origin?: string
   /** When the next full pass is due. Null once nothing more can happen without a webhook. */
   lookAt: number | null
   /** Whose work that pass is. */
   demand?: Demand
+  poll?: { since: number; at: number; digest: string }
   /** When to delete the object's storage. It is set once the pull request is over. */
   forgetAt?: number
-  /** The installation's quota was low at the last pass. */
-  scarce?: true
-  /** The installation's object could not be reached, and this one has waited its turn. */
-  unleased?: true
+  /** What the last pass saw. */
+  seen?: LastPass
+  /** Results that webhooks have told of, and GitHub's API may not show yet. */
+  expected?: { checks: CheckEvent[]; until: number }
+  /** Why the last pass failed, how many have in a row, and when the first of them was. */
+  problem?: string
+  failures: number
+  failingSince?: number
   /** Passes in a row that were repeated at once after a passing failure of D1. */
   repeats?: number
-  /** When the decision last changed, and what to. */
-  changedAt: number
-  revision?: string
-  problem?: string
-  /** Failed passes, and passes that found that GitHub's API had not caught up with a change, in a row. */
-  failures: number
-  lags: number
-  /** When the first of those failed passes was. */
-  failingSince?: number
   /** When the pass began that ran out of requests. */
   resumedFrom?: number
-  /** Passes in a row that had to start over. */
-  restarts?: number
-  crowd?: Crowd
   /** The members that were checked, and turned out to have no write access. */
   readers?: string[]
   /** How many passes outsiders have caused lately, and when the last was. */
   outsiderPasses?: { count: number; at: number }
+}
+
+/** What the steps of a pass note for the next one. */
+export interface Notes {
+  address: Address
+  app?: Snapshot['app']
+  crowd?: Crowd
+  /** When the decision last changed, and what to. */
+  changedAt: number
+  revision?: string
+  /** Passes in a row, since then, which found that GitHub's API had not caught up with a change. */
+  lags: number
+  /** Passes in a row that had to start over. */
+  restarts?: number
+  /** The installation's quota was low at the last pass. */
+  scarce?: true
+  /** The installation's object could not be reached, and this one has waited its turn. */
+  unleased?: true
   /** The pull request has reached its limit of facts. */
   full?: true
-  app?: Snapshot['app']
-  /** What the last pass saw. The field keeps the name under which it is stored. */
-  seen?: LastPass
+  /** Since when every gate but `settle` has passed on this head. */
   passing?: { sha: string; since: number }
-  expected?: { checks: CheckEvent[]; until: number }
-  poll?: { since: number; at: number; digest: string }
   /** The check runs that we last wrote, on the head and on a merge queue's commit. */
   runs?: Partial<Record<'head' | 'group', Run>>
   refusal?: Refusal
@@ -150,4 +160,20 @@ export interface Intent extends Attempt {
 /** How often GitHub really said no. */
 export function timesRefused({ count, transient = 0 }: Refusal): number {
   return count - transient
+}
+
+export interface Deferral {
+  until: number
+  /** What to tell someone who asks, if the wait is long. */
+  problem?: string
+}
+
+/** How a pass ended. `unfinished`: another follows shortly. `missing`: GitHub has no such pull request. */
+export type PassEnd = 'done' | 'unfinished' | 'missing' | Deferral
+
+export interface Polled {
+  changed: boolean
+  /** The quota allows no poll before this time. */
+  notBefore?: number
+  notes: Pick<Notes, 'scarce' | 'unleased'>
 }

@@ -2,19 +2,19 @@
  * The notifications that a coordinator has yet to deliver. They live in its own storage, so they
  * survive a restart and need no database. They are sent in the background, so no pass waits for one.
  */
+
 import { noteDelivery } from '../../db/loop/notify-failure.ts'
 import type { Notification } from '../../notify/notification.ts'
 import { hasReceiver, send } from '../../notify/send.ts'
 import type { Services } from '../../services/services.ts'
 import { DAY } from '../../util/durations.ts'
+import { pauseAfter } from '../../util/retry.ts'
 import { earliest } from '../../util/time.ts'
 import type { Storage } from './memory.ts'
 
 /** With a pass's own requests, this stays under Cloudflare's limit for one invocation. */
 const SENDS_PER_ALARM = 2
 const MAX_REMEMBERED = 500
-const FIRST_RETRY = 5000
-const LONGEST_RETRY = 3_600_000
 
 interface Entry {
   notification: Notification
@@ -62,13 +62,14 @@ export class Outbox {
       .filter((entry) => entry.dueAt <= now && !this.#sending.has(entry))
       .slice(0, SENDS_PER_ALARM)
     // The retry is stored before the attempt, because a restart may swallow the outcome.
-    for (const entry of due)
-      entry.dueAt = now + Math.min(FIRST_RETRY * 2 ** entry.attempts++, LONGEST_RETRY)
+    for (const entry of due) entry.dueAt = now + pauseAfter('notification', ++entry.attempts)
     if (due[0]) await this.#storage.put('outbox', stored)
     for (const entry of due) this.#background(this.#attempt(stored, entry))
     return earliest(
       stored.pending.map((entry) =>
-        this.#sending.has(entry) && entry.dueAt <= now ? now + FIRST_RETRY : entry.dueAt,
+        this.#sending.has(entry) && entry.dueAt <= now
+          ? now + pauseAfter('notification', 1)
+          : entry.dueAt,
       ),
     )
   }

@@ -1,34 +1,11 @@
 /** How long to wait before the next pass or poll. These functions are pure. */
-
-const SECOND = 1000
-const MINUTE = 60 * SECOND
+import { MINUTE, SECOND } from '../../util/durations.ts'
 
 /** The sweep cannot see a change in the same second as a read, so each burst of events ends with one more. */
 export const CONFIRM_AFTER = 2 * MINUTE
 
 /** How long the object outlives its pull request. Late webhooks arrive meanwhile, and a closed one may reopen. */
 export const KEPT_AFTER = { merged: 5 * MINUTE, closed: 24 * 60 * MINUTE }
-
-/** After the nth failed pass in a row. */
-export function failureDelay(failures: number): number {
-  return Math.min(2 ** failures * SECOND, 5 * MINUTE)
-}
-
-/** After the nth pass in a row that had to start over. */
-export function restartDelay(restarts: number): number {
-  return Math.min(2 ** (restarts - 1) * SECOND, 5 * MINUTE)
-}
-
-/** After GitHub's nth refusal of one merge. */
-export function refusalDelay(count: number): number {
-  return Math.min(5 * 3 ** (count - 1) * SECOND, 15 * MINUTE)
-}
-
-/** The delay while GitHub's API has not caught up with a change. `urgent` when nothing else holds the pull request. */
-export function lagDelay(lags: number, urgent: boolean): number {
-  const step = Math.min(lags, 20)
-  return urgent ? Math.round(SECOND * 1.5 ** step) : 5 * SECOND * 2 ** step
-}
 
 /** One that waits for all those ahead of it looks seldom, or a line would cost requests by its square. */
 const SHORTEST_HEARTBEAT = { alone: CONFIRM_AFTER, queue: 5 * MINUTE, turn: 30 * MINUTE }

@@ -15,23 +15,17 @@ import type { Pass, PassContext } from '../pass/pass.ts'
 import { notifyOfFault } from '../publish/notify.ts'
 import { faultCheck } from '../render/render.ts'
 import { Paused } from '../state/paused.ts'
-import { failureDelay } from '../state/schedule.ts'
 import { execute, type Writer } from '../writes/executor.ts'
 
 export async function reportFault(
   context: PassContext,
   pass: Pass | undefined,
   error: unknown,
+  problem: string,
 ): Promise<void> {
   const { services, memory } = context
   const now = services.now()
-  const problem = problemOf(error)
   const limitedUntil = error instanceof GitHubError ? error.retryAt : null
-  if (memory.failures++ === 0) memory.failingSince = now
-  memory.lookAt =
-    error instanceof Paused ? error.until : (limitedUntil ?? now + failureDelay(memory.failures))
-  // Clearhead could not watch the gates, so the time for which they have passed starts again.
-  Object.assign(memory, { problem, passing: undefined, poll: undefined, resumedFrom: undefined })
   const ids = { repo: memory.address.id, number: memory.number }
   services.log('pass-failed', { ...ids, problem, failures: memory.failures, next: memory.lookAt })
 

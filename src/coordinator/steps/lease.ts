@@ -1,20 +1,15 @@
 /** Asks the installation's object for leave to talk to GitHub. Without an answer, work goes on slowly. */
+
 import { type Budget, Places } from '../../github/client/budget.ts'
 import type { Demand, Grant, Ticket } from '../../services/quota.ts'
 import { messageOf, REQUESTS_PER_INVOCATION, type Services } from '../../services/services.ts'
 import { when } from '../../text/words.ts'
-import type { Memory } from '../state/memory.ts'
+import type { Deferral, Memory } from '../state/memory.ts'
 
 export interface Lease {
   budget: Budget
   /** `writers` are the accounts that the work found to have write access. */
   release: (writers?: string[], keepsLane?: boolean) => Promise<void>
-}
-
-export interface Deferral {
-  until: number
-  /** What to tell someone who asks, if the wait is long. */
-  problem?: string
 }
 
 type Asker = Pick<Memory, 'address' | 'number' | 'unleased' | 'scarce' | 'crowd'>

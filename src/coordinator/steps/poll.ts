@@ -1,41 +1,30 @@
 /** Reactions have no webhook. While one is awaited, one cheap request says whether to look properly. */
-import type { Reaction } from '../../clearance/inputs/snapshot.ts'
+
 import { readReactions } from '../../github/pull/history.ts'
 import type { Demand } from '../../services/quota.ts'
 import type { Services } from '../../services/services.ts'
-import { digest } from '../../util/digest.ts'
-import type { Memory } from '../state/memory.ts'
-import { pollDelay } from '../state/schedule.ts'
+import type { Memory, Polled } from '../state/memory.ts'
 import { takeLease } from './lease.ts'
+import { digestOfReactions } from './plan-next.ts'
 
-export function digestOfReactions(reactions: Reaction[] | null): string {
-  return digest(JSON.stringify(reactions)).slice(0, 16)
-}
-
-/** Whether a full pass is needed. It is after a failure too, since the pass knows how to back off. */
-export async function pollReactions(services: Services, memory: Memory): Promise<boolean> {
-  const { app, now } = services
-  const { address, number, poll, crowd } = memory
-  if (!poll) return false
-  const delay = pollDelay(now() - poll.since)
-  if (delay === null) return true
-  poll.at = now() + delay
-
-  // Asking for leave costs more than a poll, so it is done only where the quota is at stake.
+/** A failure counts as a change, since a pass knows how to back off. */
+export async function pollReactions(services: Services, memory: Memory): Promise<Polled> {
+  const { address, number, poll, crowd, scarce, unleased } = memory
   const demand: Demand = crowd?.author
     ? { guests: { logins: [crowd.author], priority: 'ordinary' } }
     : { own: 'ordinary' }
-  const lease = demand.guests || memory.scarce ? await takeLease(services, memory, demand) : null
-  if (lease && 'until' in lease) {
-    poll.at = Math.max(poll.at, lease.until)
-    return false
-  }
-  const github = app.asInstallation(address.installationId, lease?.budget)
+  const asker = { address, number, crowd, scarce, unleased }
+  // A lease costs more than a poll, so one is taken only for an outsider, or while the quota is low.
+  const lease = demand.guests || scarce ? await takeLease(services, asker, demand) : null
+  const notes = { scarce: asker.scarce, unleased: asker.unleased }
+  if (lease && 'until' in lease) return { changed: false, notBefore: lease.until, notes }
+
+  const github = services.app.asInstallation(address.installationId, lease?.budget)
   const name = { owner: address.owner, repo: address.name }
   const changed = await readReactions(github, name, number).then(
-    (reactions) => digestOfReactions(reactions) !== poll.digest,
+    (reactions) => digestOfReactions(reactions) !== poll?.digest,
     () => true,
   )
   await lease?.release()
-  return changed
+  return { changed, notes }
 }

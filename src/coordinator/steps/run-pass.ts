@@ -1,11 +1,20 @@
+/**
+ * One pass, from its wake to its last write. It has five stages, and each needs the one before:
+ *
+ * 1. `learn` settles what became of earlier writes, because those are facts that the decision needs.
+ * 2. `judge` decides, runs the commands, and reads whatever more the decision asks for.
+ * 3. `record` stores the decision and then shows it, so that no check is green without a receipt.
+ * 4. `land` merges, after one last read.
+ * 5. `followUp` makes the writes that can wait, so that none of them delays a merge.
+ */
+
+import { anyWaitsFor } from '../../clearance/gates/registry.ts'
 import { loadStoredPull } from '../../db/stored-pull.ts'
-import { isRefusal, Moved, OutOfRequests } from '../../github/client/errors.ts'
+import { isRefusal } from '../../github/client/errors.ts'
 import { isRoutine, mergeDemands } from '../../services/quota.ts'
-import { messageOf } from '../../services/services.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import { consultBase, endLanding } from '../base/consult.ts'
-import { decideWithGrants } from '../commands/grants.ts'
-import { runCommands } from '../commands/run-commands.ts'
+import { decideWithGrants, runCommands } from '../commands/run-commands.ts'
 import { settleIntent } from '../merge/intent.ts'
 import { mergeCleared } from '../merge/merge.ts'
 import { syncMergeQueue } from '../merge/queue.ts'
@@ -20,44 +29,29 @@ import { notifyOfTurn } from '../publish/notify.ts'
 import { publish } from '../publish/publish.ts'
 import { recordMergeOutcome } from '../record/merge-outcome.ts'
 import { saveDecision } from '../record/save-decision.ts'
-import { restartDelay } from '../state/schedule.ts'
+import type { PassEnd } from '../state/memory.ts'
 import { askForReviews, askTheModel } from './ask.ts'
 import { callFixer } from './call-fixer.ts'
 import { decideWithComparisons } from './compare.ts'
-import { reportFault } from './fault.ts'
-import { type Deferral, type Lease, takeLease } from './lease.ts'
-import { planNext } from './plan-next.ts'
+import { problemOf, reportFault } from './fault.ts'
+import type { Lease } from './lease.ts'
+import { takeLease } from './lease.ts'
+import type { Changes } from './plan-next.ts'
+import { afterError, afterFault, afterOvertaking, afterSuccess, atStart } from './plan-next.ts'
 import { resolveFixedThreads } from './resolve-fixed.ts'
-import { isTransient } from './transient.ts'
-
-/** How long a check's webhook may run ahead of GitHub's API. */
-const CHECK_LAG = 60_000
-
-/** How long a pass may go on over several invocations. */
-const RESUMED_FOR = 60_000
-/** After this many reads in a row that the pull request changed under, that is a fault. */
-const MAX_RESTARTS = 6
-
-/** A pass is safe to repeat, so one that D1 fails in passing is, before that counts as a fault. */
-const MAX_REPEATS = 2
-const REPEAT_AFTER = 200
-
-type PassResult = 'done' | 'unfinished' | 'missing' | Deferral
 
 /** Never throws for GitHub or D1: a failed pass says why, and sets the time of the next. */
-export async function runPass(context: PassContext): Promise<PassResult> {
+export async function runPass(context: PassContext): Promise<PassEnd> {
   const { services, storage, memory, pendingWake, pendingFacts } = context
   const began = services.now()
+  const change = (changes: Changes): void => void Object.assign(memory, changes)
   const attempt: { pass?: Pass; lease?: Lease; keepsLane?: boolean } = {}
   const timed = !pendingWake || (memory.lookAt ?? Infinity) <= began
   const demand = mergeDemands(pendingWake?.demand, timed ? memory.demand : undefined)
   const routine = isRoutine(demand)
-  memory.origin = services.settings.PUBLIC_URL ?? pendingWake?.origin ?? memory.origin
-  if (pendingWake?.finished[0])
-    memory.expected = { checks: pendingWake.finished, until: began + CHECK_LAG }
-  // What the unfinished pass looked up may be what has changed.
-  if (pendingWake?.fresh || pendingWake?.since) memory.resumedFrom = undefined
-  if (pendingWake?.retry && memory.refusal) memory.refusal.retryAt = 0
+  change({ origin: services.settings.PUBLIC_URL ?? pendingWake?.origin ?? memory.origin })
+  change(atStart(memory, pendingWake, began))
+
   try {
     const address = pendingWake?.address ?? memory.address
     const storedPull = await loadStoredPull(
@@ -77,42 +71,40 @@ export async function runPass(context: PassContext): Promise<PassResult> {
         routine || (demand.guests && !demand.own) ? storedPull.repo.pausedUntil : undefined,
     })
     if ('until' in lease) {
-      if (!memory.seen) memory.demand = demand
+      if (!memory.seen) change({ demand })
       return lease
     }
     attempt.lease = lease
     // A pass that does not finish passes its demand on to the next.
-    memory.demand = mergeDemands(demand, memory.lookAt === null ? undefined : memory.demand)
+    change({ demand: mergeDemands(demand, memory.lookAt === null ? undefined : memory.demand) })
+
     const { pass, pullRead } = await loadPull(context, storedPull, attempt, lease.budget)
-    const decided = await decideAndWrite(pass, pullRead)
-    if (!decided) return deferToNextPass(context)
-    planNext(pass, decided, routine)
+    await learn(pass, pullRead)
+    const judged = await judge(pass, pullRead)
+    if (judged.decision.state === 'cleared' && context.overtaken()) {
+      await pass.save()
+      change(afterOvertaking(services.now()))
+      return 'unfinished'
+    }
+    const { decision, live } = judged
+    const merging = decision.plan.merge && !pass.mergeUnsettled && live.pull.queue !== 'entered'
+    await record(pass, judged, merging)
+    const decided = await followUp(pass, merging ? await land(pass, judged) : judged)
+
+    change(afterSuccess(memory, pass, decided, routine, services.now()))
     attempt.keepsLane = memory.seen?.landing && decided.decision.plan.lagging
-    memory.repeats = undefined
-    if (!pass.restarted) memory.restarts = undefined
     return 'done'
   } catch (error) {
     const { pass } = attempt
     await pass?.save().catch(() => {})
-    if (error instanceof OutOfRequests) {
-      // The next invocation has a new allowance, and what this one looked up is stored.
-      memory.resumedFrom ??= began
-      memory.lookAt = services.now()
-      if (began - memory.resumedFrom < RESUMED_FOR) return 'unfinished'
-    }
-    if (error instanceof Moved) {
-      memory.resumedFrom = undefined
-      memory.restarts = (memory.restarts ?? 0) + 1
-      memory.lookAt = services.now() + restartDelay(memory.restarts)
-      if (memory.restarts < MAX_RESTARTS) return 'unfinished'
-    }
-    if (isTransient(messageOf(error)) && (memory.repeats ?? 0) < MAX_REPEATS) {
-      memory.repeats = (memory.repeats ?? 0) + 1
-      return { until: services.now() + REPEAT_AFTER }
-    }
+    const { changes, end } = afterError(memory, error, began, services.now())
+    change(changes)
+    if (end) return end
     const unheardOf = pass && !pass.storedPull.row && pass.facts.length === 0
     if (unheardOf && isRefusal(error, 404) && /PullRequest/.test(error.apiMessage)) return 'missing'
-    await reportFault(context, pass, error)
+    const problem = problemOf(error)
+    change(afterFault(memory, error, problem, services.now()))
+    await reportFault(context, pass, error, problem)
     return 'done'
   } finally {
     const writers = Object.entries(attempt.pass?.storedPull.row?.watched?.writers ?? {})
@@ -123,39 +115,31 @@ export async function runPass(context: PassContext): Promise<PassResult> {
   }
 }
 
-/** The event that overtook the pass has stored a wake, which starts the next one. */
-function deferToNextPass({ memory, services }: PassContext): PassResult {
-  // That wake may be delayed, if it is from an author who is an outsider.
-  Object.assign(memory, { resumedFrom: undefined, lookAt: services.now() + 30_000 })
-  return 'unfinished'
+async function learn(pass: Pass, read: PullRead): Promise<void> {
+  pass.mergeUnsettled = await settleIntent(pass, read)
+  relaxRefusalIfBehind(pass, read)
+  retryRefusalIfApproved(pass, read)
+  await carryReviews(pass, read)
+  await compareHeads(pass, read)
 }
 
-/** Gives null if an event has overtaken a pass that would have cleared the pull request. */
-async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull | null> {
-  pass.mergeUnsettled = await settleIntent(pass, first)
-  relaxRefusalIfBehind(pass, first)
-  retryRefusalIfApproved(pass, first)
-  await carryReviews(pass, first)
-  await compareHeads(pass, first)
-  let decided = await decideWithComparisons(pass, pass.decide(first))
+async function judge(pass: Pass, read: PullRead): Promise<DecidedPull> {
+  let decided = await decideWithComparisons(pass, pass.decide(read))
   decided = await decideWithGrants(pass, await runCommands(pass, decided))
   const { plan, state } = decided.decision
+  // What was cached may say "not yet", but never lets a pull request in.
   if ((state === 'cleared' || plan.updateBranch || plan.candidate) && pass.lookups.reused) {
     pass.lookups.distrust()
     decided = pass.decide(await pass.complete(decided.live))
   }
-  decided = await consultBase(pass, await decideWithComparisons(pass, decided))
-  if (decided.decision.state === 'cleared' && pass.context.overtaken()) {
-    await pass.save()
-    return null
-  }
+  return consultBase(pass, await decideWithComparisons(pass, decided))
+}
 
-  // If a write is what keeps failing, each retry would put a recovery on the record that never came.
+async function record(pass: Pass, decided: DecidedPull, merging: boolean): Promise<void> {
+  // After a failed pass it is shown first. If that write keeps failing, no recovery is put on the record.
   const retrying = pass.memory.failures > 0
   if (retrying) await publish(pass, decided)
   await saveDecision(pass, decided)
-  const merging =
-    decided.decision.plan.merge && !pass.mergeUnsettled && decided.live.pull.queue !== 'entered'
   // These need requests of their own, and the last one before the merge must hold the labels.
   const { gatherer } = pass
   await allFinished([
@@ -163,18 +147,22 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
     merging && decided.snapshot.reactions && gatherer.reactions({ again: true }),
     merging && gatherer.finished(decided.live, decided.activePolicy.policy, { again: true }),
   ])
-  if (merging) {
-    decided = await mergeCleared(pass, decided)
-    await endLanding(pass, decided)
-  }
-  await confirmBaseInputs(pass, decided)
+}
 
-  await syncMergeQueue(pass, decided)
-  await updateBranchInTurn(pass, decided)
-  await updateEarly(pass, decided)
-  await resolveFixedThreads(pass, decided)
-  decided = await askForReviews(pass, decided)
-  decided = await callFixer(pass, decided)
+async function land(pass: Pass, cleared: DecidedPull): Promise<DecidedPull> {
+  const decided = await mergeCleared(pass, cleared)
+  await endLanding(pass, decided)
+  return decided
+}
+
+async function followUp(pass: Pass, first: DecidedPull): Promise<DecidedPull> {
+  await confirmBaseInputs(pass, first)
+  await syncMergeQueue(pass, first)
+  await updateBranchInTurn(pass, first)
+  await updateEarly(pass, first)
+  await resolveFixedThreads(pass, first)
+  // Asking a bot or the fixer changes whose turn it is, so these come before anyone is notified.
+  const decided = await callFixer(pass, await askForReviews(pass, first))
   await askTheModel(pass, decided)
   await notifyOfTurn(pass, decided)
   await recordMergeOutcome(pass, decided)
@@ -188,8 +176,6 @@ async function decideAndWrite(pass: Pass, first: PullRead): Promise<DecidedPull 
  */
 async function confirmBaseInputs(pass: Pass, decided: DecidedPull): Promise<void> {
   const { state, gates } = decided.decision
-  const concerned =
-    state === 'cleared' ||
-    gates.some(({ code }) => ['frozen', 'base-held', 'stack-not-cleared'].includes(code))
+  const concerned = state === 'cleared' || anyWaitsFor(gates, 'unfreeze', 'pull-below')
   if (concerned && (await pass.rereadBase(decided))) pass.nextPassTimes.push(pass.services.now())
 }

@@ -1,5 +1,7 @@
 /** Freezes are in D1, so that a pass gets them with the rest of what it loads, at no further cost. */
+
 import { and, eq, gt, inArray, isNull, lt, lte, ne, or, type SQL, sql } from 'drizzle-orm'
+import type { Account } from '../../clearance/inputs/account.ts'
 import type { Db, Write } from '../db.ts'
 import { OPEN } from '../pulls.ts'
 import { freezes, pulls } from '../schema.ts'
@@ -16,8 +18,26 @@ export const MAX_FREEZES = 100
 const ENDED = '~'
 
 /** A person has one freeze on a base for comments, and one for the page. */
-export function personsFreezeKey(via: 'comment' | 'page', accountId: number, base: string): string {
-  return `${via}:${accountId}:${base}`
+export function personsFreeze<Via extends 'comment' | 'page'>(
+  via: Via,
+  by: Account,
+  base: string,
+  reason: string,
+) {
+  return {
+    key: `${via}:${by.id}:${base}`,
+    base,
+    via,
+    by: by.login,
+    byId: by.id,
+    reason,
+    expiresAt: null,
+  }
+}
+
+/** A freeze replaces the one with its key, so only a new key counts against the limit. */
+export function hasRoomFor(key: string, standing: FreezeRow[]): boolean {
+  return standing.filter((one) => one.key !== key).length < MAX_FREEZES
 }
 
 /** The freezes that stand, on any base of the repository. */

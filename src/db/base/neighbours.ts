@@ -1,5 +1,7 @@
 /** Finds the pull requests that wait for one another. */
+
 import { and, eq, inArray, ne, sql } from 'drizzle-orm'
+import { waitsFor } from '../../clearance/gates/registry.ts'
 import type { Db, PullKey, Write } from '../db.ts'
 import { OPEN, type PullRow } from '../pulls.ts'
 import { pulls, work } from '../schema.ts'
@@ -85,7 +87,7 @@ export async function openOnBase(db: Db, repoId: number, base: string): Promise<
 /** Whether a hold or a blocking label stands on an open pull request. */
 export function isHeld({ state, status }: Pick<PullRow, 'state' | 'status'>): boolean {
   const holds = status?.gates.some(
-    ({ id, status }) => (id === 'hold' || id === 'labels') && status === 'fail',
+    (gate) => gate.status === 'fail' && waitsFor(gate, 'release', 'label-removal'),
   )
   return OPEN.includes(state) && !!holds
 }

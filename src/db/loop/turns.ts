@@ -3,7 +3,6 @@ import { and, asc, inArray, isNotNull, sql } from 'drizzle-orm'
 import type { Status } from '../../clearance/decision.ts'
 import type { Actor } from '../../clearance/gates/support/result.ts'
 import type { State } from '../../clearance/inputs/state.ts'
-import { upgradeStatus } from '../../clearance/status/upgrade.ts'
 import type { Db, PullKey } from '../db.ts'
 import { byNumber, OPEN, type PullRow } from '../pulls.ts'
 import { pulls } from '../schema.ts'
@@ -61,7 +60,7 @@ export async function listTurns(
   const turns = rows
     .slice(0, limit)
     .flatMap(({ status, since, actorSince, ...key }) =>
-      status ? { ...key, status: upgradeStatus(status), actorSince: actorSince ?? since } : [],
+      status ? { ...key, status, actorSince: actorSince ?? since } : [],
     )
   const last = rows.length > limit ? turns.at(-1) : undefined
   return { turns, next: last ? { repoId: last.repoId, number: last.number } : null }

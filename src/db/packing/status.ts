@@ -2,7 +2,9 @@
  * How a status is stored. A merged pull request's never changes again and is kept for good, so it
  * is compressed. The few fields that SQL reads from merged pull requests stay beside it as JSON.
  */
+
 import type { Status } from '../../clearance/decision.ts'
+import { decodeStatus } from '../../receipts/decode.ts'
 import { compressJson, expandJson } from './compress.ts'
 
 export function storeStatus(status: Status): string {
@@ -20,5 +22,5 @@ export function storeStatus(status: Status): string {
 
 export function loadStatus(stored: string): Status {
   const status: Status & { compressed?: string } = JSON.parse(stored)
-  return status.compressed ? expandJson(status.compressed) : status
+  return decodeStatus(status.compressed ? expandJson(status.compressed) : status)
 }

@@ -3,7 +3,7 @@
 import type { Check, RequiredCheck, Suite } from '../../clearance/inputs/checks.ts'
 import { passed } from '../../clearance/inputs/checks.ts'
 import { allFinished } from '../../util/all-finished.ts'
-import { parseCheck, type RawCi, readCommitRollup, rollupFields } from '../ci/checks.ts'
+import { parseCheck, type RawCi, readAllChecks, rollupFields } from '../ci/checks.ts'
 import {
   type CiReader,
   readStatuses,
@@ -179,20 +179,13 @@ function firstParents(sha: string, listed: RawHistory | null): RawCommit[] {
   return line
 }
 
-async function resultsOn(
-  { github, name }: CiReader,
-  raw: RawResults,
-  whole: boolean,
-): Promise<CommitCi> {
+async function resultsOn(reader: CiReader, raw: RawResults, whole: boolean): Promise<CommitCi> {
+  const { github, name } = reader
   const sha = raw.oid
-  let page = raw.statusCheckRollup?.contexts
-  const nodes = [...(page?.nodes ?? [])]
-  for (let read = 1; whole && page?.pageInfo.hasNextPage; read++) {
-    // Anyone can start workflows on a base's tip, so too many results are unknown, and no error.
-    if (read === MAX_PAGES) return { sha, checks: [], suites: null }
-    page = (await readCommitRollup(github, name, sha, page.pageInfo.endCursor))?.contexts
-    nodes.push(...(page?.nodes ?? []))
-  }
+  const first = raw.statusCheckRollup?.contexts
+  const nodes = whole ? await readAllChecks(reader, sha, first, MAX_PAGES) : (first?.nodes ?? [])
+  // Anyone can start workflows on a base's tip, so too many results are unknown, and no error.
+  if (!nodes) return { sha, checks: [], suites: null }
   const pages =
     whole && raw.checkSuites?.pageInfo.hasNextPage ? await readSuitePages(github, name, sha) : [raw]
   const branches = new Map(

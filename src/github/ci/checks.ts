@@ -20,6 +20,7 @@ import {
   PAGE,
   type Page,
   type RawActor,
+  readPages,
   WHO,
   WHO_FRAGMENT,
 } from '../client/graphql.ts'
@@ -129,6 +130,21 @@ export async function readCommitRollup(
   const variables = { owner, repo, sha, after }
   const { repository } = await github.graphql<Answer>(COMMIT_QUERY, variables, HIDDEN_CI_FIELDS)
   return repository.object?.statusCheckRollup
+}
+
+/** A commit's checks, given their first page. Null if they fill more than `most` pages. */
+export async function readAllChecks(
+  { github, name }: CiReader,
+  sha: string,
+  first: Page<RawCheck> | undefined,
+  most: number,
+): Promise<RawCheck[] | null> {
+  if (!first) return []
+  if ((first.totalCount ?? 0) > most * 100) return null
+  const next = async (after: string | null) =>
+    (await readCommitRollup(github, name, sha, after))?.contexts
+  const { nodes, whole } = await readPages(next, most, first)
+  return whole ? nodes : null
 }
 
 /** `pages` are the answers of one read, in order. */

@@ -1,4 +1,5 @@
 /** Reads what CI reported on a pull request's earlier heads. */
+
 import type { Heads } from '../../clearance/heads/heads.ts'
 import type { Account } from '../../clearance/inputs/account.ts'
 import {
@@ -15,14 +16,14 @@ import { chunks } from '../../util/chunks.ts'
 import { digest } from '../../util/digest.ts'
 import { DAY } from '../../util/durations.ts'
 import { WHO_FRAGMENT } from '../client/graphql.ts'
-import { parseCheck, type RawCi, readCommitRollup, rollupFields } from './checks.ts'
+import { parseCheck, type RawCi, readAllChecks, rollupFields } from './checks.ts'
 import { type CiReader, readStatuses, replacedBy, withRunApp } from './sources.ts'
 import { HIDDEN_CI_FIELDS } from './suites.ts'
 
 type EarlierChecks = NonNullable<CiEvidence['earlierChecks']>
 
 const HEADS_IN_A_QUERY = 10
-const MAX_CHECKS = 500
+const MAX_PAGES = 5
 /** A build of a head may report for this long after the next push. */
 const REPORTS_FOR = 3_600_000
 
@@ -93,13 +94,9 @@ async function readChecks(
 
   return allFinished(
     shas.map(async (sha, at): Promise<EarlierChecks[number]> => {
-      let page = repository[`c${at}`]?.statusCheckRollup?.contexts
-      if ((page?.totalCount ?? 0) > MAX_CHECKS) return { sha, checks: [], unread: true }
-      const nodes = [...(page?.nodes ?? [])]
-      while (page?.pageInfo.hasNextPage) {
-        page = (await readCommitRollup(github, name, sha, page.pageInfo.endCursor))?.contexts
-        nodes.push(...(page?.nodes ?? []))
-      }
+      const first = repository[`c${at}`]?.statusCheckRollup?.contexts
+      const nodes = await readAllChecks(reader, sha, first, MAX_PAGES)
+      if (!nodes) return { sha, checks: [], unread: true }
       const reported = nodes.map(parseCheck)
       const checks = reported.filter(isOutside)
       const mayHide = (check: Check): boolean =>

@@ -4,7 +4,7 @@ import type { Suite } from '../../clearance/inputs/checks.ts'
 import { excerpt } from '../../text/quote.ts'
 import type { GitHub, RepoName, Tolerated } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
-import { PAGE, type Page } from '../client/graphql.ts'
+import { PAGE, type Page, readPages } from '../client/graphql.ts'
 import type { Schema } from '../client/schema.ts'
 
 export const ACTIONS_SLUG = 'github-actions'
@@ -94,17 +94,16 @@ export async function readSuitePages(
   sha: string,
 ): Promise<(RawSuites | null)[]> {
   const pages: (RawSuites | null)[] = []
-  let after: string | null = null
-  do {
-    const answer: { repository: { object: RawSuites | null } } = await github.graphql(
+  await readPages(async (after) => {
+    type Answer = { repository: { object: RawSuites | null } }
+    const { repository } = await github.graphql<Answer>(
       QUERY,
       { ...name, sha, after },
       HIDDEN_CI_FIELDS,
     )
-    const page = answer.repository.object
-    pages.push(page)
-    after = page?.checkSuites?.pageInfo.hasNextPage ? page.checkSuites.pageInfo.endCursor : null
-  } while (after && pages.length < MAX_PAGES)
+    pages.push(repository.object)
+    return repository.object?.checkSuites
+  }, MAX_PAGES)
   return pages
 }
 

@@ -119,21 +119,31 @@ export class GitHub {
     return { data: parse<T>(route, text), next: this.nextRoute(headers), last }
   }
 
-  /**
-   * Every item of a list. A list of more than `most` pages is an error, never a shorter list.
-   * Some routes wrap their list in an object, and `field` names it there.
-   */
+  /** Every item of a list. A list of more than `most` pages is an error, never a shorter list. */
   async list<T>(route: string, params: Params, most = 15, field?: string): Promise<T[]> {
-    type Answer = T[] & Record<string, T[]>
-    const itemsOf = ({ data }: { data: Answer }): T[] => (field ? (data[field] ?? []) : data)
-    let page = await this.page<Answer>(route, { ...params, per_page: 100 })
-    const items = [...itemsOf(page)]
-    for (let read = 1; page.next; read++) {
-      if (read === most) throw new GitHubError(route, 413, `more than ${most * 100} entries`)
-      page = await this.page<Answer>(page.next)
-      items.push(...itemsOf(page))
-    }
+    const { items, whole } = await this.pages<T>(route, params, { most, field })
+    if (!whole) throw new GitHubError(route, 413, `more than ${most * 100} entries`)
     return items
+  }
+
+  /**
+   * The first `most` pages of a list, or those up to the one with an item that is `enough`. `whole` says
+   * that the limit cut nothing off. Some routes wrap their list in an object, and `field` names it there.
+   */
+  async pages<T>(
+    route: string,
+    params: Params,
+    { most, field, enough }: { most: number; field?: string; enough?: (item: T) => boolean },
+  ): Promise<{ items: T[]; whole: boolean }> {
+    type Answer = T[] & Record<string, T[]>
+    const items: T[] = []
+    let page = await this.page<Answer>(route, { ...params, per_page: 100 })
+    for (let read = 1; ; read++) {
+      items.push(...(field ? (page.data[field] ?? []) : page.data))
+      if (!page.next || (enough && items.some(enough))) return { items, whole: true }
+      if (read === most) return { items, whole: false }
+      page = await this.page<Answer>(page.next)
+    }
   }
 
   /** A partial answer is an error, unless every field that failed is one of `optional`. */

@@ -20,3 +20,30 @@ export function accountOf(actor: RawActor): Account {
   const bare = actor.__typename === 'Bot' && !actor.login.endsWith('[bot]')
   return { id: actor.databaseId ?? GHOST.id, login: bare ? `${actor.login}[bot]` : actor.login }
 }
+
+/** Reads the page after a cursor, or the first. GitHub gives null for a list that it does not have. */
+export type ReadPage<T> = (after: string | null) => Promise<Page<T> | null | undefined>
+
+/** Each page of a list, for a caller that may stop early. `first` is one that it has already. */
+export async function* eachPage<T>(read: ReadPage<T>, first?: Page<T>): AsyncGenerator<Page<T>> {
+  let page = first ?? (await read(null))
+  while (page) {
+    yield page
+    page = page.pageInfo.hasNextPage ? await read(page.pageInfo.endCursor) : null
+  }
+}
+
+/** The first `most` pages of a list. `whole` says that no more follow. */
+export async function readPages<T>(
+  read: ReadPage<T>,
+  most = Infinity,
+  first?: Page<T>,
+): Promise<{ nodes: T[]; whole: boolean }> {
+  const nodes: T[] = []
+  let left = most
+  for await (const page of eachPage(read, first)) {
+    nodes.push(...page.nodes)
+    if (--left === 0) return { nodes, whole: !page.pageInfo.hasNextPage }
+  }
+  return { nodes, whole: true }
+}

@@ -3,34 +3,19 @@
  * that bot's. The author can edit a description, so GitHub's history of edits says who wrote what.
  */
 
-import { type Account, GHOST } from '../../clearance/inputs/account.ts'
+import { GHOST } from '../../clearance/inputs/account.ts'
 import type { Post } from '../../clearance/inputs/snapshot.ts'
 import type { Policy } from '../../policy/index.ts'
 import { BOT_NAMES, type BotName, botNamed, REVIEWERS, readSummary } from '../../reviewers/index.ts'
 import { DAY } from '../../util/durations.ts'
 import type { GitHub } from '../client/client.ts'
-import { accountOf, type Page, type RawActor } from '../client/graphql.ts'
 import type { Lookups } from '../client/lookups.ts'
+import { readVersions, type Version } from '../pull/history.ts'
 import type { LivePull } from '../pull/read.ts'
 
 /** One version of the description. `text` is null if it was deleted from the history. */
-interface Version {
-  at: number
-  by: Account
-  text: string | null
-}
-
-const MAX_PAGES = 5
 /** How many versions are parsed to learn who changed a summary. Past that, nobody is credited. */
 const MAX_COMPARED = 10
-const QUERY = `query Versions($owner: String!, $repo: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
-    userContentEdits(first: 100, after: $after) {
-      pageInfo { hasNextPage endCursor }
-      nodes { editedAt diff editor { __typename login ... on User { databaseId } ... on Bot { databaseId } } }
-    }
-  } }
-}`
 
 export async function readDescriptionPosts(
   github: GitHub,
@@ -45,7 +30,7 @@ export async function readDescriptionPosts(
   const key = `summaries:${bots}:${edited.at}:${digest}`
   return lookups.get({ key, keep: 7 * DAY }, async () => {
     const known = bots.every((bot) => botNamed(edited.by.login) === bot)
-    const versions = known ? [current] : await readVersions(github, live)
+    const versions = known ? [current] : await readVersions(github, live.repo, live.pull.number)
     return bots.flatMap((bot) => postsOf(bot, current, versions, live))
   })
 }
@@ -78,22 +63,4 @@ function postsOf(
   const before = later.findIndex((one) => one.text !== null && readingOf(one) !== now)
   const change = later[(before < 0 ? last : before) - 1] ?? { ...current, by: GHOST }
   return [postOf(own), postOf({ ...change, text: current.text })]
-}
-
-async function readVersions(github: GitHub, { repo, pull }: LivePull): Promise<Version[]> {
-  type Edits = Page<{ editedAt: string; editor: RawActor; diff: string | null }> | null
-  type Answer = { repository: { pullRequest: { userContentEdits: Edits } } }
-  const versions: Version[] = []
-  let after: string | null = null
-  for (let page = 0; page < MAX_PAGES; page++) {
-    const variables = { owner: repo.owner, repo: repo.repo, number: pull.number, after }
-    const answer: Answer = await github.graphql(QUERY, variables)
-    const edits = answer.repository.pullRequest.userContentEdits
-    for (const { editedAt, editor, diff } of edits?.nodes ?? []) {
-      versions.push({ at: Date.parse(editedAt), by: accountOf(editor), text: diff })
-    }
-    if (!edits?.pageInfo.hasNextPage) break
-    after = edits.pageInfo.endCursor
-  }
-  return versions
 }

@@ -6,7 +6,15 @@ import { descriptionFact, type Fact, headFact } from '../../clearance/inputs/fac
 import type { CommitSummary, Reaction } from '../../clearance/inputs/snapshot.ts'
 import { allFinished } from '../../util/all-finished.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
-import { accountOf, type Page, type RawActor } from '../client/graphql.ts'
+import {
+  accountOf,
+  PAGE,
+  type Page,
+  type RawActor,
+  readPages,
+  WHO,
+  WHO_FRAGMENT,
+} from '../client/graphql.ts'
 import type { Schema } from '../client/schema.ts'
 import type { LivePull } from './read.ts'
 
@@ -26,21 +34,17 @@ export async function readPushes(
   { branch, pull, commits }: LivePull,
 ): Promise<Fact[]> {
   if (!branch) return []
-  const params = {
-    owner: branch.owner,
-    repo: branch.repo,
-    ref: `refs/heads/${branch.name}`,
-    per_page: 100,
-  }
+  const params = { owner: branch.owner, repo: branch.repo, ref: `refs/heads/${branch.name}` }
   const timeOf = (entry: Activity): number => Date.parse(entry.timestamp)
-  let page = await github.page<Activity[]>('GET /repos/{owner}/{repo}/activity', params)
-  const entries = [...page.data]
   // Heads beyond these pages leave a gap, which the ledger treats as unknown.
-  for (let read = 1; page.next && read < MAX_PAGES; read++) {
-    if (entries.some((entry) => timeOf(entry) < pull.createdAt)) break
-    page = await github.page<Activity[]>(page.next)
-    entries.push(...page.data)
-  }
+  const { items: entries } = await github.pages<Activity>(
+    'GET /repos/{owner}/{repo}/activity',
+    params,
+    {
+      most: MAX_PAGES,
+      enough: (entry) => timeOf(entry) < pull.createdAt,
+    },
+  )
 
   const pushes = entries
     .filter(
@@ -97,36 +101,44 @@ export async function readReactions(
   )
 }
 
-/** Each earlier text of the description, in case the webhook of an edit was lost. */
-export async function readEdits(
+/** One text that the description has had. `text` is null if it was deleted from the history. */
+export interface Version {
+  at: number
+  by: Account
+  text: string | null
+}
+
+const VERSIONS = `query Versions($owner: String!, $repo: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
+    userContentEdits(first: 100, after: $after) { ${PAGE} nodes { editedAt diff editor ${WHO} } }
+  } }
+} ${WHO_FRAGMENT}`
+
+/** The description's latest versions, newest first. */
+export async function readVersions(
   github: GitHub,
   { owner, repo }: RepoName,
   number: number,
-): Promise<Fact[]> {
+): Promise<Version[]> {
   type Edits = Page<{ editedAt: string; editor: RawActor; diff: string | null }> | null
-  const facts: Fact[] = []
-  let after: string | null = null
-  let pages = 0
-  do {
-    const answer: { repository: { pullRequest: { userContentEdits: Edits } } } =
-      await github.graphql(
-        `query Edits($owner: String!, $repo: String!, $number: Int!, $after: String) {
-        repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
-          userContentEdits(first: 100, after: $after) {
-            pageInfo { hasNextPage endCursor }
-            nodes { editedAt diff editor { __typename login ... on User { databaseId } ... on Bot { databaseId } } }
-          }
-        } }
-      }`,
-        { owner, repo, number, after },
-      )
-    const edits = answer.repository.pullRequest.userContentEdits
-    for (const { diff, editedAt, editor } of edits?.nodes ?? []) {
-      if (diff !== null) facts.push(descriptionFact(diff, Date.parse(editedAt), accountOf(editor)))
-    }
-    after = edits?.pageInfo.hasNextPage ? edits.pageInfo.endCursor : null
-  } while (after && ++pages < MAX_PAGES)
-  return facts
+  type Answer = { repository: { pullRequest: { userContentEdits: Edits } } }
+  const { nodes } = await readPages(async (after) => {
+    const { repository } = await github.graphql<Answer>(VERSIONS, { owner, repo, number, after })
+    return repository.pullRequest.userContentEdits
+  }, MAX_PAGES)
+  return nodes.map(({ editedAt, editor, diff }) => ({
+    at: Date.parse(editedAt),
+    by: accountOf(editor),
+    text: diff,
+  }))
+}
+
+/** Each earlier text of the description, in case the webhook of an edit was lost. */
+export async function readEdits(github: GitHub, name: RepoName, number: number): Promise<Fact[]> {
+  const versions = await readVersions(github, name, number)
+  return versions.flatMap(({ text, at, by }) =>
+    text === null ? [] : descriptionFact(text, at, by),
+  )
 }
 
 /** GitHub lists at most 250 commits; a list that stops short does not end in the head. */

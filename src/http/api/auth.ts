@@ -3,11 +3,11 @@
 import { createMiddleware } from 'hono/factory'
 import { timingSafeEqual } from 'hono/utils/buffer'
 import { commit } from '../../db/db.ts'
-import { findRepo, type Repo, readRepo, saveRepos } from '../../db/repos.ts'
+import { type Repo, saveRepos } from '../../db/repos.ts'
 import { isRefusal, onRefusal } from '../../github/client/errors.ts'
 import type { Schema } from '../../github/client/schema.ts'
 import type { Services } from '../../services/services.ts'
-import { isRepoName, type Standing, seenBy } from '../access.ts'
+import { isRepoName, type Otherwise, readableRepo, type Visitor } from '../access.ts'
 import { refuse } from '../context.ts'
 import type { ApiContext, ApiEnv } from './route.ts'
 
@@ -30,8 +30,7 @@ export const authenticate = createMiddleware<ApiEnv>(async (c, next) => {
 interface Options {
   /** Requires write access, and is what a reader is told. */
   write?: string
-  /** Another way to find a repository that Clearhead does not know, or knows as removed. */
-  otherwise?: (find: () => Promise<Repo | undefined>) => Promise<Repo | undefined>
+  otherwise?: Otherwise
 }
 
 /** The repository in the path. One refusal covers missing, unknown and unreadable alike. */
@@ -43,22 +42,14 @@ export async function repoOf(c: ApiContext, options: Options = {}): Promise<Repo
 export async function accessOf(
   c: ApiContext,
   { write, otherwise }: Options = {},
-): Promise<{ repo: Repo } & Standing> {
+): Promise<Visitor> {
   const { services, githubToken } = c.var
-  const { owner = '', repo: name = '' } = c.req.param()
-  const missing = (): never =>
+  const { owner = '', repo = '' } = c.req.param()
+  const visitor = await readableRepo(services, githubToken, owner, repo, otherwise)
+  if (!visitor)
     refuse(404, 'No such repository: Clearhead does not know it, or the token cannot read it.')
-
-  let caller: { id?: number } & Standing = { access: 'write', stranger: false }
-  if (githubToken) caller = (await seenBy(services, githubToken, owner, name)) ?? missing()
-  const { id, access, stranger } = caller
-  const find = (): Promise<Repo | undefined> =>
-    id === undefined ? findRepo(services.db, owner, name) : readRepo(services.db, id)
-  let repo = await find()
-  if (!repo?.active && otherwise) repo = (await otherwise(find)) ?? repo
-  if (!repo) return missing()
-  if (write && access === 'read') refuse(403, write)
-  return { repo, access, stranger }
+  if (write && visitor.access === 'read') refuse(403, write)
+  return visitor
 }
 
 /** Stores the repository, if GitHub says that the App is installed on it. */

@@ -1,8 +1,8 @@
 /** `BaseStatus` for the OpenAPI description. The compiler holds the two together. */
 import { z } from '@hono/zod-openapi'
+import { time } from '../../clearance/decision.ts'
 import type { Setback } from '../../clearance/messages/gates/base.ts'
 import type { BaseStatus, ShownFreeze } from '../bases/status.ts'
-import { time } from './status-schema.ts'
 
 const text = z.string()
 const pull = z.object({ number: z.int(), sha: text })

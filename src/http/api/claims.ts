@@ -1,9 +1,9 @@
 import { createRoute, z } from '@hono/zod-openapi'
+import { time } from '../../clearance/decision.ts'
 import { type Claim, dropClaim, takeClaim } from '../../db/claims.ts'
 import { iso } from '../../text/words.ts'
 import { repoOf } from './auth.ts'
 import { ERRORS, FORBIDDEN, json, plainName, R, repoParams, router, TOO_LARGE } from './route.ts'
-import { time } from './status-schema.ts'
 
 const WRITERS_ONLY = 'A claim needs write access to the repository.'
 

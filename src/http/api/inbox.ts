@@ -1,5 +1,10 @@
 /** Lists statuses across every repository that the token may read. */
 import { createRoute, z } from '@hono/zod-openapi'
+import {
+  actorSchema as actor,
+  stateSchema as state,
+  statusSchema as status,
+} from '../../clearance/decision.ts'
 import { reposWithPulls } from '../../db/brief.ts'
 import { listTurns } from '../../db/loop/turns.ts'
 import { OPEN } from '../../db/pulls.ts'
@@ -9,7 +14,6 @@ import { chunks } from '../../util/chunks.ts'
 import { asCaller } from '../access.ts'
 import { refuse } from '../context.ts'
 import { ERRORS, json, LINK, linkNext, router, whole } from './route.ts'
-import { actor, state, status } from './status-schema.ts'
 
 type Named = { id: number; owner: string; name: string }
 

@@ -1,5 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi'
 import type { Status } from '../../clearance/decision.ts'
+import { stateSchema as state, statusSchema as status } from '../../clearance/decision.ts'
 import { stalled, unread } from '../../clearance/status/status.ts'
 import type { PullKey } from '../../db/db.ts'
 import { listStatuses, OPEN, readStatus } from '../../db/pulls.ts'
@@ -7,11 +8,11 @@ import { addressOf, type Repo } from '../../db/repos.ts'
 import type { Services } from '../../services/services.ts'
 import { whileWriterWaits } from '../../services/waiting.ts'
 import type { Report } from '../../services/wake.ts'
+import { pauseAfter } from '../../util/retry.ts'
 import { refuse } from '../context.ts'
 import { maySpend } from '../strangers.ts'
 import { accessOf, adopt, repoOf } from './auth.ts'
 import { ERRORS, json, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
-import { state, status } from './status-schema.ts'
 
 /** How long a question that follows hard on a webhook waits for the first pass. */
 const FIRST_PASS = 10_000
@@ -138,7 +139,7 @@ async function nextStatus(
     if (latest.revision !== revision || latest.state === 'merged') break
     // The object answers at once while its revision is not D1's: in the middle of a pass, or after a
     // fault that could not be stored. The growing pause keeps that within the limit on queries.
-    if (round > 0) await scheduler.wait(Math.min(left(), 100 * 1.4 ** round))
+    if (round > 0) await scheduler.wait(Math.min(left(), pauseAfter('watch', round)))
     const report = await services.pull(key).watch(revision, left())
     latest = answer(services, key, await readStatus(services.db, key), report)
   }

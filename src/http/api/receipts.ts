@@ -1,11 +1,11 @@
 import { createRoute, z } from '@hono/zod-openapi'
+import { time } from '../../clearance/decision.ts'
 import { readLines, withParts } from '../../db/receipt-reads.ts'
 import { seal } from '../../db/seal.ts'
 import type { ReceiptKind } from '../../receipts/format.ts'
 import { refuse } from '../context.ts'
 import { repoOf } from './auth.ts'
 import { ERRORS, FORBIDDEN, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
-import { time } from './status-schema.ts'
 
 /** Each costs two of an invocation's 50 queries. */
 const MAX_SEALS = 10

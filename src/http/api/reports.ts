@@ -1,12 +1,16 @@
 import { createRoute, z } from '@hono/zod-openapi'
-import { upgradeGate } from '../../clearance/status/upgrade.ts'
+import {
+  gateSchema as gate,
+  gateId,
+  severitySchema as severity,
+  time,
+} from '../../clearance/decision.ts'
 import { type Audit, readAudit } from '../../reports/audit.ts'
 import { type Metrics, readMetrics } from '../../reports/metrics.ts'
 import { DAY } from '../../util/durations.ts'
 import { spend } from '../strangers.ts'
 import { accessOf, repoOf } from './auth.ts'
 import { ERRORS, json, R, repoParams, router, SHARE_USED } from './route.ts'
-import { gate, gateId, severity, time } from './status-schema.ts'
 
 export const sinceParam = z
   .union([z.iso.date(), z.iso.datetime({ offset: true })], 'expected an ISO 8601 date or time')
@@ -104,13 +108,7 @@ export const reports = router()
     const from = since ? Date.parse(since) : services.now() - 7 * DAY
     const caller = await accessOf(c)
     await spend(services, caller)
-    const found = await readAudit(services, caller.repo, from)
-    // The gates in an earlier version's receipts lack `code` and `actor`, which the schema promises.
-    const merges = found.merges.map((merge) => ({
-      ...merge,
-      failing: merge.failing.map(upgradeGate),
-    }))
-    return c.json({ ...found, merges }, 200)
+    return c.json(await readAudit(services, caller.repo, from), 200)
   })
   .openapi(metricsRoute, async (c) => {
     const [{ services }, { since }] = [c.var, c.req.valid('query')]

@@ -1,5 +1,12 @@
 import { createRoute, z } from '@hono/zod-openapi'
 import { and, gte, inArray, sql } from 'drizzle-orm'
+import {
+  gateId,
+  gateStatus,
+  laneSchema as lane,
+  stateSchema as state,
+  time,
+} from '../../clearance/decision.ts'
 import { readLines, seqBefore, withParts } from '../../db/receipt-reads.ts'
 import { receipts } from '../../db/schema.ts'
 import { Lookups } from '../../github/client/lookups.ts'
@@ -22,7 +29,6 @@ import {
   TOO_LARGE,
   whole,
 } from './route.ts'
-import { gateId, gateStatus, lane, state, time } from './status-schema.ts'
 
 const WRITERS_ONLY =
   "Simulating needs write access to the repository: it can reveal team members and people's access."

@@ -1,6 +1,13 @@
 /** Makes and lifts the freezes that belong to no pull request: the API's, and those of a base's page. */
+
 import { sayReply } from '../../clearance/messages/replies.ts'
-import { type FreezeRow, liftFreezes, MAX_FREEZES, saveFreeze } from '../../db/base/freezes.ts'
+import {
+  type FreezeRow,
+  hasRoomFor,
+  liftFreezes,
+  MAX_FREEZES,
+  saveFreeze,
+} from '../../db/base/freezes.ts'
 import { commit, type Write } from '../../db/db.ts'
 import { addReceipt } from '../../db/receipt-writes.ts'
 import { NO_PULL } from '../../receipts/format.ts'
@@ -25,7 +32,7 @@ export async function freeze(
 ): Promise<FreezeRow> {
   const { db, now } = services
   const before = freezes.find(({ key }) => key === terms.key)
-  if (!before && freezes.length >= MAX_FREEZES)
+  if (!hasRoomFor(terms.key, freezes))
     refuse(409, `${sayReply({ code: 'too-many-freezes', max: MAX_FREEZES })} Lift one first.`)
   const stays = before?.base === terms.base
   const row = { ...terms, repoId, at: stays ? before.at : now() }

@@ -1,6 +1,7 @@
 /** The buttons on a base's page. They have the authority of `/clearhead freeze` and `unfreeze`. */
+
 import { sayReply } from '../../clearance/messages/replies.ts'
-import { type FreezeRow, personsFreezeKey } from '../../db/base/freezes.ts'
+import { type FreezeRow, personsFreeze } from '../../db/base/freezes.ts'
 import type { Services } from '../../services/services.ts'
 import { excerpt } from '../../text/quote.ts'
 import { digest } from '../../util/digest.ts'
@@ -47,9 +48,7 @@ export async function pressOnBase(
 async function pressFreeze(services: Services, at: BaseVisit, reason: string): Promise<void> {
   const { viewer, repo, base, index } = at
   await requireBranch(services, repo, index, base)
-  const key = personsFreezeKey('page', viewer.id, base)
-  const source = { via: 'page', by: viewer.login, byId: viewer.id } as const
-  await freeze(services, index, { ...source, key, base, reason, expiresAt: null })
+  await freeze(services, index, personsFreeze('page', viewer, base, reason))
 }
 
 async function pressUnfreeze(services: Services, at: BaseVisit, marks: string[]): Promise<void> {

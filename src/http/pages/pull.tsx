@@ -1,6 +1,7 @@
 import { Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
+import { buttonsFor } from '../../clearance/commands/table.ts'
 import { listGrants } from '../../db/authority.ts'
 import type { PullKey } from '../../db/db.ts'
 import { readStatus } from '../../db/pulls.ts'
@@ -10,7 +11,7 @@ import { type AppEnv, type PageContext, refuse } from '../context.ts'
 import { randomToken, readCookie, writeCookie } from '../cookies.ts'
 import { seemsOwner } from './auth/owners.ts'
 import { inForce, visit } from './auth/visit.ts'
-import { buttonsFor, draftOf, press, type Reply, replyTo } from './buttons.ts'
+import { draftOf, press, type Reply, replyTo } from './buttons.ts'
 import { formOf, show } from './frame.tsx'
 import { Decide } from './views/pull/button-forms.tsx'
 import { PullView } from './views/pull/pull.tsx'
@@ -57,9 +58,13 @@ async function showPull(
       receipt.kind === 'command' && receipt.accepted && receipt.command.name === 'revert',
   )
   const source = status.evidence.sources?.includes(at.viewer.login)
-  const buttons = buttonsFor(status, { owner, writes, delegate, source }, grants.length > 0).filter(
-    (button) => at.repo.active && !(reverted && button === 'revert'),
-  )
+  const buttons = buttonsFor(status, {
+    owner,
+    writes,
+    delegate,
+    source,
+    anyGrant: grants.length > 0,
+  }).filter((button) => at.repo.active && !(reverted && button === 'revert'))
   const wanted = c.req.query('open')
   const draft = reply?.draft ?? (wanted ? { command: wanted } : {})
   return show(

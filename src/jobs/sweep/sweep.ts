@@ -2,6 +2,7 @@
  * Finds what changed without a webhook, for a whole installation at a time. It only wakes pull
  * requests, so an idle one costs nothing by itself. One round may take several invocations.
  */
+
 import { and, between, eq, gt, inArray, sql } from 'drizzle-orm'
 import { markDue, OPEN } from '../../db/pulls.ts'
 import { addressOf, type Repo, updateInstallation } from '../../db/repos.ts'
@@ -15,6 +16,7 @@ import { policyFileOf, resolvePolicy } from '../../github/repo/policy-file.ts'
 import { wakeDue, wakeEach } from '../../services/fan-out.ts'
 import type { SweepFailure } from '../../services/quota.ts'
 import { messageOf, type Services } from '../../services/services.ts'
+import { MINUTE } from '../../util/durations.ts'
 import { findChanged, type ListedPage, upTo } from './compare.ts'
 import { pointsOf, readListings } from './listing.ts'
 import { compareSettings } from './settings.ts'
@@ -46,7 +48,6 @@ export interface SweepState {
 /** `recent` counts the open pull requests whose state has changed lately. */
 type Counted = Repo & { open: number; recent: number }
 
-const MINUTE = 60_000
 const CRON = 5 * MINUTE
 const LONGEST_PERIOD = 25 * MINUTE
 /** Rounds are spaced so that listing costs about 150 points an hour. */

@@ -50,6 +50,8 @@ export const SAMPLES = {
   fullRequest: null,
   ignored: false,
   into: 'main',
+  writers: ['"status"', '"retry"'],
+  owners: ['"release"', '"unfreeze"'],
   poster: 'github-actions[bot]',
   judged: 4,
   kept: null,

@@ -1,7 +1,7 @@
 // One scene for each act of trust. A scene takes who does it, and answers whether it counted.
 
 import { pendingCommands } from '../../../src/clearance/commands/pending.ts'
-import { rule } from '../../../src/clearance/commands/rulings.ts'
+import { rule } from '../../../src/clearance/commands/table.ts'
 import { contextOf } from '../../../src/clearance/context.ts'
 import { decide } from '../../../src/clearance/decide.ts'
 import { GHOST } from '../../../src/clearance/inputs/account.ts'
@@ -100,7 +100,7 @@ function accepted(by, text, facts = []) {
   const given = scene({ posts: [wrote('comment', by, 200, `/clearhead ${text}`)], facts })
   const context = contextOf(...given)
   const [order] = pendingCommands(context)
-  return !!order && rule(order, context, decide(...given)).ruling === 'accepted'
+  return !!order && rule(order, context, decide(...given)).accepted
 }
 
 export const SCENES = {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Coordinator } from '../../../src/coordinator/pull/coordinator.ts'
+import { PullInstance } from '../../../src/coordinator/pull/instance.ts'
 
 const NOW = 1_000_000
 const address = { id: 1, installationId: 1, owner: 'acme', name: 'widgets' }
@@ -12,7 +12,8 @@ function objectWith(memory, alarm) {
     getAlarm: async () => alarm,
     setAlarm: async (at) => void set.push(at),
   }
-  return { set, coordinator: new Coordinator(storage, { now: () => NOW, settings: {} }, () => {}) }
+  const services = { now: () => NOW, settings: {} }
+  return { set, coordinator: new PullInstance({ storage, services }) }
 }
 
 test('the next alarm is a whole millisecond after the running one, or workerd never fires it', async () => {

@@ -1,7 +1,10 @@
 // The owner's browser. It offers and presses buttons through the code behind a pull request's page.
+
+import { buttonsFor } from '../../../src/clearance/commands/table.ts'
 import type { Status } from '../../../src/clearance/decision.ts'
 import { readRepo } from '../../../src/db/repos.ts'
-import { type Button, buttonsFor, press } from '../../../src/http/pages/buttons.ts'
+import { press } from '../../../src/http/pages/buttons.ts'
+import type { CommandName } from '../../../src/text/command.ts'
 import { digest } from '../../../src/util/digest.ts'
 import type { Pull } from '../../github/index.ts'
 import { account } from '../../github/state/hub.ts'
@@ -46,12 +49,12 @@ export class Pages {
   }
 
   /** Presses the first of these buttons that the page offers, in the open tab if there is one. */
-  press(pull: Pull, ...wanted: Button[]) {
+  press(pull: Pull, ...wanted: CommandName[]) {
     const { clock, chaos } = this.#stage
     if (!this.#tabs.has(pull)) this.load(pull)
     const { status, at: seenAt } = this.#tabs.get(pull) ?? {}
     this.#tabs.delete(pull)
-    const button = status && wanted.find((one) => buttonsFor(status, OWNER, false).includes(one))
+    const button = status && wanted.find((one) => buttonsFor(status, OWNER).includes(one))
     // The page refuses a press on a pull request whose head it has never read.
     if (!button || !status.head.sha) return undefined
     const { head, base } = status

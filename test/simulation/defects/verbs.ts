@@ -1,5 +1,5 @@
 // What a step can do. The author is an agent that sometimes cuts corners.
-import type { Button } from '../../../src/http/pages/buttons.ts'
+import type { CommandName } from '../../../src/text/command.ts'
 import type { Pull } from '../../github/index.ts'
 import { pullDiff } from '../../github/state/git.ts'
 import { deploy } from '../base/pipeline.ts'
@@ -160,5 +160,5 @@ export const ON_PULL = {
     }
   },
   load: (pull: Pull, { pages }: DefectsStage) => pages.load(pull),
-  press: (pull: Pull, { pages }: DefectsStage, button: Button) => pages.press(pull, button),
+  press: (pull: Pull, { pages }: DefectsStage, button: CommandName) => pages.press(pull, button),
 }

@@ -2,6 +2,8 @@
 
 import type { CiStanding } from '../../ci/standing.ts'
 import type { GateContext } from '../../context.ts'
+import type { Leftover, Obstacle } from '../../inputs/obstacle.ts'
+import type { Code } from '../../messages/gates/index.ts'
 import type { GateResult } from './result.ts'
 
 /** What a gate may know of the gates before it. */
@@ -18,6 +20,43 @@ export interface Progress {
   triesMerge: boolean
 }
 
+/**
+ * What a gate is waiting for. Code outside the core acts on this, and never on a gate's id or code. For
+ * example, whatever waits for `unfreeze` is woken when a freeze ends.
+ */
+export type Need =
+  // From the author, a reviewer or an owner.
+  | 'valid-policy'
+  | 'edit'
+  | 'label-removal'
+  | 'release'
+  | 'passing-checks'
+  | 'approval'
+  | 'outside-review'
+  | 'withdrawal'
+  | 'findings'
+  | 'round'
+  | 'agreement'
+  | 'unfreeze'
+  | 'retry'
+  | 'no-cycle'
+  // From a machine.
+  | 'checks'
+  | 'model'
+  | 'time'
+  | 'mergeability'
+  | 'current-branch'
+  // From the base, or from other pull requests.
+  | 'base'
+  | 'base-read'
+  | 'dependency'
+  | 'pull-below'
+  | 'update-turn'
+  | 'line'
+  // The base has not been asked: it comes after the other gates, and only a deployment can ask it.
+  | 'other-gates'
+  | 'deployment'
+
 export interface GateTraits {
   /** Gates are judged and listed from the lowest number to the highest. */
   order: number
@@ -28,7 +67,7 @@ export interface GateTraits {
    */
   override: 'waives' | 'ignores' | 'refused' | 'ends-wait'
   /** Under `ignores`: the reasons that the gate itself does not give under an override. */
-  overridePasses?: GateResult['reason']['code'][]
+  overridePasses?: Code[]
   /**
    * What it means when it did not pass at a merge.
    * `audited`: the merge went around it. `races`: it can also begin to fail during Clearhead's own
@@ -39,8 +78,10 @@ export interface GateTraits {
   judgesChange: boolean
   /** It waits and passes again by itself, so a button need not have shown it. */
   transient: boolean
-  /** An approval can end its wait. */
-  takesApproval: boolean
+  /** What it waits for, by the code of its reason or else by its status. */
+  needs: Partial<Record<Code, Need>> & Record<'wait' | 'fail', Need>
+  /** Its obstacles follow the work to another pull request. `find` gives those that stand here. */
+  passesOn?: { kind: Leftover['kind']; find: (c: GateContext) => Obstacle[] }
   /** Whether the decision lists this gate at all. Without it, the gate is always listed. */
   present?: (c: GateContext) => boolean
 }
@@ -50,7 +91,7 @@ export interface GateDefinition<Id extends string = string> extends GateTraits {
   judge: (c: GateContext, progress: Progress) => GateResult
 }
 
-type Essentials = 'id' | 'order' | 'override' | 'judge'
+type Essentials = 'id' | 'order' | 'override' | 'needs' | 'judge'
 
 export function defineGate<const Id extends string>(
   gate: Pick<GateDefinition<Id>, Essentials> & Partial<GateTraits>,
@@ -59,7 +100,6 @@ export function defineGate<const Id extends string>(
     afterMerge: 'audited',
     judgesChange: true,
     transient: false,
-    takesApproval: false,
   } as const
   return { ...defaults, ...gate }
 }

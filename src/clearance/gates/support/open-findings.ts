@@ -1,10 +1,12 @@
 /** What to advise about open blocking findings, and whose turn they make it. */
 
 import type { GateContext } from '../../context.ts'
-import { isApprovedRemark, type OpenFinding } from '../../findings/open.ts'
-import { changedAfter } from '../../findings/raised.ts'
-import { outlastsReview } from '../../findings/withdrawal.ts'
-import { isApp } from '../../inputs/account.ts'
+import { isApprovedRemark, type OpenFinding, openFindings } from '../../findings/open.ts'
+import { changedAfter, type Finding, isBlocking, unfixedHeads } from '../../findings/raised.ts'
+import { isClearance, outlastsReview } from '../../findings/withdrawal.ts'
+import type { Head } from '../../heads/heads.ts'
+import { isApp, isGhost } from '../../inputs/account.ts'
+import type { Obstacle } from '../../inputs/obstacle.ts'
 import type { Reason } from '../../messages/gates/index.ts'
 import type { BotStanding } from '../../reviews/bots.ts'
 import { mayAskNow } from './awaiting.ts'
@@ -102,4 +104,43 @@ function actorFor(c: GateContext, finding: OpenFinding): Actor {
   if (c.trust.hasLeft(by)) return 'owner'
   if (!isApp(by)) return 'reviewer'
   return botOf(c, finding)?.deadline ? 'machine' : 'author'
+}
+
+/** The findings that are open, and those that have ended only because the code changed. */
+export function findingsToPassOn(c: GateContext): Obstacle[] {
+  const { snapshot, heads, comparisons } = c
+  // An outsider can open a pull request from a maintainer's branch, object, and delete their account.
+  const planted = !snapshot.pull.fork && isGhost(snapshot.pull.author)
+  const keyOf = ({ record, path }: Finding): string => `${record.key}:${path}`
+  const open = c.open.filter(isBlocking)
+  const openKeys = new Set(open.map(keyOf))
+  const mayBeFixed = c.raised.some((one) => isBlocking(one) && !openKeys.has(keyOf(one)))
+  const fixed = (mayBeFixed ? openFindings({ ...c, unpushed: true }, c.threads) : []).filter(
+    (one) => isBlocking(one) && !openKeys.has(keyOf(one)),
+  )
+  return [...open, ...fixed]
+    .filter(({ by }) => !(planted && isGhost(by)))
+    .map((finding): Obstacle => {
+      const { by: source, at, record, severity, title, head, path } = finding
+      const name = { code: 'finding', by: source.login, severity, title } as const
+      const key = `finding:${record.key}${finding.thread || !path ? '' : `:${path}`}`
+      const leftover = { key, at, name, source, raisedOn: head.sha } as const
+      if (openKeys.has(keyOf(finding))) return { ...leftover, ...(path && { path }) }
+      const inFile = path && comparisons.between(head.sha, heads.current.sha, path) !== false
+      const fixedIn = heads.all.slice(endedOn(finding, c).index).map(({ sha }) => sha)
+      return {
+        ...leftover,
+        onlyAt: unfixedHeads(finding, heads),
+        ...(inFile ? { path } : { fixedIn }),
+      }
+    })
+}
+
+/** The first later head that its source cleared, or else the current one. */
+function endedOn({ reviewerKey, head }: Finding, { signals, heads }: GateContext): Head {
+  const cleared = signals.find(
+    (signal) =>
+      signal.reviewerKey === reviewerKey && signal.head.index > head.index && isClearance(signal),
+  )
+  return cleared?.head ?? heads.current
 }

@@ -22,25 +22,6 @@ export type Setback =
   | { code: 'train-not-landed' }
   | { code: 'train-left' }
 
-const SETBACK_CODES = [
-  'failed',
-  'base-fails',
-  'skipped',
-  'cancelled',
-  'silent',
-  'timeout',
-  'refused',
-  'branch-taken',
-  'conflict',
-  'not-landed',
-  'left',
-] as const
-
-/** Whether a gate's code is a setback, which `/clearhead retry` ends. */
-export function isSetback(code: string): boolean {
-  return SETBACK_CODES.some((one) => code === (`train-${one}` satisfies Setback['code']))
-}
-
 const DROPPED = {
   failed: 'it failed CI, and is being halved to find the cause',
   'member-changed': 'a member got a new head or stopped being cleared',

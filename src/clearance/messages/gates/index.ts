@@ -23,5 +23,6 @@ export const GATE_MESSAGES = {
 
 /** Why a gate has its status. */
 export type Reason = Coded<typeof GATE_MESSAGES>
+export type Code = Reason['code']
 
 export const sayReason: (reason: Reason) => GateWords = wordsFrom(GATE_MESSAGES)

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { withoutSettle } from '../../../clearance/status/gate.ts'
 import { POLICY_PATHS } from '../../../policy/index.ts'
 import { count, list, when } from '../../../text/words.ts'
 import { findPolicyFile } from '../../local/policy.ts'
@@ -57,10 +58,8 @@ export async function run(io: Io, options: ReportOptions, named?: string): Promi
   return EXIT.ok
 }
 
-/** `settle` waits whenever another gate does, so it is a cause only when it alone differs. */
 function causes(gates: { id: string; reason: string }[]): string {
-  return gates
-    .filter(({ id }) => id !== 'settle' || gates.length === 1)
+  return withoutSettle(gates)
     .map(({ id, reason }) => `${id}: ${reason}`)
     .join(' ')
 }

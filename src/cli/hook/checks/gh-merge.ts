@@ -1,4 +1,5 @@
 /** Refuses `gh pr merge` unless the pull request is cleared. */
+import { eachPage, type Page } from '../../../github/client/graphql.ts'
 import { type Pull, resolvePull } from '../../local/target.ts'
 import { connect } from '../../server/api.ts'
 import type { Place } from '../../terminal/io.ts'
@@ -54,25 +55,15 @@ const THREADS = `query ($owner: String!, $repo: String!, $number: Int!, $after: 
   }
 }`
 
-interface Threads {
-  repository: {
-    pullRequest: {
-      reviewThreads: {
-        nodes: { isResolved: boolean }[]
-        pageInfo: { hasNextPage: boolean; endCursor: string | null }
-      }
-    }
-  }
-}
+type Threads = { repository: { pullRequest: { reviewThreads: Page<{ isResolved: boolean }> } } }
 
 async function hasOpenThread(hook: Place, pull: Pull): Promise<boolean> {
   const github = await (await import('../../local/github.ts')).connectGitHub(hook)
-  let after: string | null = null
-  do {
-    const page: Threads = await github.graphql(THREADS, { ...pull, after })
-    const { nodes, pageInfo } = page.repository.pullRequest.reviewThreads
+  const read = async (after: string | null) =>
+    (await github.graphql<Threads>(THREADS, { ...pull, after })).repository.pullRequest
+      .reviewThreads
+  for await (const { nodes } of eachPage(read)) {
     if (nodes.some((thread) => !thread.isResolved)) return true
-    after = pageInfo.hasNextPage ? pageInfo.endCursor : null
-  } while (after)
+  }
   return false
 }

@@ -1,4 +1,5 @@
 /** Whether the person who is signed in is an owner. */
+import { isOwnerUnder } from '../../../clearance/trust/trust.ts'
 import { Lookups } from '../../../github/client/lookups.ts'
 import { readActivePolicy, readPolicyFile } from '../../../github/repo/policy-file.ts'
 import { readTeam } from '../../../github/repo/rules.ts'
@@ -10,7 +11,7 @@ const MAX_TEAM_REQUESTS = 25
 
 /** Only chooses which buttons to show. Each press is ruled on from what GitHub says then. */
 export function seemsOwner(services: Services, at: Visit): Promise<boolean> {
-  return isOwnerUnder(services, at, storedPolicy(at.repo))
+  return asksAsOwner(services, at, storedPolicy(at.repo))
 }
 
 /** Rules on a press that no pass will see, so it reads the policy afresh. */
@@ -20,19 +21,18 @@ export async function isOwner(services: Services, at: Visit): Promise<boolean> {
   const name = { owner, repo }
   const file = await readPolicyFile(github, name)
   const active = await readActivePolicy(github, new Lookups(services.now), name, file, lastValid)
-  return isOwnerUnder(services, at, active.policy)
+  return asksAsOwner(services, at, active.policy)
 }
 
-async function isOwnerUnder(
+async function asksAsOwner(
   { app }: Services,
   { viewer, repo, access }: Visit,
-  { authority: { owners } }: Policy,
+  policy: Policy,
 ): Promise<boolean> {
-  if (owners.length === 0 || access === 'read') return access === 'admin'
-  const login = viewer.login.toLowerCase()
-  if (owners.includes(login)) return true
+  if (isOwnerUnder(policy, viewer.login, access, {})) return true
   const github = app.asInstallation(repo.installationId, { left: MAX_TEAM_REQUESTS })
-  const teams = owners.filter((entry) => entry.startsWith('@'))
-  const members = await Promise.all(teams.map((team) => readTeam(github, team).catch(() => null)))
-  return members.some((logins) => logins?.includes(login))
+  const named =
+    access === 'read' ? [] : policy.authority.owners.filter((entry) => entry.startsWith('@'))
+  const teams = named.map(async (team) => [team, await readTeam(github, team).catch(() => null)])
+  return isOwnerUnder(policy, viewer.login, access, Object.fromEntries(await Promise.all(teams)))
 }

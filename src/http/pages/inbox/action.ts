@@ -1,8 +1,12 @@
 /** What a row of the inbox says: why the pull request waits, and where to act on it. */
+
+import { buttonsFor } from '../../../clearance/commands/table.ts'
 import type { Gate, Status } from '../../../clearance/decision.ts'
+import { waitsFor } from '../../../clearance/gates/registry.ts'
+import type { Need } from '../../../clearance/gates/support/define.ts'
 import type { Actor } from '../../../clearance/gates/support/result.ts'
 import { holdingGates } from '../../../clearance/status/gate.ts'
-import { type Button, buttonsFor } from '../buttons.ts'
+import type { CommandName } from '../../../text/command.ts'
 import { ciUrlOf, withoutUrl } from '../views/shared/reason.tsx'
 
 export interface Advice {
@@ -20,22 +24,30 @@ export function adviceFor(status: Status, actor: Actor, path: string): Advice {
   const details = { label: 'See details', href: path }
   if (problem) return { why: problem, next: null, action: details }
 
-  const form = (label: string, button: Button) => ({ label, href: `${path}?open=${button}#decide` })
+  const form = (label: string, button: CommandName) => ({
+    label,
+    href: `${path}?open=${button}#decide`,
+  })
   const onGitHub = (label: string, tab = '') => ({ label, href: `${url}${tab}` })
+  const needs = (...some: Need[]): boolean => !!gate && waitsFor(gate, ...some)
   const actions: Record<Actor, () => Advice['action']> = {
     machine: () => details,
     reviewer: () => onGitHub('Review on GitHub', '/files'),
     author: () =>
-      gate?.id === 'ci' ? onGitHub('See the checks', '/checks') : onGitHub('Fix on GitHub'),
+      needs('checks', 'passing-checks')
+        ? onGitHub('See the checks', '/checks')
+        : onGitHub('Fix on GitHub'),
     owner: () => {
       if (auto_merge.code === 'too-few-judged' && !gate) return form('Judge', 'judge')
       if (state === 'cleared') return onGitHub('Merge on GitHub')
       const wanted = gate && buttonFor(gate)
-      const offered = buttonsFor(status, { owner: true, writes: true, delegate: false }, false)
+      const offered = buttonsFor(status, { owner: true, writes: true, delegate: false })
       const button = offered.find((one) => one === wanted?.[0])
       if (button && wanted) return form(wanted[1], button)
       if (offered.includes('release')) return form('Release', 'release')
-      return gate?.id === 'labels' || gate?.id === 'ci' ? onGitHub('Open on GitHub') : details
+      return needs('label-removal', 'checks', 'passing-checks')
+        ? onGitHub('Open on GitHub')
+        : details
     },
   }
   return {
@@ -45,8 +57,8 @@ export function adviceFor(status: Status, actor: Actor, path: string): Advice {
   }
 }
 
-function buttonFor({ id }: Gate): [Button, string] | null {
-  if (id === 'rounds') return ['round', 'Add a round']
-  if (id === 'approval' || id === 'external-review') return ['approve', 'Approve']
-  return id === 'second-read' ? ['override', 'Override'] : null
+function buttonFor(gate: Gate): [CommandName, string] | null {
+  if (waitsFor(gate, 'round', 'agreement')) return ['round', 'Add a round']
+  if (waitsFor(gate, 'approval', 'outside-review', 'withdrawal')) return ['approve', 'Approve']
+  return waitsFor(gate, 'model') ? ['override', 'Override'] : null
 }

@@ -3,7 +3,7 @@ import { and, asc, count, desc, eq, inArray, isNotNull, type SQL, sql } from 'dr
 import type { Status } from '../../../clearance/decision.ts'
 import type { Actor } from '../../../clearance/gates/support/result.ts'
 import type { Db } from '../../../db/db.ts'
-import { OPEN, withCurrentStatus } from '../../../db/pulls.ts'
+import { OPEN } from '../../../db/pulls.ts'
 import { pulls, repos } from '../../../db/schema.ts'
 import { type Filters, TURNS } from './filters.ts'
 
@@ -80,8 +80,6 @@ export async function readInbox(
     )
     .limit(size)
     .offset((page - 1) * size)
-  const rows = found
-    .map(withCurrentStatus)
-    .flatMap(({ status, ...row }) => (status ? { ...row, status } : []))
+  const rows = found.flatMap(({ status, ...row }) => (status ? { ...row, status } : []))
   return { rows, counts, total, page }
 }

@@ -1,8 +1,9 @@
 /** The commands that people gave, the merge, and what was found after it. */
+import { historyOf } from '../../../../clearance/commands/table.ts'
 import type { Status } from '../../../../clearance/decision.ts'
 import { MAX_HISTORY, type readHistory } from '../../../../db/receipts/of-pull.ts'
 import type { ReceiptBody } from '../../../../receipts/format.ts'
-import { count, list, sentence } from '../../../../text/words.ts'
+import { list, sentence } from '../../../../text/words.ts'
 import { capital, nameOf } from '../shared/format.ts'
 import { Ago, Badge, type Look, Out, Rows, Section, Sha } from '../shared/parts.tsx'
 
@@ -42,34 +43,7 @@ function describeCommand({
   grantor,
 }: Extract<ReceiptBody, { kind: 'command' }>): string {
   const why = 'reason' in command && command.reason ? sentence(`: ${command.reason}`) : '.'
-  switch (command.name) {
-    case 'hold':
-      return `${by} put it on hold${why}`
-    case 'release':
-      return `${by} released it.`
-    case 'freeze':
-      return `${by} froze its base${why}`
-    case 'unfreeze':
-      return `${by} lifted a freeze of its base.`
-    case 'retry':
-      return `${by} let it go on the train again.`
-    case 'approve':
-      return `${by} approved it.`
-    case 'round':
-      return `${by} added a review round${grantor ? `, under ${grantor}'s grant` : ''}${why}`
-    case 'delegate':
-      return `${by} let ${command.login} add ${count(command.rounds, 'round')} within ${count(command.hours, 'hour')}.`
-    case 'revoke':
-      return `${by} revoked ${command.login}'s grant.`
-    case 'override':
-      return `${by} overrode the gates${why}`
-    case 'judge':
-      return `${by} judged that the right call is "${command.call}".`
-    case 'revert':
-      return `${by} opened a revert${why}`
-    default:
-      return `${by} gave this command${why}`
-  }
+  return `${by} ${historyOf(command, grantor) ?? 'gave this command'}${why}`
 }
 
 interface Props {

@@ -1,6 +1,8 @@
 import type { PropsWithChildren } from 'hono/jsx'
 import type { Status } from '../../../../clearance/decision.ts'
+import { anyWaitsFor } from '../../../../clearance/gates/registry.ts'
 import { holdingGates } from '../../../../clearance/status/gate.ts'
+import { isJudged } from '../../../../clearance/status/status.ts'
 import { OPEN } from '../../../../db/pulls.ts'
 import type { Repo } from '../../../../db/repos.ts'
 import { excerpt } from '../../../../text/quote.ts'
@@ -47,7 +49,7 @@ export function PullView({
   const { number, title, url, state, author, base, head, gates, evidence, problem } = status
   const open = OPEN.includes(state)
   // While Clearhead cannot work, most gates only repeat the problem, which the page tells once.
-  const known = gates.filter(({ code }) => code !== 'stalled' && code !== 'not-read')
+  const known = gates.filter(isJudged)
   const holding = open ? holdingGates(known) : []
   const merge = mergeIn(history)
   // An outcome's gates stood at the merge, and nobody can act on them any more.
@@ -151,8 +153,7 @@ export function PullView({
 
 /** A status needs a mode, so it says `observe` where Clearhead has never read a valid policy. */
 function modeOf({ mode, gates, auto_merge }: Status, repo: Repo): Status['mode'] | 'unknown' {
-  const guessed =
-    mode === 'observe' && !repo.lastValid && gates.some(({ code }) => code === 'policy-broken')
+  const guessed = mode === 'observe' && !repo.lastValid && anyWaitsFor(gates, 'valid-policy')
   return guessed || auto_merge.code === 'not-read' ? 'unknown' : mode
 }
 
