@@ -1,10 +1,10 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, inject, test } from 'vitest'
 import { ROOT } from '../harness/bundle.ts'
 import { eventually } from '../harness/pull.ts'
-import { bin, INSTALL, run, serveProject, tarball } from './project.ts'
+import { bin, INSTALL, run, serveProject } from './project.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'clearhead-package-'))
 afterAll(() => rmSync(scratch, { recursive: true }))
@@ -55,7 +55,7 @@ async function expectToWork(dir: string) {
 }
 
 test('from a tarball, into a new folder', async () => {
-  const tools = await install('tools', await tarball(scratch))
+  const tools = await install('tools', inject('tarball'))
   expect(existsSync(join(tools, 'node_modules/workerd'))).toBe(false)
   await run(scratch, [bin(tools, 'clearhead'), 'new', 'gate'])
   await run(join(scratch, 'gate'), INSTALL)

@@ -3,11 +3,11 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, inject, test } from 'vitest'
 import { ROOT } from '../harness/bundle.ts'
 import { listen } from '../harness/clearhead.ts'
 import { ACCOUNT, createCloudflare, rowsOf, TOKEN } from './cloudflare.ts'
-import { INSTALL, RELEASED, run, tarball } from './project.ts'
+import { INSTALL, RELEASED, run } from './project.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'clearhead-operations-'))
 const dir = join(scratch, 'gate')
@@ -28,7 +28,7 @@ afterAll(async () => {
 
 beforeAll(async () => {
   cpSync(RELEASED, dir, { recursive: true })
-  await run(dir, [...INSTALL, await tarball(scratch)])
+  await run(dir, [...INSTALL, inject('tarball')])
 })
 
 const manual = ['deploying', 'operations']

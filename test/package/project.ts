@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { promisify } from 'node:util'
@@ -34,14 +34,6 @@ export async function run(cwd: string, [program, ...args]: string[], env = {}) {
 }
 
 export const bin = (dir: string, name: string) => join(dir, 'node_modules/.bin', name)
-
-/** Packs the working tree into a folder under `scratch`. */
-export async function tarball(scratch: string) {
-  const folder = join(scratch, 'packed')
-  mkdirSync(folder, { recursive: true })
-  const printed = await run(ROOT, ['npm', 'pack', '--silent', '--pack-destination', folder])
-  return join(folder, printed.trim().split('\n').at(-1))
-}
 
 /** Connects a project to a simulated GitHub. `start` builds, migrates and serves it, and gives what stops it. */
 export async function serveProject(dir: string) {
@@ -81,7 +73,8 @@ async function wranglerDev(cwd: string) {
   const args = ['dev', '--ip', '127.0.0.1', '--port', '0', '--inspector-port', '0']
   const child = spawn(bin(cwd, 'wrangler'), args, {
     cwd,
-    env: ENV,
+    // Other tests serve a Worker of the same name meanwhile.
+    env: { ...ENV, WRANGLER_REGISTRY_PATH: join(cwd, '.wrangler/registry') },
     detached: true,
     stdio: ['ignore', 'pipe', 'inherit'],
   })

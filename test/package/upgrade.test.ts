@@ -2,9 +2,9 @@
 import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, expect, test } from 'vitest'
+import { afterAll, expect, inject, test } from 'vitest'
 import { eventually } from '../harness/pull.ts'
-import { bin, INSTALL, RELEASED, run, serveProject, tarball } from './project.ts'
+import { bin, INSTALL, RELEASED, run, serveProject } from './project.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'clearhead-upgrade-'))
 afterAll(() => rmSync(scratch, { recursive: true }))
@@ -38,7 +38,7 @@ test('a project of the first release takes this package, and carries on with its
   const receipts = await get('receipts?inputs=true')
   await stop()
 
-  await run(dir, [...INSTALL, await tarball(scratch)])
+  await run(dir, [...INSTALL, inject('tarball')])
   await start()
   for (const name of ['wrangler.toml', 'worker.js'])
     expect(readFileSync(join(dir, name), 'utf8')).toBe(readFileSync(join(RELEASED, name), 'utf8'))

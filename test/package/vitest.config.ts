@@ -6,7 +6,7 @@ export default defineConfig({
     include: ['test/package/*.test.ts'],
     testTimeout: 600_000,
     hookTimeout: 600_000,
-    // Each file builds dist/ in the checkout.
-    fileParallelism: false,
+    globalSetup: 'test/package/pack.ts',
+    maxWorkers: 3,
   },
 })
