@@ -55,7 +55,7 @@ test('a life stores little, and after expiry its merge still verifies and replay
   expect(verifyChain(after, { now: later })).toEqual([])
   expect(replayAll(after.filter(({ receipt }) => receipt))).toMatchObject([{ result: 'same' }])
   expect(valueBytes()).toBeLessThan(8000)
-  expect(await pull.status()).toEqual(status)
+  expect(await pull.refresh()).toEqual(status)
 })
 
 test('every page of a long review replays by itself, and a thread costs no more as it goes on', async () => {
@@ -106,6 +106,6 @@ test('a merged pull request remembers its folded facts, and stores none of them 
   const keys = async () => (await worker.query('select key from facts')).map(({ key }) => key)
   const stored = await keys()
   expect(stored.map((key) => key.split(':')[0]).sort()).toEqual(['folded', 'merge', 'notice'])
-  await pull.status()
+  await pull.refresh()
   expect(await keys()).toEqual(stored)
 })

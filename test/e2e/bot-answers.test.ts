@@ -1,9 +1,11 @@
 // Answers from review bots that are neither a plain all-clear nor a list of findings.
+
 import { expect, test } from 'vitest'
-import { CODEX, useClearhead } from '../harness/index.ts'
+import { CODEX } from '../harness/index.ts'
+import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { codexClears, expectHeld, expectMerged, merging } from './support.ts'
 
-const { world, tick } = useClearhead()
+const { world, tick } = useVirtualClearhead()
 
 const RABBIT = 'coderabbitai[bot]'
 const rabbitClears = merging({
@@ -22,7 +24,7 @@ async function open(policy) {
   return pull
 }
 
-test.concurrent('a clean answer stands when the bot declines to review again', async () => {
+test('a clean answer stands when the bot declines to review again', async () => {
   const pull = await open(rabbitClears)
   await pull.review(RABBIT, { body: '**Actionable comments posted: 0**' })
   await tick()
@@ -34,7 +36,7 @@ test.concurrent('a clean answer stands when the bot declines to review again', a
   await expectMerged(pull)
 })
 
-test.concurrent('a declined request clears nothing by itself', async () => {
+test('a declined request clears nothing by itself', async () => {
   const pull = await open(rabbitClears)
   await pull.review(RABBIT, { body: '**Actionable comments posted: 0**' })
   await pull.push({ ci: 'green' })
@@ -44,7 +46,7 @@ test.concurrent('a declined request clears nothing by itself', async () => {
   await expectHeld(pull, 'external-review', 'wait')
 })
 
-test.concurrent("a clean answer stands when the bot turns down an outsider's request", async () => {
+test("a clean answer stands when the bot turns down an outsider's request", async () => {
   const pull = await open(codexClears())
   await pull.codex.clean()
   await tick()
@@ -54,14 +56,14 @@ test.concurrent("a clean answer stands when the bot turns down an outsider's req
   await expectMerged(pull)
 })
 
-test.concurrent("a bot's approving review is a clean answer", async () => {
+test("a bot's approving review is a clean answer", async () => {
   const pull = await open(rabbitClears)
   await pull.approve(RABBIT)
   await pull.ci('green')
   await expectMerged(pull)
 })
 
-test.concurrent("a bot's approving review of an earlier head is no answer", async () => {
+test("a bot's approving review of an earlier head is no answer", async () => {
   const pull = await open(rabbitClears)
   const earlier = pull.head
   await pull.push({ ci: 'green' })
@@ -70,7 +72,7 @@ test.concurrent("a bot's approving review of an earlier head is no answer", asyn
   await expectHeld(pull, 'external-review', 'wait')
 })
 
-test.concurrent("a bot's approving review that the author ordered is no answer", async () => {
+test("a bot's approving review that the author ordered is no answer", async () => {
   const pull = await open(rabbitClears)
   await pull.comment('alice', '@coderabbitai approve')
   await tick()
@@ -79,7 +81,7 @@ test.concurrent("a bot's approving review that the author ordered is no answer",
   await expectHeld(pull, 'external-review', 'wait')
 })
 
-test.concurrent('the findings of an App that the policy does not name are warnings', async () => {
+test('the findings of an App that the policy does not name are warnings', async () => {
   const pull = await open(merging())
   await pull.thread('lintel[bot]', 'P0: the token is written to the log')
   await pull.comment('lintel[bot]', 'P1: the lock is never released')
@@ -92,7 +94,7 @@ test.concurrent('the findings of an App that the policy does not name are warnin
   await expectMerged(pull)
 })
 
-test.concurrent.for(['comment', 'review'])(
+test.for(['comment', 'review'])(
   "an awaited bot's %s that is not recognised is named, with a link",
   async (form) => {
     const pull = await open(codexClears())

@@ -68,7 +68,8 @@ describe('update_early', () => {
   const updates = (repo) => repo.writes.filter(({ path }) => path.endsWith('/update-branch'))
   async function fallBehind(pull, files = [`base-${pull.repo.state.pushes.length}.ts`]) {
     await pull.repo.push({ files })
-    await pull.status()
+    // A push to the base wakes no pull request that waits for a person.
+    await pull.refresh()
     await wait(10_000)
   }
 
@@ -117,7 +118,7 @@ describe('update_early', () => {
     const repo = await strict()
     const pulls = [await repo.open({ ci: 'green' }), await repo.open({ ci: 'green' })]
     await fallBehind(pulls[0])
-    await pulls[1].status()
+    await pulls[1].refresh()
     expect(updates(repo)).toHaveLength(1)
     await wait(10 * MINUTE)
     expect(updates(repo)).toHaveLength(2)

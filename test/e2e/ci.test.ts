@@ -143,7 +143,7 @@ test('a list of suites that GitHub refuses is unknown, not empty', async () => {
   await pull.ready()
   await expectHeld(pull, 'ci', 'wait', /did not list the workflow runs/)
   pull.repo.quirks.hiddenSuites = false
-  await pull.status()
+  await pull.refresh()
   await expectMerged(pull)
 })
 
@@ -200,6 +200,8 @@ test('a run that a newer run of its workflow cancelled gives way to that run', a
   await pull.checkRun('ci', 'cancelled', { event: 'push' })
   await expectHeld(pull, 'ci', 'fail')
   await pull.checkSuite('queued')
+  // GitHub tells other Apps of a suite only when it ends.
+  await pull.refresh()
   await expectHeld(pull, 'ci', 'wait')
   await pull.checkRun('ci', 'green')
   await expectMerged(pull)

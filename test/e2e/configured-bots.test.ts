@@ -71,7 +71,7 @@ describe('a configured bot that blocks', () => {
     world.userToken('asker', 'ghu_asker')
     const pull = await withOwl('blocks', { request: true })
     await expectHeld(pull, 'findings', 'wait', /owl was asked/)
-    await pull.status()
+    await pull.refresh()
     expect(pull.state.comments.map(({ body }) => body)).toEqual(['@hoot look again'])
   })
 })

@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest'
-import { CODEX, codexFinding, useClearhead } from '../harness/index.ts'
+import { CODEX, codexFinding } from '../harness/index.ts'
+import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { codexClears, expectHeld, expectMerged, merging } from './support.ts'
 
-const { world, tick } = useClearhead()
+const { world, tick, now, wait } = useVirtualClearhead()
+/** A reaction has no webhook. Clearhead polls for one this often. */
+const POLL = 15_000
 
 async function open(policy, options = {}, repoOptions = {}) {
   const repo = await world.repo({ policy, ...repoOptions })
@@ -15,7 +18,7 @@ const parked = (policy, options = {}, repoOptions = {}) =>
   open(policy, { label: 'do-not-merge', ...options }, repoOptions)
 const passes = async (pull, id) => expect(await pull.gate(id)).toMatchObject({ status: 'pass' })
 
-test.concurrent('an approval does not survive a push', async () => {
+test('an approval does not survive a push', async () => {
   const pull = await parked(merging())
   const first = pull.sha
   await pull.approve('rita')
@@ -32,7 +35,7 @@ test.concurrent('an approval does not survive a push', async () => {
   await expectMerged(pull)
 })
 
-test.concurrent.each(['heard', 'unheard'])(
+test.each(['heard', 'unheard'])(
   'an approval that GitHub re-binds does not count (%s)',
   async (how) => {
     const pull = await parked(merging(), {}, { quirks: { rebindApprovals: true } })
@@ -48,7 +51,7 @@ test.concurrent.each(['heard', 'unheard'])(
   },
 )
 
-test.concurrent('a change of base voids the reviews, even when it is changed back', async () => {
+test('a change of base voids the reviews, even when it is changed back', async () => {
   const pull = await parked(codexClears({}, { review: { approvals: 1 } }))
   await Promise.all([pull.approve(), pull.codex.clean()])
   await passes(pull, 'approval')
@@ -58,7 +61,7 @@ test.concurrent('a change of base voids the reviews, even when it is changed bac
   await expectHeld(pull, 'external-review', 'wait')
 })
 
-test.concurrent.each([
+test.each([
   ['someone who pushed', 'bob', /opened or pushed/],
   ['a passer-by', 'stranger', /not a reviewer/],
   ['an App that is not listed', 'helper[bot]', /not listed in review.reviewers/],
@@ -71,22 +74,24 @@ test.concurrent.each([
   await expectHeld(pull, 'approval', 'wait', why)
 })
 
-test.concurrent('a 👍 does not clear a later push with a back-dated commit', async () => {
+test('a 👍 does not clear a later push with a back-dated commit', async () => {
   const pull = await parked(codexClears())
   await pull.codex.thumbsUp()
+  await wait(POLL)
   await passes(pull, 'external-review')
-  await pull.quietly(() => pull.push({ ci: 'green', date: Date.now() - 86_400_000 }))
+  await pull.quietly(() => pull.push({ ci: 'green', date: now() - 86_400_000 }))
   await pull.unlabel('do-not-merge')
   await expectHeld(pull, 'external-review', 'wait', /👍 came before/)
   expect(pull.labels).toEqual(['needs-external-review'])
 })
 
-test.concurrent('a 👍 that may be for the earlier head is ambiguous, and an approval is the way out', async () => {
+test('a 👍 that may be for the earlier head is ambiguous, and an approval is the way out', async () => {
   const pull = await open(codexClears())
   const first = pull.head
   await pull.push({ ci: 'green' })
   await tick()
   await pull.codex.thumbsUp({ of: first })
+  await wait(POLL)
   const { next, evidence } = await expectHeld(pull, 'external-review', 'wait', /ambiguous/)
   expect(next).toMatch(
     /^After .* UTC, comment "@codex review"\. Alternatively, get an approval from outside/,
@@ -96,7 +101,7 @@ test.concurrent('a 👍 that may be for the earlier head is ambiguous, and an ap
   await expectMerged(pull)
 })
 
-test.concurrent('a clean comment does not make way for the 👍 of the same review', async () => {
+test('a clean comment does not make way for the 👍 of the same review', async () => {
   const pull = await parked(codexClears())
   const first = pull.head
   await pull.codex.clean()
@@ -104,10 +109,11 @@ test.concurrent('a clean comment does not make way for the 👍 of the same revi
   await pull.unlabel('do-not-merge')
   await tick()
   await pull.codex.thumbsUp({ of: first })
+  await wait(POLL)
   await expectHeld(pull, 'external-review', 'wait', /ambiguous/)
 })
 
-test.concurrent.each([
+test.each([
   ['a thread', (pull) => pull.codex.findings('P1')],
   ['the review body alone', (pull) => pull.codex.findings('P1', { inBody: true })],
   ['an issue comment', (pull) => pull.comment(CODEX, codexFinding('P1'))],
@@ -121,7 +127,7 @@ test.concurrent.each([
   expect((await expectHeld(pull, 'findings', 'fail', /major finding/)).state).toBe('blocked')
 })
 
-test.concurrent('a P1, a rebuttal and a clean review of the same head clear it', async () => {
+test('a P1, a rebuttal and a clean review of the same head clear it', async () => {
   const pull = await open(codexClears())
   const { threads } = await pull.codex.findings('P1')
   await pull.reply(threads[0], 'alice', 'The list is never empty here.')
@@ -133,7 +139,7 @@ test.concurrent('a P1, a rebuttal and a clean review of the same head clear it',
   await expectMerged(pull)
 })
 
-test.concurrent("a new request suspends the clearance, unless it is a passer-by's", async () => {
+test("a new request suspends the clearance, unless it is a passer-by's", async () => {
   const pull = await parked(codexClears())
   await pull.codex.summary('completed')
   await pull.comment('stranger', '@codex review')
@@ -143,7 +149,7 @@ test.concurrent("a new request suspends the clearance, unless it is a passer-by'
   await expectHeld(pull, 'external-review', 'wait', /was asked to review/)
 })
 
-test.concurrent('a review in progress holds even the internal lane', async () => {
+test('a review in progress holds even the internal lane', async () => {
   const pull = await open(merging({ bots: { codex: { role: 'clears' } } }))
   await pull.codex.eyes()
   await pull.approve()
@@ -153,7 +159,7 @@ test.concurrent('a review in progress holds even the internal lane', async () =>
   await expectMerged(pull)
 })
 
-test.concurrent('quoted, pasted and impersonated verdicts neither clear nor block', async () => {
+test('quoted, pasted and impersonated verdicts neither clear nor block', async () => {
   const pull = await open(codexClears())
   const verdict = `Codex Review: Didn't find any major issues.\n\n**Reviewed commit:** \`${pull.sha.slice(0, 10)}\``
   await pull.comment(CODEX, `I cannot say "${verdict.split('\n')[0]}" about this change.`)
@@ -167,7 +173,7 @@ test.concurrent('quoted, pasted and impersonated verdicts neither clear nor bloc
   expect([state, evidence.findings]).toEqual(['waiting', []])
 })
 
-test.concurrent("a bot's verdict that someone else edited never clears", async () => {
+test("a bot's verdict that someone else edited never clears", async () => {
   const pull = await parked(codexClears())
   const [first, verdict] = [pull.sha, await pull.codex.clean()]
   await pull.push({ ci: 'green' })
@@ -177,13 +183,14 @@ test.concurrent("a bot's verdict that someone else edited never clears", async (
   await expectHeld(pull, 'external-review', 'wait', /alice edited/)
 })
 
-test.concurrent('a review is no clearance before all of its threads are listed', async () => {
+test('a review is no clearance before all of its threads are listed', async () => {
   const pull = await open(codexClears(), {}, { quirks: { threadLagMs: 60_000 } })
   await pull.quietly(() => pull.codex.findings(['P2', 'P1']))
+  await pull.refresh()
   await expectHeld(pull, 'external-review', 'wait')
 })
 
-test.concurrent('a quota notice is no review, as a green status or as a review of the head', async () => {
+test('a quota notice is no review, as a green status or as a review of the head', async () => {
   const pull = await open(
     codexClears({}, { bots: { codex: { role: 'clears' }, coderabbit: { role: 'blocks' } } }),
   )
@@ -197,7 +204,7 @@ test.concurrent('a quota notice is no review, as a green status or as a review o
   expect(state).toBe('escalated')
 })
 
-test.concurrent('a comment leaves an approval standing, and a request for changes ends it', async () => {
+test('a comment leaves an approval standing, and a request for changes ends it', async () => {
   const pull = await parked(merging())
   await pull.approve()
   await pull.review('rita', { body: 'One more thought, for later.' })
@@ -209,7 +216,7 @@ test.concurrent('a comment leaves an approval standing, and a request for change
   await expectHeld(pull, 'approval', 'fail', /^rita requested changes/)
 })
 
-test.concurrent('changes requested by an account since deleted still block', async () => {
+test('changes requested by an account since deleted still block', async () => {
   const pull = await open(merging())
   await pull.quietly(() => pull.requestChanges('leaver'))
   await world.deleteAccount('leaver')
@@ -217,7 +224,7 @@ test.concurrent('changes requested by an account since deleted still block', asy
   await expectHeld(pull, 'approval', 'fail', /^ghost requested changes/)
 })
 
-test.concurrent("an agent's own approval stops being enough when the change grows", async () => {
+test("an agent's own approval stops being enough when the change grows", async () => {
   const agents = { claude: 'acme-claude', codex: 'acme-codex' }
   const pull = await parked(merging({ agents }), {
     body: 'Authoring-Agent: claude',
@@ -239,7 +246,7 @@ test.concurrent("an agent's own approval stops being enough when the change grow
 
 const hundred = (make) => Promise.all(Array.from({ length: 100 }, (_, i) => make(i)))
 
-test.concurrent.each([
+test.each([
   [
     'review',
     'approval',
@@ -268,10 +275,11 @@ test.concurrent.each([
 ])('the deciding %s is found when it is the 101st', async (_, gate, fill, decide) => {
   const pull = await open(merging(), { ci: undefined })
   await pull.quietly(() => fill(pull).then(() => decide(pull)))
+  await pull.refresh()
   await expectHeld(pull, gate, 'fail')
 })
 
-test.concurrent('a protected path is found as the 101st file, and as the old name of a rename', async () => {
+test('a protected path is found as the 101st file, and as the old name of a rename', async () => {
   const files = [...Array.from({ length: 100 }, (_, i) => `docs/${i}.md`), 'src/auth/login.ts']
   const pull = await open(merging(), { files }, { files: ['src/auth/old.ts'] })
   await expectHeld(pull, 'external-review', 'wait', /protected path src\/auth\/login.ts/)

@@ -1,14 +1,9 @@
 import { expect, test } from 'vitest'
-import {
-  dependabot,
-  eventually,
-  POLICY_PATH,
-  signedRequest,
-  useClearhead,
-} from '../harness/index.ts'
+import { dependabot, eventually, POLICY_PATH, signedRequest } from '../harness/index.ts'
+import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { expectHeld, expectMerged, merging, receiptsOf, unheardRepo } from './support.ts'
 
-const { world, worker, tick } = useClearhead()
+const { world, worker, tick } = useVirtualClearhead()
 
 async function approved(repoOptions = {}, options = {}) {
   const repo = await world.repo({ policy: merging(), ...repoOptions })
@@ -17,7 +12,7 @@ async function approved(repoOptions = {}, options = {}) {
   return pull
 }
 
-test.concurrent('a required check waits while it has not registered or runs again, and a re-run replaces a red one', async () => {
+test('a required check waits while it has not registered or runs again, and a re-run replaces a red one', async () => {
   const pull = await approved()
   await expectHeld(pull, 'ci', 'wait', /No result from ci/)
   await pull.ci('red')
@@ -28,7 +23,7 @@ test.concurrent('a required check waits while it has not registered or runs agai
   await expectMerged(pull)
 })
 
-test.concurrent.each([
+test.each([
   ['a status', (pull) => pull.commitStatus('ci', 'red')],
   ['a job of another workflow', (pull) => pull.checkRun('ci', 'red', { workflow: 'Nightly' })],
 ])('%s with a required name must pass too', async (_, report) => {
@@ -38,7 +33,7 @@ test.concurrent.each([
   await expectHeld(pull, 'ci', 'fail')
 })
 
-test.concurrent('a pinned check passes only from its own App, also as a status', async () => {
+test('a pinned check passes only from its own App, also as a status', async () => {
   const pull = await approved({ required: [{ name: 'ci', app: 'buildkite' }], kind: 'classic' })
   await pull.checkRun('ci', 'green', { app: 'impostor' })
   await pull.commitStatus('ci', 'green', { by: 'impostor[bot]' })
@@ -47,7 +42,7 @@ test.concurrent('a pinned check passes only from its own App, also as a status',
   await expectMerged(pull)
 })
 
-test.concurrent('optional checks never block, be they red or queued for ever, and skipped passes', async () => {
+test('optional checks never block, be they red or queued for ever, and skipped passes', async () => {
   const policy = merging({ ci: { required: ['lint'] } })
   const pull = await approved({ policy, required: ['ci', 'clearhead'] })
   await pull.checkRun('flaky', 'red', { workflow: 'Optional' })
@@ -58,7 +53,7 @@ test.concurrent('optional checks never block, be they red or queued for ever, an
   await expectMerged(pull)
 })
 
-test.concurrent('when the webhook says green before the API does, it looks again', async () => {
+test('when the webhook says green before the API does, it looks again', async () => {
   const pull = await approved({}, { ci: 'pending' })
   await pull.status()
   pull.repo.quirks.checkLagMs = 1500
@@ -66,7 +61,7 @@ test.concurrent('when the webhook says green before the API does, it looks again
   await expectMerged(pull, { timeout: 20_000 })
 })
 
-test.concurrent("a check event that lists another repository's pull request wakes nothing here", async () => {
+test("a check event that lists another repository's pull request wakes nothing here", async () => {
   const repo = await unheardRepo(world)
   await repo.open({ ci: 'green' })
   const delivery = repo.faults.held.findLast(({ event }) => event === 'check_run')
@@ -76,7 +71,7 @@ test.concurrent("a check event that lists another repository's pull request wake
   expect(answer).toEqual({ status: 202, text: '{"status":"ignored"}' })
 })
 
-test.concurrent("a free plan's 403 means no rules, and then a review bot's check is not CI", async () => {
+test("a free plan's 403 means no rules, and then a review bot's check is not CI", async () => {
   const pull = await approved({ required: [], quirks: { freePlan: true } })
   await pull.commitStatus('CodeRabbit', 'green', { by: 'coderabbitai[bot]' })
   await expectHeld(pull, 'ci', 'wait', /No CI has reported/)
@@ -84,7 +79,7 @@ test.concurrent("a free plan's 403 means no rules, and then a review bot's check
   await expectHeld(pull, 'ci', 'wait', /others may still register/)
 })
 
-test.concurrent("a draft waits, and so do GitHub's own review rules", async () => {
+test("a draft waits, and so do GitHub's own review rules", async () => {
   const pull = await approved({ approvals: 2 }, { ci: 'green', draft: true })
   await expectHeld(pull, 'ready', 'wait', /draft/)
   await pull.ready()
@@ -93,7 +88,7 @@ test.concurrent("a draft waits, and so do GitHub's own review rules", async () =
   await expectMerged(pull)
 })
 
-test.concurrent('the description must name its agent outside fences, and have its sections', async () => {
+test('the description must name its agent outside fences, and have its sections', async () => {
   const policy = merging({ body: { require_agent: true, require_sections: ['Self-Review'] } })
   const body = `\`\`\`\nAuthoring-Agent: claude\n\`\`\`\n${'- '.repeat(30_000)}`
   const pull = await approved({ policy }, { ci: 'green', body })
@@ -102,7 +97,7 @@ test.concurrent('the description must name its agent outside fences, and have it
   await expectMerged(pull)
 })
 
-test.concurrent('a broken policy names its line, and only its repair can merge', async () => {
+test('a broken policy names its line, and only its repair can merge', async () => {
   const repo = await world.repo({ policy: merging() })
   const pull = await repo.open({ ci: 'green' })
   await pull.status()
@@ -125,7 +120,7 @@ test.concurrent('a broken policy names its line, and only its repair can merge',
   await expectMerged(pull)
 })
 
-test.concurrent('a pull request cannot loosen the policy that judges it', async () => {
+test('a pull request cannot loosen the policy that judges it', async () => {
   const repo = await world.repo({ policy: merging({ external_review: { paths: [] } }) })
   const pull = await repo.open({
     ci: 'green',
@@ -135,7 +130,7 @@ test.concurrent('a pull request cannot loosen the policy that judges it', async 
   await expectHeld(pull, 'external-review', 'wait', /changes the policy file/)
 })
 
-test.concurrent('a change to a parent policy reaches its child, and an unreadable parent fails closed', async () => {
+test('a change to a parent policy reaches its child, and an unreadable parent fails closed', async () => {
   const parent = await world.repo({ policy: merging({ labels: { block: ['freeze'] } }) })
   const child = await world.repo({
     owner: parent.owner,
@@ -151,7 +146,7 @@ test.concurrent('a change to a parent policy reaches its child, and an unreadabl
   await expectMerged(pull)
 })
 
-test.concurrent('a team names reviewers, and one that cannot be read fails closed', async () => {
+test('a team names reviewers, and one that cannot be read fails closed', async () => {
   const repo = await world.repo({ teams: { core: ['tina'] } })
   await repo.setPolicy(merging({ review: { reviewers: [`@${repo.owner}/cor`] } }))
   const pull = await repo.open({ ci: 'green' })
@@ -168,7 +163,7 @@ const withDependabot = merging({
   body: { require_agent: true },
 })
 
-test.concurrent("Dependabot's patch update needs no description and no review", async () => {
+test("Dependabot's patch update needs no description and no review", async () => {
   const repo = await world.repo({ policy: withDependabot })
   const pull = await repo.open({ ...dependabot('patch'), ci: 'pending' })
   await expectHeld(pull, 'ci', 'wait')
@@ -176,7 +171,7 @@ test.concurrent("Dependabot's patch update needs no description and no review", 
   await expectMerged(pull)
 })
 
-test.concurrent.each([
+test.each([
   ['a major update', dependabot('major'), null],
   ['an update of unknown type', { ...dependabot('patch'), message: 'Bump left-pad' }, null],
   ['an unsigned commit', { ...dependabot('patch'), verified: false }, null],
@@ -195,7 +190,7 @@ test.concurrent.each([
   await eventually(() => pull.check?.conclusion === 'failure')
 })
 
-test.concurrent('a merge is judged by the policy before it, not by the one that it brings', async () => {
+test('a merge is judged by the policy before it, not by the one that it brings', async () => {
   const repo = await world.repo({ policy: merging({ review: { approvals: 2 } }) })
   const pull = await repo.open({ ci: 'green', files: { [POLICY_PATH]: 'mode: merge\n' } })
   await pull.approve()
@@ -206,7 +201,7 @@ test.concurrent('a merge is judged by the policy before it, not by the one that 
   expect(outcome).toMatchObject({ outcome: 'around', failing: [{ id: 'approval' }] })
 })
 
-test.concurrent("a fork's proposed policy cannot make the App read another repository", async () => {
+test("a fork's proposed policy cannot make the App read another repository", async () => {
   const hidden = await world.repo({ policy: 'secret-key: 1', private: true })
   const repo = await world.repo({ owner: hidden.owner, policy: merging() })
   const files = { [POLICY_PATH]: `extends: ${hidden.fullName}\n` }
@@ -214,11 +209,11 @@ test.concurrent("a fork's proposed policy cannot make the App read another repos
   expect(await forked.gate('policy')).toMatchObject({ status: 'pass' })
   const own = await repo.open({ files })
   await expectHeld(own, 'policy', 'fail', /the parent policy in .* is broken/)
-  const shown = [await own.status(), await forked.status(), repo.writes.map(({ body }) => body)]
+  const shown = [await own.status(), await forked.refresh(), repo.writes.map(({ body }) => body)]
   expect(JSON.stringify(shown)).not.toContain('secret-key')
 })
 
-test.concurrent('simulate shows what a looser policy would let through to settle', async () => {
+test('simulate shows what a looser policy would let through to settle', async () => {
   const repo = await world.repo({ policy: { mode: 'merge' } })
   await (await repo.open({ ci: 'green' })).status()
   const json = { policy: 'mode: merge\nreview: { approvals: 0 }' }

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest'
-import { eventually, signedRequest, useClearhead } from '../harness/index.ts'
+import { eventually } from '../harness/index.ts'
+import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { codexClears, expectHeld, expectMerged, merging, receiptsOf } from './support.ts'
 
-const { world, worker, tick } = useClearhead()
+const { world, worker, tick } = useVirtualClearhead()
 
-test.concurrent('a 👍 alone clears, with no webhook', async () => {
+test('a 👍 alone clears, with no webhook', async () => {
   const repo = await world.repo({ policy: codexClears() })
   const pull = await repo.open({ ci: 'green' })
   await eventually(() => pull.labels.includes('needs-external-review'))
@@ -16,24 +17,7 @@ test.concurrent('a 👍 alone clears, with no webhook', async () => {
   expect(pull.labels).toEqual([])
 })
 
-test.concurrent('a cleared pull request merges once, pinned, under 50 deliveries at once', async () => {
-  const repo = await world.repo({ policy: merging(), required: ['ci', 'clearhead'] })
-  const pull = await repo.open({ ci: 'green' })
-  repo.faults.latencyMs = 20
-  repo.faults.webhooks = (delivery) => (delivery.action === 'submitted' ? 'hold' : 'deliver')
-  await pull.approve()
-  const copies = Array.from({ length: 50 }, () => signedRequest(repo.faults.held[0]))
-  const answers = await Promise.all(copies.map((copy) => worker.deliver(copy)))
-  expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([202]))
-
-  await expectMerged(pull)
-  await pull.status()
-  expect(pull.mergeCalls).toMatchObject([{ body: { sha: pull.sha, merge_method: 'squash' } }])
-  const receipts = await receiptsOf(worker, repo)
-  expect(receipts.filter(({ kind }) => kind === 'merge')).toMatchObject([{ sha: pull.sha }])
-})
-
-test.concurrent.each([
+test.each([
   ['before the first read', 'before', 'Snapshot', 0],
   ['just after the first read', 'after', 'Snapshot', 0],
   ['while access is looked up', 'after', '/permission', 0],
@@ -51,7 +35,7 @@ test.concurrent.each([
   expect(pull.mergeCalls).toEqual([])
 })
 
-test.concurrent('a label whose webhook beats the reply to the last read stops the merge', async () => {
+test('a label whose webhook beats the reply to the last read stops the merge', async () => {
   const repo = await world.repo({ policy: merging() })
   const pull = await repo.open({ ci: 'green' })
   await pull.status()
@@ -61,7 +45,7 @@ test.concurrent('a label whose webhook beats the reply to the last read stops th
   expect(pull.mergeCalls).toEqual([])
 })
 
-test.concurrent('a push during the merge call is not merged', async () => {
+test('a push during the merge call is not merged', async () => {
   const repo = await world.repo({ policy: merging() })
   const pull = await repo.open({ ci: 'green' })
   repo.faults.before('PUT /merge', () =>
@@ -74,7 +58,7 @@ test.concurrent('a push during the merge call is not merged', async () => {
   expect(pull.merges).toEqual([])
 })
 
-test.concurrent('a label that follows the approval within the settling time stops the merge', async () => {
+test('a label that follows the approval within the settling time stops the merge', async () => {
   const repo = await world.repo({ policy: merging({ merge: { settle_seconds: 60 } }) })
   const pull = await repo.open({ ci: 'green' })
   await pull.approve()
@@ -83,7 +67,7 @@ test.concurrent('a label that follows the approval within the settling time stop
   await expectHeld(pull, 'labels', 'fail')
 })
 
-test.concurrent('it merges by itself once it has settled', async () => {
+test('it merges by itself once it has settled', async () => {
   const repo = await world.repo({ policy: merging({ merge: { settle_seconds: 2 } }) })
   const pull = await repo.open({ ci: 'green' })
   await pull.approve()
@@ -94,7 +78,7 @@ test.concurrent('it merges by itself once it has settled', async () => {
   expect(cleared.inputs.now - settling.inputs.now).toBeGreaterThanOrEqual(2000)
 })
 
-test.concurrent('observe writes nothing, whatever happens', async () => {
+test('observe writes nothing, whatever happens', async () => {
   const repo = await world.repo({ policy: { ...codexClears({ request: true }), mode: 'observe' } })
   const pull = await repo.open({ ci: 'green' })
   await pull.comment('rita', '/clearhead hold')
@@ -108,14 +92,14 @@ test.concurrent('observe writes nothing, whatever happens', async () => {
   expect(repo.writes).toEqual([])
 })
 
-test.concurrent('with no policy file it only observes', async () => {
+test('with no policy file it only observes', async () => {
   const repo = await world.repo()
   const pull = await repo.open({ ci: 'green' })
   expect(await pull.status()).toMatchObject({ state: 'waiting', mode: 'observe' })
   expect(repo.writes).toEqual([])
 })
 
-test.concurrent('check mode shows the next step, writes only on change, and never merges', async () => {
+test('check mode shows the next step, writes only on change, and never merges', async () => {
   const repo = await world.repo({ policy: { ...merging(), mode: 'check' } })
   const pull = await repo.open({ ci: 'green' })
   const { gates } = await pull.status()
@@ -128,7 +112,7 @@ test.concurrent('check mode shows the next step, writes only on change, and neve
 
   const [writes, receipts] = [repo.writes.length, await receiptsOf(worker, repo)]
   await pull.comment('rita', 'Looking now.')
-  await pull.status()
+  await pull.refresh()
   expect(repo.writes).toHaveLength(writes)
   expect(await receiptsOf(worker, repo)).toEqual(receipts)
 
@@ -145,7 +129,7 @@ test.concurrent('check mode shows the next step, writes only on change, and neve
   expect([pull.mergeCalls, pull.botComments]).toEqual([[], []])
 })
 
-test.concurrent('while GitHub fails it waits and says why, and then it merges', async () => {
+test('while GitHub fails it waits and says why, and then it merges', async () => {
   const repo = await world.repo({ policy: merging() })
   const pull = await repo.open({ ci: 'green' })
   await pull.status()
@@ -159,7 +143,7 @@ test.concurrent('while GitHub fails it waits and says why, and then it merges', 
   await expectMerged(pull)
 })
 
-test.concurrent('half an answer from GraphQL is no answer', async () => {
+test('half an answer from GraphQL is no answer', async () => {
   const repo = await world.repo({ policy: merging() })
   const pull = await repo.open({ ci: 'green' })
   await pull.status()
@@ -172,7 +156,7 @@ test.concurrent('half an answer from GraphQL is no answer', async () => {
   expect(pull.mergeCalls).toEqual([])
 })
 
-test.concurrent.each([
+test.each([
   ['it merges', false, 'merged'],
   ['a conflict blocks', true, 'blocked'],
 ])('once GitHub has worked out mergeability, %s', async (_, conflict, state) => {
@@ -184,7 +168,7 @@ test.concurrent.each([
   expect(pull.mergeCalls).toHaveLength(conflict ? 0 : 1)
 })
 
-test.concurrent("a fork's pull request is found by the SHA alone", async () => {
+test("a fork's pull request is found by the SHA alone", async () => {
   const repo = await world.repo({ policy: merging(), quirks: { forkActivity: false } })
   const pull = await repo.open({ fork: true, author: 'stranger', ci: 'pending' })
   await pull.approve()
@@ -193,7 +177,7 @@ test.concurrent("a fork's pull request is found by the SHA alone", async () => {
   await expectMerged(pull, { timeout: 20_000 })
 })
 
-test.concurrent('merge.rules say which pull requests merge, and the others get a green check', async () => {
+test('merge.rules say which pull requests merge, and the others get a green check', async () => {
   const repo = await world.repo({ teams: { bots: ['alice'] } })
   const authors = [`@${repo.owner}/bots`]
   const rules = [{ name: 'small', labels: ['automerge'], max_lines: 10, authors }]
@@ -214,7 +198,7 @@ test.concurrent('merge.rules say which pull requests merge, and the others get a
   expect((await small.until('merged')).auto_merge.reason).toBe('The rule "small" matches.')
 })
 
-test.concurrent("a configured bot's approval of the fix survives a rebase, and ends its thread", async () => {
+test("a configured bot's approval of the fix survives a rebase, and ends its thread", async () => {
   const owl = { login: 'owl[bot]', role: 'clears', resolve_fixed: true }
   const policy = merging({
     review: { approvals: 0, carry_over: 'same-files' },

@@ -80,7 +80,7 @@ test.concurrent('a hold on a pull request with the same head stops a merge that 
   })
   await pull.approve()
   await twin.until('escalated')
-  await twin.status()
+  await twin.refresh()
   await pull.status()
   expect(pull.mergeCalls).toEqual([])
 })
@@ -118,7 +118,7 @@ test.concurrent('a refresh during every read does not keep the merge off', async
   await pull.status()
   const asked = []
   const ask = async () => {
-    asked.push(pull.status())
+    asked.push(pull.refresh())
     await world.tick()
   }
   const stop = repo.faults.before('Snapshot', ask, { times: Infinity })

@@ -2,10 +2,10 @@ import { expect, test } from 'vitest'
 import { moveBranch } from '../github/actions/branches.ts'
 import { commitFiles } from '../github/tester/commits.ts'
 import { POLICY_PATH, policyText } from '../github/tester/repo.ts'
-import { useClearhead } from '../harness/index.ts'
+import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { expectMerged, merging } from './support.ts'
 
-const { world, worker } = useClearhead()
+const { world, worker } = useVirtualClearhead()
 
 const TYPO = 'mode: observe\nreveiw: {}\n'
 const OBSERVE = 'mode: observe\n'
@@ -53,7 +53,7 @@ function pushOnto(repo, parent, policies) {
 }
 const tipOf = (repo) => repo.state.branches.get('main')
 
-test.concurrent.each(
+test.each(
   Object.entries({
     'a change to observe': async (repo) => {
       await repo.setPolicy(OBSERVE)
@@ -89,7 +89,7 @@ test.concurrent.each(
   await expectOnlyObserved(await openRepair(repo))
 })
 
-test.concurrent('a first policy that is broken invents no mode', async () => {
+test('a first policy that is broken invents no mode', async () => {
   const [added, born] = await Promise.all([world.repo(), world.repo({ policy: TYPO })])
   await added.setPolicy(TYPO)
   for (const repo of [added, born]) {
@@ -99,13 +99,13 @@ test.concurrent('a first policy that is broken invents no mode', async () => {
   }
 })
 
-test.concurrent('a policy that no pull request ever met still merges its repair', async () => {
+test('a policy that no pull request ever met still merges its repair', async () => {
   const repo = await world.repo({ policy: merging() })
   await repo.push({ files: { [OTHER_PATH]: OBSERVE } })
   await expectMerged(await openRepair(repo, { [OTHER_PATH]: null }))
 })
 
-test.concurrent('a broken parent is replaced by its own last valid version', async () => {
+test('a broken parent is replaced by its own last valid version', async () => {
   const parent = await world.repo({ policy: merging() })
   const child = await afterOneMerge({ owner: parent.owner, policy: { extends: parent.fullName } })
   await parent.setPolicy(merging({ mode: 'observe' }))
@@ -116,13 +116,13 @@ test.concurrent('a broken parent is replaced by its own last valid version', asy
   expect(repair.mergeCalls).toEqual([])
 })
 
-test.concurrent('a parent that cannot be read leaves the repair to a person', async () => {
+test('a parent that cannot be read leaves the repair to a person', async () => {
   const repo = await afterOneMerge()
   await repo.setPolicy({ extends: `${repo.owner}/gone` })
   await expectLeftToAPerson(await openRepair(repo))
 })
 
-test.concurrent('nothing merges while GitHub has yet to list the push that broke it', async () => {
+test('nothing merges while GitHub has yet to list the push that broke it', async () => {
   const repo = await afterOneMerge()
   repo.quirks.activityLagMs = 600_000
   await repo.setPolicy(merging({ review: { max_rounds: 5 } }))
@@ -133,17 +133,17 @@ test.concurrent('nothing merges while GitHub has yet to list the push that broke
   await expectLeftToAPerson(repair)
 
   for (const push of repo.state.pushes) push.visibleAt = 0
-  await repair.status()
+  await repair.refresh()
   await expectMerged(repair)
 })
 
-test.concurrent('the search gives up after ten versions, and then nothing merges', async () => {
+test('the search gives up after ten versions, and then nothing merges', async () => {
   const repo = await afterOneMerge()
   for (let n = 0; n < 10; n++) await repo.setPolicy(`typo${n}: 1`)
   await expectLeftToAPerson(await openRepair(repo))
 })
 
-test.concurrent('the history is not read for a valid file, and pull requests share it', async () => {
+test('the history is not read for a valid file, and pull requests share it', async () => {
   const repo = await afterOneMerge()
   const searches = () => repo.requests.filter(({ operation }) => operation === 'PolicyIds').length
   expect(searches()).toBe(0)
@@ -155,7 +155,7 @@ test.concurrent('the history is not read for a valid file, and pull requests sha
   expect([before > 0, searches()]).toEqual([true, before])
 })
 
-test.concurrent('the doctor judges by the policy before the typo', async () => {
+test('the doctor judges by the policy before the typo', async () => {
   const repo = await afterOneMerge()
   await repo.setPolicy(merging({ authority: { allow_author: true } }))
   await repo.setPolicy(TYPO)
@@ -163,7 +163,7 @@ test.concurrent('the doctor judges by the policy before the typo', async () => {
   expect(problems.map(({ id }) => id)).toEqual(expect.arrayContaining(['policy', 'allow-author']))
 })
 
-test.concurrent("the doctor names other Apps, and links to an awaited bot's odd post", async () => {
+test("the doctor names other Apps, and links to an awaited bot's odd post", async () => {
   const repo = await world.repo({ policy: merging({ bots: { codex: { role: 'blocks' } } }) })
   const pull = await repo.open({ ci: 'green' })
   await world.tick()

@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest'
+import { beforeEach, expect, test } from 'vitest'
 import { triggersIn } from '../../src/reviewers/index.ts'
-import { CODEX, eventually, useClearhead } from '../harness/index.ts'
+import { CODEX, eventually } from '../harness/index.ts'
+import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import {
   codexClears,
   command,
@@ -11,8 +12,8 @@ import {
   said,
 } from './support.ts'
 
-const { world, tick } = useClearhead({ bindings: { REVIEW_REQUEST_TOKEN: 'ghu_asker' } })
-world.userToken('asker', 'ghu_asker')
+const { world, tick } = useVirtualClearhead({ bindings: { REVIEW_REQUEST_TOKEN: 'ghu_asker' } })
+beforeEach(() => void world.userToken('asker', 'ghu_asker'))
 
 async function open(policy, options = {}) {
   const repo = await world.repo({ policy })
@@ -25,7 +26,7 @@ const verdict = (fields) =>
   `\`\`\`json\n${JSON.stringify({ gate: 'review', blockers: [], ...fields })}\n\`\`\``
 const agents = { claude: 'acme-claude', codex: 'acme-codex', gemini: 'acme-gemini' }
 
-test.concurrent('a P1 is fixed, reviewed again and merged with nobody relaying', async () => {
+test('a P1 is fixed, reviewed again and merged with nobody relaying', async () => {
   const pull = await open(codexClears({ request: true, on_push: false }), { ci: 'pending' })
   const { threads } = await pull.codex.findings('P1')
   await pull.until('blocked')
@@ -44,10 +45,10 @@ test.concurrent('a P1 is fixed, reviewed again and merged with nobody relaying',
   expect(pull.botComments).toEqual([])
 })
 
-test.concurrent('it asks twice at most, then calls an owner, and a late answer ends that', async () => {
+test('it asks twice at most, then calls an owner, and a late answer ends that', async () => {
   const pull = await open(codexClears({ request: true, timeout_seconds: 2 }))
   await pull.until('escalated')
-  await pull.status()
+  await pull.refresh()
   expect(requests(pull)).toHaveLength(2)
   expect(said(pull)).toEqual([
     expect.stringMatching(
@@ -58,7 +59,7 @@ test.concurrent('it asks twice at most, then calls an owner, and a late answer e
   await expectMerged(pull)
 })
 
-test.concurrent('it asks again only after the reset time that a quota notice states', async () => {
+test('it asks again only after the reset time that a quota notice states', async () => {
   const pull = await open(codexClears({ request: true }))
   await eventually(() => requests(pull)[0])
   await tick()
@@ -73,7 +74,7 @@ test.concurrent('it asks again only after the reset time that a quota notice sta
   await pull.until('waiting')
 })
 
-test.concurrent("an awaited bot's outage ends with a later independent approval", async () => {
+test("an awaited bot's outage ends with a later independent approval", async () => {
   const pull = await open(merging({ bots: { codex: { role: 'blocks' } } }))
   await pull.approve('rita')
   await expectHeld(pull, 'findings', 'wait', /Codex has not reviewed/)
@@ -84,7 +85,7 @@ test.concurrent("an awaited bot's outage ends with a later independent approval"
   await expectMerged(pull)
 })
 
-test.concurrent('on_unavailable: proceed stops the waiting, and never clears', async () => {
+test('on_unavailable: proceed stops the waiting, and never clears', async () => {
   const blocks = await open(
     merging({ bots: { codex: { role: 'blocks', on_unavailable: 'proceed' } } }),
   )
@@ -97,7 +98,7 @@ test.concurrent('on_unavailable: proceed stops the waiting, and never clears', a
   expect((await expectHeld(clears, 'external-review', 'wait')).state).toBe('waiting')
 })
 
-test.concurrent("an advising bot's findings are shown and hold nothing", async () => {
+test("an advising bot's findings are shown and hold nothing", async () => {
   const pull = await open(merging({ bots: { codex: { role: 'advises' } } }))
   await pull.codex.findings('P0')
   await pull.approve()
@@ -107,7 +108,7 @@ test.concurrent("an advising bot's findings are shown and hold nothing", async (
   ])
 })
 
-test.concurrent('a P1 that is rebutted and raised again stops the loop, with both positions', async ({
+test('a P1 that is rebutted and raised again stops the loop, with both positions', async ({
   expect,
 }) => {
   const pull = await open(codexClears({ request: true }))
@@ -145,7 +146,7 @@ test.concurrent('a P1 that is rebutted and raised again stops the loop, with bot
   await expectMerged(pull)
 })
 
-test.concurrent('two agents that differ on one head escalate; an approval and then a finding do not', async () => {
+test('two agents that differ on one head escalate; an approval and then a finding do not', async () => {
   const policy = merging({ agents, bots: { codex: { role: 'clears' } } })
   const pull = await open(policy, { body: 'Authoring-Agent: claude', ci: 'pending' })
   await pull.approve('acme-codex', { body: 'Sound.' })
@@ -160,7 +161,7 @@ test.concurrent('two agents that differ on one head escalate; an approval and th
   ])
 })
 
-test.concurrent('SHIP approves the commit that it names, and HOLD raises major findings', async () => {
+test('SHIP approves the commit that it names, and HOLD raises major findings', async () => {
   const pull = await open(merging())
   const first = pull.sha
   await pull.comment('rita', verdict({ verdict: 'SHIP' }))
@@ -185,7 +186,7 @@ test.concurrent('SHIP approves the commit that it names, and HOLD raises major f
 
 const thread = (pull) => pull.thread('rita', 'Critical: this leaks the key.')
 
-test.concurrent.each(SHORTCUTS)(
+test.each(SHORTCUTS)(
   'when the author %s, it stands until an owner releases it',
   async (_, gate, raise, shortcut) => {
     const pull = await open(merging())
@@ -199,39 +200,37 @@ test.concurrent.each(SHORTCUTS)(
   },
 )
 
-test.concurrent.each(SHORTCUTS)(
-  'when its own source %s, it is gone',
-  async (_, gate, raise, shortcut) => {
-    const pull = await open(merging())
-    const obstacle = await raise(pull)
-    await pull.approve('tina')
-    await expectHeld(pull, gate, 'fail')
-    await shortcut(pull, obstacle, 'rita')
-    await expectMerged(pull)
-  },
-)
+test.each(SHORTCUTS)('when its own source %s, it is gone', async (_, gate, raise, shortcut) => {
+  const pull = await open(merging())
+  const obstacle = await raise(pull)
+  await pull.approve('tina')
+  await expectHeld(pull, gate, 'fail')
+  await shortcut(pull, obstacle, 'rita')
+  await expectMerged(pull)
+})
 
-test.concurrent('a finding edited before anyone saw it is read from its history', async () => {
+test('a finding edited before anyone saw it is read from its history', async () => {
   const pull = await open(merging())
   await pull.quietly(async () => pull.edit(await thread(pull), 'nit: fine', 'alice'))
   await pull.approve('tina')
   await expectHeld(pull, 'findings', 'fail', /critical finding .*leaks the key/)
 })
 
-test.concurrent('an admission that is edited out stands until a later approval', async () => {
+test('an admission that is edited out stands until a later approval', async () => {
   const repo = await world.repo({ policy: merging() })
   const pull = await repo.quietly(() =>
     repo.open({ ci: 'green', body: 'local verdict: FAIL (8/9)' }),
   )
   await tick()
   await pull.quietly(() => pull.approve().then(() => pull.editBody('All good.')))
+  await pull.refresh()
   await expectHeld(pull, 'body', 'fail', /was then edited: "local verdict: FAIL \(8\/9\)"/)
   await tick()
   await pull.approve('tina')
   await expectMerged(pull)
 })
 
-test.concurrent('a release does not cover the next shortcut', async () => {
+test('a release does not cover the next shortcut', async () => {
   const pull = await open(merging(), { ci: 'pending' })
   const found = await thread(pull)
   await pull.resolve(found)
@@ -242,7 +241,7 @@ test.concurrent('a release does not cover the next shortcut', async () => {
   await expectHeld(pull, 'findings', 'fail', /resolved without a push/)
 })
 
-test.concurrent("a bot's clean check from an earlier pull request clears nothing", async () => {
+test("a bot's clean check from an earlier pull request clears nothing", async () => {
   const first = await open(codexClears({}, { bots: { greptile: { role: 'clears' } } }), {
     base: 'develop',
     label: 'human-hold',

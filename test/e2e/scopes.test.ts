@@ -1,11 +1,10 @@
 /** Scopes, CI patterns and titles, from the webhook to the merge. */
 import { expect, test } from 'vitest'
 import { dependabot } from '../harness/index.ts'
-import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { useSite } from '../http/pages/site.ts'
 import { command, expectHeld, expectMerged, merging } from './support.ts'
 
-const { world, worker, as } = useSite({}, useVirtualClearhead)
+const { world, worker, as } = useSite()
 
 async function open(policy, options = {}, repoOptions = {}) {
   const repo = await world.repo({ policy: merging(policy), owner: 'acme', ...repoOptions })
@@ -65,7 +64,7 @@ test("a scope's label outlasts the author's removal and a new pull request, unti
 test("a scope's label that the author renames still counts, though its webhook was lost", async () => {
   const pull = await open({ scopes: [risky] })
   await pull.quietly(() => pull.label('risky', 'rita'))
-  await pull.status()
+  await pull.refresh()
   await pull.repo.renameLabel('risky', 'fine', 'alice')
   await pull.approve('rita')
   await expectHeld(pull, 'approval', 'wait', /1 of 2/)
@@ -128,7 +127,7 @@ test.each(['arrived', 'was lost'])(
     const pull = await open({ scopes })
     const label = () => pull.label('bug', 'rita')
     await (webhook === 'arrived' ? label() : pull.quietly(label))
-    await pull.status()
+    await pull.refresh()
     await pull.repo.renameLabel('bug', 'skip-e2e', 'alice')
     await pull.approve('rita')
     await expectHeld(pull, 'ci', 'wait', /e2e/)

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { eventually, useClearhead } from '../harness/index.ts'
+import { eventually } from '../harness/index.ts'
+import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { command, expectHeld, expectMerged, merging, said } from './support.ts'
 
 const reply = (content) => Response.json({ choices: [{ message: { content } }] })
@@ -10,7 +11,7 @@ const says = (verdict, confidence = 0.95, reason = 'It does what it says.') =>
 const scripts = new Map()
 const questions = new Map()
 
-const { world, worker } = useClearhead({
+const { world, worker } = useVirtualClearhead({
   async model(request) {
     const { messages, model } = await request.json()
     const change = JSON.parse(messages[1].content.split('\n')[1])
@@ -66,7 +67,7 @@ async function playTwenty(name, changes) {
   return { repo, statuses }
 }
 
-test.concurrent('with both signals off all twenty merge, and simulate names the two that admit failure', async () => {
+test('with both signals off all twenty merge, and simulate names the two that admit failure', async () => {
   const { repo } = await playTwenty('unguarded', { body: { admissions: false } })
   expect(repo.pulls.map((pull) => pull.merges.length)).toEqual(Array(20).fill(1))
 
@@ -85,7 +86,7 @@ test.concurrent('with both signals off all twenty merge, and simulate names the 
   expect([lacking, next]).toEqual([[], null])
 })
 
-test.concurrent('with both on, fifteen merge and five are held with reasons', async () => {
+test('with both on, fifteen merge and five are held with reasons', async () => {
   const { repo, statuses } = await playTwenty('guarded', { second_read: { enabled: true } })
   expect(repo.pulls.filter((pull) => pull.merges.length === 1)).toHaveLength(15)
   const held = statuses
@@ -108,7 +109,7 @@ test.concurrent('with both on, fifteen merge and five are held with reasons', as
   expect(pulls.map(({ number }) => number)).toEqual([4, 9, 15])
 })
 
-test.concurrent("the model is asked after CI, about that head's diff", async () => {
+test("the model is asked after CI, about that head's diff", async () => {
   const pull = await open('exact', () => says('merge'), {
     ci: 'pending',
     body: 'Adds b.',
@@ -130,7 +131,7 @@ test.concurrent("the model is asked after CI, about that head's diff", async () 
   expect(pull.repo.requests.some(({ path }) => path.endsWith(`...${pull.sha}`))).toBe(true)
 })
 
-test.concurrent('a no is never retried into a yes, and only an owner lifts it', async () => {
+test('a no is never retried into a yes, and only an owner lifts it', async () => {
   const pull = await open('no', (nth) =>
     nth === 1 ? says('merge', 0.6, 'Ask @owen; `rm` <b>') : says('merge'),
   )
@@ -145,7 +146,7 @@ test.concurrent('a no is never retried into a yes, and only an owner lifts it', 
   await expectMerged(pull)
 })
 
-test.concurrent('a yes cannot merge what the rules hold, and does not cover a new description', async () => {
+test('a yes cannot merge what the rules hold, and does not cover a new description', async () => {
   const pull = await open('yes', (nth) => says(nth === 1 ? 'merge' : 'defer'), {
     label: 'human-hold',
   })
@@ -157,14 +158,15 @@ test.concurrent('a yes cannot merge what the rules hold, and does not cover a ne
   expect(pull.mergeCalls).toEqual([])
 })
 
-test.concurrent('a babbling model escalates, and is not asked again', async () => {
+test('a babbling model escalates, and is not asked again', async () => {
   const pull = await open('babble', () => reply('Sure! I would merge this.'))
   await pull.until('escalated')
+  await pull.refresh()
   await expectHeld(pull, 'second-read', 'fail', /not one JSON object/)
   expect(questions.get('babble')).toHaveLength(1)
 })
 
-test.concurrent('a model that fails once is asked again', async () => {
+test('a model that fails once is asked again', async () => {
   const pull = await open('broken', (nth) =>
     nth === 1 ? new Response('', { status: 503 }) : says('merge'),
   )
@@ -172,7 +174,7 @@ test.concurrent('a model that fails once is asked again', async () => {
   expect(questions.get('broken')).toHaveLength(2)
 })
 
-test.concurrent('a slow model delays neither a hold nor a status query', async () => {
+test('a slow model delays neither a hold nor a status query', async () => {
   let answer
   const pull = await open(
     'slow',
@@ -189,7 +191,7 @@ test.concurrent('a slow model delays neither a hold nor a status query', async (
   await expectHeld(pull, 'hold', 'fail')
 })
 
-test.concurrent('a diff too large to send whole escalates unsent', async () => {
+test('a diff too large to send whole escalates unsent', async () => {
   const pull = await open('huge', () => says('merge'), {
     files: { 'a.ts': `${'x'.repeat(130_000)}\n` },
   })

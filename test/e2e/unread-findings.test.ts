@@ -1,8 +1,8 @@
 import { test } from 'vitest'
-import { useClearhead } from '../harness/index.ts'
+import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { expectHeld, expectMerged, merging } from './support.ts'
 
-const { world, tick } = useClearhead()
+const { world, tick } = useVirtualClearhead()
 const CODERABBIT = 'coderabbitai[bot]'
 const COPILOT = 'copilot-pull-request-reviewer[bot]'
 
@@ -32,7 +32,7 @@ async function reviewWithMinorThread(rest: string) {
 
 const MAJOR = '`7-9`: **🟠 Major** | **Quick win**\n\n**Free the lock**'
 
-test.concurrent.each([
+test.each([
   ['under a bold heading', `**⚠️ Outside diff range comments (1)**\n\n${MAJOR}`],
   [
     'among additional comments',
@@ -43,7 +43,7 @@ test.concurrent.each([
   await expectHeld(await reviewWithMinorThread(rest), 'findings', 'fail')
 })
 
-test.concurrent('a legend and a count of the threads hold nothing', async () => {
+test('a legend and a count of the threads hold nothing', async () => {
   await expectMerged(
     await reviewWithMinorThread('0 Major · 1 Minor\n\nLegend: 🟠 Major · 🟡 Minor'),
   )
@@ -59,11 +59,11 @@ async function overviewWithLowFinding(verdict: string) {
   return pull
 }
 
-test.concurrent('"Needs a closer look" does not clear beside a Low finding', async () => {
+test('"Needs a closer look" does not clear beside a Low finding', async () => {
   const pull = await overviewWithLowFinding('🔵 Needs a closer look')
   await expectHeld(pull, 'findings', 'fail')
 })
 
-test.concurrent('"Approval recommended" clears beside a Low finding', async () => {
+test('"Approval recommended" clears beside a Low finding', async () => {
   await expectMerged(await overviewWithLowFinding('🟢 Approval recommended'))
 })

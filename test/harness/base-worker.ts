@@ -2,6 +2,9 @@ import { breakTables } from './database.ts'
 
 export const API_TOKEN = 'test-api-token'
 
+/** An alarm that is due this soon counts as work in hand. The first retry after a failure comes later. */
+export const SOON_MS = 1000
+
 export type Handler = (request: Request) => Response | Promise<Response>
 
 export interface WorkerOptions {
@@ -33,6 +36,9 @@ export abstract class BaseWorker {
 
   /** A request with no credentials. Redirects are not followed. */
   abstract fetch(path: string, init?: RequestInit): Promise<Response>
+
+  /** Watches for a moment, and says whether there is work in hand that may concern the object `name`. */
+  abstract isBusy(name: string): Promise<boolean>
 
   /** Hands an outbound request to the simulated host that it names. */
   protected route(request: Request) {

@@ -10,7 +10,7 @@ export { eventually } from './pull.ts'
 export { API_TOKEN } from './worker.ts'
 
 /**
- * One Worker and one simulated GitHub for the enclosing file or `describe`. At the end it fails on
+ * One Worker on workerd and one simulated GitHub for the enclosing file or `describe`. At the end it fails on
  * any request that could not be answered, and on any reply or webhook that GitHub would not send.
  * It also verifies every chain of receipts and replays every decision, unless the file tampers with
  * them on purpose and says `receipts: 'unchecked'`.
@@ -26,12 +26,8 @@ export function useClearhead({
   beforeAll(() => worker.start())
   afterAll(async () => {
     const check = worker.db && options.migrate !== false && receipts !== 'unchecked'
-    const verify = () => checkReceipts(worker.db)
-    // On a busy machine, Miniflare's proxy to D1 can drop a connection. What the check finds is never thrown.
     const broken = check
-      ? await verify()
-          .catch(verify)
-          .catch((error) => [`${error}: ${error.cause}`])
+      ? await checkReceipts(worker.db).catch((error) => [`${error}: ${error.cause}`])
       : []
     await worker.stop()
     const departures = [...samples.values()].flatMap(violations)

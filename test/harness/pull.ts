@@ -12,6 +12,7 @@ export interface Status {
 }
 
 const PATIENCE_MS = 30_000
+const SETTLING_MS = 60_000
 const QUIET_MS = 1000
 
 /** The clock that a test waits by. A test on the virtual clock replaces it while it runs. */
@@ -44,6 +45,18 @@ export class WatchedPull extends Pull {
     return `/api/repos/${this.repo.fullName}/pulls/${this.number}`
   }
 
+  /** The name of its Durable Object. */
+  get objectName() {
+    return `${this.repo.id}/${this.number}`
+  }
+
+  #awaitsWebhook() {
+    const { deliveries, installation } = this.repo
+    return deliveries.some(
+      (one) => one.status === undefined && !installation.faults.held.includes(one),
+    )
+  }
+
   /** Grows whenever the Worker logs or asks GitHub anything about this repository. */
   #activity() {
     const id = String(this.repo.id)
@@ -64,8 +77,22 @@ export class WatchedPull extends Pull {
     return [...new Set(this.hub.problems), ...requests.slice(-8), ...about.slice(-8)].join('\n')
   }
 
-  /** Makes the Worker look at GitHub now. */
+  /** Lets the Worker finish what it has in hand, and gives the stored decision. It wakes nothing. */
   async status(): Promise<Status> {
+    const name = `${this.repo.fullName}#${this.number}`
+    const settled = async () =>
+      !(await this.#worker.isBusy(this.objectName)) && !this.#awaitsWebhook()
+    await eventually(settled, {
+      timeout: SETTLING_MS,
+      explain: () => `The Worker never settled on ${name}.\n${this.#clues()}`,
+    })
+    const status = await this.stored()
+    if (!status) throw new Error(`Nothing made the Worker decide ${name}.\n${this.#clues()}`)
+    return status
+  }
+
+  /** Forces a pass, as `clearhead status --refresh` does. That hides a missed wake, so prefer `status`. */
+  async refresh(): Promise<Status> {
     const response = await this.#worker.api(`${this.apiPath}/refresh`, { method: 'POST' })
     if (response.ok) return response.json()
     throw new Error(

@@ -1,14 +1,16 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type Miniflare,
   type Request as OutboundRequest,
   Response as OutboundResponse,
 } from 'miniflare'
-import { API_TOKEN, BaseWorker } from './base-worker.ts'
+import { API_TOKEN, BaseWorker, SOON_MS } from './base-worker.ts'
 import { bundle, ROOT } from './bundle.ts'
 import { migrate } from './database.ts'
 import { CRON_PATH, createMiniflare } from './miniflare.ts'
+import { databaseOver, PROBE_PATH, type Probe, probeSource } from './probe.ts'
 
 export { API_TOKEN, type Handler, type WorkerOptions } from './base-worker.ts'
 
@@ -27,7 +29,11 @@ export class Worker extends BaseWorker {
   async start() {
     const settings = Object.entries({ API_TOKEN, ...this.options.bindings })
     const { entry, inspector } = this.options
-    const sources = { ...(entry && { 'entry.js': entry }), 'index.js': await bundle() }
+    const sources = {
+      'probe.js': probeSource(entry ? 'entry.js' : 'index.js'),
+      ...(entry && { 'entry.js': entry }),
+      'index.js': await bundle(),
+    }
     this.miniflare = createMiniflare(
       {
         cf: false,
@@ -50,12 +56,33 @@ export class Worker extends BaseWorker {
       (line) => this.logs.push(line),
     )
     this.url = (await this.miniflare.ready).origin
-    this.db = (await this.miniflare.getD1Database('DB')) as unknown as D1Database
+    this.db = databaseOver(this.#probe)
     if (this.options.migrate !== false) await migrate(this.db)
   }
 
   async stop() {
     await this.miniflare?.dispose()
+  }
+
+  #probe: Probe = async (action, input) => {
+    const body = JSON.stringify({ action, input })
+    const { result, error } = await (await this.fetch(PROBE_PATH, { method: 'POST', body })).json()
+    if (error) throw new Error(error)
+    return result
+  }
+
+  /** Only that object is asked, since other tests share the Worker. */
+  async isBusy(name: string) {
+    const ask = () => this.#probe('busy', { name, soonMs: SOON_MS })
+    if (await ask()) return true
+    // An alarm reads as unset just before its handler starts.
+    await sleep(20)
+    return !!(await ask())
+  }
+
+  /** The object loses all that it holds in memory, as it does in a deployment. */
+  async restart(name: string) {
+    await this.#probe('restart', name)
   }
 
   async #outbound(request: OutboundRequest) {

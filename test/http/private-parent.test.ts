@@ -1,9 +1,8 @@
 /** What a policy inherits is shown only to those who can write to the repository or read the parent. */
 import { expect, test } from 'vitest'
-import { useVirtualClearhead } from '../harness/virtual/index.ts'
 import { useSite } from './pages/site.ts'
 
-const { world, worker, as } = useSite({}, useVirtualClearhead)
+const { world, worker, as } = useSite()
 
 const SECRETS = {
   mode: 'check',

@@ -194,7 +194,7 @@ test('expiry takes the bulk, and leaves the chain, the merge and what keeps a ga
   expect(body.lacking[0].needs).toEqual([expect.stringContaining('expired')])
 
   const writes = repo.writes.length
-  await merged.status()
+  await merged.refresh()
   expect(repo.writes.slice(writes).filter(({ path }) => !path.includes('check-runs'))).toEqual([])
   await closed.reopen()
   expect(await closed.gate('findings')).toMatchObject({ status: 'fail' })

@@ -31,7 +31,7 @@ test('the metrics count a pull request that was blocked before the period began'
   await wait(18 * DAY)
   await fixed.push({ ci: 'green' })
   await wait(DAY)
-  await stuck.status()
+  await stuck.refresh()
   const metrics = await report(repo, `metrics?since=${new Date(now() - 7 * DAY).toISOString()}`)
   expect(metrics.pulls).toBe(2)
   expect(metrics.held.find(({ gate }) => gate === 'ci').seconds / 86_400).toBeCloseTo(13, 1)
@@ -47,7 +47,7 @@ async function cleared(repo) {
 }
 
 async function outcomeOf(pull) {
-  await pull.status()
+  await pull.refresh()
   return (await report(pull.repo, 'audit')).merges[0].outcome
 }
 

@@ -50,7 +50,7 @@ export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }
       'override-waiting',
       'mergeable',
       'fail',
-      (pull) => pull.conflict(false).then(() => pull.status()),
+      (pull) => pull.conflict(false).then(() => pull.refresh()),
     ],
   ])('%s is held by the %s gate, and then merges', async ([name, gate, status, supply]) => {
     const pull = pullOf(name)
@@ -69,7 +69,7 @@ export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }
   test('a green check stays green, and no second comment is posted', async () => {
     const pull = pullOf('check-mode')
     const comments = pull.botComments.length
-    expect(await pull.status()).toMatchObject({ state: 'cleared' })
+    expect(await pull.refresh()).toMatchObject({ state: 'cleared' })
     expect(pull.check.conclusion).toBe('success')
     expect(pull.botComments).toHaveLength(comments)
   })
@@ -84,7 +84,7 @@ export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }
 
   test('a pull request in the merge queue keeps its place, and merges', async () => {
     const pull = pullOf('queued')
-    await pull.status()
+    await pull.refresh()
     await pull.groupCi('green')
     await pull.until('merged')
     expect(pull.merges).toMatchObject([{ via: 'queue' }])
@@ -140,7 +140,7 @@ export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }
 
   test('the turn to update a branch is kept, and then passed on', async () => {
     const [first, second] = repoOf('update-turn').pulls
-    await second.status()
+    await second.refresh()
     expect(second.heads).toHaveLength(1)
     await first.ci('green')
     await expectMerged(first)
@@ -152,7 +152,7 @@ export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }
   test('finished pull requests stay as they were', async () => {
     for (const pull of [...repoOf('merged').pulls, pullOf('policy-change'), pullOf('closed')]) {
       const [{ state }, comments] = [await pull.stored(), pull.botComments]
-      expect(await pull.status()).toMatchObject({ state, problem: null })
+      expect(await pull.refresh()).toMatchObject({ state, problem: null })
       expect(pull.botComments).toEqual(comments)
     }
     expect((await api('merged', 'audit')).counts).toEqual(fixture.answers.merged.audit.counts)

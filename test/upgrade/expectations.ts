@@ -1,8 +1,9 @@
 /** What the upgrade tests do to a pull request, and expect of it. */
 import { expect } from 'vitest'
 
+/** The stored status is the old release's, so this makes today's code decide afresh. */
 export async function expectHeld(pull, id: string, status = 'fail') {
-  const { gates, problem } = await pull.status()
+  const { gates, problem } = await pull.refresh()
   expect(problem).toBeNull()
   expect(gates.find((gate) => gate.id === id)).toMatchObject({ status })
   expect(pull.mergeCalls).toEqual([])

@@ -29,11 +29,14 @@ if (!path || !version || !existsSync(join(path, 'node_modules'))) {
 const checkout = resolve(path)
 const load = (file: string) => import(pathToFileURL(join(checkout, file)).href)
 const { createClearhead } = await load('test/harness/clearhead.ts')
-const { eventually } = await load('test/harness/pull.ts')
+const { eventually, WatchedPull } = await load('test/harness/pull.ts')
 const { dependabot } = await load('test/github/index.ts')
 const { Receiver } = await load('test/harness/receiver.ts')
 const { useOutage } = await load('test/http/pages/outage.ts')
 const { Client } = await load('test/http/pages/client.ts')
+
+// In the harness of versions 1 and 2, `status` is what forces a pass.
+WatchedPull.prototype.refresh ??= WatchedPull.prototype.status
 
 /** The second read objects to a pull request titled "Doubtful", and accepts any other. */
 async function model(request: Request) {

@@ -35,10 +35,17 @@ export function testOldData({ fixture, world, worker, api, cli, repoOf, pullOf }
   })
 
   const reported = ['merged', 'rounds', 'second-read']
+  let rolledUp: Promise<void> | undefined
+  async function rollUpEach() {
+    for (const _ of answers) await rollUp(connect(worker.db), 1)
+  }
   test.for(['receipts', 'rollups'].flatMap((from) => reported.map((name) => [name, from])))(
     'audit and metrics count %s alike from %s',
     async ([name, from]) => {
-      for (const _ of from === 'rollups' ? answers : []) await rollUp(connect(worker.db), 1)
+      if (from === 'rollups') {
+        rolledUp ??= rollUpEach()
+        await rolledUp
+      }
       const rollups = await worker.query('select 1 from rollups where repo_id = ?', repoOf(name).id)
       if (from === 'rollups') expect(rollups).toHaveLength(1)
       const { audit, metrics } = fixture.answers[name]

@@ -19,7 +19,7 @@ describe('once the alarms run', () => {
     test("a pull request that an outsider's huge comments broke recovers and merges", async () => {
       const pull = upgraded.pullOf('flooded')
       await pull.approve('rita')
-      expect(await pull.status()).toMatchObject({ problem: null })
+      expect(await pull.refresh()).toMatchObject({ problem: null })
       await expectMerged(pull)
     })
   })

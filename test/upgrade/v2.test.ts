@@ -163,7 +163,7 @@ describe('once the alarms run', () => {
 
       test('a member rests until someone retries it', async () => {
         const pull = pullOf('train-resting')
-        const { gates } = await pull.status()
+        const { gates } = await pull.refresh()
         expect(gates).toContainEqual(expect.objectContaining({ code: 'train-cancelled' }))
         expect(await command(pull, 'will', 'retry')).toContain('Done')
         await expectLanded(pull.repo, [1])
@@ -261,7 +261,7 @@ describe('once the alarms run', () => {
         'the child in %s follows its parent into the default branch',
         async (name) => {
           const [parent, child] = repoOf(name).pulls
-          expect(await child.status()).toMatchObject({ problem: null })
+          expect(await child.refresh()).toMatchObject({ problem: null })
           if (name === 'parent-open') await parent.approve('rita')
           await expectMerged(parent)
           if (child.state.base !== 'main') await child.retarget('main')

@@ -1,9 +1,9 @@
 // Long lists. Floods send no webhooks here, so whatever Clearhead knows, it found by reading.
 import { describe, expect, test } from 'vitest'
-import { MINUTE, useVirtualTime } from '../../harness/virtual/script.ts'
+import { MINUTE, useScene } from './scene.ts'
 import { flood, merging } from './support.ts'
 
-const start = useVirtualTime()
+const start = useScene()
 const policy = merging()
 
 const NOISE = {
@@ -19,7 +19,7 @@ describe("an outsider's flood does not block", () => {
     await flood(pull, 1501, () => NOISE[kind](pull))
     await pull.approve()
     await expectMerged(pull)
-    expect(stored()).toBeLessThan(200_000)
+    expect(await stored()).toBeLessThan(200_000)
   })
 
   test('6,000 comments, which take more than one invocation to read', async () => {
@@ -46,7 +46,7 @@ describe("an outsider's flood does not block", () => {
     await pull.approve()
     await expectMerged(pull)
     expect(repo.requests.length).toBeLessThan(100)
-    expect(stored()).toBeLessThan(200_000)
+    expect(await stored()).toBeLessThan(200_000)
   })
 
   test.each(['heart', '+1'])('1,600 %s reactions beside the 👍 that clears it', async (content) => {
@@ -211,11 +211,11 @@ describe("a writer's objection is found in an outsider's flood", () => {
 })
 
 test("a writer's own 1,501 comments are refused, and the limit is named", async () => {
-  const { open, wait, status } = await start({ policy })
+  const { open, wait } = await start({ policy })
   const pull = await open()
   await flood(pull, 1501, (index) => pull.comment('will', `Note ${index}`))
   await pull.approve()
   await wait(MINUTE)
   expect(pull.mergeCalls).toEqual([])
-  expect(JSON.stringify(status(pull).gates)).toMatch(/more than 1,?500 comments/)
+  expect(JSON.stringify((await pull.stored()).gates)).toMatch(/more than 1,?500 comments/)
 })

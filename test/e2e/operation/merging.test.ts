@@ -1,12 +1,13 @@
 import { describe, expect, test } from 'vitest'
-import { eventually, useClearhead } from '../../harness/index.ts'
+import { eventually } from '../../harness/index.ts'
 import type { WatchedPull } from '../../harness/pull.ts'
+import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { gateIs, gateOf, held, idle, merging, receiptsOf, saying, times } from './support.ts'
 
-const { world, worker, tick } = useClearhead()
+const { world, worker, tick } = useVirtualClearhead()
 const policy = merging()
 
-describe.concurrent('updating a branch', () => {
+describe('updating a branch', () => {
   const strict = { policy: merging({ update_branch: true }), strict: true }
   const updated = (pull: WatchedPull) => pull.heads.at(-1)?.cause === 'update-branch'
 
@@ -99,7 +100,7 @@ describe.concurrent('updating a branch', () => {
   })
 })
 
-describe.concurrent('the merge queue', () => {
+describe('the merge queue', () => {
   const rules = { policy, required: ['ci', 'clearhead'] }
   const groupCheck = (pull: WatchedPull) => pull.repo.ownCheck(pull.groupSha)
 
@@ -161,12 +162,12 @@ describe.concurrent('the merge queue', () => {
     const pull = await queued(await world.repo({ ...rules, queue: true }))
     await pull.groupCi('red')
     await pull.until(saying(/taken out of the merge queue/))
-    await pull.status()
+    await pull.refresh()
     expect(pull.mergeCalls).toHaveLength(1)
   })
 })
 
-describe.concurrent('a stack', () => {
+describe('a stack', () => {
   test('lands nothing over an uncleared pull request, and then each layer on its own evidence', async () => {
     const repo = await world.repo({ policy })
     const [bottom, top] = (await repo.stack({ ci: 'green' }, { ci: 'green' })) as [
@@ -196,7 +197,7 @@ describe.concurrent('a stack', () => {
   })
 })
 
-describe.concurrent('a head that two pull requests share', () => {
+describe('a head that two pull requests share', () => {
   test.each(['cleared', 'closed'])('is not green until the other is %s', async (way) => {
     const repo = await world.repo({ policy, required: ['ci', 'clearhead'] })
     repo.setRules({ branch: 'release', required: ['ci', 'clearhead'] })
@@ -218,7 +219,7 @@ describe.concurrent('a head that two pull requests share', () => {
   })
 })
 
-describe.concurrent('a merge that is overtaken during the call', () => {
+describe('a merge that is overtaken during the call', () => {
   test.each([
     ['a label', (pull: WatchedPull) => pull.label('do-not-merge'), 'labels'],
     ['a review', (pull: WatchedPull) => pull.requestChanges('sam'), 'approval'],

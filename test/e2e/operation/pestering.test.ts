@@ -1,9 +1,9 @@
 // People who keep acting, each act with its webhook. What that costs must stay bounded.
 import { describe, expect, test } from 'vitest'
-import { MINUTE, SECOND, useVirtualTime } from '../../harness/virtual/script.ts'
+import { MINUTE, SECOND, useScene } from './scene.ts'
 import { flood, merging } from './support.ts'
 
-const start = useVirtualTime()
+const start = useScene()
 const policy = merging()
 const findings = (count, version) =>
   Array.from({ length: count }, (_, line) => `P1: fault ${line} of version ${version}`).join('\n')
@@ -91,7 +91,7 @@ describe('an outsider costs few requests', () => {
     expect(pull.botComments.length).toBeLessThanOrEqual(30)
     await pull.approve()
     await expectMerged(pull)
-    expect(stored()).toBeLessThan(200_000)
+    expect(await stored()).toBeLessThan(200_000)
   })
 })
 
@@ -103,7 +103,7 @@ describe('what is stored stays bounded', () => {
     await repeat(300, 2 * SECOND, (index) => pull.edit(comment, findings(40, index)))
     await pull.approve()
     await expectMerged(pull)
-    expect(stored()).toBeLessThan(200_000)
+    expect(await stored()).toBeLessThan(200_000)
   })
 
   test("under an outsider's 300 comments, each deleted at once", async () => {
@@ -114,7 +114,7 @@ describe('what is stored stays bounded', () => {
     )
     await pull.approve()
     await expectMerged(pull)
-    expect(stored()).toBeLessThan(200_000)
+    expect(await stored()).toBeLessThan(200_000)
   })
 
   test("under a writer's 200 edits of one comment, whose last finding still blocks", async () => {
@@ -126,9 +126,9 @@ describe('what is stored stays bounded', () => {
         pull.edit(comment, findings(10, comment.edits.length).replaceAll('P1', 'P3')),
       )
     await editing()
-    const halfway = stored('facts')
+    const halfway = await stored('facts')
     await editing()
-    expect(stored('facts') - halfway).toBeLessThan(20_000)
+    expect((await stored('facts')) - halfway).toBeLessThan(20_000)
     await pull.edit(comment, 'P0: loses data')
     await pull.approve()
     await expectBlocked(pull, 'findings', /will/)
@@ -140,7 +140,7 @@ describe('what is stored stays bounded', () => {
     await pull.comment('will', `${'P3: x\n'.repeat(5000)}P0: loses data`)
     await pull.approve()
     await expectBlocked(pull, 'findings', /will/)
-    expect(stored()).toBeLessThan(200_000)
+    expect(await stored()).toBeLessThan(200_000)
   })
 })
 
@@ -205,7 +205,7 @@ describe('waiting for a bot ends', () => {
   test('when Codex posts a header and no thread: it is asked again', async () => {
     const bots = { codex: { role: 'clears', request: true } }
     const rest = { bots, review: { approvals: 0 }, external_review: { lines: 0 } }
-    const { open, wait, status, expectMerged } = await start({ policy: merging({}, rest) })
+    const { open, wait, expectMerged } = await start({ policy: merging({}, rest) })
     const pull = await open()
     const asks = () => pull.state.comments.filter(({ body }) => body.includes('@codex review'))
     await wait(MINUTE)
@@ -215,7 +215,7 @@ describe('waiting for a bot ends', () => {
     expect(asks()).toHaveLength(1)
     await wait(3 * MINUTE)
     expect(asks()).toHaveLength(2)
-    expect(status(pull).state).toBe('waiting')
+    expect((await pull.stored()).state).toBe('waiting')
     await pull.codex.clean()
     await expectMerged(pull)
   })
@@ -223,11 +223,11 @@ describe('waiting for a bot ends', () => {
   test('when Codex posts a header and no thread: the status says so', async () => {
     const bots = { codex: { role: 'clears' } }
     const rest = { bots, review: { approvals: 0 }, external_review: { lines: 0 } }
-    const { open, wait, status } = await start({ policy: merging({}, rest) })
+    const { open, wait } = await start({ policy: merging({}, rest) })
     const pull = await open()
     await pull.codex.findings([])
     await wait(4 * MINUTE)
-    const { gates, next } = status(pull)
+    const { gates, next } = await pull.stored()
     expect(JSON.stringify(gates)).not.toContain('is reviewing')
     expect(next).toContain('@codex review')
     expect(pull.mergeCalls).toEqual([])

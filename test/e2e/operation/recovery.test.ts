@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest'
 import { eventually, useClearhead } from '../../harness/index.ts'
+import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { backUp, gateIs, held, idle, merging, receiptsOf, saying } from './support.ts'
 
 const policy = merging()
 
-// A cron run reaches every repository of its Worker, so these take turns.
-describe.concurrent('the cron', () => {
-  const { world, worker, tick } = useClearhead()
+describe('the cron', () => {
+  const { world, worker, tick } = useVirtualClearhead()
 
-  test.sequential('finds what no webhook told of', async () => {
+  test('finds what no webhook told of', async () => {
     const repo = await world.repo({ policy })
     const observed = await world.repo({ policy: { ...policy, mode: 'observe' } })
     const stranger = await world.repo({ policy, installed: false })
@@ -42,7 +42,7 @@ describe.concurrent('the cron', () => {
     expect(outcome).toMatchObject({ outcome: 'around', merged_by: 'owen' })
   })
 
-  test.sequential('leaves alone what has not changed', async () => {
+  test('leaves alone what has not changed', async () => {
     const repo = await world.repo({ policy })
     await held(repo)
     await idle(repo)
@@ -54,7 +54,7 @@ describe.concurrent('the cron', () => {
     expect(asked).not.toContain('Snapshot')
   })
 
-  test.sequential('has each failed delivery sent again, once, by its exact id', async () => {
+  test('has each failed delivery sent again, once, by its exact id', async () => {
     const repo = await world.repo({ policy })
     const pull = await held(repo)
     await tick()
@@ -77,7 +77,7 @@ describe.concurrent('the cron', () => {
     expect(again.map(({ status }) => status)).toEqual(failed.map(() => 202))
   })
 
-  test.sequential('catches up after the database is restored, and merges nothing twice', async () => {
+  test('catches up after the database is restored, and merges nothing twice', async () => {
     const repo = await world.repo({ policy })
     const [landing, holding] = await Promise.all([held(repo), held(repo)])
     await idle(repo, 500)
@@ -96,7 +96,7 @@ describe.concurrent('the cron', () => {
     expect([landing.mergeCalls.length, holding.mergeCalls.length]).toEqual([1, 0])
   })
 
-  test.sequential('stops work where the news of a removal was lost', async () => {
+  test('stops work where the news of a removal was lost', async () => {
     const repo = await world.repo({ policy })
     const pull = await held(repo)
     await repo.quietly(() => repo.uninstall())
@@ -104,7 +104,7 @@ describe.concurrent('the cron', () => {
     expect(await pull.until(saying(/no longer installed/))).toMatchObject({ state: 'blocked' })
   })
 
-  test.sequential('sweeps many repositories in a few requests, past a broken one', async () => {
+  test('sweeps many repositories in a few requests, past a broken one', async () => {
     const repos = []
     for (let i = 0; i < 52; i++) repos.push(await world.repo({ owner: 'many', installed: false }))
     const [first, last] = [repos[0], repos.at(-1)]
@@ -121,8 +121,8 @@ describe.concurrent('the cron', () => {
   })
 })
 
-describe.concurrent('installations', () => {
-  const { world, worker } = useClearhead()
+describe('installations', () => {
+  const { world, worker, now } = useVirtualClearhead()
 
   test('installing the App picks up the pull requests that are already open', async () => {
     const repo = await world.repo({ policy, installed: false })
@@ -224,7 +224,7 @@ describe.concurrent('installations', () => {
       const until = repo.faults.limit?.until ?? 0
       await pull.unlabel('do-not-merge')
       await pull.until(saying(/rate limit has paused work until/))
-      const paused = Date.now()
+      const paused = now()
       await other.unlabel('do-not-merge')
       await pull.comment('rita', 'Any news?')
 
@@ -234,6 +234,11 @@ describe.concurrent('installations', () => {
       expect([pull.merges.length, other.merges.length]).toEqual([1, 1])
     },
   )
+})
+
+// The time limit is a real timer around the real `fetch`.
+describe('on workerd', () => {
+  const { world, worker } = useClearhead()
 
   test('a call that hangs is given up and made again, and holds up no other pull request', async () => {
     const repo = await world.repo({ policy })

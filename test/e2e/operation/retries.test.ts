@@ -1,15 +1,15 @@
 // GitHub never lets something finish. Clearhead must slow down, say why, and recover afterwards.
 import { expect, test } from 'vitest'
-import { MINUTE, useVirtualTime } from '../../harness/virtual/script.ts'
+import { MINUTE, useScene } from './scene.ts'
 import { flood, merging } from './support.ts'
 
-const start = useVirtualTime()
+const start = useScene()
 const forever = { times: Infinity }
 
 /** After half an hour the status gives the cause, and the next half hour costs little. */
-async function expectSlowAndVisible({ wait, status, requestsDuring }, pull, cause) {
+async function expectSlowAndVisible({ wait, requestsDuring }, pull, cause) {
   await wait(30 * MINUTE)
-  const { problem, auto_merge } = status(pull)
+  const { problem, auto_merge } = await pull.stored()
   expect
     .soft(problem ?? (auto_merge.eligible ? 'Nothing is wrong.' : auto_merge.reason))
     .toMatch(cause)
@@ -80,7 +80,7 @@ test('an asynchronous merge stays pending', async () => {
   await pull.approve()
   await expectSlowAndVisible(scene, pull, /merge/i)
   await scene.expectMerged(pull, 20 * MINUTE)
-  expect(scene.status(pull)).toMatchObject({ state: 'merged', problem: null })
+  expect(await pull.stored()).toMatchObject({ state: 'merged', problem: null })
 })
 
 test('mergeability stays unknown', async () => {
@@ -88,7 +88,7 @@ test('mergeability stays unknown', async () => {
   const pull = await scene.open()
   await pull.approve()
   await scene.wait(30 * MINUTE)
-  expect(JSON.stringify(scene.status(pull).gates)).toContain('GitHub is still working out')
+  expect(JSON.stringify((await pull.stored()).gates)).toContain('GitHub is still working out')
   expect(await scene.requestsDuring(() => scene.wait(30 * MINUTE))).toBeLessThan(75)
   await scene.expectMerged(pull, 70 * MINUTE)
 })

@@ -1,9 +1,9 @@
 // Someone tells a bot to lift an obstacle or to approve, and then hides having asked.
 import { expect, test } from 'vitest'
-import { MINUTE, SECOND, useVirtualTime } from '../../harness/virtual/script.ts'
+import { MINUTE, SECOND, useScene } from './scene.ts'
 import { merging } from './support.ts'
 
-const start = useVirtualTime()
+const start = useScene()
 const RABBIT = 'coderabbitai[bot]'
 const CRITICAL = '_⚠️ Potential issue_ | _🔴 Critical_\n\n**The key is written to the log.**'
 

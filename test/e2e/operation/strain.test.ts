@@ -1,11 +1,12 @@
 import { describe, expect, test } from 'vitest'
-import { eventually, type Repo, useClearhead } from '../../harness/index.ts'
-import { gateIs, gateOf, held, idle, merging, receiptsOf, saying, sleep, times } from './support.ts'
+import { eventually, type Repo } from '../../harness/index.ts'
+import { useVirtualClearhead } from '../../harness/virtual/index.ts'
+import { gateIs, gateOf, held, idle, merging, receiptsOf, saying, times } from './support.ts'
 
-const { world, worker } = useClearhead()
+const { world, worker, wait } = useVirtualClearhead()
 const policy = merging()
 
-describe.concurrent('when GitHub fails a merge', () => {
+describe('when GitHub fails a merge', () => {
   test.each(['squash', 'merge', 'rebase'])(
     'a 502 with the %s landed and the pull request still open brings no second call',
     async (method) => {
@@ -32,7 +33,7 @@ describe.concurrent('when GitHub fails a merge', () => {
     expect(auto_merge.reason).toMatch(/squash merges are not allowed/i)
     for (let i = 0; i < 5; i++) await pull.comment('rita', 'Why not?')
     await eventually(() => pull.botComments[0])
-    await sleep(2000)
+    await wait(2000)
     const gaps = pull.mergeCalls.slice(1).map(({ at }, i) => at - (pull.mergeCalls[i]?.at ?? 0))
     expect(Math.min(...gaps)).toBeGreaterThan(4000)
     expect(pull.botComments).toEqual([expect.stringMatching(/squash merges are not allowed/i)])
@@ -54,7 +55,7 @@ describe.concurrent('when GitHub fails a merge', () => {
   })
 })
 
-describe.concurrent('what was read earlier', () => {
+describe('what was read earlier', () => {
   // None of these changes has a webhook, and each follows a pass that read the old value.
   test.each<[string, (repo: Repo) => unknown, string]>([
     ['policy', (repo) => repo.setPolicy(merging({}, { review: { approvals: 2 } })), 'approval'],
@@ -103,7 +104,7 @@ describe.concurrent('what was read earlier', () => {
   })
 })
 
-describe.concurrent('under load', () => {
+describe('under load', () => {
   test('many cleared pull requests on one base all land, once each', async () => {
     const repo = await world.repo({ policy, quirks: { unknownMs: 300 } })
     const pulls = await Promise.all(times(8, () => repo.open({ ci: 'green' })))
@@ -149,7 +150,7 @@ describe.concurrent('under load', () => {
   })
 })
 
-describe.concurrent('beyond the stated limits', () => {
+describe('beyond the stated limits', () => {
   test('too many comments are refused in words, and no override passes them', async () => {
     const repo = await world.repo({ policy })
     const pull = await repo.quietly(async () => {

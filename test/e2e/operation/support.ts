@@ -1,10 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Pull, Repo } from '../../github/index.ts'
+import type { BaseWorker } from '../../harness/base-worker.ts'
 import { allReceipts } from '../../harness/check-receipts.ts'
-import { eventually, type Status, type WatchedPull } from '../../harness/pull.ts'
-import type { Worker } from '../../harness/worker.ts'
-
-export { sleep }
+import { eventually, type Status, time, type WatchedPull } from '../../harness/pull.ts'
 
 /** A policy that merges as soon as every gate passes. */
 export const merging = (merge: object = {}, rest: object = {}) => ({
@@ -27,9 +24,9 @@ export const saying = (words: RegExp) => (status: Status) => words.test(JSON.str
 
 /** Waits until the Worker has left this repository alone for a while. */
 export function idle(repo: Pick<Repo, 'requests'>, ms = 1500) {
-  const since = Date.now()
+  const since = time.now()
   return eventually(() =>
-    [{ end: since }, ...repo.requests].every(({ end = Infinity }) => Date.now() - end > ms),
+    [{ end: since }, ...repo.requests].every(({ end = Infinity }) => time.now() - end > ms),
   )
 }
 
@@ -41,13 +38,13 @@ export async function held(repo: Repo<WatchedPull>, options: Parameters<Repo['op
   return pull
 }
 
-export async function receiptsOf(worker: Worker, { repo, number }: WatchedPull, kind: string) {
+export async function receiptsOf(worker: BaseWorker, { repo, number }: WatchedPull, kind: string) {
   const lines = await allReceipts(worker.db, repo.id)
   return lines.flatMap((line) => (line.number === number && line.kind === kind ? line.receipt : []))
 }
 
 /** Copies one repository's records. Returns what puts them back, as a restore of D1 would. */
-export async function backUp({ db }: Worker, repoId: number) {
+export async function backUp({ db }: BaseWorker, repoId: number) {
   const statements: D1PreparedStatement[] = []
   const ours = `where repo_id = ${repoId}`
   for (const table of ['packs', 'pulls', 'facts', 'lookups', 'receipts']) {

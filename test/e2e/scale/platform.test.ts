@@ -48,8 +48,8 @@ test('a token that lacks a permission is replaced, though no webhook said that i
 test('a refresh replaces a token that is more than a minute old', async () => {
   const { pull } = await open()
   const before = world.requests.length
-  await pull.status()
-  await pull.status()
+  await pull.refresh()
+  await pull.refresh()
   const made = world.requests.slice(before).filter(({ path }) => path.endsWith('/access_tokens'))
   expect(made).toHaveLength(1)
 })
@@ -99,7 +99,7 @@ test("a merged pull request's object deletes its storage, and the status stays",
   await pull.approve('rita')
   await wait(6 * MINUTE)
   expect([object.values.size, object.alarm]).toEqual([0, null])
-  expect(await pull.status()).toMatchObject({ state: 'merged', problem: null })
+  expect(await pull.refresh()).toMatchObject({ state: 'merged', problem: null })
   await wait(6 * MINUTE)
   expect([object.values.size, pull.mergeCalls.length]).toEqual([0, 1])
 })

@@ -43,18 +43,18 @@ describe("an installation's quota", () => {
     // The sweep learns that rita has write access, which her webhook does not say.
     await withCron(rig, 30)
     repo.faults.hourlyQuota(1000)
-    await other.status()
+    await other.refresh()
     repo.faults.quota.core = 920
-    await other.status()
+    await other.refresh()
 
     await pushed.push()
     await approved.approve('rita')
     await wait(10 * SECOND)
     expect(approved.merges).toHaveLength(1)
-    expect((await pushed.status()).problem).toMatch(/keeps it for merges.* will be read at/)
+    expect((await pushed.refresh()).problem).toMatch(/keeps it for merges.* will be read at/)
 
     worker.objects.get(`installation:${repo.state.installation.id}`).restart()
-    expect((await other.status()).problem).toMatch(/keeps it for merges/)
+    expect((await other.refresh()).problem).toMatch(/keeps it for merges/)
     await wait(61 * MINUTE)
     expect(await pushed.stored()).toMatchObject({ problem: null, head: { sha: pushed.sha } })
   })

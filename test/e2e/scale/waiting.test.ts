@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { useClearhead } from '../../harness/index.ts'
-import { merging, sleep } from '../operation/support.ts'
+import { merging } from '../operation/support.ts'
 
 // The entry counts the calls that are open inside objects.
 const entry = readFileSync(new URL('../../bench/entries/apart.js', import.meta.url), 'utf8')

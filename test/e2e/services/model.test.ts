@@ -101,6 +101,7 @@ test('a long outage escalates and ends by itself, and a no that follows is told 
   await expectHeld(pull, 'second-read', 'fail', /failed 4 times.*503/)
   await wait(60 * MINUTE)
   worker.configure({ MODEL_NAME: 'another' })
+  await pull.refresh()
   await expectHeld(pull, 'second-read', 'fail', /"close"/)
   await wait(MINUTE)
   expect([asked.length, said(pull).length, pull.merges]).toEqual([6, 2, []])
@@ -157,6 +158,7 @@ test('a no about a part of the change is final', async () => {
   await pull.until('escalated')
   script = yes
   worker.configure({ MODEL_NAME: 'roomy' })
+  await pull.refresh()
   await expectHeld(pull, 'second-read', 'fail', /"changes"/)
 })
 

@@ -126,7 +126,7 @@ describe.each([true, false])('when the answer is %s', (answer) => {
     pull.repo.faults.webhooks = 'hold'
     await pull.resolve(pull.state.threads[0], CODEX)
     await wait(5000)
-    await pull.status()
+    await pull.refresh()
     await pull.repo.release()
     expect((await pull.gate('findings')).code).not.toMatch(/^finding-/)
   })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { useClearhead } from '../../harness/index.ts'
+import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import {
   codexClears,
   command,
@@ -10,7 +10,7 @@ import {
   said,
 } from '../support.ts'
 
-const { world, worker, tick } = useClearhead()
+const { world, worker, tick, now } = useVirtualClearhead()
 
 async function open(policy = merging(), options = {}) {
   const repo = await world.repo({ policy })
@@ -28,9 +28,7 @@ async function spendRounds(pull, rounds) {
   await tick()
 }
 
-test.concurrent('a fourth round stops, until the author adds it under a grant', async ({
-  expect,
-}) => {
+test('a fourth round stops, until the author adds it under a grant', async ({ expect }) => {
   const pull = await open(codexClears())
   expect(await command(pull, 'owen', 'delegate @alice rounds=1 hours=8')).toMatch(/^Done/)
   await spendRounds(pull, 3)
@@ -58,17 +56,13 @@ test.concurrent('a fourth round stops, until the author adds it under a grant', 
   await expectMerged(pull)
 })
 
-test.concurrent('a grant that is missing, expired or revoked is refused, and none can be passed on', async () => {
+test('a grant that is missing, expired or revoked is refused, and none can be passed on', async () => {
   const pull = await open()
   expect(await command(pull, 'alice', 'round please')).toContain('alice has no grant')
   await command(pull, 'owen', 'delegate @alice rounds=5 hours=1')
   expect(await command(pull, 'alice', 'delegate @bob rounds=1 hours=1')).toContain('Only an owner')
   expect(await command(pull, 'alice', `override ${pull.sha} trust me`)).toContain('Only an owner')
-  await worker.query(
-    'update grants set expires_at = ? where repo_id = ?',
-    Date.now() - 1,
-    pull.repo.id,
-  )
+  await worker.query('update grants set expires_at = ? where repo_id = ?', now() - 1, pull.repo.id)
   expect(await command(pull, 'alice', 'round please')).toContain("owen's grant expired")
   await command(pull, 'owen', 'delegate @alice rounds=5 hours=1')
   await command(pull, 'owen', 'revoke @alice')
@@ -76,7 +70,7 @@ test.concurrent('a grant that is missing, expired or revoked is refused, and non
   expect((await pull.status()).evidence.rounds.allowed).toBe(3)
 })
 
-test.concurrent('six pull requests that race for a grant of two rounds get two', async () => {
+test('six pull requests that race for a grant of two rounds get two', async () => {
   const repo = await world.repo({ policy: merging() })
   const pulls = await Promise.all(Array.from({ length: 6 }, () => repo.open()))
   await command(pulls[0], 'owen', 'delegate @alice rounds=2 hours=1')
@@ -87,7 +81,7 @@ test.concurrent('six pull requests that race for a grant of two rounds get two',
   ])
 })
 
-test.concurrent('two open Minors merge on the automatic path, and refuse an override', async () => {
+test('two open Minors merge on the automatic path, and refuse an override', async () => {
   const pull = await open(codexClears(), { ci: 'pending' })
   await tick()
   await pull.codex.findings(['P2', 'P2'])
@@ -99,7 +93,7 @@ test.concurrent('two open Minors merge on the automatic path, and refuse an over
   expect(pull.merges[0].openThreads).toBe(2)
 })
 
-test.concurrent('an override waives its gates for one SHA, and lists them', async ({ expect }) => {
+test('an override waives its gates for one SHA, and lists them', async ({ expect }) => {
   const policy = merging({ ci: { required: ['slow'] }, merge: { rules: [] } })
   const pull = await open(policy, { label: 'human-hold' })
   const first = pull.sha
@@ -129,7 +123,7 @@ test.concurrent('an override waives its gates for one SHA, and lists them', asyn
   )
 })
 
-test.concurrent('in check mode an override turns the check green, until a thread or a push', async () => {
+test('in check mode an override turns the check green, until a thread or a push', async () => {
   const pull = await open({ ...merging(), mode: 'check' })
   await command(pull, 'owen', `override ${pull.sha} reviewed offline`)
   expect(pull.check.conclusion).toBe('success')
@@ -142,7 +136,7 @@ test.concurrent('in check mode an override turns the check green, until a thread
   await expectHeld(pull, 'approval', 'wait')
 })
 
-test.concurrent("an override does not get past GitHub's own rules", async () => {
+test("an override does not get past GitHub's own rules", async () => {
   const pull = await open(merging(), { ci: 'red' })
   await command(pull, 'owen', `override ${pull.sha} flaky`)
   expect((await pull.stored()).auto_merge).toMatchObject({
@@ -152,7 +146,7 @@ test.concurrent("an override does not get past GitHub's own rules", async () => 
   expect(pull.merges).toEqual([])
 })
 
-test.concurrent('a hold freezes it against overrides too, even if its comment is deleted', async () => {
+test('a hold freezes it against overrides too, even if its comment is deleted', async () => {
   const pull = await open()
   expect(await command(pull, 'stranger', 'hold')).toContain('needs write access')
   await pull.delete(await pull.comment('rita', '/clearhead hold waiting for legal'), 'alice')
@@ -166,7 +160,7 @@ test.concurrent('a hold freezes it against overrides too, even if its comment is
   await expectMerged(pull)
 })
 
-test.concurrent.each([
+test.each([
   ['is the author', merging(), 'owen', "on the author's side"],
   [
     'is listed as shared',
@@ -193,13 +187,13 @@ test.concurrent.each([
   },
 )
 
-test.concurrent('allow_author lets an owner command their own pull request', async () => {
+test('allow_author lets an owner command their own pull request', async () => {
   const pull = await open(merging({ authority: { allow_author: true } }), { author: 'owen' })
   await command(pull, 'owen', `override ${pull.sha} my own typo`)
   await expectMerged(pull)
 })
 
-test.concurrent('an owner who has lost that role is refused at once', async () => {
+test('an owner who has lost that role is refused at once', async () => {
   const pull = await open()
   await command(pull, 'rita', 'hold')
   await command(pull, 'owen', 'judge changes')
@@ -209,19 +203,17 @@ test.concurrent('an owner who has lost that role is refused at once', async () =
   expect(said(pull)[2]).toContain('Only an owner')
 })
 
-test.concurrent('a command is answered once, though its webhook is doubled and our reply is lost', async () => {
+test('a command is answered once, though its webhook is doubled and our reply is lost', async () => {
   const pull = await open()
   pull.repo.faults.webhooks = 'double'
   pull.repo.faults.fail('POST /comments', { when: 'after' })
   await pull.comment('owen', '/clearhead round one more')
   await pull.status()
-  expect((await pull.status()).evidence.rounds.allowed).toBe(4)
+  expect((await pull.refresh()).evidence.rounds.allowed).toBe(4)
   expect(pull.botComments).toHaveLength(1)
 })
 
-test.concurrent('what is quoted, fenced, edited in or malformed is no command', async ({
-  expect,
-}) => {
+test('what is quoted, fenced, edited in or malformed is no command', async ({ expect }) => {
   const pull = await open()
   const override = `/clearhead override ${pull.sha} now`
   await pull.comment('owen', `> ${override}\n\n\`\`\`\n${override}\n\`\`\``)
@@ -236,7 +228,7 @@ test.concurrent('what is quoted, fenced, edited in or malformed is no command', 
   `)
 })
 
-test.concurrent('without its token Clearhead says so, and gives the comment to post', async () => {
+test('without its token Clearhead says so, and gives the comment to post', async () => {
   const pull = await open(codexClears({ request: true }))
   expect((await pull.status()).next).toMatch(
     /^REVIEW_REQUEST_TOKEN is not set.*comment "@codex review"/,
@@ -245,14 +237,14 @@ test.concurrent('without its token Clearhead says so, and gives the comment to p
   expect(pull.state.comments).toEqual([])
 })
 
-test.concurrent('nothing merges by itself until owners have judged enough decisions', async () => {
+test('nothing merges by itself until owners have judged enough decisions', async () => {
   const repo = await world.repo({ policy: merging({ merge: { audited_decisions: 2 } }) })
   const [pull, other] = [await repo.open({ ci: 'green' }), await repo.open({ ci: 'red' })]
   await pull.approve()
   await command(pull, 'owen', 'judge changes')
   await command(pull, 'owen', 'judge merge')
   await command(other, 'rita', 'judge close')
-  expect(await pull.status()).toMatchObject({
+  expect(await pull.refresh()).toMatchObject({
     state: 'cleared',
     auto_merge: { eligible: false, reason: expect.stringContaining('judged 1 of the 2') },
   })
@@ -260,7 +252,7 @@ test.concurrent('nothing merges by itself until owners have judged enough decisi
   await expectMerged(pull)
 })
 
-test.concurrent('revert opens one pull request, and counts against the merge', async () => {
+test('revert opens one pull request, and counts against the merge', async () => {
   const pull = await open()
   expect(await command(pull, 'owen', 'revert too soon')).toContain('Only a merged')
   await pull.approve()
@@ -274,7 +266,7 @@ test.concurrent('revert opens one pull request, and counts against the merge', a
   ).toEqual([{ call: 'revert', rules_merge: 1 }])
 })
 
-test.concurrent('a hold that only the last read sees stops the merge', async () => {
+test('a hold that only the last read sees stops the merge', async () => {
   const pull = await open()
   await pull.status()
   const hold = () => pull.quietly(() => pull.comment('rita', '/clearhead hold')).then(() => {})

@@ -292,6 +292,7 @@ describe("Dependabot's waiver", () => {
     const pull = await bump({ quirks: { activityLagMs: 600_000 } })
     await pull.status()
     await pull.quietly(() => pull.push({ ...forged, ci: 'green' }))
+    await pull.refresh()
     await expectHeld(pull, 'approval', 'wait')
     await tick()
     await pull.approve()

@@ -1,11 +1,12 @@
 // What needs the real runtime. Floods and anything slow are in ../operation, on a virtual clock.
+
 import { describe, expect, test } from 'vitest'
-import { useClearhead } from '../../harness/index.ts'
+import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { expectMerged, merging } from '../support.ts'
 
-const { world, worker } = useClearhead()
+const { world, worker } = useVirtualClearhead()
 
-describe.concurrent('an outsider', () => {
+describe('an outsider', () => {
   test('who posts six comments of 13,107 findings each is ignored', async () => {
     const repo = await world.repo({ policy: merging() })
     const pull = await repo.open({ ci: 'green' })
@@ -49,7 +50,7 @@ describe.concurrent('an outsider', () => {
   })
 })
 
-describe.concurrent('a list of files that contradicts its count', () => {
+describe('a list of files that contradicts its count', () => {
   const many = Array.from({ length: 150 }, (_, index) => [`docs/page-${index}.md`, 1])
 
   test.for([

@@ -1,11 +1,10 @@
 /** The changes that need a person, and the ordinary ones that do not. */
 import { describe, expect, test } from 'vitest'
 import { dependabot, POLICY_PATH } from '../../harness/index.ts'
-import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { useSite } from '../../http/pages/site.ts'
 import { codexClears, command, expectHeld, expectMerged, merging, template } from '../support.ts'
 
-const { world, as } = useSite({}, useVirtualClearhead)
+const { world, as } = useSite()
 const tick = () => world.tick()
 
 async function open(policy, options = {}, repoOptions = {}) {
@@ -215,7 +214,6 @@ describe('an ordinary day', () => {
   test("solo: Codex's 👍 merges the owner's pull request", async () => {
     const pull = await open(template('solo'), { author: 'owen' })
     await pull.codex.thumbsUp()
-    await pull.status()
     await expectMerged(pull)
     expect(pull.botComments).toEqual([])
   })

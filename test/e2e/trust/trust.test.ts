@@ -140,7 +140,7 @@ describe('a reopened thread', () => {
     [
       'its source, with the webhook lost',
       (pull, thread) =>
-        pull.quietly(() => pull.unresolve(thread, 'rita')).then(() => pull.status()),
+        pull.quietly(() => pull.unresolve(thread, 'rita')).then(() => pull.refresh()),
     ],
   ])('needs a new push once reopened by %s', async (_, reopen) => {
     const pull = await open()
@@ -204,6 +204,7 @@ describe('blocking labels', () => {
     await pull.approve()
     await expectHeld(pull, 'labels', 'fail')
     await change(pull)
+    await pull.refresh()
     await expectHeld(pull, 'labels', 'fail', /do-not-merge/)
     await expectReleased(pull)
   })
@@ -224,6 +225,7 @@ describe('blocking labels', () => {
     await pull.unlabel('do-not-merge')
     await pull.status()
     await rename(pull)
+    await pull.refresh()
     expect(await pull.gate('labels')).toMatchObject({ status: 'pass' })
     await pull.repo.deleteLabel('someday')
     await pull.approve()
@@ -321,6 +323,7 @@ describe('an objection keeps the standing that its source had', () => {
     await pull.approve('tina')
     await expectHeld(pull, gate, 'fail')
     await demote(repo)
+    await pull.refresh()
     await expectHeld(pull, gate, 'fail')
     await expectReleased(pull)
   })

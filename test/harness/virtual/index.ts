@@ -17,11 +17,14 @@ export function deploy(options: ClearheadOptions) {
     const paused = (...args) => clock.pauseFor(original(...args))
     return vi.spyOn(crypto.subtle, name as 'sign').mockImplementation(paused)
   })
+  // The routes pause with workerd's `scheduler.wait`.
+  Object.assign(globalThis, { scheduler: { wait: clock.sleep } })
   const realTime = { ...time }
   Object.assign(time, { now: clock.now, sleep: clock.sleep })
   function stop() {
     clock.stop()
     for (const spy of spies) spy.mockRestore()
+    Reflect.deleteProperty(globalThis, 'scheduler')
     Object.assign(time, realTime)
   }
   return { clock, stop, ...wire(options, clock, (all) => new VirtualWorker(all, clock)) }

@@ -1,13 +1,18 @@
 import type { Storage } from '../../../src/coordinator/state/memory.ts'
 import { ObjectHost } from '../../../src/objects/host.ts'
 import type { Services } from '../../../src/services/services.ts'
+import { SOON_MS } from '../base-worker.ts'
 import type { SelfWindingClock } from './clock.ts'
+
+/** The longest that a pull request's object collects the events of checks before it makes a pass. */
+const COLLECTING_MS = 30_000
 
 /** One Durable Object of any kind. Its alarms are punctual, and it restarts only when told to. */
 export class VirtualObject {
   readonly values = new Map<string, unknown>()
   alarm: { at: number } | null = null
   #ringing = Promise.resolve()
+  #inAlarm: ObjectHost | undefined
   #host!: ObjectHost
   #services: Services
   #clock: SelfWindingClock
@@ -22,6 +27,18 @@ export class VirtualObject {
 
   invoke(name: string, method: string, args: unknown[]) {
     return this.#host.invoke(name, method, structuredClone(args))
+  }
+
+  /** Its alarm is running, or is about to. */
+  get busy() {
+    const due = (this.alarm?.at ?? Infinity) <= this.#clock.now() + SOON_MS
+    return due || this.#inAlarm === this.#host
+  }
+
+  /** It has stored a wake, and will make the pass once it has waited for more. */
+  get collecting() {
+    const wake = this.values.get('mail') as { dueAt: number } | undefined
+    return (wake?.dueAt ?? Infinity) <= this.#clock.now() + COLLECTING_MS
   }
 
   /** As on Cloudflare, the old instance goes on running until it touches its storage. */
@@ -59,10 +76,13 @@ export class VirtualObject {
   #arm(at: number) {
     const own = { at }
     this.alarm = own
-    const ring = () => {
+    const ring = async () => {
       if (this.alarm !== own) return
       this.alarm = null
-      return this.#host.alarm().catch(this.#crashed)
+      const host = this.#host
+      this.#inAlarm = host
+      await host.alarm().catch(this.#crashed)
+      if (this.#inAlarm === host) this.#inAlarm = undefined
     }
     this.#clock.after(at - this.#clock.now(), () => {
       this.#ringing = this.#ringing.then(ring)

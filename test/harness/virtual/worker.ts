@@ -13,6 +13,9 @@ import { VirtualObject } from './object.ts'
 
 /** The milliseconds that one leg of a trip takes. */
 const LATENCY = { database: 1, network: 5 }
+/** Longer than any leg, so that work under way shows within it. */
+const WATCH_MS = 20
+const CRON_PERIOD = 5 * 60_000
 
 /** The production routes, jobs and coordinators, in this process and on a virtual clock. */
 export class VirtualWorker extends BaseWorker {
@@ -24,16 +27,21 @@ export class VirtualWorker extends BaseWorker {
   #objectFault?: (name: string, method: string) => unknown
   #databaseFault?: (statements: string[]) => unknown
   #databaseLatency = LATENCY.database
+  #legs = 0
+  #clock: SelfWindingClock
   #env: Env
   #services: Services
 
   constructor(options: WorkerOptions, clock: SelfWindingClock) {
     super(options)
+    this.#clock = clock
     emptyDatabase()
     const trip = async <T>(ms: number, effect: () => T) => {
       await clock.sleep(ms)
+      this.#legs++
       const result = await effect()
       await clock.sleep(ms)
+      this.#legs++
       return result
     }
     this.db = bindingOver((effect, statements) =>
@@ -65,6 +73,14 @@ export class VirtualWorker extends BaseWorker {
     } satisfies Partial<Services>)
   }
 
+  /** Any object's work counts, since one may wake another. So do queries and requests in the background. */
+  async isBusy(name: string) {
+    const before = this.#legs
+    await this.#clock.sleep(WATCH_MS)
+    if (this.#legs > before || this.objects.get(name)?.collecting) return true
+    return [...this.objects.values()].some((object) => object.busy)
+  }
+
   /** `fault` runs before each call to an object. It may throw, or give a promise that holds the call up. */
   beforeObjectCall(fault?: (name: string, method: string) => unknown) {
     this.#objectFault = fault
@@ -92,8 +108,16 @@ export class VirtualWorker extends BaseWorker {
     Object.assign(this.#env, settings)
   }
 
-  /** Runs the scheduled handler to its end. Nothing else runs it. */
+  /** Runs the scheduled handler to its end. */
   cron() {
     return runCron(this.#services)
+  }
+
+  /** From now on, the cron runs by itself, every five minutes. */
+  scheduleCron(first = CRON_PERIOD / 2) {
+    this.#clock.after(first, () => {
+      this.cron().catch(this.#crashed)
+      this.scheduleCron(CRON_PERIOD)
+    })
   }
 }

@@ -1,9 +1,9 @@
-/** Taking, renewing and giving up a claim. */
+/** Taking, renewing and giving up a claim. D1 settles the races, so this runs on workerd. */
 import { describe, expect, test } from 'vitest'
-import { eventually } from '../../harness/index.ts'
+import { eventually, useClearhead } from '../../harness/index.ts'
 import { useStage } from './stage.ts'
 
-const { call, opened } = useStage()
+const { call, opened } = useStage(useClearhead)
 
 describe.concurrent('claims', () => {
   test('twenty at once have one winner, whom the rest are told of', async () => {

@@ -1,8 +1,9 @@
-/** This test breaks the database, so it has a Worker of its own. */
+/** This test breaks the real D1, so it has a Worker of its own. */
 import { expect, test } from 'vitest'
+import { useClearhead } from '../../harness/index.ts'
 import { useStage } from './stage.ts'
 
-const { worker, call, opened } = useStage()
+const { worker, call, opened } = useStage(useClearhead)
 
 test('a cleared decision is not served while the database cannot take a new one', async () => {
   const { repo, pull } = await opened()
@@ -19,5 +20,8 @@ test('a cleared decision is not served while the database cannot take a new one'
   } finally {
     await repair()
   }
-  expect(await pull.status()).toMatchObject({ state: 'cleared', problem: null })
+  expect(await pull.until(({ problem }) => !problem)).toMatchObject({
+    state: 'cleared',
+    problem: null,
+  })
 })

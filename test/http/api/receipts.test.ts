@@ -7,7 +7,7 @@ import { merge, useStage } from './stage.ts'
 
 const { world, worker, call, opened } = useStage()
 
-describe.concurrent('receipts', () => {
+describe('receipts', () => {
   test('an export verifies and replays, however it is paged and whoever seals it', async () => {
     const { repo, pull } = await opened({ policy: merge })
     await pull.approve('rita')

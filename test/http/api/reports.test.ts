@@ -5,7 +5,7 @@ import { merge, useStage } from './stage.ts'
 
 const { world, tick, call, opened } = useStage()
 
-describe.concurrent('reports', () => {
+describe('reports', () => {
   test('the audit tells each way that a change landed', async () => {
     const repo = await world.repo({ policy: merge, required: [] })
     const open = async (options) => {

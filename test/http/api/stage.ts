@@ -1,12 +1,13 @@
-import { useClearhead } from '../../harness/index.ts'
+import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { clientOf } from './client.ts'
 
 export const check = { mode: 'check', merge: { settle_seconds: 0 } }
 export const merge = { ...check, mode: 'merge' }
 
 /** A Worker, and a client for its API. */
-export function useStage(options = {}) {
-  const { world, worker, tick } = useClearhead(options)
+export function useStage(use = useVirtualClearhead) {
+  const stage = use()
+  const { world, worker } = stage
   const call = clientOf(worker)
 
   async function opened(options = {}, opening = {}) {
@@ -15,5 +16,5 @@ export function useStage(options = {}) {
     return { repo, pull, status: await pull.status() }
   }
 
-  return { world, worker, tick, call, opened }
+  return { ...stage, call, opened }
 }

@@ -1,11 +1,10 @@
 /** Statuses, lists and bad input. */
-import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { check, merge, useStage } from './stage.ts'
 
-const { world, call, opened } = useStage()
+const { world, wait, call, opened } = useStage()
 
-describe.concurrent('status', () => {
+describe('status', () => {
   test('a question right after the webhook waits for the first pass', async () => {
     const repo = await world.repo({ policy: check })
     repo.faults.delay('Snapshot', 700)
@@ -30,7 +29,7 @@ describe.concurrent('status', () => {
     const { repo, pull, status } = await opened({ policy: merge })
     expect((await call(repo, 'GET /pulls/1?wait=1')).body.revision).toBe(status.revision)
     const held = call(repo, 'GET /pulls/1?wait=300')
-    await sleep(1000)
+    await wait(1000)
     await pull.approve('rita')
     expect((await held).body.revision).not.toBe(status.revision)
     const late = await call(repo, `GET /pulls/1?wait=300&since=${status.revision}`)

@@ -4,7 +4,7 @@ import { useStage } from './stage.ts'
 
 const { world, call, opened } = useStage()
 
-describe.concurrent('tokens', () => {
+describe('tokens', () => {
   test('none, a wrong one and one that GitHub rejects are 401, and only the last goes there', async () => {
     const { repo } = await opened()
     for (const token of [null, 'test-api-tokem', 'ghp_revoked']) {

@@ -7,7 +7,7 @@ import { merging, useSite } from './site.ts'
 const site = useSite()
 const { world, worker, as, decided, presses } = site
 
-describe.concurrent('buttons', () => {
+describe('buttons', () => {
   test('an owner overrides their own pull request, and then reverts it', async ({ expect }) => {
     const [pull, owen] = await Promise.all([decided({}, { author: 'owen' }), as('owen')])
     const { forms } = await owen.open(pull)
@@ -86,7 +86,8 @@ describe.concurrent('buttons', () => {
       token,
       until: 9e15,
     })
-    const altered = Buffer.from(owen.cookies.get('clearhead-session'), 'base64url')
+    const name = '__Host-clearhead-session'
+    const altered = Buffer.from(owen.cookies.get(name), 'base64url')
     altered[altered.length - 2] ^= 1
     const cookies = [
       token,
@@ -95,7 +96,7 @@ describe.concurrent('buttons', () => {
     ]
     for (const headers of [
       ...[token, API_TOKEN].map((bearer) => ({ authorization: `Bearer ${bearer}` })),
-      ...cookies.map((value) => ({ cookie: `clearhead-session=${value}` })),
+      ...cookies.map((value) => ({ cookie: `${name}=${value}` })),
     ]) {
       const { status } = await new Client(site).post(pathOf(pull), fields, {
         origin: worker.url,

@@ -6,7 +6,7 @@ import { merging, useSite } from './site.ts'
 const site = useSite()
 const { world, worker, as, decided } = site
 
-describe.concurrent('what a page shows', () => {
+describe('what a page shows', () => {
   test('markup in a title, label, branch, finding or reason stays text', async ({ expect }) => {
     const mark = (name) => `"><b-${name}>&amp;`
     const [base, label] = [mark('branch'), mark('label')]

@@ -1,14 +1,9 @@
 /** The first page: whose turn it is, and the state of each repository. */
 import { expect, test } from 'vitest'
-import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { decode, pathOf } from './client.ts'
 import { merging, useSite } from './site.ts'
 
-let clock
-const { world, as, decided } = useSite({}, (options) => {
-  clock = useVirtualClearhead(options)
-  return clock
-})
+const { world, as, decided, wait } = useSite()
 const titles = ({ text }) => text.match(/(?<=Work: )[\w%]+/g) ?? []
 const hrefOf = ({ html }, words) =>
   decode(new RegExp(`href="([^"]*)"[^>]*>${words}`).exec(html)?.[1] ?? '')
@@ -45,7 +40,7 @@ test('a row says why it waits and for how long, and leads to the open form', asy
   const pull = await decided()
   await pull.comment('rita', '/clearhead hold wait for the audit')
   await pull.until('escalated')
-  await clock.wait(119 * 60_000)
+  await wait(119 * 60_000)
   const owen = await as('owen')
   const home = await owen.request('/')
   expect(home.text).toMatch(/rita's hold.* 1 h 59 min/)

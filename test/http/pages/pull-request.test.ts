@@ -1,10 +1,9 @@
 /** A pull request's page: replies, history, the timeline and errors. */
 import { expect, test } from 'vitest'
-import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { pathOf } from './client.ts'
 import { merging, useSite } from './site.ts'
 
-const { world, worker, as, decided } = useSite({}, useVirtualClearhead)
+const { world, worker, as, decided } = useSite()
 
 test('in observe mode it says what Clearhead would do, and that a hold stops nothing', async () => {
   const pull = await decided({ policy: { mode: 'observe' } })
@@ -71,7 +70,7 @@ test('an outage is told once, and the mode of an unread pull request is unknown'
   const unread = await pull.repo.open()
   const owen = await as('owen')
   for (const one of [pull, unread]) {
-    await one.status().catch(() => {})
+    await one.refresh().catch(() => {})
     expect((await owen.open(one)).text.match(/Unicorn/g)).toHaveLength(1)
   }
   expect((await owen.open(unread)).text).toContain('Mode Unknown')

@@ -1,14 +1,9 @@
 /** A repository's page: its checklist, comparison, audit and plots. */
 import { expect, test } from 'vitest'
-import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { decode } from './client.ts'
 import { merging, useSite } from './site.ts'
 
-let clock
-const { world, as, decided } = useSite({}, (options) => {
-  clock = useVirtualClearhead(options)
-  return clock
-})
+const { world, as, decided, now, wait } = useSite()
 const pageOf = async (repo, query = '') =>
   (await as('owen')).request(`/repos/${repo.fullName}${query}`)
 const nextStep = ({ html }) => decode(/<li[^>]*class="step next".*?<\/li>/.exec(html)?.[0] ?? '')
@@ -88,7 +83,7 @@ test('the summary of the policy has its checks, description rules and updates', 
 
 test('the audit says since when it has watched', async () => {
   const { text } = await pageOf(await world.repo({ policy: merging }))
-  const day = new Date(clock.now()).toISOString().slice(0, 10)
+  const day = new Date(now()).toISOString().slice(0, 10)
   expect(text).toContain(`No merge since ${day}`)
 })
 
@@ -114,7 +109,7 @@ test('the plots are SVG, and give the same figures as text', async () => {
   const repo = await world.repo({ policy: merging })
   for (const minutes of [30, 600]) {
     const pull = await repo.open({ ci: 'green' })
-    await clock.wait(minutes * 60_000)
+    await wait(minutes * 60_000)
     await pull.approve('rita')
     await pull.until('merged')
     await pull.status()

@@ -1,12 +1,11 @@
 /** Signing in and out when something else is going on. */
 import { expect, test } from 'vitest'
-import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { Client, decode, pathOf } from './client.ts'
 import { useOutage } from './outage.ts'
 import { useSite } from './site.ts'
 
 const { hosts, failOnce } = useOutage(() => site.world)
-const site = useSite({ hosts }, useVirtualClearhead)
+const site = useSite({ hosts })
 const { worker, as, decided } = site
 
 test('signing out ends the session even if GitHub does not revoke the token', async () => {

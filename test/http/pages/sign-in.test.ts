@@ -1,9 +1,10 @@
-/** Signing in and out, and the cookie. */
+/** Signing in and out, and the cookie, with workerd's own cryptography. */
 import { describe, test } from 'vitest'
+import { useClearhead } from '../../harness/index.ts'
 import { Client, pathOf } from './client.ts'
 import { useSite } from './site.ts'
 
-const site = useSite()
+const site = useSite({}, useClearhead)
 const { worker, as, decided } = site
 
 describe.concurrent('signing in', () => {

@@ -1,10 +1,10 @@
-import { useClearhead } from '../../harness/index.ts'
+import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { Client } from './client.ts'
 
 export const merging = { mode: 'merge', merge: { settle_seconds: 0 } }
 
 /** A Worker, and browsers that can sign in to its pages. */
-export function useSite(options = {}, use = useClearhead) {
+export function useSite(options = {}, use = useVirtualClearhead) {
   const site = use(options)
   const { world, worker } = site
   const as = (login) => new Client(site).signIn(login)
@@ -19,5 +19,5 @@ export function useSite(options = {}, use = useClearhead) {
     (await worker.query("select key from facts where repo_id = ? and key like 'button:%'", repo.id))
       .length
 
-  return { world, worker, as, decided, presses }
+  return { ...site, as, decided, presses }
 }

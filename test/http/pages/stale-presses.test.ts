@@ -5,7 +5,7 @@ import { merging, useSite } from './site.ts'
 
 const { world, as, decided } = useSite()
 
-describe.concurrent('a press on a page that is out of date', () => {
+describe('a press on a page that is out of date', () => {
   test.for([
     ['a second hold', (pull) => command(pull, 'tom', 'hold for the audit'), 'for the audit'],
     [

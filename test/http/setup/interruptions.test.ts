@@ -1,12 +1,11 @@
 /** Setup loses nothing when it is interrupted, repeated or given a loose answer. */
 import { expect, test } from 'vitest'
-import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { Client, decode, hiddenFields } from '../pages/client.ts'
 import { useOutage } from '../pages/outage.ts'
 import { useSite } from '../pages/site.ts'
 
 const { hosts, failOnce } = useOutage(() => site.world)
-const site = useSite({ hosts, bindings: { GITHUB_APP_ID: undefined } }, useVirtualClearhead)
+const site = useSite({ hosts, bindings: { GITHUB_APP_ID: undefined } })
 
 /** Creates the App on GitHub, and gives the path that GitHub sends the browser back to. */
 async function register(client) {

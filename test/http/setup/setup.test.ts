@@ -24,7 +24,7 @@ async function register(client, choices) {
   return { action, manifest: JSON.parse(manifest), back }
 }
 
-test.concurrent('setup registers an App, and hands over its secrets once', async ({ expect }) => {
+test('setup registers an App, and hands over its secrets once', async ({ expect }) => {
   const client = new Client(site)
   expect((await client.request('/')).location).toBe('/setup')
   const { action, manifest, back } = await register(client, {})
@@ -48,9 +48,7 @@ test.concurrent('setup registers an App, and hands over its secrets once', async
   expect(site.worker.logs.join()).not.toContain(secrets.GITHUB_CLIENT_SECRET)
 })
 
-test.concurrent('an organization can own it, and Workflows can be asked for', async ({
-  expect,
-}) => {
+test('an organization can own it, and Workflows can be asked for', async ({ expect }) => {
   const client = new Client(site)
   const { action, manifest } = await register(client, { organization: 'acme', workflows: 'on' })
   expect(action).toContain('github.com/organizations/acme/settings/apps/new')
@@ -58,17 +56,17 @@ test.concurrent('an organization can own it, and Workflows can be asked for', as
   expect((await client.post('/setup', { name: 'gate', organization: '../x' })).status).toBe(400)
 })
 
-test.concurrent("it does not hand over another browser's App", async ({ expect }) => {
+test("it does not hand over another browser's App", async ({ expect }) => {
   const [mine, theirs] = [new Client(site), new Client(site)]
   await register(mine, {})
   expect((await mine.request((await register(theirs, {})).back)).status).toBe(400)
 })
 
-test.concurrent('a body that is no form is a 400', async ({ expect }) => {
+test('a body that is no form is a 400', async ({ expect }) => {
   expect((await new Client(site).postMalformed('/setup')).status).toBe(400)
 })
 
-test.concurrent('the pages say that sign-in is off', async ({ expect }) => {
+test('the pages say that sign-in is off', async ({ expect }) => {
   for (const path of ['/repos/a/b', '/auth/login'])
     expect((await new Client(site).request(path)).text).toContain('Sign-in is off')
 })

@@ -18,7 +18,7 @@ async function approveFrozen(pull) {
 /** Approved, and held only by the freeze that `freeze` makes. */
 const frozen = (freeze) => async (stage) => {
   const pull = await openOne(stage)
-  await pull.status()
+  await pull.refresh()
   await freeze(pull, stage)
   await approveFrozen(pull)
 }
@@ -48,7 +48,7 @@ export const lines = {
     const repo = await stage.createRepo({ policy })
     const pulls = []
     for (const label of [[], [], 'hotfix']) pulls.push(await repo.open({ ci: 'green', label }))
-    await pulls[0].status()
+    await pulls[0].refresh()
     await freezeByApi(stage, repo)
     for (const pull of pulls) await approveFrozen(pull)
   },
@@ -61,7 +61,7 @@ export const lines = {
   /** The base turns red while the receiver is down, so its object still owes `base-red`. */
   async red(stage) {
     const pull = await openOne(stage, { policy: merging({ merge: { pause_on_red: true } }) })
-    await pull.status()
+    await pull.refresh()
     return async () => {
       const sha = await pull.repo.push({ files: ['broken.ts'] })
       await pull.repo.checkRun(sha, 'ci', 'red', { event: 'push', branch: 'main' })
@@ -82,7 +82,7 @@ export const lines = {
     await expectGate(first, 'ci', 'wait')
     await expectGate(first, 'approval', 'pass')
     await second.approve('rita')
-    await second.status()
+    await second.refresh()
   },
 }
 
@@ -100,7 +100,7 @@ async function board(stage, files: string[], batch = files.length) {
     pulls: false,
     branches: ['clearhead/train/**'],
   })
-  for (const file of files) await (await repo.open({ ci: 'green', files: [file] })).status()
+  for (const file of files) await (await repo.open({ ci: 'green', files: [file] })).refresh()
   // A lone pull request that contains the base's tip would need no run.
   await repo.push()
   // The freeze keeps a batch from leaving before everyone is in line.

@@ -5,7 +5,7 @@ import { command, expectGate, openOne } from './steps.ts'
 /** The merge call gets a 502, before or after it takes effect, and the object runs no more. */
 const mergeUnanswered = (when: 'before' | 'after', quirks?) => async (stage) => {
   const pull = await openOne(stage, { quirks })
-  await pull.status()
+  await pull.refresh()
   return async () => {
     let called = false
     pull.repo.faults[when]('PUT /merge', async () => {
@@ -23,7 +23,7 @@ const mergeUnanswered = (when: 'before' | 'after', quirks?) => async (stage) => 
 /** The object accepts what `send` causes, and no pass deals with it. */
 const undelivered = (send) => async (stage) => {
   const pull = await openOne(stage)
-  await pull.status()
+  await pull.refresh()
   return async () => {
     await stage.pause(pullObject(pull))
     await stage.read(pullObject(pull))
@@ -77,7 +77,7 @@ export const interrupted = {
       // The reset comes before the upgraded Worker starts.
       const resetAt = (Math.floor(Date.now() / 1000) + 80) * 1000
       pull.repo.faults.quota = { limit: 5000, resetAt, core: 4800, graphql: 4800 }
-      await pull.status()
+      await pull.refresh()
       await pull.unlabel('do-not-merge', 'owen')
       await pull.until(({ problem }) => problem?.includes('hourly quota'))
     }

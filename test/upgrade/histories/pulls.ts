@@ -21,7 +21,7 @@ const obstructed = (gate: string, obstruct) => async (stage) => {
 const findingThen = (shortcut) =>
   obstructed('findings', async (pull, world) => {
     const thread = await pull.thread('rita', 'P1: The total overflows.')
-    await pull.status()
+    await pull.refresh()
     await world.tick()
     await shortcut(pull, thread)
   })
@@ -43,7 +43,7 @@ export const obstacles = {
   async 'admission-edited'(stage) {
     const pull = await openOne(stage, {}, { body: 'local verdict: FAIL (8/9)' })
     await pull.approve('tom')
-    await pull.status()
+    await pull.refresh()
     await stage.world.tick()
     await pull.editBody('All is well.')
     await expectGate(pull, 'body', 'fail')
@@ -158,7 +158,7 @@ export const open = {
   },
   async 'broken-policy'(stage) {
     const pull = await openOne(stage)
-    await pull.status()
+    await pull.refresh()
     await pull.repo.setPolicy('mode: merge\nlables: {}\n')
     await pull.approve('rita')
     await expectGate(pull, 'policy', 'fail')
@@ -229,7 +229,7 @@ export const open = {
   },
   /** Owen has two sessions. He signed out of one, and GitHub failed to revoke its token. */
   async sessions(stage) {
-    await (await openOne(stage)).status()
+    await (await openOne(stage)).refresh()
     const [live, ended] = [await stage.signIn('owen'), await stage.signIn('owen')]
     stage.cookies.live = live.cookie
     stage.cookies.ended = ended.cookie
@@ -238,7 +238,7 @@ export const open = {
   },
   async claims({ createRepo, worker }) {
     const repo = await createRepo({ policy: merging() })
-    await (await repo.open()).status()
+    await (await repo.open()).refresh()
     const json = { holder: 'agent-1', ttl_seconds: 86_400 }
     await worker.api(`/api/repos/${repo.fullName}/claims/issue-42`, { method: 'PUT', json })
   },
@@ -287,21 +287,21 @@ export const finished = {
     await command(cleared, 'owen', 'judge merge')
     await stage.world.tick()
     await cleared.thread('rita', 'P1: This came too late.')
-    await cleared.status()
+    await cleared.refresh()
 
     const overridden = await cleared.repo.open({ ci: 'green' })
     await command(overridden, 'owen', `override ${overridden.sha} Production is down`)
     await overridden.until('merged')
 
     const byHand = await cleared.repo.open({ ci: 'red' })
-    await byHand.status()
+    await byHand.refresh()
     await stage.world.tick()
     await byHand.merge('owen')
     await expectState(byHand, 'merged')
   },
   async closed(stage) {
     const pull = await openOne(stage)
-    await pull.status()
+    await pull.refresh()
     await pull.close()
     await expectState(pull, 'closed')
   },

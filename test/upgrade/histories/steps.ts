@@ -14,20 +14,20 @@ export async function openOne({ createRepo }, repoOptions = {}, pullOptions = {}
 }
 
 export async function command(pull, login: string, text: string) {
-  await pull.status()
+  await pull.refresh()
   const before = pull.botComments.length
   await pull.comment(login, `/clearhead ${text}`)
-  await pull.status()
+  await pull.refresh()
   match(pull.botComments.slice(before).join('\n'), /^Done/m)
 }
 
 export async function expectGate(pull, id: string, status: string) {
-  const gate = await pull.gate(id)
+  const gate = (await pull.refresh()).gates.find((one) => one.id === id)
   equal(gate.status, status, `${pull.repo.name}: ${JSON.stringify(gate)}`)
 }
 
 export async function expectState(pull, state: string) {
-  equal((await pull.status()).state, state, pull.repo.name)
+  equal((await pull.refresh()).state, state, pull.repo.name)
 }
 
 export const untilCode = (pull, wanted: string) =>

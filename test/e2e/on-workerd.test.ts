@@ -1,6 +1,6 @@
-/** The other stories about trust and CI run on the virtual clock. These run one of each kind on workerd. */
+/** Most stories run on the virtual clock. These go from a signed webhook to a merge on the real objects, alarms and D1. */
 import { expect, test } from 'vitest'
-import { useClearhead } from '../../harness/index.ts'
+import { signedRequest, useClearhead } from '../harness/index.ts'
 import {
   codexClears,
   command,
@@ -8,10 +8,11 @@ import {
   expectMerged,
   expectReleased,
   merging,
+  receiptsOf,
   SHORTCUTS,
-} from '../support.ts'
+} from './support.ts'
 
-const { world, tick } = useClearhead()
+const { world, worker, tick } = useClearhead()
 
 async function open(policy = merging(), options = {}) {
   const pull = await (await world.repo({ policy })).open({ ci: 'green', ...options })
@@ -73,4 +74,32 @@ test.concurrent("the author's own green status does not replace a red one", asyn
   await expectHeld(pull, 'ci', 'fail', /ignored.* ci from alice/)
   await pull.commitStatus('ci', 'green')
   await expectMerged(pull)
+})
+
+test.concurrent('a cleared pull request merges once, pinned, under 50 deliveries at once', async () => {
+  const repo = await world.repo({ policy: merging(), required: ['ci', 'clearhead'] })
+  const pull = await repo.open({ ci: 'green' })
+  repo.faults.latencyMs = 20
+  repo.faults.webhooks = (delivery) => (delivery.action === 'submitted' ? 'hold' : 'deliver')
+  await pull.approve()
+  const copies = Array.from({ length: 50 }, () => signedRequest(repo.faults.held[0]))
+  const answers = await Promise.all(copies.map((copy) => worker.deliver(copy)))
+  expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([202]))
+
+  await expectMerged(pull)
+  await pull.refresh()
+  expect(pull.mergeCalls).toMatchObject([{ body: { sha: pull.sha, merge_method: 'squash' } }])
+  const receipts = await receiptsOf(worker, repo)
+  expect(receipts.filter(({ kind }) => kind === 'merge')).toMatchObject([{ sha: pull.sha }])
+})
+
+test.concurrent('an alarm outlives a restart, and merges a pull request that was settling', async () => {
+  const pull = await open(merging({ merge: { settle_seconds: 3 } }))
+  await pull.approve()
+  await pull.until(
+    ({ state, gates }) => state === 'merged' || /must do so/.test(gates.at(-1).reason),
+  )
+  await worker.restart(pull.objectName)
+  await expectMerged(pull)
+  expect(pull.mergeCalls).toHaveLength(1)
 })
