@@ -10,7 +10,7 @@ const LONG = [
   'test/e2e/operation/{broken-calls,floods,merging,pestering,recovery,retries,shortcuts,strain}.test.ts',
   'test/e2e/scale/*.test.ts',
   'test/jobs/jobs.test.ts',
-  'test/clearance/trust/unnamed.property.test.ts',
+  'test/core/trust/unnamed.property.test.ts',
 ]
 
 export default defineConfig(({ mode }) => ({

@@ -3,18 +3,18 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { posix } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect, test } from 'vitest'
+import { GATE_IDS } from '../src/core/gates/registry.ts'
+import { GATE_MESSAGES } from '../src/core/messages/gates/index.ts'
 
 /** Within each folder named here, an entry may import only the entries before it. */
 const ORDER = {
-  '': 'util text reviewers policy clearance receipts github model notify db services quota coordinator base brief reports doctor jobs objects webhook http deploy cli local',
+  '': 'util text reviewers policy core receipts github model notify store services quota pull base brief reports doctor jobs objects webhook http deploy cli local',
   reviewers: 'types.ts parsing scan bots index.ts',
   policy:
-    'matching parsing paths.ts scopes.ts schema.ts bots json-schema.ts upgrade.ts inherit.ts parse.ts scope-warnings.ts warnings.ts templates.ts index.ts import',
+    'matching parsing paths.ts scopes.ts schema.ts bots.ts json-schema.ts parse.ts warnings.ts templates.ts index.ts mergepath.ts',
   github: 'client repo ci base pull gather write setup',
-  coordinator: 'state render writes pass base publish record commands merge steps pull',
   'cli/hook': 'event.ts shell flags.ts place.ts checks guard.ts',
-  clearance:
-    'messages inputs base heads trust change intake findings reviews inheritance scopes ci context.ts obstacles gates loop decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
+  core: 'messages inputs heads trust dependabot.ts lane.ts intake findings reviews inheritance.ts scopes ci context.ts gates follow-the-work.ts fixer.ts decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
 }
 
 const SRC = fileURLToPath(new URL('../src/', import.meta.url))
@@ -54,4 +54,23 @@ test.each(Object.entries(ORDER))('the entries of src/%s import one way', (folder
       .map((target) => `${file} imports ${target}`),
   )
   expect(backward).toEqual([])
+})
+
+test.each(['pull/plan.ts', 'pull/schedule.ts', 'pull/outsiders.ts', 'base/plan/', 'core/'])(
+  'src/%s waits for nothing, and reads no clock',
+  (start) => {
+    const pure = files.filter((file) => file.startsWith(start))
+    const impure = /\basync |\bawait |Date\.now|Math\.random|\bfetch\(/
+    const codeOf = (file) =>
+      readFileSync(SRC + file, 'utf8').replace(/\/\*[\s\S]*?\*\/|\/\/.*|'.*'|`.*`/g, '')
+    expect(pure.length).toBeGreaterThan(0)
+    expect(pure.filter((file) => impure.test(codeOf(file)))).toEqual([])
+  },
+)
+
+test("nothing outside the core compares a gate's id or code with a string", () => {
+  const names = [...GATE_IDS, ...Object.keys(GATE_MESSAGES)].join('|')
+  const compares = new RegExp(`(?<![.\\w])(?:gate\\??\\.)?(?:id|code) [!=]== '(?:${names})'`)
+  const outside = files.filter((file) => !file.startsWith('core/'))
+  expect(outside.filter((file) => compares.test(readFileSync(SRC + file, 'utf8')))).toEqual([])
 })

@@ -1,17 +1,18 @@
 /** Builds a batch on GitHub: merges its members on a scratch branch, and makes one commit of the result. */
 
-import { scratchBranch, trainBranch } from '../github/base/names.ts'
-import type { CiReader } from '../github/ci/sources.ts'
-import { isRefusal } from '../github/client/errors.ts'
-import { compare } from '../github/pull/trees.ts'
+import { type OwnBranch, scratchBranch, trainBranch } from '../github/base/names.ts'
+import type { CiReader } from '../github/ci/hidden.ts'
+import { GitHubError, isRefusal, OutOfRequests } from '../github/client/errors.ts'
+import { compare } from '../github/pull/comparisons.ts'
 import { Branches, type MergeResult } from '../github/write/branches.ts'
+import type { Services } from '../services/services.ts'
 import { list } from '../text/words.ts'
 import { pauseAfter } from '../util/retry.ts'
-import type { OwnBranches } from './own-branches.ts'
 import type { Built, LeftOut } from './plan/built.ts'
 import type { Reading } from './plan/reading.ts'
-import { API_LAG } from './plan/schedule.ts'
-import type { Batch, Member } from './plan/state.ts'
+import { API_LAG, spareBranches } from './plan/schedule.ts'
+import type { BaseState, Batch, Member } from './plan/state.ts'
+import type { Store } from './store.ts'
 
 /** The commit and its branch, with room for a new token. */
 const REQUESTS_TO_PUBLISH = 4
@@ -80,7 +81,7 @@ async function mergeMembers(job: Job): Promise<Built> {
       const merged = await merge(member)
       if (merged === 'stopped') break
       if (merged === 'conflict') {
-        leftOut.push({ ...member, why: members[0] ? 'member' : 'base' })
+        leftOut.push({ ...member, why: members.length > 0 ? 'member' : 'base' })
         continue
       }
       // Anyone with write access can push to the scratch branch, and their commit must not ride along.
@@ -100,4 +101,71 @@ async function mergeMembers(job: Job): Promise<Built> {
   const commit =
     members[0] && isWanted() ? await branches.commit(top.tree, batch.tip, message) : null
   return { kind: 'built', members, leftOut, commit }
+}
+
+// Keeps the list of the branches that this object created, and deletes no other.
+
+/** How long a request that got no answer may still create its branch. */
+const DOUBT = 5 * 60_000
+
+export class OwnBranches {
+  readonly #services: Services
+  readonly #store: Store
+  readonly #branches: Branches
+
+  constructor(services: Services, store: Store, { github, name }: CiReader) {
+    this.#services = services
+    this.#store = store
+    this.#branches = new Branches(github, name)
+  }
+
+  /** Gives false if the name is taken. The branch is listed first, so that a restart cannot lose it. */
+  async create(name: OwnBranch, batch: number, sha: string): Promise<boolean> {
+    const doubtUntil = this.#services.now() + DOUBT
+    await this.#list(name, { name, batch, doubtUntil, unconfirmed: sha })
+    const created = await this.#branches.create(name, sha).catch(async (error: unknown) => {
+      if (isRefusal(error, 403, 404, 409, 422)) await this.#list(name)
+      throw error
+    })
+    await this.#list(
+      name,
+      created ? { name, batch, doubtUntil: 0, createdAt: this.#services.now() } : undefined,
+    )
+    return created
+  }
+
+  async deleteSpare(repo: number): Promise<void> {
+    const { now, log } = this.#services
+    const due = spareBranches(this.#store.state).filter(({ doubtUntil }) => doubtUntil <= now())
+    for (const branch of due) {
+      const { name, unconfirmed, createdAt = 0, failures = 0 } = branch
+      const seenBy = createdAt + API_LAG
+      const askedAt = now()
+      let again: typeof branch | undefined
+      try {
+        if (!unconfirmed || (await this.#branches.tipOf(name)) === unconfirmed)
+          await this.#branches.delete(name)
+      } catch (error) {
+        if (error instanceof OutOfRequests) return
+        if (!(error instanceof GitHubError) || error.retryAt) throw error
+        const absent = isRefusal(error) && /does not exist|not found/i.test(error.apiMessage)
+        if (!absent) log('branch-kept', { repo, branch: name, problem: error.message })
+        if (absent && askedAt < seenBy) again = { ...branch, doubtUntil: seenBy }
+        else if (!isRefusal(error, 403, 404, 409, 422))
+          again = {
+            ...branch,
+            failures: failures + 1,
+            doubtUntil: now() + pauseAfter('failure', failures + 1),
+          }
+      }
+      await this.#list(name, again)
+    }
+  }
+
+  /** Without a record, the name leaves the list. */
+  #list(name: OwnBranch, record?: BaseState['branches'][number]): Promise<void> {
+    const { state } = this.#store
+    const others = state.branches.filter((one) => one.name !== name)
+    return this.#store.set({ ...state, branches: record ? [...others, record] : others })
+  }
 }

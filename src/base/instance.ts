@@ -7,24 +7,27 @@
  * - It never merges. It gives one pull request at a time a permit, and that one's coordinator merges.
  */
 
-import type { BaseAtMerge, BaseView } from '../clearance/inputs/base.ts'
-import type { Host, Instance } from '../coordinator/state/host.ts'
-import { Outbox } from '../coordinator/state/outbox.ts'
-import { problemOf } from '../coordinator/steps/fault.ts'
-import { addBase, type BaseKey, dropBase } from '../db/base/bases.ts'
+import type { BaseAtMerge, BaseView } from '../core/inputs/base.ts'
+import { sayMergesSinceGreen } from '../core/messages/gates/base.ts'
 import { GitHubError } from '../github/client/errors.ts'
-import type { BaseHandle, BaseReport, BaseSummary, Nudge } from '../services/base.ts'
+import { notificationOf } from '../notify/notification.ts'
+import type { Host, Instance } from '../pull/memory.ts'
+import { Outbox } from '../pull/outbox.ts'
+import { problemOf } from '../pull/pass/fault.ts'
+import type { BaseEvent, BaseHandle, BaseReport, BaseSummary } from '../services/base.ts'
 import { wakeEach } from '../services/fan-out.ts'
+import type { Services } from '../services/services.ts'
+import { addBase, type BaseKey, dropBase } from '../store/bases.ts'
+import { addReceipt } from '../store/receipts/write.ts'
+import { list } from '../text/words.ts'
 import { pauseAfter } from '../util/retry.ts'
 import { earliest } from '../util/time.ts'
-import { afterNudge, afterReport, afterRetry } from './plan/calls.ts'
+import { afterEvent, afterReport, afterRetry } from './plan/calls.ts'
+import { passTurn } from './plan/line.ts'
 import { nextAlarmAt, wakeableAt } from './plan/schedule.ts'
 import { type BaseState, changed, type News, updateEntry } from './plan/state.ts'
-import { summaryOf } from './plan/summary.ts'
-import { passTurn } from './plan/update-turns.ts'
-import { gistsOf, recall, toWake, viewFor } from './plan/view.ts'
+import { recall, summaryOf, toWake, viewFor, viewKeysOf } from './plan/view.ts'
 import { type Home, Store } from './store.ts'
-import { tell } from './tell.ts'
 import { workOnGitHub } from './work.ts'
 
 const WAKES_PER_ALARM = 50
@@ -70,10 +73,10 @@ export class BaseInstance implements Instance, BaseHandle {
     return recall((await this.#store).state, head, at)
   }
 
-  async nudge(nudge: Nudge): Promise<void> {
+  async announce(announce: BaseEvent): Promise<void> {
     const store = await this.#store
     if (store.home)
-      await this.#set(store, afterNudge(store.state, nudge, this.#host.services.now()))
+      await this.#set(store, afterEvent(store.state, announce, this.#host.services.now()))
   }
 
   async describe(): Promise<BaseSummary> {
@@ -164,17 +167,17 @@ export class BaseInstance implements Instance, BaseHandle {
       .filter((number) => wakeableAt(before, number, now) === now)
       .slice(0, WAKES_PER_ALARM)
     if (numbers.length === 0 || !store.home) return
-    const gists = gistsOf(before, now)
+    const keys = viewKeysOf(before, now)
     // The last read before a merge asks this object again, so no wake need stop a pass.
     const failed = await wakeEach(services, store.home.address, numbers, { quiet: true })
     const woken = numbers.filter((number) => !failed.includes(number))
     await store.set(
       changed(store.state, (state) => {
         state.wakes = state.wakes.filter((number) => !woken.includes(number))
-        // One that has reported meanwhile has its own, newer gist.
+        // One that has reported meanwhile has its own, newer key.
         for (const number of woken)
           if (state.entries.get(number) === before.entries.get(number))
-            updateEntry(state, number, { told: gists.get(number) })
+            updateEntry(state, number, { told: keys.get(number) })
         state.unreached = toWake(state, now).filter((number) =>
           (numbers.includes(number) ? failed : state.unreached).includes(number),
         )
@@ -195,4 +198,40 @@ export class BaseInstance implements Instance, BaseHandle {
     const [alarm, at] = [await storage.getAlarm(), Math.ceil(Math.max(due, now + 1))]
     if (alarm === null || alarm > at || alarm < now - ALARM_LOST) await storage.setAlarm(at)
   }
+}
+
+// Tells others what happened on the base: a receipt for each landing, and notifications.
+
+/** Safe to repeat: a receipt and a notification each have a key. */
+async function tell(
+  services: Services,
+  outbox: Outbox,
+  { address, origin }: Home,
+  base: string,
+  news: News,
+): Promise<void> {
+  const { db, now } = services
+  const repo = `${address.owner}/${address.name}`
+  if (news.kind === 'health') {
+    const { red, key, names, merges } = news
+    const text = red
+      ? `${base} is red: ${list(names)} failed.${sayMergesSinceGreen(merges)} Only a fix lands until it is green.`
+      : `${base} is green again.`
+    const page =
+      origin && `${origin.replace(/\/+$/, '')}/repos/${repo}/bases/${encodeURIComponent(base)}`
+    const about = { repo, number: null, title: base, text, url: page ?? null }
+    return outbox.add(
+      notificationOf(`${address.id}:${base}:${key}`, {
+        ...about,
+        event: red ? 'base-red' : 'base-green',
+      }),
+    )
+  }
+  const { number, ...receipt } = news
+  const key = { repoId: address.id, number }
+  await addReceipt(db, key, now(), receipt, `landing:${number}`)
+  const { batch, expected, found } = news
+  if (expected === found) return
+  const fact = { kind: 'other-tree', key: 'other-tree', at: now(), batch, expected, found } as const
+  await services.pull(key).wake({ address, number, facts: [fact] })
 }

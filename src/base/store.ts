@@ -1,6 +1,6 @@
 /** Keeps the state in the object's storage. Each entry has its own key, since a line can be long. */
-import type { Storage } from '../coordinator/state/memory.ts'
-import type { Address } from '../db/repos.ts'
+import type { Storage } from '../pull/memory.ts'
+import type { Address } from '../store/repos.ts'
 import { type BaseState, type Entry, emptyState } from './plan/state.ts'
 
 /** Where the base is, and where its page is served. */

@@ -1,15 +1,15 @@
 /** Joins a decision with the texts behind it, and cuts the result to `MAX_BRIEF`. Pure. */
 
-import type { EvidenceFinding, Status } from '../clearance/decision.ts'
-import { waitsFor } from '../clearance/gates/registry.ts'
-import { MAX_FINDINGS } from '../clearance/status/evidence.ts'
+import type { EvidenceFinding, Gate, Status } from '../core/decision.ts'
+import { waitsFor } from '../core/gates/registry.ts'
+import { MAX_FINDINGS } from '../core/status/evidence.ts'
+import { holdingGates } from '../core/status/status.ts'
 import { anchorOf, type CheckText, isCheck, type PullTexts } from '../github/pull/texts.ts'
 import { excerpt, plainLines } from '../text/quote.ts'
 import { count, list } from '../text/words.ts'
 import { toMarkdown } from './markdown.ts'
 import { type Brief, MAX_BRIEF, NOTICE } from './schema.ts'
 import { countingFindings, isOpen, requestsForChanges, sourceText } from './sources.ts'
-import { stepsOf } from './steps.ts'
 
 type Texts = Pick<PullTexts, 'posts' | 'checks' | 'reports'>
 
@@ -159,4 +159,43 @@ function cut(whole: Brief, size: Size, unseen: Unseen): Brief {
     ? `A brief holds at most ${MAX_BRIEF.toLocaleString('en-US')} characters, so this one leaves out ${list(left)}. The links lead to the full texts. Read the brief again after you push.`
     : null
   return { ...whole, findings, reviews, checks, omitted }
+}
+
+// The steps of a brief: one for each gate that holds the pull request.
+
+/** The parameters of a reason that hold names which others chose, such as those of checks. */
+const FOREIGN = /^(name|title|path|label|branch|base)s?$/
+
+function stepsOf(status: Status): Brief['steps'] {
+  if (!isOpen(status)) return []
+  const { state, actor, auto_merge: merge } = status
+  if (state === 'cleared' && actor) {
+    const next =
+      actor === 'machine' ? 'Wait for the merge.' : 'Clearhead will not merge it by itself.'
+    return [{ code: merge.code, actor, text: `${next}\n> ${merge.reason}` }]
+  }
+  return holdingGates(status.gates).map((gate) => ({
+    code: gate.code,
+    actor: gate.actor ?? 'machine',
+    text: `${adviceOf(gate)}\n> ${gate.reason}`,
+  }))
+}
+
+/** The gate's advice, with each foreign name in backticks. */
+function adviceOf({ next, params }: Gate): string {
+  if (!next) return 'Wait.'
+  // Advice that was cut may end inside a name, which could then not be marked.
+  if (next.endsWith('…')) return 'Deal with the reason below.'
+  const names = namesIn(params, false).sort((a, b) => b.length - a.length)
+  if (names.length === 0) return next
+  const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
+  const pattern = new RegExp(`(?<![\\w@/-])(?:${escaped.join('|')})(?![\\w-])`, 'g')
+  return next.replace(pattern, (name) => `\`${name.replaceAll('`', "'")}\``)
+}
+
+function namesIn(value: unknown, foreign: boolean): string[] {
+  if (typeof value === 'string') return foreign ? [excerpt(value, 500)].filter(Boolean) : []
+  if (Array.isArray(value)) return value.flatMap((item) => namesIn(item, foreign))
+  if (typeof value !== 'object' || !value) return []
+  return Object.entries(value).flatMap(([key, inner]) => namesIn(inner, FOREIGN.test(key)))
 }

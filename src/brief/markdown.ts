@@ -23,7 +23,7 @@ function fenceFor(text: string, least: number): string {
  * A code block inside a block quote. No run of backticks in the text is as long as the fence, so the
  * text cannot end the block, and every line starts with ">" for a reader that parses no Markdown.
  */
-export function quoted(text: string): string {
+function quoted(text: string): string {
   const plain = plainLines(text)
   const fence = fenceFor(plain, 3)
   return [`${fence}text`, ...plain.split('\n'), fence].map((line) => `> ${line}`).join('\n')
@@ -82,7 +82,10 @@ export function toMarkdown(brief: Brief): string {
   ])
   const checks = brief.checks.map(({ name, conclusion, url, summary, annotations }) => [
     `### ${code(name)}: ${conclusion}`,
-    facts(link(url), !summary && !annotations[0] && 'Clearhead has no output of this check.'),
+    facts(
+      link(url),
+      !summary && annotations.length === 0 && 'Clearhead has no output of this check.',
+    ),
     summary && quoted(summary),
     ...annotations.flatMap(({ level, path, line, message }) => [
       `Annotation (${level})${place(path, line)}:`,

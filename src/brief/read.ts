@@ -1,13 +1,13 @@
 /** Makes a brief from the stored decision and one live read of the texts. */
 
-import type { Status } from '../clearance/decision.ts'
-import { anyWaitsFor } from '../clearance/gates/registry.ts'
-import { CHECK_NAME, passed } from '../clearance/inputs/checks.ts'
-import { readUpdatedAt } from '../db/brief.ts'
-import type { Repo } from '../db/repos.ts'
+import type { Status } from '../core/decision.ts'
+import { anyWaitsFor } from '../core/gates/registry.ts'
+import { CHECK_NAME, passed } from '../core/inputs/checks.ts'
 import type { GitHub } from '../github/client/client.ts'
 import { type PullTexts, TextReader } from '../github/pull/texts.ts'
 import type { Services } from '../services/services.ts'
+import { readUpdatedAt } from '../store/pulls.ts'
+import type { Repo } from '../store/repos.ts'
 import { when } from '../text/words.ts'
 import { assembleBrief } from './assemble.ts'
 import type { Brief } from './schema.ts'
@@ -56,7 +56,7 @@ export async function sharedBrief(
   status: Status,
 ): Promise<Brief> {
   const wanted = wantedBy(status)
-  if (!wanted.urls[0] && !wanted.checks[0] && !countingFindings(status)[0])
+  if (wanted.urls.length === 0 && wanted.checks.length === 0 && !countingFindings(status)[0])
     return assembleBrief(status, NO_TEXTS)
   const briefs = shared.get(services) ?? new Map<string, { brief: Brief; at: number }>()
   shared.set(services, briefs)

@@ -1,7 +1,7 @@
 /** The brief: all that someone needs to know to move one pull request forward. */
 import { z } from 'zod'
-import { ACTORS } from '../clearance/gates/support/result.ts'
-import { STATES } from '../clearance/inputs/state.ts'
+import { ACTORS } from '../core/gates/gate.ts'
+import { STATES } from '../core/inputs/snapshot.ts'
 import { SEVERITIES } from '../reviewers/types.ts'
 
 /** The most characters in a brief, as JSON or as Markdown. Agents cut longer output themselves. */

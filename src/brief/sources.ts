@@ -1,8 +1,8 @@
 /** Chooses the posts that a brief quotes, and the version of each that its source wrote. */
 
-import type { EvidenceFinding, EvidenceSignal, Status } from '../clearance/decision.ts'
-import { atLeast } from '../clearance/findings/raised.ts'
-import { anyWaitsFor } from '../clearance/gates/registry.ts'
+import type { EvidenceFinding, EvidenceSignal, Status } from '../core/decision.ts'
+import { atLeast } from '../core/findings/raised.ts'
+import { anyWaitsFor } from '../core/gates/registry.ts'
 import type { PostText, Wanted } from '../github/pull/texts.ts'
 import { readText } from '../reviewers/index.ts'
 

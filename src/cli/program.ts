@@ -1,13 +1,12 @@
 /** Declares the commands. Each one's code is imported only when it runs, to start fast. */
 import { Argument, Command, CommanderError, Option } from 'commander'
-import { ACTORS } from '../clearance/gates/support/result.ts'
-import { STATES } from '../clearance/inputs/state.ts'
+import { ACTORS } from '../core/gates/gate.ts'
+import { STATES } from '../core/inputs/snapshot.ts'
 import { TEMPLATES } from '../policy/templates.ts'
 import { problemOf } from './local/github-problems.ts'
 import { PACKAGE } from './local/own-package.ts'
 import { anchor, duration, pastDate, pullCount } from './terminal/arguments.ts'
-import { EXIT, EXIT_HELP } from './terminal/exit.ts'
-import type { Io } from './terminal/io.ts'
+import { EXIT, EXIT_HELP, type Io } from './terminal/io.ts'
 import { safe } from './terminal/render.ts'
 
 type Load<Options> = () => Promise<{

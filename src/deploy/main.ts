@@ -1,8 +1,6 @@
 /** `npm run deploy`, in the folder that holds wrangler.toml. */
-import { checkAccount } from './account.ts'
-import { readConfig } from './database.ts'
-import { deploy } from './deploy.ts'
-import { wranglerIn } from './wrangler.ts'
+import { checkAccount, deploy } from './deploy.ts'
+import { readConfig, wranglerIn } from './wrangler.ts'
 
 const folder = process.cwd()
 const wrangler = wranglerIn(folder)

@@ -1,9 +1,9 @@
 /** Reports what Apps wrote on recent pull requests that Clearhead did not count. */
 import { desc, eq, sql } from 'drizzle-orm'
-import type { Db } from '../db/db.ts'
-import { pulls } from '../db/schema.ts'
 import { listedBot, type Policy } from '../policy/index.ts'
 import { botNamed, isBuiltIn } from '../reviewers/index.ts'
+import type { Db } from '../store/db.ts'
+import { pulls } from '../store/schema.ts'
 import { list, verb } from '../text/words.ts'
 import { type BotActivity, type Problem, warning } from './setup.ts'
 

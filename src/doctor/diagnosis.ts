@@ -4,11 +4,9 @@
  */
 
 import { GRANT_PERMISSION } from '../github/setup/advice.ts'
-import { WEBHOOK_EVENTS } from '../github/setup/events.ts'
-import { PERMISSIONS } from '../github/setup/permissions.ts'
+import { PERMISSIONS, WEBHOOK_EVENTS } from '../github/setup/manifest.ts'
 import { list, sentence } from '../text/words.ts'
 import { botProblems } from './bots.ts'
-import { deliveryProblems } from './deliveries.ts'
 import { linkFor, linksOf } from './links.ts'
 import { fixerProblems, notifyProblems } from './loop.ts'
 import { peopleProblems } from './people.ts'
@@ -16,6 +14,7 @@ import { policyProblems } from './policy.ts'
 import { methodProblems, restrictionProblems, ruleProblems } from './rules.ts'
 import {
   type Diagnosis,
+  deliveryProblems,
   error,
   type Installation,
   type Problem,

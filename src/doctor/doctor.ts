@@ -1,8 +1,6 @@
 /** Reads how a repository is set up, for `diagnose` to judge. */
 
-import { teamsOf } from '../clearance/trust/accounts.ts'
-import { readNotifyFailure } from '../db/loop/notify-failure.ts'
-import type { Repo } from '../db/repos.ts'
+import { teamsOf } from '../core/trust/accounts.ts'
 import { onRefusal } from '../github/client/errors.ts'
 import { Lookups } from '../github/client/lookups.ts'
 import { readActivePolicy, readPolicyFile } from '../github/repo/policy-file.ts'
@@ -11,11 +9,18 @@ import { adviceFor } from '../github/setup/advice.ts'
 import { hasReceiver } from '../notify/send.ts'
 import { teamsOfScopes } from '../policy/index.ts'
 import { messageOf, type Services } from '../services/services.ts'
+import { readNotifyFailure } from '../store/cursors.ts'
+import type { Repo } from '../store/repos.ts'
 import { readBotActivity } from './bots.ts'
-import { readDeliveries } from './deliveries.ts'
 import { tryModel } from './model.ts'
 import { readPeople } from './people.ts'
-import type { Installation, Read, RepoSettings, Setup } from './setup.ts'
+import {
+  type Installation,
+  type Read,
+  type RepoSettings,
+  readDeliveries,
+  type Setup,
+} from './setup.ts'
 import { readTrainSetup } from './train/read.ts'
 
 export type { Diagnosis, Problem } from './setup.ts'

@@ -1,12 +1,13 @@
 /** Checks the fixer and the notifications. */
-import { type NotifyFailure, noteDelivery } from '../db/loop/notify-failure.ts'
-import type { Repo } from '../db/repos.ts'
+
 import type { Settings } from '../env.ts'
 import { notificationOf } from '../notify/notification.ts'
 import { hasReceiver, receiverOf, send } from '../notify/send.ts'
 import type { Policy } from '../policy/index.ts'
 import { BOT_NAMES, REVIEWERS } from '../reviewers/index.ts'
 import type { Services } from '../services/services.ts'
+import { type NotifyFailure, noteDelivery } from '../store/cursors.ts'
+import type { Repo } from '../store/repos.ts'
 import { mentionsIn } from '../text/mentions.ts'
 import { when } from '../text/words.ts'
 import { error, type Problem, warning } from './setup.ts'

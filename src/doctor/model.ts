@@ -1,9 +1,9 @@
 /** Tries the second read's model with a tiny change. */
-import { MODEL_FIXES } from '../clearance/messages/model-fixes.ts'
-import { readCursor, saveCursor } from '../db/cursors.ts'
+import { MODEL_FIXES } from '../core/messages/model-fixes.ts'
 import { type Answer, askModel } from '../model/ask.ts'
 import { modelSettingsOf, modelVersionOf } from '../model/settings.ts'
 import type { Services } from '../services/services.ts'
+import { readCursor, saveCursor } from '../store/cursors.ts'
 import { sentence } from '../text/words.ts'
 import { error, type Problem } from './setup.ts'
 

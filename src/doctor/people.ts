@@ -43,7 +43,7 @@ export function* peopleProblems(
     const wrong = logins.filter((login) => powerless.includes(login))
     return wrong[0] ? `${list(wrong)} in ${key}` : []
   })
-  if (places[0]) {
+  if (places.length > 0) {
     const guesses = powerless.flatMap((login) => {
       const nearest = writers?.[0] && closest(login, writers)
       return nearest && distance(login, nearest) <= 2 ? `"${nearest}"` : []
@@ -51,7 +51,7 @@ export function* peopleProblems(
     yield error(
       'people',
       `The policy names accounts that do not exist or cannot write to this repository: ${places.join('; ')}.`,
-      `Correct the spelling, or give them write access.${guesses[0] ? ` Did you mean ${list(guesses)}?` : ''}`,
+      `Correct the spelling, or give them write access.${guesses.length > 0 ? ` Did you mean ${list(guesses)}?` : ''}`,
     )
   }
   if (writers) yield* reviewerProblems(policy, writers, signIn)

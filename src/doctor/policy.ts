@@ -2,7 +2,7 @@
  * Reports policy settings that are valid, but that will probably not do what their owner expects.
  */
 
-import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
+import type { ActivePolicy } from '../core/inputs/snapshot.ts'
 import type { Settings } from '../env.ts'
 import { POLICY_PATHS } from '../policy/index.ts'
 import { policyWarnings } from '../policy/warnings.ts'

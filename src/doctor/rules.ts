@@ -2,7 +2,7 @@
  * Checks that GitHub's own settings enforce Clearhead's check, and that they let Clearhead merge.
  */
 
-import { CHECK_NAME } from '../clearance/inputs/checks.ts'
+import { CHECK_NAME } from '../core/inputs/checks.ts'
 import { requiredBy } from '../github/repo/rules.ts'
 import { ALLOW_PUSHES } from '../github/setup/advice.ts'
 import type { Policy } from '../policy/index.ts'

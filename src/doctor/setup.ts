@@ -1,11 +1,13 @@
 /** Defines what the doctor reads about a repository's setup, and the problems that it reports. */
 
-import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
-import type { NotifyFailure } from '../db/loop/notify-failure.ts'
+import type { ActivePolicy } from '../core/inputs/snapshot.ts'
 import type { Settings } from '../env.ts'
+import type { GitHub } from '../github/client/client.ts'
+import type { Schema } from '../github/client/schema.ts'
 import type { PolicyFile, ResolvedPolicy } from '../github/repo/policy-file.ts'
 import type { Branch, Rule } from '../github/repo/rules.ts'
 import type { Advice } from '../github/setup/advice.ts'
+import type { NotifyFailure } from '../store/cursors.ts'
 import type { TrainSetup } from './train/read.ts'
 
 export type Read<T> =
@@ -101,4 +103,36 @@ export function error(id: string, problem: string, fix: string): Problem {
 
 export function warning(id: string, problem: string, fix: string): Problem {
   return { id, level: 'warning', problem, fix }
+}
+
+// Checks GitHub's own log of the webhooks that it sent, which shows what the Worker answered.
+
+/** This many failures in a row are more than a passing outage. */
+const STREAK = 3
+
+/** The HTTP statuses of the latest deliveries for this installation or the whole App, newest first. */
+export async function readDeliveries(asApp: GitHub, installationId: number): Promise<number[]> {
+  const latest = await asApp.rest<Schema<'hook-delivery-item'>[]>('GET /app/hook/deliveries', {
+    per_page: 30,
+  })
+  return latest
+    .filter(({ installation_id: id }) => id === null || id === installationId)
+    .map(({ status_code }) => status_code)
+}
+
+export function* deliveryProblems(statuses: number[]): Generator<Problem> {
+  const failed = statuses.slice(0, STREAK).filter((status) => status < 200 || status >= 300)
+  if (statuses[0] === 401) {
+    yield error(
+      'webhook-secret',
+      "The Worker refused GitHub's latest webhook, because its signature did not match.",
+      "Give the App's webhook secret and the Worker's GITHUB_WEBHOOK_SECRET the same value. This problem clears with the next delivery.",
+    )
+  } else if (failed.length === STREAK) {
+    yield error(
+      'webhook',
+      `GitHub's latest ${STREAK} webhooks failed, the last one with ${failed[0] ? `status ${failed[0]}` : 'no answer'}.`,
+      "Check that the App's webhook URL is the Worker's address followed by /webhook, and that /health is ok.",
+    )
+  }
 }

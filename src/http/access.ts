@@ -1,18 +1,23 @@
 /** What a GitHub token may see. GitHub is asked every time, so lost access ends at once. */
 
-import { findRepo, type Repo, readRepo } from '../db/repos.ts'
+import type { Setup } from '../doctor/setup.ts'
 import { GitHub } from '../github/client/client.ts'
 import { isRefusal } from '../github/client/errors.ts'
+import { Lookups } from '../github/client/lookups.ts'
 import type { Schema } from '../github/client/schema.ts'
+import { readParent } from '../github/repo/policy-file.ts'
+import { parseStoredPolicy } from '../policy/index.ts'
 import type { Services } from '../services/services.ts'
+import { takeOutsidersShare } from '../store/claims.ts'
+import { findRepo, type Repo, readRepo } from '../store/repos.ts'
 import { refuse } from './context.ts'
 
-export type RepoAccess = 'admin' | 'write' | 'read'
+type RepoAccess = 'admin' | 'write' | 'read'
 
-export interface Standing {
+export interface CallerAccess {
   access: RepoAccess
   /** The repository is public and the caller can only read it, so the caller may be anyone. */
-  stranger: boolean
+  outsider: boolean
 }
 
 /** Dots alone would be path segments of the request to GitHub. */
@@ -24,7 +29,7 @@ export function asCaller({ app }: Services, token: string): GitHub {
   return new GitHub(app.connection, { token: async () => token })
 }
 
-export interface Visitor extends Standing {
+export interface Visitor extends CallerAccess {
   repo: Repo
 }
 
@@ -49,7 +54,7 @@ export async function readableRepo(
     seen ? readRepo(services.db, seen.id) : findRepo(services.db, owner, name)
   let repo = await find()
   if (!repo?.active && otherwise) repo = (await otherwise(find)) ?? repo
-  return repo ? { repo, access: seen?.access ?? 'write', stranger: seen?.stranger ?? false } : null
+  return repo ? { repo, access: seen?.access ?? 'write', outsider: seen?.outsider ?? false } : null
 }
 
 /** Asks GitHub alone, so that nothing in the answer depends on what Clearhead knows. */
@@ -58,7 +63,7 @@ export async function seenBy(
   token: string,
   owner: string,
   repo: string,
-): Promise<({ id: number } & Standing) | null> {
+): Promise<({ id: number } & CallerAccess) | null> {
   if (!isRepoName(owner, repo)) return null
   const github = asCaller(services, token)
   try {
@@ -74,10 +79,56 @@ export async function seenBy(
     const readOnly = scoped && !/(?:^|, *)(?:public_)?repo(?:,|$)/.test(scopes)
     const { admin, push } = (!readOnly && shown.permissions) || {}
     const access = admin ? 'admin' : push ? 'write' : 'read'
-    return { id: shown.id, access, stranger: access === 'read' && !shown.private }
+    return { id: shown.id, access, outsider: access === 'read' && !shown.private }
   } catch (error) {
     if (isRefusal(error, 401)) refuse(401, 'The token is not API_TOKEN, and GitHub rejects it.')
     if (isRefusal(error, 403, 404, 451)) return null
     throw error
   }
+}
+
+// Anyone can read a public repository, so those who can only read it share a small part of the App's quota.
+
+const PER_HOUR = 30
+
+interface Caller {
+  repo: Repo
+  outsider: boolean
+}
+
+/** Whether this caller may make the App ask GitHub now. */
+export async function maySpend(
+  { db, now }: Services,
+  { repo, outsider }: Caller,
+): Promise<boolean> {
+  return !outsider || takeOutsidersShare(db, repo.installationId, PER_HOUR, now())
+}
+
+export async function spend(services: Services, caller: Caller): Promise<void> {
+  if (await maySpend(services, caller)) return
+  refuse(
+    429,
+    `Callers without write access share ${PER_HOUR} such requests an hour, and they are used up. Try again in the next hour.`,
+  )
+}
+
+// A repository that anyone can read may extend a policy in a private one.
+
+/** The caller must be able to write to the repository, or to read the parent's file. */
+export async function maySeePolicy(
+  services: Services,
+  { repo, access, token }: { repo: Repo; access: RepoAccess; token: string | null },
+  { activePolicy: { value: active } }: Setup,
+): Promise<boolean> {
+  if (access !== 'read' || token === null) return true
+  // While the file is broken or unread, an earlier version is shown, which may have another parent.
+  const stored = !active?.source && repo.lastValid ? parseStoredPolicy(repo.lastValid) : null
+  const named = [active?.parent, active?.policy.extends, stored?.ok ? stored.policy.extends : null]
+  const [github, lookups] = [asCaller(services, token), new Lookups(services.now)]
+  const files = await Promise.all(
+    [...new Set(named.flatMap((name) => name?.toLowerCase() ?? []))].map((parent) =>
+      readParent(github, lookups, parent).catch(() => null),
+    ),
+  )
+  return files.every((file) => file !== null)
 }

@@ -1,13 +1,13 @@
 /** Keeps the list of repositories true, in case an installation's webhook was lost or came out of order. */
 import { and, eq, inArray, type SQL, sql } from 'drizzle-orm'
-import { readCursor, saveCursor } from '../db/cursors.ts'
-import { commit, type Db, type Write } from '../db/db.ts'
-import { markDue } from '../db/pulls.ts'
-import { saveRepos } from '../db/repos.ts'
-import { repos } from '../db/schema.ts'
 import type { Budget } from '../github/client/client.ts'
 import { OutOfRequests } from '../github/client/errors.ts'
 import { messageOf, type Services } from '../services/services.ts'
+import { readCursor, saveCursor } from '../store/cursors.ts'
+import { commit, type Db, type Write } from '../store/db.ts'
+import { markDue } from '../store/pulls.ts'
+import { saveRepos } from '../store/repos.ts'
+import { repos } from '../store/schema.ts'
 
 /** The installation in hand, its next page, and the repositories on its pages so far. */
 interface Cursor {

@@ -1,14 +1,14 @@
 /** Removes what is old and bulky, in one bounded transaction. The chain's links all stay. */
 import { and, inArray, lt, lte, type SQL, sql } from 'drizzle-orm'
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
-import { endExpiredFreezes } from '../db/base/freezes.ts'
-import { readCursor, saveCursor } from '../db/cursors.ts'
-import { commit, type Write } from '../db/db.ts'
-import { repackPulls } from '../db/pulls.ts'
-import { blobs, claims, facts, freezes, lookups, packs, pulls, receipts } from '../db/schema.ts'
 import { EXPIRING, RETENTION } from '../receipts/chain.ts'
 import type { Services } from '../services/services.ts'
-import { DAY } from '../util/durations.ts'
+import { readCursor, saveCursor } from '../store/cursors.ts'
+import { commit, type Write } from '../store/db.ts'
+import { endExpiredFreezes } from '../store/freezes.ts'
+import { repackPulls } from '../store/pulls.ts'
+import { blobs, claims, facts, freezes, lookups, packs, pulls, receipts } from '../store/schema.ts'
+import { DAY } from '../util/time.ts'
 
 interface Cursor {
   ranAt: number

@@ -1,9 +1,9 @@
 /** Objects of pull requests that merged under an earlier release have no alarm to delete their storage by. */
 import { and, eq, sql } from 'drizzle-orm'
-import { readCursor, saveCursor } from '../db/cursors.ts'
-import type { PullKey } from '../db/db.ts'
-import { pulls } from '../db/schema.ts'
 import type { Services } from '../services/services.ts'
+import { readCursor, saveCursor } from '../store/cursors.ts'
+import type { PullKey } from '../store/db.ts'
+import { pulls } from '../store/schema.ts'
 
 type Cursor = PullKey & { done?: true }
 

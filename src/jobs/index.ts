@@ -1,12 +1,12 @@
 /** The cron trigger. Its jobs share one invocation's allowance, and one's failure stops no other. */
 
-import { readCursor, saveCursor } from '../db/cursors.ts'
-import { rollUp } from '../db/receipts/rollups.ts'
-import { seal } from '../db/seal.ts'
 import type { Budget } from '../github/client/client.ts'
 import { GitHubError, OutOfRequests } from '../github/client/errors.ts'
 import { wakeDue } from '../services/fan-out.ts'
 import { messageOf, REQUESTS_PER_INVOCATION, type Services } from '../services/services.ts'
+import { readCursor, saveCursor } from '../store/cursors.ts'
+import { rollUp } from '../store/receipts/rollups.ts'
+import { seal } from '../store/receipts/write.ts'
 import { discover } from './discover.ts'
 import { expire } from './expire.ts'
 import { forgetMerged } from './forget.ts'

@@ -1,9 +1,9 @@
 /** GitHub never retries a failed delivery by itself, and some facts are in no other place. */
 
-import { readCursor, saveCursor } from '../db/cursors.ts'
 import type { Budget } from '../github/client/client.ts'
 import { isRefusal } from '../github/client/errors.ts'
 import type { Services } from '../services/services.ts'
+import { readCursor, saveCursor } from '../store/cursors.ts'
 
 interface Delivery {
   id: string

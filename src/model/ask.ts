@@ -3,13 +3,14 @@
  * answer can hold a merge back, but can never cause one.
  */
 import { z } from 'zod'
-import type { ModelOpinion } from '../clearance/inputs/facts.ts'
-import type { ModelFault } from '../clearance/messages/model-fixes.ts'
+import { isOwnCheck } from '../core/inputs/checks.ts'
+import type { ModelOpinion } from '../core/inputs/facts.ts'
+import type { Snapshot } from '../core/inputs/snapshot.ts'
+import type { ModelFault } from '../core/messages/model-fixes.ts'
 import type { Fetch } from '../github/client/client.ts'
 import { excerpt } from '../text/quote.ts'
 import { digest } from '../util/digest.ts'
-import { cutInputProblem } from './cut-input.ts'
-import { errorIn, faultOf, retryTime } from './errors.ts'
+import { HOUR } from '../util/time.ts'
 import { defaultOptions, jsonOf, type ModelSettings, parseOptions } from './settings.ts'
 
 export interface Model extends ModelSettings {
@@ -17,7 +18,7 @@ export interface Model extends ModelSettings {
   now: () => number
 }
 
-export interface Change {
+interface Change {
   title: string
   description: string
   checks: { name: string; conclusion: string | null }[]
@@ -38,7 +39,7 @@ export interface Answer {
 }
 
 /** In characters: about 36,000 tokens. */
-export const MAX_DIFF = 120_000
+const MAX_DIFF = 120_000
 
 const INSTRUCTIONS = `You are the second, independent reader of a pull request that is about to be merged with no person watching.
 The user message is one JSON object between two marker lines. It holds the title, the description, the results of the checks and the whole diff.
@@ -74,7 +75,7 @@ const opinion = z.object({
   reason: z.string().transform((text) => excerpt(text, 500)),
 })
 
-export function failed(failure: string, retry = false, fault?: ModelFault): Answer {
+function failed(failure: string, retry = false, fault?: ModelFault): Answer {
   return { opinion: null, failure, retry, ...(fault && { fault }) }
 }
 
@@ -163,4 +164,96 @@ function noVerdict(status: number, body: unknown, choice?: Choice): Answer {
 function unwrap(content: string): string {
   const text = content.replace(THOUGHTS, '').trim()
   return /^```(?:json)?([\s\S]*)```$/i.exec(text)?.[1] ?? text
+}
+
+// Notices that a server gave the model only a part of its input. Ollama does so without a word: it
+// keeps half of a context that overflows, and counts only those tokens in the reply's `usage`.
+
+/** Tokenizers first split a text at about these places, and then make a token or more of each piece. */
+const PIECE = /[^\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+|\s+/gu
+/** On diffs, three of OpenAI's tokenizers gave at least one token for each piece. */
+const LEAST_TOKENS_PER_PIECE = 0.8
+/** This many pieces fit the smallest usual context, of 2,048 tokens. */
+const ALWAYS_FITS = 1000
+
+const reply = z.object({ usage: z.object({ prompt_tokens: z.number().positive() }) })
+
+/** Why the model cannot be trusted to have read all of `input`, or null. `body` is the reply. */
+function cutInputProblem(input: string, body: unknown): string | null {
+  const pieces = input.match(PIECE)?.length ?? 0
+  if (pieces <= ALWAYS_FITS) return null
+  const read = reply.safeParse(body).data?.usage.prompt_tokens
+  if (read === undefined)
+    return 'its server did not say how many tokens it read, so it may have cut the change short'
+  return read < pieces * LEAST_TOKENS_PER_PIECE
+    ? `it read only ${read} tokens of about ${pieces}, so its server cut the change short`
+    : null
+}
+
+// Reads what a provider says when it gives no completion.
+
+/** The statuses that waiting will not mend. */
+const FAULTS: Record<number, ModelFault> = {
+  400: 'request',
+  401: 'key',
+  402: 'key',
+  403: 'key',
+  404: 'address',
+  405: 'address',
+  413: 'request',
+  422: 'request',
+}
+
+const detail = z.object({ message: z.string(), code: z.unknown().optional() })
+type Detail = z.output<typeof detail>
+const error = z.union([detail, z.string().transform((message): Detail => ({ message }))])
+const withError = z.object({ error }).transform((body) => body.error)
+const firstOf = z.tuple([withError], z.unknown()).transform(([first]) => first)
+
+/** The shapes of OpenAI and Ollama, Gemini, OpenRouter, Workers AI and vLLM, in that order. */
+const errorBody = z.union([
+  withError,
+  firstOf,
+  z.object({ choices: firstOf }).transform(({ choices }) => choices),
+  z.object({ errors: z.tuple([detail], z.unknown()) }).transform(({ errors }) => errors[0]),
+  detail,
+])
+
+function errorIn(body: unknown): Detail | undefined {
+  return errorBody.safeParse(body).data
+}
+
+/** An error inside a 200 gives its status as its code. OpenAI answers 429 when credit has run out. */
+function faultOf(status: number, code: unknown): ModelFault | undefined {
+  return code === 'insufficient_quota' ? 'key' : FAULTS[status === 200 ? Number(code) : status]
+}
+
+/** The time that `Retry-After` names, in seconds or as a date. It is never more than a day away. */
+function retryTime(header: string | null, now: number): number | undefined {
+  if (!header) return undefined
+  const at = Number.isNaN(Number(header)) ? Date.parse(header) : now + Number(header) * 1000
+  return at > now ? Math.min(at, now + 24 * HOUR) : undefined
+}
+
+// What the model is told about a pull request.
+
+/** More changed lines than this cannot fit, so the diff is not even fetched. */
+export const MAX_LINES = MAX_DIFF / 2
+
+/** `diff` is null if it was too large to fetch. The model is never shown a part of one. */
+export async function askAboutChange(
+  model: Model,
+  { pull, description, checks, app }: Snapshot,
+  diff: string | null,
+): Promise<Answer> {
+  if (diff === null || diff.length > MAX_DIFF)
+    return failed(`the diff is over ${MAX_DIFF} characters, too large to send whole`)
+  return askModel(model, {
+    title: pull.title,
+    description: description.text,
+    checks: (checks ?? [])
+      .filter((check) => !isOwnCheck(check, app))
+      .map(({ name, conclusion }) => ({ name, conclusion })),
+    diff,
+  })
 }

@@ -3,7 +3,7 @@ import { excerpt } from '../text/quote.ts'
 import { digest } from '../util/digest.ts'
 
 /** Each event, with the words that follow the pull request's name in a heading. */
-export const EVENTS = {
+const EVENTS = {
   'needs-owner': 'needs an owner',
   stuck: 'is stuck',
   raced: 'merged while something began to block it',

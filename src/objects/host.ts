@@ -3,11 +3,12 @@
  * kind of object lives in it. To add a kind, add it to `KINDS` and give it a handle in `Objects`.
  */
 import { BaseInstance } from '../base/instance.ts'
-import { PullInstance } from '../coordinator/pull/instance.ts'
-import type { Host, Instance } from '../coordinator/state/host.ts'
-import { isPullName } from '../services/objects.ts'
+import { runJobs } from '../jobs/index.ts'
+import { PullInstance } from '../pull/instance.ts'
+import type { Host, Instance } from '../pull/memory.ts'
+import { isPullName, type SchedulerHandle } from '../services/objects.ts'
+import { messageOf, type Services } from '../services/services.ts'
 import { InstallationInstance } from './installation.ts'
-import { SchedulerInstance } from './scheduler.ts'
 
 /** Each kind is given what follows the colon in its name. */
 const KINDS: Record<string, (host: Host, id: string) => Instance> = {
@@ -69,5 +70,32 @@ export class ObjectHost {
       id.join(':'),
     )
     return this.#instance
+  }
+}
+
+// Runs the cron's jobs in a Durable Object, because the cron's own invocation may use only 10 ms of CPU.
+
+class SchedulerInstance implements Instance, SchedulerHandle {
+  readonly #services: Services
+
+  constructor({ services }: Host) {
+    this.#services = services
+  }
+
+  run(): Promise<void> {
+    return runJobs(this.#services)
+  }
+
+  /** The cron trigger is the only timer. */
+  async alarm(): Promise<void> {}
+}
+
+/** The jobs are safe to overlap, so the Worker runs them itself if the object fails. */
+export async function runCron(services: Services): Promise<void> {
+  try {
+    await services.scheduler().run()
+  } catch (error) {
+    services.log('object-unreachable', { object: 'scheduler', problem: messageOf(error) })
+    await runJobs(services)
   }
 }

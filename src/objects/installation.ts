@@ -1,11 +1,17 @@
 /** One installation's object. It shares out the quota, and paces the work that concerns many pull requests. */
 
-import type { Host, Instance } from '../coordinator/state/host.ts'
 import type { Budget } from '../github/client/budget.ts'
 import { continueSweep, type SweepState, sweepIfDue } from '../jobs/sweep/sweep.ts'
+import type { Host, Instance } from '../pull/memory.ts'
 import { Allocator, type QuotaState } from '../quota/allocator.ts'
 import { wakeSomeDue } from '../services/fan-out.ts'
-import type { Grant, QuotaHandle, SweepFailure, Ticket, Usage } from '../services/quota.ts'
+import type {
+  LeaseAnswer,
+  LeaseRequest,
+  QuotaHandle,
+  SweepFailure,
+  Usage,
+} from '../services/quota.ts'
 import { messageOf, REQUESTS_PER_INVOCATION } from '../services/services.ts'
 import { pauseAfter } from '../util/retry.ts'
 
@@ -30,9 +36,9 @@ export class InstallationInstance implements Instance, QuotaHandle {
     this.#allocator = host.storage.get<QuotaState>('quota').then((state) => new Allocator(state))
   }
 
-  async acquire(ticket: Ticket): Promise<Grant> {
+  async acquire(request: LeaseRequest): Promise<LeaseAnswer> {
     const allocator = await this.#allocator
-    const grant = allocator.acquire(ticket, this.#host.services.now())
+    const grant = allocator.acquire(request, this.#host.services.now())
     await this.#store(allocator)
     return grant
   }

@@ -8,10 +8,16 @@ export {
   listedBot,
   listedBots,
   reviewOfCheck,
-} from './bots/profiles.ts'
-export { matchesBranch, matchesPath } from './matching/globs.ts'
+} from './bots.ts'
+export {
+  isPattern,
+  labelKey,
+  matchesBranch,
+  matchesLabel,
+  matchesName,
+  matchesPath,
+} from './matching/globs.ts'
 export { PathIndex } from './matching/path-index.ts'
-export { isPattern, labelKey, matchesLabel, matchesName } from './matching/patterns.ts'
 export { type ParsedPolicy, parentOf, parsePolicy, parseStoredPolicy } from './parse.ts'
 export { isPolicyPath, POLICY_PATHS } from './paths.ts'
 export type { BotPolicy, MergeRule, Policy } from './schema.ts'

@@ -14,13 +14,13 @@ import {
   isMap,
   list,
   login,
+  message,
   names,
   repository,
   section,
   strict,
   text,
 } from './parsing/fields.ts'
-import { message } from './parsing/message.ts'
 import { MERGE_METHODS, scopes } from './scopes.ts'
 
 /** A key with a default. Its description is what an editor shows. */

@@ -4,12 +4,12 @@ import { account, choice, count, flag, glob, list, strict, text } from './parsin
 import { show } from './parsing/hints.ts'
 import { grouped } from './parsing/limits.ts'
 
-export const MAX_SCOPES = 200
-export const MAX_SCOPE_PATTERNS = 1000
+const MAX_SCOPES = 200
+const MAX_SCOPE_PATTERNS = 1000
 const MAX_NAME = 60
 
 export const MERGE_METHODS = ['squash', 'merge', 'rebase'] as const
-export const WAIVABLE = ['body', 'approval', 'external-review'] as const
+const WAIVABLE = ['body', 'approval', 'external-review'] as const
 export type Waivable = (typeof WAIVABLE)[number]
 
 const optional = <T extends z.ZodType>(type: T, description: string) =>

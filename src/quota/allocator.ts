@@ -3,9 +3,8 @@
  * again. Pure. It only ever delays a pass, so losing its state cannot make a decision wrong.
  */
 import { laterRate, type Rates } from '../github/client/budget.ts'
-import type { Grant, Priority, Ticket, Usage } from '../services/quota.ts'
+import type { LeaseAnswer, LeaseRequest, Priority, Usage } from '../services/quota.ts'
 import { type OutsiderState, Outsiders } from './outsiders.ts'
-import { msPerPass, type Spent, WINDOW, withinFrom, withSpent } from './query-time.ts'
 
 interface Lease {
   width: number
@@ -48,7 +47,7 @@ const LONGEST_LINE = 3_600_000
 const DEFAULT_LIMIT = 5000
 const REQUESTS_PER_PASS = 5
 
-export const EMPTY_QUOTA: QuotaState = {
+const EMPTY_QUOTA: QuotaState = {
   leases: {},
   rates: {},
   lines: {},
@@ -61,7 +60,7 @@ interface Delay {
   line: string
   from: number
   spacing: number
-  why: Extract<Grant, { granted: false }>['why']
+  why: Extract<LeaseAnswer, { granted: false }>['why']
 }
 
 export class Allocator {
@@ -76,17 +75,17 @@ export class Allocator {
     this.#outsiders = new Outsiders(this.state.outsiders, limit)
   }
 
-  acquire(ticket: Ticket, now: number): Grant {
+  acquire(request: LeaseRequest, now: number): LeaseAnswer {
     this.#expire(now)
-    delete this.state.leases[ticket.id]
+    delete this.state.leases[request.id]
     const delays: Delay[] = []
-    for (const { priority, guests } of this.#claimsOf(ticket)) {
-      const delay = this.#delayOf(ticket, priority, guests, now)
-      if (!delay) return this.#grant(ticket, priority, guests, now)
+    for (const { priority, guests } of this.#claimsOf(request)) {
+      const delay = this.#delayOf(request, priority, guests, now)
+      if (!delay) return this.#grant(request, priority, guests, now)
       delays.push(delay)
     }
     const timeIn = ({ line, from, spacing }: Delay): number => {
-      const held = this.#appointments.get(ticket.id)
+      const held = this.#appointments.get(request.id)
       if (held?.line === line && held.at > now) return held.at
       const last = Math.max(from, this.state.lines[line] ?? 0)
       // A line that is full starts again from its front.
@@ -94,8 +93,8 @@ export class Allocator {
     }
     const soonest = delays.reduce((a, b) => (timeIn(b) < timeIn(a) ? b : a))
     const at = timeIn(soonest)
-    if (at !== this.#appointments.get(ticket.id)?.at) this.state.lines[soonest.line] = at
-    this.#appointments.set(ticket.id, { line: soonest.line, at })
+    if (at !== this.#appointments.get(request.id)?.at) this.state.lines[soonest.line] = at
+    this.#appointments.set(request.id, { line: soonest.line, at })
     return { granted: false, retryAt: at, why: soonest.why }
   }
 
@@ -148,7 +147,7 @@ export class Allocator {
     return waiting || this.reserveEnds('background', now) > now
   }
 
-  #claimsOf({ own, guests }: Ticket): { priority: Priority; guests?: string[] }[] {
+  #claimsOf({ own, guests }: LeaseRequest): { priority: Priority; guests?: string[] }[] {
     const mine = own || !guests ? [{ priority: own ?? 'ordinary' }] : []
     if (!guests) return mine
     const { logins, priority } = guests
@@ -158,7 +157,7 @@ export class Allocator {
   }
 
   #delayOf(
-    { id, lane, notBefore = 0 }: Ticket,
+    { id, lane, notBefore = 0 }: LeaseRequest,
     priority: Priority,
     guests: string[] | undefined,
     now: number,
@@ -187,11 +186,11 @@ export class Allocator {
   }
 
   #grant(
-    { id, lane }: Ticket,
+    { id, lane }: LeaseRequest,
     priority: Priority,
     guests: string[] | undefined,
     now: number,
-  ): Grant {
+  ): LeaseAnswer {
     const width = this.#widthOf(priority)
     this.state.leases[id] = { width, until: now + LEASE, lane, guests }
     if (lane) this.state.lanes[lane] ??= { holder: id, until: now + LANE_HELD }
@@ -215,4 +214,50 @@ export class Allocator {
       for (const [key, { until }] of Object.entries(held)) if (until <= now) delete held[key]
     for (const [line, at] of Object.entries(lines)) if (at <= now) delete lines[line]
   }
+}
+
+// GraphQL allows 60 seconds of its CPU a minute, and then blocks the whole installation. GitHub does not say
+// how much is left, and advises to estimate it from response times. Pure.
+
+/** What the passes that ended in the five seconds before `at` spent. */
+interface Spent {
+  at: number
+  ms: number
+  passes: number
+}
+
+const WINDOW = 60_000
+const SLOT = 5000
+
+function withSpent(all: Spent[], ms: number, now: number): Spent[] {
+  const at = Math.ceil(now / SLOT) * SLOT
+  const slot = all.find((one) => one.at === at)
+  const others = lately(all, now).filter((one) => one !== slot)
+  return [...others, { at, ms: (slot?.ms ?? 0) + ms, passes: (slot?.passes ?? 0) + 1 }]
+}
+
+function msPerPass(all: Spent[], now: number): number {
+  const recent = lately(all, now)
+  return totalOf(recent, 'ms') / Math.max(totalOf(recent, 'passes'), 1)
+}
+
+/** When the last minute's use, with that of the passes under way, falls to `allowed`. */
+function withinFrom(all: Spent[], running: number, allowed: number, now: number): number {
+  const recent = lately(all, now)
+  let used = totalOf(recent, 'ms') + running * msPerPass(all, now)
+  let from = now
+  for (const { at, ms } of recent) {
+    if (used <= allowed) break
+    used -= ms
+    from = at + WINDOW
+  }
+  return from
+}
+
+function lately(all: Spent[], now: number): Spent[] {
+  return all.filter(({ at }) => now < at + WINDOW)
+}
+
+function totalOf(all: Spent[], field: 'ms' | 'passes'): number {
+  return all.reduce((sum, one) => sum + one[field], 0)
 }

@@ -1,5 +1,5 @@
 /** The one allowance that all outsiders share, across every pull request of an installation. Pure. */
-import { HOUR } from '../util/durations.ts'
+import { HOUR } from '../util/time.ts'
 
 export interface OutsiderState {
   /** The requests that they have used and that time has not yet paid back, as of `at`. */
@@ -62,7 +62,7 @@ export class Outsiders {
   charge(logins: string[], writers: string[], requests: number, now: number): void {
     const { state } = this
     this.noteWriters(writers)
-    if (writers[0]) return
+    if (writers.length > 0) return
     state.known = added(state.known, logins)
     state.debt = Math.max(0, state.debt - (now - state.at) / this.requestTime) + requests
     state.at = now

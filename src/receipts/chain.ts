@@ -82,6 +82,6 @@ export function verifyChain(
   return problems.sort((a, b) => a.seq - b.seq)
 }
 
-export function mayHaveExpired({ kind, keyed, at }: Link, now: number): boolean {
+function mayHaveExpired({ kind, keyed, at }: Link, now: number): boolean {
   return !keyed && EXPIRING.includes(kind) && Date.parse(at) < now - RETENTION
 }

@@ -2,11 +2,11 @@
  * Brings what an earlier version stored into today's shape, as it is read. Nothing is written back.
  */
 
-import type { Gate, Status } from '../clearance/decision.ts'
-import { awaitsApproval } from '../clearance/gates/registry.ts'
-import { passes } from '../clearance/gates/support/result.ts'
-import { type Fact, rankOf } from '../clearance/inputs/facts.ts'
-import { actorOf } from '../clearance/status/actor.ts'
+import type { Gate, Status } from '../core/decision.ts'
+import { passes } from '../core/gates/gate.ts'
+import { awaitsApproval } from '../core/gates/registry.ts'
+import { type Fact, rankOf } from '../core/inputs/facts.ts'
+import { actorOf } from '../core/status/status.ts'
 import { isMap } from '../policy/parsing/fields.ts'
 import { type Policy, policySchema } from '../policy/schema.ts'
 

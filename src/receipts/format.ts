@@ -1,10 +1,9 @@
 /** The format of receipts. Pure, so that the command line can verify and replay an export. */
 
-import type { MergeJudgement } from '../clearance/after-merge.ts'
-import type { Verdict } from '../clearance/decision.ts'
-import type { ActivePolicy } from '../clearance/inputs/active-policy.ts'
-import type { Fact, Ledger } from '../clearance/inputs/facts.ts'
-import type { Snapshot } from '../clearance/inputs/snapshot.ts'
+import type { MergeJudgement } from '../core/after-merge.ts'
+import type { Verdict } from '../core/decision.ts'
+import type { Fact, Ledger } from '../core/inputs/facts.ts'
+import type { ActivePolicy, Snapshot } from '../core/inputs/snapshot.ts'
 import type { Policy } from '../policy/index.ts'
 import type { Severity } from '../reviewers/types.ts'
 import type { Command } from '../text/command.ts'

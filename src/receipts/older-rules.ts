@@ -2,15 +2,16 @@
  * Lets today's rules decide as versions 1 and 2 did. Those took some things for granted, such as that
  * every push is a fix, so their receipts hold no evidence of them. This writes each into the inputs.
  */
-import { comparisonKey } from '../clearance/change/comparisons.ts'
-import { requiresChecks } from '../clearance/ci/wanted.ts'
-import { contextOf } from '../clearance/context.ts'
-import { decide } from '../clearance/decide.ts'
-import { Heads } from '../clearance/heads/heads.ts'
-import { GHOST, isApp } from '../clearance/inputs/account.ts'
-import { type Check, isIdle } from '../clearance/inputs/checks.ts'
-import { type Fact, factsOf } from '../clearance/inputs/facts.ts'
-import type { Post } from '../clearance/inputs/snapshot.ts'
+
+import { requiresChecks } from '../core/ci/wanted.ts'
+import { contextOf } from '../core/context.ts'
+import { decide } from '../core/decide.ts'
+import { comparisonKey } from '../core/heads/comparisons.ts'
+import { Heads } from '../core/heads/heads.ts'
+import { GHOST, isApp } from '../core/inputs/account.ts'
+import { type Check, isIdle } from '../core/inputs/checks.ts'
+import { type Fact, factsOf } from '../core/inputs/facts.ts'
+import type { Post } from '../core/inputs/snapshot.ts'
 import { matchesName } from '../policy/index.ts'
 import type { Inputs } from './format.ts'
 

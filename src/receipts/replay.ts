@@ -1,7 +1,7 @@
 /** Decides again from what a receipt holds. Pure, so that an export can be replayed anywhere. */
 
-import { decide, RULES_VERSION } from '../clearance/decide.ts'
-import { type Verdict, verdictOf } from '../clearance/decision.ts'
+import { decide, RULES_VERSION } from '../core/decide.ts'
+import { type Verdict, verdictOf } from '../core/decision.ts'
 import type { ReceiptLine } from './chain.ts'
 import { type Basis, FORMAT, type ReceiptBody, unpack } from './format.ts'
 import { withAssumptionsOf } from './older-rules.ts'

@@ -3,20 +3,20 @@
  * was known when it happened.
  */
 
-import type { Gate } from '../clearance/decision.ts'
-import { readUnpacked } from '../db/receipt-reads.ts'
-import type { AuditEntry, MergeOutcome } from '../db/receipts/entries.ts'
-import { readAuditPeriod } from '../db/receipts/rollups.ts'
-import type { Repo } from '../db/repos.ts'
-import type { Budget } from '../github/client/client.ts'
+import type { Gate } from '../core/decision.ts'
+import type { Budget, GitHub } from '../github/client/client.ts'
 import { GitHubError, isRefusal } from '../github/client/errors.ts'
+import { type Activity, slim } from '../github/pull/history.ts'
 import type { Policy } from '../policy/index.ts'
 import { decodeGate } from '../receipts/decode.ts'
 import type { ReceiptBody, ReceiptKind } from '../receipts/format.ts'
 import type { Severity } from '../reviewers/types.ts'
 import type { Services } from '../services/services.ts'
+import type { AuditEntry, MergeOutcome } from '../store/receipts/entries.ts'
+import { readUnpacked } from '../store/receipts/read.ts'
+import { readAuditPeriod } from '../store/receipts/rollups.ts'
+import type { Address, Repo } from '../store/repos.ts'
 import { iso, sentence } from '../text/words.ts'
-import { type DirectPush, readDirectPushes } from './direct-pushes.ts'
 
 export type { MergeOutcome }
 
@@ -38,7 +38,7 @@ export interface AuditedMerge {
   override: { by: string; reason: string } | null
 }
 
-export interface LateFinding {
+interface LateFinding {
   number: number
   by: string
   severity: Severity
@@ -147,4 +147,57 @@ function mergeOf(body: Body<'outcome'>): AuditedMerge {
   const about = { number, title, sha, merged_by, merged_at, outcome, failing, open_threads }
   const { mode = null, commit = null, override = null } = body
   return { ...about, mode, commit, override, admin_over_threads: admin && open_threads > 0 }
+}
+
+// Finds the pushes that reached the default branch without a pull request. Only GitHub's activity
+// list shows them.
+
+interface DirectPush {
+  branch: string
+  sha: string
+  before: string
+  by: string
+  at: string
+  forced: boolean
+}
+
+/** The most pages that are read for each kind of push. */
+const MAX_PAGES = 3
+
+/** Newest first. `whole` is false if there are more than it reads. */
+async function readDirectPushes(
+  github: GitHub,
+  { id, owner, name: repo }: Address,
+  since: number,
+): Promise<{ pushes: DirectPush[]; whole: boolean }> {
+  const route = 'GET /repos/{owner}/{repo}'
+  const shown = await github.rest<{ id: number; default_branch: string }>(route, { owner, repo })
+  if (shown.id !== id) throw new GitHubError(route, 404, `${owner}/${repo} is another repository`)
+  const branch = shown.default_branch
+  // GitHub's times have whole seconds.
+  const recent = ({ timestamp }: Activity): boolean => Date.parse(timestamp) + 1000 > since
+
+  const entries: Activity[] = []
+  let whole = true
+  // Asked for by kind, so that a busy branch's merges do not fill the pages.
+  for (const activity_type of ['push', 'force_push']) {
+    const params = { owner, repo, ref: `refs/heads/${branch}`, activity_type }
+    const found = await github.pages<Activity>(`${route}/activity`, params, {
+      most: MAX_PAGES,
+      enough: (entry) => !recent(entry),
+    })
+    entries.push(...found.items.filter(recent))
+    whole &&= found.whole
+  }
+  const pushes = entries
+    .sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp) || b.id - a.id)
+    .map(({ after, before, actor, timestamp, activity_type }) => ({
+      branch,
+      sha: after,
+      before,
+      by: slim(actor).login,
+      at: iso(Date.parse(timestamp)),
+      forced: activity_type === 'force_push',
+    }))
+  return { pushes, whole }
 }

@@ -2,17 +2,16 @@
  * Works out what a proposed policy would have decided, from the stored inputs of past decisions.
  */
 
-import { needsCommits } from '../clearance/change/dependabot.ts'
-import { decide } from '../clearance/decide.ts'
-import type { Decision, Gate, Lane, Verdict } from '../clearance/decision.ts'
-import type { GateId } from '../clearance/gates/registry.ts'
-import { waitsFor } from '../clearance/gates/registry.ts'
-import { passes } from '../clearance/gates/support/result.ts'
-import type { State } from '../clearance/inputs/state.ts'
-import { teamsInPlay } from '../clearance/scopes/conditions.ts'
-import { accountsToCheck, teamsOf } from '../clearance/trust/accounts.ts'
+import { decide } from '../core/decide.ts'
+import type { Decision, Gate, Lane, Verdict } from '../core/decision.ts'
+import { needsCommits } from '../core/dependabot.ts'
+import { passes } from '../core/gates/gate.ts'
+import { type GateId, waitsFor } from '../core/gates/registry.ts'
+import type { State } from '../core/inputs/snapshot.ts'
+import { teamsInPlay } from '../core/scopes/conditions.ts'
+import { accountsToCheck, teamsOf } from '../core/trust/accounts.ts'
 import { usesReactions } from '../github/gather/gather.ts'
-import { reviewOfCheck } from '../policy/bots/profiles.ts'
+import { reviewOfCheck } from '../policy/bots.ts'
 import type { Policy } from '../policy/index.ts'
 import type { ReceiptLine } from '../receipts/chain.ts'
 import { FORMAT, type Inputs, type ReceiptKind, unpack } from '../receipts/format.ts'
@@ -29,7 +28,7 @@ interface Gist {
   method?: string
 }
 
-export interface Change {
+interface Change {
   seq: number
   kind: ReceiptKind
   number: number
@@ -39,7 +38,7 @@ export interface Change {
   gates: { id: GateId; was: Gate['status']; would: Gate['status']; reason: string }[]
 }
 
-export interface Simulation {
+interface Simulation {
   /** How many decisions were made again. Those that lack something were not. */
   checked: number
   changed: Change[]

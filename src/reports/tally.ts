@@ -1,9 +1,8 @@
 /** Computes the metrics from receipts, with no I/O. Every list that it takes is oldest first. */
 
-import type { GateId } from '../clearance/gates/registry.ts'
-import { GATE_IDS } from '../clearance/gates/registry.ts'
-import type { State } from '../clearance/inputs/state.ts'
-import { type Decided, type Entry, isOpen, type MergeOutcome } from '../db/receipts/entries.ts'
+import { GATE_IDS, type GateId } from '../core/gates/registry.ts'
+import type { State } from '../core/inputs/snapshot.ts'
+import { type Decided, type Entry, isOpen, type MergeOutcome } from '../store/receipts/entries.ts'
 
 /** The middle values are null when there is nothing to measure. */
 export interface Spread {
@@ -102,12 +101,12 @@ export function tally(entries: Entry[], now: number): Tally {
     held: GATE_IDS.flatMap((gate) => {
       const times = all.map((story) => heldFor(story, gate, now)).filter((ms) => ms > 0)
       const seconds = sum(times) / 1000
-      return times[0] ? { gate, seconds, ...spreadOf(times.map((ms) => ms / 1000)) } : []
+      return times.length > 0 ? { gate, seconds, ...spreadOf(times.map((ms) => ms / 1000)) } : []
     }),
     stops: GATE_IDS.flatMap((gate) => {
       const states = all.flatMap((story) => stopsAt(story, gate))
       const escalated = states.filter((state) => state === 'escalated').length
-      return states[0] ? { gate, blocked: states.length - escalated, escalated } : []
+      return states.length > 0 ? { gate, blocked: states.length - escalated, escalated } : []
     }),
     faults: entries.filter(({ kind }) => kind === 'fault').length,
     interventions: {

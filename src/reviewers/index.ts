@@ -8,9 +8,16 @@ import { copilot } from './bots/copilot.ts'
 import { gemini } from './bots/gemini.ts'
 import { greptile } from './bots/greptile.ts'
 import { readApp } from './parsing/apps.ts'
-import { bounded, MAX_BOT_FINDINGS, MAX_PERSON_FINDINGS } from './parsing/bounds.ts'
 import { gradedByTitle, readPerson } from './parsing/human-review.ts'
-import { covering, found, NONE, naming } from './parsing/reading.ts'
+import {
+  bounded,
+  covering,
+  found,
+  MAX_BOT_FINDINGS,
+  MAX_PERSON_FINDINGS,
+  NONE,
+  naming,
+} from './parsing/reading.ts'
 import { readVerdict } from './parsing/verdict.ts'
 import { withUnread } from './scan/unread.ts'
 import type { Reading, Reviewer, Text } from './types.ts'

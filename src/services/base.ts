@@ -1,9 +1,9 @@
 /** What others may say to a base branch's object. None of it touches GitHub. */
-import type { BaseAtMerge, BaseView, Candidate } from '../clearance/inputs/base.ts'
-import type { Setback, TrainMode } from '../clearance/messages/gates/base.ts'
-import type { Address } from '../db/repos.ts'
+import type { BaseAtMerge, BaseView, Candidate } from '../core/inputs/base.ts'
+import type { Setback, TrainMode } from '../core/messages/gates/base.ts'
+import type { Address } from '../store/repos.ts'
 
-export interface Rider extends Candidate {
+export interface Waiter extends Candidate {
   /** The first characters of each commit's id. */
   commits: string[]
   /** The base's tip, if the base is red and the head is known to contain that tip. */
@@ -23,7 +23,7 @@ export interface BaseReport {
   /** The policy has a use for the base's health or for its line. */
   usesLine: boolean
   /** Null if something other than the base holds it. `unchanged`: this pass cannot tell. */
-  rider: Rider | 'unchanged' | null
+  waiter: Waiter | 'unchanged' | null
   /** It `asks` for the turn to update its branch, or `keeps` one that it has. */
   update: { wish: 'asks' | 'keeps'; priority: boolean; minutes: number } | null
   /** GitHub wants its branch to be up to date. */
@@ -34,7 +34,7 @@ export interface BaseReport {
 }
 
 /** What a webhook or a freeze says about the base or its train. */
-export interface Nudge {
+export interface BaseEvent {
   about: 'result' | 'failure' | 'push' | 'deletion' | 'freeze'
   /** The check that failed, where the webhook names one. */
   failed?: { sha: string; name: string }
@@ -94,6 +94,6 @@ export interface BaseHandle {
   /** Lets a head go on the train again. Gives whether anything had stopped it when the command `key` was first run. */
   retry(head: string, key: string): Promise<boolean>
   recall(head: string, at: number): Promise<BaseAtMerge>
-  nudge(nudge: Nudge): Promise<void>
+  announce(announce: BaseEvent): Promise<void>
   describe(): Promise<BaseSummary>
 }

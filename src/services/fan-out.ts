@@ -1,10 +1,11 @@
 /** Waking many pull requests. What one invocation cannot reach stays marked as due. */
 import { and, between, eq, inArray, sql } from 'drizzle-orm'
-import { saveCursor } from '../db/cursors.ts'
-import { commit, type Db, type Write } from '../db/db.ts'
-import { type Address, addressOf } from '../db/repos.ts'
-import { cursors, pulls, repos } from '../db/schema.ts'
-import { chunks } from '../util/chunks.ts'
+import { listBases } from '../store/bases.ts'
+import { saveCursor } from '../store/cursors.ts'
+import { commit, type Db, type Write } from '../store/db.ts'
+import { type Address, addressOf } from '../store/repos.ts'
+import { cursors, pulls, repos } from '../store/schema.ts'
+import { chunks } from '../util/lists.ts'
 import { messageOf, type Services } from './services.ts'
 import type { Wake } from './wake.ts'
 
@@ -144,4 +145,26 @@ function setDue(db: Db, batch: Batch, due: boolean): Write[] {
         .set({ due })
         .where(and(eq(pulls.repoId, address.id), inArray(pulls.number, numbers))),
     )
+}
+
+// Tells everyone whom a freeze concerns, once it or its end is stored.
+
+export async function announceFreeze(
+  services: Services,
+  repoId: number,
+  bases: string[],
+): Promise<void> {
+  const announce = (name: string): Promise<void> =>
+    services
+      .base({ repoId, name })
+      .announce({ about: 'freeze' })
+      // The object also reads the freezes every few minutes, and no merge relies on its knowing of one.
+      .catch((error: unknown) =>
+        services.log('object-unreachable', {
+          object: `base:${repoId}:${name}`,
+          problem: messageOf(error),
+        }),
+      )
+  await Promise.all((await listBases(services.db, repoId, bases)).map(announce))
+  await wakeDue(services, repoId)
 }

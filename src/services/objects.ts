@@ -1,6 +1,6 @@
 /** The kinds of Durable Object, their names, and the handles that reach them. */
-import type { BaseKey } from '../db/base/bases.ts'
-import type { PullKey } from '../db/db.ts'
+import type { BaseKey } from '../store/bases.ts'
+import type { PullKey } from '../store/db.ts'
 import type { BaseHandle } from './base.ts'
 import type { QuotaHandle } from './quota.ts'
 import type { PullHandle } from './wake.ts'
@@ -18,13 +18,13 @@ export interface Objects {
 }
 
 /** A pull request's object is named `REPO_ID/NUMBER`, and any other `KIND` or `KIND:ID`. */
-export type Call = (name: string, method: string, args: unknown[]) => Promise<unknown>
+export type ObjectCall = (name: string, method: string, args: unknown[]) => Promise<unknown>
 
 const TRIES = 3
 
 /** Every method of every kind is safe to repeat, so a call that Cloudflare marks retryable is made again. */
-export function objectsOver(call: Call): Objects {
-  const repeating: Call = async (name, method, args) => {
+export function objectsOver(call: ObjectCall): Objects {
+  const repeating: ObjectCall = async (name, method, args) => {
     for (let tries = 1; ; tries++) {
       try {
         return await call(name, method, args)
@@ -46,7 +46,7 @@ export function objectsOver(call: Call): Objects {
         'report',
         'retry',
         'recall',
-        'nudge',
+        'announce',
         'describe',
       ]),
     quota: (id) =>
@@ -57,4 +57,55 @@ export function objectsOver(call: Call): Objects {
 
 export function isPullName(name: string): boolean {
   return /^\d+\/\d+$/.test(name)
+}
+
+// Carries calls to the Durable Objects on Cloudflare.
+
+type Stub = DurableObjectStub & Record<string, (...args: unknown[]) => Promise<unknown>>
+
+/** A pass does not wait longer than this for the quota's object or its base's. */
+const CALL_TIMEOUT = 5000
+
+export function callOver(namespace: DurableObjectNamespace): ObjectCall {
+  return async (name, method, args) => {
+    // A stub that has failed stays broken, so each call gets a new one.
+    const stub = namespace.getByName(name) as Stub
+    if (!isPullName(name)) {
+      const answer = stub.invoke?.(name, method, args) as Promise<unknown>
+      return ['acquire', 'release', 'report'].includes(method) ? inTime(answer) : answer
+    }
+    const [revision, ms] = args
+    if (method !== 'watch' || typeof revision !== 'string' || !ms) return stub[method]?.(...args)
+    await untilChanged(stub, revision, ms as number)
+    return (namespace.getByName(name) as Stub).watch?.(revision, 0)
+  }
+}
+
+/**
+ * An open call keeps an object running and billed, but an open WebSocket lets it hibernate.
+ * The object closes the socket when the decision changes, and so does a restart.
+ */
+async function untilChanged(stub: Stub, revision: string, ms: number): Promise<void> {
+  const { webSocket } = await stub.fetch(`https://object/?${new URLSearchParams({ revision })}`, {
+    headers: { upgrade: 'websocket' },
+  })
+  if (!webSocket) return
+  await new Promise<void>((resolve) => {
+    const timer = setTimeout(resolve, ms)
+    const stop = (): void => {
+      clearTimeout(timer)
+      resolve()
+    }
+    webSocket.addEventListener('close', stop)
+    webSocket.addEventListener('error', stop)
+    webSocket.accept()
+  })
+  if (webSocket.readyState !== WebSocket.CLOSED) webSocket.close(1000)
+}
+
+function inTime<T>(answer: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error('the object did not answer')), CALL_TIMEOUT)
+    answer.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
 }

@@ -12,7 +12,7 @@ export interface Demand {
   guests?: { logins: string[]; priority: Priority }
 }
 
-export interface Ticket extends Demand {
+export interface LeaseRequest extends Demand {
   /** The pull request that asks. */
   id: string
   /** A base branch. Passes that name the same one take turns, because each merge outdates the others' reads. */
@@ -21,7 +21,7 @@ export interface Ticket extends Demand {
   notBefore?: number
 }
 
-export type Grant =
+export type LeaseAnswer =
   /** `width` is how many requests may be in flight. `scarce`: little of the hour's quota is left. */
   | { granted: true; width: number; scarce: boolean }
   | { granted: false; retryAt: number; why: 'busy' | 'reserve' | 'outsiders' }
@@ -32,7 +32,7 @@ export interface Usage {
   rates: Rates
   /** How long its GraphQL queries took. */
   queryMs?: number
-  /** The ticket's guests who turned out to have write access. */
+  /** The request's guests who turned out to have write access. */
   writers: string[]
   /** The pull request is about to try its merge again, and keeps its turn for a moment. */
   keepsLane: boolean
@@ -44,7 +44,7 @@ export interface SweepFailure {
 }
 
 export interface QuotaHandle {
-  acquire(ticket: Ticket): Promise<Grant>
+  acquire(request: LeaseRequest): Promise<LeaseAnswer>
   release(usage: Usage): Promise<void>
   /** Wakes the installation's pull requests that are marked due, a few at a time. */
   wakeDue(): Promise<void>

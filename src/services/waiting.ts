@@ -4,9 +4,9 @@
  * dated when it will run out, and one more row holds the time at which the last wait ended.
  */
 import { and, eq, like, max } from 'drizzle-orm'
-import type { Status } from '../clearance/decision.ts'
-import { commit, type Db, type PullKey, type Write } from '../db/db.ts'
-import { lookups } from '../db/schema.ts'
+import type { Status } from '../core/decision.ts'
+import { commit, type Db, type PullKey, type Write } from '../store/db.ts'
+import { lookups } from '../store/schema.ts'
 import type { Services } from './services.ts'
 
 const ofPull = ({ repoId, number }: PullKey) =>

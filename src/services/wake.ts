@@ -1,6 +1,6 @@
 /** What others may say to a pull request's object. None of it evaluates anything or touches GitHub. */
-import type { Fact } from '../clearance/inputs/facts.ts'
-import type { Address } from '../db/repos.ts'
+import type { Fact } from '../core/inputs/facts.ts'
+import type { Address } from '../store/repos.ts'
 
 /** What a webhook says about one check. */
 export interface CheckEvent {

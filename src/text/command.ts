@@ -42,7 +42,7 @@ const ARGUMENTS = {
 
 export type Argument = keyof typeof ARGUMENTS
 
-export interface Syntax {
+interface Syntax {
   /** A reason comes last, and takes the rest of the line. */
   takes: readonly Argument[]
   reasonIsOptional?: true
@@ -77,7 +77,7 @@ export type CommandOf<N extends CommandName> = { name: N } & {
   [A in (typeof SYNTAX)[N]['takes'][number]]: NonNullable<ReturnType<(typeof ARGUMENTS)[A]['read']>>
 }
 
-export type ValidCommand = { [N in CommandName]: CommandOf<N> }[CommandName]
+type ValidCommand = { [N in CommandName]: CommandOf<N> }[CommandName]
 export type Command = ValidCommand | { name: 'invalid'; usage: string }
 
 export function syntaxOf(name: CommandName): Syntax {

@@ -12,7 +12,7 @@ export const PLACEHOLDERS = [
   'approvers',
   'details_url',
 ] as const
-export type Values = Record<(typeof PLACEHOLDERS)[number], string>
+type Values = Record<(typeof PLACEHOLDERS)[number], string>
 
 export const PLACEHOLDER = /\{([^{}]*)\}/g
 /** What GitHub Actions, Azure Pipelines, Travis, Netlify and their like obey. */
@@ -63,7 +63,7 @@ function withoutComments(text: string): string {
   return kept + (text.slice(at).split(/^ {0,3}<!--/m)[0] ?? '')
 }
 
-export interface Authored {
+interface Authored {
   name: string
   email: string
   message: string

@@ -2,7 +2,7 @@
 import { scan } from './markdown.ts'
 import { excerpt } from './quote.ts'
 
-export interface DependsOn {
+interface DependsOn {
   numbers: number[]
   /** The first value that names no pull request of this repository. */
   unreadable: string | null

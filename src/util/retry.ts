@@ -1,5 +1,5 @@
 /** Every pause before another try. Each starts at `first`, and grows by `factor` until it is `longest`. */
-import { DAY, HOUR, MINUTE, SECOND } from './durations.ts'
+import { DAY, HOUR, MINUTE, SECOND } from './time.ts'
 
 const PAUSES = {
   /** GitHub, D1 or an object failed. */

@@ -1,10 +1,10 @@
 /** Tells a base's object of a push or a finished check on the base or on its train. */
 import { z } from 'zod'
-import { CHECK_NAME, passed } from '../clearance/inputs/checks.ts'
-import { listBases } from '../db/base/bases.ts'
+import { CHECK_NAME, passed } from '../core/inputs/checks.ts'
 import { baseOfTrain } from '../github/base/names.ts'
-import type { Nudge } from '../services/base.ts'
+import type { BaseEvent } from '../services/base.ts'
 import type { Services } from '../services/services.ts'
+import { listBases } from '../store/bases.ts'
 
 const suite = z.object({ head_branch: z.string().nullish() })
 const conclusion = z.string().nullish()
@@ -45,12 +45,12 @@ export async function nudgeBases(
   if (!news || !branches?.[0]) return false
   const trains = branches.flatMap((branch) => baseOfTrain(branch) ?? [])
   // Most events are passes on a pull request's head, and a base that polls can do without those.
-  if (pullHead && !trains[0] && news.about !== 'failure') return false
+  if (pullHead && trains.length === 0 && news.about !== 'failure') return false
   const names = await listBases(services.db, repoId, [...branches, ...trains].slice(0, 50))
   const about = news.about === 'deletion' && trains[0] ? 'push' : news.about
   await Promise.all(
     names.map((name) =>
-      services.base({ repoId, name }).nudge({ about, failed: news.failed, onlyAt: pullHead }),
+      services.base({ repoId, name }).announce({ about, failed: news.failed, onlyAt: pullHead }),
     ),
   )
   return names.length > 0
@@ -59,11 +59,11 @@ export async function nudgeBases(
 function newsOf(
   event: string,
   payload: unknown,
-): (Nudge & { branches: (string | null | undefined)[] }) | null {
+): (BaseEvent & { branches: (string | null | undefined)[] }) | null {
   const result = (
     conclusion: string | null | undefined,
     branches: (string | null | undefined)[],
-    check?: Nudge['failed'],
+    check?: BaseEvent['failed'],
   ) => {
     if (!conclusion) return null
     return passed({ conclusion })

@@ -1,13 +1,13 @@
 /** Finds the pull requests that an event about a commit concerns. */
 
-import { CHECK_NAME, suiteKey } from '../clearance/inputs/checks.ts'
-import { type Fact, resultFacts } from '../clearance/inputs/facts.ts'
-import { openWithHead } from '../db/pulls.ts'
-import type { Address } from '../db/repos.ts'
-import { appAccount, statusCheck } from '../github/ci/sources.ts'
+import { CHECK_NAME, suiteKey } from '../core/inputs/checks.ts'
+import { type Fact, resultFacts } from '../core/inputs/facts.ts'
+import { appAccount, statusCheck } from '../github/ci/hidden.ts'
 import { ACTIONS_SLUG } from '../github/ci/suites.ts'
 import type { Services } from '../services/services.ts'
 import type { CheckEvent } from '../services/wake.ts'
+import { openWithHead } from '../store/pulls.ts'
+import type { Address } from '../store/repos.ts'
 import * as payloads from './commit-payloads.ts'
 import type { PullEvent } from './pull-events.ts'
 

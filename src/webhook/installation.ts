@@ -1,14 +1,14 @@
 /** The App was installed, suspended or removed, or its repositories changed. */
 import { and, eq, inArray } from 'drizzle-orm'
-import { commit, type Write } from '../db/db.ts'
-import { markDue } from '../db/pulls.ts'
-import { saveRepos, updateInstallation } from '../db/repos.ts'
-import { repos } from '../db/schema.ts'
 import { wakeDue } from '../services/fan-out.ts'
 import { messageOf, type Services } from '../services/services.ts'
-import { chunks } from '../util/chunks.ts'
+import { commit, type Write } from '../store/db.ts'
+import { markDue } from '../store/pulls.ts'
+import { saveRepos, updateInstallation } from '../store/repos.ts'
+import { repos } from '../store/schema.ts'
+import { chunks } from '../util/lists.ts'
 import type * as payloads from './payloads.ts'
-import type { Received } from './received.ts'
+import type { Received } from './payloads.ts'
 
 export async function installationChanged(
   services: Services,

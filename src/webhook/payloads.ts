@@ -101,3 +101,9 @@ export const installation = z.object({
   repositories_added: listed,
   repositories_removed: listed,
 })
+
+export interface Received {
+  stored: boolean
+  /** Work that may go on after the answer, since the sweep would also do it. */
+  afterwards?: () => Promise<void>
+}

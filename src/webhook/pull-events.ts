@@ -1,17 +1,16 @@
 /** What an event about one pull request says that GitHub may later forget or rewrite. Pure. */
 
-import type { Account } from '../clearance/inputs/account.ts'
-import { isApp } from '../clearance/inputs/account.ts'
+import { type Account, isApp } from '../core/inputs/account.ts'
 import {
   descriptionFact,
   type Fact,
   headFact,
   postFact,
   worthKeeping,
-} from '../clearance/inputs/facts.ts'
-import { CHANGES, labelFact } from '../clearance/inputs/labels.ts'
-import { postKey, type ReviewState } from '../clearance/inputs/snapshot.ts'
-import { saysAnything } from '../clearance/intake/new-facts.ts'
+} from '../core/inputs/facts.ts'
+import { CHANGES, labelFact } from '../core/inputs/labels.ts'
+import { postKey, type ReviewState } from '../core/inputs/snapshot.ts'
+import { saysAnything } from '../core/intake/new-facts.ts'
 import { slim } from '../github/pull/history.ts'
 import { readPost } from '../github/pull/posts.ts'
 import type { Wake } from '../services/wake.ts'
@@ -19,7 +18,7 @@ import * as payloads from './payloads.ts'
 
 export type PullEvent = Omit<Wake, 'address'>
 
-export interface Delivery {
+interface Delivery {
   action: string | undefined
   sender: Account
   payload: unknown
@@ -146,7 +145,7 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => PullEvent | nul
     // No gate reads a person's plain comment. A bot's may be one that the status points to.
     const plain =
       facts.every(({ kind }) => kind === 'deletion') &&
-      (!facts[0] || comment.created_at === comment.updated_at)
+      (facts.length === 0 || comment.created_at === comment.updated_at)
     if (plain && !isApp(sender)) return null
     return {
       number: issue.number,

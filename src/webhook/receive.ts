@@ -1,22 +1,22 @@
 /** Routes a verified delivery. When this returns, whatever the delivery calls for is durable. */
 
 import { eq, or } from 'drizzle-orm'
-import { commit } from '../db/db.ts'
-import { markDue } from '../db/pulls.ts'
-import { type Address, addRepoIfNew, saveRepos, updateRepo } from '../db/repos.ts'
-import { repos } from '../db/schema.ts'
-import { addUnread } from '../db/work.ts'
 import { slim } from '../github/pull/history.ts'
-import { WEBHOOK_EVENTS } from '../github/setup/events.ts'
+import { WEBHOOK_EVENTS } from '../github/setup/manifest.ts'
 import { isPolicyPath } from '../policy/index.ts'
 import { wakeDue } from '../services/fan-out.ts'
 import type { Services } from '../services/services.ts'
+import { commit } from '../store/db.ts'
+import { markDue } from '../store/pulls.ts'
+import { addUnread } from '../store/related.ts'
+import { type Address, addRepoIfNew, saveRepos, updateRepo } from '../store/repos.ts'
+import { repos } from '../store/schema.ts'
 import { nudgeBases } from './base-events.ts'
 import { commitEvents } from './commit-events.ts'
 import { installationChanged } from './installation.ts'
+import type { Received } from './payloads.ts'
 import * as payloads from './payloads.ts'
 import { PULL_EVENTS } from './pull-events.ts'
-import type { Received } from './received.ts'
 
 /** A push's payload lists no more commits than this. */
 const MAX_COMMITS = 2048

@@ -1,5 +1,5 @@
 // A month of work cannot be waited for, so this runs on the virtual clock and keeps only the page.
-import { STYLE } from '../../src/http/pages/style/index.ts'
+import { STYLE } from '../../src/http/pages/style.ts'
 import { wire } from '../harness/clearhead.ts'
 import { time } from '../harness/pull.ts'
 import { SelfWindingClock } from '../harness/virtual/clock.ts'

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { deploy } from '../../src/deploy/deploy.ts'
 import { manifestOf, permissionsFor } from '../../src/github/setup/manifest.ts'
-import { webUrlOf } from '../../src/github/setup/web.ts'
+import { webUrlOf } from '../../src/github/setup/oauth.ts'
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8')
 

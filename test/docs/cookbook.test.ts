@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { parsePolicy } from '../../src/policy/index.ts'
 import { policyWarnings } from '../../src/policy/warnings.ts'
-import { A, alice, at, check, decided, opened } from '../clearance/builders.ts'
+import { A, alice, at, check, decided, opened } from '../core/builders.ts'
 
 const read = (page) => readFileSync(new URL(`../../docs/${page}`, import.meta.url), 'utf8')
 const policiesIn = (text) => [...text.matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => yaml)

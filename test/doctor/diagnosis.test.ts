@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest'
 import { diagnose } from '../../src/doctor/diagnosis.ts'
-import { WEBHOOK_EVENTS } from '../../src/github/setup/events.ts'
-import { PERMISSIONS } from '../../src/github/setup/permissions.ts'
+import { PERMISSIONS, WEBHOOK_EVENTS } from '../../src/github/setup/manifest.ts'
 import { parsePolicy } from '../../src/policy/index.ts'
 import { TEMPLATES } from '../../src/policy/templates.ts'
 

@@ -1,8 +1,12 @@
 /** What the doctor says about a train: its workflows, its branch rules and its permissions. */
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { passesFilter } from '../../src/doctor/train/branch-filter.ts'
-import { linesForTrain, parseWorkflow, runsOnPush } from '../../src/doctor/train/workflow.ts'
+import {
+  linesForTrain,
+  parseWorkflow,
+  passesFilter,
+  runsOnPush,
+} from '../../src/doctor/train/workflow.ts'
 import { useVirtualClearhead } from '../harness/virtual/index.ts'
 
 const TRAIN = 'clearhead/train/main/12'

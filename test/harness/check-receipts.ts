@@ -1,9 +1,9 @@
-import { connect } from '../../src/db/db.ts'
-import { readLines, withParts } from '../../src/db/receipt-reads.ts'
-import { receipts } from '../../src/db/schema.ts'
-import { seal } from '../../src/db/seal.ts'
 import { verifyChain } from '../../src/receipts/chain.ts'
 import { replayAll } from '../../src/receipts/replay.ts'
+import { connect } from '../../src/store/db.ts'
+import { readLines, withParts } from '../../src/store/receipts/read.ts'
+import { seal } from '../../src/store/receipts/write.ts'
+import { receipts } from '../../src/store/schema.ts'
 
 /** Seals and verifies every repository's chain, and replays every decision. Gives what is wrong. */
 export async function checkReceipts(binding: D1Database) {

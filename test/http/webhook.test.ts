@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto'
 import { createRequire } from 'node:module'
 import { expect, test } from 'vitest'
-import { WEBHOOK_EVENTS } from '../../src/github/setup/events.ts'
+import { WEBHOOK_EVENTS } from '../../src/github/setup/manifest.ts'
 import { expectMerged, merging, unheardRepo } from '../e2e/support.ts'
 import { createClearhead } from '../harness/clearhead.ts'
 import { eventually, signedRequest, useClearhead, WEBHOOK_SECRET } from '../harness/index.ts'

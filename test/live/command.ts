@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander'
-import { parseRepo } from '../../src/cli/local/repo.ts'
+import { parseRepo } from '../../src/cli/local/target.ts'
 import { githubApiUrl, tokenIn } from '../../src/cli/local/token.ts'
 import { GitHubApp, signerFor } from '../../src/github/client/app.ts'
 import { type Connection, GitHub } from '../../src/github/client/client.ts'

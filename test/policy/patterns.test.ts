@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { DEFAULT_POLICY, matchesLabel } from '../../src/policy/index.ts'
-import { matchesName } from '../../src/policy/matching/patterns.ts'
+import { matchesName } from '../../src/policy/matching/globs.ts'
 
 test.each([
   ['do-not-merge/*', 'do-not-merge/hold', true],

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { decide, RULES_VERSION } from '../../src/clearance/decide.ts'
-import { verdictOf } from '../../src/clearance/decision.ts'
+import { decide, RULES_VERSION } from '../../src/core/decide.ts'
+import { verdictOf } from '../../src/core/decision.ts'
 import { FORMAT, pack } from '../../src/receipts/format.ts'
 import { replay } from '../../src/receipts/replay.ts'
-import { inputs } from '../clearance/builders.ts'
+import { inputs } from '../core/builders.ts'
 
 /** Replays a receipt of a pull request that awaits an approval, after `change` has altered it. */
 function replayed(change = (_receipt, _approvalGate) => {}) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { auditIssue } from '../../src/reports/audit-issue.ts'
+import { auditIssue } from '../../src/jobs/weekly-audit.ts'
 import { agreementOf, tally } from '../../src/reports/tally.ts'
 
 const step = (number, seconds, state, waiting = [], failing = [], rounds = 0) => ({

@@ -90,7 +90,7 @@ export const MUTATIONS = {
   },
   'bot-on-request': {
     kind: 'hostile',
-    cuts: [["return !request || this.may('lift', request.by, deed.source)", 'return true']],
+    cuts: [["return !request || this.may('lift', request.by, lifting.source)", 'return true']],
   },
   'ordered-approval': {
     kind: 'hostile',

@@ -1,8 +1,8 @@
 /** The tests of every release's data that run before any new pass has changed it. */
 import { expect, test } from 'vitest'
-import { selectJudged } from '../../src/db/authority.ts'
-import { connect } from '../../src/db/db.ts'
-import { rollUp } from '../../src/db/receipts/rollups.ts'
+import { selectJudged } from '../../src/store/authority.ts'
+import { connect } from '../../src/store/db.ts'
+import { rollUp } from '../../src/store/receipts/rollups.ts'
 import { ROOT } from '../harness/bundle.ts'
 import { Client, pathOf } from '../http/pages/client.ts'
 import { hashMigrations } from './migrations.ts'

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { PULL_EVENTS } from '../../src/webhook/pull-events.ts'
-import { A, alice, gate, opened } from '../clearance/builders.ts'
+import { A, alice, gate, opened } from '../core/builders.ts'
 
 test("Copilot's finding, which comes from a login without [bot], stands when the author deletes it", () => {
   const comment = {

@@ -1,7 +1,7 @@
 /** Moves the batch on, given a new read of GitHub. */
 
 import { trainBranch } from '../../github/base/names.ts'
-import { MINUTE } from '../../util/durations.ts'
+import { MINUTE } from '../../util/time.ts'
 import {
   clearSetback,
   endBatch,
@@ -13,17 +13,16 @@ import {
   stallBatch,
   unlanded,
 } from './endings.ts'
-import { onTip } from './health.ts'
 import { departure, lineOf, mayGo, nextMembers } from './line.ts'
 import { noteReading, type Reading } from './reading.ts'
-import { judgeTrain, type Verdict } from './results.ts'
+import { judgeTrain, onTip, type Verdict } from './results.ts'
 import { API_LAG, nextReadAt } from './schedule.ts'
 import {
   type BaseState,
   type Batch,
-  type Call,
   changed,
   type Entry,
+  type MergeCall,
   noteSuccess,
   runUrl,
   updateEntry,
@@ -59,7 +58,7 @@ function reviewSetbacks(state: BaseState, reading: Reading, now: number): void {
       const { own, running } = blameFor(state, setback.names, reading)
       if (setback.code === 'train-base-fails' && (!sameTip || (own[0] && !running)))
         clearSetback(state, head)
-      if (setback.code === 'train-failed' && sameTip && !own[0])
+      if (setback.code === 'train-failed' && sameTip && own.length === 0)
         mark(state, head, { setback: { ...setback, code: 'train-base-fails' } }, now)
     } else if (until === undefined ? !sameTip : now >= until) clearSetback(state, head)
   }
@@ -78,12 +77,12 @@ function blameFor(
 }
 
 /** The pull request should have said by now which commit its merge made. */
-export function isOverdue(call: Call, now: number): boolean {
+export function isOverdue(call: MergeCall, now: number): boolean {
   return !call.merged?.commit && now > call.at + MINUTE
 }
 
 /** Compares the tree that a landing left with the one that was built for that point. */
-function settleCall(state: BaseState, call: Call, reading: Reading, now: number): void {
+function settleCall(state: BaseState, call: MergeCall, reading: Reading, now: number): void {
   const { number, head, expected } = call
   if (reading.landed?.of === head) {
     call.merged = { commit: reading.landed.sha }
@@ -167,7 +166,7 @@ function advance(state: BaseState, batch: Batch, reading: Reading, now: number):
 function awaitReports(state: BaseState, batch: Batch, now: number): boolean {
   const missing = unanswered(state)
   if (now > batch.since + MINUTE) state.wakes.push(...missing)
-  if (missing[0] && now > batch.since + TO_REPORT) {
+  if (missing.length > 0 && now > batch.since + TO_REPORT) {
     for (const number of missing) {
       restIfOutsider(state, state.entries.get(number), now)
       state.entries.delete(number)

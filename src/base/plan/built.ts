@@ -1,5 +1,5 @@
 /** What the result of building a batch does to the state. */
-import { passedOnThisBase } from '../../clearance/base/uses.ts'
+import { passedOnThisBase } from '../../core/inputs/base.ts'
 import { matchesName, type Policy } from '../../policy/index.ts'
 import { endBatch, loseBranch, mark, rest, stallBatch } from './endings.ts'
 import { type BaseState, type Batch, changed, type Member, noteSuccess } from './state.ts'

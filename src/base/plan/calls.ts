@@ -1,13 +1,12 @@
 /** What the calls of pull requests, commands and webhooks do to the state. */
 
-import type { BaseReport, Nudge } from '../../services/base.ts'
-import { DAY } from '../../util/durations.ts'
+import type { BaseEvent, BaseReport } from '../../services/base.ts'
 import { pauseAfter } from '../../util/retry.ts'
+import { DAY } from '../../util/time.ts'
 import { clearSetback, endBatch, mark, restIfOutsider, unlanded } from './endings.ts'
-import { departure, isFrozen } from './line.ts'
+import { departure, isFrozen, noteUpdateWish } from './line.ts'
 import { type BaseState, type Batch, changed, type Entry, readBy, updateEntry } from './state.ts'
-import { noteUpdateWish } from './update-turns.ts'
-import { gistsOf, isKnown, permitHolder, unanswered, unreadGist } from './view.ts'
+import { isKnown, permitHolder, unanswered, unreadViewKey, viewKeysOf } from './view.ts'
 
 /** Webhooks come in bursts, and run ahead of GitHub's API. */
 const COLLECTED_FOR = 1000
@@ -38,8 +37,8 @@ export function afterReport(before: BaseState, report: BaseReport, now: number):
     if (report.usesLine && !known) readBy(state, (state.known?.at ?? 0) + pause, now)
     if (batch && entry && needsRead(state, batch, report, now)) readBy(state, now, now)
     // A pass that began before the batch asked for a report is no answer, so its member must still be woken.
-    if (entry && report.rider !== 'unchanged' && !unanswered(state).includes(number)) {
-      const told = known ? gistsOf(state, now).get(number) : unreadGist(state)
+    if (entry && report.waiter !== 'unchanged' && !unanswered(state).includes(number)) {
+      const told = known ? viewKeysOf(state, now).get(number) : unreadViewKey(state)
       updateEntry(state, number, { told })
     }
   })
@@ -61,16 +60,16 @@ function joins(earlier: Entry | undefined, entry: Entry | undefined): boolean {
 
 function noteEntry(
   { entries }: BaseState,
-  { number, head, rider, readAt }: BaseReport,
+  { number, head, waiter, readAt }: BaseReport,
   now: number,
 ): void {
   const earlier = entries.get(number)
   const same = earlier?.head === head ? earlier : undefined
-  if (rider === 'unchanged' && same) return
-  if (!rider || rider === 'unchanged') return void entries.delete(number)
+  if (waiter === 'unchanged' && same) return
+  if (!waiter || waiter === 'unchanged') return void entries.delete(number)
   const { group, lateAt, dropped, told } = same ?? {}
   entries.set(number, {
-    ...rider,
+    ...waiter,
     number,
     head,
     readAt,
@@ -120,11 +119,11 @@ function checkMember(
 function needsRead(
   state: BaseState,
   batch: Batch,
-  { number, tip, rider }: BaseReport,
+  { number, tip, waiter }: BaseReport,
   now: number,
 ): boolean {
-  if (rider === 'unchanged') return false
-  if (rider?.overridden && isFrozen(state, now) && batch.phase !== 'landing') return true
+  if (waiter === 'unchanged') return false
+  if (waiter?.overridden && isFrozen(state, now) && batch.phase !== 'landing') return true
   if (batch.phase === 'boarding' || batch.phase === 'rereading')
     return unanswered(state).length === 0
   if (batch.phase !== 'landing' || state.call || unlanded(batch)[0]?.number !== number) return false
@@ -142,9 +141,9 @@ export function afterRetry(before: BaseState, head: string, key: string, now: nu
   })
 }
 
-export function afterNudge(
+export function afterEvent(
   before: BaseState,
-  { about, failed, onlyAt }: Nudge,
+  { about, failed, onlyAt }: BaseEvent,
   now: number,
 ): BaseState {
   const { known, batch, entries } = before

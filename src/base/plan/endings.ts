@@ -1,14 +1,14 @@
 /** How a batch ends, and what that means for its members. */
 
-import type { Setback } from '../../clearance/messages/gates/base.ts'
+import type { Setback } from '../../core/messages/gates/base.ts'
 import type { BatchOutcome } from '../../services/base.ts'
-import { DAY } from '../../util/durations.ts'
 import { pauseAfter } from '../../util/retry.ts'
+import { DAY } from '../../util/time.ts'
 import {
   type BaseState,
   type Batch,
   type Entry,
-  type Mark,
+  type HeadRecord,
   type Member,
   readBy,
   runUrl,
@@ -46,7 +46,12 @@ export function endBatch(state: BaseState, outcome: BatchOutcome, now: number): 
     updateEntry(state, number, { dropped: { batch: batch.id, ending: outcome } })
 }
 
-export function mark(state: BaseState, head: string, fields: Partial<Mark>, now: number): void {
+export function mark(
+  state: BaseState,
+  head: string,
+  fields: Partial<HeadRecord>,
+  now: number,
+): void {
   const kept = Object.entries({
     ...state.marks,
     [head]: { ...state.marks[head], ...fields, at: now },
@@ -57,7 +62,7 @@ export function mark(state: BaseState, head: string, fields: Partial<Mark>, now:
 }
 
 export function clearSetback(state: BaseState, head: string): void {
-  const { setback: _, until: __, tip: ___, ...rest } = state.marks[head] as Mark
+  const { setback: _, until: __, tip: ___, ...rest } = state.marks[head] as HeadRecord
   state.marks[head] = rest
 }
 
@@ -86,7 +91,7 @@ export function failBatch(
       { failed: true, ...(batch.members.length === 1 && { setback, tip: batch.tip }) },
       now,
     )
-    if (!own[0]) updateEntry(state, number, { lateAt: batch.tip })
+    if (own.length === 0) updateEntry(state, number, { lateAt: batch.tip })
   }
   halve(state, batch)
   endBatch(state, 'failed', now)

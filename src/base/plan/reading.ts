@@ -1,10 +1,9 @@
 /** One read of the base, and what the state keeps of it. */
-import { isNamed, passed } from '../../clearance/inputs/checks.ts'
-import type { TrainMode } from '../../clearance/messages/gates/base.ts'
+import { isNamed, passed } from '../../core/inputs/checks.ts'
+import type { TrainMode } from '../../core/messages/gates/base.ts'
 import type { BaseCommit, CommitCi } from '../../github/base/read.ts'
-import { healthOf } from './health.ts'
 import { isRed } from './line.ts'
-import type { Rules } from './results.ts'
+import { healthOf, type Rules } from './results.ts'
 import type { BaseState } from './state.ts'
 
 /** How long a check's webhook may run ahead of GitHub's API. */

@@ -1,17 +1,19 @@
 /** Judges CI on a commit of the base or of its train. */
-import { type CiStanding, ciStanding, namesOf } from '../../clearance/ci/standing.ts'
-import { isApp } from '../../clearance/inputs/account.ts'
+import { type CiStanding, ciStanding, namesOf } from '../../core/ci/standing.ts'
+import { isApp } from '../../core/inputs/account.ts'
 import {
   type Check,
   hasFailed,
   isActions,
+  isAnyones,
   isNamed,
   type RequiredCheck,
-} from '../../clearance/inputs/checks.ts'
-import { byLogin, sameActor } from '../../clearance/trust/identity.ts'
-import type { CommitCi } from '../../github/base/read.ts'
+} from '../../core/inputs/checks.ts'
+import { byLogin, sameActor } from '../../core/trust/rules.ts'
+import type { BaseCommit, CommitCi } from '../../github/base/read.ts'
 import { matchesName, type Policy } from '../../policy/index.ts'
-import type { Entry } from './state.ts'
+import { short } from '../../text/words.ts'
+import type { Entry, Health } from './state.ts'
 
 /** With nothing required, how long a train waits for its checks to register. */
 const REGISTRATION = 60_000
@@ -30,7 +32,7 @@ export type Verdict =
   | { state: 'awaited'; names: string[]; silent: boolean }
 
 /** Of Actions, only the runs that a push to this very branch started count. */
-export function ownResults({ sha, checks, suites }: CommitCi, branch: string): CommitCi {
+function ownResults({ sha, checks, suites }: CommitCi, branch: string): CommitCi {
   const own = suites?.filter((suite) => suite.workflow?.event === 'push' && suite.branch === branch)
   const counts = ({ kind, by, suite }: Check): boolean =>
     kind === 'status' || !isActions(by) || !!own?.some(({ id }) => id === suite)
@@ -45,7 +47,7 @@ export function mayReportOnTrain({ kind, by }: Check, members: Entry[]): boolean
 }
 
 /** `more` are further checks to require. */
-export function standingOn(
+function standingOn(
   { checks, suites }: CommitCi,
   { policy, required, appId }: Rules,
   more: string[] = [],
@@ -61,7 +63,7 @@ export function standingOn(
   })
 }
 
-export function isFailure(check: Check): boolean {
+function isFailure(check: Check): boolean {
   return hasFailed(check) && check.conclusion !== 'cancelled' && check.conclusion !== 'stale'
 }
 
@@ -126,4 +128,84 @@ function trainStanding(ci: CommitCi, members: Entry[], rules: Rules): CiStanding
     required,
     policy: { ...policy, ci: { ...policy.ci, required: checks, if_present: [], must_run } },
   })
+}
+
+// Works out whether the base is red: for each required check, is its newest finished result a failure?
+
+const MAX_MERGES = 30
+
+/** Such a status does not end a failure that another account reported, even on a later commit. */
+export function isAnyonesPass(check: Check, { ci }: Policy): boolean {
+  const listed = ci.reporters.includes(check.by.login.toLowerCase())
+  return check.kind === 'status' && check.conclusion === 'success' && isAnyones(check) && !listed
+}
+
+/** `commits` are the tip and its first parents. A skipped or cancelled run says nothing about a commit. */
+export function healthOf(
+  commits: BaseCommit[],
+  base: string,
+  rules: Rules,
+  before: Health,
+): Health {
+  const results = commits.map((commit) => standingOn(ownResults(commit, base), rules).relevant)
+  const named = [...rules.required.map(({ name }) => name), ...rules.policy.ci.required]
+  const names = new Set([
+    ...results.flat().map(({ name }) => name),
+    ...Object.keys(before.failing).filter((name) => named.includes(name)),
+  ])
+  const isPinnedElsewhere = ({ name, kind, by }: Check): boolean =>
+    kind === 'status' && !isApp(by) && rules.required.some((one) => one.name === name && one.app)
+
+  const failing = new Map<string, string>()
+  const suspects = new Set<number>()
+  for (const name of names) {
+    const byCommit = results.map((all) => all.filter((check) => check.name === name))
+    const failure = byCommit.flat().find(isFailure)
+    const mayPass = (check: Check): boolean =>
+      !isPinnedElsewhere(check) &&
+      (!isAnyonesPass(check, rules.policy) || !failure || failure.by.login === check.by.login)
+    const states = byCommit.map((own, index) => {
+      if (own.some(isFailure)) return 'failed'
+      const passes = own.some((check) => check.conclusion === 'success' && mayPass(check))
+      if (passes && own.every(({ conclusion }) => conclusion)) return 'passed'
+      // A re-run hides the failure that it replaces.
+      return before.failing[name] === commits[index]?.sha ? 'failed' : null
+    })
+    const newest = states.findIndex(Boolean)
+    if (states[newest] === 'passed') continue
+    const sha =
+      commits[newest]?.sha ?? (Object.hasOwn(before.failing, name) && before.failing[name])
+    if (!sha) continue
+    failing.set(name, sha)
+    const green = states.indexOf('passed')
+    for (let at = newest; at >= 0 && at < (green < 0 ? states.length : green); at++)
+      suspects.add(at)
+  }
+
+  const found = commits
+    .filter((_, index) => suspects.has(index))
+    .map(({ pull, sha }) => (pull ? `#${pull}` : short(sha)))
+  const merges =
+    failing.size > 0 ? [...new Set([...found, ...before.merges])].slice(0, MAX_MERGES) : []
+  const [tip] = commits
+  const hidden = !!tip && (!tip.suites || tip.suites.some(({ workflow }) => !workflow))
+  return { failing: Object.fromEntries(failing), merges, ...(hidden && { hidden }) }
+}
+
+/** How each of these checks stands on the base's own tip. */
+export function onTip(
+  tip: BaseCommit,
+  base: string,
+  names: string[],
+  rules: Rules,
+): { failing: string[]; running: boolean } {
+  const { counted, open } = standingOn(ownResults(tip, base), rules)
+  const results = counted.filter(({ name }) => names.includes(name))
+  const failing = names.filter((name) =>
+    results.some((check) => check.name === name && isFailure(check)),
+  )
+  const toCome =
+    open.some(({ state }) => state === 'unfinished') &&
+    names.some((name) => !results.some((check) => check.name === name))
+  return { failing, running: toCome || results.some(({ conclusion }) => !conclusion) }
 }

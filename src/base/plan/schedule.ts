@@ -1,6 +1,5 @@
 /** When the base's object must next read GitHub, and next run at all. Webhooks bring most reads forward. */
-import { MINUTE, SECOND } from '../../util/durations.ts'
-import { earliest } from '../../util/time.ts'
+import { earliest, MINUTE, SECOND } from '../../util/time.ts'
 import { departure, isFrozen, isRed } from './line.ts'
 import type { BaseState } from './state.ts'
 import { toWake } from './view.ts'

@@ -1,11 +1,11 @@
 /** What a base's object stores. New fields must be optional. */
-import type { RedBase } from '../../clearance/inputs/base.ts'
-import type { Dropped, Setback, TrainMode } from '../../clearance/messages/gates/base.ts'
+import type { RedBase } from '../../core/inputs/base.ts'
+import type { Dropped, Setback, TrainMode } from '../../core/messages/gates/base.ts'
 import type { OwnBranch } from '../../github/base/names.ts'
-import type { BatchOutcome, BatchPhase, Rider } from '../../services/base.ts'
+import type { BatchOutcome, BatchPhase, Waiter } from '../../services/base.ts'
 
 /** A pull request that only the base still holds. An entry is replaced, and never changed. */
-export interface Entry extends Rider {
+export interface Entry extends Waiter {
   number: number
   head: string
   /** When it joined the line. */
@@ -17,12 +17,12 @@ export interface Entry extends Rider {
   /** It failed on this tip while the tip was failing too, so others go first. */
   lateAt?: string
   dropped?: Dropped
-  /** The gist of the view that it last got, or was woken to get. */
+  /** The key of the view that it last got, or was woken to get. */
   told?: string
 }
 
 /** What the train remembers of a head, even when its pull request leaves the line. */
-export interface Mark {
+export interface HeadRecord {
   at: number
   /** It was in a batch that failed. */
   failed?: true
@@ -65,7 +65,7 @@ export interface Batch {
 }
 
 /** A merge call that may be under way. While there is one, nobody else may land. */
-export interface Call {
+export interface MergeCall {
   number: number
   head: string
   batch: number
@@ -76,7 +76,7 @@ export interface Call {
 }
 
 /** What the last read of GitHub showed. */
-export interface Known {
+interface Known {
   at: number
   tip: string
   url: string
@@ -110,7 +110,7 @@ export type News =
 
 export interface BaseState {
   entries: Map<number, Entry>
-  marks: Record<string, Mark>
+  marks: Record<string, HeadRecord>
   known: Known | null
   health: Health
   /** Each recent change of the base while it was red, or to green, oldest first. Merges are judged by it. */
@@ -118,7 +118,7 @@ export interface BaseState {
   /** How many batches there have been. */
   batches: number
   batch: Batch | null
-  call: Call | null
+  call: MergeCall | null
   recent: { id: number; members: number[]; outcome: BatchOutcome; url: string | null; at: number }[]
   /**
    * The branches that may exist. One whose creation was not confirmed may still appear until `doubtUntil`,

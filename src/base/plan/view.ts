@@ -1,12 +1,16 @@
 /** What each pull request is told of its base, and who must be woken because that has changed. */
-import type { BaseAtMerge, BaseView } from '../../clearance/inputs/base.ts'
+import type { BaseAtMerge, BaseView } from '../../core/inputs/base.ts'
+import { sayReason } from '../../core/messages/gates/index.ts'
+import { trainBranch } from '../../github/base/names.ts'
+import type { BaseSummary } from '../../services/base.ts'
+import { iso } from '../../text/words.ts'
 import { unlanded } from './endings.ts'
-import { isRed, lineOf, mayGo, rides } from './line.ts'
+import { isRed, lineOf, mayGo, rides, waitingToUpdate } from './line.ts'
 import { type BaseState, type Entry, runUrl } from './state.ts'
 
 /** A base whose health is older than this is unknown. A permit to land needs a newer read still. */
 const HEALTH_TRUSTED = 15 * 60_000
-export const PERMIT_TRUSTED = 60_000
+const PERMIT_TRUSTED = 60_000
 const AHEAD_SHOWN = 4
 
 export function permitHolder(state: BaseState, now: number): Entry | undefined {
@@ -24,7 +28,7 @@ export function permitHolder(state: BaseState, now: number): Entry | undefined {
 }
 
 /** The batch's members who have yet to land, and then everyone else who waits. */
-export function orderOf(state: BaseState): number[] {
+function orderOf(state: BaseState): number[] {
   const members = state.batch ? unlanded(state.batch) : []
   return [...new Set([...members, ...lineOf(state)].map(({ number }) => number))]
 }
@@ -83,10 +87,10 @@ export function unanswered(state: BaseState): number[] {
 }
 
 /**
- * The gist of each entry's view. A place counts only as near or far, since telling everyone of every
+ * The key of each entry's view. A place counts only as near or far, since telling everyone of every
  * move would cost requests by the square of the line's length.
  */
-export function gistsOf(state: BaseState, now: number): Map<number, string> {
+export function viewKeysOf(state: BaseState, now: number): Map<number, string> {
   const { known, batch, health, problem } = state
   // Nobody comes near until the whole batch has landed, since each merge makes their mergeability unknown again.
   const near = new Set(
@@ -95,7 +99,7 @@ export function gistsOf(state: BaseState, now: number): Map<number, string> {
   const aboard = new Set(batch?.id ? batch.members.map(({ number }) => number) : [])
   const [holder, asked] = [permitHolder(state, now), unanswered(state)]
   const red = known?.pauses && [Object.keys(health.failing), health.hidden]
-  const gistOf = (entry: Entry): string =>
+  const keyOf = (entry: Entry): string =>
     JSON.stringify([
       known?.train,
       known?.policy,
@@ -106,23 +110,87 @@ export function gistsOf(state: BaseState, now: number): Map<number, string> {
       asked.includes(entry.number) && batch?.since,
       holder === entry && batch?.tip,
     ])
-  return new Map([...state.entries.values()].map((entry) => [entry.number, gistOf(entry)]))
+  return new Map([...state.entries.values()].map((entry) => [entry.number, keyOf(entry)]))
 }
 
-/** The gist of a view that says only that the base is unread. It stands until the next read or problem. */
-export function unreadGist({ known, problem }: BaseState): string {
+/** The key of a view that says only that the base is unread. It stands until the next read or problem. */
+export function unreadViewKey({ known, problem }: BaseState): string {
   return JSON.stringify([known?.at, problem])
 }
 
 /** The pull requests to wake, the most urgent first. */
 export function toWake(state: BaseState, now: number): number[] {
-  const gists = gistsOf(state, now)
+  const keys = viewKeysOf(state, now)
   const members = state.batch ? unlanded(state.batch) : []
-  const unread = unreadGist(state)
+  const unread = unreadViewKey(state)
   const isCurrent = (number: number): boolean =>
-    [gists.get(number), unread].includes(state.entries.get(number)?.told)
+    [keys.get(number), unread].includes(state.entries.get(number)?.told)
   const outdated = [...members, ...state.entries.values()]
     .map(({ number }) => number)
-    .filter((number) => gists.has(number) && !isCurrent(number))
+    .filter((number) => keys.has(number) && !isCurrent(number))
   return [...new Set([...state.wakes, ...outdated])]
+}
+
+// The base's state for its page and the API.
+
+export function summaryOf(state: BaseState, base: string): BaseSummary {
+  const { known, health, turn, problem, marks } = state
+  const batch = state.batch?.id ? state.batch : null
+  const aboard = new Set(batch?.members.map(({ number }) => number))
+  const unsure = !known || problem || health.hidden
+  return {
+    tip: known?.tip ?? null,
+    read_at: known && iso(known.at),
+    problem,
+    health: {
+      state: isRed(state)
+        ? 'red'
+        : known && !known.pauses
+          ? 'unwatched'
+          : unsure
+            ? 'unknown'
+            : 'green',
+      failing: Object.keys(health.failing),
+      merges_since_green: health.merges,
+    },
+    train: known?.train ?? 'off',
+    batch: batch && {
+      id: batch.id,
+      phase: batch.phase,
+      members: batch.members.map(({ number, head }, index) => ({
+        number,
+        sha: head,
+        landed: index < batch.landed,
+      })),
+      branch: batch.commit ? trainBranch(base, batch.id) : null,
+      commit: batch.commit ?? null,
+      url: runUrl(state, batch.commit),
+      since: iso(batch.since),
+    },
+    waiting: lineOf(state)
+      .filter(({ number }) => !aboard.has(number))
+      .map(({ number, head, priority, since }) => ({
+        number,
+        sha: head,
+        priority,
+        since: iso(since),
+      })),
+    set_aside: [...state.entries.values()].flatMap((entry) => {
+      const setback = rides(state, entry) && marks[entry.head]?.setback
+      if (!setback) return []
+      const reason = { ...setback, base }
+      return {
+        number: entry.number,
+        sha: entry.head,
+        code: setback.code,
+        reason: sayReason(reason).reason,
+      }
+    }),
+    update_turn: turn && {
+      number: turn.number,
+      until: iso(turn.until),
+      waiting: waitingToUpdate(state).map(({ number }) => number),
+    },
+    recent: state.recent.map(({ at, ...rest }) => ({ ...rest, at: iso(at) })),
+  }
 }

@@ -1,10 +1,10 @@
 /** Finds what GitHub no longer shows about the moment of a merge. Pure. */
-import { gatesMovedBy, stopsMerge } from '../../clearance/commands/table.ts'
-import type { GateId } from '../../clearance/gates/registry.ts'
-import { Heads } from '../../clearance/heads/heads.ts'
-import { INHERITED_FOR } from '../../clearance/inheritance/inherited.ts'
-import { isApp } from '../../clearance/inputs/account.ts'
-import { CHECK_NAME } from '../../clearance/inputs/checks.ts'
+import { gatesMovedBy, stopsMerge } from '../../core/commands/table.ts'
+import type { GateId } from '../../core/gates/registry.ts'
+import { Heads } from '../../core/heads/heads.ts'
+import { INHERITED_FOR } from '../../core/inheritance.ts'
+import { isApp } from '../../core/inputs/account.ts'
+import { CHECK_NAME } from '../../core/inputs/checks.ts'
 import { listedBot } from '../../policy/index.ts'
 import { list } from '../../text/words.ts'
 import { ownLabeller, REVIEW_GATES } from '../explain/assumptions.ts'
@@ -50,7 +50,7 @@ function* changedSince({ snapshot, activePolicy }: PullRead, mergedAt: number): 
       (startedAt ?? Infinity) > mergedAt &&
       !laterSuites.includes(suite ?? 0),
   )
-  if (rerun[0]) {
+  if (rerun.length > 0) {
     const names = list([...new Set(rerun.map(({ name }) => `"${name}"`))])
     const why = `${names} reported after the merge, and GitHub shows only the latest result.`
     yield doubt(['ci'], 'either', why)
@@ -87,7 +87,7 @@ function* people({ snapshot, guessed }: PullRead, mergedAt: number): Generator<D
     }
   }
   const unread = Object.keys(teams).filter((team) => !teams[team])
-  if (unread[0])
+  if (unread.length > 0)
     yield doubt(['policy', ...REVIEW_GATES], 'either', `This token cannot list ${list(unread)}.`)
 }
 

@@ -1,12 +1,17 @@
 /** Runs a backtest, and prints its result. */
-import { count } from '../../text/words.ts'
+
+import { judgeMerge } from '../../core/after-merge.ts'
+import type { Gate } from '../../core/decision.ts'
+import { GATE_IDS, type GateId } from '../../core/gates/registry.ts'
+import type { Fact } from '../../core/inputs/facts.ts'
+import type { Snapshot } from '../../core/inputs/snapshot.ts'
+import { count, iso, list } from '../../text/words.ts'
 import { POLICY_NAMES, type PullRead, type PullReader } from '../explain/reader.ts'
-import type { Repo } from '../local/repo.ts'
+import type { Repo } from '../local/target.ts'
 import { type Survey, survey } from '../survey/survey.ts'
 import type { Io } from '../terminal/io.ts'
 import { hang, paint, printParagraphs, safe } from '../terminal/render.ts'
-import { LIMITS } from './doubts.ts'
-import { type Backtested, backtest } from './judge.ts'
+import { type Doubt, doubtsOf, LIMITS } from './doubts.ts'
 
 const EXAMPLES = 3
 
@@ -19,7 +24,7 @@ interface Tally {
   examples: { number: number; url: string; reason: string }[]
 }
 
-export interface Backtest extends Survey<Backtested> {
+interface Backtest extends Survey<Backtested> {
   repo: string
   policy: PullRead['policySource'] | null
   summary: { passed: number; held: number; unknown: number; reasons: Tally[]; doubts: Tally[] }
@@ -81,7 +86,7 @@ export function printBacktest(io: Io, { repo, policy, summary, pulls, limits }: 
   const section = (title: string, held: boolean | null, tallies: Tally[]): string[] => {
     const numbers = pulls.flatMap((pull) => (pull.held === held ? `#${pull.number}` : []))
     const all = hang(io, `${paint(io, 'bold', title)}  `, numbers.join(' '))
-    return tallies[0] ? [all, ...tallies.flatMap(lines)] : []
+    return tallies.length > 0 ? [all, ...tallies.flatMap(lines)] : []
   }
   printParagraphs(
     io,
@@ -93,4 +98,75 @@ export function printBacktest(io: Io, { repo, policy, summary, pulls, limits }: 
     section('Unknown', null, doubts),
     [paint(io, 'bold', 'Limits'), ...limits.map((limit) => hang(io, '  - ', limit))],
   )
+}
+
+// Judges a merged pull request on what existed when it merged. Pure.
+
+interface Backtested {
+  number: number
+  title: string
+  url: string
+  merged_at: string
+  /** Null if that depends on something that GitHub no longer shows. */
+  held: boolean | null
+  /** The gates that would certainly have held it. */
+  gates: Gate[]
+  /** The gates that cannot be judged. */
+  unknown: { gate: GateId; why: string }[]
+}
+
+export function backtest(read: PullRead): Backtested {
+  const { number, title, url, merged } = read.snapshot.pull
+  const mergedAt = merged?.at ?? 0
+  const about = { number, title, url, merged_at: iso(mergedAt) }
+  const { overflow } = read.snapshot
+  if (overflow)
+    return { ...about, held: null, gates: [], unknown: [{ gate: 'ready', why: overflow }] }
+
+  const failingIn = (snapshot: Snapshot, facts: Fact[]): Gate[] => {
+    // GitHub's verdict on its own review rules is today's, and it let the merge through then.
+    const then = { ...snapshot, pull: { ...snapshot.pull, reviewRules: 'met' as const } }
+    return judgeMerge(read.activePolicy, then, { ...read.ledger, facts }).failing
+  }
+  const strict = failingIn(read.snapshot, read.ledger.facts)
+  const lenient = leniently(read, mergedAt)
+  const certain = failingIn(lenient.snapshot, lenient.facts)
+  const doubts = doubtsOf(read, mergedAt)
+
+  const gates: Gate[] = []
+  const unknown: Backtested['unknown'] = []
+  for (const id of GATE_IDS) {
+    const [inStrict, gate] = [strict, certain].map((all) => all.find((one) => one.id === id))
+    const moves = ({ gates, may }: Doubt): boolean =>
+      gates.includes(id) && may !== (gate ? 'holds' : 'lifts')
+    const why = !inStrict === !gate ? doubts.find(moves)?.why : lenient.why(id)
+    if (why) unknown.push({ gate: id, why })
+    else if (gate && inStrict) gates.push(inStrict.code === gate.code ? gate : inStrict)
+  }
+  return { ...about, held: gates.length > 0 ? true : unknown[0] ? null : false, gates, unknown }
+}
+
+/**
+ * The reading that most favours the merge: each resolved thread was resolved at once, and a check
+ * that the branch rules require today and that never reported was not required then.
+ */
+function leniently(
+  { snapshot, ledger }: PullRead,
+  mergedAt: number,
+): { snapshot: Snapshot; facts: Fact[]; why: (gate: GateId) => string } {
+  const reported = new Set(snapshot.checks?.map(({ name }) => name))
+  const absent = snapshot.required.filter(({ name }) => !reported.has(name))
+  const names = list(absent.map(({ name }) => `"${name}"`))
+  const openedAt = (id: number): number =>
+    snapshot.posts.find(({ thread }) => thread === id)?.at ?? mergedAt
+  return {
+    snapshot: { ...snapshot, required: snapshot.required.filter((one) => !absent.includes(one)) },
+    facts: ledger.facts.map((fact) =>
+      fact.kind === 'resolution' ? { ...fact, at: openedAt(fact.thread) } : fact,
+    ),
+    why: (gate) =>
+      gate === 'ci'
+        ? `Today's branch rules require ${names}, and GitHub does not show that day's.`
+        : 'GitHub does not show when a thread was resolved, and that decides the matter.',
+  }
 }

@@ -1,11 +1,8 @@
 import type { Audit, AuditedMerge } from '../../reports/audit.ts'
 import { short, when } from '../../text/words.ts'
-import { answerWith } from '../server/api.ts'
-import { type ReportOptions, readReport } from '../server/reports.ts'
-import { EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
-import { hang, printJson, printParagraphs } from '../terminal/render.ts'
-import { tableLines } from '../terminal/table.ts'
+import { answerWith, type ReportOptions, readReport } from '../server/api.ts'
+import { EXIT, type Io } from '../terminal/io.ts'
+import { hang, printJson, printParagraphs, tableLines } from '../terminal/render.ts'
 
 export async function run(io: Io, options: ReportOptions): Promise<number> {
   const audit = await readReport(io, options, 'audit', answerWith<Audit>('counts', 'merges'))
@@ -61,5 +58,5 @@ function print(io: Io, audit: Audit): void {
 }
 
 function outcomeOf({ outcome, failing }: AuditedMerge): string {
-  return failing[0] ? `${outcome} (${failing.map(({ id }) => id).join(', ')})` : outcome
+  return failing.length > 0 ? `${outcome} (${failing.map(({ id }) => id).join(', ')})` : outcome
 }

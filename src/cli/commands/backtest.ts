@@ -1,5 +1,5 @@
 import { printBacktest, runBacktest } from '../backtest/run.ts'
-import { resolveRepo } from '../local/repo.ts'
+import { resolveRepo } from '../local/target.ts'
 import { listMerged } from '../survey/list.ts'
 import { connectReader, reportGaps } from '../survey/survey.ts'
 import type { Io } from '../terminal/io.ts'

@@ -3,8 +3,7 @@ import { briefSchema } from '../../brief/schema.ts'
 import { plainLines } from '../../text/quote.ts'
 import { resolvePull } from '../local/target.ts'
 import { connect, repoPath } from '../server/api.ts'
-import { EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
+import { EXIT, type Io } from '../terminal/io.ts'
 import { printJson } from '../terminal/render.ts'
 
 export async function run(io: Io, options: { repo?: string; json?: boolean }, selector?: string) {

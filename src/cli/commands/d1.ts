@@ -1,8 +1,6 @@
-import { checkLogin } from '../../deploy/account.ts'
-import { findDatabase, withDatabaseId } from '../../deploy/database.ts'
-import { spawnWrangler, wranglerIn } from '../../deploy/wrangler.ts'
-import { EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
+import { checkLogin } from '../../deploy/deploy.ts'
+import { findDatabase, spawnWrangler, withDatabaseId, wranglerIn } from '../../deploy/wrangler.ts'
+import { EXIT, type Io } from '../terminal/io.ts'
 
 export async function run(io: Io, args: string[]): Promise<number> {
   const wrangler = wranglerIn(io.cwd)

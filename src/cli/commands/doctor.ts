@@ -1,8 +1,7 @@
 import { z } from 'zod'
-import { resolveRepo } from '../local/repo.ts'
+import { resolveRepo } from '../local/target.ts'
 import { connect, repoPath } from '../server/api.ts'
-import { EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
+import { EXIT, type Io } from '../terminal/io.ts'
 import { hang, paint, printJson, printParagraphs, safe } from '../terminal/render.ts'
 
 const diagnosisSchema = z.looseObject({

@@ -1,6 +1,5 @@
 import { commandOf, type Dialect, readEvent, replyTo, type ToolEvent } from '../hook/event.ts'
-import { EXIT, messageOf } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
+import { EXIT, type Io, messageOf } from '../terminal/io.ts'
 import { printJson, safe } from '../terminal/render.ts'
 
 // An agent runs the command if its hook times out, which Copilot's does after 30 s by default.

@@ -1,7 +1,6 @@
-import type { Status } from '../../clearance/decision.ts'
+import type { Status } from '../../core/decision.ts'
 import { answerWith, connect } from '../server/api.ts'
-import { EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
+import { EXIT, type Io } from '../terminal/io.ts'
 import { hang, paint, printJson, printParagraphs, safe } from '../terminal/render.ts'
 
 type Listed = Status & { repo: string }

@@ -1,12 +1,9 @@
 import type { Metrics } from '../../reports/metrics.ts'
 import type { Spread } from '../../reports/tally.ts'
 import { when } from '../../text/words.ts'
-import { answerWith } from '../server/api.ts'
-import { type ReportOptions, readReport } from '../server/reports.ts'
-import { EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
-import { printJson, printParagraphs } from '../terminal/render.ts'
-import { tableLines } from '../terminal/table.ts'
+import { answerWith, type ReportOptions, readReport } from '../server/api.ts'
+import { EXIT, type Io } from '../terminal/io.ts'
+import { printJson, printParagraphs, tableLines } from '../terminal/render.ts'
 
 const SPREAD = ['Count', 'Median', '90th percentile', 'Longest']
 

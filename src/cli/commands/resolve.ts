@@ -1,6 +1,5 @@
 import { connectGitHub } from '../local/github.ts'
-import { EXIT, messageOf } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
+import { EXIT, type Io, messageOf } from '../terminal/io.ts'
 import { printJson, safe } from '../terminal/render.ts'
 
 const RESOLVE = `mutation ResolveThread($input: ResolveReviewThreadInput!) {

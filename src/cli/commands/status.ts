@@ -1,7 +1,6 @@
 import { resolvePull } from '../local/target.ts'
 import { connect } from '../server/api.ts'
-import { EXIT, STATE_EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
+import { EXIT, type Io, STATE_EXIT } from '../terminal/io.ts'
 import { printJson, printStatus } from '../terminal/render.ts'
 
 interface Options {

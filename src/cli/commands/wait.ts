@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Status } from '../../clearance/decision.ts'
+import type { Status } from '../../core/decision.ts'
 import { git } from '../local/git.ts'
 import { resolvePull } from '../local/target.ts'
 import { ApiError, connect } from '../server/api.ts'
-import { EXIT, STATE_EXIT } from '../terminal/exit.ts'
-import type { Io } from '../terminal/io.ts'
+import { EXIT, type Io, STATE_EXIT } from '../terminal/io.ts'
 import { holdingGates, printJson, printStatus, safe } from '../terminal/render.ts'
 
 const POLL_SECONDS = 50

@@ -1,12 +1,11 @@
 /** Where a decision made without a ledger may differ from a deployment's. */
 
-import { LANE_LABEL } from '../../clearance/change/lane.ts'
-import { gatesMovedBy } from '../../clearance/commands/table.ts'
-import type { Decision } from '../../clearance/decision.ts'
-import type { GateId } from '../../clearance/gates/registry.ts'
-import { anyWaitsFor } from '../../clearance/gates/registry.ts'
-import { type Account, isApp } from '../../clearance/inputs/account.ts'
-import type { Snapshot } from '../../clearance/inputs/snapshot.ts'
+import { gatesMovedBy } from '../../core/commands/table.ts'
+import type { Decision } from '../../core/decision.ts'
+import { anyWaitsFor, type GateId } from '../../core/gates/registry.ts'
+import { type Account, isApp } from '../../core/inputs/account.ts'
+import type { Snapshot } from '../../core/inputs/snapshot.ts'
+import { LANE_LABEL } from '../../core/lane.ts'
 import type { Gathered } from '../../github/gather/gather.ts'
 import { botNamed } from '../../reviewers/index.ts'
 import { list, short, when } from '../../text/words.ts'

@@ -1,9 +1,9 @@
 /** The Worker's own read of a pull request, with a person's token and nothing remembered. */
 
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { CommitPair } from '../../clearance/change/comparisons.ts'
-import { decide } from '../../clearance/decide.ts'
-import type { Ledger } from '../../clearance/inputs/facts.ts'
+import { decide } from '../../core/decide.ts'
+import type { CommitPair } from '../../core/heads/comparisons.ts'
+import type { Ledger } from '../../core/inputs/facts.ts'
 import type { GitHub } from '../../github/client/client.ts'
 import { isRefusal, Moved } from '../../github/client/errors.ts'
 import { type Lookup, Lookups } from '../../github/client/lookups.ts'

@@ -1,12 +1,10 @@
-import type { Access } from '../../clearance/inputs/snapshot.ts'
+import type { Access } from '../../core/inputs/snapshot.ts'
 import type { GitHub } from '../../github/client/client.ts'
 import { isRefusal, onRefusal } from '../../github/client/errors.ts'
-import type { Page } from '../../github/client/graphql.ts'
-import { readPages } from '../../github/client/graphql.ts'
+import { type Page, readPages } from '../../github/client/graphql.ts'
 import type { Lookups } from '../../github/client/lookups.ts'
 import { Gatherer, type Known } from '../../github/gather/gather.ts'
-import { askForMergeability } from '../../github/pull/mergeability.ts'
-import type { LivePull } from '../../github/pull/read.ts'
+import { askForMergeability, type LivePull } from '../../github/pull/read.ts'
 import type { Pull } from '../local/target.ts'
 
 const REVIEWERS = `query Reviewers($owner: String!, $repo: String!, $number: Int!, $after: String) {

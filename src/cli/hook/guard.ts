@@ -4,7 +4,7 @@
  * refuse the command.
  */
 import type { Place } from '../terminal/io.ts'
-import { createdBy } from './checks/branches.ts'
+import { createdBy } from './checks/git-push.ts'
 import { unknowable } from './flags.ts'
 import type { Earlier } from './place.ts'
 import { type Call, callsIn } from './shell/calls.ts'

@@ -1,5 +1,6 @@
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
 import type { Place } from '../terminal/io.ts'
-import { output } from './exec.ts'
 
 export const git = (place: Place, ...args: string[]) => output(place, 'git', args)
 
@@ -40,4 +41,12 @@ export const pushesToUpstream = (config: GitConfig) =>
 export function pushBranch(config: GitConfig, branch: string): string {
   const upstream = config.get(`branch.${branch}.merge`)?.replace(/^refs\/heads\//, '')
   return (pushesToUpstream(config) && upstream) || branch
+}
+
+/** A program's trimmed output, or null if it is missing or fails. */
+export function output({ cwd, env }: Place, program: string, args: string[]) {
+  return promisify(execFile)(program, args, { cwd, env, timeout: 10_000 }).then(
+    ({ stdout }) => stdout.trim(),
+    () => null,
+  )
 }

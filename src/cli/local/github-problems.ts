@@ -1,7 +1,7 @@
 /** Says what went wrong between a person's token and GitHub, and what to do about it. */
 import { GitHubError } from '../../github/client/errors.ts'
 import { when } from '../../text/words.ts'
-import { messageOf } from '../terminal/exit.ts'
+import { messageOf } from '../terminal/io.ts'
 
 export function problemOf(error: unknown): string {
   if (!(error instanceof GitHubError)) return messageOf(error)

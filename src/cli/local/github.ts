@@ -5,8 +5,7 @@ import {
   type ResolvedPolicy,
   resolvePolicy,
 } from '../../github/repo/policy-file.ts'
-import { messageOf } from '../terminal/exit.ts'
-import type { Place } from '../terminal/io.ts'
+import { messageOf, type Place } from '../terminal/io.ts'
 import { githubApiUrl, githubToken } from './token.ts'
 
 /** GitHub, as the person at the keyboard. */

@@ -1,6 +1,6 @@
 import { URL } from 'node:url'
 import type { Place } from '../terminal/io.ts'
-import { output } from './exec.ts'
+import { output } from './git.ts'
 
 export function githubApiUrl({ env }: Place): string {
   const url = env.GITHUB_API_URL || 'https://api.github.com'

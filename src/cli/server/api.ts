@@ -2,12 +2,10 @@
 
 import { URL } from 'node:url'
 import { z } from 'zod'
-import type { Status } from '../../clearance/decision.ts'
-import type { Repo } from '../local/repo.ts'
-import type { Pull } from '../local/target.ts'
+import type { Status } from '../../core/decision.ts'
+import { type Pull, type Repo, resolveRepo } from '../local/target.ts'
 import { githubToken, tokenIn } from '../local/token.ts'
-import { messageOf } from '../terminal/exit.ts'
-import type { Place } from '../terminal/io.ts'
+import { type Io, messageOf, type Place } from '../terminal/io.ts'
 
 export class ApiError extends Error {
   /** Null when no answer came. */
@@ -25,7 +23,7 @@ export class ApiError extends Error {
   }
 }
 
-interface Call {
+interface RequestOptions {
   method?: string
   body?: unknown
   timeoutMs?: number
@@ -38,8 +36,6 @@ export function answerWith<Answer>(...keys: (keyof Answer)[]): z.ZodType<Answer>
 
 const statusSchema = answerWith<Status>('number', 'state', 'gates', 'revision')
 
-export type Api = Awaited<ReturnType<typeof connect>>
-
 export const repoPath = ({ owner, repo }: Repo) => `/api/repos/${owner}/${repo}`
 const pullPath = (pull: Pull) => `${repoPath(pull)}/pulls/${pull.number}`
 
@@ -49,7 +45,7 @@ export async function connect(place: Place) {
   if (!token) throw new Error('Set CLEARHEAD_TOKEN or GITHUB_TOKEN, or run "gh auth login".')
 
   /** The text of a successful answer. */
-  async function request(path: string, { method, body, timeoutMs = 30_000 }: Call = {}) {
+  async function request(path: string, { method, body, timeoutMs = 30_000 }: RequestOptions = {}) {
     const { response, text } = await fetch(base + path, {
       method,
       body: JSON.stringify(body),
@@ -68,7 +64,7 @@ export async function connect(place: Place) {
     throw new ApiError(message, response.status, answer)
   }
 
-  async function json<T>(schema: z.ZodType<T>, path: string, call?: Call): Promise<T> {
+  async function json<T>(schema: z.ZodType<T>, path: string, call?: RequestOptions): Promise<T> {
     const answer = schema.safeParse(parseJson(await request(path, call)))
     if (answer.success) return answer.data
     throw new Error(`${base} did not answer as Clearhead does. Is CLEARHEAD_URL right?`)
@@ -109,4 +105,23 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined
   }
+}
+
+// Asks the server for one of a repository's reports.
+
+export interface ReportOptions {
+  repo?: string
+  json?: boolean
+  since?: string
+}
+
+export async function readReport<Report>(
+  io: Io,
+  options: ReportOptions,
+  name: 'audit' | 'metrics',
+  schema: z.ZodType<Report>,
+): Promise<Report> {
+  const api = await connect(io)
+  const query = new URLSearchParams(options.since ? { since: options.since } : {})
+  return api.json(schema, `${repoPath(await resolveRepo(io, options.repo))}/${name}?${query}`)
 }

@@ -1,7 +1,7 @@
 /** Receipts from the server or from an export. */
 import { z } from 'zod'
 import type { ReceiptLine } from '../../receipts/chain.ts'
-import { resolveRepo } from '../local/repo.ts'
+import { resolveRepo } from '../local/target.ts'
 import { type Io, readInput } from '../terminal/io.ts'
 import { connect, parseJson, repoPath } from './api.ts'
 

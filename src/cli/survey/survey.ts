@@ -1,20 +1,20 @@
 /** Works through many pull requests at once, shows progress, and keeps what it has if it must stop. */
-import { Places } from '../../github/client/budget.ts'
-import { count } from '../../text/words.ts'
+
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type Patience, Places } from '../../github/client/budget.ts'
+import { count, when } from '../../text/words.ts'
 import { PullReader } from '../explain/reader.ts'
 import { connectGitHub, policyFrom } from '../local/github.ts'
 import { endsTheRun, problemOf } from '../local/github-problems.ts'
-import { EXIT } from '../terminal/exit.ts'
-import { type Io, readInput } from '../terminal/io.ts'
+import { EXIT, type Io, readInput } from '../terminal/io.ts'
 import { safe } from '../terminal/render.ts'
-import { patienceOf } from './patience.ts'
 
 /** GitHub allows 100 requests at once. */
 const REQUESTS_AT_ONCE = 40
 const PULLS_AT_ONCE = 20
 
 /** What a run could not do. */
-export interface Gaps {
+interface Gaps {
   unreadable: { number: number; problem: string }[]
   /** Why it ended early, and which pull requests it had not finished. */
   stopped: { problem: string; remaining: number[] } | null
@@ -96,4 +96,28 @@ export function reportGaps(io: Io, { unreadable, stopped }: Gaps): number {
     io.err(`clearhead: ${safe(stopped.problem)} The results leave out ${left}.\n`)
   }
   return stopped || unreadable[0] ? EXIT.error : EXIT.ok
+}
+
+// Waits for a rate limit that ends soon. A long run meets one, since GraphQL allows only 60 seconds of its
+// CPU a minute. No request is sent meanwhile, because GitHub may ban a client that goes on.
+
+const LONGEST_WAIT = 5 * 60_000
+const MAX_WAITS = 5
+
+function patienceOf(io: Io): Patience {
+  let until = 0
+  return {
+    async ready() {
+      while (Date.now() < until) await sleep(until - Date.now())
+    },
+    waitsUntil(retryAt, tries) {
+      if (tries > MAX_WAITS || retryAt > Date.now() + LONGEST_WAIT) return false
+      if (until <= Date.now())
+        io.err(
+          `${io.terminal ? '\r' : ''}Waiting until ${when(retryAt)} for GitHub's rate limit.\n`,
+        )
+      until = Math.max(until, retryAt)
+      return true
+    },
+  }
 }

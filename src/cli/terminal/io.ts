@@ -27,3 +27,34 @@ export async function readInput(io: Io, file: string): Promise<string> {
     throw new Error(`Cannot read ${file}: ${error.message}`)
   })
 }
+
+export const EXIT = {
+  ok: 0,
+  error: 1,
+  usage: 2,
+  /** The one code that makes Claude Code refuse a tool call. */
+  denied: 2,
+  blocked: 3,
+  escalated: 4,
+  waiting: 5,
+  closed: 6,
+} as const
+
+export const STATE_EXIT = {
+  cleared: EXIT.ok,
+  merged: EXIT.ok,
+  blocked: EXIT.blocked,
+  escalated: EXIT.escalated,
+  waiting: EXIT.waiting,
+  closed: EXIT.closed,
+} as const
+
+export const EXIT_HELP = `
+Exit codes:
+  0  done; cleared or merged      4  escalated: an owner must decide
+  1  error, or a check failed     5  still waiting
+  2  bad usage; denied by hook    6  closed without a merge
+  3  blocked; a claim is taken`
+
+export const messageOf = (error: unknown) =>
+  error instanceof Error ? error.message : String(error)

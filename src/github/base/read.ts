@@ -1,16 +1,9 @@
 /** Reads a base branch: its latest commits with their results, and its train's branch and commit. */
 
-import type { Check, RequiredCheck, Suite } from '../../clearance/inputs/checks.ts'
-import { passed } from '../../clearance/inputs/checks.ts'
-import { allFinished } from '../../util/all-finished.ts'
+import { type Check, passed, type RequiredCheck, type Suite } from '../../core/inputs/checks.ts'
+import { allFinished } from '../../util/lists.ts'
 import { parseCheck, type RawCi, readAllChecks, rollupFields } from '../ci/checks.ts'
-import {
-  type CiReader,
-  readStatuses,
-  replacedBy,
-  withRunApp,
-  withStatusApp,
-} from '../ci/sources.ts'
+import { type CiReader, readStatuses, replacedBy, withRunApp, withStatusApp } from '../ci/hidden.ts'
 import {
   HIDDEN_CI_FIELDS,
   parseSuites,
@@ -37,7 +30,7 @@ export interface BaseCommit extends CommitCi {
   pull: number | null
 }
 
-export interface LiveBase {
+interface LiveBase {
   repoId: number
   url: string
   policyFile: PolicyFile
@@ -49,7 +42,7 @@ export interface LiveBase {
   landed: { sha: string; tree: string; of?: string } | null
 }
 
-export interface Wanted {
+interface Wanted {
   base: string
   depth: number
   train?: { branch: string; commit: string }

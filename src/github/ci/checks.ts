@@ -1,6 +1,6 @@
 /** Reads CI: its share of the snapshot query, and what only further requests can tell. */
 
-import { GHOST } from '../../clearance/inputs/account.ts'
+import { GHOST } from '../../core/inputs/account.ts'
 import {
   CHECK_NAME,
   type Check,
@@ -8,11 +8,11 @@ import {
   passed,
   type RequiredCheck,
   type Suite,
-} from '../../clearance/inputs/checks.ts'
-import type { Fact } from '../../clearance/inputs/facts.ts'
-import type { Pull } from '../../clearance/inputs/snapshot.ts'
-import { allFinished } from '../../util/all-finished.ts'
+} from '../../core/inputs/checks.ts'
+import type { Fact } from '../../core/inputs/facts.ts'
+import type { Pull } from '../../core/inputs/snapshot.ts'
 import { digest } from '../../util/digest.ts'
+import { allFinished } from '../../util/lists.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import {
   accountOf,
@@ -24,16 +24,17 @@ import {
   WHO,
   WHO_FRAGMENT,
 } from '../client/graphql.ts'
-import { hidingTest, learnUsualApps } from './hidden.ts'
 import {
   appAccount,
   type CiReader,
+  hidingTest,
+  learnUsualApps,
   readStatuses,
   replacedBy,
   statusCheck,
   withRunApp,
   withStatusApp,
-} from './sources.ts'
+} from './hidden.ts'
 import {
   HIDDEN_CI_FIELDS,
   parseSuites,
@@ -80,7 +81,7 @@ export function rollupFields(paging: string): string {
   }`
 }
 
-export type RawCheck =
+type RawCheck =
   | {
       __typename: 'CheckRun'
       databaseId: number

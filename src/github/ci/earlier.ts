@@ -1,7 +1,7 @@
 /** Reads what CI reported on a pull request's earlier heads. */
 
-import type { Heads } from '../../clearance/heads/heads.ts'
-import type { Account } from '../../clearance/inputs/account.ts'
+import type { Heads } from '../../core/heads/heads.ts'
+import type { Account } from '../../core/inputs/account.ts'
 import {
   CHECK_NAME,
   type Check,
@@ -10,14 +10,13 @@ import {
   isAnyones,
   passed,
   pushedWorkflow,
-} from '../../clearance/inputs/checks.ts'
-import { allFinished } from '../../util/all-finished.ts'
-import { chunks } from '../../util/chunks.ts'
+} from '../../core/inputs/checks.ts'
 import { digest } from '../../util/digest.ts'
-import { DAY } from '../../util/durations.ts'
+import { allFinished, chunks } from '../../util/lists.ts'
+import { DAY } from '../../util/time.ts'
 import { WHO_FRAGMENT } from '../client/graphql.ts'
 import { parseCheck, type RawCi, readAllChecks, rollupFields } from './checks.ts'
-import { type CiReader, readStatuses, replacedBy, withRunApp } from './sources.ts'
+import { type CiReader, readStatuses, replacedBy, withRunApp } from './hidden.ts'
 import { HIDDEN_CI_FIELDS } from './suites.ts'
 
 type EarlierChecks = NonNullable<CiEvidence['earlierChecks']>

@@ -1,6 +1,6 @@
 /** Reads a commit's check suites, and keeps those of GitHub Actions. */
 
-import type { Suite } from '../../clearance/inputs/checks.ts'
+import type { Suite } from '../../core/inputs/checks.ts'
 import { excerpt } from '../../text/quote.ts'
 import type { GitHub, RepoName, Tolerated } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'

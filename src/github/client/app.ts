@@ -6,7 +6,7 @@ import { type Budget, type Connection, GitHub } from './client.ts'
 import type { Schema } from './schema.ts'
 
 /** Signs the App's JWT for the given time. */
-export type Signer = (now: number) => Promise<string>
+type Signer = (now: number) => Promise<string>
 
 /** A client keeps one token for its whole life, so it is never given one that is nearly over. */
 const MARGIN = 10 * 60_000

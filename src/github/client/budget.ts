@@ -1,7 +1,7 @@
 /** What one invocation may ask of GitHub, and what GitHub's answers say of the installation's quota. */
 
 /** One of GitHub's hourly quotas. */
-export interface Rate {
+interface Rate {
   limit: number
   remaining: number
   resetAt: number

@@ -19,7 +19,7 @@ export interface Connection {
 
 export type { Budget }
 
-export interface Credentials {
+interface Credentials {
   token: () => Promise<string>
   /** The requests count against an installation's quota, and not the App's or a user's. */
   installation?: true

@@ -1,5 +1,5 @@
 /** The pieces that several GraphQL queries share. */
-import { type Account, GHOST } from '../../clearance/inputs/account.ts'
+import { type Account, GHOST } from '../../core/inputs/account.ts'
 
 export const PAGE = 'pageInfo { hasNextPage endCursor }'
 export const WHO = '{ ...who }'
@@ -22,7 +22,7 @@ export function accountOf(actor: RawActor): Account {
 }
 
 /** Reads the page after a cursor, or the first. GitHub gives null for a list that it does not have. */
-export type ReadPage<T> = (after: string | null) => Promise<Page<T> | null | undefined>
+type ReadPage<T> = (after: string | null) => Promise<Page<T> | null | undefined>
 
 /** Each page of a list, for a caller that may stop early. `first` is one that it has already. */
 export async function* eachPage<T>(read: ReadPage<T>, first?: Page<T>): AsyncGenerator<Page<T>> {

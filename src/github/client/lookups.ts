@@ -5,7 +5,7 @@
  * "not yet", and is read again before anything is cleared.
  */
 
-export interface Entry {
+export interface StoredLookup {
   key: string
   value: unknown
   at: number
@@ -24,12 +24,12 @@ const CHANGEABLE_FOR = 10 * 60_000
 
 export class Lookups {
   /** What this pass read and the next may reuse. */
-  readonly learned: Entry[] = []
+  readonly learned: StoredLookup[] = []
   /** Whether an answer since the last `distrust` came from an earlier pass and might have changed. */
   reused = false
   /** A key that may be reused even while the rest is distrusted. That counts as `reused`. */
   spared: string | null = null
-  readonly #stored: Map<string, Entry>
+  readonly #stored: Map<string, StoredLookup>
   readonly #read = new Map<string, Promise<unknown>>()
   readonly #now: () => number
   readonly #resumedFrom: number
@@ -37,7 +37,7 @@ export class Lookups {
   #changedAt = 0
 
   /** `resumedFrom` is when this pass began, if it ran out of requests and is now going on. */
-  constructor(now: () => number, stored: Entry[] = [], resumedFrom = Infinity) {
+  constructor(now: () => number, stored: StoredLookup[] = [], resumedFrom = Infinity) {
     this.#now = now
     this.#stored = new Map(stored.map((entry) => [entry.key, entry]))
     this.#resumedFrom = resumedFrom
@@ -60,7 +60,7 @@ export class Lookups {
     return stored && this.#now() < stored.at + keep ? (stored.value as T) : undefined
   }
 
-  entry(key: string): Entry | undefined {
+  entry(key: string): StoredLookup | undefined {
     return this.#stored.get(key)
   }
 

@@ -1,9 +1,9 @@
 /** Looks up people's access, at a cost that a crowd of outsiders cannot drive up. */
 
-import type { Access } from '../../clearance/inputs/snapshot.ts'
-import type { Participant } from '../../clearance/trust/accounts.ts'
-import { allFinished } from '../../util/all-finished.ts'
-import { DAY } from '../../util/durations.ts'
+import type { Access } from '../../core/inputs/snapshot.ts'
+import type { Participant } from '../../core/trust/accounts.ts'
+import { allFinished } from '../../util/lists.ts'
+import { DAY } from '../../util/time.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'

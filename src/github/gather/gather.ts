@@ -1,26 +1,24 @@
 /** Completes a live read into a snapshot, asking only for what the policy makes matter. */
 
-import { needsCommits } from '../../clearance/change/dependabot.ts'
-import { mayChangePolicy } from '../../clearance/change/lane.ts'
-import { requiresChecks } from '../../clearance/ci/wanted.ts'
-import { Heads } from '../../clearance/heads/heads.ts'
-import { type Account, GHOST, isApp, isGhost } from '../../clearance/inputs/account.ts'
-import type { RequiredCheck } from '../../clearance/inputs/checks.ts'
-import { isOwnCheck } from '../../clearance/inputs/checks.ts'
-import { type Fact, factsOf, policyOver } from '../../clearance/inputs/facts.ts'
-import type { Access, Reaction, Snapshot } from '../../clearance/inputs/snapshot.ts'
-import { trunkOf } from '../../clearance/inputs/snapshot.ts'
-import { admit } from '../../clearance/intake/admit.ts'
-import { newFacts } from '../../clearance/intake/new-facts.ts'
-import { teamsInPlay } from '../../clearance/scopes/conditions.ts'
-import { accountsToCheck, teamsOf } from '../../clearance/trust/accounts.ts'
-import { type Crowd, crowdOf } from '../../clearance/trust/crowd.ts'
-import { Trust } from '../../clearance/trust/trust.ts'
+import { requiresChecks } from '../../core/ci/wanted.ts'
+import { needsCommits } from '../../core/dependabot.ts'
+import { Heads } from '../../core/heads/heads.ts'
+import { type Account, GHOST, isApp, isGhost } from '../../core/inputs/account.ts'
+import { isOwnCheck, type RequiredCheck } from '../../core/inputs/checks.ts'
+import { type Fact, factsOf, policyOver } from '../../core/inputs/facts.ts'
+import { type Access, type Reaction, type Snapshot, trunkOf } from '../../core/inputs/snapshot.ts'
+import { admit } from '../../core/intake/admit.ts'
+import { newFacts } from '../../core/intake/new-facts.ts'
+import { mayChangePolicy } from '../../core/lane.ts'
+import { teamsInPlay } from '../../core/scopes/conditions.ts'
+import { accountsToCheck, teamsOf } from '../../core/trust/accounts.ts'
+import { type KnownOutsiders, knownOutsidersOf } from '../../core/trust/outsiders.ts'
+import { Trust } from '../../core/trust/trust.ts'
 import { type Policy, parentOf, parsePolicy } from '../../policy/index.ts'
 import { BOT_NAMES, REVIEWERS } from '../../reviewers/index.ts'
 import { readDependsOn } from '../../text/dependencies.ts'
-import { allFinished } from '../../util/all-finished.ts'
-import { DAY } from '../../util/durations.ts'
+import { allFinished } from '../../util/lists.ts'
+import { DAY } from '../../util/time.ts'
 import { completeCi } from '../ci/checks.ts'
 import { readEarlierChecks } from '../ci/earlier.ts'
 import { readResults } from '../ci/hidden.ts'
@@ -28,13 +26,11 @@ import type { GitHub, RepoName } from '../client/client.ts'
 import { GitHubError, isRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
 import { readFiles } from '../pull/changes.ts'
-import { readDependencies } from '../pull/dependencies.ts'
-import { mayFinish, readFinished } from '../pull/finished.ts'
 import { readCommits, readEdits, readPushes, readReactions } from '../pull/history.ts'
-import type { Sieve } from '../pull/long-lists.ts'
+import type { OutsiderFilter } from '../pull/long-lists.ts'
 import { readOriginals } from '../pull/originals.ts'
-import { withPageSize } from '../pull/page-size.ts'
-import { type LivePull, readPull } from '../pull/read.ts'
+import { type LivePull, readPull, withPageSize } from '../pull/read.ts'
+import { mayFinish, readDependencies, readFinished } from '../pull/related.ts'
 import {
   type PolicySource,
   type ResolvedPolicy,
@@ -44,7 +40,7 @@ import {
 } from '../repo/policy-file.ts'
 import { readCollaborator, readRequired, readTeam } from '../repo/rules.ts'
 import { AccessReader } from './access.ts'
-import { readCheckPosts } from './check-posts.ts'
+import { readCheckPosts } from './bot-posts.ts'
 
 export interface Gathered {
   activePolicy: ResolvedPolicy
@@ -53,7 +49,7 @@ export interface Gathered {
   found: Fact[]
   /** The keys of stored facts that are past a limit. */
   dropped: string[]
-  crowd: Crowd
+  crowd: KnownOutsiders
 }
 
 export interface Known {
@@ -107,14 +103,14 @@ export class Gatherer {
 
   read(known: Known, { checks = true } = {}): Promise<LivePull> {
     const [github, lookups] = [this.#github, this.#lookups]
-    const sieveFor = (first: LivePull): Sieve => ({
+    const filterFor = (first: LivePull): OutsiderFilter => ({
       github,
       lookups,
       outsidersAmong: (accounts) => this.#outsidersAmong(accounts, first, known),
     })
     const read = (stacks: boolean): Promise<LivePull> =>
       withPageSize(github, lookups, (size) =>
-        readPull(github, this.#name, this.#number, sieveFor, { size, checks, stacks }),
+        readPull(github, this.#name, this.#number, filterFor, { size, checks, stacks }),
       )
     if (github.isServer || lookups.recall(NO_STACKS, DAY)) return read(false)
     return read(true).catch((error: unknown) => {
@@ -228,7 +224,7 @@ export class Gatherer {
       ...(earlierChecks.length > 0 && { earlierChecks }),
     }
     const actors = [...accountsToCheck(policy, live, all).values()].map(({ account }) => account)
-    const crowd = crowdOf(actors, this.#access.writers, { policy, trust, pull, teams })
+    const crowd = knownOutsidersOf(actors, this.#access.writers, { policy, trust, pull, teams })
     dropped.push(...outdated.map(({ key }) => key))
     return { activePolicy, snapshot, found, dropped, crowd }
   }

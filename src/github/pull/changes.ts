@@ -1,8 +1,8 @@
 /** What a pull request changes: its files, and its diff at an exact commit. */
 
-import type { ChangedFile } from '../../clearance/inputs/snapshot.ts'
+import type { ChangedFile } from '../../core/inputs/snapshot.ts'
 import { digest } from '../../util/digest.ts'
-import { DAY } from '../../util/durations.ts'
+import { DAY } from '../../util/time.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'

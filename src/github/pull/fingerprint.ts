@@ -3,7 +3,7 @@
  * are resolved, and whether GitHub's review rules are met.
  * A pass and the sweep digest these alike, so that the sweep can compare.
  */
-import { CHECK_NAME } from '../../clearance/inputs/checks.ts'
+import { CHECK_NAME } from '../../core/inputs/checks.ts'
 import { digest } from '../../util/digest.ts'
 
 export const FINGERPRINT_FIELDS = `reviewDecision reviewThreads(first: 100) { nodes { isResolved } }

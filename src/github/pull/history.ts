@@ -1,10 +1,10 @@
 /** What happened to a pull request, where only a separate request can tell. */
 
-import { DEPENDABOT, updatesIn } from '../../clearance/change/dependabot.ts'
-import { type Account, GHOST } from '../../clearance/inputs/account.ts'
-import { descriptionFact, type Fact, headFact } from '../../clearance/inputs/facts.ts'
-import type { CommitSummary, Reaction } from '../../clearance/inputs/snapshot.ts'
-import { allFinished } from '../../util/all-finished.ts'
+import { DEPENDABOT, updatesIn } from '../../core/dependabot.ts'
+import { type Account, GHOST } from '../../core/inputs/account.ts'
+import { descriptionFact, type Fact, headFact } from '../../core/inputs/facts.ts'
+import type { CommitSummary, Reaction } from '../../core/inputs/snapshot.ts'
+import { allFinished } from '../../util/lists.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import {
   accountOf,

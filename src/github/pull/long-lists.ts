@@ -4,11 +4,10 @@
  * that was reached and the ids of everyone else's entries, which later reads fetch by id.
  */
 
-import type { Account } from '../../clearance/inputs/account.ts'
-import type { Post } from '../../clearance/inputs/snapshot.ts'
-import { allFinished } from '../../util/all-finished.ts'
-import { chunks } from '../../util/chunks.ts'
-import { DAY } from '../../util/durations.ts'
+import type { Account } from '../../core/inputs/account.ts'
+import type { Post } from '../../core/inputs/snapshot.ts'
+import { allFinished, chunks } from '../../util/lists.ts'
+import { DAY } from '../../util/time.ts'
 import type { GitHub } from '../client/client.ts'
 import { accountOf, type Page, type RawActor, WHO_FRAGMENT } from '../client/graphql.ts'
 import type { Lookups } from '../client/lookups.ts'
@@ -34,7 +33,7 @@ const TYPES: Record<OpenList, string> = {
   reviewThreads: 'PullRequestReviewThread',
 }
 
-export interface Sieve {
+export interface OutsiderFilter {
   github: GitHub
   lookups: Lookups
   /** Gives the ids of those accounts that are outsiders. */
@@ -54,17 +53,17 @@ export class LongList {
   /** How many entries have been found that are no outsider's. */
   size = 0
   readonly #name: OpenList
-  readonly #sieve: Sieve
+  readonly #filter: OutsiderFilter
   readonly #total: number
   readonly #mark: Bookmark
   #tail = 0
 
-  constructor(name: OpenList, total: number, sieve: Sieve) {
+  constructor(name: OpenList, total: number, filter: OutsiderFilter) {
     this.#name = name
-    this.#sieve = sieve
+    this.#filter = filter
     this.#total = total
-    const stored = sieve.lookups.recall<Bookmark | null>(this.#key, 7 * DAY)
-    const at = sieve.github.connection.now()
+    const stored = filter.lookups.recall<Bookmark | null>(this.#key, 7 * DAY)
+    const at = filter.github.connection.now()
     this.#mark = structuredClone(stored) ?? { after: null, kept: [], skipped: 0, total, at }
   }
 
@@ -81,14 +80,14 @@ export class LongList {
     const { after, kept } = this.#mark
     if (!after) return this.sift(first)
     const fields = `... on ${TYPES[this.#name]} { ${ENTRY_FIELDS[this.#name]} }`
-    const nodes = await readNodes<Entry>(this.#sieve.github, kept, fields)
+    const nodes = await readNodes<Entry>(this.#filter.github, kept, fields)
     this.size = nodes.length
     return { nodes, pageInfo: { hasNextPage: true, endCursor: after } }
   }
 
   /** The last page is left whole, and is read again next time. */
   async sift(page: Page<Entry>): Promise<Page<Entry>> {
-    const outsiders = await this.#sieve.outsidersAmong(page.nodes.flatMap(writersOf))
+    const outsiders = await this.#filter.outsidersAmong(page.nodes.flatMap(writersOf))
     const kept = page.nodes.filter(
       (entry) => isCut(entry) || writersOf(entry).some(({ id }) => !outsiders.has(id)),
     )
@@ -102,7 +101,7 @@ export class LongList {
     mark.kept.push(...kept.map(({ id }) => id))
     mark.skipped += page.nodes.length - kept.length
     // Until it saves a page, paging is cheaper than a bookmark.
-    if (mark.skipped >= 100) this.#sieve.lookups.remember(this.#key, structuredClone(mark))
+    if (mark.skipped >= 100) this.#filter.lookups.remember(this.#key, structuredClone(mark))
     return { ...page, nodes: kept }
   }
 
@@ -119,7 +118,7 @@ export class LongList {
 
   /** The next read starts from the beginning. */
   forget(): void {
-    this.#sieve.lookups.remember(this.#key, null)
+    this.#filter.lookups.remember(this.#key, null)
   }
 }
 
@@ -155,7 +154,7 @@ type Reply = RawThreadComment & { path: string; replyTo: { fullDatabaseId: strin
  * comments, so only reviews whose count is not met are read. `complete` is false if one has too many.
  */
 export async function readHiddenComments(
-  { github, outsidersAmong }: Sieve,
+  { github, outsidersAmong }: OutsiderFilter,
   reviews: RawReview[],
   { posts }: Lists,
 ): Promise<{ hidden: Post[]; complete: boolean; asked: boolean }> {

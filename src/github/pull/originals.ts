@@ -1,8 +1,8 @@
 /** Reads what an author wrote, where someone else has since edited the post. */
-import { type Fact, factsOf, postFact, worthKeeping } from '../../clearance/inputs/facts.ts'
-import { type Post, postKey } from '../../clearance/inputs/snapshot.ts'
+import { type Fact, factsOf, postFact, worthKeeping } from '../../core/inputs/facts.ts'
+import { type Post, postKey } from '../../core/inputs/snapshot.ts'
 import { digest } from '../../util/digest.ts'
-import { DAY } from '../../util/durations.ts'
+import { DAY } from '../../util/time.ts'
 import type { GitHub } from '../client/client.ts'
 import { accountOf, type RawActor, WHO } from '../client/graphql.ts'
 import type { Lookups } from '../client/lookups.ts'

@@ -1,15 +1,15 @@
 /** Turns the snapshot query's answer into Clearhead's own terms. */
 
-import { worthKeeping } from '../../clearance/inputs/facts.ts'
-import { isOwnText } from '../../clearance/inputs/records.ts'
-import type {
-  Post,
-  Pull,
-  ReviewState,
-  Snapshot,
-  TimelineEvent,
-} from '../../clearance/inputs/snapshot.ts'
-import { postKey } from '../../clearance/inputs/snapshot.ts'
+import { worthKeeping } from '../../core/inputs/facts.ts'
+import { isOwnText } from '../../core/inputs/records.ts'
+import {
+  type Post,
+  type Pull,
+  postKey,
+  type ReviewState,
+  type Snapshot,
+  type TimelineEvent,
+} from '../../core/inputs/snapshot.ts'
 import type { RawCi } from '../ci/checks.ts'
 import { accountOf } from '../client/graphql.ts'
 import { readPost } from './posts.ts'

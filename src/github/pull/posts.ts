@@ -1,5 +1,5 @@
 /** Reads a text once, at the edge, so that neither snapshots nor the ledger carry whole bodies. */
-import type { Post } from '../../clearance/inputs/snapshot.ts'
+import type { Post } from '../../core/inputs/snapshot.ts'
 import { botNamed, REVIEWERS, readText, requestsIn, triggersIn } from '../../reviewers/index.ts'
 import { readCommand, readReviewCommand } from '../../text/command.ts'
 import { callsIn, mentionsIn } from '../../text/mentions.ts'
@@ -23,9 +23,9 @@ export function readPost(unread: Unread, body: string): Post {
   const bot = botNamed((unread.edited?.by ?? author).login)
   const own = bot ? REVIEWERS[bot].handles : []
   const mentions = mentionsIn(body).filter((mention) => !own.includes(mention.slice(1)))
-  if (mentions[0]) post.mentions = mentions
+  if (mentions.length > 0) post.mentions = mentions
   const calls = mentions[0] && !bot ? callsIn(body) : []
-  if (calls[0]) post.calls = calls
+  if (calls.length > 0) post.calls = calls
   const command = kind === 'comment' ? readCommand(body) : readReviewCommand(body)
   if (command) post.command = command
   if (kind === 'comment') {

@@ -1,14 +1,22 @@
 /** Reads a pull request to the end of every list. The last request holds the labels, head and base. */
-import type { CiEvidence } from '../../clearance/inputs/checks.ts'
-import type { ChangedFile, Snapshot } from '../../clearance/inputs/snapshot.ts'
+import type { CiEvidence } from '../../core/inputs/checks.ts'
+import type { ChangedFile, Snapshot } from '../../core/inputs/snapshot.ts'
 import { digest } from '../../util/digest.ts'
 import { HIDDEN_CI_FIELDS, parseCi, readCommitRollup } from '../ci/checks.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { Moved } from '../client/errors.ts'
 import type { Page } from '../client/graphql.ts'
+import type { Lookups } from '../client/lookups.ts'
+import { withSmallerForm } from '../client/timeouts.ts'
 import { type PolicyFile, policyFileOf } from '../repo/policy-file.ts'
 import { type Fingerprint, fingerprintOf } from './fingerprint.ts'
-import { LONG, LongList, OPEN_LISTS, readHiddenComments, type Sieve } from './long-lists.ts'
+import {
+  LONG,
+  LongList,
+  OPEN_LISTS,
+  type OutsiderFilter,
+  readHiddenComments,
+} from './long-lists.ts'
 import { addPage, editOf, type Lists, parsePull } from './parse.ts'
 import {
   LISTS,
@@ -69,12 +77,12 @@ export interface LivePull extends Pick<Snapshot, Seen> {
   groupSha: string | null
 }
 
-/** `sieveFor` is given the first answer. Without it, outsiders' entries count against the limits too. */
+/** `filterFor` is given the first answer. Without it, outsiders' entries count against the limits too. */
 export async function readPull(
   github: GitHub,
   name: RepoName,
   number: number,
-  sieveFor?: (first: LivePull) => Sieve,
+  filterFor?: (first: LivePull) => OutsiderFilter,
   { size = 100, checks = true, stacks = !github.isServer } = {},
 ): Promise<LivePull> {
   const ask = async (cursors: Cursors, first: boolean): Promise<RawAnswer> => {
@@ -113,11 +121,11 @@ export async function readPull(
     return next
   }
 
-  const sieve = sieveFor?.(liveOf(answer, first, emptyLists(), null))
+  const filter = filterFor?.(liveOf(answer, first, emptyLists(), null))
   const long = new Map<ListName, LongList>()
   for (const list of OPEN_LISTS) {
     const total = first[list]?.totalCount ?? 0
-    if (sieve && total > LONG) long.set(list, new LongList(list, total, sieve))
+    if (filter && total > LONG) long.set(list, new LongList(list, total, filter))
   }
   const lists = emptyLists()
   const reviews: RawReview[] = []
@@ -138,7 +146,7 @@ export async function readPull(
     if (overflow || (cursors.size === 0 && endsWithLabels)) break
     last = await askNext(cursors)
   }
-  if (!overflow && sieve && (await fillGaps(sieve, long, reviews, lists)))
+  if (!overflow && filter && (await fillGaps(filter, long, reviews, lists)))
     last = await askNext(new Map())
   const reviewThreads = { nodes: threads.slice(0, 100) }
   const fingerprint = fingerprintOf({ statusCheckRollup, reviewThreads, reviewDecision })
@@ -147,7 +155,7 @@ export async function readPull(
 
 /** Reads what skipped entries and cut threads may hide. Gives whether that took a request. */
 async function fillGaps(
-  sieve: Sieve,
+  filter: OutsiderFilter,
   long: Map<ListName, LongList>,
   reviews: RawReview[],
   lists: Lists,
@@ -160,7 +168,7 @@ async function fillGaps(
   const threads = long.get('reviewThreads')
   if (!threads?.skips && !lists.threads.some(({ truncated }) => truncated)) return false
 
-  const { hidden, complete, asked } = await readHiddenComments(sieve, reviews, lists)
+  const { hidden, complete, asked } = await readHiddenComments(filter, reviews, lists)
   const listed = new Set<number | undefined>(lists.threads.map(({ id }) => id))
   // Someone who counts has written in a thread that lies behind the cursor.
   const sentAt = (id?: number): number =>
@@ -251,4 +259,27 @@ function overflowOf(raw: RawPull, pages: number, long: Map<ListName, LongList>):
     )
   })
   return list ? tooMany(MAX_PAGES * 100, NOUNS[list]) : null
+}
+
+// GitHub ends a query after ten seconds, so a large pull request may need smaller pages.
+
+/** A list of 300 entries, which is not yet a long list, still fits in one read's pages. */
+const SIZES = { usual: 100, small: 25 }
+
+/** Calls `read` with the size of a page, and again with a smaller one if GitHub gives up. */
+export function withPageSize<T>(
+  github: GitHub,
+  lookups: Lookups,
+  read: (size: number) => Promise<T>,
+): Promise<T> {
+  return withSmallerForm(github, lookups, (small) => read(small ? SIZES.small : SIZES.usual))
+}
+
+/** GitHub documents that this request starts the work on mergeability. It says nothing of GraphQL. */
+export async function askForMergeability(
+  github: GitHub,
+  { owner, repo }: RepoName,
+  number: number,
+): Promise<void> {
+  await github.text('GET /repos/{owner}/{repo}/pulls/{number}', { owner, repo, number })
 }

@@ -1,18 +1,8 @@
 /** Reads the full texts that a snapshot leaves out: findings, reviews and the output of checks. */
-import type { Account } from '../../clearance/inputs/account.ts'
+import type { Account } from '../../core/inputs/account.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { GitHubError } from '../client/errors.ts'
-import { accountOf } from '../client/graphql.ts'
-import {
-  EDITS,
-  LISTS,
-  type ListName,
-  QUERY,
-  type RawCheck,
-  type RawEdits,
-  type RawPost,
-  type RawTexts,
-} from './texts-query.ts'
+import { accountOf, PAGE, type Page, type RawActor, WHO, WHO_FRAGMENT } from '../client/graphql.ts'
 
 export interface PostText {
   kind: 'review' | 'comment' | 'inline' | 'reply'
@@ -23,7 +13,7 @@ export interface PostText {
   versions: { by: Account; body: string }[]
 }
 
-export interface Annotation {
+interface Annotation {
   path: string
   line: number | null
   level: string
@@ -215,3 +205,93 @@ function checkText(raw: RawCheck): CheckText {
     totalAnnotations: raw.annotations?.totalCount ?? 0,
   }
 }
+
+// The queries behind a brief, and the shapes of their answers.
+
+const LISTS = ['reviews', 'comments', 'reviewThreads', 'checks'] as const
+type ListName = (typeof LISTS)[number]
+
+const POST = `id url body createdAt lastEditedAt author ${WHO} editor ${WHO}`
+const list = (name: ListName, fields: string): string =>
+  `${name}(first: 100, after: $${name}After) @include(if: $${name}) { ${PAGE} nodes { ${fields} } }`
+
+const QUERY = `query Brief($owner: String!, $repo: String!, $number: Int!,
+  ${LISTS.map((name) => `$${name}: Boolean!, $${name}After: String`).join(', ')}) {
+  repository(owner: $owner, name: $repo) { databaseId pullRequest(number: $number) {
+    headRefOid state updatedAt
+    ${list('reviews', POST)}
+    ${list('comments', POST)}
+    ${list('reviewThreads', `id isResolved line originalLine comments(first: 100) { nodes { ${POST} } }`)}
+    statusCheckRollup @include(if: $checks) {
+      contexts(first: 100, after: $checksAfter) { ${PAGE} nodes {
+        __typename
+        ... on CheckRun {
+          databaseId name conclusion title summary text detailsUrl permalink checkSuite { app { slug } }
+          annotations(first: 50) {
+            totalCount nodes { path annotationLevel title message location { start { line } } }
+          }
+        }
+        ... on StatusContext { context state description targetUrl }
+      } }
+    }
+  } }
+} ${WHO_FRAGMENT}`.replace(/\s+/g, ' ')
+
+// Despite its name, `diff` holds the whole text of a version.
+const EDITS = `query BriefEdits($ids: [ID!]!) { nodes(ids: $ids) {
+  ... on Comment { userContentEdits(first: 100) { nodes { diff deletedAt editor ${WHO} } } }
+} } ${WHO_FRAGMENT}`
+
+interface RawPost {
+  id: string
+  url: string
+  body: string
+  createdAt: string
+  lastEditedAt: string | null
+  author: RawActor
+  editor: RawActor
+}
+
+interface RawAnnotation {
+  path: string
+  annotationLevel: string | null
+  title: string | null
+  message: string
+  location: { start: { line: number } }
+}
+
+type RawCheck =
+  | ({
+      __typename: 'CheckRun'
+      databaseId: number
+      name: string
+      permalink: string
+      checkSuite: { app: { slug: string } | null }
+      annotations: { totalCount: number; nodes: RawAnnotation[] } | null
+    } & Record<'conclusion' | 'title' | 'summary' | 'text' | 'detailsUrl', string | null>)
+  | ({ __typename: 'StatusContext'; context: string; state: string } & Record<
+      'description' | 'targetUrl',
+      string | null
+    >)
+
+interface RawTexts {
+  headRefOid: string
+  state: string
+  updatedAt: string
+  reviews?: Page<RawPost>
+  comments?: Page<RawPost>
+  reviewThreads?: Page<{
+    id: string
+    isResolved: boolean
+    line: number | null
+    originalLine: number | null
+    comments: { nodes: RawPost[] }
+  }>
+  statusCheckRollup?: { contexts: Page<RawCheck> } | null
+}
+
+type RawEdits = {
+  userContentEdits: {
+    nodes: { diff: string | null; deletedAt: string | null; editor: RawActor }[]
+  } | null
+} | null

@@ -9,7 +9,7 @@ export function policyFields(ref: string): string {
   ).join(' ')
 }
 
-export type RawBlob = { text?: string | null; isTruncated?: boolean } | null
+type RawBlob = { text?: string | null; isTruncated?: boolean } | null
 export interface RawPolicy {
   policy0: RawBlob
   policy1: RawBlob

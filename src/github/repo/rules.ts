@@ -1,8 +1,8 @@
 /** What GitHub's own settings say: required checks, access and teams. */
 
-import type { RequiredCheck } from '../../clearance/inputs/checks.ts'
-import type { Access } from '../../clearance/inputs/snapshot.ts'
-import { allFinished } from '../../util/all-finished.ts'
+import type { RequiredCheck } from '../../core/inputs/checks.ts'
+import type { Access } from '../../core/inputs/snapshot.ts'
+import { allFinished } from '../../util/lists.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal, onRefusal } from '../client/errors.ts'
 import type { Schema } from '../client/schema.ts'

@@ -1,6 +1,6 @@
 /** Turns GitHub's refusals into their cause and fix. Statuses and the doctor use the same words. */
 import { GitHubError } from '../client/errors.ts'
-import { PERMISSIONS, WORKFLOWS } from './permissions.ts'
+import { PERMISSIONS, WORKFLOWS } from './manifest.ts'
 
 export interface Advice {
   kind: 'credentials' | 'permissions' | 'push-restricted'

@@ -1,6 +1,6 @@
 /** The requests that write to a pull request. Only the coordinator's executor may call them. */
 
-import { CHECK_NAME } from '../../clearance/inputs/checks.ts'
+import { CHECK_NAME } from '../../core/inputs/checks.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { onRefusal } from '../client/errors.ts'
 

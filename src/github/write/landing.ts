@@ -68,7 +68,7 @@ export function readAsyncMerge(
   })
 }
 
-export interface QueueEntry {
+interface QueueEntry {
   number: number
   head: string
   /** The commit that the queue built from this entry and all those ahead. */

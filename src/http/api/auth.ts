@@ -2,11 +2,11 @@
 
 import { createMiddleware } from 'hono/factory'
 import { timingSafeEqual } from 'hono/utils/buffer'
-import { commit } from '../../db/db.ts'
-import { type Repo, saveRepos } from '../../db/repos.ts'
 import { isRefusal, onRefusal } from '../../github/client/errors.ts'
 import type { Schema } from '../../github/client/schema.ts'
 import type { Services } from '../../services/services.ts'
+import { commit } from '../../store/db.ts'
+import { type Repo, saveRepos } from '../../store/repos.ts'
 import { isRepoName, type Otherwise, readableRepo, type Visitor } from '../access.ts'
 import { refuse } from '../context.ts'
 import type { ApiContext, ApiEnv } from './route.ts'

@@ -1,6 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi'
-import { time } from '../../clearance/decision.ts'
-import { type Claim, dropClaim, takeClaim } from '../../db/claims.ts'
+import { time } from '../../core/decision.ts'
+import { type Claim, dropClaim, takeClaim } from '../../store/claims.ts'
 import { iso } from '../../text/words.ts'
 import { repoOf } from './auth.ts'
 import { ERRORS, FORBIDDEN, json, plainName, R, repoParams, router, TOO_LARGE } from './route.ts'

@@ -1,11 +1,16 @@
 import { createRoute, z } from '@hono/zod-openapi'
 import { excerpt } from '../../text/quote.ts'
-import { defaultBranchOf, isBranchName, requireBranch } from '../bases/branches.ts'
-import { freeze, unfreeze } from '../bases/freezing.ts'
+import {
+  defaultBranchOf,
+  freeze,
+  isBranchName,
+  requireBranch,
+  unfreeze,
+} from '../bases/freezing.ts'
 import { readBaseIndex, shownFreeze } from '../bases/status.ts'
 import { refuse } from '../context.ts'
 import { repoOf } from './auth.ts'
-import { freeze as freezeSchema } from './base-schema.ts'
+import { freeze as freezeSchema } from './bases.ts'
 import {
   CONFLICT,
   ERRORS,
@@ -102,7 +107,7 @@ export const freezes = router()
     const { id } = await repoOf(c, { write: WRITERS_ONLY })
     const standing = (await readBaseIndex(services, id)).freezes
     const own = standing.filter((one) => one.key === storedKey(key))
-    if (own[0]) await unfreeze(services, id, own, { via: 'api', by: key })
+    if (own.length > 0) await unfreeze(services, id, own, { via: 'api', by: key })
     return c.json({ key, lifted: own.length > 0 }, 200)
   })
 

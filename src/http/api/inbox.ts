@@ -4,13 +4,12 @@ import {
   actorSchema as actor,
   stateSchema as state,
   statusSchema as status,
-} from '../../clearance/decision.ts'
-import { reposWithPulls } from '../../db/brief.ts'
-import { listTurns } from '../../db/loop/turns.ts'
-import { OPEN } from '../../db/pulls.ts'
+} from '../../core/decision.ts'
 import type { GitHub } from '../../github/client/client.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
-import { chunks } from '../../util/chunks.ts'
+import { OPEN, reposWithPulls } from '../../store/pulls.ts'
+import { listTurns } from '../../store/turns.ts'
+import { chunks } from '../../util/lists.ts'
 import { asCaller } from '../access.ts'
 import { refuse } from '../context.ts'
 import { ERRORS, json, LINK, linkNext, router, whole } from './route.ts'

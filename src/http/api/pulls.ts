@@ -1,16 +1,19 @@
 import { createRoute, z } from '@hono/zod-openapi'
-import type { Status } from '../../clearance/decision.ts'
-import { stateSchema as state, statusSchema as status } from '../../clearance/decision.ts'
-import { stalled, unread } from '../../clearance/status/status.ts'
-import type { PullKey } from '../../db/db.ts'
-import { listStatuses, OPEN, readStatus } from '../../db/pulls.ts'
-import { addressOf, type Repo } from '../../db/repos.ts'
+import { accepts } from 'hono/accepts'
+import { toMarkdown } from '../../brief/markdown.ts'
+import { liveBrief, sharedBrief } from '../../brief/read.ts'
+import { briefSchema } from '../../brief/schema.ts'
+import { type Status, stateSchema as state, statusSchema as status } from '../../core/decision.ts'
+import { stalled, unread } from '../../core/status/status.ts'
 import type { Services } from '../../services/services.ts'
 import { whileWriterWaits } from '../../services/waiting.ts'
 import type { Report } from '../../services/wake.ts'
+import type { PullKey } from '../../store/db.ts'
+import { listStatuses, OPEN, readStatus } from '../../store/pulls.ts'
+import { addressOf, type Repo } from '../../store/repos.ts'
 import { pauseAfter } from '../../util/retry.ts'
+import { asCaller, maySpend } from '../access.ts'
 import { refuse } from '../context.ts'
-import { maySpend } from '../strangers.ts'
 import { accessOf, adopt, repoOf } from './auth.ts'
 import { ERRORS, json, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
 
@@ -106,18 +109,14 @@ export const pulls = router()
     return c.json({ pulls: found.slice(0, limit), next }, 200)
   })
 
-export async function refreshedStatus(
-  services: Services,
-  repo: Repo,
-  number: number,
-): Promise<Status> {
+async function refreshedStatus(services: Services, repo: Repo, number: number): Promise<Status> {
   const key = { repoId: repo.id, number }
   const report = await services.pull(key).refresh({ address: addressOf(repo), number })
   if (report.missing) refuse(404, `GitHub has no pull request #${number} in this repository.`)
   return answer(services, key, await readStatus(services.db, key), report)
 }
 
-export async function currentStatus(services: Services, key: PullKey): Promise<Status> {
+async function currentStatus(services: Services, key: PullKey): Promise<Status> {
   const stored = await readStatus(services.db, key)
   if (stored?.state === 'merged') return stored
   const report = await services.pull(key).watch(null, stored ? 0 : FIRST_PASS)
@@ -146,7 +145,7 @@ async function nextStatus(
   return latest
 }
 
-export async function awaitRepo(find: () => Promise<Repo | undefined>): Promise<Repo | undefined> {
+async function awaitRepo(find: () => Promise<Repo | undefined>): Promise<Repo | undefined> {
   for (const pause of REPO_PAUSES) {
     const repo = await find()
     if (repo) return repo
@@ -160,3 +159,41 @@ function answer({ now }: Services, key: PullKey, stored: Status | null, report: 
   if (report.problem) return stalled(stored ?? unread(key.number, '', now()), report.problem, now())
   return stored ?? refuse(404, `Clearhead has no decision on #${key.number}. A refresh makes one.`)
 }
+
+const route = createRoute({
+  method: 'get',
+  path: `${R}/pulls/{number}/brief`,
+  operationId: 'getBrief',
+  summary: 'What must be done, with the text of each finding and failed check',
+  request: { params: repoParams.extend({ number: whole(1, 2 ** 31 - 1) }) },
+  responses: {
+    200: {
+      description: 'The brief. Send "Accept: text/markdown" for Markdown.',
+      content: {
+        'application/json': { schema: briefSchema },
+        'text/markdown': { schema: z.string() },
+      },
+    },
+    ...ERRORS,
+  },
+})
+
+export const brief = router().openapi(route, async (c) => {
+  const { services, githubToken } = c.var
+  const { number } = c.req.valid('param')
+  const { repo, access } = await accessOf(c, { otherwise: awaitRepo })
+  const status = await currentStatus(services, { repoId: repo.id, number })
+  const made =
+    githubToken && access === 'read'
+      ? await sharedBrief(services, asCaller(services, githubToken), repo, status)
+      : await liveBrief(services, repo, status, () => refreshedStatus(services, repo, number))
+
+  const supports = ['application/json', 'text/markdown']
+  const type = accepts(c, { header: 'Accept', supports, default: 'application/json' })
+  c.header('Vary', 'Accept')
+  if (type !== 'text/markdown') return c.json(made, 200)
+  return c.text(toMarkdown(made), 200, {
+    'Content-Type': 'text/markdown; charset=utf-8',
+    'X-Content-Type-Options': 'nosniff',
+  })
+})

@@ -1,8 +1,8 @@
 import { createRoute, z } from '@hono/zod-openapi'
-import { time } from '../../clearance/decision.ts'
-import { readLines, withParts } from '../../db/receipt-reads.ts'
-import { seal } from '../../db/seal.ts'
+import { time } from '../../core/decision.ts'
 import type { ReceiptKind } from '../../receipts/format.ts'
+import { readLines, withParts } from '../../store/receipts/read.ts'
+import { seal } from '../../store/receipts/write.ts'
 import { refuse } from '../context.ts'
 import { repoOf } from './auth.ts'
 import { ERRORS, FORBIDDEN, LINK, linkNext, R, repoParams, router, whole } from './route.ts'
@@ -74,7 +74,8 @@ export const receipts = router().openapi(list, async (c) => {
   const found = await readLines(db, id, { after, limit: limit + 1 })
   // What was appended since the seal waits for the next request.
   const sealed = found.slice(0, found.findLastIndex(({ hash }) => hash) + 1)
-  if (behind && found[0] && !sealed[0]) refuse(503, 'Older receipts are being sealed. Ask again.')
+  if (behind && found[0] && sealed.length === 0)
+    refuse(503, 'Older receipts are being sealed. Ask again.')
   const first = sealed.slice(0, limit)
   const page = inputs === 'true' ? await withParts(db, id, first) : first
   if (page.length < found.length) linkNext(c, page.at(-1)?.seq ?? null)

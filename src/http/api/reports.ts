@@ -4,11 +4,11 @@ import {
   gateId,
   severitySchema as severity,
   time,
-} from '../../clearance/decision.ts'
+} from '../../core/decision.ts'
 import { type Audit, readAudit } from '../../reports/audit.ts'
 import { type Metrics, readMetrics } from '../../reports/metrics.ts'
-import { DAY } from '../../util/durations.ts'
-import { spend } from '../strangers.ts'
+import { DAY } from '../../util/time.ts'
+import { spend } from '../access.ts'
 import { accessOf, repoOf } from './auth.ts'
 import { ERRORS, json, R, repoParams, router, SHARE_USED } from './route.ts'
 

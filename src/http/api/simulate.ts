@@ -6,12 +6,12 @@ import {
   laneSchema as lane,
   stateSchema as state,
   time,
-} from '../../clearance/decision.ts'
-import { readLines, seqBefore, withParts } from '../../db/receipt-reads.ts'
-import { receipts } from '../../db/schema.ts'
+} from '../../core/decision.ts'
 import { Lookups } from '../../github/client/lookups.ts'
 import { resolvePolicy } from '../../github/repo/policy-file.ts'
 import { simulate as decideAgain } from '../../reports/simulate.ts'
+import { readLines, seqBefore, withParts } from '../../store/receipts/read.ts'
+import { receipts } from '../../store/schema.ts'
 import { asCaller } from '../access.ts'
 import { refuse } from '../context.ts'
 import { repoOf } from './auth.ts'

@@ -1,23 +1,26 @@
 /** Makes and lifts the freezes that belong to no pull request: the API's, and those of a base's page. */
 
-import { sayReply } from '../../clearance/messages/replies.ts'
+import { sayReply } from '../../core/messages/replies.ts'
+import { onRefusal } from '../../github/client/errors.ts'
+import type { Schema } from '../../github/client/schema.ts'
+import { NO_PULL } from '../../receipts/format.ts'
+import { announceFreeze } from '../../services/fan-out.ts'
+import type { Services } from '../../services/services.ts'
+import { commit, type Write } from '../../store/db.ts'
 import {
   type FreezeRow,
   hasRoomFor,
   liftFreezes,
   MAX_FREEZES,
   saveFreeze,
-} from '../../db/base/freezes.ts'
-import { commit, type Write } from '../../db/db.ts'
-import { addReceipt } from '../../db/receipt-writes.ts'
-import { NO_PULL } from '../../receipts/format.ts'
-import { announceFreeze } from '../../services/freezes.ts'
-import type { Services } from '../../services/services.ts'
+} from '../../store/freezes.ts'
+import { addReceipt } from '../../store/receipts/write.ts'
+import type { Repo } from '../../store/repos.ts'
 import { refuse } from '../context.ts'
-import { type BaseIndex, shownFreeze } from './status.ts'
+import { type BaseIndex, namesIn, shownFreeze } from './status.ts'
 
 /** Who acts: a login on the page, or the key under which the API was called. */
-export interface Source {
+interface Source {
   via: 'api' | 'page'
   by: string
 }
@@ -72,4 +75,45 @@ function receiptOf(
   const { base, reason, expires_at } = shownFreeze(row)
   const body = { key: row.key, base, via, by, frozen, reason, expires_at }
   return addReceipt(db, { repoId: row.repoId, number: NO_PULL }, now(), { kind: 'freeze', ...body })
+}
+
+// Finds the branch that a freeze is for. Only those with write access may reach the requests here.
+
+const MAX_NAME = 255
+/** Most of what git forbids. Dots alone would be path segments of the request to GitHub. */
+const FORBIDDEN = /[\p{Cc}\p{Cs} ~^:?*[\\]|\.\.|(?:^|\/)(?:[./]|$)/u
+
+export function isBranchName(name: string): boolean {
+  return name.length <= MAX_NAME && !FORBIDDEN.test(name)
+}
+
+export async function defaultBranchOf({ app }: Services, repo: Repo): Promise<string> {
+  const shown = await app
+    .asInstallation(repo.installationId)
+    .rest<Schema<'full-repository'>>('GET /repos/{owner}/{repo}', {
+      owner: repo.owner,
+      repo: repo.name,
+    })
+  if (shown.id !== repo.id) refuse(404, `${repo.owner}/${repo.name} is now another repository.`)
+  return shown.default_branch
+}
+
+/** A base that Clearhead knows is taken on trust, so that it can be frozen while GitHub is down. */
+export async function requireBranch(
+  { app }: Services,
+  repo: Repo,
+  index: BaseIndex,
+  branch: string,
+): Promise<void> {
+  if (namesIn(index).includes(branch)) return
+  const shown = await app
+    .asInstallation(repo.installationId)
+    .rest<{ name: string }>('GET /repos/{owner}/{repo}/branches/{branch}', {
+      owner: repo.owner,
+      repo: repo.name,
+      branch,
+    })
+    .catch(onRefusal(null, 404))
+  // GitHub answers for a branch's former name too, and no pull request has that as its base.
+  if (shown?.name !== branch) refuse(400, `${repo.owner}/${repo.name} has no branch ${branch}.`)
 }

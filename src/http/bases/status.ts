@@ -1,9 +1,9 @@
 /** Reads what the API and the page show of a base branch. It asks GitHub nothing. */
-import { listBases } from '../../db/base/bases.ts'
-import { type FreezeRow, selectFreezes } from '../../db/base/freezes.ts'
-import { readTitles } from '../../db/base/titles.ts'
+
 import type { BaseSummary } from '../../services/base.ts'
 import { messageOf, type Services } from '../../services/services.ts'
+import { listBases, readTitles } from '../../store/bases.ts'
+import { type FreezeRow, selectFreezes } from '../../store/freezes.ts'
 import { iso } from '../../text/words.ts'
 
 export interface ShownFreeze {

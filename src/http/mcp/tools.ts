@@ -3,9 +3,9 @@ import type { CallToolResult, McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { toMarkdown } from '../../brief/markdown.ts'
 import { type Brief, briefSchema } from '../../brief/schema.ts'
-import type { Status } from '../../clearance/decision.ts'
-import { ACTORS } from '../../clearance/gates/support/result.ts'
-import { STATES } from '../../clearance/inputs/state.ts'
+import type { Status } from '../../core/decision.ts'
+import { ACTORS } from '../../core/gates/gate.ts'
+import { STATES } from '../../core/inputs/snapshot.ts'
 
 export type CallApi = <T extends object>(method: string, path: string, body?: object) => Promise<T>
 

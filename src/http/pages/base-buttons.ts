@@ -1,16 +1,14 @@
 /** The buttons on a base's page. They have the authority of `/clearhead freeze` and `unfreeze`. */
 
-import { sayReply } from '../../clearance/messages/replies.ts'
-import { type FreezeRow, personsFreeze } from '../../db/base/freezes.ts'
+import { sayReply } from '../../core/messages/replies.ts'
 import type { Services } from '../../services/services.ts'
+import { type FreezeRow, personsFreeze } from '../../store/freezes.ts'
 import { excerpt } from '../../text/quote.ts'
 import { digest } from '../../util/digest.ts'
-import { requireBranch } from '../bases/branches.ts'
-import { freeze, unfreeze } from '../bases/freezing.ts'
+import { freeze, requireBranch, unfreeze } from '../bases/freezing.ts'
 import type { BaseIndex } from '../bases/status.ts'
 import { refuse, type Viewer } from '../context.ts'
-import { isOwner } from './auth/owners.ts'
-import { storedPolicy, type Visit } from './auth/visit.ts'
+import { isOwner, storedPolicy, type Visit } from './auth/visit.ts'
 import type { Reply } from './buttons.ts'
 
 export interface BaseVisit extends Visit {
@@ -59,7 +57,7 @@ async function pressUnfreeze(services: Services, at: BaseVisit, marks: string[])
   if (shown.length === 0)
     refuse(409, 'That freeze has ended or changed since the page showed it. Look again.')
   const others = shown.filter((one) => !isOwnFreeze(one, viewer)).map(({ by }) => by)
-  if (others[0] && !(await isOwner(services, at)))
+  if (others.length > 0 && !(await isOwner(services, at)))
     refuse(403, sayReply({ code: 'not-your-freeze', base, others }))
   await unfreeze(services, repo.id, shown, { via: 'page', by: viewer.login })
 }
@@ -69,7 +67,10 @@ export function replyAfter(pressed: string | undefined, at: BaseVisit): Reply | 
   const { viewer, repo, base, freezes } = at
   if (pressed === 'unfreeze') {
     const others = [...new Set(freezes.map(({ by }) => by))]
-    return { accepted: others[0] ? null : true, text: sayReply({ code: 'unfrozen', base, others }) }
+    return {
+      accepted: others.length > 0 ? null : true,
+      text: sayReply({ code: 'unfrozen', base, others }),
+    }
   }
   if (pressed !== 'freeze' || !freezes.some((one) => isOwnFreeze(one, viewer))) return null
   const observes = !!repo.lastValid && storedPolicy(repo).mode === 'observe'

@@ -1,5 +1,5 @@
 /** The steps from installing the App to letting it merge, and how far a repository has come. Pure. */
-import { CHECK_NAME } from '../../clearance/inputs/checks.ts'
+import { CHECK_NAME } from '../../core/inputs/checks.ts'
 import type { Links } from '../../doctor/links.ts'
 import type { Problem, Setup } from '../../doctor/setup.ts'
 import { POLICY_PATHS, type Policy } from '../../policy/index.ts'
@@ -13,7 +13,7 @@ export interface Step {
   link: { label: string; href: string | undefined }
 }
 
-export interface Progress {
+interface Progress {
   setup: Setup
   problems: Problem[]
   links: Links

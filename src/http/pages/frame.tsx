@@ -4,17 +4,16 @@ import { bodyLimit } from 'hono/body-limit'
 import { csrf } from 'hono/csrf'
 import { html } from 'hono/html'
 import { HTTPException } from 'hono/http-exception'
-import type { Child } from 'hono/jsx'
+import type { Child, PropsWithChildren } from 'hono/jsx'
 import { secureHeaders } from 'hono/secure-headers'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { isRefusal } from '../../github/client/errors.ts'
-import { webUrlOf } from '../../github/setup/web.ts'
+import { webUrlOf } from '../../github/setup/oauth.ts'
 import { messageOf } from '../../services/services.ts'
-import { type AppEnv, type PageContext, refuse } from '../context.ts'
-import { originOf } from '../cookies.ts'
+import { excerpt } from '../../text/quote.ts'
+import { type AppEnv, originOf, type PageContext, refuse } from '../context.ts'
 import { clientOf, endSession, loadSession, viewerOf } from './auth/session.ts'
-import { Layout } from './views/layout.tsx'
-import { Failure, Welcome } from './views/notices.tsx'
+import { STYLE_PATH } from './style.ts'
 import { plainProblem } from './views/shared/format.ts'
 
 export const FRAME: MiddlewareHandler<AppEnv>[] = [
@@ -85,4 +84,106 @@ export const showError: ErrorHandler<AppEnv> = (error, c) => {
   const message = plainProblem(messageOf(error)) || 'This form did not come from a Clearhead page.'
   const retry = !refused && c.req.method === 'GET' ? c.req.url.slice(originOf(c).length) : undefined
   return show(c, title, <Failure title={title} message={message} retry={retry} />, status)
+}
+
+const LOGO = `data:image/svg+xml,${encodeURIComponent(
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#2458c6"/><g fill="none" stroke="#fff" stroke-width="2" stroke-linecap="round"><circle cx="12" cy="9.5" r="4"/><path d="M12 14v5.5"/></g></svg>',
+)}`
+
+function Layout({ title, login, children }: PropsWithChildren<{ title: string; login?: string }>) {
+  return (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="robots" content="noindex" />
+        <title>{`${excerpt(title, 100)} · Clearhead`}</title>
+        <link rel="icon" href={LOGO} />
+        <link rel="stylesheet" href={STYLE_PATH} />
+      </head>
+      <body>
+        <a class="skip" href="#main">
+          Skip to content
+        </a>
+        <header class="top">
+          <nav class="wrap" aria-label="Site">
+            <a class="brand" href="/">
+              <img src={LOGO} alt="" width="22" height="22" />
+              Clearhead
+            </a>
+            {login && (
+              <form method="post" action="/auth/logout">
+                <span class="muted">{login}</span>
+                <button type="submit">Sign out</button>
+              </form>
+            )}
+          </nav>
+        </header>
+        <main class="wrap" id="main">
+          {children}
+        </main>
+      </body>
+    </html>
+  )
+}
+
+interface WelcomeProps {
+  on: boolean
+  to: string
+  posted: boolean
+  /** The person has just signed out, and GitHub did not revoke their token. */
+  unrevoked: boolean
+}
+
+function Welcome({ on, to, posted, unrevoked }: WelcomeProps) {
+  return (
+    <div class="alone">
+      <h1>See why a pull request can merge, or cannot</h1>
+      {posted && (
+        <p>
+          <strong>You are not signed in, so nothing was done.</strong> To keep what you typed, sign
+          in from another tab, then reload this one.
+        </p>
+      )}
+      {unrevoked && (
+        <p>
+          <strong>You are signed out of Clearhead.</strong> GitHub did not confirm that it revoked
+          the token of that session. You can revoke it in GitHub's settings, under Applications.
+        </p>
+      )}
+      {on ? (
+        <>
+          <p class="muted">You will see only the repositories that you can read on GitHub.</p>
+          <p>
+            <a class="button primary" href={`/auth/login?${new URLSearchParams({ to })}`}>
+              Sign in with GitHub
+            </a>
+          </p>
+        </>
+      ) : (
+        <p class="muted">
+          Sign-in is off. To open these pages, set <code>GITHUB_CLIENT_ID</code> and{' '}
+          <code>GITHUB_CLIENT_SECRET</code> on the Worker.
+        </p>
+      )}
+    </div>
+  )
+}
+
+/** `retry` is the address to load again, if the failure may pass. */
+function Failure({ title, message, retry }: { title: string; message: string; retry?: string }) {
+  return (
+    <div class="alone">
+      <h1>{title}</h1>
+      <p>{message}</p>
+      {retry && (
+        <a class="button primary" href={retry}>
+          Try again
+        </a>
+      )}
+      <p>
+        <a href="/">Back to the start</a>
+      </p>
+    </div>
+  )
 }

@@ -1,14 +1,26 @@
-import { Hono } from 'hono'
+import { Hono, type MiddlewareHandler } from 'hono'
 import { type AppEnv, refuse } from '../context.ts'
 import { setup } from '../setup/index.tsx'
-import { correctAddress } from './addresses.ts'
 import { signIn } from './auth/sign-in.ts'
 import { basePage } from './base.tsx'
 import { FRAME, showError } from './frame.tsx'
 import { inbox } from './inbox/index.tsx'
+import { inboxPath } from './inbox/pulls.ts'
 import { pullPage } from './pull.tsx'
 import { repoPage } from './repo.tsx'
-import { STYLE, STYLE_PATH } from './style/index.ts'
+import { STYLE, STYLE_PATH } from './style.ts'
+
+/** Sends an address that is nearly right to the page that was meant. */
+const correctAddress: MiddlewareHandler<AppEnv> = async (c, next) => {
+  const { pathname, search } = new URL(c.req.url)
+  const path = pathname
+    .replace(/^(\/(?:repos|setup)(?:\/[^/]+)*)\/+$/, '$1')
+    // GitHub's own address for a pull request has `pull`, and may go on to name a tab.
+    .replace(/^(\/repos\/[^/]+\/[^/]+)\/pulls?\/(\d+)(?:\/.*)?$/, '$1/pulls/$2')
+  const repo = /^\/repos\/([^/]+\/[^/]+)\/pulls?$/.exec(path)?.[1]
+  if (c.req.method !== 'GET' || (path === pathname && !repo)) return next()
+  return c.redirect(repo ? inboxPath({ repo }) : `${path}${search}`)
+}
 
 export const pages = new Hono<AppEnv>().onError(showError)
 

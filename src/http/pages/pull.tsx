@@ -1,16 +1,21 @@
 import { Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
-import { buttonsFor } from '../../clearance/commands/table.ts'
-import { listGrants } from '../../db/authority.ts'
-import type { PullKey } from '../../db/db.ts'
-import { readStatus } from '../../db/pulls.ts'
-import { readHistory } from '../../db/receipts/of-pull.ts'
-import { DAY } from '../../util/durations.ts'
-import { type AppEnv, type PageContext, refuse } from '../context.ts'
-import { randomToken, readCookie, writeCookie } from '../cookies.ts'
-import { seemsOwner } from './auth/owners.ts'
-import { inForce, visit } from './auth/visit.ts'
+import { buttonsFor } from '../../core/commands/table.ts'
+import { listGrants } from '../../store/authority.ts'
+import type { PullKey } from '../../store/db.ts'
+import { readStatus } from '../../store/pulls.ts'
+import { readHistory } from '../../store/receipts/of-pull.ts'
+import { DAY } from '../../util/time.ts'
+import {
+  type AppEnv,
+  type PageContext,
+  randomToken,
+  readCookie,
+  refuse,
+  writeCookie,
+} from '../context.ts'
+import { inForce, seemsOwner, visit } from './auth/visit.ts'
 import { draftOf, press, type Reply, replyTo } from './buttons.ts'
 import { formOf, show } from './frame.tsx'
 import { Decide } from './views/pull/button-forms.tsx'

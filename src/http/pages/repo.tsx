@@ -1,25 +1,22 @@
 import { Hono } from 'hono'
-import { listGrants, selectJudged } from '../../db/authority.ts'
-import { readAuditPeriod } from '../../db/receipts/rollups.ts'
 import { diagnose } from '../../doctor/diagnosis.ts'
 import { readSetup } from '../../doctor/doctor.ts'
 import { linksOf } from '../../doctor/links.ts'
 import { diagnoseWithoutPolicy } from '../../doctor/withheld.ts'
-import { webUrlOf } from '../../github/setup/web.ts'
+import { webUrlOf } from '../../github/setup/oauth.ts'
 import { DEFAULT_POLICY, type Policy } from '../../policy/index.ts'
 import { readAudit } from '../../reports/audit.ts'
-import { hasMerges, trendsOf } from '../../reports/merge-trends.ts'
-import { readMetrics } from '../../reports/metrics.ts'
-import { DAY } from '../../util/durations.ts'
+import { hasMerges, readMetrics, trendsOf } from '../../reports/metrics.ts'
+import { listGrants, selectJudged } from '../../store/authority.ts'
+import { readAuditPeriod } from '../../store/receipts/rollups.ts'
+import { DAY } from '../../util/time.ts'
+import { maySeePolicy, spend } from '../access.ts'
 import { readBaseIndex } from '../bases/status.ts'
 import type { AppEnv } from '../context.ts'
-import { maySeePolicy } from '../inherited-policy.ts'
-import { spend } from '../strangers.ts'
 import { storedPolicy, visit } from './auth/visit.ts'
 import { checklistOf } from './checklist.ts'
 import { show } from './frame.tsx'
-import { inboxPath } from './inbox/filters.ts'
-import { readInbox } from './inbox/pulls.ts'
+import { inboxPath, readInbox } from './inbox/pulls.ts'
 import { PERIODS, RepoView } from './views/repo/repo.tsx'
 
 const SHOWN_PULLS = 5
@@ -28,8 +25,8 @@ const SHOWN_MERGES = 200
 export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
   const { services } = c.var
   const { db, app } = services
-  const { repo, stranger, access, viewer } = await visit(c)
-  await spend(services, { repo, stranger })
+  const { repo, outsider, access, viewer } = await visit(c)
+  await spend(services, { repo, outsider })
   const now = services.now()
   const days = PERIODS.find((period) => `${period}` === c.req.query('days')) ?? 30
   const since = now - days * DAY

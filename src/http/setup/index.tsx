@@ -5,10 +5,18 @@
 import { Hono } from 'hono'
 import { isRefusal } from '../../github/client/errors.ts'
 import { convertManifest, manifestOf, permissionsFor } from '../../github/setup/manifest.ts'
-import { webUrlOf } from '../../github/setup/web.ts'
+import { webUrlOf } from '../../github/setup/oauth.ts'
 import { digest } from '../../util/digest.ts'
-import { type AppEnv, refuse } from '../context.ts'
-import { isToken, originOf, randomToken, readCookie, takeCookie, writeCookie } from '../cookies.ts'
+import {
+  type AppEnv,
+  isToken,
+  originOf,
+  randomToken,
+  readCookie,
+  refuse,
+  takeCookie,
+  writeCookie,
+} from '../context.ts'
 import { formOf, show } from '../pages/frame.tsx'
 import { AwaitingSecrets, type Choices, Choose, Confirm, HandOver } from './views.tsx'
 

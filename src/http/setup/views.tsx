@@ -1,5 +1,4 @@
-import type { manifestOf, Registration } from '../../github/setup/manifest.ts'
-import type { Permission } from '../../github/setup/permissions.ts'
+import type { manifestOf, Permission, Registration } from '../../github/setup/manifest.ts'
 import { Facts, Notice } from '../pages/views/shared/parts.tsx'
 
 const FILE = 'clearhead-secrets.json'

@@ -1,12 +1,12 @@
 /** The cron's part of the sweep: it asks each installation's object to do its own. */
 import { and, eq, gt } from 'drizzle-orm'
-import { readCursor, saveCursor } from '../../db/cursors.ts'
-import { repos } from '../../db/schema.ts'
 import type { Budget } from '../../github/client/budget.ts'
 import { GitHubError } from '../../github/client/errors.ts'
 import type { SweepFailure } from '../../services/quota.ts'
 import { messageOf, type Services } from '../../services/services.ts'
-import { chunks } from '../../util/chunks.ts'
+import { readCursor, saveCursor } from '../../store/cursors.ts'
+import { repos } from '../../store/schema.ts'
+import { chunks } from '../../util/lists.ts'
 import { continueSweep, type SweepState, sweepIfDue } from './sweep.ts'
 
 /** So 600 installations are each swept every 25 minutes. */

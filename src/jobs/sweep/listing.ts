@@ -1,14 +1,21 @@
 /** Lists the open and lately merged pull requests of several repositories in one query. */
+
+import { and, between, eq, inArray, sql } from 'drizzle-orm'
 import type { GitHub } from '../../github/client/client.ts'
 import type { Page } from '../../github/client/graphql.ts'
 import {
   FINGERPRINT_CONNECTIONS,
   FINGERPRINT_FIELDS,
+  fingerprintOf,
   type RawFingerprint,
 } from '../../github/pull/fingerprint.ts'
 import { policyFields, type RawPolicy } from '../../github/repo/policy-query.ts'
+import type { Db } from '../../store/db.ts'
+import { OPEN } from '../../store/pulls.ts'
+import type { Repo } from '../../store/repos.ts'
+import { pulls } from '../../store/schema.ts'
 
-export interface Wanted {
+interface Wanted {
   owner: string
   name: string
   /** How many open pull requests to list. */
@@ -16,7 +23,7 @@ export interface Wanted {
   after: string | null
 }
 
-export interface Listing extends RawPolicy {
+interface Listing extends RawPolicy {
   databaseId: number
   open: Page<RawFingerprint & { number: number; updatedAt: string; headRefOid: string }>
   /** Only beside the first page. */
@@ -72,4 +79,57 @@ function queryFor(tags: string[]): string {
         nodes { number mergedAt }
       }
     }`.replace(/\s+/g, ' ')
+}
+
+// Compares listed pull requests with what is stored.
+
+export interface ListedPage {
+  repo: Repo
+  listing: Listing
+  /** The highest number on the earlier pages. */
+  above: number
+}
+
+/** For each page, the pull requests that are new, changed, merged or closed. It takes one round trip. */
+export async function findChanged(db: Db, pages: ListedPage[]): Promise<number[][]> {
+  const { number, state, headSha, updatedAt, watched } = pulls
+  const [first, ...rest] = pages.flatMap((page) => {
+    const mine = eq(pulls.repoId, page.repo.id)
+    const rows = () => db.select({ number, state, headSha, updatedAt, watched }).from(pulls)
+    const landed = sql`(select value from json_each(${JSON.stringify(landedOn(page))}))`
+    const range = between(number, page.above + 1, upTo(page))
+    return [
+      rows().where(and(inArray(state, OPEN), mine, range)),
+      rows().where(and(mine, inArray(number, landed))),
+    ]
+  })
+  const results = first ? await db.batch([first, ...rest]) : []
+  return pages.map((page, i) => {
+    const open = new Map(results[2 * i]?.map((row) => [row.number, row]))
+    const merged = results[2 * i + 1]?.flatMap((row) => (row.state === 'merged' ? row.number : []))
+    const changed = page.listing.open.nodes.filter((listed) => {
+      const row = open.get(listed.number)
+      open.delete(listed.number)
+      return (
+        row?.headSha !== listed.headRefOid ||
+        row.updatedAt !== Date.parse(listed.updatedAt) ||
+        (row.watched && row.watched.fingerprint !== fingerprintOf(listed).digest)
+      )
+    })
+    // What is left of `open` is stored as open, and GitHub no longer lists it.
+    const unrecorded = landedOn(page).filter((one) => !merged?.includes(one))
+    return [...new Set([...changed.map((one) => one.number), ...open.keys(), ...unrecorded])]
+  })
+}
+
+/** The highest number that this page speaks for. */
+export function upTo({ listing: { open }, above }: ListedPage): number {
+  if (!open.pageInfo.hasNextPage) return 2 ** 31
+  return Math.max(above, ...open.nodes.map(({ number }) => number))
+}
+
+function landedOn({ repo, listing }: ListedPage): number[] {
+  return (listing.merged?.nodes ?? []).flatMap(({ number, mergedAt }) =>
+    Date.parse(mergedAt) + 1000 > repo.knownSince ? number : [],
+  )
 }

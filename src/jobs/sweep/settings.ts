@@ -1,14 +1,14 @@
 /** Branch rules, access and teams change without a webhook. They are read once for a whole repository. */
 import { and, eq, inArray, sql } from 'drizzle-orm'
-import { OPEN } from '../../db/pulls.ts'
-import type { Repo } from '../../db/repos.ts'
-import { pulls } from '../../db/schema.ts'
-import { digestOfList, digestOfRequired, type Watched } from '../../db/watched.ts'
 import type { GitHub } from '../../github/client/client.ts'
 import { onRefusal } from '../../github/client/errors.ts'
 import type { Schema } from '../../github/client/schema.ts'
 import { readRequired, readTeam } from '../../github/repo/rules.ts'
 import type { Services } from '../../services/services.ts'
+import { OPEN } from '../../store/pulls.ts'
+import type { Repo } from '../../store/repos.ts'
+import { pulls } from '../../store/schema.ts'
+import { digestOfList, digestOfRequired, type Watched } from '../../store/watched.ts'
 import { digest } from '../../util/digest.ts'
 
 /** Stacked pull requests each have a base of their own, so only the most used bases are read. */

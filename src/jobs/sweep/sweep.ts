@@ -4,9 +4,6 @@
  */
 
 import { and, between, eq, gt, inArray, sql } from 'drizzle-orm'
-import { markDue, OPEN } from '../../db/pulls.ts'
-import { addressOf, type Repo, updateInstallation } from '../../db/repos.ts'
-import { pulls, repos } from '../../db/schema.ts'
 import type { Budget } from '../../github/client/budget.ts'
 import type { GitHub } from '../../github/client/client.ts'
 import { GitHubError, OutOfRequests } from '../../github/client/errors.ts'
@@ -16,9 +13,11 @@ import { policyFileOf, resolvePolicy } from '../../github/repo/policy-file.ts'
 import { wakeDue, wakeEach } from '../../services/fan-out.ts'
 import type { SweepFailure } from '../../services/quota.ts'
 import { messageOf, type Services } from '../../services/services.ts'
-import { MINUTE } from '../../util/durations.ts'
-import { findChanged, type ListedPage, upTo } from './compare.ts'
-import { pointsOf, readListings } from './listing.ts'
+import { markDue, OPEN } from '../../store/pulls.ts'
+import { addressOf, type Repo, updateInstallation } from '../../store/repos.ts'
+import { pulls, repos } from '../../store/schema.ts'
+import { MINUTE } from '../../util/time.ts'
+import { findChanged, type ListedPage, pointsOf, readListings, upTo } from './listing.ts'
 import { compareSettings } from './settings.ts'
 
 /** A page that is still to be listed. */
@@ -144,7 +143,7 @@ class Sweep {
     const round = this.#round
     const putOff = round.places.slice(0, 1)
     const places = putOff[0] ? putOff : this.#nextPlaces()
-    if (!places[0]) return this.#checkSettings()
+    if (places.length === 0) return this.#checkSettings()
     const { now } = this.#services
     const began = now()
     const more = await this.#list(places).catch((error: unknown) => {
@@ -168,7 +167,7 @@ class Sweep {
     for (const { id, open } of this.#repos.filter(({ id }) => id > this.#round.repo)) {
       const size = Math.min(open + 1, this.#pageSize)
       listed += size
-      if (places[0] && (listed > this.#pageSize || places.length === REPOS_PER_QUERY)) break
+      if (places.length > 0 && (listed > this.#pageSize || places.length === REPOS_PER_QUERY)) break
       places.push({ repo: id, size, after: null, above: 0 })
     }
     return places

@@ -1,14 +1,16 @@
 /** Parses a policy file's YAML, and remembers the line of each key for error messages. */
-import type { Document, Node, YAMLError } from 'yaml'
 import {
+  type Document,
   isAlias,
   isCollection,
   isMap,
   isNode,
   isScalar,
   LineCounter,
+  type Node,
   parseDocument,
   visit,
+  type YAMLError,
 } from 'yaml'
 import { show } from './hints.ts'
 import { expansionProblem, sizeProblem } from './limits.ts'

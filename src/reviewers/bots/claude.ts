@@ -8,16 +8,17 @@ import {
   ownWords,
 } from '../parsing/all-clear.ts'
 import { headerFindings, headerOf } from '../parsing/human-review.ts'
-import { isRecord, parseJson } from '../parsing/json.ts'
 import { checkState, opening, refusal, unavailable } from '../parsing/notice.ts'
 import { objectionIn } from '../parsing/objection.ts'
 import {
   against,
   CLEAN,
   found,
+  isRecord,
   isThread,
   NONE,
   PROGRESS,
+  parseJson,
   plain,
   stated,
   threadOf,

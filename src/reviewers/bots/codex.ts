@@ -1,16 +1,18 @@
 /** Reads the reviews and comments of OpenAI's Codex. */
 import { scan, textsOf } from '../../text/markdown.ts'
 import { foundNothing, hasReservation, nothingFound, ownWords } from '../parsing/all-clear.ts'
-import { isRecord, parseJson, shaOf } from '../parsing/json.ts'
 import { checkState, opening, refusal, unavailable } from '../parsing/notice.ts'
 import {
   CLEAN,
   found,
+  isRecord,
   isThread,
   NONE,
   naming,
   PROGRESS,
+  parseJson,
   severityOf,
+  shaOf,
   stated,
   threadReading,
   WRAPPER,

@@ -1,8 +1,7 @@
 /** Reads a structured verdict: a JSON block in which a reviewer says SHIP or HOLD. */
 import { scan } from '../../text/markdown.ts'
 import type { Reading, StatedFinding } from '../types.ts'
-import { isRecord, parseJson, shaOf } from './json.ts'
-import { CLEAN, found, NONE, naming, stated } from './reading.ts'
+import { CLEAN, found, isRecord, NONE, naming, parseJson, shaOf, stated } from './reading.ts'
 
 const HOLD = /"verdict"\s{0,9}:\s{0,9}"HOLD"/i
 const HEAD = /"headSha"\s{0,9}:\s{0,9}"([0-9a-f]{7,40})"/i

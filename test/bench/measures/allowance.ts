@@ -1,4 +1,4 @@
-import { LIFE_SETUP, life } from '../../db/life.ts'
+import { LIFE_SETUP, life } from '../../store/life.ts'
 import { MINUTE, type Result, show, sum, table } from '../figures.ts'
 import { type Invocation, type MeteredRig, metered } from '../rig.ts'
 import { letCronCatchUp } from './history.ts'

@@ -1,4 +1,4 @@
-import { unfold } from '../../../src/db/packing/facts.ts'
+import { unfold } from '../../../src/store/packing/rows.ts'
 import { merging, times } from '../../e2e/operation/support.ts'
 import { eventually, type WatchedPull } from '../../harness/pull.ts'
 import { pool, type Result, SECOND, show } from '../figures.ts'

@@ -1,8 +1,8 @@
 import { Client as McpClient, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
-import { storeHistory } from '../../db/history.ts'
-import { LIFE_SETUP, life } from '../../db/life.ts'
 import { API_TOKEN } from '../../harness/base-worker.ts'
 import { Client } from '../../http/pages/client.ts'
+import { storeHistory } from '../../store/history.ts'
+import { LIFE_SETUP, life } from '../../store/life.ts'
 import { MINUTE, type Result, show, sum, table } from '../figures.ts'
 import { type Invocation, type MeteredRig, metered } from '../rig.ts'
 

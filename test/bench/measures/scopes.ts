@@ -1,5 +1,5 @@
-import { decide } from '../../../src/clearance/decide.ts'
-import { inputs } from '../../clearance/builders.ts'
+import { decide } from '../../../src/core/decide.ts'
+import { inputs } from '../../core/builders.ts'
 import { median, type Result, show, table } from '../figures.ts'
 
 const [SCOPES, FILES, RUNS, TARGET_MS] = [200, 3000, 15, 50]

@@ -1,10 +1,10 @@
-import { connect } from '../../../src/db/db.ts'
 import { expire } from '../../../src/jobs/expire.ts'
 import { RETENTION } from '../../../src/receipts/chain.ts'
-import { LIFE_SETUP, life } from '../../db/life.ts'
-import { databaseBytes, longReview, tableBytes, valueBytes } from '../../db/sizes.ts'
+import { connect } from '../../../src/store/db.ts'
 import { times } from '../../e2e/operation/support.ts'
 import { deploy } from '../../harness/virtual/index.ts'
+import { LIFE_SETUP, life } from '../../store/life.ts'
+import { databaseBytes, longReview, tableBytes, valueBytes } from '../../store/sizes.ts'
 import { MINUTE, type Result, show, table } from '../figures.ts'
 
 /** Enough that whole pages average out. They overlap, as real ones do, which leaves more slack. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { parseRepo } from '../../../src/cli/local/repo.ts'
+import { parseRepo } from '../../../src/cli/local/target.ts'
 import { createWorld, status } from '../world.ts'
 
 const world = await createWorld()

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { digestOfChange } from '../../../src/github/pull/trees.ts'
+import { digestOfChange } from '../../../src/github/pull/comparisons.ts'
 
 const tree = (files, truncated = false) => ({
   truncated,

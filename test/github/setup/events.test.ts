@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { WEBHOOK_EVENTS } from '../../../src/github/setup/events.ts'
+import { WEBHOOK_EVENTS } from '../../../src/github/setup/manifest.ts'
 import { COMMIT_EVENTS } from '../../../src/webhook/commit-events.ts'
 import { PULL_EVENTS } from '../../../src/webhook/pull-events.ts'
 

@@ -1,5 +1,5 @@
-import type { Storage } from '../../../src/coordinator/state/memory.ts'
 import { ObjectHost } from '../../../src/objects/host.ts'
+import type { Storage } from '../../../src/pull/memory.ts'
 import type { Services } from '../../../src/services/services.ts'
 import { SOON_MS } from '../base-worker.ts'
 import type { SelfWindingClock } from './clock.ts'

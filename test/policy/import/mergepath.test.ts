@@ -1,9 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { importMergepath } from '../../../src/policy/import/mergepath.ts'
-import { globsForShellPattern } from '../../../src/policy/import/shell-pattern.ts'
 import { matchesPath, parsePolicy } from '../../../src/policy/index.ts'
 import { globProblem } from '../../../src/policy/matching/globs.ts'
+import { globsForShellPattern, importMergepath } from '../../../src/policy/mergepath.ts'
 
 function imported(source: string) {
   const result = importMergepath(source)

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { importMergepath } from '../../../src/policy/import/mergepath.ts'
 import { matchesPath, parsePolicy } from '../../../src/policy/index.ts'
+import { importMergepath } from '../../../src/policy/mergepath.ts'
 
 const many = (n, each, joint = '\n') => Array.from({ length: n }, (_, i) => each(i)).join(joint)
 const paths = (...globs) => `external_review: { paths: ${JSON.stringify(globs)} }`

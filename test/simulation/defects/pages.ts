@@ -1,9 +1,9 @@
 // The owner's browser. It offers and presses buttons through the code behind a pull request's page.
 
-import { buttonsFor } from '../../../src/clearance/commands/table.ts'
-import type { Status } from '../../../src/clearance/decision.ts'
-import { readRepo } from '../../../src/db/repos.ts'
+import { buttonsFor } from '../../../src/core/commands/table.ts'
+import type { Status } from '../../../src/core/decision.ts'
 import { press } from '../../../src/http/pages/buttons.ts'
+import { readRepo } from '../../../src/store/repos.ts'
 import type { CommandName } from '../../../src/text/command.ts'
 import { digest } from '../../../src/util/digest.ts'
 import type { Pull } from '../../github/index.ts'

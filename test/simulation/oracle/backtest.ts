@@ -1,5 +1,5 @@
 // Once a history has ended, `clearhead backtest` must agree with the Worker, or say that it cannot know.
-import { backtest } from '../../../src/cli/backtest/judge.ts'
+import { backtest } from '../../../src/cli/backtest/run.ts'
 import { PullReader } from '../../../src/cli/explain/reader.ts'
 import { GitHub } from '../../../src/github/client/client.ts'
 import type { Pull } from '../../github/index.ts'

@@ -1,8 +1,8 @@
 // The Worker, its cron trigger and its Durable Objects.
-import type { Storage } from '../../../src/coordinator/state/memory.ts'
-import { ObjectHost } from '../../../src/objects/host.ts'
-import { runCron } from '../../../src/objects/scheduler.ts'
-import { type Call, isPullName, objectsOver } from '../../../src/services/objects.ts'
+
+import { ObjectHost, runCron } from '../../../src/objects/host.ts'
+import type { Storage } from '../../../src/pull/memory.ts'
+import { isPullName, type ObjectCall, objectsOver } from '../../../src/services/objects.ts'
 import type { Services } from '../../../src/services/services.ts'
 import { receive } from '../../../src/webhook/receive.ts'
 import type { Stage } from '../stage.ts'
@@ -159,7 +159,7 @@ export class Cloudflare {
 
   #spawn = (own?: number) => {
     const { clock, random, settings } = this.#stage
-    const call: Call = async (name, method, args) => {
+    const call: ObjectCall = async (name, method, args) => {
       const other = name.startsWith('base') ? BASE_OBJECT : undefined
       const number = isPullName(name) ? Number(name.split('/')[1]) : other
       const object = this.#objects.get(name) ?? new DurableObject(this.#stage, number, this.#spawn)

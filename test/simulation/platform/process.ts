@@ -1,10 +1,10 @@
 // One life of an object or of the Worker, and its connections. Once killed, it does nothing more.
 import { createSign } from 'node:crypto'
-import { connect } from '../../../src/db/db.ts'
 import type { Settings } from '../../../src/env.ts'
 import { GitHubApp } from '../../../src/github/client/app.ts'
 import type { Objects } from '../../../src/services/objects.ts'
 import type { Services } from '../../../src/services/services.ts'
+import { connect } from '../../../src/store/db.ts'
 import { appKey } from '../../github/credentials.ts'
 import { APP_ID } from '../../github/index.ts'
 import type { Fault } from '../history.ts'

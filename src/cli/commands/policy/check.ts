@@ -2,8 +2,7 @@ import { type ParsedPolicy, POLICY_PATHS, parentOf, parsePolicy } from '../../..
 import { policyWarnings } from '../../../policy/warnings.ts'
 import { connectGitHub, policyFrom } from '../../local/github.ts'
 import { findPolicyFile } from '../../local/policy.ts'
-import { EXIT } from '../../terminal/exit.ts'
-import { type Io, readInput } from '../../terminal/io.ts'
+import { EXIT, type Io, readInput } from '../../terminal/io.ts'
 import { printJson, safe } from '../../terminal/render.ts'
 
 export async function run(io: Io, options: { parent?: string; json?: boolean }, named?: string) {

@@ -1,7 +1,6 @@
-import { importMergepath } from '../../../policy/import/mergepath.ts'
+import { importMergepath } from '../../../policy/mergepath.ts'
 import { fromRoot, writePolicyFile } from '../../local/policy.ts'
-import { EXIT } from '../../terminal/exit.ts'
-import { type Io, readInput } from '../../terminal/io.ts'
+import { EXIT, type Io, readInput } from '../../terminal/io.ts'
 import { printJson, safe } from '../../terminal/render.ts'
 
 interface Options {

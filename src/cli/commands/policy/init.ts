@@ -1,8 +1,7 @@
 import { TEMPLATES, type TemplateName } from '../../../policy/templates.ts'
+import { type DetectOptions, detect } from '../../detect.ts'
 import { writePolicyFile } from '../../local/policy.ts'
-import { EXIT } from '../../terminal/exit.ts'
-import type { Io } from '../../terminal/io.ts'
-import { type DetectOptions, detect } from './detect.ts'
+import { EXIT, type Io } from '../../terminal/io.ts'
 
 export async function run(io: Io, options: DetectOptions, name?: string) {
   if (name === 'detect') return detect(io, options)

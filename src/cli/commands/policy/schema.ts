@@ -1,6 +1,5 @@
 import { policyJsonSchema } from '../../../policy/json-schema.ts'
-import { EXIT } from '../../terminal/exit.ts'
-import type { Io } from '../../terminal/io.ts'
+import { EXIT, type Io } from '../../terminal/io.ts'
 import { printJson } from '../../terminal/render.ts'
 
 export async function run(io: Io) {

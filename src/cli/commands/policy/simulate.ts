@@ -1,15 +1,12 @@
 import { z } from 'zod'
-import { withoutSettle } from '../../../clearance/status/gate.ts'
+import { withoutSettle } from '../../../core/status/status.ts'
 import { POLICY_PATHS } from '../../../policy/index.ts'
 import { count, list, when } from '../../../text/words.ts'
 import { findPolicyFile } from '../../local/policy.ts'
-import { resolveRepo } from '../../local/repo.ts'
-import { connect, repoPath } from '../../server/api.ts'
-import type { ReportOptions } from '../../server/reports.ts'
-import { EXIT } from '../../terminal/exit.ts'
-import { type Io, readInput } from '../../terminal/io.ts'
-import { printJson, printParagraphs } from '../../terminal/render.ts'
-import { tableLines } from '../../terminal/table.ts'
+import { resolveRepo } from '../../local/target.ts'
+import { connect, type ReportOptions, repoPath } from '../../server/api.ts'
+import { EXIT, type Io, readInput } from '../../terminal/io.ts'
+import { printJson, printParagraphs, tableLines } from '../../terminal/render.ts'
 
 const gist = z.looseObject({
   state: z.string(),

@@ -1,6 +1,5 @@
 import { fetchReceipts, type Source } from '../../server/receipts.ts'
-import { EXIT } from '../../terminal/exit.ts'
-import type { Io } from '../../terminal/io.ts'
+import { EXIT, type Io } from '../../terminal/io.ts'
 import { printJson } from '../../terminal/render.ts'
 
 export async function run(io: Io, source: Source) {

@@ -1,10 +1,9 @@
-import type { Verdict } from '../../../clearance/decision.ts'
+import type { Verdict } from '../../../core/decision.ts'
 import { RETENTION } from '../../../receipts/chain.ts'
 import { type Replay, replayAll } from '../../../receipts/replay.ts'
 import { count } from '../../../text/words.ts'
 import { readReceipts } from '../../server/receipts.ts'
-import { EXIT } from '../../terminal/exit.ts'
-import type { Io } from '../../terminal/io.ts'
+import { EXIT, type Io } from '../../terminal/io.ts'
 import { hang, printJson, printParagraphs } from '../../terminal/render.ts'
 
 export async function run(io: Io, options: { repo?: string; json?: boolean }, file?: string) {

@@ -1,8 +1,7 @@
 import { type Anchor, type ChainProblem, verifyChain } from '../../../receipts/chain.ts'
 import { count } from '../../../text/words.ts'
 import { readReceipts } from '../../server/receipts.ts'
-import { EXIT } from '../../terminal/exit.ts'
-import type { Io } from '../../terminal/io.ts'
+import { EXIT, type Io } from '../../terminal/io.ts'
 import { printJson, printParagraphs, safe } from '../../terminal/render.ts'
 
 interface Options {

@@ -1,5 +1,5 @@
 /** Checks a `gh api` call that may merge a pull request. */
-import { resolveRepo } from '../../local/repo.ts'
+import { resolveRepo } from '../../local/target.ts'
 import type { Place } from '../../terminal/io.ts'
 import { type Flags, parseFlags, unknowable } from '../flags.ts'
 import { clonePlace, type Earlier, namedRepo } from '../place.ts'

@@ -1,9 +1,9 @@
 /** Refuses `gh pr create` if the description breaks the policy. */
-import { bodyProblems } from '../../../clearance/gates/body.ts'
-import { sayReason } from '../../../clearance/messages/gates/index.ts'
+import { bodyProblems } from '../../../core/gates/body.ts'
+import { sayReason } from '../../../core/messages/gates/index.ts'
 import { readPolicyFile } from '../../../github/repo/policy-file.ts'
 import { connectGitHub, policyFrom } from '../../local/github.ts'
-import { resolveRepo } from '../../local/repo.ts'
+import { resolveRepo } from '../../local/target.ts'
 import type { Place } from '../../terminal/io.ts'
 import { parseFlags } from '../flags.ts'
 import { clonePlace, namedRepo } from '../place.ts'

@@ -2,9 +2,9 @@
  * Lists the calls that a command line may make, in order, without running it. A call is one program
  * with its arguments. For example, `cd app && gh pr merge 7` calls `gh` in the directory `app`.
  */
+
+import { readFileSync, statSync } from 'node:fs'
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash'
-import { printedBy, readFile } from './files.ts'
-import { type Past, pastsIn } from './order.ts'
 import {
   afterBuiltin,
   assign,
@@ -272,4 +272,102 @@ function shellSource(args: string[], stdin: string): string {
   if (flag >= 0) return operands(args.slice(flag)).at(0) ?? ''
   const fromStdin = operands(args).length === 0 || args.includes('-s')
   return fromStdin ? stdin : ''
+}
+
+// Tracks the files that a command line writes, so that a later call's `--body-file` can be read.
+
+const MAX_BYTES = 1024 * 1024
+
+/** Files as they will be partway through a command line: absolute path to text. */
+type Written = ReadonlyMap<string, string>
+
+function readFile(written: Written, scope: Scope, name: string): string {
+  const path = pathIn(scope, name)
+  if (!isKnown(path)) return UNKNOWN
+  const pending = written.get(path)
+  if (pending !== undefined) return pending
+  try {
+    const stats = statSync(path)
+    return stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, 'utf8') : UNKNOWN
+  } catch {
+    return UNKNOWN
+  }
+}
+
+/** What `cat` and `echo` print, which is how descriptions and scripts get passed along. */
+function printedBy(words: string[], stdin: string, read: (name: string) => string): string {
+  const [name, ...args] = words
+  if (args.some((arg) => /^-\S/.test(arg))) return UNKNOWN
+  if (name === 'echo') return `${args.join(' ')}\n`
+  if (name !== 'cat') return UNKNOWN
+  return (args.length > 0 ? args : ['-']).map((arg) => (arg === '-' ? stdin : read(arg))).join('')
+}
+
+// Works out each command's past: the commands that have certainly run, or even succeeded, when it
+// starts. In `a && b`, `a` has succeeded when `b` starts. In `a; b`, it has only run.
+
+type Past = Pick<ReadonlyMap<Command, 'ran' | 'succeeded'>, 'get'>
+
+/** The past of each command in a script that starts with this one. */
+function pastsIn(script: SyntaxNode, start: Past): Map<Command, Past> {
+  const pasts = new Map<Command, Past>()
+  visit(script, start, false)
+  return pasts
+
+  // Bash ignores `set -e` wherever a status is tested, so it is believed only at the top level.
+  function visit(node: SyntaxNode, before: Past, nested: boolean): void {
+    let past = before
+    if (node.type === 'Script' || node.type === 'CompoundList') {
+      let errexit = false
+      for (const { command, background } of node.commands) {
+        visit(command, past, true)
+        if (background) continue
+        past = after(past, command, errexit)
+        errexit = !nested && (errexitSetBy(command) ?? errexit)
+      }
+    } else if (node.type === 'AndOr') {
+      let chained = true
+      for (const [index, each] of node.commands.entries()) {
+        visit(each, chained ? past : before, true)
+        chained &&= node.operators[index] === '&&'
+        past = note(past, [each], 'succeeded')
+      }
+    } else {
+      if (node.type === 'Command') pasts.set(node, past)
+      forEachChild(node, (child) => visit(child, past, true))
+    }
+  }
+}
+
+function note(past: Past, nodes: readonly SyntaxNode[], how: 'ran' | 'succeeded'): Past {
+  // It points to the earlier past, because a copy for each command is slow on a long line.
+  return { get: (command) => (nodes.includes(command) ? how : past.get(command)) }
+}
+
+/** What the next statement can rely on. */
+function after(past: Past, node: SyntaxNode, errexit: boolean): Past {
+  if (node.type === 'Pipeline') return note(past, node.commands, 'ran')
+  if (node.type !== 'AndOr') return note(past, [node], errexit ? 'succeeded' : 'ran')
+  const last = node.commands.at(-1)
+  const exits = last?.type === 'Command' && last.name?.value === 'exit'
+  return exits && node.operators.indexOf('||') === node.operators.length - 1
+    ? note(past, node.commands.slice(0, -1), 'succeeded')
+    : note(past, node.commands.slice(0, 1), 'ran')
+}
+
+/**
+ * Whether this node turns `set -e` on or off. Only a plain `set` turns it on. Any `set +e` turns it
+ * off, even one that may not run.
+ */
+function errexitSetBy(node: SyntaxNode): boolean | undefined {
+  if (node.type === 'Command' && node.name?.value === 'set') {
+    const args = node.args.map((arg) => (arg.type === 'Word' ? arg.value : '')).join(' ')
+    const sign = [...args.matchAll(/(?:^| )([-+])(?:[a-z]*e|[a-z]*o errexit)/gi)].at(-1)?.[1]
+    return sign === undefined ? undefined : sign === '-'
+  }
+  let set: false | undefined
+  forEachChild(node, (child) => {
+    if (errexitSetBy(child) === false) set = false
+  })
+  return set
 }

@@ -5,12 +5,22 @@
  * neither present the token here nor build a cookie around it.
  */
 import { hkdfSync } from 'node:crypto'
+import { eq, lt } from 'drizzle-orm'
 import type { MiddlewareHandler } from 'hono'
 import { EncryptJWT, jwtDecrypt } from 'jose'
 import type { Settings } from '../../../env.ts'
 import type { OAuthClient } from '../../../github/setup/oauth.ts'
-import type { AppEnv, PageContext, Viewer } from '../../context.ts'
-import { readCookie, takeCookie, writeCookie } from '../../cookies.ts'
+import { commit, type Db } from '../../../store/db.ts'
+import { endedSessions } from '../../../store/schema.ts'
+import { digest } from '../../../util/digest.ts'
+import {
+  type AppEnv,
+  type PageContext,
+  readCookie,
+  takeCookie,
+  type Viewer,
+  writeCookie,
+} from '../../context.ts'
 
 const SESSION = 'clearhead-session'
 export const MAX_SECONDS = 8 * 3600
@@ -67,4 +77,26 @@ export function viewerOf(c: PageContext): Viewer | null {
 
 export function endSession(c: PageContext): void {
   takeCookie(c, SESSION)
+}
+
+// Sessions that were signed out of, but whose token GitHub did not confirm as revoked.
+
+/** Only the token's digest is stored. It is kept until `expiresAt`, when no cookie holds it any more. */
+export async function addEndedSession(
+  db: Db,
+  token: string,
+  now: number,
+  expiresAt: number,
+): Promise<void> {
+  await commit(db, [
+    db.delete(endedSessions).where(lt(endedSessions.expiresAt, now)),
+    db
+      .insert(endedSessions)
+      .values({ digest: digest(token), expiresAt })
+      .onConflictDoNothing(),
+  ])
+}
+
+export async function hasEnded(db: Db, token: string): Promise<boolean> {
+  return (await db.$count(endedSessions, eq(endedSessions.digest, digest(token)))) > 0
 }

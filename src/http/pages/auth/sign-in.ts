@@ -5,10 +5,23 @@ import { isRefusal } from '../../../github/client/errors.ts'
 import type { Schema } from '../../../github/client/schema.ts'
 import { authorizeUrl, exchangeCode, revokeToken } from '../../../github/setup/oauth.ts'
 import { asCaller } from '../../access.ts'
-import { type AppEnv, refuse } from '../../context.ts'
-import { isToken, originOf, randomToken, takeCookie, writeCookie } from '../../cookies.ts'
-import { addEndedSession } from './ended-sessions.ts'
-import { clientOf, endSession, MAX_SECONDS, startSession, viewerOf } from './session.ts'
+import {
+  type AppEnv,
+  isToken,
+  originOf,
+  randomToken,
+  refuse,
+  takeCookie,
+  writeCookie,
+} from '../../context.ts'
+import {
+  addEndedSession,
+  clientOf,
+  endSession,
+  MAX_SECONDS,
+  startSession,
+  viewerOf,
+} from './session.ts'
 
 /** Each attempt has its own cookie, so that two tabs can sign in at once. */
 const ATTEMPT = 'clearhead-sign-in'

@@ -3,10 +3,8 @@ import type { AppEnv, PageContext } from '../../context.ts'
 import { viewerOf } from '../auth/session.ts'
 import { signedIn } from '../auth/visit.ts'
 import { show, welcome } from '../frame.tsx'
-import { InboxView } from '../views/inbox/inbox.tsx'
-import { ReposView } from '../views/inbox/repos.tsx'
-import { pageNumber, readFilters } from './filters.ts'
-import { PAGE_SIZE, readInbox } from './pulls.ts'
+import { InboxView, ReposView } from '../views/inbox/inbox.tsx'
+import { PAGE_SIZE, pageNumber, readFilters, readInbox } from './pulls.ts'
 import { describeRepos, readableRepos } from './repos.ts'
 
 const BESIDE_INBOX = 12

@@ -1,5 +1,5 @@
 /** A base's freezes, with the buttons that make and lift them. */
-import type { FreezeRow } from '../../../../db/base/freezes.ts'
+import type { FreezeRow } from '../../../../store/freezes.ts'
 import { type BaseVisit, isOwnFreeze, MAX_REASON, markOf } from '../../base-buttons.ts'
 import { basePath } from '../shared/format.ts'
 import { Ago, Empty, Rows, Section } from '../shared/parts.tsx'

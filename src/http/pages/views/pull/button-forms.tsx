@@ -1,9 +1,9 @@
 /** The forms behind the buttons. Each carries the head, the base and the obstacles that this page shows. */
 
 import type { Child } from 'hono/jsx'
-import { buttonWords } from '../../../../clearance/commands/table.ts'
-import type { Status } from '../../../../clearance/decision.ts'
-import type { Grant } from '../../../../db/authority.ts'
+import { buttonWords } from '../../../../core/commands/table.ts'
+import type { Status } from '../../../../core/decision.ts'
+import type { Grant } from '../../../../store/authority.ts'
 import {
   type Argument,
   CALLS,

@@ -1,8 +1,8 @@
 /** The commands that people gave, the merge, and what was found after it. */
-import { historyOf } from '../../../../clearance/commands/table.ts'
-import type { Status } from '../../../../clearance/decision.ts'
-import { MAX_HISTORY, type readHistory } from '../../../../db/receipts/of-pull.ts'
+import { historyOf } from '../../../../core/commands/table.ts'
+import type { Status } from '../../../../core/decision.ts'
 import type { ReceiptBody } from '../../../../receipts/format.ts'
+import { MAX_HISTORY, type readHistory } from '../../../../store/receipts/of-pull.ts'
 import { list, sentence } from '../../../../text/words.ts'
 import { capital, nameOf } from '../shared/format.ts'
 import { Ago, Badge, type Look, Out, Rows, Section, Sha } from '../shared/parts.tsx'

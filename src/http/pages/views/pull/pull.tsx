@@ -1,10 +1,9 @@
 import type { PropsWithChildren } from 'hono/jsx'
-import type { Status } from '../../../../clearance/decision.ts'
-import { anyWaitsFor } from '../../../../clearance/gates/registry.ts'
-import { holdingGates } from '../../../../clearance/status/gate.ts'
-import { isJudged } from '../../../../clearance/status/status.ts'
-import { OPEN } from '../../../../db/pulls.ts'
-import type { Repo } from '../../../../db/repos.ts'
+import type { Gate, ShownScope, Status } from '../../../../core/decision.ts'
+import { anyWaitsFor } from '../../../../core/gates/registry.ts'
+import { holdingGates, isJudged } from '../../../../core/status/status.ts'
+import { OPEN } from '../../../../store/pulls.ts'
+import type { Repo } from '../../../../store/repos.ts'
 import { excerpt } from '../../../../text/quote.ts'
 import { count, list } from '../../../../text/words.ts'
 import type { Reply } from '../../buttons.ts'
@@ -12,21 +11,20 @@ import { basePath, capital, nameOf, plainProblem, repoPath } from '../shared/for
 import {
   Ago,
   Badge,
+  ciUrlOf,
   Facts,
+  type Look,
   Notice,
   Out,
+  Reason,
+  ReplyNotice,
   Rows,
   Section,
   Sha,
   STATE_LOOKS,
   StateBadge,
 } from '../shared/parts.tsx'
-import { ReplyNotice } from '../shared/reply.tsx'
-import { Gates } from './gates.tsx'
-
 import { describeMerge, type History, HistoryView, mergeIn } from './history.tsx'
-
-import { Scopes } from './scopes.tsx'
 import { Timeline } from './timeline.tsx'
 
 interface Props {
@@ -216,5 +214,52 @@ function About({ status, mode, now }: { status: Status; mode: string; now: numbe
         ['Decided', <Ago at={decided_at} now={now} />],
       ]}
     />
+  )
+}
+
+const LOOKS: Record<Gate['status'], Look> = {
+  fail: ['bad', 'cross'],
+  wait: ['warn', 'clock'],
+  pass: ['good', 'check'],
+  off: ['plain', 'dash'],
+}
+
+function Gates({ gates }: { gates: Gate[] }) {
+  return (
+    <ul class="card rows">
+      {gates.map((gate) => (
+        <li class={`gate ${gate.status}`}>
+          <Badge look={LOOKS[gate.status]}>{capital(gate.status)}</Badge>
+          <code>{gate.id}</code>
+          <div>
+            <p>
+              <Reason text={gate.reason} ciUrl={ciUrlOf(gate)} />
+            </p>
+            {gate.next && (
+              <p class="next">
+                <span class="muted">Next:</span> {gate.next}
+              </p>
+            )}
+          </div>
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+function Scopes({ scopes = [] }: { scopes?: ShownScope[] }) {
+  if (scopes.length === 0) return null
+  return (
+    <Section title="Scopes">
+      <ul class="card rows">
+        {scopes.map(({ name, reason, effect }) => (
+          <li>
+            <p>
+              <code>{name}</code> {reason} {effect}
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Section>
   )
 }

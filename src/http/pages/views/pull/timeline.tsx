@@ -1,12 +1,11 @@
 /** One band for each head, with each signal on the head that it belongs to. */
 
-import type { Evidence, EvidenceHead, EvidenceSignal } from '../../../../clearance/decision.ts'
-import { MAX_SIGNALS } from '../../../../clearance/status/evidence.ts'
+import type { Evidence, EvidenceHead, EvidenceSignal } from '../../../../core/decision.ts'
+import { MAX_SIGNALS } from '../../../../core/status/evidence.ts'
 import { excerpt } from '../../../../text/quote.ts'
 import { count, iso, when } from '../../../../text/words.ts'
 import { capital, duration } from '../shared/format.ts'
-import { Icon } from '../shared/icons.tsx'
-import { Ago, Badge, type Look, Out, Sha } from '../shared/parts.tsx'
+import { Ago, Badge, Icon, type Look, Out, Sha } from '../shared/parts.tsx'
 
 const KINDS: Record<EvidenceSignal['kind'], Look> = {
   approval: ['good', 'check'],

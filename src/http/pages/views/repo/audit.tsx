@@ -1,6 +1,6 @@
-import type { Repo } from '../../../../db/repos.ts'
 import type { Audit, AuditedMerge, MergeOutcome } from '../../../../reports/audit.ts'
-import type { MergeTrends } from '../../../../reports/merge-trends.ts'
+import type { MergeTrends } from '../../../../reports/metrics.ts'
+import type { Repo } from '../../../../store/repos.ts'
 import { excerpt } from '../../../../text/quote.ts'
 import { count, list, when } from '../../../../text/words.ts'
 import { capital, pullPath } from '../shared/format.ts'

@@ -1,24 +1,21 @@
-import type { Grant } from '../../../../db/authority.ts'
 import type { Diagnosis } from '../../../../doctor/doctor.ts'
 import type { PolicyFile } from '../../../../github/repo/policy-file.ts'
 import type { Policy } from '../../../../policy/index.ts'
 import type { Audit } from '../../../../reports/audit.ts'
-import type { MergeTrends } from '../../../../reports/merge-trends.ts'
-import type { Metrics } from '../../../../reports/metrics.ts'
+import type { MergeTrends, Metrics } from '../../../../reports/metrics.ts'
+import type { Grant } from '../../../../store/authority.ts'
+import type { Repo } from '../../../../store/repos.ts'
+import { excerpt } from '../../../../text/quote.ts'
 import { count } from '../../../../text/words.ts'
+import { type BaseIndex, namesIn } from '../../../bases/status.ts'
 import { inForce } from '../../auth/visit.ts'
 import type { Step } from '../../checklist.ts'
-import { inboxPath } from '../../inbox/filters.ts'
-import type { Inbox } from '../../inbox/pulls.ts'
+import { type Inbox, inboxPath } from '../../inbox/pulls.ts'
 import { PullRows } from '../inbox/rows.tsx'
-import { plainProblem } from '../shared/format.ts'
-import { Ago, Badge, Empty, Notice, Out, Rows, Section } from '../shared/parts.tsx'
+import { basePath, plainProblem } from '../shared/format.ts'
+import { Ago, Badge, Empty, type Look, Notice, Out, Rows, Section } from '../shared/parts.tsx'
 import { AuditView } from './audit.tsx'
-import { Bases, type BasesProps } from './bases.tsx'
-import { Charts } from './charts.tsx'
-import { Checklist } from './checklist.tsx'
-import { Comparison } from './comparison.tsx'
-import { Plots } from './plots.tsx'
+import { Charts, Comparison, Plots } from './charts.tsx'
 import { Ladder, PolicyFileNote, PolicyView } from './policy.tsx'
 
 export const PERIODS = [7, 30, 90]
@@ -217,5 +214,80 @@ function Grants({ grants, now }: { grants: Grant[]; now: number }) {
         )
       })}
     />
+  )
+}
+
+interface BasesProps {
+  repo: Repo
+  bases: BaseIndex
+  /** Undefined if it could not be read. */
+  defaultBranch: string | undefined
+}
+
+/** Links to the page of each base. */
+function Bases({ repo, bases, defaultBranch }: BasesProps) {
+  const names = [...new Set([...(defaultBranch ? [defaultBranch] : []), ...namesIn(bases)])]
+  if (names.length === 0) return null
+  const items = names.map((name) => (
+    <li class="line">
+      <a href={basePath(repo, name)}>{excerpt(name, 300)}</a>
+      {bases.freezes.some(({ base }) => base === name) ? (
+        <Badge look={['warn', 'slash']}>Frozen</Badge>
+      ) : (
+        <span />
+      )}
+    </li>
+  ))
+  return (
+    <Section title="Base branches" note="health, freezes and the train">
+      <Rows items={items} shown={5} />
+    </Section>
+  )
+}
+
+const STATES: Record<Step['state'], [Look, string]> = {
+  done: [['good', 'check'], 'Done'],
+  open: [['plain', 'dot'], 'To do'],
+  unknown: [['warn', 'question'], 'Unknown'],
+  skipped: [['plain', 'dash'], 'Skipped'],
+}
+
+function Checklist({ steps }: { steps: Step[] }) {
+  const left = steps.filter(({ state }) => state === 'open' || state === 'unknown')
+  const next = left.find(({ state }) => state === 'open')
+  const rows = (
+    <ol class="card rows">
+      {steps.map((step) => {
+        const { title, text, state, link } = step
+        const [look, word]: [Look, string] =
+          step === next ? [['info', 'dot'], 'Next'] : STATES[state]
+        return (
+          <li class={`step ${step === next ? 'next' : state}`}>
+            <Badge look={look}>{word}</Badge>
+            <div>
+              <p class="title">{title}</p>
+              {(step === next || state === 'skipped') && <p class="muted">{text}</p>}
+            </div>
+            {link.href && (
+              <a class={step === next ? 'button primary' : 'small'} href={link.href}>
+                {link.label}
+              </a>
+            )}
+          </li>
+        )
+      })}
+    </ol>
+  )
+  return (
+    <Section title="Checklist" note={`${steps.length - left.length} of ${steps.length} steps`}>
+      {left.length > 0 ? (
+        rows
+      ) : (
+        <details class="fold">
+          <summary>Every step is done</summary>
+          {rows}
+        </details>
+      )}
+    </Section>
   )
 }

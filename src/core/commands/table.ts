@@ -1,0 +1,589 @@
+/**
+ * Every command: who may give it, what it does, its button and its line in the history. A comment and
+ * a button both become a `PendingCommand`, and `rule` answers it.
+ */
+
+import type { Command, CommandName, CommandOf } from '../../text/command.ts'
+import { count, list, short } from '../../text/words.ts'
+import type { GateContext } from '../context.ts'
+import type { Decision, Status } from '../decision.ts'
+import { awaitingPerson } from '../gates/person.ts'
+import {
+  anyWaitsFor,
+  awaitsApproval,
+  type GateId,
+  gatesWhere,
+  isWaivable,
+  refusesOverride,
+} from '../gates/registry.ts'
+import type { Account } from '../inputs/account.ts'
+import type { Freeze } from '../inputs/base.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
+import type { Reply } from '../messages/replies.ts'
+import { freezeMark, marksOf } from '../status/marks.ts'
+import { holdingGates } from '../status/status.ts'
+import { sameAccount } from '../trust/rules.ts'
+
+/** A command that someone gave, in a comment or with a button. */
+export interface PendingCommand {
+  /** The key of the fact that will record it. */
+  key: string
+  at: number
+  by: Account
+  via: 'comment' | 'page'
+  command: Command
+  /** The head that the page showed. */
+  shown?: string
+  /** The marks of what the page showed as holding it. */
+  marks?: string[]
+}
+
+/** What must be done besides storing the command. The pass does it, and may still refuse. */
+export type Effect =
+  /** A grant of no rounds revokes the one before it. */
+  | { kind: 'grant'; login: string; rounds: number; hours: number }
+  | { kind: 'spend-round' }
+  | { kind: 'judge'; call: CommandOf<'judge'>['call'] }
+  | { kind: 'revert'; reason: string }
+  | { kind: 'freeze'; reason: string }
+  | { kind: 'unfreeze'; keys: string[] }
+  | { kind: 'retry' }
+
+export interface Ruling {
+  accepted: boolean
+  reply: Reply
+  effect?: Effect
+  /** The keys of the obstacles that it releases. */
+  lifted?: string[]
+  /** It came from an outsider, who gets no reply. */
+  silent?: boolean
+}
+
+/** Who is looking at a pull request's page. */
+interface Presser {
+  owner: boolean
+  writes: boolean
+  /** They hold a grant. */
+  delegate: boolean
+  /** They raised one of the obstacles. */
+  source?: boolean
+  /** Someone holds a grant in this repository. */
+  anyGrant?: boolean
+}
+
+interface ButtonWords {
+  title: string
+  effect: string
+  submit: string
+  danger?: true
+}
+
+interface Case<N extends CommandName> {
+  command: CommandOf<N>
+  pending: PendingCommand
+  c: GateContext
+  decision: Decision
+}
+
+/** `rule` checks `needsOpen`, `boundToPage` and `who`, in that order, and then asks `answer`. */
+interface Definition<N extends CommandName> {
+  needsOpen?: true
+  /** A press is refused if the head, or what holds it, is no longer what the page showed. */
+  boundToPage?: true
+  who: 'writer' | 'owner'
+  /** The answer to anyone else. Without it, or if it gives null, they are refused with `lack`. */
+  otherwise?: (given: Case<N>, lack: Reply) => Ruling | null
+  answer: (given: Case<N>) => Ruling
+  /** It can only hold a pull request. So it overtakes a pass, and counts even if its comment is edited. */
+  stopsMerge?: (command: CommandOf<N>) => boolean
+  /** The gates whose status it can change. */
+  moves?: GateId[]
+  /** How `/clearhead help` lists it. */
+  help: { writer?: string; owner?: string }
+  /** `offered` is asked only while the pull request is open, unless the button is `alsoWhenOver`. */
+  button?: {
+    offered: (status: Status, who: Presser) => boolean
+    alsoWhenOver?: true
+    words: (status: Status, head: string) => ButtonWords
+  }
+  /** Completes "rita …". A command with no line gets no receipt either. */
+  history?: (command: CommandOf<N>, grantor?: string) => string
+}
+
+/** How often `help` and `status` answer an author who has no write access. */
+const MAX_ANSWERS = 3
+
+const refuse = (reply: Reply): Ruling => ({ accepted: false, reply })
+const accept = (reply: Reply, effect?: Effect): Ruling => ({ accepted: true, reply, effect })
+
+/** A page lists its buttons in this order. */
+const COMMANDS: { [N in CommandName]: Definition<N> } = {
+  release: {
+    needsOpen: true,
+    boundToPage: true,
+    who: 'owner',
+    otherwise: ({ pending, c, decision }) => releaseOwn(pending, c, decision),
+    answer: ({ pending, decision }) => release(pending, decision.plan.obstacles),
+    moves: [
+      'ready',
+      'labels',
+      'hold',
+      'body',
+      'ci',
+      'approval',
+      'findings',
+      'rounds',
+      'second-read',
+      'base',
+    ],
+    help: { writer: '"release" for your own hold', owner: '"release"' },
+    button: {
+      offered: ({ evidence }, who) =>
+        (who.owner || (who.writes && !!who.source)) && evidence.obstacles.length > 0,
+      words: ({ evidence }, head) => ({
+        title: 'Release',
+        effect: `Lifts ${list(evidence.obstacles)}. It adds no round.`,
+        submit: `Release ${head}`,
+      }),
+    },
+    history: () => 'released it',
+  },
+
+  round: {
+    needsOpen: true,
+    boundToPage: true,
+    who: 'owner',
+    otherwise: (_, lack) => ({ ...refuse(lack), effect: { kind: 'spend-round' } }),
+    answer: () => accept({ code: 'round-added' }),
+    moves: ['rounds'],
+    help: { owner: '"round REASON"' },
+    button: {
+      offered: ({ evidence: { rounds } }, who) =>
+        (who.owner || who.delegate) && rounds.used >= rounds.allowed,
+      words: () => ({
+        title: 'Add a round',
+        effect: 'Allows one more review round. A new head still needs its own review.',
+        submit: 'Add one round',
+      }),
+    },
+    history: (_, grantor) => `added a review round${grantor ? `, under ${grantor}'s grant` : ''}`,
+  },
+
+  approve: {
+    needsOpen: true,
+    boundToPage: true,
+    who: 'owner',
+    answer({ command, pending, c }) {
+      const stale = staleness(pending, command.sha, c, 'approval')
+      if (stale) return refuse(stale)
+      if (!c.trust.provesPerson(pending)) return refuse({ code: 'approve-needs-button' })
+      return accept({ code: 'approved', head: c.heads.current.sha })
+    },
+    moves: ['approval', 'external-review'],
+    help: { owner: '"approve SHA"' },
+    button: {
+      offered: ({ gates }, who) => who.owner && gates.some(awaitsApproval),
+      words: (_, head) => ({
+        title: 'Approve',
+        effect: 'Counts as one independent approval of this commit by a person. It waives nothing.',
+        submit: `Approve ${head}`,
+      }),
+    },
+    history: () => 'approved it',
+  },
+
+  override: {
+    needsOpen: true,
+    boundToPage: true,
+    who: 'owner',
+    answer: ({ command, pending, c, decision }) => override(pending, command.sha, c, decision),
+    moves: gatesWhere((gate) => gate.override === 'waives' || gate.override === 'ends-wait'),
+    help: { owner: '"override SHA REASON"' },
+    button: {
+      offered: ({ gates }, who) =>
+        who.owner && !gates.some(refusesOverride) && gates.some(isWaivable),
+      words({ gates, mode, evidence: { open_threads: threads } }, head) {
+        const waived = list(gates.filter(isWaivable).map(({ id }) => id))
+        const then = mode === 'merge' ? ' Clearhead then merges it.' : ''
+        const first = threads > 0 ? ` Resolve the ${count(threads, 'open thread')} first.` : ''
+        return {
+          title: 'Override',
+          effect: `Waives ${waived} for this commit alone, on the record.${then}${first}`,
+          submit: `Override ${head}`,
+          danger: true,
+        }
+      },
+    },
+    history: () => 'overrode the gates',
+  },
+
+  hold: {
+    who: 'writer',
+    otherwise: ({ c }) => refuse({ code: c.snapshot.pull.merged ? 'merged' : 'hold-needs-write' }),
+    answer({ pending, c }) {
+      const { merged } = c.snapshot.pull
+      if (!merged) return accept({ code: c.policy.mode === 'observe' ? 'held-in-observe' : 'held' })
+      return pending.at <= merged.at
+        ? accept({ code: 'hold-too-late' })
+        : refuse({ code: 'merged' })
+    },
+    stopsMerge: () => true,
+    moves: ['hold'],
+    help: { writer: '"hold [REASON]"' },
+    button: {
+      offered: ({ gates }, who) =>
+        who.writes &&
+        !gates.some(
+          ({ id, status, code }) => id === 'hold' && status === 'fail' && code !== 'self-lifted',
+        ),
+      words: ({ mode }) => ({
+        title: 'Hold',
+        effect:
+          mode === 'observe'
+            ? 'Records a hold. The mode is observe, so it does not stop anyone from merging.'
+            : 'Nothing merges, not even by override, until an owner releases it.',
+        submit: 'Hold this pull request',
+      }),
+    },
+    history: () => 'put it on hold',
+  },
+
+  retry: {
+    needsOpen: true,
+    boundToPage: true,
+    who: 'writer',
+    answer: () => accept({ code: 'retrying' }, { kind: 'retry' }),
+    help: { writer: '"retry"' },
+    button: {
+      offered: ({ gates }, who) => who.writes && anyWaitsFor(gates, 'retry'),
+      words: (_, head) => ({
+        title: 'Retry on the train',
+        effect: 'Lets this commit go on the train again, unchanged.',
+        submit: `Retry ${head}`,
+      }),
+    },
+    history: () => 'let it go on the train again',
+  },
+
+  freeze: {
+    who: 'writer',
+    answer({ command: { reason }, c: { policy, snapshot } }) {
+      const code = policy.mode === 'observe' ? 'frozen-in-observe' : 'base-frozen'
+      return accept({ code, base: snapshot.pull.base }, { kind: 'freeze', reason })
+    },
+    stopsMerge: () => true,
+    help: { writer: '"freeze [REASON]"' },
+    button: {
+      offered: ({ gates }, who) => who.writes && !anyWaitsFor(gates, 'unfreeze'),
+      words: ({ base }) => ({
+        title: `Freeze ${base}`,
+        effect: `No pull request lands on ${base}, except by an owner's override, until it is unfrozen.`,
+        submit: `Freeze ${base}`,
+      }),
+    },
+    history: () => 'froze its base',
+  },
+
+  unfreeze: {
+    who: 'writer',
+    answer: ({ pending, c }) => unfreeze(pending, c),
+    help: { writer: '"unfreeze" for your own freeze', owner: '"unfreeze"' },
+    button: {
+      offered: ({ gates }, who) => who.writes && anyWaitsFor(gates, 'unfreeze'),
+      words: ({ base }) => ({
+        title: `Unfreeze ${base}`,
+        effect: 'Lifts your own freeze. An owner lifts every freeze that this page shows.',
+        submit: `Unfreeze ${base}`,
+      }),
+    },
+    history: () => 'lifted a freeze of its base',
+  },
+
+  revert: {
+    boundToPage: true,
+    who: 'owner',
+    answer({ command: { reason }, c: { snapshot, policy, commands } }) {
+      if (snapshot.pull.state !== 'merged') return refuse({ code: 'revert-needs-merge' })
+      if (policy.mode === 'observe') return refuse({ code: 'revert-in-observe' })
+      if (commands.some(({ command }) => command.name === 'revert'))
+        return refuse({ code: 'revert-exists' })
+      return accept({ code: 'reverting' }, { kind: 'revert', reason })
+    },
+    help: { owner: '"revert REASON"' },
+    button: {
+      offered: ({ state, mode }, who) => state === 'merged' && who.owner && mode !== 'observe',
+      alsoWhenOver: true,
+      words: () => ({
+        title: 'Revert',
+        effect: 'Opens a pull request that undoes this one.',
+        submit: 'Open a revert',
+        danger: true,
+      }),
+    },
+    history: () => 'opened a revert',
+  },
+
+  judge: {
+    boundToPage: true,
+    who: 'owner',
+    answer: ({ command: { call }, c }) =>
+      accept({ code: 'judged', head: c.heads.current.sha, call }, { kind: 'judge', call }),
+    stopsMerge: ({ call }) => call !== 'merge',
+    moves: ['hold'],
+    help: { owner: '"judge merge", "judge changes", "judge close"' },
+    button: {
+      offered: (_, who) => who.owner,
+      alsoWhenOver: true,
+      words: (_, head) => ({
+        title: 'Judge',
+        effect:
+          'Records your own call, to measure the rules against. "changes" and "close" also hold this change.',
+        submit: `Record for ${head}`,
+      }),
+    },
+    history: ({ call }) => `judged that the right call is "${call}"`,
+  },
+
+  delegate: {
+    boundToPage: true,
+    who: 'owner',
+    answer: ({ command }) =>
+      accept({ code: 'delegated', ...command }, { kind: 'grant', ...command }),
+    help: { owner: '"delegate LOGIN rounds=N hours=H"' },
+    button: {
+      offered: (_, who) => who.owner,
+      words: () => ({
+        title: 'Delegate rounds',
+        effect: 'Lets someone add review rounds anywhere in this repository, for a time.',
+        submit: 'Grant',
+      }),
+    },
+    history: ({ login, rounds, hours }) =>
+      `let ${login} add ${count(rounds, 'round')} within ${count(hours, 'hour')}`,
+  },
+
+  revoke: {
+    boundToPage: true,
+    who: 'owner',
+    answer: ({ command: { login } }) =>
+      accept({ code: 'revoked', login }, { kind: 'grant', login, rounds: 0, hours: 0 }),
+    help: { owner: '"revoke LOGIN"' },
+    button: {
+      offered: (_, who) => who.owner && !!who.anyGrant,
+      alsoWhenOver: true,
+      words: () => ({
+        title: 'Revoke a grant',
+        effect: 'Ends a grant now. Rounds already added stay.',
+        submit: 'Revoke',
+      }),
+    },
+    history: ({ login }) => `revoked ${login}'s grant`,
+  },
+
+  status: {
+    who: 'writer',
+    otherwise: (given, lack) => forAuthor(given, lack, statusReply(given.decision)),
+    answer: ({ decision }) => accept(statusReply(decision)),
+    help: { writer: '"status"' },
+  },
+
+  help: {
+    who: 'writer',
+    otherwise: (given, lack) => forAuthor(given, lack, helpReply()),
+    answer: () => accept(helpReply()),
+    help: { writer: '"help"' },
+  },
+}
+
+const NAMES = Object.keys(COMMANDS) as CommandName[]
+
+/** The compiler cannot see that a command and the definition under its name belong together. */
+function definitionOf(name: CommandName): Definition<CommandName> {
+  return COMMANDS[name] as unknown as Definition<CommandName>
+}
+
+function withDefinition(command: Command | undefined) {
+  if (!command || command.name === 'invalid') return undefined
+  return { ...definitionOf(command.name), command: command as CommandOf<CommandName> }
+}
+
+export function rule(pending: PendingCommand, c: GateContext, decision: Decision): Ruling {
+  const writes = c.trust.may('hold', pending.by)
+  if (pending.command.name === 'invalid')
+    return { ...refuse({ code: 'usage', usage: pending.command.usage }), silent: !writes }
+  const { needsOpen, boundToPage, who, otherwise, answer } = definitionOf(pending.command.name)
+  const given = { command: pending.command as CommandOf<CommandName>, pending, c, decision }
+
+  const { state } = c.snapshot.pull
+  if (needsOpen && state !== 'open') return refuse({ code: state })
+  const change = boundToPage && changeSincePage(pending, c, decision)
+  if (change) return refuse(change)
+  const notWriter = writes ? null : ({ code: 'needs-write' } as const)
+  const lack = who === 'owner' ? lackOfAuthority(pending, c) : notWriter
+  return lack ? (otherwise?.(given, lack) ?? refuse(lack)) : answer(given)
+}
+
+export function stopsMerge(command: Command | undefined): boolean {
+  const one = withDefinition(command)
+  return !!one?.stopsMerge?.(one.command)
+}
+
+export function gatesMovedBy(command: Command): GateId[] {
+  return withDefinition(command)?.moves ?? []
+}
+
+/** What an accepted command did, such as "put it on hold". Undefined for one that leaves no record. */
+export function historyOf(command: Command, grantor?: string): string | undefined {
+  const one = withDefinition(command)
+  return one?.history?.(one.command, grantor)
+}
+
+export function buttonsFor(status: Status, who: Presser): CommandName[] {
+  const over = status.state === 'merged' || status.state === 'closed'
+  return NAMES.filter((name) => {
+    const { button } = definitionOf(name)
+    return button && (!over || button.alsoWhenOver) && button.offered(status, who)
+  })
+}
+
+/** Undefined for a command that has no button. */
+export function buttonWords(name: CommandName, status: Status): ButtonWords | undefined {
+  return definitionOf(name).button?.words(status, short(status.head.sha))
+}
+
+function helpReply(): Reply {
+  const lines = NAMES.map((name) => COMMANDS[name].help)
+  return {
+    code: 'help',
+    writers: lines.flatMap(({ writer }) => writer ?? []),
+    owners: lines.flatMap(({ owner }) => owner ?? []),
+  }
+}
+
+function statusReply({ state, actor, gates, head }: Decision): Reply {
+  const steps = actor
+    ? holdingGates(gates).map(({ id, reason, next }) => ({ id, reason, next }))
+    : []
+  return { code: 'status', standing: state, actor, head: head.sha, steps }
+}
+
+/** An author with no write access gets a few answers, and any other outsider none. */
+function forAuthor(
+  { pending: { by }, c }: Pick<Case<CommandName>, 'pending' | 'c'>,
+  lack: Reply,
+  reply: Reply,
+): Ruling {
+  const answered = c.commands.filter((earlier) => earlier.by.id === by.id).length
+  const may = c.trust.wrote(by) && answered < MAX_ANSWERS
+  return may ? accept(reply) : { ...refuse(lack), silent: true }
+}
+
+/** What is different from the page on which a button was pressed. */
+function changeSincePage(
+  { shown, marks }: PendingCommand,
+  c: GateContext,
+  decision: Decision,
+): Reply | null {
+  if (!shown) return null
+  const head = c.heads.current.sha
+  if (shown !== head) return { code: 'page-head-moved', shown, head }
+  // A press that the first release stored has no marks.
+  if (!marks || c.snapshot.pull.merged) return null
+  const changes = marksOf(c.snapshot, decision.gates, decision.plan.obstacles)
+    .filter(({ mark }) => !marks.includes(mark))
+    .map(({ change }) => change)
+  return changes.length > 0 ? { code: 'page-outdated', changes } : null
+}
+
+/** No agent can reach a signed-in page, so there it is enough to be an owner. */
+function lackOfAuthority(
+  { by, via, command }: PendingCommand,
+  { trust }: GateContext,
+): Reply | null {
+  if (!trust.isOwner(by)) return { code: 'not-owner', by: by.login, command: command.name }
+  const doubt = via === 'comment' && trust.doubt(by)
+  return doubt ? { code: 'doubted', by: by.login, doubt } : null
+}
+
+/**
+ * On the page, a source can release any obstacle of theirs. A comment releases only a hold, and not an
+ * owner's on their own pull request, which may be meant for the agent that shares their login.
+ */
+function releaseOwn(
+  pending: PendingCommand,
+  { trust }: GateContext,
+  { plan }: Decision,
+): Ruling | null {
+  const { by, via } = pending
+  const doubted = trust.isOwner(by) && trust.onAuthorsSide(by)
+  const own = plan.obstacles.filter(({ source, name }) =>
+    via === 'page'
+      ? source && sameAccount(by, source)
+      : name.code === 'hold' && !doubted && trust.may('release-own-hold', by, source),
+  )
+  if (own.length === 0 || !trust.may('hold', by)) return null
+  const ruling = release(pending, own)
+  const provisional = ruling.accepted && via === 'comment' && trust.isSelfLift(by, by)
+  return provisional ? { ...ruling, reply: { code: 'release-awaits-person' } } : ruling
+}
+
+function release({ at }: PendingCommand, obstacles: Obstacle[]): Ruling {
+  const standing = obstacles.filter((obstacle) => obstacle.at <= at)
+  if (standing.length === 0) return refuse({ code: 'nothing-to-release' })
+  const reply: Reply = { code: 'released', obstacles: standing.map(({ name }) => name) }
+  return { ...accept(reply), lifted: standing.map(({ key }) => key) }
+}
+
+/** A comment never lifts, as its source, a freeze from the page: an agent may share the login. */
+function unfreeze(pending: PendingCommand, c: GateContext): Ruling {
+  const { base } = c.snapshot.pull
+  const standing = c.ledger.base?.freezes ?? []
+  if (standing.length === 0) return refuse({ code: 'nothing-to-unfreeze', base })
+  const asOwner = !lackOfAuthority(pending, c)
+  const isOwn = ({ via, by, byId }: Freeze): boolean => {
+    const source = { id: byId ?? 0, login: by }
+    if (pending.via === 'page') return via !== 'api' && sameAccount(pending.by, source)
+    const own = via === 'comment' && c.trust.may('release-own-hold', pending.by, source)
+    return own && !c.trust.isSelfLift(pending.by, source)
+  }
+  // A button lifts only what its page showed. GitHub dates a comment in whole seconds.
+  const wasSeen = (one: Freeze): boolean =>
+    pending.marks ? pending.marks.includes(freezeMark(one)) : one.at < pending.at + 1000
+  const lifted = standing.filter((one) => wasSeen(one) && (asOwner || isOwn(one)))
+  if (lifted.length === 0 && !standing.some(wasSeen) && pending.marks)
+    return refuse({ code: 'page-outdated', changes: [{ code: 'freeze' }] })
+  const others = standing.filter((one) => !lifted.includes(one)).map(({ by }) => by)
+  if (lifted.length === 0) return refuse({ code: 'not-your-freeze', base, others })
+  const keys = lifted.map(({ key }) => key)
+  return accept({ code: 'unfrozen', base, others }, { kind: 'unfreeze', keys })
+}
+
+function override(
+  pending: PendingCommand,
+  sha: string,
+  c: GateContext,
+  { gates }: Decision,
+): Ruling {
+  const stale = staleness(pending, sha, c, 'override')
+  if (stale) return refuse(stale)
+  if (c.openThreads > 0) return refuse({ code: 'override-open-threads', threads: c.openThreads })
+  const firm = gates.find(refusesOverride)
+  if (firm) return refuse({ code: 'override-not-possible', id: firm.id, reason: firm.reason })
+
+  const kept = c.trust.provesPerson(pending) ? null : (awaitingPerson(c)?.reason ?? null)
+  const waived = gates.filter(isWaivable).filter(({ id }) => !kept || id !== 'approval')
+  return accept({ code: 'overridden', head: c.heads.current.sha, waived, kept })
+}
+
+/** Why a command that names a commit is not for the current head, if it is not. */
+function staleness(
+  { at }: PendingCommand,
+  sha: string,
+  { heads, now }: GateContext,
+  act: 'approval' | 'override',
+): Reply | null {
+  const { current, retargetedAt } = heads
+  if (heads.named(sha, now)?.sha !== current.sha)
+    return { code: 'other-commit', act, sha, head: current.sha }
+  return at <= retargetedAt ? { code: 'retargeted', act } : null
+}

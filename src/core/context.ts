@@ -1,0 +1,129 @@
+/** Works out once what several gates need: the heads, who is who, and what each signal counts for. */
+
+import { judgeUpdate } from './dependabot.ts'
+import { type OpenFinding, openFindings } from './findings/open.ts'
+import { type Finding, raisedFindings } from './findings/raised.ts'
+import { Threads } from './findings/threads.ts'
+import { Comparisons } from './heads/comparisons.ts'
+import { Heads } from './heads/heads.ts'
+import { type Inheritance, inheritanceOf } from './inheritance.ts'
+import { type Earlier, type FactOf, factsOf, type Ledger } from './inputs/facts.ts'
+import { type PostRecord, recordsOf } from './inputs/records.ts'
+import type { ActivePolicy, Snapshot } from './inputs/snapshot.ts'
+import { type LaneCause, laneCause } from './lane.ts'
+import { type Reviews, reviewsOf } from './reviews/approvals.ts'
+import { type BotStanding, botStandings } from './reviews/bots.ts'
+import { otherAppSignals } from './reviews/configured.ts'
+import { type EffectivePolicy, effectivePolicy } from './scopes/effective.ts'
+import { Trust } from './trust/trust.ts'
+
+export interface GateContext extends Reviews {
+  /** The policy with every matching scope applied. */
+  policy: EffectivePolicy
+  policyProblem: string | null
+  brokenFile?: string
+  snapshot: Snapshot
+  ledger: Ledger
+  now: number
+  heads: Heads
+  trust: Trust
+  records: Map<string, PostRecord>
+  /** The commands that were obeyed. */
+  commands: FactOf<'command'>[]
+  /** The keys of the obstacles that an owner lifted. */
+  released: Set<string>
+  comparisons: Comparisons
+  inherited: Inheritance
+  /** Every finding that was ever raised, and those of them that are still open. */
+  raised: Finding[]
+  open: OpenFinding[]
+  threads: Threads
+  openThreads: number
+  bots: BotStanding[]
+  /** Why it needs a review from outside the author's side. Null in the internal lane. */
+  external: LaneCause | null
+  /** A Dependabot update that needs no description and no review. */
+  routine: boolean
+  /** It would be such an update, but GitHub has not said who made one of its pushes. */
+  pusherUnknown: boolean
+  /** An owner's override of this head. */
+  override: FactOf<'command'> | null
+}
+
+export function contextOf(
+  { policy, problem, brokenFile }: ActivePolicy,
+  snapshot: Snapshot,
+  ledger: Ledger,
+  now: number,
+): GateContext {
+  const { facts } = ledger
+  const heads = new Heads(snapshot, facts, now, policy.review.carry_over === 'same-files')
+  const records = recordsOf(snapshot, facts)
+  const commands = factsOf(facts, 'command').filter((fact) => fact.accepted)
+  const override = commands.findLast(
+    ({ command, sha, at }) =>
+      command.name === 'override' && sha === heads.current.sha && at > heads.retargetedAt,
+  )
+  const earlierPushers = (ledger.earlier ?? []).flatMap(({ left }) => left?.pushers ?? [])
+  const trustIf = (vouched?: () => boolean): Trust =>
+    new Trust(policy, snapshot, facts, heads, records.values(), earlierPushers, vouched)
+  const trust = trustIf(() => {
+    const strict = { snapshot, heads, records, commands, trust: trustIf() }
+    const { approvals, approvalsByPerson } = reviewsOf({ ...strict, released: new Set() })
+    if (approvalsByPerson.length > 0) return true
+    // While a required approval is missing, nothing can merge, and the approver may be a person.
+    const waived = policy.scopes.some(({ waive }) => waive?.includes('approval'))
+    const routine = judgeUpdate(policy.dependabot.auto, snapshot, facts, heads, strict.trust)
+    return (
+      approvals.length < policy.review.approvals && !override && !waived && routine !== 'routine'
+    )
+  })
+  const released = releasedKeys(commands, trust, ledger.earlier)
+  const comparisons = new Comparisons(facts, heads)
+  const basics = { policy, snapshot, ledger, now, heads, trust, records }
+  const known = { ...basics, commands, released, comparisons }
+
+  const raised = raisedFindings(known)
+  const reviews = reviewsOf(known)
+  const bots = botStandings(policy, { ...known, raised })
+  const signals = [
+    ...reviews.signals,
+    ...bots.flatMap((bot) => bot.signals),
+    ...otherAppSignals(policy, known),
+  ]
+  const threads = new Threads(snapshot.threads, facts, records, trust)
+  const update = judgeUpdate(policy.dependabot.auto, snapshot, facts, heads, trust)
+  const inherited = inheritanceOf({ ...known, ...reviews, signals })
+  return {
+    ...known,
+    ...reviews,
+    policyProblem: problem,
+    brokenFile,
+    policy: effectivePolicy({ ...known, inherited }),
+    inherited,
+    raised,
+    signals,
+    open: openFindings({ ...known, ...reviews, raised, signals }, threads),
+    threads,
+    openThreads: threads.open,
+    bots,
+    external: laneCause(policy, snapshot, facts, trust),
+    routine: update === 'routine',
+    pusherUnknown: update === 'pusher-unknown',
+    override: override ?? null,
+  }
+}
+
+/** The keys of the obstacles that were released. A comment from the author's side may be an agent's. */
+function releasedKeys(
+  commands: FactOf<'command'>[],
+  trust: Trust,
+  earlier: Earlier[] = [],
+): Set<string> {
+  const holders = new Map(commands.map(({ key, by }) => [key, by]))
+  for (const { kind, key, source } of earlier.flatMap(({ left }) => left?.obstacles ?? []))
+    if (kind === 'hold') holders.set(key, source)
+  const counts = ({ via, by }: FactOf<'command'>, key: string): boolean =>
+    via === 'page' || !trust.isSelfLift(by, holders.get(key))
+  return new Set(commands.flatMap((fact) => fact.lifted?.filter((key) => counts(fact, key)) ?? []))
+}

@@ -1,0 +1,138 @@
+/** The words of the `approval` and `external-review` gates. */
+import { count, list, short } from '../../../text/words.ts'
+import { type AwaitedBot, type BotAdvice, sayAwaited, sayBotAdvice } from '../bots.ts'
+import { type By, type ByButton, type Head, type Names, ownerAct } from '../coded.ts'
+import { type ObstacleName, sayObstacles } from '../obstacles.ts'
+import { type PlacementReason, sayPlacement } from '../placements.ts'
+import { type Cause, sayCause } from '../scopes.ts'
+import { CATCH_UP } from './state.ts'
+
+type Tally = Head & { approvals: number; needed: number }
+type Approval = By & { where: PlacementReason }
+type External = { cause: Cause }
+
+const INDEPENDENT = "an approval from outside the author's side"
+
+const tally = ({ head, approvals, needed }: Tally): string =>
+  `${short(head)} has ${approvals} of ${count(needed, 'approval')}.`
+const approved = ({ by, where }: Approval): string => `${by} approved ${sayPlacement(where)}.`
+const external = ({ cause }: External): string => `The lane is external: ${sayCause(cause)}.`
+
+export const APPROVAL_MESSAGES = {
+  approved: ({ names, head }: Names & Head) => ({
+    reason: `${list(names)} approved ${short(head)}.`,
+  }),
+  'approval-not-needed': () => ({ reason: 'No approval is needed.' }),
+  'approval-routine-update': () => ({ reason: 'A routine Dependabot update needs no approval.' }),
+  'approval-missing': (p: Tally & { reviewers: string[] | null }) => ({
+    reason: tally(p),
+    next: `Get an approval from ${p.reviewers ? list(p.reviewers, 'or') : 'a reviewer'}.`,
+  }),
+  'approval-impossible': (p: Tally) => ({
+    reason: tally(p),
+    next: 'Too few of review.reviewers can approve, since authors and pushers cannot. An owner must add one, or override.',
+  }),
+  'approval-stale': (p: Tally & Approval) => ({
+    reason: p.needed > 1 ? `${approved(p)} ${tally(p)}` : approved(p),
+    next: `Ask ${p.by} to review again.`,
+  }),
+  'approval-discounted': (p: Approval) => ({ reason: approved(p) }),
+  'changes-requested': ({ names, pushed }: Names & { pushed: boolean }) => ({
+    reason: `${list(names)} requested changes.`,
+    next: `${pushed ? 'Ask' : 'Make the changes, then ask'} ${list(names)} to review again.`,
+  }),
+  'changes-still-requested': ({
+    names,
+    obstacles,
+    button,
+  }: Names & ByButton & { obstacles: ObstacleName[] }) => ({
+    reason: `${list(names)} requested changes. Still standing: ${sayObstacles(obstacles)}.`,
+    next: `Ask ${list(names)} to approve. Alternatively, an owner can ${ownerAct({ button }, 'release')}.`,
+  }),
+  'github-changes-requested': () => ({
+    reason: 'GitHub reports that changes are requested.',
+    next: 'Make the changes, then ask again.',
+  }),
+  'github-rules-unmet': () => ({
+    reason: "GitHub's own review rules, such as CODEOWNERS, are not met.",
+    next: 'Get the approvals that the base branch requires.',
+  }),
+  'pusher-unknown': ({ sha }: { sha: string }) => ({
+    reason: `GitHub has not said yet who pushed ${short(sha)}.`,
+    next: CATCH_UP,
+  }),
+  'person-needed': ({ head, cause, button }: Head & ByButton & { cause: Cause }) => ({
+    reason: `A person must approve ${short(head)}, because ${sayCause(cause)}.`,
+    next: `Get an approval from a person outside the author's side. Alternatively, an owner can ${ownerAct({ button }, 'approve', short(head))}.${button ? '' : ' On their own pull request, an owner presses Approve on its Clearhead page.'}`,
+  }),
+
+  'lane-internal': () => ({ reason: 'The lane is internal.' }),
+  'external-routine-update': () => ({ reason: 'A routine Dependabot update needs no review.' }),
+  'external-cleared-by-bot': ({ bot, head }: Head & { bot: string }) => ({
+    reason: `${bot} cleared ${short(head)}.`,
+  }),
+  'external-cleared-by-owner': ({ by, head }: By & Head) => ({
+    reason: `${by}, an owner, approved ${short(head)}.`,
+  }),
+  'external-cleared-by-reviewer': ({ by, head }: By & Head) => ({
+    reason: `${by}, outside the author's side, approved ${short(head)}.`,
+  }),
+  'external-needs-reviewer': (p: External) => ({
+    reason: external(p),
+    next: `Get ${INDEPENDENT}.`,
+  }),
+  'external-awaits-bot': (p: External & { bots: AwaitedBot[]; advice: BotAdvice }) => ({
+    reason: `${external(p)} ${sayAwaited(p.bots)}`,
+    next: `${sayBotAdvice(p.advice)}. Alternatively, get ${INDEPENDENT}.`,
+  }),
+  'approval-not-independent': ({ by }: By) => ({ reason: `${by}'s approval is not independent.` }),
+}
+
+// The words of the `title` gate, and those that other gates use for a scope's rules.
+
+type InScope = { scope: string }
+
+const quoted = (patterns: string[]): string[] => patterns.map((pattern) => `"${pattern}"`)
+
+export const SCOPED_MESSAGES = {
+  'title-accepted': () => ({ reason: 'The title is as the policy asks.' }),
+  'title-blocked': ({ pattern }: { pattern: string }) => ({
+    reason: `The title matches "${pattern}", which blocks.`,
+    next: 'Edit the title once the pull request is ready.',
+  }),
+  'title-unmatched': ({ names }: Names) => ({
+    reason: 'The title has none of the forms that the policy asks for.',
+    next: `Edit the title to match ${list(quoted(names), 'or')}, where * is any text.`,
+  }),
+
+  'title-unready': ({ text }: { text: string }) => ({
+    reason: `The title starts with "${text}".`,
+    next: 'Edit the title once the pull request is ready.',
+  }),
+  'description-unready': ({ text }: { text: string }) => ({
+    reason: `The description says not to merge yet: "${text}"`,
+    next: 'Take that line out of the description once the pull request is ready.',
+  }),
+  'title-skips-ci': ({ text }: { text: string }) => ({
+    reason: `The title or description has "${text}", which GitHub's merge queue may copy into the commit.`,
+    next: 'Take that directive out, so that CI runs on the base.',
+  }),
+  'scope-waives': ({ scope }: InScope) => ({ reason: `The scope ${scope} waives this.` }),
+  'scope-approval-missing': (
+    p: InScope & Head & Names & { approvals: number; needed: number },
+  ) => ({
+    reason: `The scope ${p.scope} needs ${count(p.needed, 'approval')} from ${list(p.names, 'or')}, and ${short(p.head)} has ${p.approvals || 'none'}.`,
+    next: `Get an approval from ${list(p.names, 'or')}.`,
+  }),
+  'scope-approval-impossible': ({ scope, names }: InScope & Names) => ({
+    reason: `The scope ${scope} needs approval from ${list(names, 'or')}, but too few of them can approve.`,
+    next: 'Authors, pushers and accounts outside review.reviewers cannot approve. An owner must add an account to the scope, or override.',
+  }),
+  'scope-sets-approvals': ({ scope, needed }: InScope & { needed: number }) => ({
+    reason: `The scope ${scope} needs ${count(needed, 'approval')}.`,
+  }),
+  'ci-neutral': ({ names, head }: Names & Head) => ({
+    reason: `${list(names)} ended as neutral on ${short(head)}, which the policy does not accept.`,
+    next: `See why ${list(names)} did not succeed, and run it again.`,
+  }),
+}

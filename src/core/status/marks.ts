@@ -1,0 +1,56 @@
+/** A button acts only on what its page showed. Each thing that holds a pull request gets a short mark. */
+
+import { digest } from '../../util/digest.ts'
+import type { Gate } from '../decision.ts'
+import { passes } from '../gates/gate.ts'
+import { gatesWhere, waitsFor } from '../gates/registry.ts'
+import type { Freeze } from '../inputs/base.ts'
+import type { Obstacle } from '../inputs/obstacle.ts'
+import type { Snapshot } from '../inputs/snapshot.ts'
+import type { Change } from '../messages/replies.ts'
+
+/** A page lists no more obstacles than this, so one mark stands for the rest. */
+export const MAX_SHOWN = 100
+
+const TRANSIENT = gatesWhere(({ transient }) => transient)
+
+interface Mark {
+  mark: string
+  /** What to tell someone whose page lacked this mark. */
+  change: Change
+}
+
+function markOf(subject: unknown): string {
+  return digest(JSON.stringify(subject)).slice(0, 10)
+}
+
+/** A freeze that is renewed for the same reason is still the one that was shown. */
+export function freezeMark({ key, reason }: Freeze): string {
+  return markOf(['freeze', key, reason])
+}
+
+export function marksOf({ pull, events }: Snapshot, gates: Gate[], obstacles: Obstacle[]): Mark[] {
+  const mark = (subject: unknown, change: Change): Mark => ({
+    mark: markOf(subject),
+    change,
+  })
+  const reopenings = events.filter(({ kind }) => kind === 'reopened').length
+  const rest = obstacles.slice(MAX_SHOWN).map(({ key }) => key)
+  return [
+    mark([pull.state, reopenings], { code: 'state' }),
+    ...obstacles.slice(0, MAX_SHOWN).map(({ key, name }) => mark(key, { code: 'obstacle', name })),
+    ...(rest.length > 0 ? [mark(rest, { code: 'more-obstacles' })] : []),
+    ...gates
+      .filter((gate) => !passes(gate) && !TRANSIENT.includes(gate.id))
+      .map(({ id, status, code, params, reason }) =>
+        mark(
+          status === 'fail' || waitsFor({ id, status, code }, 'retry') ? [id, code, params] : id,
+          {
+            code: 'gate',
+            id,
+            reason,
+          },
+        ),
+      ),
+  ]
+}

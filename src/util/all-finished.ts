@@ -1,7 +1,0 @@
-/** Like `Promise.all`, but after a failure it waits for the other promises, so that their work is kept. */
-export async function allFinished<T extends readonly unknown[] | []>(
-  promises: T,
-): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
-  await Promise.allSettled(promises)
-  return Promise.all(promises)
-}

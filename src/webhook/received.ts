@@ -1,5 +1,0 @@
-export interface Received {
-  stored: boolean
-  /** Work that may go on after the answer, since the sweep would also do it. */
-  afterwards?: () => Promise<void>
-}
