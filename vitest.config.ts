@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config'
 
 /** Random histories, floods, outages and the largest tables of attacks. `npm run test:long` runs these, and CI runs both sets. */
 const LONG = [
-  'test/simulation/{simulation,loop}.test.ts',
+  'test/simulation/{simulation,loop,safeguards}.test.ts',
   'test/simulation/base/base.test.ts',
   'test/e2e/base/{interference,outsiders}.test.ts',
   'test/e2e/trust/{authority,bot-trust}.test.ts',

@@ -1,7 +1,7 @@
 import { Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
 import { messageOf, servicesOf } from '../services/services.ts'
-import { api, describeApi } from './api/index.ts'
+import { api } from './api/index.ts'
 import type { AppEnv } from './context.ts'
 import { health } from './health.ts'
 import { mcp } from './mcp/index.ts'
@@ -18,7 +18,6 @@ app.route('/webhook', webhook)
 app.route('/health', health)
 app.route('/api', api)
 app.route('/mcp', mcp)
-app.get('/openapi.json', (c) => c.json(describeApi()))
 app.route('/', pages)
 
 app.notFound((c) => c.json({ error: 'No such route.' }, 404))

@@ -18,13 +18,13 @@ type Job = (services: Services, budget: Budget) => Promise<unknown>
 
 /**
  * Each job with the most GitHub requests that it may make. Together they must stay within an
- * invocation's 50 D1 queries. The sweep needs requests only if an installation's object is unreachable.
+ * invocation's 50 D1 queries. The sweep makes its requests in each installation's object.
  */
 const JOBS: [name: string, job: Job, requests: number][] = [
   ['discover', discover, 10],
   ['redeliver', redeliver, 12],
   ['audit', weeklyAudit, 14],
-  ['sweep', sweep, Infinity],
+  ['sweep', sweep, 0],
   ['wake', (services) => wakeDue(services), 0],
   ['forget', forgetMerged, 0],
   ['seal', ({ db }) => seal(db), 0],

@@ -7,7 +7,7 @@ import { runJobs } from '../jobs/index.ts'
 import { PullInstance } from '../pull/instance.ts'
 import type { Host, Instance } from '../pull/memory.ts'
 import { isPullName, type SchedulerHandle } from '../services/objects.ts'
-import { messageOf, type Services } from '../services/services.ts'
+import type { Services } from '../services/services.ts'
 import { InstallationInstance } from './installation.ts'
 
 /** Each kind is given what follows the colon in its name. */
@@ -90,12 +90,7 @@ class SchedulerInstance implements Instance, SchedulerHandle {
   async alarm(): Promise<void> {}
 }
 
-/** The jobs are safe to overlap, so the Worker runs them itself if the object fails. */
-export async function runCron(services: Services): Promise<void> {
-  try {
-    await services.scheduler().run()
-  } catch (error) {
-    services.log('object-unreachable', { object: 'scheduler', problem: messageOf(error) })
-    await runJobs(services)
-  }
+/** If the object does not answer, this run fails, and the next one does its work. */
+export function runCron(services: Services): Promise<void> {
+  return services.scheduler().run()
 }

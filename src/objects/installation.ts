@@ -116,7 +116,7 @@ export class InstallationInstance implements Instance, QuotaHandle {
     const noteWriters = (logins: string[]): void => {
       learned = allocator.noteWriters(logins)
     }
-    const goOn = await continueSweep(services, this.#id, state, budget, { noteWriters }).catch(
+    const goOn = await continueSweep(services, this.#id, state, budget, noteWriters).catch(
       (error: unknown) => this.#failed('sweep', error),
     )
     allocator.observe(budget, this.#now)

@@ -1,11 +1,10 @@
 import { DurableObject } from 'cloudflare:workers'
 import type { Env } from '../env.ts'
 import { servicesOf } from '../services/services.ts'
-import type { PullHandle, Report, Wake } from '../services/wake.ts'
 import { ObjectHost } from './host.ts'
 
 /** The Durable Object class. It only forwards calls and alarms to the instance that it hosts. */
-export class PullCoordinator extends DurableObject<Env> implements PullHandle {
+export class PullCoordinator extends DurableObject<Env> {
   readonly #host = new ObjectHost({
     storage: this.ctx.storage,
     services: servicesOf(this.env),
@@ -16,25 +15,9 @@ export class PullCoordinator extends DurableObject<Env> implements PullHandle {
     },
   })
 
-  /** Reaches any kind of instance. A pull request's has methods of its own, which an older Worker calls during a deploy. */
+  /** Calls a method of the instance that has this name. */
   invoke(name: string, method: string, args: unknown[]): Promise<unknown> {
     return this.#host.invoke(name, method, args)
-  }
-
-  wake(wake: Wake): Promise<void> {
-    return this.#host.pull.wake(wake)
-  }
-
-  refresh(wake: Wake): Promise<Report> {
-    return this.#host.pull.refresh(wake)
-  }
-
-  watch(revision: string | null, ms: number): Promise<Report> {
-    return this.#host.pull.watch(revision, ms)
-  }
-
-  forget(): Promise<void> {
-    return this.#host.pull.forget()
   }
 
   /** Opens a WebSocket that is closed once the decision differs from `?revision`. The object hibernates meanwhile. */

@@ -95,9 +95,7 @@ export class PullInstance implements Instance, PullHandle {
 
   async forget(): Promise<void> {
     await this.#loaded
-    const { storage } = this.#host
-    const owed = [await storage.get('intent'), await storage.get('turn')]
-    await this.#apply({ kind: 'forget', owes: owed.some(Boolean) })
+    await this.#apply({ kind: 'forget', owes: !!(await this.#host.storage.get('intent')) })
   }
 
   async alarm(): Promise<void> {
@@ -183,14 +181,14 @@ export class PullInstance implements Instance, PullHandle {
 
 /** A failure counts as a change, since a pass knows how to back off. */
 async function pollReactions(services: Services, memory: Memory): Promise<Polled> {
-  const { address, number, poll, crowd, scarce, unleased } = memory
+  const { address, number, poll, crowd, scarce, unreached } = memory
   const demand: Demand = crowd?.author
     ? { guests: { logins: [crowd.author], priority: 'ordinary' } }
     : { own: 'ordinary' }
-  const asker = { address, number, crowd, scarce, unleased }
+  const asker = { address, number, crowd, scarce, unreached }
   // A lease costs more than a poll, so one is taken only for an outsider, or while the quota is low.
   const lease = demand.guests || scarce ? await takeLease(services, asker, demand) : null
-  const notes = { scarce: asker.scarce, unleased: asker.unleased }
+  const notes = { scarce: asker.scarce, unreached: asker.unreached }
   if (lease && 'until' in lease) return { changed: false, notBefore: lease.until, notes }
 
   const github = services.app.asInstallation(address.installationId, lease?.budget)

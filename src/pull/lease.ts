@@ -1,9 +1,10 @@
-/** Asks the installation's object for leave to talk to GitHub. Without an answer, work goes on slowly. */
+/** Asks the installation's object for a lease, without which no pass talks to GitHub. */
 
 import { type Budget, Places } from '../github/client/budget.ts'
 import type { Demand, LeaseAnswer, LeaseRequest } from '../services/quota.ts'
 import { messageOf, REQUESTS_PER_INVOCATION, type Services } from '../services/services.ts'
 import { when } from '../text/words.ts'
+import { pauseAfter } from '../util/retry.ts'
 import type { Deferral, Memory } from './memory.ts'
 
 export interface Lease {
@@ -12,11 +13,9 @@ export interface Lease {
   release: (writers?: string[], keepsLane?: boolean) => Promise<void>
 }
 
-type Asker = Pick<Memory, 'address' | 'number' | 'unleased' | 'scarce' | 'crowd'>
+type Asker = Pick<Memory, 'address' | 'number' | 'unreached' | 'scarce' | 'crowd'>
 
 const LONG_WAIT = 30_000
-/** Without the installation's object, passes spread themselves over this long. */
-const SPREAD = { ordinary: 5000, background: 10 * 60_000 }
 
 export async function takeLease(
   services: Services,
@@ -31,9 +30,12 @@ export async function takeLease(
   } catch (error) {
     const object = `installation:${address.installationId}`
     services.log('object-unreachable', { object, problem: messageOf(error) })
-    return withoutQuota(memory, request, services.now())
+    memory.unreached = (memory.unreached ?? 0) + 1
+    const pause = pauseAfter('restart', memory.unreached)
+    const problem = "The installation's Durable Object does not answer. Clearhead keeps trying."
+    return { until: services.now() + pause, ...(pause > LONG_WAIT && { problem }) }
   }
-  memory.unleased = undefined
+  memory.unreached = undefined
   if (!grant.granted) return deferralOf(grant, request, memory, services.now())
 
   memory.scarce = grant.scarce || undefined
@@ -57,24 +59,6 @@ export async function takeLease(
       // The lease then runs out by itself.
       .catch(() => {})
   return { budget, release }
-}
-
-function withoutQuota(
-  memory: Asker,
-  { own, guests, notBefore = 0 }: Omit<LeaseRequest, 'id'>,
-  now: number,
-): Lease | Deferral {
-  if (own === 'urgent' || (memory.unleased && notBefore <= now)) {
-    memory.unleased = undefined
-    const budget = { left: REQUESTS_PER_INVOCATION, places: new Places(2) }
-    return { budget, release: async () => {} }
-  }
-  memory.unleased = true
-  // Multiples of the golden ratio lie evenly, so neighbouring numbers get distant times.
-  const place = ((memory.address.id + memory.number) * 0.618_033_988_75) % 1
-  // A webhook shows most writers as guests, so a guest's approval or command must not wait long.
-  const priority = guests?.priority === 'urgent' ? 'ordinary' : (own ?? 'background')
-  return { until: Math.max(now, notBefore) + Math.ceil(place * SPREAD[priority]) }
 }
 
 function deferralOf(

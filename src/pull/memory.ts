@@ -87,8 +87,8 @@ interface Notes {
   restarts?: number
   /** The installation's quota was low at the last pass. */
   scarce?: true
-  /** The installation's object could not be reached, and this one has waited its turn. */
-  unleased?: true
+  /** Calls in a row that the installation's object did not answer. */
+  unreached?: number
   /** The pull request has reached its limit of facts. */
   full?: true
   /** Since when every gate but `settle` has passed on this head. */
@@ -176,7 +176,7 @@ export interface Polled {
   changed: boolean
   /** The quota allows no poll before this time. */
   notBefore?: number
-  notes: Pick<Notes, 'scarce' | 'unleased'>
+  notes: Pick<Notes, 'scarce' | 'unreached'>
 }
 
 // The contract between the Durable Object class and the instance that it hosts.

@@ -11,8 +11,6 @@ import type { Wake } from './wake.ts'
 
 const BATCH = 25
 const MAX_INSTALLATIONS = 100
-/** Each costs three of the invocation's D1 queries. */
-const MAX_WITHOUT_OBJECT = 2
 /** With an installation's id, the cursor that holds the batch which is being woken. */
 const IN_HAND = 'waking:'
 
@@ -72,14 +70,13 @@ export async function wakeDue(services: Services, repoId?: number): Promise<void
     ...marked.map(({ id }) => id),
     ...inHand.map(({ job }) => Number(job.slice(IN_HAND.length))),
   ])
-  let unreachable = 0
+  // The marks stay, so the cron's next run tells an object that does not answer now.
   const tell = async (id: number): Promise<void> => {
     try {
       await services.quota(id).wakeDue()
     } catch (error) {
       const problem = messageOf(error)
       services.log('object-unreachable', { object: `installation:${id}`, problem })
-      if (unreachable++ < MAX_WITHOUT_OBJECT) await wakeSomeDue(services, id, services.now())
     }
   }
   await Promise.all([...installations].map(tell))

@@ -61,7 +61,7 @@ export function isPullName(name: string): boolean {
 
 // Carries calls to the Durable Objects on Cloudflare.
 
-type Stub = DurableObjectStub & Record<string, (...args: unknown[]) => Promise<unknown>>
+type Stub = DurableObjectStub & { invoke: ObjectCall }
 
 /** A pass does not wait longer than this for the quota's object or its base's. */
 const CALL_TIMEOUT = 5000
@@ -69,15 +69,14 @@ const CALL_TIMEOUT = 5000
 export function callOver(namespace: DurableObjectNamespace): ObjectCall {
   return async (name, method, args) => {
     // A stub that has failed stays broken, so each call gets a new one.
-    const stub = namespace.getByName(name) as Stub
-    if (!isPullName(name)) {
-      const answer = stub.invoke?.(name, method, args) as Promise<unknown>
-      return ['acquire', 'release', 'report'].includes(method) ? inTime(answer) : answer
-    }
+    const stub = (): Stub => namespace.getByName(name) as Stub
     const [revision, ms] = args
-    if (method !== 'watch' || typeof revision !== 'string' || !ms) return stub[method]?.(...args)
-    await untilChanged(stub, revision, ms as number)
-    return (namespace.getByName(name) as Stub).watch?.(revision, 0)
+    if (method === 'watch' && typeof revision === 'string' && ms) {
+      await untilChanged(stub(), revision, ms as number)
+      return stub().invoke(name, method, [revision, 0])
+    }
+    const answer = stub().invoke(name, method, args)
+    return ['acquire', 'release', 'report'].includes(method) ? inTime(answer) : answer
   }
 }
 

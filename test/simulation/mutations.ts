@@ -1,5 +1,6 @@
 // Safeguards that can be cut out of the bundle, to show that the simulation misses none of them.
 // Each cut is a piece of code, and what takes its place. `kind` is the kind of history that notices.
+import { readFileSync, writeFileSync } from 'node:fs'
 import type { Kind } from './history.ts'
 
 export const MUTATIONS = {
@@ -258,3 +259,15 @@ export const MUTATIONS = {
 } satisfies Record<string, { kind: Kind; cuts: [from: string, to: string][] }>
 
 export type Mutation = keyof typeof MUTATIONS
+
+const KNOWN_SEEDS = new URL('known-seeds.json', import.meta.url)
+
+/** For each safeguard, a seed whose history fails without it. */
+export function readKnownSeeds(): Partial<Record<Mutation, number>> {
+  return JSON.parse(readFileSync(KNOWN_SEEDS, 'utf8'))
+}
+
+export function writeKnownSeeds(seeds: Partial<Record<Mutation, number>>) {
+  const sorted = Object.fromEntries(Object.entries(seeds).sort())
+  writeFileSync(KNOWN_SEEDS, `${JSON.stringify(sorted, null, 2)}\n`)
+}

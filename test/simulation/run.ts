@@ -1,8 +1,10 @@
 import { appendFileSync, writeFileSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { Command, InvalidArgumentError, Option } from 'commander'
+import { overusedExcuses } from './excuses.ts'
 import type { Kind } from './history.ts'
-import { MUTATIONS, type Mutation } from './mutations.ts'
+import { MUTATIONS, type Mutation, readKnownSeeds, writeKnownSeeds } from './mutations.ts'
+import { RARE_ATTACKS } from './regressions.ts'
 import { failureOf, seedsFrom, simulate, totals } from './simulate.ts'
 
 const KINDS: Kind[] = ['ordinary', 'hostile', 'loop', 'base', 'defects']
@@ -35,23 +37,26 @@ const { count, seed, threads, failures, trace, without, kind, digest, shrink } =
 const seeds = seedsFrom(seed, trace ? 1 : count)
 const options = { seeds, threads: Math.min(threads, seeds.length), failures, traced: trace, shrink }
 
-async function expectFailure(name: Mutation, left = seeds) {
+/** Tries the seed that is known to catch it, and then the others. It keeps a new seed that does. */
+async function expectFailure(name: Mutation) {
   const { kind } = MUTATIONS[name]
-  const results = await simulate({ ...options, seeds: left, without: name, kind })
-  const failure = results.find(({ violation }) => violation)
-  if (!failure) {
-    process.exitCode = 1
-    return console.log(`Without ${name}: nothing failed in ${seeds.length} histories.`)
+  const known = readKnownSeeds()
+  let left = name in known && !trace ? [known[name], ...seeds] : seeds
+  for (;;) {
+    const results = await simulate({ ...options, seeds: left, without: name, kind })
+    const failure = results.find(({ violation }) => violation)
+    if (!failure) {
+      process.exitCode = 1
+      return console.log(`Without ${name}: nothing failed in ${seeds.length} histories.`)
+    }
+    // A history that fails with the safeguard in place says nothing about the safeguard.
+    const [intact] = await simulate({ seeds: [failure.seed], kind, shrink: false })
+    left = left.slice(left.indexOf(failure.seed) + 1)
+    if (intact.violation) continue
+    writeKnownSeeds({ ...readKnownSeeds(), [name]: failure.seed })
+    console.log(`Without ${name}: ${kind} history ${failure.seed} failed.`)
+    return console.log([...(failure.trace ?? []), failureOf(failure)].join('\n'))
   }
-  // A history that fails with the safeguard in place says nothing about the safeguard.
-  const [intact] = await simulate({ seeds: [failure.seed], kind, shrink: false })
-  if (intact.violation)
-    return expectFailure(
-      name,
-      left.filter((other) => other > failure.seed),
-    )
-  console.log(`Without ${name}: ${kind} history ${seeds.indexOf(failure.seed) + 1} failed.`)
-  console.log([...(failure.trace ?? []), failureOf(failure)].join('\n'))
 }
 
 async function expectNone(kind: Kind) {
@@ -77,11 +82,14 @@ async function expectNone(kind: Kind) {
   const cost = `${Math.round((user + system) / 1000 / played)} ms of CPU each`
   const seconds = Math.round((performance.now() - began) / 1000)
   console.log(`${played} ${kind} histories in ${seconds} s (${cost}), ${failed} failed.`)
-  if (failed > 0) process.exitCode = 1
+  const overused = overusedExcuses(kind, results)
+  for (const line of overused) console.log(line)
+  if (failed > 0 || overused.length > 0) process.exitCode = 1
 }
 
 if (without) {
-  for (const name of without === 'each' ? Object.keys(MUTATIONS) : [without]) {
+  const byChance = Object.keys(MUTATIONS).filter((name) => !(name in RARE_ATTACKS))
+  for (const name of without === 'each' ? byChance : [without]) {
     await expectFailure(name)
   }
 } else {

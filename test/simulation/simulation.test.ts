@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest'
-import type { Mutation } from './mutations.ts'
-import { RARE_ATTACKS } from './regressions.ts'
+import { overusedExcuses } from './excuses.ts'
 import { failureOf, seedsFrom, simulate, totals } from './simulate.ts'
 
 const failuresIn = (results) =>
@@ -12,6 +11,7 @@ const failuresIn = (results) =>
 test('200 ordinary histories end with no wrong merge and nothing stuck', async () => {
   const results = await simulate({ seeds: seedsFrom(1, 200) })
   expect(failuresIn(results)).toBe('')
+  expect(overusedExcuses('ordinary', results)).toEqual([])
 
   // A gate that never merged, or a script that never reached its races, would pass too.
   const counts = totals(results)
@@ -26,6 +26,7 @@ test('200 ordinary histories end with no wrong merge and nothing stuck', async (
 test('100 hostile histories end with no wrong merge and nothing stuck', async () => {
   const results = await simulate({ seeds: seedsFrom(1, 100), kind: 'hostile' })
   expect(failuresIn(results)).toBe('')
+  expect(overusedExcuses('hostile', results)).toEqual([])
 
   const counts = totals(results)
   expect(counts['histories with a merge']).toBeGreaterThan(50)
@@ -37,22 +38,13 @@ test('100 hostile histories end with no wrong merge and nothing stuck', async ()
 test('150 histories with defects end with no regret and nothing stuck', async () => {
   const results = await simulate({ seeds: seedsFrom(1, 150), kind: 'defects' })
   expect(failuresIn(results)).toBe('')
+  expect(overusedExcuses('defects', results)).toEqual([])
 
   const counts = totals(results)
   for (const name of ['findings', 'honest histories', 'pressed hold', 'pressed unfreeze', 'race']) {
     expect(counts[name], name).toBeGreaterThan(5)
   }
 }, 600_000)
-
-test.each(Object.entries(RARE_ATTACKS))(
-  'only the safeguard %s stops its attack',
-  async (name, history) => {
-    const options = { seeds: [history], shrink: false }
-    expect(failuresIn(await simulate(options))).toBe('')
-    expect(failuresIn(await simulate({ ...options, without: name as Mutation }))).toContain('wrong')
-  },
-  120_000,
-)
 
 test('a seed plays the same whatever was played before it', async () => {
   const [first, , again] = await simulate({ seeds: [7, 8, 7], traced: true })

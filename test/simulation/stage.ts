@@ -42,7 +42,8 @@ export class Stage extends Platform<History> {
 
   /** No webhook was lost or late, no request failed, and nothing restarted. */
   get undisturbed() {
-    return !this.webhooks.disturbed && !this.oracle.metFault && !this.chaos.struck.restart
+    const { restart, 'object overloaded': overloaded } = this.chaos.struck
+    return !this.webhooks.disturbed && !this.oracle.metFault && !restart && !overloaded
   }
 
   async build() {

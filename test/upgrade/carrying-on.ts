@@ -138,10 +138,8 @@ export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }
     (name) => expectMerged(pullOf(name)),
   )
 
-  test('the turn to update a branch is kept, and then passed on', async () => {
+  test('those that took turns to update their branches merge in that order', async () => {
     const [first, second] = repoOf('update-turn').pulls
-    await second.refresh()
-    expect(second.heads).toHaveLength(1)
     await first.ci('green')
     await expectMerged(first)
     await eventually(() => second.heads.length === 2)

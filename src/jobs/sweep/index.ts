@@ -1,20 +1,16 @@
 /** The cron's part of the sweep: it asks each installation's object to do its own. */
 import { and, eq, gt } from 'drizzle-orm'
-import type { Budget } from '../../github/client/budget.ts'
 import { GitHubError } from '../../github/client/errors.ts'
 import type { SweepFailure } from '../../services/quota.ts'
 import { messageOf, type Services } from '../../services/services.ts'
 import { readCursor, saveCursor } from '../../store/cursors.ts'
 import { repos } from '../../store/schema.ts'
 import { chunks } from '../../util/lists.ts'
-import { continueSweep, type SweepState, sweepIfDue } from './sweep.ts'
 
 /** So 600 installations are each swept every 25 minutes. */
 const MAX_INSTALLATIONS = 120
-/** A sweep that the cron does itself shares an invocation's 50 queries with the other jobs. */
-const STEPS_WITHOUT_OBJECT = 8
 
-export async function sweep(services: Services, budget: Budget): Promise<void> {
+export async function sweep(services: Services): Promise<void> {
   const { db, log } = services
   const { after = 0 } = (await readCursor<{ after: number }>(db, 'installations')) ?? {}
   const rows = await db
@@ -27,39 +23,17 @@ export async function sweep(services: Services, budget: Budget): Promise<void> {
   const next = rows.length > ids.length ? ids.at(-1) : 0
   if (next !== after) await saveCursor(db, 'installations', { after: next })
 
-  const unreachable: number[] = []
   const failures: SweepFailure[] = []
   const ask = async (id: number): Promise<void> => {
     try {
       const failure = await services.quota(id).sweep({ now: false })
       if (failure) failures.push(failure)
     } catch (error) {
-      unreachable.push(id)
       log('object-unreachable', { object: `installation:${id}`, problem: messageOf(error) })
     }
   }
   for (const some of chunks(ids, 20)) await Promise.all(some.map(ask))
-  if (unreachable[0]) await sweepWithoutObject(services, unreachable, budget)
   const [failure] = failures
   if (failure && failures.length === ids.length)
     throw new GitHubError('the sweep', failure.status, 'no installation could be listed')
-}
-
-/** One installation a run, in turn. */
-async function sweepWithoutObject(
-  services: Services,
-  ids: number[],
-  budget: Budget,
-): Promise<void> {
-  const { db, now } = services
-  const last = await readCursor<{ id: number; state: SweepState }>(db, 'sweep-without-object')
-  const stays = last?.state.round && ids.includes(last.id)
-  const later = ids.sort((a, b) => a - b).find((id) => id > (last?.id ?? 0))
-  const id = stays ? last.id : ((later ?? ids[0]) as number)
-  const state = sweepIfDue(id === last?.id ? last.state : undefined, now(), false)
-  try {
-    await continueSweep(services, id, state, budget, { steps: STEPS_WITHOUT_OBJECT })
-  } finally {
-    await saveCursor(db, 'sweep-without-object', { id, state })
-  }
 }

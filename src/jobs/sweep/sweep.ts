@@ -82,7 +82,7 @@ export async function continueSweep(
   installationId: number,
   state: SweepState,
   budget: Budget,
-  { steps = MAX_STEPS, noteWriters }: { steps?: number; noteWriters?: (logins: string[]) => void },
+  noteWriters: (logins: string[]) => void,
 ): Promise<boolean> {
   const { db, app, now } = services
   const its = and(inArray(pulls.state, OPEN), eq(pulls.repoId, repos.id))
@@ -98,14 +98,14 @@ export async function continueSweep(
 
   const sweep = new Sweep(services, app.asInstallation(installationId, budget), state, all)
   try {
-    for (let step = 0; step < steps && state.round && sweep.mayGoOn; step++) await sweep.step()
+    for (let step = 0; step < MAX_STEPS && state.round && sweep.mayGoOn; step++) await sweep.step()
   } catch (error) {
     if (error instanceof OutOfRequests) return true
     if (error instanceof GitHubError && error.retryAt)
       await updateInstallation(db, installationId, { pausedUntil: error.retryAt })
     throw error
   } finally {
-    noteWriters?.(sweep.writers)
+    noteWriters(sweep.writers)
     if (sweep.marked) await wakeDue(services)
   }
   return !!state.round && sweep.failures < MAX_FAILURES

@@ -11,7 +11,6 @@ import { allFinished } from '../../util/lists.ts'
 import { DAY } from '../../util/time.ts'
 import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
 import { execute } from '../writes/executor.ts'
-import { giveUpClaimedTurn, waitsForClaimedTurn } from './claimed-turn.ts'
 import { handleRefusal, MAX_UPDATES, rememberUnanswered, UPDATE } from './refusal.ts'
 
 /** GitHub updates a branch after answering. */
@@ -26,7 +25,6 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
   const { refusal } = memory
   const resting = refusal?.subject === subjectOfMerge(decided) && now() < refusal.retryAt
 
-  await giveUpClaimedTurn(pass, decided)
   if (resting) pass.nextPassTimes.push(refusal.retryAt)
   if (!decided.decision.plan.updateBranch || resting) return
 
@@ -43,7 +41,7 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
     await handleRefusal(pass, decided, UPDATE, new GitHubError('the update', 422, said))
     return
   }
-  if (pass.baseView?.updater !== key.number || (await waitsForClaimedTurn(pass, decided))) return
+  if (pass.baseView?.updater !== key.number) return
   // The pass ends here, because the new head has no checks yet.
   pass.lagging = true
   await execute(pass, decided.activePolicy.policy.mode, {

@@ -124,15 +124,6 @@ export class PullCoordinator extends Coordinator {
     this.#storage = storage
   }
 
-  wake(...args) {
-    return invoke('call', () => super.wake(...args))
-  }
-  refresh(...args) {
-    return invoke('call', () => super.refresh(...args))
-  }
-  watch(...args) {
-    return invoke('call', () => super.watch(...args))
-  }
   invoke(...args) {
     return invoke('call', () => super.invoke(...args))
   }

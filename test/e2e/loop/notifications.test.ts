@@ -93,7 +93,7 @@ test('a finding in the second of the merge is told, although the API showed it o
   )
   await pull.approve('rita')
   await wait(MINUTE)
-  await pull.status()
+  await pull.refresh()
   await wait(MINUTE)
   expect(pull.merges).toHaveLength(1)
   expect(events()).toEqual(['late-finding'])

@@ -78,15 +78,21 @@ describe("an installation's quota", () => {
     expect([pulls[0].merges.length, theirs[78].merges.length]).toEqual([1, 1])
   })
 
-  test('can be unreachable, and work goes on', async () => {
+  test('can be unreachable: work then waits, says why, and goes on by itself', async () => {
+    const { repo, pulls } = await repoWith(2)
     worker.beforeObjectCall((name) => {
-      if (!name.includes('/')) throw new Error('Durable Object is overloaded.')
+      if (name.startsWith('installation')) throw new Error('Durable Object is overloaded.')
     })
-    const { repo, pulls } = await repoWith(2, { policy: { ...policy, mode: 'check' } })
     await pulls[0].approve('rita')
-    await pulls[0].until('cleared')
-    await repo.quietly(() => pulls[1].approve('rita').then(() => repo.setPolicy(policy)))
-    await withCron(rig, 20)
+    await repo.quietly(() => pulls[1].approve('rita'))
+    const calls = await during(() => withCron(rig, 20))
+    expect(costOf(calls).snapshots).toBe(0)
+    expect((await pulls[0].stored()).problem).toMatch(/does not answer/)
+    const tries = worker.logs.filter((line) => line.includes('object-unreachable'))
+    expect(tries.length).toBeLessThan(30)
+
+    worker.beforeObjectCall()
+    await withCron(rig, 30)
     expect(pulls.map(({ merges }) => merges.length)).toEqual([1, 1])
   })
 

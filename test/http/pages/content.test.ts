@@ -137,7 +137,9 @@ describe('what a page shows', () => {
       const answer = await worker.fetch(path, { method: 'POST', body: 'x' })
       expect([answer.status, answer.headers.get('content-security-policy')]).toEqual([401, null])
     }
-    expect(await (await worker.fetch('/openapi.json')).json()).toMatchObject({ openapi: '3.1.0' })
+    expect(await (await worker.fetch('/api/openapi.json')).json()).toMatchObject({
+      openapi: '3.1.0',
+    })
   })
 
   test("a missed rename does not show the policy of the name's next holder", async ({ expect }) => {

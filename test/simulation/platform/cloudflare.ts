@@ -108,7 +108,7 @@ export class Cloudflare {
   #stage: Stage
   #objects = new Map<string, DurableObject>()
   #worker?: Process
-  /** In some histories, half the calls to the installation's object and the scheduler fail, and to a base's until the faults stop. */
+  /** In some histories, half the calls to any object but a pull request's fail, until the faults stop. */
   #unreliable: boolean
 
   constructor(stage: Stage) {
@@ -166,9 +166,10 @@ export class Cloudflare {
       this.#objects.set(name, object)
       const sent = structuredClone(args)
       await clock.sleep(random.between(1, 20))
-      const exposed = number === undefined || (number === BASE_OBJECT && !this.#stage.calm)
-      if (exposed && this.#unreliable && random.chance(0.5))
+      if (!number && this.#unreliable && !this.#stage.calm && random.chance(0.5)) {
+        this.#stage.chaos.count('object overloaded')
         throw new Error('Durable Object is overloaded.')
+      }
       return object.call((host) => host.invoke(name, method, sent))
     }
     const objects = objectsOver((...args) => process.io(() => call(...args)))
