@@ -4,7 +4,7 @@
  * Invariants:
  * - Every change of state is a pure function in `plan/`, applied with no await between reading and setting.
  * - Calls only change the state. `alarm` alone talks to GitHub, and ends by setting the next alarm.
- * - It never merges. It gives one pull request at a time a permit, and that one's coordinator merges.
+ * - It never merges. It gives one pull request at a time a permit, and that one's own object merges.
  */
 
 import type { BaseAtMerge, BaseView } from '../core/inputs/base.ts'

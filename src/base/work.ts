@@ -144,7 +144,7 @@ async function readingOf(
   const wanted = {
     base,
     landed,
-    // Its own report may never come, so GitHub is asked whether it merged.
+    // The pull request that made the merge call may never report, so GitHub is asked whether it merged.
     landing: call && isOverdue(call, at) ? call.number : undefined,
     train: commit ? { branch: trainBranch(base, batch.id), commit } : undefined,
   }

@@ -1,4 +1,4 @@
-/** Writes a first policy from a repository's habits. Each line says what was seen. Pure. */
+/** Derives a first policy from the habits that a repository's past merges show. Each line says what was seen. */
 
 import { DEPENDABOT } from '../core/dependabot.ts'
 import { type Account, isApp } from '../core/inputs/account.ts'

@@ -1,4 +1,4 @@
-/** What a GitHub token may see. GitHub is asked every time, so lost access ends at once. */
+/** What a caller may see and spend. GitHub is asked every time, so lost access ends at once. */
 
 import type { Setup } from '../doctor/setup.ts'
 import { GitHub } from '../github/client/client.ts'

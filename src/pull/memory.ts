@@ -11,7 +11,7 @@ import type { Services } from '../services/services.ts'
 import type { CheckEvent } from '../services/wake.ts'
 import type { Address } from '../store/repos.ts'
 
-/** The part of a Durable Object's storage that the coordinator uses. */
+/** The part of a Durable Object's storage that Clearhead uses. */
 export interface Storage {
   get<T>(key: string): Promise<T | undefined>
   put(key: string, value: unknown): Promise<void>

@@ -1,5 +1,5 @@
 /**
- * The notifications that a coordinator has yet to deliver. They live in its own storage, so they
+ * The notifications that an object has yet to deliver. They live in its own storage, so they
  * survive a restart and need no database. They are sent in the background, so no pass waits for one.
  */
 

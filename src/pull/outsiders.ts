@@ -1,4 +1,4 @@
-/** Outsiders' webhooks restart no merge, and cause passes at a slowing pace. Pure. */
+/** How much a wake matters, and whose allowance pays for its pass. An outsider's wakes restart no merge, and cause passes at a slowing pace. Pure. */
 
 import type { Fact } from '../core/inputs/facts.ts'
 import { isKnownOutsider } from '../core/trust/outsiders.ts'
@@ -7,7 +7,7 @@ import type { Wake } from '../services/wake.ts'
 import { pauseAfter } from '../util/retry.ts'
 import type { Memory, PendingWake } from './memory.ts'
 
-/** So many passes in a row are prompt, so that an ordinary contributor notices nothing. */
+/** Outsiders may cause this many passes in a row with no delay, so that an ordinary contributor notices nothing. */
 const PROMPT_PASSES = 8
 const FORGIVEN_AFTER = 3_600_000
 /** The most outsiders' events whose facts are stored between two passes. */
@@ -17,7 +17,7 @@ const MAX_READERS = 200
 
 interface Pace {
   delay: number
-  /** It may hold the pull request back. Only an outsider who is the author can. */
+  /** Whether the wake may hold the pull request back. That is so only if the outsider is its author. */
   overtakes: boolean
   keepsFacts: boolean
 }

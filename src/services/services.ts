@@ -1,4 +1,4 @@
-/** Everything outside that the coordinator, routes and jobs touch: storage, network, clock and log. */
+/** Everything outside that the objects, routes and jobs touch: storage, network, clock and log. */
 
 import type { State } from '../core/inputs/snapshot.ts'
 import { MODEL_TIMEOUT } from '../core/reviews/model.ts'

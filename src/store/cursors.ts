@@ -1,3 +1,4 @@
+/** Small values that a job keeps from one run to the next. */
 import { eq } from 'drizzle-orm'
 import { commit, type Db, type Write } from './db.ts'
 import { cursors } from './schema.ts'

@@ -1,4 +1,4 @@
-/** The index from a branch or a commit to the pull requests that held it. */
+/** Finds the pull requests that are related to one: by a branch or commit that both held, by a dependency, or by its base. */
 import { and, desc, eq, gt, inArray, isNotNull, ne, or, sql } from 'drizzle-orm'
 import { waitsFor } from '../core/gates/registry.ts'
 import type { Db, PullKey, Write } from './db.ts'

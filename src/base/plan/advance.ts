@@ -112,7 +112,7 @@ function settleCall(state: BaseState, call: MergeCall, reading: Reading, now: nu
     })
   const { batch } = state
   if (batch?.id !== call.batch || unlanded(batch)[0]?.number !== number) return
-  // It landed without containing the tip, so no rule can want branches up to date.
+  // GitHub merged a head that did not contain the base's tip, so no rule requires branches to be up to date.
   if (batch.commit && batch.members.length === 1) state.strictUntil = 0
   Object.assign(batch, { landed: batch.landed + 1, before: batch.tip, tip: commit, since: now })
   if (expected && found !== expected) endBatch(state, 'other-tree', now)
@@ -134,7 +134,7 @@ function advance(state: BaseState, batch: Batch, reading: Reading, now: number):
 
   if (batch.phase === 'boarding') {
     if (awaitReports(state, batch, now)) return
-    // This object was held up after they answered, and their code is about to run with secrets.
+    // The members' reports have grown old. Their code is about to run with secrets, so they are asked again.
     if (members.every(({ readAt }) => now > readAt + REPORT_TRUSTED)) {
       batch.since = now
       return

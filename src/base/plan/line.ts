@@ -76,7 +76,7 @@ export function departure(state: BaseState, now: number): number | null {
 
 // `merge.update_branch`: one pull request at a time updates its branch, since each merge outdates the rest.
 
-/** So many of those who wait are told at once whose turn it now is. The others learn it at their next pass. */
+/** When the turn to update passes on, this many waiting pull requests are woken. The others learn of it at their next pass. */
 const TOLD = 2
 
 export function noteUpdateWish(
@@ -92,7 +92,7 @@ export function noteUpdateWish(
     state.updates.push({ number, priority, minutes, since: earlier?.since ?? now })
   } else if (holds) state.turn = null
   passTurn(state, now)
-  // It learns of its turn from the answer to this report.
+  // The pull request that is reporting needs no wake, because the answer tells it of its turn.
   state.wakes = state.wakes.filter((other) => other !== number)
 }
 

@@ -64,7 +64,7 @@ function noteRedHistory(state: BaseState, tip: string, at: number): void {
 
 function isUnshown({ sha, name, at }: BaseState['unshown'][number], reading: Reading): boolean {
   const commit = [reading.tip, ...reading.older].find((one) => one.sha === sha)
-  // It is the train's commit, or one on a fork's branch that has the base's name.
+  // A commit that the base does not have is the train's, or is on a fork's branch that has the base's name.
   if (!commit) return at >= reading.at
   const shown = commit.checks.some(
     (check) => isNamed(check, name) && check.conclusion && !passed(check),

@@ -21,7 +21,7 @@ export function permitHolder(state: BaseState, now: number): Entry | undefined {
   if (batch.id === 0 && state.unshown[0]) return undefined
   const entry = state.entries.get(unlanded(batch)[0]?.number ?? 0)
   if (!entry || (call && (call.number !== entry.number || call.merged))) return undefined
-  // Its own last read sees a freeze, and is newer than this object's.
+  // A freeze is left out here. The pull request reads the freezes itself just before it merges, which is later than this object did.
   return batch.id > 0 || mayGo({ ...state, known: { ...known, frozenUntil: null } }, entry, now)
     ? entry
     : undefined

@@ -60,7 +60,7 @@ export function awaiting(c: GateContext, bot: BotStanding, ciPassed: boolean): B
   }
 }
 
-/** What several waits ask of the coordinator together. */
+/** What several waits ask of the pass together. */
 export function planOfWaits(waits: BotWait[]): Pick<Plan, 'ask' | 'nextPassAt' | 'pollSince'> {
   return {
     ask: waits.flatMap(({ ask }) => ask),

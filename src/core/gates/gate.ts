@@ -1,4 +1,4 @@
-/** How a gate declares its traits. Everything that treats gates differently reads them from here. */
+/** What a gate declares, what it answers, and what it may ask of a pass. */
 
 import type { Policy } from '../../policy/index.ts'
 import type { CiStanding } from '../ci/standing.ts'
@@ -116,7 +116,7 @@ export const ACTORS = ['author', 'reviewer', 'owner', 'machine'] as const
 export type Actor = (typeof ACTORS)[number]
 export type GateStatus = 'pass' | 'wait' | 'fail' | 'off'
 
-/** A gate's status and reason, with whatever it asks of the coordinator. */
+/** A gate's status and reason, with whatever it asks of the pass. */
 export interface GateResult
   extends Partial<Omit<Plan, 'merge' | 'method' | 'compare' | 'leftBehind'>> {
   status: GateStatus
@@ -180,7 +180,7 @@ export interface OwnerCall {
   announced: boolean
 }
 
-/** What the coordinator should do about a decision. */
+/** What the pass should do about a decision. */
 export interface Plan {
   /** When time alone will change the decision. */
   nextPassAt: number | null

@@ -1,4 +1,4 @@
-/** A decision as the API serves it, and what becomes of it while Clearhead cannot work. */
+/** A decision as the API serves it: its gates in words, whose turn it is, and what becomes of it while Clearhead cannot work. */
 
 import type { Policy } from '../../policy/index.ts'
 import { excerpt } from '../../text/quote.ts'
@@ -20,7 +20,7 @@ export function statusOf(decision: Decision, pull: Pull, policy: Policy, now: nu
   return stamped({ ...about, ...shown, problem: null }, now)
 }
 
-/** What passed is no longer known to, so it waits. What failed is still the best advice. */
+/** The status after a failed pass. A gate that passed can no longer be confirmed, so it waits. One that failed keeps its advice. */
 export function stalled(status: Status, problem: string, now: number): Status {
   if (status.state === 'merged' || status.problem === problem) return status
   const waiting = wait('machine', { code: 'stalled', problem })

@@ -1,4 +1,4 @@
-/** GitHub shows only the newest result of each check. This reads the older ones, where they may matter. */
+/** Reads what GitHub's summary of a commit leaves out: the results that newer ones hide, and who reported each. */
 
 import { type Account, GHOST, isApp } from '../../core/inputs/account.ts'
 import {

@@ -1,4 +1,4 @@
-/** Finds out whether a pull request's base is finished: merged by its own pull request, and unused since. */
+/** Reads about other pull requests: the one that finished the base, the dependencies, those whose commits this one contains, and the one that carried it in. */
 import { type Account, isApp } from '../../core/inputs/account.ts'
 import { type Dependency, MAX_DEPENDENCIES } from '../../core/inputs/base.ts'
 import { type Access, type Pull, type Snapshot, trunkOf } from '../../core/inputs/snapshot.ts'

@@ -1,4 +1,4 @@
-/** The requests that write to a pull request. Only the coordinator's executor may call them. */
+/** The requests that write to a pull request. Only a pass's executor may call them. */
 
 import { CHECK_NAME } from '../../core/inputs/checks.ts'
 import type { GitHub, RepoName } from '../client/client.ts'

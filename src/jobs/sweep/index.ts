@@ -7,7 +7,7 @@ import { readCursor, saveCursor } from '../../store/cursors.ts'
 import { repos } from '../../store/schema.ts'
 import { chunks } from '../../util/lists.ts'
 
-/** So 600 installations are each swept every 25 minutes. */
+/** How many installations one run of the cron asks. With 600, each is swept every 25 minutes. */
 const MAX_INSTALLATIONS = 120
 
 export async function sweep(services: Services): Promise<void> {

@@ -1,3 +1,4 @@
+/** Merges a cleared pull request: one last read, and then the call. */
 import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
 import type { Schema } from '../../github/client/schema.ts'
 import { mayFinish } from '../../github/pull/related.ts'

@@ -1,3 +1,4 @@
+/** Judges a merge after it has happened, and puts that on the record. */
 import {
   judgeAsPartOf,
   judgeMerge,

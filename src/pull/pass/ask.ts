@@ -1,4 +1,4 @@
-/** Asking review bots and the model. Each request is stored before it is sent, which bounds retries. */
+/** Asks review bots, the model and the fixer. Each request is stored before it is sent, which bounds retries. */
 
 import { type Fact, factsOf } from '../../core/inputs/facts.ts'
 import { fixerComment } from '../../core/messages/gates/fixer.ts'

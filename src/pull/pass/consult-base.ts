@@ -76,7 +76,7 @@ function concernsBase(
     return (
       factsOf(facts, 'merge').length > 0 && (report.usesLine || factsOf(facts, 'update').length > 0)
     )
-  // This is how a base comes to be watched before anyone waits to land on it.
+  // With `pause_on_red`, a pull request's first pass starts the base's object, so that a red base is noticed before anyone waits to land.
   const introduces = merge.pause_on_red && memory.seen?.base !== snapshot.pull.base
   return !byOutsider && (introduces || (report.behind && merge.train.enabled))
 }

@@ -31,11 +31,11 @@ import type { Outbox } from '../outbox.ts'
 import { type RelatedPulls, readEarlier, readRelated } from './earlier.ts'
 import { keepBehind } from './mergeability.ts'
 
-/** What the coordinator gives to a pass. */
+/** What the object gives to a pass. */
 export interface PassContext {
   services: Services
   storage: Storage
-  /** The pass changes it, and the coordinator stores it afterwards. */
+  /** The pass changes it, and the object stores it afterwards. */
   memory: Memory
   pendingWake: PendingWake | undefined
   pendingFacts: Map<string, Fact>

@@ -143,7 +143,7 @@ async function record(pass: Pass, decided: DecidedPull, merging: boolean): Promi
   const retrying = pass.memory.failures > 0
   if (retrying) await publish(pass, decided)
   await saveDecision(pass, decided)
-  // These need requests of their own, and the last one before the merge must hold the labels.
+  // Reactions and the base's parent are read again now, because the last request before a merge must be the snapshot.
   const { gatherer } = pass
   await allFinished([
     !retrying && publish(pass, decided),

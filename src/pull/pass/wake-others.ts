@@ -1,3 +1,4 @@
+/** Wakes the other pull requests that a new decision concerns. */
 import { anyWaitsFor } from '../../core/gates/registry.ts'
 import { wakeNumbers } from '../../services/fan-out.ts'
 import { type Neighbour, openInLine, openWithHead, type PullRow } from '../../store/pulls.ts'

@@ -1,4 +1,4 @@
-/** The words of the `approval` and `external-review` gates. */
+/** The words of the `approval`, `external-review` and `title` gates, and of what scopes add to them. */
 import { count, list, short } from '../../../text/words.ts'
 import { type AwaitedBot, type BotAdvice, sayAwaited, sayBotAdvice } from '../bots.ts'
 import { type By, type ByButton, type Head, type Names, ownerAct } from '../coded.ts'
