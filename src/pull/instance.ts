@@ -104,12 +104,13 @@ export class PullInstance implements Instance, PullHandle {
     await this.#apply({ kind: 'idle', outboxAt: await this.#outbox.flush() })
   }
 
-  /** The state changes before the first await, so no other event can come in between. */
+  /** The state changes and the writes are issued before the first await, so no other event can come between them. */
   async #apply(event: PullEvent): Promise<void> {
     const { storage, services } = this.#host
-    const { state, store = {}, action } = step(this.#state, event, services.now())
+    const { state, store = {}, clear, action } = step(this.#state, event, services.now())
     this.#state = state
     if (action?.kind === 'pass') this.#served = this.#refreshers.splice(0)
+    if (clear) return storage.deleteAll()
     await Promise.all(
       Object.entries(store).map(([key, value]) =>
         value ? storage.put(key, value) : storage.delete(key),
@@ -137,8 +138,6 @@ export class PullInstance implements Instance, PullHandle {
         return
       case 'try-forgetting':
         return this.forget()
-      case 'delete-all':
-        return storage.deleteAll()
     }
   }
 

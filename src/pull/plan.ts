@@ -54,13 +54,15 @@ export interface Step {
   state: PullState
   /** By key, in one transaction. Null deletes the key. */
   store?: Record<string, Fact | PendingWake | Memory | null>
+  /** Deletes every key. */
+  clear?: true
   /** `ring-by` leaves an earlier alarm as it is. `answer` is for those who asked for the pass. */
   action?:
     | { kind: 'ring-by' | 'ring-at'; at: number }
     | { kind: 'poll'; memory: Memory }
     | { kind: 'pass'; memory: Memory; mail?: PendingWake }
     | { kind: 'answer'; report: Report }
-    | { kind: 'try-forgetting' | 'delete-all' }
+    | { kind: 'try-forgetting' }
 }
 
 export function step(state: PullState, event: PullEvent, now: number): Step {
@@ -246,7 +248,7 @@ function onIdle(state: PullState, outboxAt: number | null, now: number): Step {
 function onForget(state: PullState, owes: boolean, now: number): Step {
   const { lookAt = null, forgetAt = 0 } = state.memory ?? {}
   const busy = state.mail || state.running || lookAt !== null || owes || forgetAt > now
-  return busy ? { state } : { state: {}, action: { kind: 'delete-all' } }
+  return busy ? { state } : { state: {}, clear: true }
 }
 
 // What a webhook says about a check, and how soon that needs a pass. Pure.

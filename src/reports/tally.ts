@@ -2,6 +2,7 @@
 
 import { GATE_IDS, type GateId } from '../core/gates/registry.ts'
 import type { State } from '../core/inputs/snapshot.ts'
+import { withoutSettle } from '../core/status/status.ts'
 import { type Decided, type Entry, isOpen, type MergeOutcome } from '../store/receipts/entries.ts'
 
 /** The middle values are null when there is nothing to measure. */
@@ -122,9 +123,8 @@ const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0)
 function heldFor(story: Decided[], gate: GateId, now: number): number {
   return sum(
     story.map((step, index) => {
-      const holding = [...step.waiting, ...step.failing]
-      // `settle` waits whenever another gate does, so it is blamed only when it is the only one.
-      const holds = isOpen(step) && holding.includes(gate) && (gate !== 'settle' || !holding[1])
+      const holding = withoutSettle([...step.waiting, ...step.failing].map((id) => ({ id })))
+      const holds = isOpen(step) && holding.some(({ id }) => id === gate)
       return holds ? (story[index + 1]?.at ?? now) - step.at : 0
     }),
   )

@@ -31,3 +31,22 @@ test.each([
   await coordinator.wake({ address, number: 1 })
   expect(set).toEqual(expected)
 })
+
+test.each(Array.from({ length: 15 }, (_, ticks) => ticks))(
+  'a wake that arrives %i microtasks into forgetting is kept',
+  async (ticks) => {
+    const values = new Map()
+    const storage = {
+      get: async (key) => values.get(key),
+      put: async (key, value) => void values.set(key, value),
+      deleteAll: async () => values.clear(),
+      getAlarm: async () => null,
+      setAlarm: async () => {},
+    }
+    const object = new PullInstance({ storage, services: { now: () => NOW, settings: {} } })
+    const forgotten = object.forget()
+    for (let tick = 0; tick < ticks; tick++) await null
+    await Promise.all([forgotten, object.wake({ address, number: 1, facts: [{ key: 'hold' }] })])
+    expect([...values.keys()]).toEqual(['fact:hold', 'mail'])
+  },
+)

@@ -18,11 +18,13 @@ const idle = { kind: 'idle', outboxAt: null }
 /** Each line is `[time, event, what must follow]`. A minus marks a key that is deleted. */
 function play(lines, state = {}) {
   const trace = lines.map(([now, event]) => {
-    const { store = {}, action, ...next } = step(state, event, now)
+    const { store = {}, clear, action, ...next } = step(state, event, now)
     state = next.state
     const keys = Object.entries(store).map(([key, value]) => (value ? key : `-${key}`))
     const overtaken = state.running?.overtaken && 'overtaken'
-    return [...keys, action?.kind, action?.at, overtaken].filter(Boolean).join(' ')
+    return [...keys, clear && 'delete-all', action?.kind, action?.at, overtaken]
+      .filter(Boolean)
+      .join(' ')
   })
   expect(trace).toEqual(lines.map(([, , expected]) => expected))
   return state

@@ -1,7 +1,7 @@
 import type { GateContext } from '../context.ts'
 import { factsOf } from '../inputs/facts.ts'
 import { commandKey } from '../inputs/snapshot.ts'
-import { type PendingCommand, stopsMerge } from './table.ts'
+import { OWNERS_COMMANDS, type PendingCommand, stopsMerge } from './table.ts'
 
 /** After this many refusals on one pull request, outsiders' commands are ignored. */
 const MAX_REFUSALS = 10
@@ -14,10 +14,10 @@ export function pendingCommands({ records, ledger, trust }: GateContext): Pendin
       // A command that can only stop a merge counts even if its comment was edited or deleted since.
       // Any other command counts only while its comment exists and has never been edited.
       const original = versions.slice(priorCount).find(({ edited }) => !edited)
-      // A text with no known writer gives no judgement, because judgements are also counted.
+      // A text with no known writer has no owner's authority.
       const possible = versions
         .slice(0, priorCount)
-        .filter(({ command }) => command?.name !== 'judge')
+        .filter(({ command }) => !OWNERS_COMMANDS.some((name) => name === command?.name))
       const hold = (original ? [original] : possible).find(({ command }) => stopsMerge(command))
       const source = hold ?? (live && !post.edited ? post : null)
       // A review bot may quote a command. It gives one only to hold work that it wrote.

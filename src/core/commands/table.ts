@@ -87,10 +87,14 @@ interface Case<N extends CommandName> {
 
 /** `rule` checks `needsOpen`, `boundToPage` and `who`, in that order, and then asks `answer`. */
 interface Definition<N extends CommandName> {
+  /** It is refused once the pull request has merged or closed. */
   needsOpen?: true
   /** A press is refused if the head, or what holds it, is no longer what the page showed. */
   boundToPage?: true
+  /** An owner's comment on their own pull request does not count as an owner's. Their button does. */
   who: 'writer' | 'owner'
+  /** Any writer may give it, but from an owner it also lifts what others raised. */
+  liftsOthers?: true
   /** The answer to anyone else. Without it, or if it gives null, they are refused with `lack`. */
   otherwise?: (given: Case<N>, lack: Reply) => Ruling | null
   answer: (given: Case<N>) => Ruling
@@ -286,6 +290,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
 
   unfreeze: {
     who: 'writer',
+    liftsOthers: true,
     answer: ({ pending, c }) => unfreeze(pending, c),
     help: { writer: '"unfreeze" for your own freeze', owner: '"unfreeze"' },
     button: {
@@ -422,6 +427,11 @@ export function rule(pending: PendingCommand, c: GateContext, decision: Decision
   const lack = who === 'owner' ? lackOfAuthority(pending, c) : notWriter
   return lack ? (otherwise?.(given, lack) ?? refuse(lack)) : answer(given)
 }
+
+/** The commands that use an owner's authority. */
+export const OWNERS_COMMANDS = NAMES.filter(
+  (name) => COMMANDS[name].who === 'owner' || COMMANDS[name].liftsOthers,
+)
 
 export function stopsMerge(command: Command | undefined): boolean {
   const one = withDefinition(command)

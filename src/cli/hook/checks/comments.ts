@@ -1,12 +1,13 @@
 /** Refuses a comment that holds an owner's command. An agent often has its owner's token. */
+import { OWNERS_COMMANDS } from '../../../core/commands/table.ts'
 import { readCommand } from '../../../text/command.ts'
 import { parseFlags } from '../flags.ts'
 import type { Call } from '../shell/calls.ts'
 import { isKnown, UNKNOWN } from '../shell/words.ts'
 
-// `round` is not here, because an owner may delegate it to an agent.
-const OWNERS_COMMAND =
-  /\/clearhead\s+(release|unfreeze|approve|delegate|revoke|override|judge|revert|\0)/i
+// `round` is left out, because an owner may delegate it to an agent.
+const NAMES = OWNERS_COMMANDS.filter((name) => name !== 'round')
+const OWNERS_COMMAND = new RegExp(`/clearhead\\s+(${NAMES.join('|')}|\\0)`, 'i')
 
 export function checkComment(body: string): void {
   const command = readCommand(body.replaceAll(UNKNOWN, '0'))
