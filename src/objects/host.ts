@@ -2,12 +2,14 @@
  * Hosts one instance in a Durable Object. Deployments are bound to the one released class, so every
  * kind of object lives in it. To add a kind, add it to `KINDS` and give it a handle in `Objects`.
  */
+
 import { BaseInstance } from '../base/instance.ts'
 import { runJobs } from '../jobs/index.ts'
 import { PullInstance } from '../pull/instance.ts'
 import type { Host, Instance } from '../pull/memory.ts'
 import { isPullName, type SchedulerHandle } from '../services/objects.ts'
 import type { Services } from '../services/services.ts'
+import { messageOf } from '../services/services.ts'
 import { InstallationInstance } from './installation.ts'
 
 /** Each kind is given what follows the colon in its name. */
@@ -90,7 +92,11 @@ class SchedulerInstance implements Instance, SchedulerHandle {
   async alarm(): Promise<void> {}
 }
 
-/** If the object does not answer, this run fails, and the next one does its work. */
-export function runCron(services: Services): Promise<void> {
-  return services.scheduler().run()
+/** If the object does not answer, the cron's next run does the work. `/health` fails if none does. */
+export async function runCron(services: Services): Promise<void> {
+  try {
+    await services.scheduler().run()
+  } catch (error) {
+    services.log('object-unreachable', { object: 'scheduler', problem: messageOf(error) })
+  }
 }
