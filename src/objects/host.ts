@@ -23,7 +23,9 @@ type Methods = Record<string, (...args: unknown[]) => Promise<unknown>>
 
 export class ObjectHost {
   readonly #host: Host
-  #instance: Instance | undefined
+  // Kept apart, because a stray alarm makes an object that has stored no name start as a pull request's.
+  #pull: PullInstance | undefined
+  #other: Instance | undefined
 
   constructor(host: Host) {
     this.#host = host
@@ -31,8 +33,8 @@ export class ObjectHost {
 
   /** An instance is made on first use, so that an object reads only its own kind's storage. */
   get pull(): PullInstance {
-    this.#instance ??= new PullInstance(this.#host)
-    return this.#instance as PullInstance
+    this.#pull ??= new PullInstance(this.#host)
+    return this.#pull
   }
 
   async invoke(name: string, method: string, args: unknown[]): Promise<unknown> {
@@ -43,8 +45,9 @@ export class ObjectHost {
 
   /** An alarm comes without the object's name. An object that has stored none is a pull request's. */
   async alarm(): Promise<void> {
-    const name = this.#instance ? undefined : await this.#host.storage.get<string>('name')
-    return (this.#instance ?? (name ? this.#named(name) : this.pull)).alarm()
+    const name =
+      this.#other || this.#pull ? undefined : await this.#host.storage.get<string>('name')
+    return (this.#other ?? (name ? this.#named(name) : this.pull)).alarm()
   }
 
   #named(name: string): Instance {
@@ -56,7 +59,7 @@ export class ObjectHost {
       if (!(await storage.get('name'))) await storage.put('name', name)
       await storage.setAlarm(at)
     }
-    this.#instance ??= create(
+    this.#other ??= create(
       {
         ...this.#host,
         storage: {
@@ -71,7 +74,7 @@ export class ObjectHost {
       },
       id.join(':'),
     )
-    return this.#instance
+    return this.#other
   }
 }
 
