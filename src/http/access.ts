@@ -1,5 +1,6 @@
 /** What a caller may see and spend. GitHub is asked every time, so lost access ends at once. */
 
+import { OUTSIDERS_GET } from '../core/trust/outsiders.ts'
 import type { Setup } from '../doctor/setup.ts'
 import { GitHub } from '../github/client/client.ts'
 import { isRefusal } from '../github/client/errors.ts'
@@ -89,8 +90,6 @@ export async function seenBy(
 
 // Anyone can read a public repository, so those who can only read it share a small part of the App's quota.
 
-const PER_HOUR = 30
-
 interface Caller {
   repo: Repo
   outsider: boolean
@@ -101,14 +100,14 @@ export async function maySpend(
   { db, now }: Services,
   { repo, outsider }: Caller,
 ): Promise<boolean> {
-  return !outsider || takeOutsidersShare(db, repo.installationId, PER_HOUR, now())
+  return !outsider || takeOutsidersShare(db, repo.installationId, OUTSIDERS_GET.callsAnHour, now())
 }
 
 export async function spend(services: Services, caller: Caller): Promise<void> {
   if (await maySpend(services, caller)) return
   refuse(
     429,
-    `Callers without write access share ${PER_HOUR} such requests an hour, and they are used up. Try again in the next hour.`,
+    `Callers without write access share ${OUTSIDERS_GET.callsAnHour} such requests an hour, and they are used up. Try again in the next hour.`,
   )
 }
 

@@ -1,17 +1,13 @@
 /** How much a wake matters, and whose allowance pays for its pass. An outsider's wakes restart no merge, and cause passes at a slowing pace. Pure. */
 
 import type { Fact } from '../core/inputs/facts.ts'
-import { isKnownOutsider } from '../core/trust/outsiders.ts'
+import { isKnownOutsider, OUTSIDERS_GET } from '../core/trust/outsiders.ts'
 import type { Demand, Priority } from '../services/quota.ts'
 import type { Wake } from '../services/wake.ts'
 import { pauseAfter } from '../util/retry.ts'
 import type { Memory, PendingWake } from './memory.ts'
 
-/** Outsiders may cause this many passes in a row with no delay, so that an ordinary contributor notices nothing. */
-const PROMPT_PASSES = 8
 const FORGIVEN_AFTER = 3_600_000
-/** The most outsiders' events whose facts are stored between two passes. */
-const MAX_STORED = 20
 
 const MAX_READERS = 200
 
@@ -34,11 +30,11 @@ export function paceOf(
   const author = login === memory.crowd.author
   if (!author && !(by.posted && isKnownOutsider(memory.crowd, login))) return null
   if (isNewMember(by, memory)) return null
-  const excess = passesLately(memory, now) - PROMPT_PASSES
+  const excess = passesLately(memory, now) - OUTSIDERS_GET.promptPasses
   return {
     delay: excess < 0 ? 0 : pauseAfter('outsider', excess + 1),
     overtakes: author,
-    keepsFacts: author || (pendingWake?.outsiders ?? 0) < MAX_STORED,
+    keepsFacts: author || (pendingWake?.outsiders ?? 0) < OUTSIDERS_GET.eventsBetweenPasses,
   }
 }
 

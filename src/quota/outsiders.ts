@@ -1,4 +1,5 @@
 /** The one allowance that all outsiders share, across every pull request of an installation. Pure. */
+import { OUTSIDERS_GET } from '../core/trust/outsiders.ts'
 import { HOUR } from '../util/time.ts'
 
 export interface OutsiderState {
@@ -10,10 +11,6 @@ export interface OutsiderState {
   known: string[]
 }
 
-/** Their part of the hourly quota. */
-const SHARE = 0.15
-/** How many requests they may use at once, on top of that. */
-const BURST = 250
 const MAX_REMEMBERED = 1000
 
 export class Outsiders {
@@ -27,7 +24,7 @@ export class Outsiders {
 
   /** The time in which one request is paid back. */
   get requestTime(): number {
-    return HOUR / (this.#hourlyLimit() * SHARE)
+    return HOUR / (this.#hourlyLimit() * OUTSIDERS_GET.shareOfQuota)
   }
 
   includesWriter(logins: string[]): boolean {
@@ -54,7 +51,7 @@ export class Outsiders {
    */
   allowedFrom(logins: string[]): number {
     const { debt, at } = this.state
-    const burst = this.areKnown(logins) ? BURST : 2 * BURST
+    const burst = this.areKnown(logins) ? OUTSIDERS_GET.burst : 2 * OUTSIDERS_GET.burst
     return debt < burst ? 0 : at + (debt - burst) * this.requestTime
   }
 

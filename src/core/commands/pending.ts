@@ -1,10 +1,8 @@
 import type { GateContext } from '../context.ts'
 import { factsOf } from '../inputs/facts.ts'
 import { commandKey } from '../inputs/snapshot.ts'
+import { OUTSIDERS_GET } from '../trust/outsiders.ts'
 import { OWNERS_COMMANDS, type PendingCommand, stopsMerge } from './table.ts'
-
-/** After this many refusals on one pull request, outsiders' commands are ignored. */
-const MAX_REFUSALS = 10
 
 /** The commands that have not been answered yet, oldest first. */
 export function pendingCommands({ records, ledger, trust }: GateContext): PendingCommand[] {
@@ -25,7 +23,7 @@ export function pendingCommands({ records, ledger, trust }: GateContext): Pendin
         trust.bot(post.author) && !(hold?.command?.name === 'hold' && trust.wrote(post.author))
       if (!source?.command || trust.isUs(post.author) || quoted) return []
       const { at, author, command } = source
-      if (refusals >= MAX_REFUSALS && trust.isOutsider(author)) return []
+      if (refusals >= OUTSIDERS_GET.refusals && trust.isOutsider(author)) return []
       return [{ key: commandKey(source), at, by: author, via: 'comment', command }]
     },
   )

@@ -22,6 +22,7 @@ import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Reply } from '../messages/replies.ts'
 import { freezeMark, marksOf } from '../status/marks.ts'
 import { holdingGates } from '../status/status.ts'
+import { OUTSIDERS_GET } from '../trust/outsiders.ts'
 import { sameAccount } from '../trust/rules.ts'
 
 /** A command that someone gave, in a comment or with a button. */
@@ -113,9 +114,6 @@ interface Definition<N extends CommandName> {
   /** Completes "rita …". A command with no line gets no receipt either. */
   history?: (command: CommandOf<N>, grantor?: string) => string
 }
-
-/** How often `help` and `status` answer an author who has no write access. */
-const MAX_ANSWERS = 3
 
 const refuse = (reply: Reply): Ruling => ({ accepted: false, reply })
 const accept = (reply: Reply, effect?: Effect): Ruling => ({ accepted: true, reply, effect })
@@ -484,7 +482,7 @@ function forAuthor(
   reply: Reply,
 ): Ruling {
   const answered = c.commands.filter((earlier) => earlier.by.id === by.id).length
-  const may = c.trust.wrote(by) && answered < MAX_ANSWERS
+  const may = c.trust.wrote(by) && answered < OUTSIDERS_GET.answers
   return may ? accept(reply) : { ...refuse(lack), silent: true }
 }
 

@@ -2,6 +2,7 @@
  * Chooses which facts to add to the ledger and which to drop. It runs after everyone's access has
  * been looked up, because the limits depend on who is an outsider.
  */
+
 import type { Policy } from '../../policy/index.ts'
 import { type Account, isApp, isGhost } from '../inputs/account.ts'
 import type { Check } from '../inputs/checks.ts'
@@ -10,6 +11,7 @@ import { guardedLabelTest, labelFacts } from '../inputs/labels.ts'
 import { type Post, postKey, type Snapshot } from '../inputs/snapshot.ts'
 import { isLaneLabel } from '../lane.ts'
 import { accountsToCheck } from '../trust/accounts.ts'
+import { OUTSIDERS_GET } from '../trust/outsiders.ts'
 import type { Lifting, Trust } from '../trust/trust.ts'
 
 type Kept = Pick<Snapshot, 'posts' | 'threads' | 'access' | 'overflow'>
@@ -66,11 +68,10 @@ type Lists = Pick<Snapshot, 'posts' | 'threads'>
  * Clearhead keeps this many of each: outsiders' first posts that address a bot, their last such
  * posts, and their other posts.
  */
-const MAX_OUTSIDER_POSTS = 10
 /** How many of a post's latest versions are kept. `fewVersions` also keeps some older ones. */
 const MAX_VERSIONS = 6
 const MAX_RESULTS = 300
-const MAX_FACTS = { maintainer: 10_000, outsider: 1000 }
+const MAX_FACTS = { maintainer: 10_000, outsider: OUTSIDERS_GET.facts }
 
 interface Retained extends Lists {
   facts: Fact[]
@@ -130,7 +131,7 @@ function withoutExcess(
       return fact.kind !== 'post' || kept.has(fact)
     }),
     outsiders: [...outsiders.values()]
-      .slice(0, Math.max(0, 5 * MAX_OUTSIDER_POSTS - marked.size))
+      .slice(0, Math.max(0, 5 * OUTSIDERS_GET.postsOfAKind - marked.size))
       .map((by) => ({ kind: 'outsider', key: `outsider:${by.id}`, at: 0, by })),
   }
 }
@@ -152,9 +153,9 @@ function fewPosts(sorted: PostFact[]): PostFact[] {
   const addressing = ({ post }: PostFact): boolean => !!(post.starts || post.mentions)
   const toBots = sorted.filter(addressing)
   return [
-    ...toBots.slice(0, MAX_OUTSIDER_POSTS),
-    ...toBots.slice(-MAX_OUTSIDER_POSTS),
-    ...sorted.filter((fact) => !addressing(fact)).slice(0, MAX_OUTSIDER_POSTS),
+    ...toBots.slice(0, OUTSIDERS_GET.postsOfAKind),
+    ...toBots.slice(-OUTSIDERS_GET.postsOfAKind),
+    ...sorted.filter((fact) => !addressing(fact)).slice(0, OUTSIDERS_GET.postsOfAKind),
   ]
 }
 

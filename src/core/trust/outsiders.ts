@@ -1,11 +1,32 @@
 /**
- * Remembers who the last pass found to be outsiders (people with no part in the pull request or its
- * repository). A webhook from one of them can then be recognised without a request to GitHub.
+ * Outsiders are people with no part in a pull request or its repository. This file says how much they may
+ * use, and remembers who they are, so that a webhook from one is recognised without a request to GitHub.
  */
 import type { Policy } from '../../policy/index.ts'
 import type { Account } from '../inputs/account.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
 import type { Trust } from './trust.ts'
+
+/** What all outsiders may use between them. */
+export const OUTSIDERS_GET = {
+  /** Of an installation's hourly quota, and how many requests at once on top of that. */
+  shareOfQuota: 0.15,
+  burst: 250,
+  /** Calls to the API or the pages that make the App ask GitHub, for each installation. */
+  callsAnHour: 30,
+  /** Passes in a row on one pull request before each further one is delayed. */
+  promptPasses: 8,
+  /** Events whose facts are stored between two passes. */
+  eventsBetweenPasses: 20,
+  /** Stored posts on one pull request, of each of these: the first that address a bot, the last such, and others. */
+  postsOfAKind: 10,
+  /** Facts of a pull request that one of them opened. */
+  facts: 1000,
+  /** Refusals on one pull request, after which their commands are ignored. */
+  refusals: 10,
+  /** Answers to `help` and `status`, for an author. */
+  answers: 3,
+}
 
 /** All logins are in lower case. */
 export interface KnownOutsiders {
