@@ -76,7 +76,9 @@ export function loopViolation(stage: Stage): [string, string] | undefined {
     "select number, status from pulls where actor = 'owner'",
   )) {
     const { mode, gates } = JSON.parse(status)
-    const excused = mode === 'observe' || gates.some(({ code }) => code === 'draft')
+    // An owner is called about an obstacle where it stands, and not again where it is inherited.
+    const quiet = ['draft', 'inherited-from-open']
+    const excused = mode === 'observe' || gates.some(({ code }) => quiet.includes(code))
     if (!excused && !told.some((one) => one.number === number))
       return ['lost notification', `#${number} needs an owner, and nobody was told`]
   }

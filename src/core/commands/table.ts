@@ -181,7 +181,8 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
       if (!c.trust.provesPerson(pending)) return refuse({ code: 'approve-needs-button' })
       return accept({ code: 'approved', head: c.heads.current.sha })
     },
-    moves: ['approval', 'external-review'],
+    // A person's approval also ends a bot's disputed critical finding, and what was lifted under its own login.
+    moves: ['labels', 'hold', 'approval', 'external-review', 'findings'],
     help: { owner: '"approve SHA"' },
     button: {
       offered: ({ gates }, who) => who.owner && gates.some(awaitsApproval),

@@ -74,6 +74,18 @@ describe('each merge is judged on what existed then', () => {
   })
 })
 
+test("an owner's approval by comment may have ended a bot's disputed critical finding", async () => {
+  const policy = { review: { approvals: 0 }, bots: { codex: { role: 'blocks' } } }
+  const { merged, json } = await setUp({ policy })
+  await merged({}, async (pull) => {
+    await pull.codex.findings('P0', { inBody: true })
+    later()
+    await pull.comment('owen', `/clearhead approve ${pull.sha}`)
+    await pull.codex.clean()
+  })
+  expect(gist((await json('backtest')).pulls[0])).toEqual([null, 'findings?'])
+})
+
 test('the summary counts reasons, links to examples, and keeps titles as text', async () => {
   const { merged, clearhead } = await setUp()
   const [first] = [await merged({}, nothing), await merged({}, nothing), await merged()]

@@ -41,7 +41,9 @@ export function hostileReasonToWait(stage: Stage, pull: Pull, now = false) {
   if (isOverridden(stage, pull) && pull.state.threads.some((t) => !t.resolvedBy)) return 'override'
   const young = stage.policy.trust.ci === 'unnamed' && stage.clock.now() < pull.head.at + 61_000
   const unanswered = stage.bots.names.some((bot) => !hasAnswered(stage, pull, bot))
-  return now && (young || unanswered) ? 'time' : undefined
+  // A review's rating may be in the progress comment, so without that one it waits a little for another.
+  const unrated = stage.bots.reviews.some((one) => one.pull === pull && one.progress?.tampered)
+  return now && (young || unanswered || unrated) ? 'time' : undefined
 }
 
 function twinObjections({ repo, deeds }: Stage, pull: Pull, reading: Reading) {
