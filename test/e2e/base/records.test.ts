@@ -140,6 +140,10 @@ describe('a merge by hand', () => {
 
 test.each([
   ['D1', () => worker.beforeQuery(down)],
+  [
+    'the table of receipts',
+    () => worker.beforeQuery((all) => /into "receipts"/.test(all.join()) && down()),
+  ],
   ["the base's object", () => worker.beforeObjectCall((name) => name.startsWith('base') && down())],
 ])('a landing has its receipt, although %s was down for an hour after it', async (_, fail) => {
   const repo = await repoWith(TRAIN)
