@@ -229,7 +229,10 @@ export class Pass {
   #baseInputs({ live, activePolicy }: Omit<PullRead, 'earlier'>): BaseInputs | undefined {
     const freezes = this.storedPull.freezes
       .filter(({ base }) => base === trunkOf(live.pull))
-      .map(({ repoId: _, base: __, ...freeze }) => freeze)
+      // The fields have one order, because `rereadBase` compares these as text.
+      .map(({ key, via, by, byId, reason, at, expiresAt }) => {
+        return { key, via, by, byId, reason, at, expiresAt }
+      })
     const view = this.baseView ?? (usesLine(activePolicy.policy) ? { train: null } : undefined)
     const inputs: BaseInputs = {
       ...(freezes.length > 0 && { freezes }),
