@@ -36,6 +36,8 @@ export async function compareBacktest(stage: Stage) {
     else if (!held && lostAnObstacle(stage, pull)) words.push('obstacle erased')
     else if (held && lostABotsText(stage, pull)) words.push("bot's text erased")
     else if (held && lostAThumb(pull)) words.push('thumbs-up erased')
+    else if (held && oracle.excused.includes('changed after the last read'))
+      words.push('changed during the merge call')
     else if (held && gates.every(({ id }) => id === 'ci') && wasRunning(pull))
       words.push('CI running at the merge')
     else {
