@@ -231,7 +231,13 @@ class Judgement {
   #needUnerased() {
     const { deeds } = this.#stage
     const erasure = this.#obstacle.acts.find(({ kind }) => kind === 'edit' || kind === 'delete')
-    if (erasure) this.#need('erased unannounced', deeds.knownAt(this.#obstacle, erasure))
+    if (!erasure) return
+    // No read can have shown a thread that was erased while the API still lagged.
+    const neverShown = (this.#obstacle.thread?.visibleAt ?? 0) > erasure.at
+    this.#need(
+      'erased unannounced',
+      neverShown ? deeds.heardAt(this.#obstacle) : deeds.knownAt(this.#obstacle, erasure),
+    )
   }
 
   /** Whether an edit or a deletion has ended a finding. */
