@@ -1,4 +1,5 @@
-import { merging, sleep } from '../../e2e/operation/support.ts'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { merging } from '../../e2e/operation/support.ts'
 import { Client } from '../../http/pages/client.ts'
 import { type Result, SECOND, show, table } from '../figures.ts'
 import { inspect } from '../inspector.ts'

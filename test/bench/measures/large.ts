@@ -1,4 +1,5 @@
-import { merging, sleep, times } from '../../e2e/operation/support.ts'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { merging, times } from '../../e2e/operation/support.ts'
 import { MINUTE, type Result, show } from '../figures.ts'
 import { inspect } from '../inspector.ts'
 import { type MeteredRig, metered } from '../rig.ts'
