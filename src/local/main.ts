@@ -11,6 +11,11 @@ import { join } from 'node:path'
 import { fileURLToPath, pathToFileURL, URL } from 'node:url'
 import { parseEnv } from 'node:util'
 
+/** The root of the clone, which holds `wrangler.toml` and `.dev.vars`. */
+const ROOT = fileURLToPath(new URL('../..', import.meta.url))
+
+const SWEEP_EVERY = 5 * 60_000
+
 const APP_SETTINGS = ['GITHUB_APP_ID', 'GITHUB_PRIVATE_KEY', 'GITHUB_WEBHOOK_SECRET']
 
 async function freePort(written: string): Promise<number> {
@@ -49,21 +54,6 @@ async function runDemo(port: number, path: string | undefined): Promise<void> {
   await demo.start(port)
 }
 
-try {
-  const port = await freePort(process.env.PORT || '8787')
-  await (hasApp() ? serveApp(port) : runDemo(port, process.argv[2]))
-} catch (error) {
-  console.error(error instanceof Error ? error.message : error)
-  process.exit(1)
-}
-
-// Serves the App that `.dev.vars` names. Its ledger stays in `.wrangler/` between runs.
-
-/** The root of the clone, which holds `wrangler.toml` and `.dev.vars`. */
-const ROOT = fileURLToPath(new URL('../..', import.meta.url))
-
-const SWEEP_EVERY = 5 * 60_000
-
 async function wrangler(args: string[], stdio: StdioOptions): Promise<void> {
   const program = join(ROOT, 'node_modules/wrangler/wrangler-dist/cli.js')
   const child = spawn(process.execPath, [program, ...args], { cwd: ROOT, stdio })
@@ -79,6 +69,7 @@ async function wrangler(args: string[], stdio: StdioOptions): Promise<void> {
   if (code !== 0) throw new Error(`"wrangler ${args.join(' ')}" failed.`)
 }
 
+/** Serves the App that `.dev.vars` names. Its ledger stays in `.wrangler/` between runs. */
 async function serveApp(port: number): Promise<void> {
   // With no terminal to read from, Wrangler applies the migrations without asking.
   await wrangler(['d1', 'migrations', 'apply', 'DB', '--local'], ['ignore', 'inherit', 'inherit'])
@@ -89,4 +80,12 @@ async function serveApp(port: number): Promise<void> {
   const sweep = () => fetch(`${url}/cdn-cgi/handler/scheduled`).catch(() => {})
   setInterval(sweep, SWEEP_EVERY).unref()
   await wrangler(['dev', '--ip', '127.0.0.1', '--port', String(port)], 'inherit')
+}
+
+try {
+  const port = await freePort(process.env.PORT || '8787')
+  await (hasApp() ? serveApp(port) : runDemo(port, process.argv[2]))
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error)
+  process.exit(1)
 }
