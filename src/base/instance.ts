@@ -11,7 +11,7 @@ import type { BaseAtMerge, BaseView } from '../core/inputs/base.ts'
 import { sayMergesSinceGreen } from '../core/messages/gates/base.ts'
 import { GitHubError } from '../github/client/errors.ts'
 import { notificationOf } from '../notify/notification.ts'
-import type { Host, Instance } from '../pull/memory.ts'
+import { ALARM_LOST, type Host, type Instance } from '../pull/memory.ts'
 import { Outbox } from '../pull/outbox.ts'
 import { problemOf } from '../pull/pass/fault.ts'
 import type { BaseEvent, BaseHandle, BaseReport, BaseSummary } from '../services/base.ts'
@@ -35,8 +35,6 @@ const WAKES_PER_ALARM = 50
 const NEWS_PER_ALARM = 20
 /** A passing error is no news. After this many in a row, everyone who waits is told. */
 const FAILURES_TO_SHOW = 3
-/** An alarm may be a minute late. One that is later still must not stand in for a new one. */
-const ALARM_LOST = 60_000
 
 export class BaseInstance implements Instance, BaseHandle {
   readonly #host: Host

@@ -7,14 +7,19 @@ import type { Demand } from '../services/quota.ts'
 import type { Services } from '../services/services.ts'
 import type { PullHandle, Report, Wake } from '../services/wake.ts'
 import { takeLease } from './lease.ts'
-import type { Host, Instance, Memory, PendingWake, Polled } from './memory.ts'
+import {
+  ALARM_LOST,
+  type Host,
+  type Instance,
+  type Memory,
+  type PendingWake,
+  type Polled,
+} from './memory.ts'
 import { Outbox } from './outbox.ts'
 import { runPass } from './pass/run.ts'
 import { type PullEvent, type PullState, type Step, step } from './plan.ts'
 import { digestOfReactions } from './schedule.ts'
 
-/** An alarm may be a minute late. One that is later still must not stand in for a new one. */
-const ALARM_LOST = 60_000
 /** A refresh renews a token that is older than this, in case a permission has been granted since. */
 const TOKEN_TRUSTED = 60_000
 /** How long a refresh waits for its pass. */

@@ -181,6 +181,9 @@ export interface Polled {
 
 // The contract between the Durable Object class and the instance that it hosts.
 
+/** An alarm may be a minute late. One that is later still must not stand in for a new one. */
+export const ALARM_LOST = 60_000
+
 export interface Host {
   storage: Storage
   services: Services
