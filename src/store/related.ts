@@ -1,5 +1,5 @@
 /** Finds the pull requests that are related to one: by a branch or commit that both held, by a dependency, or by its base. */
-import { and, desc, eq, gt, inArray, isNotNull, ne, or, sql } from 'drizzle-orm'
+import { and, desc, eq, gt, inArray, isNotNull, ne, or, type SQL, sql } from 'drizzle-orm'
 import { waitsFor } from '../core/gates/registry.ts'
 import type { Db, PullKey, Write } from './db.ts'
 import { OPEN, type PullRow } from './pulls.ts'
@@ -91,6 +91,16 @@ export function readLeftBehind(
     .where(and(eq(pulls.repoId, repoId), inArray(pulls.number, each(numbers))))
 }
 
+/** Joins `work` to the pull requests that are listed under one key. */
+function listedUnder(repoId: number, key: string): SQL | undefined {
+  return and(
+    eq(work.repoId, repoId),
+    eq(work.key, key),
+    eq(pulls.repoId, work.repoId),
+    eq(pulls.number, work.number),
+  )
+}
+
 /** Whether a maintainer's pull request from that branch was cleared or merged after that time. */
 export async function isLanding(
   db: Db,
@@ -104,10 +114,7 @@ export async function isLanding(
     .crossJoin(pulls)
     .where(
       and(
-        eq(work.repoId, repoId),
-        eq(work.key, branch),
-        eq(pulls.repoId, work.repoId),
-        eq(pulls.number, work.number),
+        listedUnder(repoId, branch),
         inArray(pulls.state, ['cleared', 'merged']),
         gt(pulls.since, after),
         sql`${pulls.outsider} is not 1`,
@@ -137,15 +144,7 @@ function openUnder(db: Db, repoId: number, key: string) {
     .select({ number, state, status, outsider })
     .from(work)
     .crossJoin(pulls)
-    .where(
-      and(
-        eq(work.repoId, repoId),
-        eq(work.key, key),
-        eq(pulls.repoId, work.repoId),
-        eq(pulls.number, work.number),
-        inArray(pulls.state, OPEN),
-      ),
-    )
+    .where(and(listedUnder(repoId, key), inArray(pulls.state, OPEN)))
     .orderBy(sql`${pulls.outsider} is 1`)
     .limit(MAX_WOKEN)
 }
