@@ -13,6 +13,8 @@ const COLLECTED_FOR = 1000
 /** However many join a line that stands still, they cause one read in this time. */
 const STANDSTILL_TRUSTED = 10_000
 const MAX_UNSHOWN = 20
+/** How old the base's health may be when a pull request asks to land. */
+const HEALTH_TO_LAND = 5000
 
 export function afterReport(before: BaseState, report: BaseReport, now: number): BaseState {
   const { number, policy } = report
@@ -96,7 +98,30 @@ function noteCall(
   }
   const mayLand = permitHolder(state, now)?.number === number && batch?.tip === tip
   if (call !== 'begins' || !batch || !mayLand || !isKnown(state, policy, now)) return
+  if (restsOnOldHealth(state, batch, number, now)) {
+    // This voids the permit until the next read.
+    state.doubtAt = now
+    batch.reread = true
+    readBy(state, now, now)
+    return
+  }
+  delete batch.reread
   state.call = { number, head, tip, batch: batch.id, at: now, expected: unlanded(batch)[0]?.tree }
+}
+
+/**
+ * The webhook for a failure may have been lost since the last read. A read that followed the request
+ * to land will do even if it is older, or nothing could land while GitHub is slow.
+ */
+function restsOnOldHealth(
+  { known, entries }: BaseState,
+  batch: Batch,
+  number: number,
+  now: number,
+): boolean {
+  // A red base stops neither a train nor an override.
+  if (!known?.pauses || batch.id > 0 || entries.get(number)?.overridden) return false
+  return !batch.reread && now > known.at + HEALTH_TO_LAND
 }
 
 /** Results rest on every member that has yet to land, so they go when one of those changes. */

@@ -62,6 +62,8 @@ export interface Batch {
   commit?: string
   /** GitHub confirmed that the train's branch exists. */
   published?: true
+  /** The pull request whose turn it is asked to land on an old read, and was made to wait for a new one. */
+  reread?: true
 }
 
 /** A merge call that may be under way. While there is one, nobody else may land. */
@@ -140,7 +142,7 @@ export interface BaseState {
   /** When GitHub must next be read, and when the latest reason to read it came. */
   readAt: number | null
   askedAt: number
-  /** When a webhook last told of a failure, which may void the permit to land. */
+  /** When a webhook last told of a failure, or a read proved too old to land on. Either voids the permit to land. */
   doubtAt: number
   /** The failures that webhooks told of, and that GitHub's API has not shown yet. */
   unshown: { sha: string; name: string; at: number }[]

@@ -64,3 +64,50 @@ test("a failure on a fork's branch with the base's name delays nobody", async ()
   await wait(15 * SECOND)
   expect(pull.merges).toHaveLength(1)
 })
+
+/** The base is read, and its run ends unannounced while the pull request's pass is held up. */
+async function heldUp(merge, file) {
+  const repo = await repoWith(merge)
+  const pull = await repo.open({ ci: 'green', files: ['a.ts'] })
+  await repo.push({ files: [file] })
+  await wait(CI_TAKES - 5 * SECOND)
+  const showsGreen = ({ path, body }) => /check-runs/.test(path) && body?.conclusion === 'success'
+  repo.faults.delay(showsGreen, 8 * SECOND)
+  await pull.approve('rita')
+  await wait(4 * SECOND)
+  repo.faults.webhooks = 'drop'
+  return { repo, pull }
+}
+
+test('a failure whose webhook is lost stops a pull request that already had its turn', async () => {
+  const { pull } = await heldUp({ pause_on_red: true }, 'broken.ts')
+  await wait(MINUTE)
+  expect(pull.mergeCalls).toEqual([])
+  expect(await baseGate(pull)).toMatchObject({ code: 'base-red' })
+})
+
+test('a pull request that was held up lands as soon as a new read shows a green base', async () => {
+  const { pull } = await heldUp({ pause_on_red: true }, 'fine.ts')
+  await wait(10 * SECOND)
+  expect(pull.merges).toHaveLength(1)
+})
+
+test('a pull request lands although every read of the base is old before it can be used', async () => {
+  const repo = await repoWith({ pause_on_red: true })
+  const pull = await repo.open({ ci: 'green' })
+  await wait(MINUTE)
+  repo.faults.latencyMs = 3 * SECOND
+  await pull.approve('rita')
+  await wait(3 * MINUTE)
+  expect(pull.merges).toHaveLength(1)
+})
+
+test('without pause_on_red, a pull request that was held up needs no new read of the base', async () => {
+  const { repo, pull } = await heldUp({ priority_labels: ['urgent'] }, 'broken.ts')
+  const operations = []
+  const note = ({ operation }) => void (pull.merges[0] || operations.push(operation))
+  repo.faults.before('/graphql', note, { times: Infinity })
+  await wait(10 * SECOND)
+  expect(pull.merges).toHaveLength(1)
+  expect(operations).toHaveLength(1)
+})
