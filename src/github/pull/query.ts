@@ -57,7 +57,7 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
         isMergeQueueEnabled mergeQueueEntry { headCommit { oid } }
         ${stacks ? stack : ''}
         files(first: 100) { nodes { path additions deletions changeType } }
-        commits(last: ${LISTED_COMMITS}) { totalCount nodes { commit { oid } } }
+        commits(last: ${LISTED_COMMITS}) { totalCount nodes { commit { oid message } } }
         tip: commits(last: 1) {
           nodes { commit { author { user { login databaseId } } committer { user { login databaseId } } } }
         }
@@ -202,7 +202,7 @@ export interface RawPull extends RawCi {
   files: {
     nodes: { path: string; additions: number; deletions: number; changeType: string }[]
   } | null
-  commits: { totalCount: number; nodes: { commit: { oid: string } }[] }
+  commits: { totalCount: number; nodes: { commit: { oid: string; message: string } }[] }
   tip: { nodes: { commit: Record<'author' | 'committer', { user: RawActor } | null> }[] }
   reviews?: Page<RawReview>
   comments?: Page<RawComment>

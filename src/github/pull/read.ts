@@ -1,6 +1,7 @@
 /** Reads a pull request to the end of every list. The last request holds the labels, head and base. */
 import type { CiEvidence } from '../../core/inputs/checks.ts'
 import type { ChangedFile, Snapshot } from '../../core/inputs/snapshot.ts'
+import { skipDirectiveIn } from '../../text/commit-message.ts'
 import { digest } from '../../util/digest.ts'
 import { HIDDEN_CI_FIELDS, parseCi, readCommitRollup } from '../ci/checks.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
@@ -72,6 +73,8 @@ export interface LivePull extends Pick<Snapshot, Seen> {
   blocked: boolean
   /** The last 100. */
   commits: string[]
+  /** A commit's message holds a directive such as "[skip ci]", or some messages were not read. */
+  commitsMaySkipCi: boolean
   /** Null when only REST knows them all: it pages further, and names a renamed file's old path. */
   files: ChangedFile[] | null
   groupSha: string | null
@@ -230,6 +233,9 @@ export function liveOf(
       member?.state === 'OPEN' ? { number: member.number, head: member.headRefOid } : [],
     ),
     commits: raw.commits.nodes.map(({ commit }) => commit.oid),
+    commitsMaySkipCi:
+      raw.commits.totalCount > raw.commits.nodes.length ||
+      raw.commits.nodes.some(({ commit }) => skipDirectiveIn(commit.message)),
     files: whole ? files.map((f) => ({ path: f.path, lines: f.additions + f.deletions })) : null,
     groupSha: raw.mergeQueueEntry?.headCommit?.oid ?? null,
   }

@@ -209,14 +209,17 @@ const MAX_TITLE = 1000
 type Template = NonNullable<Policy['merge']['message']>
 
 /**
- * GitHub fills a part that is left out from the title or the description, as the repository's settings
- * say. If that could bring in a directive such as "[skip ci]", Clearhead writes the part itself.
+ * GitHub fills a part that is left out from the title, the description or the commits, as the repository's
+ * settings say. If that could bring in a directive such as "[skip ci]", Clearhead writes the part itself.
  */
-function templateOf({ activePolicy, snapshot, decision }: DecidedPull): Template {
+function templateOf({ activePolicy, snapshot, decision, live }: DecidedPull): Template {
+  const { method } = decision.plan
   const inTitle = skipDirectiveIn(snapshot.pull.title)
-  // A merge commit's body is the pull request's title by default.
+  // By default a merge commit's body is the pull request's title, and a squash's lists the commits.
   const inBody =
-    skipDirectiveIn(snapshot.description.text) || (decision.plan.method === 'merge' && inTitle)
+    skipDirectiveIn(snapshot.description.text) ||
+    (method === 'merge' && inTitle) ||
+    (method === 'squash' && live.commitsMaySkipCi)
   return {
     ...((inTitle || inBody) && { title: '{title} (#{number})' }),
     ...(inBody && { body: '{body}\n\n{coauthors}' }),

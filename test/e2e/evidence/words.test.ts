@@ -197,6 +197,37 @@ describe('a skip directive', () => {
     expect(pull.repo.tip().message).not.toContain('[')
   })
 
+  async function mergedAfter(method, messages) {
+    const pull = await opened(merging({ merge: { method } }), { title: 'Export', body: 'As CSV.' })
+    for (const message of messages) await pull.quietly(() => pull.push({ message }))
+    await pull.push({ ci: 'green' }).then(tick)
+    await pull.approve()
+    await merged(pull)
+    return pull
+  }
+
+  test.each([
+    ['a subject', ['Draft [skip ci]']],
+    ['a trailer', ['Draft\n\n\nskip-checks: true']],
+    ['a commit before the last 100', ['Draft [skip ci]', ...Array(100).fill('More')]],
+  ])('does not reach a squash commit from %s on the branch', async (_, messages) => {
+    const pull = await mergedAfter('squash', messages)
+    // By default, GitHub fills a part that is left out from the messages of the branch's commits.
+    expect(pull.mergeCalls[0].body).toMatchObject({
+      commit_title: 'Export (#1)',
+      commit_message: 'As CSV.',
+    })
+    expect(pull.repo.tip().message).not.toContain('skip')
+  })
+
+  test.each([
+    ['squash', 'Do not skip CI [docs]'],
+    ['merge', 'Draft [skip ci]'],
+  ])('leaves GitHub to write the message of a %s after the commit %j', async (method, message) => {
+    const pull = await mergedAfter(method, [message])
+    expect(pull.mergeCalls[0].body).toEqual({ sha: pull.sha, merge_method: method })
+  })
+
   test("keeps a pull request out of GitHub's queue, which writes its own message", async () => {
     const pull = await opened(merging(), { ci: 'green', title: 'X [skip ci]' }, { queue: true })
     await pull.approve()
