@@ -56,6 +56,21 @@ test("a clean answer stands when the bot turns down an outsider's request", asyn
   await expectMerged(pull)
 })
 
+test('a refusal that may be the answer to an outsider does not excuse a blocking bot', async () => {
+  const pull = await open(
+    merging({ bots: { codex: { role: 'blocks', on_unavailable: 'proceed' } } }),
+  )
+  await pull.comment('stranger', '@codex review')
+  await tick()
+  await pull.codex.quota()
+  await pull.approve('rita')
+  await pull.ci('green')
+  await expectHeld(pull, 'findings', 'wait')
+  // The outsider asked once, so a second refusal answers the opening.
+  await pull.codex.quota()
+  await expectMerged(pull)
+})
+
 test("a bot's approving review is a clean answer", async () => {
   const pull = await open(rabbitClears)
   await pull.approve(RABBIT)

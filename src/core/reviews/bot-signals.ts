@@ -57,11 +57,15 @@ export function botSignals(name: string, bot: BotPolicy, context: BotContext): B
     .flatMap(({ versions }) => versions)
     .flatMap((post) => (post.reading.type === 'progress' && isOwnText(post) ? writtenAt(post) : []))
   const spoke = [...timesOfAnswers(all), ...thumbs]
-  const forOutsider = answersOutsider(asked, context, bot, { spoke, began })
+  const declined = all.flatMap(({ versions }) => {
+    const post = versions.findLast((one) => one.reading.type === 'unavailable' && isOwnText(one))
+    return post ? writtenAt(post) : []
+  })
+  const forOutsider = answersOutsider(asked, context, bot, { spoke, began, declined })
   const aboutAsker = ({ reading }: Post): boolean =>
     reading.type === 'unavailable' && !!reading.asker
   const provoked = (post: Post): boolean =>
-    isNotice(post) && forOutsider(writtenAt(post), aboutAsker(post))
+    isNotice(post) && forOutsider(writtenAt(post), post.reading)
   const own = all.flatMap((record) => without(record, provoked) ?? [])
   const findings = findingSignals(name, own, context)
   const refusals = all.flatMap(({ post }) => (aboutAsker(post) && isOwnText(post) ? post.at : []))
@@ -297,14 +301,14 @@ function requestsOf(name: string, context: Context): BotRequests {
 /**
  * Returns a function that tells whether the bot's notice at a given time was a reply to an
  * outsider's trigger. `spoke` holds the times at which the bot posted anything but a notice,
- * and `began` those at which it said that it was reviewing.
+ * `began` those at which it said that it was reviewing, and `declined` those at which it said that it would not.
  */
 function answersOutsider(
   { requests, starts, outsiderStarts }: BotRequests,
   { heads, snapshot }: Context,
   bot: BotPolicy,
-  { spoke, began }: { spoke: number[]; began: number[] },
-): (at: number, aboutAsker?: boolean) => boolean {
+  { spoke, began, declined }: Record<'spoke' | 'began' | 'declined', number[]>,
+): (at: number, notice?: Post['reading']) => boolean {
   const pushes = heads.all.filter(({ index }) => index === 0 || bot.on_push)
   const authorised = [
     snapshot.pull.createdAt,
@@ -312,11 +316,16 @@ function answersOutsider(
     ...[...requests, ...pushes].map(({ at }) => at),
   ]
   const last = (times: number[], at: number): number => Math.max(0, ...times.filter((t) => t <= at))
-  return (at, aboutAsker = false) => {
+  return (at, notice) => {
     const [outsider, asked] = [last(outsiderStarts, at), last(authorised, at)]
     if (!outsider || outsider < asked) return false
     const reacted = last(spoke, at) >= asked || last(began, outsider - 1) >= asked
-    return aboutAsker || at - asked > REACTS_WITHIN || reacted
+    if (at - asked > REACTS_WITHIN || reacted) return true
+    if (notice?.type !== 'unavailable') return false
+    // Either may have been refused, and a refusal can excuse the bot. So it counts only once the
+    // outsiders' triggers cannot explain them all.
+    const count = (times: number[]): number => times.filter((t) => t >= asked && t <= at).length
+    return !!notice.asker || count(declined) <= count(outsiderStarts)
   }
 }
 
