@@ -158,6 +158,7 @@ export class PullInstance implements Instance, PullHandle {
         pendingFacts: await storage.list<Fact>({ prefix: 'fact:' }),
         outbox: this.#outbox,
         overtaken: () => this.#state.running?.overtaken ?? true,
+        joining: (base) => this.#apply({ kind: 'joining', base }),
         later: (work) =>
           background(work.then((facts) => this.wake({ address: memory.address, number, facts }))),
       })

@@ -42,6 +42,8 @@ export type PullEvent =
   | { kind: 'wake'; wake: Wake; overtakes: boolean }
   | { kind: 'alarm' }
   | ({ kind: 'polled' } & Polled)
+  /** The pass is about to take a place at this base, which it must give back even after a restart. */
+  | { kind: 'joining'; base: string }
   | { kind: 'passed'; end: PassEnd; memory: Memory }
   /** The object's own storage failed during a pass. Cloudflare runs the alarm again. */
   | { kind: 'crashed'; mail?: PendingWake }
@@ -73,6 +75,10 @@ export function step(state: PullState, event: PullEvent, now: number): Step {
       return onAlarm(state, now)
     case 'polled':
       return onPolled(state, event)
+    case 'joining': {
+      const memory = { ...memoryOf(state.memory, state.running?.mail), base: event.base }
+      return { state: { ...state, memory }, store: { memory } }
+    }
     case 'passed':
       return typeof event.end === 'object'
         ? onPutOff(state, event.memory, event.end, now)
@@ -169,12 +175,17 @@ function pollingAfter(memory: Memory, at: number): Memory {
 }
 
 function beginPass({ mail, memory }: PullState): Step {
-  const { address, number } = (mail ?? memory) as PendingWake | Memory
-  const blank = { address, number, lookAt: null, changedAt: 0, failures: 0, lags: 0 }
   return {
     state: { memory, running: { mail, overtaken: false, started: [] } },
-    action: { kind: 'pass', memory: memory ?? blank, mail },
+    action: { kind: 'pass', memory: memoryOf(memory, mail), mail },
   }
+}
+
+/** An object with no memory runs a pass only for a wake, which says whose object it is. */
+function memoryOf(memory: Memory | undefined, mail: PendingWake | undefined): Memory {
+  if (memory) return memory
+  const { address, number } = mail as PendingWake
+  return { address, number, lookAt: null, changedAt: 0, failures: 0, lags: 0 }
 }
 
 function onPassed(
@@ -272,12 +283,12 @@ export function checkDelay(
   const name = event.name.toLowerCase()
   if (matter && !matter.some((pattern) => matchesName(pattern.toLowerCase(), name))) return null
   if (running) return event.conclusion ? 0 : SECOND
-  if (!event.conclusion && awaited.includes(event.name)) return 30 * SECOND
+  if (!event.conclusion && awaited.includes(event.name)) return COLLECTED_FOR
   if (event.conclusion && !passed(event)) return 0
   const left = awaited.filter((name) => !finished.some((check) => sameContext(check.name, name)))
   // A required check needs only its own result, and not the end of its suite.
   if (left.every((name) => matter && isSuiteKey(name))) return 0
-  return matter && !awaited.includes(event.name) ? SECOND : 30 * SECOND
+  return matter && !awaited.includes(event.name) ? SECOND : COLLECTED_FOR
 }
 
 /** The end of most suites says nothing that their check runs have not said, and must cost no pass. */

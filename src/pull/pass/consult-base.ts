@@ -83,6 +83,7 @@ function concernsBase(
 
 async function send(pass: Pass, name: string, report: BaseReport): Promise<void> {
   const { services, key, memory } = pass
+  if (memory.base !== name && (report.waiter || report.update)) await pass.context.joining(name)
   memory.base = name
   try {
     pass.baseView = await services.base({ repoId: key.repoId, name }).report(report)

@@ -46,6 +46,8 @@ export interface PassContext {
    * a deleted finding, a neighbour or a parent policy.
    */
   overtaken: () => boolean
+  /** Stores at once that this base's object knows of the pull request. */
+  joining: (base: string) => Promise<void>
   /** Lets slow work go on after the pass. Its facts come back in a wake. */
   later: (work: Promise<Fact[]>) => void
 }

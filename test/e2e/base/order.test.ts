@@ -289,6 +289,28 @@ describe('Depends-On', () => {
   })
 })
 
+test('a pull request that restarts as it takes the turn to update still gives the turn back', async () => {
+  const repo = await repoWith(
+    { update_branch: true },
+    { strict: true, ci: { pulls: true, takesMs: MINUTE } },
+  )
+  const [first, other] = [
+    await repo.open({ files: ['a.ts'] }),
+    await repo.open({ files: ['b.ts'] }),
+  ]
+  await repo.push({ files: ['notes.md'] })
+  await wait(2 * MINUTE)
+  repo.faults.after(/update-branch/, () => {
+    first.toDraft()
+    for (const object of worker.objects.values()) object.restart()
+  })
+  await first.approve('rita')
+  await wait(MINUTE)
+  await other.approve('rita')
+  await wait(5 * MINUTE)
+  expect(landed([first, other])).toEqual([2])
+})
+
 test('a hung check loses the turn to update after the set time, and others are told who holds it', async () => {
   const hangs = (run) => (world.hub.commits.get(run.sha).tree.has('hang.ts') ? Infinity : MINUTE)
   const repo = await repoWith(
