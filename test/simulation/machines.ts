@@ -11,7 +11,7 @@ import type { Stage } from './stage.ts'
 const LATE = 70_000
 
 export class Ci {
-  readonly reports: { sha: string; colour: string; at: number; by?: string }[] = []
+  readonly reports: { sha: string; colour: string; at: number; by?: string; pull?: Pull }[] = []
   #stage: Stage
   #runs = 0
   #running = new Set<string>()
@@ -25,14 +25,16 @@ export class Ci {
     return this.reports.findLast((report) => report.sha === sha && !report.by)?.colour === 'red'
   }
 
-  /** With `fresh` it is a new run of the workflow, and otherwise a re-run. */
-  run(sha: string, fresh = false) {
-    if (this.#running.has(sha) && fresh) this.#stage.clock.after(1000, () => this.run(sha, true))
+  /** With `pull` it is a new run of the workflow for that pull request, and otherwise a re-run. */
+  run(sha: string, pull?: Pull) {
+    const fresh = !!pull
+    if (this.#running.has(sha) && fresh) this.#stage.clock.after(1000, () => this.run(sha, pull))
     if (this.#running.has(sha)) return
     const { clock, history, repo, policy } = this.#stage
     const { colour, ms, wait } = history.setup.ci[this.#runs++] ?? { colour: 'green', ms: 3000 }
     const first = !this.reports.some((report) => report.sha === sha && !report.by)
-    const record = (result: string) => this.reports.push({ sha, colour: result, at: clock.now() })
+    const record = (result: string) =>
+      this.reports.push({ sha, colour: result, at: clock.now(), pull })
     const report = (result: string) => {
       record(result)
       if (policy.trust?.ci === 'status') repo.commitStatus(sha, 'ci', result, { by: CI_APP })

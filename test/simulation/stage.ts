@@ -100,7 +100,7 @@ export class Stage extends Platform<History> {
     if (!tested) this.ci.run(sha)
     if (!this.repo.pulls.some(twoBases)) return
     this.clock.after(1500, () => {
-      this.ci.run(sha, true)
+      this.ci.run(sha, pull)
       if (this.deeds.e2ePassed.has(sha)) this.ci.passE2e(sha)
     })
   }

@@ -117,7 +117,10 @@ function ci({ ci, clock, repo }: Stage, pull: Pull) {
   const reports = ci.reports.filter(({ sha }) => sha === pull.state.head.sha)
   const shown = reports.findLast(({ at }) => at + repo.quirks.checkLagMs <= clock.now())
   const boundary = shown?.colour === 'green' ? 'API lag' : undefined
-  return when(reports.at(-1)?.colour !== 'green', 'ci', boundary)
+  // A run for a twin into another base tests another merge, so it takes no pass away from this one.
+  const own = reports.findLast((one) => !one.pull || one.pull.state.base === pull.state.base)
+  const passed = [reports.at(-1), own].some((one) => one?.colour === 'green')
+  return when(!passed, 'ci', boundary)
 }
 
 export const latestOpinions = (pull: Pull) => [
