@@ -20,6 +20,21 @@ export interface AutoMerge {
   retry?: boolean
 }
 
+/** What Clearhead's own merge waits for. Code outside the core acts on this, as on a gate's needs. */
+const NEEDS = {
+  'not-read': 'first-read',
+  'no-rule-matches': 'merge-rule',
+  'too-few-judged': 'judgements',
+  'head-shared': 'twin',
+} as const satisfies Partial<Record<MergingReason['code'], string>>
+
+export function mergeWaitsFor(
+  { code }: { code: string },
+  need: (typeof NEEDS)[keyof typeof NEEDS],
+): boolean {
+  return (NEEDS as Record<string, string>)[code] === need
+}
+
 const yes = (reason: MergingReason): AutoMerge => ({ eligible: true, reason, actor: 'machine' })
 const no = (actor: Actor, reason: MergingReason): AutoMerge => ({ eligible: false, reason, actor })
 

@@ -2,7 +2,7 @@
 
 import { judgeMerge } from '../../core/after-merge.ts'
 import type { Gate } from '../../core/decision.ts'
-import { GATE_IDS, type GateId } from '../../core/gates/registry.ts'
+import { GATE_IDS, type GateId, gatesWhere } from '../../core/gates/registry.ts'
 import type { Fact } from '../../core/inputs/facts.ts'
 import type { Snapshot } from '../../core/inputs/snapshot.ts'
 import { count, iso, list } from '../../text/words.ts'
@@ -146,6 +146,8 @@ export function backtest(read: PullRead): Backtested {
   return { ...about, held: gates.length > 0 ? true : unknown[0] ? null : false, gates, unknown }
 }
 
+const CHECK_GATES = gatesWhere(({ needs }) => needs.fail === 'passing-checks')
+
 /**
  * The reading that most favours the merge: each resolved thread was resolved at once, and a check
  * that the branch rules require today and that never reported was not required then.
@@ -165,7 +167,7 @@ function leniently(
       fact.kind === 'resolution' ? { ...fact, at: openedAt(fact.thread) } : fact,
     ),
     why: (gate) =>
-      gate === 'ci'
+      CHECK_GATES.includes(gate)
         ? `Today's branch rules require ${names}, and GitHub does not show that day's.`
         : 'GitHub does not show when a thread was resolved, and that decides the matter.',
   }

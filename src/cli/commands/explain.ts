@@ -4,6 +4,7 @@ import type {
   EvidenceHead,
   EvidenceSignal,
 } from '../../core/decision.ts'
+import { gatesWhere } from '../../core/gates/registry.ts'
 import { short } from '../../text/words.ts'
 import {
   type Explanation,
@@ -55,11 +56,13 @@ export async function run(io: Io, options: Options, selector?: string) {
   return EXIT.ok
 }
 
+const HOLD_GATES = gatesWhere(({ passesOn }) => passesOn?.kind === 'hold')
+
 function print(io: Io, explanation: Explanation): void {
   const { state, gates, evidence, assumptions, next, auto_merge: merge } = explanation
   const open = state !== 'merged' && state !== 'closed'
   const doubted = assumptions.flatMap((assumption) => assumption.gates)
-  const caveat = doubted.includes('hold')
+  const caveat = doubted.some((id) => HOLD_GATES.includes(id))
     ? 'unless a hold stands (see below)'
     : 'on the assumptions below'
   const section = (title: string, note: string, lines: string[]) =>

@@ -1,5 +1,6 @@
 /** A pass's exchange with its base's object: it reports what the pull request wants, and is told where it stands. */
 
+import { mergeWaitsFor } from '../../core/auto-merge.ts'
 import { hasPriority } from '../../core/gates/base.ts'
 import { anyWaitsFor, awaitsApproval } from '../../core/gates/registry.ts'
 import { type BaseView, passedOnThisBase, usesLine } from '../../core/inputs/base.ts'
@@ -156,7 +157,7 @@ function waiterOf(pass: Pass, decided: DecidedPull): BaseReport['waiter'] {
   // The event that overtook this pass may be a hold, and a report can put code on the train.
   if (pass.context.overtaken()) return 'unchanged'
   // Anyone can open a pull request with this head, and until it has been read it may be a maintainer's.
-  if (decision.auto_merge.code === 'head-shared' && pass.sharing.every(({ status }) => !status))
+  if (mergeWaitsFor(decision.auto_merge, 'twin') && pass.sharing.every(({ status }) => !status))
     return 'unchanged'
   const commits = [...new Set([live.pull.head, ...live.commits])].map((sha) => sha.slice(0, 12))
   const contains = pass.containedTip === live.baseTip ? live.baseTip : undefined

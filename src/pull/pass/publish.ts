@@ -1,5 +1,6 @@
 /** Shows a decision on GitHub: the check, the lane label and comments. Each is written only on change. */
 
+import { mergeWaitsFor } from '../../core/auto-merge.ts'
 import { anyWaitsFor, waitsFor } from '../../core/gates/registry.ts'
 import { isOwnCheck } from '../../core/inputs/checks.ts'
 import { factsOf } from '../../core/inputs/facts.ts'
@@ -181,7 +182,7 @@ export async function notifyOfTurn(pass: Pass, decided: DecidedPull): Promise<vo
 
   // Once the fixer has been called, it has a time limit of its own.
   const withFixer = plan.fixer && pass.facts.some(({ key }) => key.startsWith(`fixer:${head.sha}`))
-  const waitsToAge = !holdingGates(gates)[0] && auto_merge.code === 'no-rule-matches'
+  const waitsToAge = !holdingGates(gates)[0] && mergeWaitsFor(auto_merge, 'merge-rule')
   if (withFixer || waitsToAge || (pass.byOutsider && actor === 'author')) return
   const now = pass.services.now()
   const since = Math.max(pass.storedPull.row?.actorSince ?? now, Date.parse(head.arrived_at))

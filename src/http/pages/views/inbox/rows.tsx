@@ -1,3 +1,4 @@
+import { mergeWaitsFor } from '../../../../core/auto-merge.ts'
 import { buttonsFor } from '../../../../core/commands/table.ts'
 import type { Gate, Status } from '../../../../core/decision.ts'
 import type { Actor, Need } from '../../../../core/gates/gate.ts'
@@ -122,7 +123,7 @@ function adviceFor(status: Status, actor: Actor, path: string): Advice {
         ? onGitHub('See the checks', '/checks')
         : onGitHub('Fix on GitHub'),
     owner: () => {
-      if (auto_merge.code === 'too-few-judged' && !gate) return form('Judge', 'judge')
+      if (mergeWaitsFor(auto_merge, 'judgements') && !gate) return form('Judge', 'judge')
       if (state === 'cleared') return onGitHub('Merge on GitHub')
       const wanted = gate && buttonFor(gate)
       const offered = buttonsFor(status, { owner: true, writes: true, delegate: false })

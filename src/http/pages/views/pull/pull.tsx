@@ -1,4 +1,5 @@
 import type { PropsWithChildren } from 'hono/jsx'
+import { mergeWaitsFor } from '../../../../core/auto-merge.ts'
 import type { Gate, ShownScope, Status } from '../../../../core/decision.ts'
 import { anyWaitsFor } from '../../../../core/gates/registry.ts'
 import { holdingGates, isJudged } from '../../../../core/status/status.ts'
@@ -152,7 +153,7 @@ export function PullView({
 /** A status needs a mode, so it says `observe` where Clearhead has never read a valid policy. */
 function modeOf({ mode, gates, auto_merge }: Status, repo: Repo): Status['mode'] | 'unknown' {
   const guessed = mode === 'observe' && !repo.lastValid && anyWaitsFor(gates, 'valid-policy')
-  return guessed || auto_merge.code === 'not-read' ? 'unknown' : mode
+  return guessed || mergeWaitsFor(auto_merge, 'first-read') ? 'unknown' : mode
 }
 
 function outcomeOf({ state, auto_merge, problem }: Status): string {
