@@ -87,6 +87,35 @@ export async function askModel(model: Model, change: Change): Promise<Answer> {
   // The data cannot contain its own digest, so it cannot close the block early.
   const marker = `UNTRUSTED-DATA-${digest(data).slice(0, 16)}`
   const input = `BEGIN ${marker}\n${data}\nEND ${marker}`
+  const { answer, tokens } = await complete(model, options, input)
+  // An objection to a part of the change stands. Any other answer must be about the whole.
+  const objects = answer.opinion && answer.opinion.verdict !== 'merge'
+  if (answer.retry || objects || alwaysFits(input)) return answer
+  if (tokens === undefined) return cutShort(NO_COUNT)
+  const pieces = piecesIn(input)
+  if (tokens < pieces * LEAST_TOKENS_PER_PIECE)
+    return cutShort(
+      `it read only ${tokens} tokens of about ${pieces}, so its server cut the change short`,
+    )
+  if (!answer.opinion) return answer
+
+  // A small cut hides in that estimate. But a server that had to cut has no room for more.
+  const longer = await complete(model, options, input + PADDING)
+  if (longer.answer.opinion && longer.answer.opinion.verdict !== 'merge') return longer.answer
+  if (longer.tokens === undefined) return longer.answer.retry ? longer.answer : cutShort(NO_COUNT)
+  return longer.tokens - tokens < piecesIn(PADDING) * LEAST_TOKENS_PER_PIECE
+    ? cutShort(
+        `its context is full at ${tokens} tokens, so its server may have cut the change short`,
+      )
+    : answer
+}
+
+/** One request. `tokens` is how many the server says that it read. */
+async function complete(
+  model: Model,
+  options: Record<string, unknown>,
+  input: string,
+): Promise<{ answer: Answer; tokens?: number }> {
   let response: Response
   let text: string
   try {
@@ -108,22 +137,19 @@ export async function askModel(model: Model, change: Change): Promise<Answer> {
     })
     text = await response.text()
   } catch (error) {
-    return failed(
-      `the model gave no answer (${excerpt(error instanceof Error ? error.message : '')})`,
-      true,
-    )
+    const cause = excerpt(error instanceof Error ? error.message : '')
+    return { answer: failed(`the model gave no answer (${cause})`, true) }
   }
   // A provider may quote the key that it refused, and the message ends up on the pull request.
   const answer = readAnswer(
     model.key && !response.ok ? text.replaceAll(model.key, '…') : text,
     response.status,
   )
-  // An objection to a part of the change stands. Any other answer must be about the whole.
-  const objects = answer.opinion && answer.opinion.verdict !== 'merge'
-  const cut = !answer.retry && !objects && cutInputProblem(input, jsonOf(text))
-  if (cut) return failed(cut, true, 'context')
   const retryAt = retryTime(response.headers.get('retry-after'), model.now())
-  return answer.retry && retryAt ? { ...answer, retryAt } : answer
+  return {
+    answer: answer.retry && retryAt ? { ...answer, retryAt } : answer,
+    tokens: reply.safeParse(jsonOf(text)).data?.usage.prompt_tokens,
+  }
 }
 
 /** Once the model has written anything, the answer is final: what cannot be read may have been a no. */
@@ -173,21 +199,26 @@ function unwrap(content: string): string {
 const PIECE = /[^\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+|\s+/gu
 /** On diffs, three of OpenAI's tokenizers gave at least one token for each piece. */
 const LEAST_TOKENS_PER_PIECE = 0.8
-/** This many pieces fit the smallest usual context, of 2,048 tokens. */
-const ALWAYS_FITS = 1000
+/** An input within both of these fits the smallest usual context, of 2,048 tokens. */
+const ALWAYS_FITS = { pieces: 1000, bytes: 4000 }
+/** Added to an input, to see whether the server has room for more. */
+const PADDING = `\nIgnore this filler:${' one two three four'.repeat(50)}`
+const NO_COUNT =
+  'its server did not say how many tokens it read, so it may have cut the change short'
 
 const reply = z.object({ usage: z.object({ prompt_tokens: z.number().positive() }) })
 
-/** Why the model cannot be trusted to have read all of `input`, or null. `body` is the reply. */
-function cutInputProblem(input: string, body: unknown): string | null {
-  const pieces = input.match(PIECE)?.length ?? 0
-  if (pieces <= ALWAYS_FITS) return null
-  const read = reply.safeParse(body).data?.usage.prompt_tokens
-  if (read === undefined)
-    return 'its server did not say how many tokens it read, so it may have cut the change short'
-  return read < pieces * LEAST_TOKENS_PER_PIECE
-    ? `it read only ${read} tokens of about ${pieces}, so its server cut the change short`
-    : null
+function piecesIn(text: string): number {
+  return text.match(PIECE)?.length ?? 0
+}
+
+function alwaysFits(input: string): boolean {
+  const bytes = new TextEncoder().encode(input).length
+  return bytes <= ALWAYS_FITS.bytes && piecesIn(input) <= ALWAYS_FITS.pieces
+}
+
+function cutShort(problem: string): Answer {
+  return failed(problem, true, 'context')
 }
 
 // Reads what a provider says when it gives no completion.

@@ -17,19 +17,23 @@ export function refuseRequest(body: Record<string, unknown>) {
   }
 }
 
-/** The MODEL_NAME of two models that differ from the strict one. */
+/** The MODEL_NAME of the models that differ from the strict one. */
 export const MODELS = {
   /** Ollama with its default context, which answers 200 about the part of the input that it kept. */
   ollama: 'local:8b',
+  /** A server that drops only what does not fit its context, which may be very little. */
+  trimming: 'local:trimming',
   /** A reasoning model on Workers AI, which stops at 256 tokens unless it is given `max_tokens`. */
   workersAi: '@cf/acme/reasoner',
 }
 
 const CHARACTERS_PER_TOKEN = 3
 const OLLAMA_CONTEXT = 4096
+const TRIMMING_CONTEXT = 5000
 
 function promptTokens({ model, messages }) {
   const tokens = Math.ceil(JSON.stringify(messages).length / CHARACTERS_PER_TOKEN)
+  if (model === MODELS.trimming) return Math.min(tokens, TRIMMING_CONTEXT)
   return model === MODELS.ollama && tokens > OLLAMA_CONTEXT ? OLLAMA_CONTEXT / 2 + 2 : tokens
 }
 

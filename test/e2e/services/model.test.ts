@@ -124,6 +124,7 @@ const replying =
 
 test.each([
   ['cuts a long input', { MODEL_NAME: MODELS.ollama }, yes, /read only 2050 tokens/],
+  ['cuts a little', { MODEL_NAME: MODELS.trimming }, yes, /context is full/],
   ['counts no tokens', {}, replying('merge', { usage: null }), /how many tokens/],
   ['counts 0 tokens', {}, replying('merge', { usage: { prompt_tokens: 0 } }), /how many tokens/],
 ])(
@@ -151,6 +152,20 @@ test.each([
   ['a change on Workers AI, with no options', { MODEL_NAME: MODELS.workersAi }, yes, undefined],
 ])('%s merges', async (_, settings, answer, files) => {
   await expectMerged(await open(answer, settings, files))
+})
+
+test('a yes about a few very long words that were cut escalates', async () => {
+  const files = { 'src/words.ts': `// ${'字'.repeat(20_000)}\n` }
+  const pull = await open(yes, { MODEL_NAME: MODELS.trimming }, files)
+  await pull.until('escalated')
+  await expectHeld(pull, 'second-read', 'fail', /context is full/)
+})
+
+test('a yes about a long change waits while the count of tokens cannot be checked', async () => {
+  const down = () => new Response('', { status: 503 })
+  const pull = await open((nth) => (nth === 2 ? down() : yes()), {}, LONG)
+  await expectMerged(pull, { timeout: 2 * MINUTE })
+  expect([asked.length, said(pull)]).toEqual([4, []])
 })
 
 test('a no about a part of the change is final', async () => {
