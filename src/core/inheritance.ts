@@ -15,7 +15,7 @@ import type { Snapshot } from './inputs/snapshot.ts'
 import type { Origin } from './messages/gates/state.ts'
 import type { Trust } from './trust/trust.ts'
 
-/** How long before a pull request opened another may have closed, and still pass obstacles on. */
+/** How long a closed pull request passes obstacles on by its branch alone. By a commit, it always does. */
 export const INHERITED_FOR = 30 * 86_400_000
 
 export interface Inheritance {

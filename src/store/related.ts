@@ -17,7 +17,7 @@ export interface Relative
   keys: string
 }
 
-/** Outsiders' pull requests come last, so that they cannot crowd a maintainer's out. */
+/** Outsiders' pull requests come last, and before them those with only the branch, so that they crowd no other out. */
 const MAX_RELATIVES = 100
 
 const each = (values: unknown[]) => sql`(select value from json_each(${JSON.stringify(values)}))`
@@ -76,7 +76,7 @@ export function findRelatives(
       ),
     )
     .groupBy(number)
-    .orderBy(sql`${outsider} is 1`, desc(number))
+    .orderBy(sql`${outsider} is 1`, sql`min(${work.key} = ${branch})`, desc(number))
     .limit(MAX_RELATIVES)
 }
 

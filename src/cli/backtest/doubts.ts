@@ -141,7 +141,9 @@ function* unrecorded({ snapshot, live }: PullRead, mergedAt: number): Generator<
     yield doubt(['external-review'], 'lifts', why)
   }
   const earlier = live.closedBefore.find(
-    ({ closedAt }) => closedAt <= mergedAt && closedAt >= snapshot.pull.createdAt - INHERITED_FOR,
+    ({ closedAt, head }) =>
+      closedAt <= mergedAt &&
+      (live.commits.includes(head) || closedAt >= snapshot.pull.createdAt - INHERITED_FOR),
   )
   if (earlier) {
     const why = `#${earlier.number} had the same branch, and may have left an objection standing.`

@@ -48,7 +48,7 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
         id number url title body createdAt lastEditedAt author ${WHO} editor ${WHO}
         closedAt isCrossRepository headRef {
           associatedPullRequests(states: CLOSED, first: 20, orderBy: { field: UPDATED_AT, direction: DESC }) {
-            nodes { number closedAt baseRepository { databaseId } }
+            nodes { number closedAt headRefOid baseRepository { databaseId } }
           }
         }
         headRefName headRepository { nameWithOwner } baseRefOid baseRef { target { oid } }
@@ -170,7 +170,12 @@ export interface RawPull extends RawCi {
   isCrossRepository: boolean
   headRef: {
     associatedPullRequests: {
-      nodes: { number: number; closedAt: string; baseRepository: { databaseId: number } | null }[]
+      nodes: {
+        number: number
+        closedAt: string
+        headRefOid: string
+        baseRepository: { databaseId: number } | null
+      }[]
     }
   } | null
   headRefName: string

@@ -62,7 +62,7 @@ export interface LivePull extends Pick<Snapshot, Seen> {
   /** Where the head branch lives. Null once a fork is deleted. */
   branch: (RepoName & { name: string }) | null
   /** The latest pull requests from that branch that closed unmerged. */
-  closedBefore: { number: number; closedAt: number }[]
+  closedBefore: { number: number; closedAt: number; head: string }[]
   baseTip: string
   /** The base as GitHub last compared it with the head. After a merge, that is from before it. */
   baseCommit: string
@@ -224,7 +224,11 @@ export function liveOf(
     closedBefore: (raw.headRef?.associatedPullRequests.nodes ?? [])
       .filter((other) => other.baseRepository?.databaseId === repository.databaseId)
       .filter(({ number }) => number !== raw.number)
-      .map(({ number, closedAt }) => ({ number, closedAt: Date.parse(closedAt) })),
+      .map(({ number, closedAt, headRefOid }) => ({
+        number,
+        closedAt: Date.parse(closedAt),
+        head: headRefOid,
+      })),
     blocked: raw.mergeStateStatus === 'BLOCKED',
     baseTip: raw.baseRef?.target?.oid ?? raw.baseRefOid,
     baseCommit: raw.baseRefOid,

@@ -107,11 +107,17 @@ export async function readEarlier(
       closings.set(number, leftBehind?.closedAt ?? since)
   }
 
-  const recent = [...closings].filter(([, at]) => at >= live.pull.createdAt - INHERITED_FOR)
-  const unindexed = recent.flatMap(([number]) => (left.has(number) ? [] : number))
+  const sameWork = new Set([
+    ...relatives.filter(({ shared }) => shared.length > 0).map(({ number }) => number),
+    ...live.closedBefore.filter(({ head }) => hasCommit(live, head)).map(({ number }) => number),
+  ])
+  const closed = [...closings].filter(
+    ([number, at]) => sameWork.has(number) || at >= live.pull.createdAt - INHERITED_FOR,
+  )
+  const unindexed = closed.flatMap(([number]) => (left.has(number) ? [] : number))
   for (const row of unindexed[0] ? await readLeftBehind(services.db, key.repoId, unindexed) : [])
     left.set(row.number, row.leftBehind)
-  const earlier = recent.map(([number, closedAt]): Earlier => {
+  const earlier = closed.map(([number, closedAt]): Earlier => {
     const known = left.get(number)
     return { number, left: known && known.closedAt >= closedAt ? known : null }
   })
@@ -126,6 +132,10 @@ export async function readEarlier(
   const unread = earlier.flatMap(({ number, left }) => (left ? [] : number))
   if (live.pull.state === 'open') await wakeNumbers(services, pass.memory.address, unread)
   return earlier.sort((a, b) => a.number - b.number)
+}
+
+function hasCommit({ pull, commits }: LivePull, sha: string): boolean {
+  return sha === pull.head || commits.includes(sha)
 }
 
 /** The pull requests that were unread when one of `known` closed, and so on back. */

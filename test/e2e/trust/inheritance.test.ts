@@ -10,7 +10,7 @@ import {
   merging,
 } from '../support.ts'
 
-const { world, tick } = useVirtualClearhead()
+const { world, tick, wait } = useVirtualClearhead()
 
 async function open(options = {}, policy = merging()) {
   const repo = await world.repo({ policy })
@@ -256,20 +256,58 @@ test('nothing follows from a pull request that merged', async () => {
   await expectMerged(second)
 })
 
+const DAY = 86_400_000
+
 test.each([
-  [29, true],
-  [31, false],
-])('after %i days, a request for changes follows: %s', async (days, follows) => {
-  const repo = await world.repo({ policy: merging() })
-  const first = await repo.quietly(async () => {
-    const pull = await repo.open({ ci: 'green' })
-    await objection(pull)
-    await pull.close()
-    pull.state.closedAt -= days * 86_400_000
-    return pull
-  })
-  const second = await openAgain(first)
+  [29, 'new commits', true, { head: undefined }],
+  [31, 'new commits', false, { head: undefined }],
+  [31, 'the same commit', true, {}],
+])(
+  'after %i days, an unseen request for changes follows its branch with %s: %s',
+  async (days, _, follows, options) => {
+    const repo = await world.repo({ policy: merging() })
+    const first = await repo.quietly(async () => {
+      const pull = await repo.open({ ci: 'green' })
+      await objection(pull)
+      await pull.close()
+      pull.state.closedAt -= days * DAY
+      return pull
+    })
+    const second = await openAgain(first, options)
+    await second.approve('tina')
+    if (follows) await expectInherited(second, 'approval', first)
+    await (follows ? expectReleased(second) : expectMerged(second))
+  },
+)
+
+test.each([
+  ['its commit on another branch', true, { branch: 'fresh' }],
+  ['its branch with new commits', false, { head: undefined }],
+])('after 100 days, a hold follows %s: %s', async (_, follows, options) => {
+  const first = await open()
+  await hold(first)
+  await first.close()
+  await first.status()
+  await wait(100 * DAY)
+  const second = await openAgain(first, options)
   await second.approve('tina')
-  if (follows) await expectInherited(second, 'approval', first)
+  if (follows) await expectInherited(second, 'hold', first)
   await (follows ? expectReleased(second) : expectMerged(second))
 })
+
+test('a branch name that is used again and again does not hide a hold on its old commit', async () => {
+  const first = await open()
+  await hold(first)
+  await first.close()
+  await first.status()
+  await wait(31 * DAY)
+  for (let times = 0; times < 100; times++) {
+    const other = await first.repo.open({ branch: 'busy' })
+    await other.status()
+    await other.close()
+    await other.status()
+  }
+  const second = await openAgain(first, { branch: 'busy' })
+  await second.approve('tina')
+  await expectInherited(second, 'hold', first)
+}, 60_000)
