@@ -80,6 +80,31 @@ export function findRelatives(
     .limit(MAX_RELATIVES)
 }
 
+/** The latest pull request that merged at one of these commits. */
+export async function lastMergedAt(
+  db: Db,
+  repoId: number,
+  commits: string[],
+): Promise<Pick<PullRow, 'headSha' | 'since'> | undefined> {
+  const [row] = await db
+    .select({ headSha: pulls.headSha, since: pulls.since })
+    .from(work)
+    .crossJoin(pulls)
+    .where(
+      and(
+        eq(work.repoId, repoId),
+        inArray(work.key, each(commits)),
+        eq(pulls.repoId, work.repoId),
+        eq(pulls.number, work.number),
+        eq(pulls.headSha, work.key),
+        eq(pulls.state, 'merged'),
+      ),
+    )
+    .orderBy(desc(pulls.since))
+    .limit(1)
+  return row
+}
+
 export function readLeftBehind(
   db: Db,
   repoId: number,

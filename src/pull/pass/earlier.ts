@@ -5,6 +5,7 @@ import { type Earlier, type Fact, factsOf } from '../../core/inputs/facts.ts'
 import type { GitHub, RepoName } from '../../github/client/client.ts'
 import type { Lookups } from '../../github/client/lookups.ts'
 import { readAllCommits } from '../../github/pull/changes.ts'
+import { compare } from '../../github/pull/comparisons.ts'
 import type { LivePull } from '../../github/pull/read.ts'
 import { type PullState, readStates } from '../../github/pull/related.ts'
 import { wakeNumbers } from '../../services/fan-out.ts'
@@ -15,6 +16,7 @@ import {
   addWork,
   containsKey,
   findRelatives,
+  lastMergedAt,
   type Relative,
   readLeftBehind,
 } from '../../store/related.ts'
@@ -107,13 +109,18 @@ export async function readEarlier(
       closings.set(number, leftBehind?.closedAt ?? since)
   }
 
-  const sameWork = new Set([
-    ...relatives.filter(({ shared }) => shared.length > 0).map(({ number }) => number),
-    ...live.closedBefore.filter(({ head }) => hasCommit(live, head)).map(({ number }) => number),
+  const sharedHeads = new Map([
+    ...relatives.map(({ number, shared }) => [number, shared] as const),
+    ...live.closedBefore.flatMap(({ number, head }) =>
+      hasCommit(live, head) ? [[number, [head] as string[]] as const] : [],
+    ),
   ])
-  const closed = [...closings].filter(
-    ([number, at]) => sameWork.has(number) || at >= live.pull.createdAt - INHERITED_FOR,
-  )
+  const closed: [number, number][] = []
+  for (const [number, at] of closings) {
+    const recent = at >= live.pull.createdAt - INHERITED_FOR
+    if (recent || (await isUnlanded(pass, live, sharedHeads.get(number) ?? [], at)))
+      closed.push([number, at])
+  }
   const unindexed = closed.flatMap(([number]) => (left.has(number) ? [] : number))
   for (const row of unindexed[0] ? await readLeftBehind(services.db, key.repoId, unindexed) : [])
     left.set(row.number, row.leftBehind)
@@ -132,6 +139,29 @@ export async function readEarlier(
   const unread = earlier.flatMap(({ number, left }) => (left ? [] : number))
   if (live.pull.state === 'open') await wakeNumbers(services, pass.memory.address, unread)
   return earlier.sort((a, b) => a.number - b.number)
+}
+
+/**
+ * Whether any of a closed pull request's heads has yet to be merged by a later one. A branch that is
+ * squashed again and again keeps its old commits, and their obstacles were dealt with the first time.
+ */
+async function isUnlanded(
+  pass: Reader,
+  live: LivePull,
+  heads: string[],
+  closedAt: number,
+): Promise<boolean> {
+  if (heads.length === 0) return false
+  const merged = await lastMergedAt(pass.services.db, pass.key.repoId, live.commits)
+  if (!merged || merged.since < closedAt) return true
+  for (const head of heads) {
+    const landed = await pass.lookups.get(
+      { key: `contains:${head}:${merged.headSha}`, keep: DAY },
+      async () => (await compare(pass, head, merged.headSha))?.mergeBase === head,
+    )
+    if (!landed) return true
+  }
+  return false
 }
 
 function hasCommit({ pull, commits }: LivePull, sha: string): boolean {

@@ -311,3 +311,19 @@ test('a branch name that is used again and again does not hide a hold on its old
   await second.approve('tina')
   await expectInherited(second, 'hold', first)
 }, 60_000)
+
+test.each([
+  ['with them', false],
+  ['without them', true],
+])('after a merge %s, an old hold still follows its commits: %s', async (_, follows) => {
+  const first = await open()
+  await hold(first)
+  const second = await openAgain(first, follows ? { branch: 'other', head: undefined } : {})
+  await second.approve('tina')
+  await (follows ? expectMerged(second) : expectReleased(second))
+  await wait(31 * DAY)
+  const third = await first.repo.open({ branch: first.branch, head: first.sha })
+  await third.push({ ci: 'green' })
+  await third.approve('tina')
+  await (follows ? expectInherited(third, 'hold', first) : expectMerged(third))
+})
