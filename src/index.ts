@@ -1,6 +1,6 @@
 import type { Env } from './env.ts'
 import { app } from './http/app.ts'
-import { runCron } from './objects/host.ts'
+import { runCron } from './objects/scheduler.ts'
 import { servicesOf } from './services/services.ts'
 
 export { PullCoordinator } from './objects/object.ts'

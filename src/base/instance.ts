@@ -11,11 +11,11 @@ import type { BaseAtMerge, BaseView } from '../core/inputs/base.ts'
 import { sayMergesSinceGreen } from '../core/messages/gates/base.ts'
 import { GitHubError } from '../github/client/errors.ts'
 import { notificationOf } from '../notify/notification.ts'
-import { ALARM_LOST, type Host, type Instance } from '../pull/memory.ts'
 import { Outbox } from '../pull/outbox.ts'
 import { problemOf } from '../pull/pass/fault.ts'
 import type { BaseEvent, BaseHandle, BaseReport, BaseSummary } from '../services/base.ts'
 import { wakeEach } from '../services/fan-out.ts'
+import { alarmTime, type Host, type Instance, ringBy } from '../services/host.ts'
 import type { Services } from '../services/services.ts'
 import { addBase, type BaseKey, dropBase } from '../store/bases.ts'
 import { addReceipt } from '../store/receipts/write.ts'
@@ -92,8 +92,7 @@ export class BaseInstance implements Instance, BaseHandle {
     await this.#wake(store)
     const sendAt = await this.#outbox.flush()
     const next = earliest([nextAlarmAt(store.state, services.now()), sendAt])
-    // workerd never fires an alarm that is set for the running one's millisecond.
-    if (next !== null) await storage.setAlarm(Math.ceil(Math.max(next, services.now() + 1)))
+    if (next !== null) await storage.setAlarm(alarmTime(next, services.now()))
   }
 
   async #work(store: Store, home: Home): Promise<void> {
@@ -188,13 +187,10 @@ export class BaseInstance implements Instance, BaseHandle {
 
   /** Stores the state, and brings the alarm forward if it calls for that. */
   async #set(store: Store, state: BaseState): Promise<void> {
-    const { storage, services } = this.#host
     await store.set(state)
-    const now = services.now()
+    const now = this.#host.services.now()
     const due = store.home?.listed ? nextAlarmAt(store.state, now) : now
-    if (due === null) return
-    const [alarm, at] = [await storage.getAlarm(), Math.ceil(Math.max(due, now + 1))]
-    if (alarm === null || alarm > at || alarm < now - ALARM_LOST) await storage.setAlarm(at)
+    if (due !== null) await ringBy(this.#host, alarmTime(due, now))
   }
 }
 

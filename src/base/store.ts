@@ -1,5 +1,5 @@
 /** Keeps the state in the object's storage. Each entry has its own key, since a line can be long. */
-import type { Storage } from '../pull/memory.ts'
+import type { Storage } from '../services/host.ts'
 import type { Address } from '../store/repos.ts'
 import { type BaseState, type Entry, emptyState } from './plan/state.ts'
 

@@ -4,13 +4,11 @@
  */
 
 import { BaseInstance } from '../base/instance.ts'
-import { runJobs } from '../jobs/index.ts'
 import { PullInstance } from '../pull/instance.ts'
-import type { Host, Instance } from '../pull/memory.ts'
-import { isPullName, type SchedulerHandle } from '../services/objects.ts'
-import type { Services } from '../services/services.ts'
-import { messageOf } from '../services/services.ts'
+import type { Host, Instance } from '../services/host.ts'
+import { isPullName } from '../services/objects.ts'
 import { InstallationInstance } from './installation.ts'
+import { SchedulerInstance } from './scheduler.ts'
 
 /** Each kind is given what follows the colon in its name. */
 const KINDS: Record<string, (host: Host, id: string) => Instance> = {
@@ -75,31 +73,5 @@ export class ObjectHost {
       id.join(':'),
     )
     return this.#other
-  }
-}
-
-// Runs the cron's jobs in a Durable Object, because the cron's own invocation may use only 10 ms of CPU.
-
-class SchedulerInstance implements Instance, SchedulerHandle {
-  readonly #services: Services
-
-  constructor({ services }: Host) {
-    this.#services = services
-  }
-
-  run(): Promise<void> {
-    return runJobs(this.#services)
-  }
-
-  /** The cron trigger is the only timer. */
-  async alarm(): Promise<void> {}
-}
-
-/** If the object does not answer, the cron's next run does the work. `/health` fails if none does. */
-export async function runCron(services: Services): Promise<void> {
-  try {
-    await services.scheduler().run()
-  } catch (error) {
-    services.log('object-unreachable', { object: 'scheduler', problem: messageOf(error) })
   }
 }

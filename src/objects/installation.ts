@@ -2,9 +2,9 @@
 
 import type { Budget } from '../github/client/budget.ts'
 import { continueSweep, type SweepState, sweepIfDue } from '../jobs/sweep/sweep.ts'
-import type { Host, Instance } from '../pull/memory.ts'
 import { Allocator, type QuotaState } from '../quota/allocator.ts'
 import { wakeSomeDue } from '../services/fan-out.ts'
+import { alarmTime, type Host, type Instance, ringBy } from '../services/host.ts'
 import type {
   LeaseAnswer,
   LeaseRequest,
@@ -137,12 +137,9 @@ export class InstallationInstance implements Instance, QuotaHandle {
     return done
   }
 
-  async #ringBy(at: number): Promise<void> {
-    const { storage } = this.#host
-    // workerd never fires an alarm that is set for the running one's millisecond.
-    const when = Math.ceil(Math.max(at, this.#now + 1))
-    const alarm = await storage.getAlarm()
-    if (alarm === null || alarm > when || alarm < this.#now) await storage.setAlarm(when)
+  /** An alarm that is overdue at all is replaced. */
+  #ringBy(at: number): Promise<void> {
+    return ringBy(this.#host, alarmTime(at, this.#now), 0)
   }
 
   /** Cloudflare bills each write, and in quiet times there is nothing to remember. */

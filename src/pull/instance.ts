@@ -2,23 +2,13 @@
 
 import { stopsMerge } from '../core/commands/table.ts'
 import type { Fact } from '../core/inputs/facts.ts'
-import { readReactions } from '../github/pull/history.ts'
-import type { Demand } from '../services/quota.ts'
-import type { Services } from '../services/services.ts'
+import { type Host, type Instance, ringBy } from '../services/host.ts'
 import type { PullHandle, Report, Wake } from '../services/wake.ts'
-import { takeLease } from './lease.ts'
-import {
-  ALARM_LOST,
-  type Host,
-  type Instance,
-  type Memory,
-  type PendingWake,
-  type Polled,
-} from './memory.ts'
+import type { Memory, PendingWake } from './memory.ts'
 import { Outbox } from './outbox.ts'
 import { runPass } from './pass/run.ts'
 import { type PullEvent, type PullState, type Step, step } from './plan.ts'
-import { digestOfReactions } from './schedule.ts'
+import { pollReactions } from './poll.ts'
 
 /** A refresh renews a token that is older than this, in case a permission has been granted since. */
 const TOKEN_TRUSTED = 60_000
@@ -127,11 +117,8 @@ export class PullInstance implements Instance, PullHandle {
   async #perform(action: NonNullable<Step['action']>): Promise<void> {
     const { storage, services } = this.#host
     switch (action.kind) {
-      case 'ring-by': {
-        const alarm = await storage.getAlarm()
-        const isSet = alarm !== null && alarm <= action.at && alarm >= services.now() - ALARM_LOST
-        return isSet ? undefined : storage.setAlarm(action.at)
-      }
+      case 'ring-by':
+        return ringBy(this.#host, action.at)
       case 'ring-at':
         return storage.setAlarm(action.at)
       case 'poll':
@@ -180,28 +167,4 @@ export class PullInstance implements Instance, PullHandle {
     })
     return work(timeUp).finally(clear)
   }
-}
-
-// Reactions have no webhook. While one is awaited, one cheap request says whether to look properly.
-
-/** A failure counts as a change, since a pass knows how to back off. */
-async function pollReactions(services: Services, memory: Memory): Promise<Polled> {
-  const { address, number, poll, crowd, scarce, unreached } = memory
-  const demand: Demand = crowd?.author
-    ? { guests: { logins: [crowd.author], priority: 'ordinary' } }
-    : { own: 'ordinary' }
-  const asker = { address, number, crowd, scarce, unreached }
-  // A lease costs more than a poll, so one is taken only for an outsider, or while the quota is low.
-  const lease = demand.guests || scarce ? await takeLease(services, asker, demand) : null
-  const notes = { scarce: asker.scarce, unreached: asker.unreached }
-  if (lease && 'until' in lease) return { changed: false, notBefore: lease.until, notes }
-
-  const github = services.app.asInstallation(address.installationId, lease?.budget)
-  const name = { owner: address.owner, repo: address.name }
-  const changed = await readReactions(github, name, number).then(
-    (reactions) => digestOfReactions(reactions) !== poll?.digest,
-    () => true,
-  )
-  await lease?.release()
-  return { changed, notes }
 }

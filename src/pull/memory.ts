@@ -7,20 +7,8 @@ import type { Attempt } from '../github/write/landing.ts'
 import type { Policy } from '../policy/index.ts'
 import type { Basis } from '../receipts/format.ts'
 import type { Demand } from '../services/quota.ts'
-import type { Services } from '../services/services.ts'
 import type { CheckEvent } from '../services/wake.ts'
 import type { Address } from '../store/repos.ts'
-
-/** The part of a Durable Object's storage that Clearhead uses. */
-export interface Storage {
-  get<T>(key: string): Promise<T | undefined>
-  put(key: string, value: unknown): Promise<void>
-  delete(key: string): Promise<unknown>
-  deleteAll(): Promise<void>
-  list<T>(options: { prefix: string; limit?: number }): Promise<Map<string, T>>
-  getAlarm(): Promise<number | null>
-  setAlarm(at: number): Promise<void>
-}
 
 /** The wakes that have arrived since the last pass began. */
 export interface PendingWake {
@@ -177,24 +165,6 @@ export interface Polled {
   /** The quota allows no poll before this time. */
   notBefore?: number
   notes: Pick<Notes, 'scarce' | 'unreached'>
-}
-
-// The contract between the Durable Object class and the instance that it hosts.
-
-/** An alarm may be a minute late. One that is later still must not stand in for a new one. */
-export const ALARM_LOST = 60_000
-
-export interface Host {
-  storage: Storage
-  services: Services
-  /** Keeps the object running until the work has finished. */
-  background: (work: Promise<unknown>) => void
-  /** Sets a timer, and gives what clears it. */
-  after: (ms: number, fire: () => void) => () => void
-}
-
-export interface Instance {
-  alarm(): Promise<void>
 }
 
 /** Ends a pass that must not be retried before `until`. With null, only a wake starts the next. */

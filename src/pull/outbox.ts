@@ -5,11 +5,11 @@
 
 import type { Notification } from '../notify/notification.ts'
 import { hasReceiver, send } from '../notify/send.ts'
+import type { Storage } from '../services/host.ts'
 import type { Services } from '../services/services.ts'
 import { noteDelivery } from '../store/cursors.ts'
 import { pauseAfter } from '../util/retry.ts'
 import { DAY, earliest } from '../util/time.ts'
-import type { Storage } from './memory.ts'
 
 /** With a pass's own requests, this stays under Cloudflare's limit for one invocation. */
 const SENDS_PER_ALARM = 2

@@ -16,8 +16,8 @@ export const approvalGate = defineGate({
   judge,
 })
 
-/** How long the activity API may take to say who pushed a head that no webhook announced. */
-const ACTIVITY_LAG = 60_000
+/** How long the gate waits for the activity API to say who pushed a head that no webhook announced. */
+const WAIT_FOR_PUSHER = 60_000
 
 function judge(c: GateContext): GateResult {
   const person = awaitingPerson(c)
@@ -109,7 +109,7 @@ function unknownPusher({
   approvalsByPerson,
   now,
 }: GateContext): GateResult | null {
-  const nextPassAt = heads.current.at + ACTIVITY_LAG
+  const nextPassAt = heads.current.at + WAIT_FOR_PUSHER
   const reported = heads.all.findLastIndex(({ source }) => source === 'activity')
   const unannounced =
     reported >= 0 && heads.all.slice(reported + 1).find(({ afterGap }) => afterGap)

@@ -59,7 +59,7 @@ export interface Known {
 }
 
 /** How long a push may take to show in the activity API. */
-const ACTIVITY_LAG = 120_000
+export const ACTIVITY_LAG = 120_000
 
 const NO_STACKS = 'no-stacks'
 /** How a host answers if its schema is older than native stacks. */

@@ -5,6 +5,7 @@ import { hasPriority } from '../../core/gates/base.ts'
 import { anyWaitsFor, awaitsApproval } from '../../core/gates/registry.ts'
 import { type BaseView, passedOnThisBase, usesLine } from '../../core/inputs/base.ts'
 import { factsOf } from '../../core/inputs/facts.ts'
+import { ACTIVITY_LAG } from '../../github/gather/gather.ts'
 import { compare } from '../../github/pull/comparisons.ts'
 import type { BaseReport } from '../../services/base.ts'
 import { messageOf } from '../../services/services.ts'
@@ -15,7 +16,6 @@ import { type DecidedPull, type Pass, subjectOfMerge } from './pass.ts'
 
 /** After GitHub has refused a merge this often, the pull request makes way between its tries. */
 const REFUSALS_IN_TURN = 3
-const PUSHER_KNOWN_WITHIN = 120_000
 const REST_PER_REFUSAL = 30 * 60_000
 
 /** Decides again with what the base's object says. It asks nothing where the policy has no use for it. */
@@ -198,8 +198,7 @@ export function keepsUpdateTurn(
   const previous = evidence.heads.at(-2)?.sha
   // Reviews carry over once GitHub says that Clearhead pushed the update, which for a fork it may never.
   const undecided =
-    updates.some(
-      ({ from, at }) => from === previous && services.now() < at + PUSHER_KNOWN_WITHIN,
-    ) && !evidence.heads.at(-1)?.pushed_by
+    updates.some(({ from, at }) => from === previous && services.now() < at + ACTIVITY_LAG) &&
+    !evidence.heads.at(-1)?.pushed_by
   return undecided || !gates.some(awaitsApproval)
 }

@@ -2,13 +2,15 @@
  * The one way from a pass to GitHub's writing endpoints. A step plans a write as data, and
  * `execute` makes the checks that the write's kind declares in `WRITES`.
  */
+
 import type { Fact } from '../../core/inputs/facts.ts'
 import { GitHub, type RepoName } from '../../github/client/client.ts'
 import { isRefusal, OutOfRequests } from '../../github/client/errors.ts'
 import { Actions } from '../../github/write/actions.ts'
+import type { Storage } from '../../services/host.ts'
 import type { Services } from '../../services/services.ts'
 import type { PullKey, Write } from '../../store/db.ts'
-import type { Memory, Storage } from '../memory.ts'
+import type { Memory } from '../memory.ts'
 import {
   type Mode,
   modeAllows,

@@ -1,5 +1,5 @@
 import { ObjectHost } from '../../../src/objects/host.ts'
-import type { Storage } from '../../../src/pull/memory.ts'
+import type { Storage } from '../../../src/services/host.ts'
 import type { Services } from '../../../src/services/services.ts'
 import { SOON_MS } from '../base-worker.ts'
 import type { SelfWindingClock } from './clock.ts'

@@ -1,7 +1,7 @@
 import type { Env } from '../../../src/env.ts'
 import { GitHubApp } from '../../../src/github/client/app.ts'
 import { app } from '../../../src/http/app.ts'
-import { runCron } from '../../../src/objects/host.ts'
+import { runCron } from '../../../src/objects/scheduler.ts'
 import { objectsOver } from '../../../src/services/objects.ts'
 import { type Services, servicesOf } from '../../../src/services/services.ts'
 import { connect } from '../../../src/store/db.ts'

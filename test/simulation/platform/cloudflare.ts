@@ -1,7 +1,8 @@
 // The Worker, its cron trigger and its Durable Objects.
 
-import { ObjectHost, runCron } from '../../../src/objects/host.ts'
-import type { Storage } from '../../../src/pull/memory.ts'
+import { ObjectHost } from '../../../src/objects/host.ts'
+import { runCron } from '../../../src/objects/scheduler.ts'
+import type { Storage } from '../../../src/services/host.ts'
 import { isPullName, type ObjectCall, objectsOver } from '../../../src/services/objects.ts'
 import type { Services } from '../../../src/services/services.ts'
 import { receive } from '../../../src/webhook/receive.ts'
