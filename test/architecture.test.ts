@@ -14,7 +14,7 @@ const ORDER = {
     'matching parsing paths.ts scopes.ts schema.ts bots.ts json-schema.ts parse.ts warnings.ts templates.ts index.ts mergepath.ts',
   github: 'client repo ci base pull gather write setup',
   'cli/hook': 'event.ts shell flags.ts place.ts checks guard.ts',
-  core: 'messages inputs heads trust dependabot.ts lane.ts intake findings reviews inheritance.ts scopes ci context.ts gates follow-the-work.ts fixer.ts decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
+  core: 'messages inputs heads trust basics.ts dependabot.ts lane.ts intake findings reviews inheritance.ts scopes ci context.ts gates follow-the-work.ts fixer.ts decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
 }
 
 const SRC = fileURLToPath(new URL('../src/', import.meta.url))
@@ -73,4 +73,9 @@ test("nothing outside the core compares a gate's id or code with a string", () =
   const compares = new RegExp(`(?<![.\\w])(?:gate\\??\\.)?(?:id|code) [!=]== '(?:${names})'`)
   const outside = files.filter((file) => !file.startsWith('core/'))
   expect(outside.filter((file) => compares.test(readFileSync(SRC + file, 'utf8')))).toEqual([])
+})
+
+test('one file reads the keys of the obstacles that were released', () => {
+  const readers = files.filter((file) => /\breleased\.has\(/.test(readFileSync(SRC + file, 'utf8')))
+  expect(readers).toEqual(['core/inputs/obstacle.ts'])
 })

@@ -1,5 +1,6 @@
 /** Works out once what several gates need: the heads, who is who, and what each signal counts for. */
 
+import type { Basics } from './basics.ts'
 import { judgeUpdate } from './dependabot.ts'
 import { type OpenFinding, openFindings } from './findings/open.ts'
 import { type Finding, raisedFindings } from './findings/raised.ts'
@@ -8,7 +9,7 @@ import { Comparisons } from './heads/comparisons.ts'
 import { Heads } from './heads/heads.ts'
 import { type Inheritance, inheritanceOf } from './inheritance.ts'
 import { type Earlier, type FactOf, factsOf, type Ledger } from './inputs/facts.ts'
-import { type PostRecord, recordsOf } from './inputs/records.ts'
+import { recordsOf } from './inputs/records.ts'
 import type { ActivePolicy, Snapshot } from './inputs/snapshot.ts'
 import { type LaneCause, laneCause } from './lane.ts'
 import { type Reviews, reviewsOf } from './reviews/approvals.ts'
@@ -17,22 +18,11 @@ import { otherAppSignals } from './reviews/configured.ts'
 import { type EffectivePolicy, effectivePolicy } from './scopes/effective.ts'
 import { Trust } from './trust/trust.ts'
 
-export interface GateContext extends Reviews {
+export interface GateContext extends Basics, Reviews {
   /** The policy with every matching scope applied. */
   policy: EffectivePolicy
   policyProblem: string | null
   brokenFile?: string
-  snapshot: Snapshot
-  ledger: Ledger
-  now: number
-  heads: Heads
-  trust: Trust
-  records: Map<string, PostRecord>
-  /** The commands that were obeyed. */
-  commands: FactOf<'command'>[]
-  /** The keys of the obstacles that an owner lifted. */
-  released: Set<string>
-  comparisons: Comparisons
   inherited: Inheritance
   /** Every finding that was ever raised, and those of them that are still open. */
   raised: Finding[]
@@ -80,30 +70,40 @@ export function contextOf(
   })
   const released = releasedKeys(commands, trust, ledger.earlier)
   const comparisons = new Comparisons(facts, heads)
-  const basics = { policy, snapshot, ledger, now, heads, trust, records }
-  const known = { ...basics, commands, released, comparisons }
+  const basics: Basics = {
+    policy,
+    snapshot,
+    ledger,
+    now,
+    heads,
+    trust,
+    records,
+    commands,
+    released,
+    comparisons,
+  }
 
-  const raised = raisedFindings(known)
-  const reviews = reviewsOf(known)
-  const bots = botStandings(policy, { ...known, raised })
+  const raised = raisedFindings(basics)
+  const reviews = reviewsOf(basics)
+  const bots = botStandings(policy, { ...basics, raised })
   const signals = [
     ...reviews.signals,
     ...bots.flatMap((bot) => bot.signals),
-    ...otherAppSignals(policy, known),
+    ...otherAppSignals(policy, basics),
   ]
   const threads = new Threads(snapshot.threads, facts, records, trust)
   const update = judgeUpdate(policy.dependabot.auto, snapshot, facts, heads, trust)
-  const inherited = inheritanceOf({ ...known, ...reviews, signals })
+  const inherited = inheritanceOf({ ...basics, ...reviews, signals })
   return {
-    ...known,
+    ...basics,
     ...reviews,
     policyProblem: problem,
     brokenFile,
-    policy: effectivePolicy({ ...known, inherited }),
+    policy: effectivePolicy({ ...basics, inherited }),
     inherited,
     raised,
     signals,
-    open: openFindings({ ...known, ...reviews, raised, signals }, threads),
+    open: openFindings({ ...basics, ...reviews, raised, signals }, threads),
     threads,
     openThreads: threads.open,
     bots,

@@ -4,16 +4,16 @@
  * opening a second one with one more commit.
  */
 
-import { labelKey, type Policy } from '../policy/index.ts'
+import { labelKey } from '../policy/index.ts'
 import type { Severity } from '../reviewers/types.ts'
+import type { Basics } from './basics.ts'
 import { isClearance, type WithdrawalContext, withdrawalOf } from './findings/withdrawal.ts'
 import type { Signal } from './heads/attribution.ts'
-import type { Earlier, Ledger } from './inputs/facts.ts'
+import type { Earlier } from './inputs/facts.ts'
 import { guardedLabelEvents, isBlockingLabel, scopeLabelTest } from './inputs/labels.ts'
 import type { Leftover, Obstacle } from './inputs/obstacle.ts'
-import type { Snapshot } from './inputs/snapshot.ts'
+import { isReleased } from './inputs/obstacle.ts'
 import type { Origin } from './messages/gates/state.ts'
-import type { Trust } from './trust/trust.ts'
 
 /** How long a closed pull request passes obstacles on by its branch alone. By a commit, it always does. */
 export const INHERITED_FOR = 30 * 86_400_000
@@ -35,17 +35,12 @@ export interface Inheritance {
   unread: Earlier[]
 }
 
-interface Context extends WithdrawalContext {
-  policy: Policy
-  snapshot: Snapshot
-  ledger: Ledger
-  trust: Trust
-  released: Set<string>
+interface Context extends Basics, WithdrawalContext {
   signals: Signal[]
 }
 
 export function inheritanceOf(context: Context): Inheritance {
-  const { ledger, snapshot, released } = context
+  const { ledger, snapshot } = context
   const earlier = ledger.earlier ?? []
   const direct = new Set([snapshot.pull.number, ...earlier.map(({ number }) => number)])
   const lifted = new Set(earlier.flatMap(({ left }) => left?.lifted ?? []))
@@ -61,7 +56,8 @@ export function inheritanceOf(context: Context): Inheritance {
       if (shared) sharedBy.set(leftover, shared)
       // What still stands on an open pull request is for its source to end there.
       const mayEndHere = !shared || !!onlyAt
-      if (released.has(key) || (mayEndHere && liftedBySource(leftover, context))) lifted.add(key)
+      if (isReleased(leftover, context) || (mayEndHere && liftedBySource(leftover, context)))
+        lifted.add(key)
       if (!lifted.has(key)) standing.set(key, leftover)
     }
   }
@@ -79,7 +75,9 @@ export function inheritanceOf(context: Context): Inheritance {
     ),
     lifted: [...lifted],
     addedRounds: [...new Set(earlier.flatMap(({ left }) => left?.addedRounds ?? []))],
-    unread: earlier.filter(({ number, left }) => !left && !released.has(unreadKey(number))),
+    unread: earlier.filter(
+      ({ number, left }) => !left && !isReleased({ key: unreadKey(number) }, context),
+    ),
   }
 }
 

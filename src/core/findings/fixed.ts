@@ -4,30 +4,16 @@
  * checks the condition again in every pass.
  */
 
-import type { Policy } from '../../policy/index.ts'
+import type { Basics } from '../basics.ts'
 import type { Signal } from '../heads/attribution.ts'
-import type { Comparisons } from '../heads/comparisons.ts'
-import type { Heads } from '../heads/heads.ts'
 import { isApp } from '../inputs/account.ts'
-import { factsOf, type Ledger } from '../inputs/facts.ts'
-import { isOwnText, type PostRecord } from '../inputs/records.ts'
-import type { Post, Snapshot } from '../inputs/snapshot.ts'
-import type { Trust } from '../trust/trust.ts'
+import { factsOf } from '../inputs/facts.ts'
+import { isOwnText } from '../inputs/records.ts'
+import type { Post } from '../inputs/snapshot.ts'
 import { changedAfter, type Finding, isBlocking, unfixedHeads } from './raised.ts'
 import type { Threads } from './threads.ts'
 
-export interface FixedContext {
-  snapshot: Snapshot
-  ledger: Ledger
-  heads: Heads
-  trust: Trust
-  records: Map<string, PostRecord>
-  comparisons: Comparisons
-}
-
-interface Context extends FixedContext {
-  policy: Policy
-  now: number
+interface Context extends Basics {
   raised: Finding[]
   threads: Threads
   bots: { name: string; clears: boolean; signal: Signal | null }[]
@@ -73,7 +59,7 @@ function mayTry(thread: number, { ledger, now }: Context): boolean {
 }
 
 /** Whether Clearhead resolved the finding's thread. GitHub does not always name an App that did. */
-export function isResolvedByUs(finding: Finding, c: FixedContext, threads: Threads): boolean {
+export function isResolvedByUs(finding: Finding, c: Basics, threads: Threads): boolean {
   const { by } = threads.resolution(finding)
   if (by) return c.trust.isUs(by)
   return factsOf(c.ledger.facts, 'resolve').some(({ thread }) => thread === finding.thread)
@@ -86,7 +72,7 @@ export function isResolvedByUs(finding: Finding, c: FixedContext, threads: Threa
 export function isContested(
   { thread, reviewerKey }: Finding,
   until: number,
-  { records, trust, snapshot }: FixedContext,
+  { records, trust, snapshot }: Basics,
   threads: Threads,
 ): boolean {
   if (!thread || threads.reopenedAt(thread) > 0 || threads.get(thread)?.truncated) return true

@@ -3,19 +3,22 @@
  * for example when the author resolved its thread and pushed no fix. A push is a fix only if it
  * changed the finding's file, or for a finding with no file, anything at all.
  */
-import type { Policy } from '../../policy/index.ts'
+
 import { botNamed, REVIEWERS } from '../../reviewers/index.ts'
 import { SEVERITIES } from '../../reviewers/types.ts'
+import type { Basics } from '../basics.ts'
 import type { Signal } from '../heads/attribution.ts'
 import type { Head } from '../heads/heads.ts'
 import { isApp } from '../inputs/account.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
+import { isReleased } from '../inputs/obstacle.ts'
 import { tamperKey, writtenAt } from '../inputs/records.ts'
-import { type FixedContext, isContested, isResolvedByUs } from './fixed.ts'
+import { isContested, isResolvedByUs } from './fixed.ts'
 import {
   changedAfter,
   type Finding,
   isBlocking,
+  isTamperingReleased,
   retractedFindings,
   unfixedHeads,
 } from './raised.ts'
@@ -43,9 +46,7 @@ export interface OpenFinding extends Finding {
   withdrawal: Withdrawal
 }
 
-interface Context extends FixedContext, WithdrawalContext {
-  policy: Policy
-  released: Set<string>
+interface Context extends Basics, WithdrawalContext {
   raised: Finding[]
   signals: Signal[]
   /** Judge each finding on the code that it was raised on, as if nothing had been pushed since. */
@@ -121,9 +122,11 @@ function judge(
   c: Context,
   threads: Threads,
 ): OpenFinding | null {
-  const { heads, trust, released } = c
+  const { heads, trust } = c
   const { record, by } = finding
-  if (released.has(orphanKey(finding)) || released.has(criticalKey(finding))) return null
+  // A release outlasts the circumstances that made the finding an obstacle.
+  const keys = [orphanKey(finding), criticalKey(finding)]
+  if (keys.some((key) => isReleased({ key }, c))) return null
   if (finding.retracted) return afterBotsOwnAct(finding, c)
   const gone = !record.live && record.post.kind !== 'check'
   const obstacle = obstacleOf(finding, gone, since, c)
@@ -180,7 +183,7 @@ function judgeResolved(
   c: Context,
   threads: Threads,
 ): OpenFinding | null {
-  const { heads, trust, released } = c
+  const { heads, trust } = c
   const { record, by, title } = finding
   const resolution = threads.resolution(finding)
   // Clearhead joins the author's side by updating the branch, but gains none of that side's rights.
@@ -215,7 +218,7 @@ function judgeResolved(
     source: by,
     selfLifted: trust.isSelfLift(resolution.by, by),
   }
-  if (released.has(obstacle.key) || released.has(undated)) return null
+  if (isReleased(obstacle, c) || isReleased({ key: undated }, c)) return null
   return unless(withdrawal, finding, mayResolve ? 'rebutted' : 'resolved-by-other', obstacle)
 }
 
@@ -241,7 +244,7 @@ function criticalKey({ record, at }: Finding): string {
  * whose source cannot withdraw it.
  */
 function obstacleOf(finding: Finding, gone: boolean, since: Signal[], c: Context): Obstacle | null {
-  const { trust, heads, released } = c
+  const { trust, heads } = c
   const { record, by, title, at, severity } = finding
   const about = { by: by.login, title }
   if (trust.hasLeft(by)) {
@@ -252,15 +255,14 @@ function obstacleOf(finding: Finding, gone: boolean, since: Signal[], c: Context
     return { key: orphanKey(finding), at, name, source: by, selfLifted: true }
   }
   const edited = versionsThatCount(record, trust, heads).at(-1) !== record.post
-  const key = tamperKey(record)
-  if (!(gone || edited) || released.has(key)) {
+  if (!(gone || edited) || isTamperingReleased(record, c)) {
     // GitHub lets no author approve, so no later review of theirs can end it.
     const name = { code: 'finding', severity, ...about } as const
     const own = !finding.thread && !isApp(by) && trust.isAuthor(by)
     return own ? { key: orphanKey(finding), at, name, source: by } : null
   }
   return {
-    key,
+    key: tamperKey(record),
     at: writtenAt(record.post),
     name: { code: gone ? 'finding-deleted' : 'finding-edited', ...about },
     source: by,

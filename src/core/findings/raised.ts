@@ -3,17 +3,17 @@
  * reported. It is listed as its source (that reviewer) stated it, whatever others did to the text.
  */
 
-import type { Policy } from '../../policy/index.ts'
 import { SEVERITIES, type Severity, type StatedFinding } from '../../reviewers/types.ts'
+import type { Basics } from '../basics.ts'
 import { saidSince } from '../heads/attribution.ts'
 import type { Comparisons } from '../heads/comparisons.ts'
 import type { Head, Heads } from '../heads/heads.ts'
 import { type Account, isApp } from '../inputs/account.ts'
 import { worstOf } from '../inputs/facts.ts'
+import { isReleased, type Releases } from '../inputs/obstacle.ts'
 import { type PostRecord, tamperKey, writtenAt } from '../inputs/records.ts'
-import type { Post, Snapshot } from '../inputs/snapshot.ts'
+import type { Post } from '../inputs/snapshot.ts'
 import { sameActor } from '../trust/rules.ts'
-import type { Trust } from '../trust/trust.ts'
 import { deletionOf, versionsThatCount } from './tampering.ts'
 
 export interface Finding {
@@ -42,15 +42,6 @@ export interface Finding {
   thread: number | null
   /** It is a bot's critical finding, and that bot has since deleted it or edited it away. */
   retracted?: true
-}
-
-interface Context {
-  policy: Policy
-  snapshot: Snapshot
-  heads: Heads
-  trust: Trust
-  records: Map<string, PostRecord>
-  released: Set<string>
 }
 
 export function atLeast(severity: Severity, floor: Severity): boolean {
@@ -88,7 +79,7 @@ interface Stated {
   finding: StatedFinding
 }
 
-export function raisedFindings(context: Context): Finding[] {
+export function raisedFindings(context: Basics): Finding[] {
   const { snapshot, trust, records } = context
   const stated = [...records.values()].flatMap((record) => {
     const { author, kind } = record.post
@@ -105,8 +96,8 @@ export function raisedFindings(context: Context): Finding[] {
 }
 
 /** A bot that rewrites its summary for each review forgets what it found before. */
-export function retractedFindings(context: Context): Finding[] {
-  const { trust, heads, records, released } = context
+export function retractedFindings(context: Basics): Finding[] {
+  const { trust, heads, records } = context
   const isCritical = ({ finding }: Stated): boolean =>
     finding.severity === 'critical' && !finding.unread
   const stated = [...records.values()].flatMap((record) => {
@@ -114,7 +105,7 @@ export function retractedFindings(context: Context): Finding[] {
     if (!isApp(post.author) || !versions.some((version) => worstOf(version) === 0)) return []
     const remover = live ? post.edited?.by : record.deletion?.by
     const byAnother = !!remover && !sameActor(remover, post.author)
-    if ((live && post.thread) || byAnother || released.has(tamperKey(record))) return []
+    if ((live && post.thread) || byAnother || isTamperingReleased(record, context)) return []
     const stays = statedIn(record, versionThatStands(record, context)).filter(isCritical)
     const earlier = versionsThatCount(record, trust, heads)
       .flatMap((version) => statedIn(record, version))
@@ -126,12 +117,17 @@ export function retractedFindings(context: Context): Finding[] {
   return findingsOf(stated, context).map((finding) => ({ ...finding, retracted: true }))
 }
 
+/** Once an edit or deletion is released, the post counts as GitHub now shows it. */
+export function isTamperingReleased(record: PostRecord, context: Releases): boolean {
+  return isReleased({ key: tamperKey(record) }, context)
+}
+
 function statedIn(record: PostRecord, version: Post | undefined): Stated[] {
   if (version?.reading.type !== 'finding') return []
   return version.reading.findings.map((finding) => ({ record, version, finding }))
 }
 
-function findingsOf(stated: Stated[], context: Context): Finding[] {
+function findingsOf(stated: Stated[], context: Basics): Finding[] {
   const { policy, snapshot, heads, trust, records } = context
   const grades = new Map<string, Severity>()
   for (const { record, finding } of stated) {
@@ -189,12 +185,10 @@ function findingsOf(stated: Stated[], context: Context): Finding[] {
 /**
  * The version of a post that is in force, once edits and deletions that do not count are ignored.
  */
-function versionThatStands(
-  record: PostRecord,
-  { trust, heads, released }: Context,
-): Post | undefined {
+function versionThatStands(record: PostRecord, context: Basics): Post | undefined {
+  const { trust, heads } = context
   const { post, live } = record
-  if (released.has(tamperKey(record))) return live ? post : undefined
+  if (isTamperingReleased(record, context)) return live ? post : undefined
   if (!live && trust.lifts(deletionOf(record))) return undefined
   const counting = versionsThatCount(record, trust, heads)
   if (counting.length === 0 && post.kind === 'inline') {

@@ -1,21 +1,28 @@
 /** What keeps a pull request from its base whatever its own state: a finished base, the pull
  * requests that must come first, and a freeze. */
+
 import { matchesBranch } from '../../policy/index.ts'
 import { readDependsOn } from '../../text/dependencies.ts'
 import { iso } from '../../text/words.ts'
 import type { GateContext } from '../context.ts'
 import { type Dependency, type Freeze, MAX_DEPENDENCIES } from '../inputs/base.ts'
+import { isReleased, type Obstacle } from '../inputs/obstacle.ts'
 import { trunkOf } from '../inputs/snapshot.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { fail, type GateResult, wait } from './gate.ts'
 
 /** A merge into a branch whose own pull request has merged would never reach the trunk. */
-export function finishedBase({ snapshot, policy, released }: GateContext): GateResult | null {
+export function finishedBase(c: GateContext): GateResult | null {
+  const { snapshot, policy } = c
   const { finished, pull } = snapshot
   if (!finished || matchesBranch(policy.merge.long_lived, pull.base)) return null
   const { base } = pull
-  const key = `finished:${base}:${finished.number}`
-  if (released.has(key)) return null
+  const obstacle: Obstacle = {
+    key: `finished:${base}:${finished.number}`,
+    at: finished.at,
+    name: { code: 'finished-base', base },
+  }
+  if (isReleased(obstacle, c)) return null
   return {
     ...fail('author', {
       code: 'base-finished',
@@ -23,7 +30,7 @@ export function finishedBase({ snapshot, policy, released }: GateContext): GateR
       number: finished.number,
       into: finished.into,
     }),
-    obstacles: [{ key, at: finished.at, name: { code: 'finished-base', base } }],
+    obstacles: [obstacle],
   }
 }
 

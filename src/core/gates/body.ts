@@ -4,6 +4,7 @@ import type { Policy } from '../../policy/index.ts'
 import { readDescription, sectionKey } from '../../text/description.ts'
 import type { GateContext } from '../context.ts'
 import { factsOf } from '../inputs/facts.ts'
+import { isReleased, type Obstacle } from '../inputs/obstacle.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { defineGate, fail, type GateResult, off, pass } from './gate.ts'
 
@@ -42,15 +43,8 @@ export function bodyProblems({ body: rules, agents: identities }: Policy, body: 
 }
 
 /** An admission that the author's side took out stands until the change differs, or a later approval. */
-function editedOut({
-  ledger,
-  heads,
-  trust,
-  approvals,
-  released,
-  comparisons,
-  snapshot,
-}: GateContext): GateResult | null {
+function editedOut(c: GateContext): GateResult | null {
+  const { ledger, heads, trust, approvals, comparisons, snapshot } = c
   const versions = factsOf(ledger.facts, 'description').sort((a, b) => a.at - b.at)
   const last = versions.findLast((version) => version.admission)
   if (!last?.admission) return null
@@ -60,13 +54,17 @@ function editedOut({
   const removal =
     versions.find((v) => !v.admission && v.at >= last.at) ?? snapshot.description.edited
   const at = removal?.at ?? last.at
-  const key = `admission:${made.at}`
-  if (trust.lifts({ by: removal?.by ?? null, at }) || released.has(key)) return null
+  const { admission } = last
+  const obstacle: Obstacle = {
+    key: `admission:${made.at}`,
+    at,
+    name: { code: 'admission', admission },
+  }
+  if (trust.lifts({ by: removal?.by ?? null, at }) || isReleased(obstacle, c)) return null
   if (approvals.some((approval) => approval.at > at)) return null
   if (comparisons.changedSince(heads.at(made.at).sha)) return null
-  const { admission } = last
   return {
     ...fail('author', { code: 'body-admission-removed', admission }),
-    obstacles: [{ key, at, name: { code: 'admission', admission } }],
+    obstacles: [obstacle],
   }
 }

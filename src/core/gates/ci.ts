@@ -8,6 +8,7 @@ import type { GateContext } from '../context.ts'
 import { GHOST, isApp } from '../inputs/account.ts'
 import { isIdle, passed, suiteKey } from '../inputs/checks.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
+import { isReleased, unreleased } from '../inputs/obstacle.ts'
 import type { Workflow } from '../messages/gates/ci.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { ciOnHead, type MissingCheck, missingChecks, missingJobs } from './ci-on-head.ts'
@@ -128,7 +129,7 @@ function notRun({ notRun: names }: CiStanding, head: string): GateResult | null 
 /** With nothing required, a check's reports on earlier heads are the only sign that it is missing. */
 function missing(c: GateContext, ci: CiStanding, head: string): GateResult | null {
   const keyOf = ({ name, failedOn }: MissingCheck): string => `check:${name}:${failedOn}`
-  const stands = (check: MissingCheck): boolean => !c.released.has(keyOf(check))
+  const stands = (check: MissingCheck): boolean => !isReleased({ key: keyOf(check) }, c)
   const obstaclesFrom = (since: number, failed: MissingCheck[]): Obstacle[] =>
     failed.map((check) => ({
       key: keyOf(check),
@@ -163,18 +164,19 @@ function missing(c: GateContext, ci: CiStanding, head: string): GateResult | nul
 
 /** Any of an earlier head's checks may be a failure that has not reported on this one. */
 function unreadEarlier(c: GateContext, ci: CiStanding): GateResult | null {
-  const keyOf = (sha: string): string => `checks-unread:${sha}`
   const earlier = ci.judgesAll ? (c.snapshot.earlierChecks ?? []) : []
-  const shas = earlier.flatMap(({ sha, unread }) =>
-    unread && !c.released.has(keyOf(sha)) ? sha : [],
-  )
-  const [head] = shas
-  if (!head) return null
   const at = c.heads.current.at - (c.heads.current.at % 1000)
-  return {
-    ...wait('owner', { code: 'ci-earlier-unread', head }),
-    obstacles: shas.map((sha) => ({ key: keyOf(sha), at, name: { code: 'checks-unread', sha } })),
-  }
+  const all = earlier
+    .filter(({ unread }) => unread)
+    .map(({ sha }) => ({
+      key: `checks-unread:${sha}`,
+      at,
+      name: { code: 'checks-unread', sha } as const,
+    }))
+  const obstacles = unreleased(all, c)
+  const [first] = obstacles
+  if (!first) return null
+  return { ...wait('owner', { code: 'ci-earlier-unread', head: first.name.sha }), obstacles }
 }
 
 function registering(head: string, nextPassAt: number): GateResult {

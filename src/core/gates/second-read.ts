@@ -1,6 +1,7 @@
 /** If the policy asks for it, a model must say "merge" with enough confidence. */
 
 import type { GateContext } from '../context.ts'
+import { isReleased } from '../inputs/obstacle.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { attemptsOf, opinionOf, subjectOf } from '../reviews/model.ts'
 import { defineGate, escalate, type GateResult, off, type Progress, pass, wait } from './gate.ts'
@@ -23,7 +24,7 @@ function judge(c: GateContext, { ciPassed, holding }: Progress): GateResult {
   const subject = subjectOf(c.snapshot)
   const head = c.heads.current.sha
   const key = `second-read:${subject}`
-  if (c.released.has(key)) return pass({ code: 'second-read-released', head })
+  if (isReleased({ key }, c)) return pass({ code: 'second-read-released', head })
 
   // The owner has to choose between the model and the other gates, so the comment gives both.
   const withhold = (reason: Reason, at: number, notice = key): GateResult => ({

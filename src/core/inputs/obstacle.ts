@@ -31,10 +31,17 @@ export interface Leftover extends Omit<Obstacle, 'selfLifted'> {
   url: string
 }
 
+export interface Releases {
+  /** The keys of the obstacles that were released. Only `isReleased` reads them. */
+  released: ReadonlySet<string>
+}
+
+/** Whether a `release` command ended this obstacle. */
+export function isReleased({ key }: Pick<Obstacle, 'key'>, { released }: Releases): boolean {
+  return released.has(key)
+}
+
 /** Leaves out the obstacles that were released. */
-export function unreleased<O extends Pick<Obstacle, 'key'>>(
-  obstacles: O[],
-  { released }: { released: Set<string> },
-): O[] {
-  return obstacles.filter(({ key }) => !released.has(key))
+export function unreleased<O extends Pick<Obstacle, 'key'>>(obstacles: O[], c: Releases): O[] {
+  return obstacles.filter((obstacle) => !isReleased(obstacle, c))
 }

@@ -2,23 +2,16 @@
  * Turns approvals and requests for changes into signals, and finds each reviewer's present verdict.
  */
 
+import type { Basics } from '../basics.ts'
 import { placeNamed, placePost, type Signal, saidSince } from '../heads/attribution.ts'
-import type { Heads } from '../heads/heads.ts'
 import { type Account, GHOST, isApp } from '../inputs/account.ts'
-import type { FactOf } from '../inputs/facts.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
+import { isReleased } from '../inputs/obstacle.ts'
 import { isOwnText, type PostRecord } from '../inputs/records.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
 import type { Trust } from '../trust/trust.ts'
 
-interface Context {
-  snapshot: Snapshot
-  heads: Heads
-  trust: Trust
-  records: Map<string, PostRecord>
-  commands: FactOf<'command'>[]
-  released: Set<string>
-}
+type Context = Pick<Basics, 'snapshot' | 'heads' | 'trust' | 'records' | 'commands' | 'released'>
 
 /** A request for changes that is still in force. */
 interface Objection {
@@ -37,7 +30,7 @@ export interface Reviews {
 }
 
 export function reviewsOf(context: Context): Reviews {
-  const { trust, released } = context
+  const { trust } = context
   const signals = [...context.records.values()]
     .flatMap((record) => signalOf(record, context) ?? [])
     .concat(signOffs(context))
@@ -57,7 +50,7 @@ export function reviewsOf(context: Context): Reviews {
       const withdraws = signal.form === 'review' && signal.record?.live
       const selfLifted =
         withdraws && objections.has(reviewerKey) && trust.isSelfLift(signal.by, signal.by)
-      if (signal.ordered || selfLifted) keepObjection(objections, reviewerKey, released, selfLifted)
+      if (signal.ordered || selfLifted) keepObjection(objections, reviewerKey, context, selfLifted)
       else if (withdraws) objections.delete(reviewerKey)
       if (signal.record?.post.state === 'dismissed') withdraw(reviewerKey)
       if (signal.status === 'counted') approvals.set(reviewerKey, signal)
@@ -93,7 +86,7 @@ export function reviewsOf(context: Context): Reviews {
 function keepObjection(
   objections: Map<string, Objection>,
   reviewerKey: string,
-  released: Set<string>,
+  context: Context,
   selfLifted = false,
 ): void {
   const signal = objections.get(reviewerKey)?.signal
@@ -102,7 +95,7 @@ function keepObjection(
   const code = selfLifted ? 'changes' : 'changes-withdrawn-on-order'
   const name = { code, by: signal.by.login } as const
   const obstacle = { key, at: signal.at, name, source: signal.by, selfLifted }
-  if (released.has(key)) objections.delete(reviewerKey)
+  if (isReleased(obstacle, context)) objections.delete(reviewerKey)
   else objections.set(reviewerKey, { signal, obstacle })
 }
 
@@ -191,28 +184,26 @@ function dismissalOf({ post }: PostRecord, { events }: Snapshot) {
   return events.filter((event) => event.kind === 'dismissed').find((e) => e.review === post.id)
 }
 
-function objectionOf(signal: Signal, { snapshot, trust, released }: Context): Objection | null {
+function objectionOf(signal: Signal, context: Context): Objection | null {
+  const { snapshot, trust } = context
   const { record, by: source } = signal
   if (record?.post.state !== 'dismissed') {
-    const key = `orphaned:${record?.key}`
-    if (released.has(key)) return null
-    const left = trust.hasLeft(source) && !trust.canWrite(source)
     const name = { code: 'changes-orphaned', by: source.login } as const
-    return { signal, obstacle: left ? { key, at: signal.at, name } : null }
+    const orphaned = { key: `orphaned:${record?.key}`, at: signal.at, name }
+    if (isReleased(orphaned, context)) return null
+    const left = trust.hasLeft(source) && !trust.canWrite(source)
+    return { signal, obstacle: left ? orphaned : null }
   }
   const { by = null, at = signal.at } = dismissalOf(record, snapshot) ?? {}
-  const key = `dismissed:${record.key}`
-  if (released.has(key) || trust.lifts({ by, at, source })) return null
-  return {
-    signal,
-    obstacle: {
-      key,
-      at,
-      name: { code: 'changes-dismissed', by: source.login, dismisser: by?.login ?? null },
-      source,
-      selfLifted: trust.isSelfLift(by, source),
-    },
+  const obstacle: Obstacle = {
+    key: `dismissed:${record.key}`,
+    at,
+    name: { code: 'changes-dismissed', by: source.login, dismisser: by?.login ?? null },
+    source,
+    selfLifted: trust.isSelfLift(by, source),
   }
+  if (isReleased(obstacle, context) || trust.lifts({ by, at, source })) return null
+  return { signal, obstacle }
 }
 
 export function isIndependent(approval: Signal, trust: Trust): boolean {

@@ -3,8 +3,10 @@
  * Each is placed on a head. An answer is clean or has findings. A notice says only that the bot is
  * working or unavailable.
  */
+
 import type { BotPolicy } from '../../policy/index.ts'
 import { isBuiltIn, REVIEWERS } from '../../reviewers/index.ts'
+import type { Basics } from '../basics.ts'
 import type { Finding } from '../findings/raised.ts'
 import {
   type Placement,
@@ -16,24 +18,17 @@ import {
   saidSince,
   startsOf,
 } from '../heads/attribution.ts'
-import type { Heads } from '../heads/heads.ts'
 import { type Account, GHOST } from '../inputs/account.ts'
-import { factsOf, type Ledger } from '../inputs/facts.ts'
+import { factsOf } from '../inputs/facts.ts'
 import { isOwnText, type PostRecord, writtenAt } from '../inputs/records.ts'
-import type { Post, Snapshot } from '../inputs/snapshot.ts'
+import type { Post } from '../inputs/snapshot.ts'
 import type { PlacementReason } from '../messages/placements.ts'
 import type { Trust } from '../trust/trust.ts'
 import { hiddenNotice, isNotice, timesOfAnswers, without, withRatings } from './bot-texts.ts'
 import { withoutAfterwords, withPlainAnswers } from './configured.ts'
 
-export interface BotContext {
-  snapshot: Snapshot
-  ledger: Ledger
-  heads: Heads
-  trust: Trust
-  records: Map<string, PostRecord>
+export interface BotContext extends Basics {
   raised: Finding[]
-  now: number
 }
 
 interface BotSignals {
@@ -249,13 +244,7 @@ function instructorOf(post: Post, headAt: number, trust: Trust): Account | null 
 // Finds what may have started a bot's review. Anyone can trigger a bot, but an outsider's trigger
 // must not hold the pull request, and neither must the bot's "reviewing" notice in reply to it.
 
-interface Context {
-  snapshot: Snapshot
-  ledger: Ledger
-  heads: Heads
-  trust: Trust
-  records: Map<string, PostRecord>
-}
+type Context = Pick<Basics, 'snapshot' | 'ledger' | 'heads' | 'trust' | 'records'>
 
 interface BotRequests {
   /** The requests that set the bot's earlier answer aside until it answers again. */

@@ -2,17 +2,14 @@
  * Reads the answers of a bot that has no parser. Its prose proves nothing, so it has answered when
  * it submits a review or its check finishes, and it clears only by an approval or a SHIP verdict.
  */
+
 import type { Policy } from '../../policy/index.ts'
+import type { Basics } from '../basics.ts'
 import { placePost, type Signal } from '../heads/attribution.ts'
-import type { Heads } from '../heads/heads.ts'
 import type { PostRecord } from '../inputs/records.ts'
 import type { Trust } from '../trust/trust.ts'
 
-interface Context {
-  heads: Heads
-  trust: Trust
-  records: Map<string, PostRecord>
-}
+type Context = Pick<Basics, 'heads' | 'trust' | 'records'>
 
 /** `signals` is what the rules for every bot made of `own`, the bot's posts. */
 export function withPlainAnswers(signals: Signal[], own: PostRecord[], context: Context): Signal[] {

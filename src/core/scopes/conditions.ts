@@ -2,6 +2,7 @@
  * Tests a scope's `when` or `unless` against a change. The answer can be in doubt, for example when
  * the file list is incomplete. The caller then takes whichever reading asks more of the pull request.
  */
+
 import {
   type Conditions,
   labelKey,
@@ -9,14 +10,13 @@ import {
   matchesLabel,
   matchesName,
   PathIndex,
-  type Policy,
   type Scope,
   teamsOfScopes,
 } from '../../policy/index.ts'
-import type { Heads } from '../heads/heads.ts'
+import type { Basics } from '../basics.ts'
 import { type Inheritance, inheritedObstacle } from '../inheritance.ts'
 import { type Account, isGhost } from '../inputs/account.ts'
-import { factsOf, type Ledger } from '../inputs/facts.ts'
+import { factsOf } from '../inputs/facts.ts'
 import { scopeLabelTest } from '../inputs/labels.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { type Snapshot, trunkOf } from '../inputs/snapshot.ts'
@@ -24,7 +24,6 @@ import { filesAreComplete, pathsOf } from '../lane.ts'
 import type { ScopeDoubt, ScopeMatch } from '../messages/scopes.ts'
 import { pushersOf } from '../trust/accounts.ts'
 import { labelsStanding } from '../trust/labels.ts'
-import type { Trust } from '../trust/trust.ts'
 
 /** One condition that holds, or that may hold if it has a `doubt`. */
 export interface Held {
@@ -106,13 +105,7 @@ function testLabels(patterns: string[], { labels, keptLabels }: Change): Held | 
 
 // Works out, once for each decision, what the conditions of scopes ask about a pull request.
 
-export interface ChangeInputs {
-  policy: Policy
-  snapshot: Snapshot
-  ledger: Ledger
-  heads: Heads
-  trust: Trust
-  released: Set<string>
+export interface ChangeInputs extends Basics {
   inherited: Inheritance
 }
 

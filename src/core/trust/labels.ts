@@ -1,8 +1,10 @@
 /** Finds the labels that still stand: those that were applied, and that nobody with the right removed. */
+
 import { labelKey } from '../../policy/index.ts'
 import type { Ledger } from '../inputs/facts.ts'
 import { type LabelEvent, labelEvents } from '../inputs/labels.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
+import { isReleased, type Releases } from '../inputs/obstacle.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
 import type { Trust } from './trust.ts'
 
@@ -12,17 +14,14 @@ interface StandingLabel {
   obstacle?: Obstacle
 }
 
-interface Context {
+interface Context extends Releases {
   snapshot: Snapshot
   ledger: Ledger
   trust: Trust
-  released: Set<string>
 }
 
-export function labelsStanding(
-  matters: (label: string) => boolean,
-  { snapshot, ledger, trust, released }: Context,
-): StandingLabel[] {
+export function labelsStanding(matters: (label: string) => boolean, c: Context): StandingLabel[] {
+  const { snapshot, ledger, trust } = c
   const byName = new Map<string, StandingLabel[]>()
   for (const event of labelEvents(matters, snapshot.events, ledger.facts)) {
     const { kind, label, by, at } = event
@@ -43,7 +42,7 @@ export function labelsStanding(
   for (const entry of standing) {
     if (!shown.has(labelKey(entry.applied.label))) entry.obstacle ??= obstacleOf(entry.applied)
   }
-  return standing.filter((entry) => !released.has(entry.obstacle?.key ?? ''))
+  return standing.filter(({ obstacle }) => !obstacle || !isReleased(obstacle, c))
 }
 
 function obstacleOf({ label, renamed, by, at }: LabelEvent, removal?: LabelEvent): Obstacle {
