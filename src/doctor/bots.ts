@@ -1,8 +1,10 @@
 /** Reports what Apps wrote on recent pull requests that Clearhead did not count. */
-import { desc, eq, sql } from 'drizzle-orm'
+
+import { desc, eq } from 'drizzle-orm'
 import { listedBot, type Policy } from '../policy/index.ts'
 import { botNamed, isBuiltIn } from '../reviewers/index.ts'
 import type { Db } from '../store/db.ts'
+import { evidenceList } from '../store/decode.ts'
 import { pulls } from '../store/schema.ts'
 import { list, verb } from '../text/words.ts'
 import { type BotActivity, type Problem, warning } from './setup.ts'
@@ -11,13 +13,11 @@ const MAX_PULLS = 50
 
 /** Newest first. Only two small fields of each stored status leave the database. */
 export function readBotActivity(db: Db, repoId: number): Promise<BotActivity[]> {
-  const evidence = (key: string) =>
-    sql`coalesce(json_extract(${pulls.status}, ${`$.evidence.${key}`}), '[]')`.mapWith(JSON.parse)
   return db
     .select({
       number: pulls.number,
-      otherApps: evidence('other_apps'),
-      unrecognised: evidence('unrecognised'),
+      otherApps: evidenceList('other_apps'),
+      unrecognised: evidenceList('unrecognised'),
     })
     .from(pulls)
     .where(eq(pulls.repoId, repoId))

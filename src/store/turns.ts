@@ -1,9 +1,11 @@
 /** Whose turn each open pull request is, across repositories. */
+
 import { and, asc, inArray, isNotNull, sql } from 'drizzle-orm'
 import type { Status } from '../core/decision.ts'
 import type { Actor } from '../core/gates/gate.ts'
 import type { State } from '../core/inputs/snapshot.ts'
 import type { Db, PullKey } from './db.ts'
+import { ACTOR_SINCE } from './decode.ts'
 import { byNumber, OPEN, type PullRow } from './pulls.ts'
 import { pulls } from './schema.ts'
 
@@ -41,9 +43,9 @@ export async function listTurns(
 ): Promise<{ turns: Turn[]; next: PullKey | null }> {
   // Only an open pull request has an actor.
   const states = actors ? wanted.filter((state) => OPEN.includes(state)) : wanted
-  const { repoId, number, status, since, actorSince } = pulls
+  const { repoId, number, status } = pulls
   const rows = await db
-    .select({ repoId, number, status, since, actorSince })
+    .select({ repoId, number, status, actorSince: ACTOR_SINCE })
     .from(pulls)
     .where(
       and(
@@ -59,9 +61,7 @@ export async function listTurns(
     .limit(limit + 1)
   const turns = rows
     .slice(0, limit)
-    .flatMap(({ status, since, actorSince, ...key }) =>
-      status ? { ...key, status, actorSince: actorSince ?? since } : [],
-    )
+    .flatMap(({ status, ...turn }) => (status ? { ...turn, status } : []))
   const last = rows.length > limit ? turns.at(-1) : undefined
   return { turns, next: last ? { repoId: last.repoId, number: last.number } : null }
 }

@@ -1,4 +1,5 @@
 /** Reads the few fields of each receipt that the reports need. */
+
 import { and, desc, eq, inArray, type SQL, sql } from 'drizzle-orm'
 import type { MergeJudgement } from '../../core/after-merge.ts'
 import type { Gate, Status } from '../../core/decision.ts'
@@ -6,6 +7,7 @@ import type { GateId } from '../../core/gates/registry.ts'
 import type { State } from '../../core/inputs/snapshot.ts'
 import type { Policy } from '../../policy/index.ts'
 import type { Db } from '../db.ts'
+import { evidenceList } from '../decode.ts'
 import { judgements, packs, pulls, receipts } from '../schema.ts'
 
 export type MergeOutcome = MergeJudgement['outcome']
@@ -142,12 +144,12 @@ export async function readAnswers(
   numbers: number[],
 ): Promise<Map<number, Answer[]>> {
   if (numbers.length === 0) return new Map()
-  const evidence = <K extends 'heads' | 'signals'>(key: K) =>
-    sql`coalesce(${pulls.status} -> ${`$.evidence.${key}`}, '[]')`.mapWith(
-      (text): Status['evidence'][K] => JSON.parse(text),
-    )
   const rows = await db
-    .select({ number: pulls.number, heads: evidence('heads'), signals: evidence('signals') })
+    .select({
+      number: pulls.number,
+      heads: evidenceList('heads'),
+      signals: evidenceList('signals'),
+    })
     .from(pulls)
     .where(and(eq(pulls.repoId, repoId), inArray(pulls.number, among(numbers))))
   return new Map(rows.map(({ number, ...evidence }) => [number, answersIn(evidence)]))

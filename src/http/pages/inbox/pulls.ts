@@ -1,9 +1,11 @@
 /** One page of the open pull requests of many repositories, by whose turn it is. */
+
 import { and, asc, count, desc, eq, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { Status } from '../../../core/decision.ts'
 import type { Actor } from '../../../core/gates/gate.ts'
 import type { State } from '../../../core/inputs/snapshot.ts'
 import type { Db } from '../../../store/db.ts'
+import { ACTOR, ACTOR_SINCE } from '../../../store/decode.ts'
 import { OPEN } from '../../../store/pulls.ts'
 import { pulls, repos } from '../../../store/schema.ts'
 import { excerpt } from '../../../text/quote.ts'
@@ -30,11 +32,6 @@ export interface Inbox {
 export const PAGE_SIZE = 25
 const MAX_WORDS = 8
 
-/** A row that the first release stored has no actor until its next pass, so its state decides. */
-export const TURN = sql<Actor>`coalesce(${pulls.actor}, case ${pulls.state}
-  when 'escalated' then 'owner' when 'blocked' then 'author' else 'machine' end)`
-const SINCE = sql<number>`coalesce(${pulls.actorSince}, ${pulls.since})`
-
 /** `#12` is a number and `@rita` an author. Any other word may be in the title, author or number. */
 function matching(word: string): SQL {
   if (/^#\d{1,10}$/.test(word)) return eq(pulls.number, Number(word.slice(1)))
@@ -58,7 +55,11 @@ export async function readInbox(
     ...(q?.split(/\s+/, MAX_WORDS).map(matching) ?? []),
   )
   const counts = { owner: 0, author: 0, reviewer: 0, machine: 0 }
-  const tally = await db.select({ actor: TURN, n: count() }).from(pulls).where(where).groupBy(TURN)
+  const tally = await db
+    .select({ actor: ACTOR, n: count() })
+    .from(pulls)
+    .where(where)
+    .groupBy(ACTOR)
   for (const row of tally) counts[row.actor] = row.n
   const total = actor ? counts[actor] : tally.reduce((sum, { n }) => sum + n, 0)
   // The list may have shrunk since the link to this page was made.
@@ -67,16 +68,16 @@ export async function readInbox(
     .select({
       owner: repos.owner,
       name: repos.name,
-      actor: TURN,
-      since: SINCE,
+      actor: ACTOR,
+      since: ACTOR_SINCE,
       status: pulls.status,
     })
     .from(pulls)
     .innerJoin(repos, eq(repos.id, pulls.repoId))
-    .where(and(where, actor && eq(TURN, actor)))
+    .where(and(where, actor && eq(ACTOR, actor)))
     .orderBy(
-      sql`instr(${TURNS.join()}, ${TURN})`,
-      sort === 'newest' ? desc(SINCE) : asc(SINCE),
+      sql`instr(${TURNS.join()}, ${ACTOR})`,
+      sort === 'newest' ? desc(ACTOR_SINCE) : asc(ACTOR_SINCE),
       asc(pulls.repoId),
       asc(pulls.number),
     )

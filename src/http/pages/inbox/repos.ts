@@ -1,4 +1,5 @@
 /** The repositories that a person can read, and how each is set up. */
+
 import { and, asc, desc, eq, inArray, sql } from 'drizzle-orm'
 import type { GitHub } from '../../../github/client/client.ts'
 import { GitHubError } from '../../../github/client/errors.ts'
@@ -9,13 +10,13 @@ import { policyFields, type RawPolicy } from '../../../github/repo/policy-query.
 import type { Policy } from '../../../policy/index.ts'
 import type { Services } from '../../../services/services.ts'
 import type { Db } from '../../../store/db.ts'
+import { ACTOR } from '../../../store/decode.ts'
 import { OPEN } from '../../../store/pulls.ts'
 import type { Address } from '../../../store/repos.ts'
 import { pulls, repos } from '../../../store/schema.ts'
 import { chunks } from '../../../util/lists.ts'
 import { asCaller } from '../../access.ts'
 import type { Viewer } from '../../context.ts'
-import { TURN } from './pulls.ts'
 
 export interface RepoLine extends Address {
   active: boolean
@@ -53,7 +54,7 @@ export async function readableRepos(
 function listRepos(db: Db, account?: string): Promise<RepoLine[]> {
   const { id, installationId, owner, name, active } = repos
   const open = sql<number>`count(${pulls.status})`
-  const forOwner = sql<number>`count(iif(${TURN} = 'owner', 1, null))`
+  const forOwner = sql<number>`count(iif(${ACTOR} = 'owner', 1, null))`
   return db
     .select({ id, installationId, owner, name, active, open, forOwner })
     .from(repos)
