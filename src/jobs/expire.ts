@@ -7,7 +7,17 @@ import { readCursor, saveCursor } from '../store/cursors.ts'
 import { commit, type Write } from '../store/db.ts'
 import { endExpiredFreezes } from '../store/freezes.ts'
 import { repackPulls } from '../store/pulls.ts'
-import { blobs, claims, facts, freezes, lookups, packs, pulls, receipts } from '../store/schema.ts'
+import {
+  blobs,
+  claims,
+  facts,
+  flakes,
+  freezes,
+  lookups,
+  packs,
+  pulls,
+  receipts,
+} from '../store/schema.ts'
 import { DAY } from '../util/time.ts'
 
 interface Cursor {
@@ -60,6 +70,7 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
     some(claims, sql`rowid`, lte(claims.expiresAt, now)),
     endExpiredFreezes(db, now),
     some(freezes, sql`rowid`, lte(freezes.expiresAt, now - FREEZES_KEPT)),
+    some(flakes, sql`rowid`, and(sql`repo_id in (select id from repos)`, lt(flakes.at, cutoff))),
     // A blob's time of use is up to a day behind.
     some(blobs, sql`repo_id, digest`, and(lt(blobs.usedAt, cutoff - DAY), sql`not ${awaited}`)),
     // Posts are the bulk. The facts that say a command was run or a notice posted must stay.

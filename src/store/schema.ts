@@ -312,3 +312,24 @@ export const freezes = sqliteTable(
   },
   (t) => [primaryKey({ columns: [t.repoId, t.key] })],
 )
+
+/** The checks that failed and then passed on the same tree. */
+export const flakes = sqliteTable(
+  'flakes',
+  {
+    repoId: repoId(),
+    /** What was tested: a pull request's head, or the tree of a run on the train. */
+    sha: text('sha').notNull(),
+    name: text('name').notNull(),
+    /** The pull request with that head. Null on the train. */
+    number: integer('number'),
+    /** It is a job of GitHub Actions, so `ci.retry` can run it again. */
+    actions: flag('actions'),
+    /** When it passed. */
+    at: integer('at').notNull(),
+  },
+  (t) => [
+    primaryKey({ columns: [t.repoId, t.sha, t.name] }),
+    index('flakes_at').on(t.repoId, t.at),
+  ],
+)
