@@ -110,10 +110,37 @@ function inherit(parent: Policy, child: Policy, written: unknown): Policy {
       ...merged.external_review,
       paths: union(parent.external_review.paths, merged.external_review.paths),
     },
-    scopes: [...parent.scopes, ...child.scopes],
+    ...underGuardOf(parent, merged.guard, child.scopes),
     ...(child.scopes.some(({ waive }) => waive) && {
       parent: { scopes: parent.scopes.length, protected_paths: parent.external_review.paths },
     }),
+  }
+}
+
+/** While the parent's guard is on, the child can only make it stricter. */
+function underGuardOf(
+  parent: Policy,
+  wanted: Policy['guard'],
+  scopes: Policy['scopes'],
+): Pick<Policy, 'guard' | 'scopes' | 'overruled'> {
+  const paths = union(parent.guard.paths, wanted.paths)
+  if (!parent.guard.enabled)
+    return { guard: { ...wanted, paths }, scopes: [...parent.scopes, ...scopes] }
+
+  const ignore = wanted.ignore.filter((glob) => parent.guard.ignore.includes(glob))
+  const unwaived = scopes.map(({ waive, ...scope }) => {
+    const others = waive?.filter((gate) => gate !== 'guard')
+    return others?.length ? { ...scope, waive: others } : scope
+  })
+  const overruled = [
+    ...(wanted.enabled ? [] : ['guard.enabled']),
+    ...(ignore.length < wanted.ignore.length ? ['guard.ignore'] : []),
+    ...(scopes.some(({ waive }) => waive?.includes('guard')) ? ['waive: [guard]'] : []),
+  ]
+  return {
+    guard: { enabled: true, paths, ignore },
+    scopes: [...parent.scopes, ...unwaived],
+    ...(overruled.length > 0 && { overruled }),
   }
 }
 

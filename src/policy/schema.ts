@@ -174,7 +174,7 @@ const dependabot = section({
   auto: key(
     list(choice(['patch', 'minor', 'major'])),
     [],
-    "Updates that need no description or review while every commit is Dependabot's.",
+    "Updates that need no description, review or guard while every commit is Dependabot's.",
   ),
 })
 
@@ -185,6 +185,12 @@ const externalReview = section({
     ['.github/**', '**/auth/**', '**/payments/**', '**/*secret*', '**/*credential*'],
     'Protected paths, as globs from the root of the repository.',
   ),
+})
+
+const guard = section({
+  enabled: key(flag, true, 'Ask a person when a pull request changes what judges it.'),
+  paths: key(list(glob), [], 'More files that judge a pull request, as globs.'),
+  ignore: key(list(glob), [], 'Files whose changes never count, as globs.'),
 })
 
 const secondRead = section({
@@ -285,6 +291,7 @@ export const policySchema = section({
   bots: key(bots, {}, 'Review bots, and the part that each plays.'),
   dependabot: key(dependabot, {}, 'Dependency updates.'),
   external_review: key(externalReview, {}, 'Which pull requests need an independent review.'),
+  guard: key(guard, {}, 'Changes to tests, CI, settings and instructions that need a person.'),
   second_read: key(secondRead, {}, "A model's last look at a pull request."),
   authority: key(authority, {}, 'Who may release, override and grant rounds.'),
   merge: key(merge, {}, 'How and when Clearhead merges.'),
@@ -296,6 +303,8 @@ export const policySchema = section({
 export type Policy = z.output<typeof policySchema> & {
   /** Under `extends`: how many of the first scopes are the parent's, and what the others cannot waive. */
   parent?: { scopes: number; protected_paths: string[] }
+  /** Under `extends`: the child's settings that would loosen the parent's guard, and have no effect. */
+  overruled?: string[]
 }
 export type BotPolicy = z.output<typeof bot>
 export type MergeRule = NonNullable<Policy['merge']['rules']>[number]

@@ -9,7 +9,7 @@ const MAX_SCOPE_PATTERNS = 1000
 const MAX_NAME = 60
 
 export const MERGE_METHODS = ['squash', 'merge', 'rebase'] as const
-const WAIVABLE = ['body', 'approval', 'external-review'] as const
+const WAIVABLE = ['body', 'approval', 'external-review', 'guard'] as const
 export type Waivable = (typeof WAIVABLE)[number]
 
 const optional = <T extends z.ZodType>(type: T, description: string) =>
@@ -54,7 +54,7 @@ const fields = strict({
   require: optional(requirements, 'What the scope adds to the rest of the policy.'),
   waive: optional(
     list(choice(WAIVABLE), DROP_IT),
-    'What the pull request does not need. "when" must have authors or only_paths.',
+    'What the pull request does not need. "when" must have authors, or only_paths for all but guard.',
   ),
   method: optional(choice(MERGE_METHODS), 'How Clearhead merges. The first match wins.'),
 })
@@ -73,7 +73,12 @@ function* problemsOf(scope: Written): Generator<[string[], string]> {
   for (const key of ['when', 'unless', 'require'] as const) {
     if (scope[key] && Object.keys(scope[key]).length === 0) yield [[key], `is empty. ${DROP_IT}`]
   }
-  if (waive && !when.authors && !when.only_paths) {
+  if (waive?.includes('guard') && !when.authors) {
+    yield [
+      ['waive'],
+      'is unsafe with guard, because any author could then weaken what judges them. Add "authors" to "when", or list the files in guard.ignore.',
+    ]
+  } else if (waive && !when.authors && !when.only_paths) {
     yield [
       ['waive'],
       'is unsafe, because any author could meet this scope\'s conditions with any change. Add "authors" or "only_paths" to "when".',

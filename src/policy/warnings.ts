@@ -44,6 +44,13 @@ export function policyWarnings(policy: Policy): PolicyWarning[] {
       fix: 'Remove merge.message, or use the method squash or merge.',
     })
   }
+  for (const setting of policy.overruled ?? []) {
+    warnings.push({
+      id: 'guard-overruled',
+      problem: `"${setting}" would loosen the parent policy's guard, which a child cannot do.`,
+      fix: "Move it to the parent's policy, or remove it.",
+    })
+  }
   return [
     ...warnings,
     ...trainWarnings(policy),
@@ -156,7 +163,7 @@ function whyNeverMatches({ when = {}, unless }: Scope): Flaw | null {
 function whyNeverWaives(
   gate: Waivable,
   { when = {} }: Scope,
-  { review, body, scopes }: Policy,
+  { review, body, guard, scopes }: Policy,
   guarded: string[],
 ): Flaw | null {
   const lists = [when.paths, when.only_paths].filter((globs) => !!globs)
@@ -167,6 +174,7 @@ function whyNeverWaives(
     return ['a change to the policy file always needs a review', 'Remove the waiver.']
   }
   const drop = `Remove ${gate} from "waive".`
+  if (gate === 'guard' && !guard.enabled) return ['guard.enabled is off', drop]
   if (gate === 'approval' && review.approvals === 0) return ['review.approvals is 0', drop]
   const stricter = scopes.find(({ require = {}, unless, ...other }) => {
     const { approvals = 0, from, from_count = 1, person } = require

@@ -57,6 +57,7 @@ test('the defaults are the documented ones', () => {
       lines: 300,
       paths: ['.github/**', '**/auth/**', '**/payments/**', '**/*secret*', '**/*credential*'],
     },
+    guard: { enabled: true, paths: [], ignore: [] },
     second_read: { enabled: false, min_confidence: 0.9 },
     fixer: null,
     notify: { mention: [], stuck_minutes: 120 },
