@@ -1,20 +1,17 @@
 /** Lists statuses across every repository that the token may read. */
+
 import { createRoute, z } from '@hono/zod-openapi'
 import {
   actorSchema as actor,
   stateSchema as state,
   statusSchema as status,
 } from '../../core/decision.ts'
-import type { GitHub } from '../../github/client/client.ts'
-import { GitHubError, isRefusal } from '../../github/client/errors.ts'
 import { OPEN, reposWithPulls } from '../../store/pulls.ts'
 import { listTurns } from '../../store/turns.ts'
 import { chunks } from '../../util/lists.ts'
 import { asCaller } from '../access.ts'
-import { refuse } from '../context.ts'
+import { readableAmong } from '../readable.ts'
 import { ERRORS, json, LINK, linkNext, router, whole } from './route.ts'
-
-type Named = { id: number; owner: string; name: string }
 
 const route = createRoute({
   method: 'get',
@@ -62,9 +59,8 @@ export const inbox = router().openapi(route, async (c) => {
   const all = await reposWithPulls(services.db, states, repoId)
   const github = githubToken && asCaller(services, githubToken)
   const found = []
-  // GitHub is asked even about no repository, so that a rejected token never gets an empty list.
   for (const some of github && all[0] ? chunks(all, 100) : [all]) {
-    const readable = github ? await withReadablePulls(github, some) : some
+    const readable = github ? await readableAmong(github, some) : some
     const names = new Map(readable.map(({ id, owner, name }) => [id, `${owner}/${name}`]))
     const page = { ...query, repoIds: [...names.keys()], limit: limit + 1 - found.length }
     const { turns } = await listTurns(services.db, page)
@@ -77,29 +73,3 @@ export const inbox = router().openapi(route, async (c) => {
   const pulls = found.slice(0, limit).map(({ repo, status }) => ({ repo, ...status }))
   return c.json({ pulls, next }, 200)
 })
-
-interface Answer {
-  data?: Record<string, { databaseId: number } | null>
-  errors?: { type?: string; path?: unknown[] }[]
-}
-
-/** A fine-grained token can be allowed a repository's metadata and none of its pull requests. */
-async function withReadablePulls(github: GitHub, some: Named[]): Promise<Named[]> {
-  const fields = some.map(
-    ({ owner, name }, i) =>
-      `r${i}: repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(name)}) { databaseId pullRequests(first: 1) { nodes { number } } }`,
-  )
-  const url = `${github.connection.apiUrl.replace(/\/v3$/, '')}/graphql`
-  const query = `query ReadablePulls { __typename ${fields.join('\n')} }`
-  const { text } = await github.text(`POST ${url}`, { query }, 'GraphQL').catch((error) => {
-    if (isRefusal(error, 401)) refuse(401, 'The token is not API_TOKEN, and GitHub rejects it.')
-    throw error
-  })
-  const { data, errors = [] } = JSON.parse(text) as Answer
-  // GitHub's own words are left out, since they may name a repository that the caller cannot see.
-  if (!data || errors.some(({ type }) => type !== 'NOT_FOUND' && type !== 'FORBIDDEN'))
-    throw new GitHubError('GraphQL', 502, 'it could not say which repositories you can read')
-  const refused = new Set(errors.map(({ path }) => path?.[0]))
-  // By id: a name can pass to another repository.
-  return some.filter(({ id }, i) => data[`r${i}`]?.databaseId === id && !refused.has(`r${i}`))
-}

@@ -2,7 +2,6 @@
 
 import { and, asc, desc, eq, inArray, sql } from 'drizzle-orm'
 import type { GitHub } from '../../../github/client/client.ts'
-import { GitHubError } from '../../../github/client/errors.ts'
 import { Lookups } from '../../../github/client/lookups.ts'
 import type { Schema } from '../../../github/client/schema.ts'
 import { policyFileOf, resolvePolicy } from '../../../github/repo/policy-file.ts'
@@ -14,9 +13,9 @@ import { ACTOR } from '../../../store/decode.ts'
 import { OPEN } from '../../../store/pulls.ts'
 import type { Address } from '../../../store/repos.ts'
 import { pulls, repos } from '../../../store/schema.ts'
-import { chunks } from '../../../util/lists.ts'
 import { asCaller } from '../../access.ts'
 import type { Viewer } from '../../context.ts'
+import { askAbout, readableAmong } from '../../readable.ts'
 
 export interface RepoLine extends Address {
   active: boolean
@@ -119,47 +118,4 @@ async function readSuspended(asApp: GitHub, all: RepoLine[]): Promise<RepoList['
     ),
   )
   return (await Promise.all(found)).flat()
-}
-
-// Asks about many repositories as one person, at a hundred to the request.
-
-type Named = Pick<Address, 'id' | 'owner' | 'name'>
-
-interface Answer<T> {
-  data?: Record<string, (T & { databaseId: number }) | null>
-  errors?: { type?: string; message: string; path?: unknown[] }[]
-}
-
-async function readableAmong<T extends Named>(github: GitHub, all: T[]): Promise<T[]> {
-  const asked = chunks(all, 100).map((some) => askAbout(github, 'Readable', some, ''))
-  const answers = (await Promise.all(asked)).flat()
-  return all.filter((_, i) => answers[i])
-}
-
-/** The GraphQL `fields` of each repository, or null where the person cannot read them. */
-async function askAbout<T>(
-  github: GitHub,
-  operation: string,
-  some: Named[],
-  fields: string,
-): Promise<(T | null)[]> {
-  if (some.length === 0) return []
-  const aliases = some.map(
-    ({ owner, name }, i) =>
-      `r${i}: repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(name)}) { databaseId ${fields} }`,
-  )
-  const url = `${github.connection.apiUrl.replace(/\/v3$/, '')}/graphql`
-  const query = `query ${operation} { ${aliases.join('\n')} }`
-  const { text } = await github.text(`POST ${url}`, { query }, 'GraphQL')
-  const { data, errors = [] } = JSON.parse(text) as Answer<T>
-  // Any other error would make a repository that needs attention look like one that is hidden.
-  // GitHub's own words are left out, since they may name a repository that this person cannot see.
-  if (!data || errors.some(({ type }) => type !== 'NOT_FOUND' && type !== 'FORBIDDEN'))
-    throw new GitHubError('GraphQL', 502, 'it could not say which repositories you can read')
-  const refused = new Set(errors.map(({ path }) => path?.[0]))
-  return some.map(({ id }, i) => {
-    const answer = data[`r${i}`]
-    // By id: a name can pass to another repository.
-    return answer?.databaseId === id && !refused.has(`r${i}`) ? answer : null
-  })
 }
