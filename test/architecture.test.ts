@@ -8,7 +8,7 @@ import { GATE_MESSAGES } from '../src/core/messages/gates/index.ts'
 
 /** Within each folder named here, an entry may import only the entries before it. */
 const ORDER = {
-  '': 'util text reviewers policy core receipts github model notify store services quota pull base brief reports doctor jobs objects webhook http deploy cli local',
+  '': 'util text reviewers policy guard core receipts github model notify store services quota pull base brief reports doctor jobs objects webhook http deploy cli local',
   reviewers: 'types.ts parsing scan bots index.ts',
   policy:
     'matching parsing paths.ts scopes.ts schema.ts bots.ts json-schema.ts parse.ts warnings.ts templates.ts index.ts mergepath.ts',
@@ -56,17 +56,21 @@ test.each(Object.entries(ORDER))('the entries of src/%s import one way', (folder
   expect(backward).toEqual([])
 })
 
-test.each(['pull/plan.ts', 'pull/schedule.ts', 'pull/outsiders.ts', 'base/plan/', 'core/'])(
-  'src/%s waits for nothing, and reads no clock',
-  (start) => {
-    const pure = files.filter((file) => file.startsWith(start))
-    const impure = /\basync |\bawait |Date\.now|Math\.random|\bfetch\(/
-    const codeOf = (file) =>
-      readFileSync(SRC + file, 'utf8').replace(/\/\*[\s\S]*?\*\/|\/\/.*|'.*'|`.*`/g, '')
-    expect(pure.length).toBeGreaterThan(0)
-    expect(pure.filter((file) => impure.test(codeOf(file)))).toEqual([])
-  },
-)
+test.each([
+  'pull/plan.ts',
+  'pull/schedule.ts',
+  'pull/outsiders.ts',
+  'base/plan/',
+  'guard/',
+  'core/',
+])('src/%s waits for nothing, and reads no clock', (start) => {
+  const pure = files.filter((file) => file.startsWith(start))
+  const impure = /\basync |\bawait |Date\.now|Math\.random|\bfetch\(/
+  const codeOf = (file) =>
+    readFileSync(SRC + file, 'utf8').replace(/\/\*[\s\S]*?\*\/|\/\/.*|'.*'|`.*`/g, '')
+  expect(pure.length).toBeGreaterThan(0)
+  expect(pure.filter((file) => impure.test(codeOf(file)))).toEqual([])
+})
 
 test("nothing outside the core compares a gate's id or code with a string", () => {
   const names = [...GATE_IDS, ...Object.keys(GATE_MESSAGES)].join('|')
