@@ -14,7 +14,7 @@ const ORDER = {
     'matching parsing paths.ts scopes.ts schema.ts bots.ts json-schema.ts parse.ts warnings.ts templates.ts index.ts mergepath.ts',
   github: 'client repo ci base pull gather write setup',
   'cli/hook': 'event.ts shell flags.ts place.ts checks guard.ts',
-  core: 'messages inputs heads trust basics.ts dependabot.ts lane.ts intake findings reviews inheritance.ts scopes ci context.ts gates follow-the-work.ts fixer.ts decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
+  core: 'messages inputs heads trust basics.ts dependabot.ts lane.ts intake findings reviews inheritance.ts scopes ci context.ts merge-request.ts gates follow-the-work.ts fixer.ts decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
 }
 
 const SRC = fileURLToPath(new URL('../src/', import.meta.url))

@@ -38,7 +38,14 @@ const RACES = gatesWhere(({ afterMerge }) => afterMerge === 'races')
 const TIMELESS: Fact['kind'][] = ['head', 'base', 'comparison']
 
 /** The `base` gate's codes that a decision after the merge cannot give, and that last until the next decision. */
-const BASE_WAITS: Gate['code'][] = ['in-line', 'in-batch', 'train-fork', 'makes-way', 'base-held']
+const BASE_WAITS: Gate['code'][] = [
+  'in-line',
+  'in-batch',
+  'train-fork',
+  'makes-way',
+  'base-held',
+  'awaiting-merge-request',
+]
 
 /** The ledger's freezes are those that stood at the merge, and `containsTip` is about the red base's tip. */
 export function judgeMerge(

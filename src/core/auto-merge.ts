@@ -8,6 +8,7 @@ import { judgeUpdate } from './dependabot.ts'
 import type { Actor } from './gates/gate.ts'
 import { isTrainBranch } from './inputs/base.ts'
 import { trunkOf } from './inputs/snapshot.ts'
+import { commentCounts, mergeRequest } from './merge-request.ts'
 import type { Condition, MergingReason } from './messages/merging.ts'
 
 export interface AutoMerge {
@@ -18,6 +19,8 @@ export interface AutoMerge {
   nextPassAt?: number | null
   /** Only GitHub's refusal is in the way. */
   retry?: boolean
+  /** A merge by hand would void the train's runs, so it is not cleared until a person asks for the merge. */
+  awaitsRequest?: boolean
 }
 
 /** What Clearhead's own merge waits for. Code outside the core acts on this, as on a gate's needs. */
@@ -41,8 +44,21 @@ const no = (actor: Actor, reason: MergingReason): AutoMerge => ({ eligible: fals
 export function autoMerge(c: GateContext): AutoMerge {
   const { mode } = c.policy
   if (mode !== 'merge') return no('owner', { code: 'mode', mode })
-  const allowed = c.override ? yes({ code: 'overridden' }) : byPolicy(c)
+  const allowed = c.override ? yes({ code: 'overridden' }) : orByRequest(c, byPolicy(c))
   return (allowed.eligible && hazard(c)) || allowed
+}
+
+function orByRequest(c: GateContext, policy: AutoMerge): AutoMerge {
+  if (policy.eligible) return policy
+  // Absent without a train, and in receipts that are older than the request.
+  const { train } = c.ledger.settings
+  if (train && !train.mayBuild) return no('owner', { code: 'train-cannot-carry' })
+  const request = mergeRequest(c, policy.reason)
+  if (request) return yes({ code: 'asked', by: request.by.login })
+  if (!train || policy.actor !== 'owner') return policy
+  const { base, below } = c.snapshot.pull
+  const canAsk = train.buttons || commentCounts(c, policy.reason)
+  return { ...policy, awaitsRequest: canAsk && !isTrainBranch(base) && below !== 'unknown' }
 }
 
 function byPolicy(c: GateContext): AutoMerge {

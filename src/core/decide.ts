@@ -100,7 +100,13 @@ function runGates(c: GateContext, auto: AutoMerge): Results {
       results.set(gate.id, wait('machine', { code: 'not-judged' }))
       continue
     }
-    const progress = { holding, ...onCi, wouldMerge: auto.eligible, triesMerge: triesMerge(auto) }
+    const progress = {
+      holding,
+      ...onCi,
+      awaitsRequest: auto.awaitsRequest ? auto.reason : undefined,
+      wouldMerge: auto.eligible,
+      triesMerge: triesMerge(auto),
+    }
     const own = pointingToButtons(c, withInherited(c, gate, gate.judge(c, progress)))
     if (gate === ciGate) onCi = { ci: own.ci, ciPassed: passes(own) }
     const result = gate.override === 'waives' ? afterOverride(c, own) : own

@@ -93,6 +93,10 @@ const evidenceSchema = z
       .optional()
       .describe('The failed results that hold the `ci` gate. A commit status has no `id`.'),
     open_threads: z.int(),
+    restricted: z
+      .boolean()
+      .optional()
+      .describe('The base may restrict who can push, so only an owner may ask for a merge.'),
     obstacles: z.array(text).describe("What an owner's release would lift."),
     sources: z
       .array(text)

@@ -55,6 +55,7 @@ const SYNTAX = {
   hold: { takes: ['reason'], reasonIsOptional: true },
   release: { takes: [] },
   approve: { takes: ['sha'] },
+  merge: { takes: [], tooMany: 'A merge takes no further words' },
   round: { takes: ['reason'] },
   delegate: {
     takes: ['login', 'rounds', 'hours'],

@@ -19,6 +19,7 @@ import {
 import type { Account } from '../inputs/account.ts'
 import type { Freeze } from '../inputs/base.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
+import { commentCounts, isForThisHead, isLeftToPerson, takesComment } from '../merge-request.ts'
 import type { Reply } from '../messages/replies.ts'
 import { freezeMark, marksOf } from '../status/marks.ts'
 import { holdingGates } from '../status/status.ts'
@@ -96,6 +97,8 @@ interface Definition<N extends CommandName> {
   who: 'writer' | 'owner'
   /** Any writer may give it, but from an owner it also lifts what others raised. */
   liftsOthers?: true
+  /** Any writer may give it, but it is a person's decision, so the hook refuses it to agents. */
+  personal?: true
   /** The answer to anyone else. Without it, or if it gives null, they are refused with `lack`. */
   otherwise?: (given: Case<N>, lack: Reply) => Ruling | null
   answer: (given: Case<N>) => Ruling
@@ -120,6 +123,25 @@ const accept = (reply: Reply, effect?: Effect): Ruling => ({ accepted: true, rep
 
 /** A page lists its buttons in this order. */
 const COMMANDS: { [N in CommandName]: Definition<N> } = {
+  merge: {
+    needsOpen: true,
+    boundToPage: true,
+    who: 'writer',
+    personal: true,
+    answer: ({ pending, c, decision }) => askToMerge(pending, c, decision),
+    moves: ['mergeable', 'base'],
+    help: { writer: '"merge"' },
+    button: {
+      offered: ({ auto_merge, evidence }, who) =>
+        isLeftToPerson(auto_merge) && (evidence.restricted ? who.owner : who.writes),
+      words: (_, head) => ({
+        title: 'Merge',
+        effect: 'Clearhead merges this commit once every gate passes. It waives nothing.',
+        submit: `Merge ${head}`,
+      }),
+    },
+    history: () => 'asked for the merge',
+  },
   release: {
     needsOpen: true,
     boundToPage: true,
@@ -432,6 +454,8 @@ export const OWNERS_COMMANDS = NAMES.filter(
   (name) => COMMANDS[name].who === 'owner' || COMMANDS[name].liftsOthers,
 )
 
+export const PERSONAL_COMMANDS = NAMES.filter((name) => COMMANDS[name].personal)
+
 export function stopsMerge(command: Command | undefined): boolean {
   const one = withDefinition(command)
   return !!one?.stopsMerge?.(one.command)
@@ -565,6 +589,25 @@ function unfreeze(pending: PendingCommand, c: GateContext): Ruling {
   if (lifted.length === 0) return refuse({ code: 'not-your-freeze', base, others })
   const keys = lifted.map(({ key }) => key)
   return accept({ code: 'unfrozen', base, others }, { kind: 'unfreeze', keys })
+}
+
+function askToMerge(pending: PendingCommand, c: GateContext, { auto_merge }: Decision): Ruling {
+  const { restricted, pull } = c.snapshot
+  const { eligible, reason } = auto_merge
+  const { head, base } = pull
+  // An App that wrote the change may give a writer's other commands.
+  if (!c.trust.canWrite(pending.by)) return refuse({ code: 'needs-write' })
+  if (eligible) return refuse({ code: 'merge-not-needed', reason })
+  if (!isLeftToPerson(auto_merge)) return refuse({ code: 'merge-not-possible', reason })
+  if (restricted && !c.trust.isOwner(pending.by))
+    return refuse({ code: 'merge-needs-owner', base, hidden: restricted === 'hidden' })
+  const lack = restricted && lackOfAuthority(pending, c)
+  if (lack) return refuse(lack)
+  if (!isForThisHead(c, pending, head)) return refuse({ code: 'merge-head-moved', head })
+  if (pending.via === 'page' || commentCounts(c, auto_merge))
+    return accept({ code: 'merge-asked', head })
+  if (!takesComment(auto_merge)) return refuse({ code: 'merge-needs-button', reason })
+  return accept({ code: 'merge-awaits-person', head })
 }
 
 function override(

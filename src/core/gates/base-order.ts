@@ -5,11 +5,12 @@ import { matchesBranch } from '../../policy/index.ts'
 import { readDependsOn } from '../../text/dependencies.ts'
 import { iso } from '../../text/words.ts'
 import type { GateContext } from '../context.ts'
-import { type Dependency, type Freeze, MAX_DEPENDENCIES } from '../inputs/base.ts'
+import { type BaseView, type Dependency, type Freeze, MAX_DEPENDENCIES } from '../inputs/base.ts'
 import { isReleased, type Obstacle } from '../inputs/obstacle.ts'
 import { trunkOf } from '../inputs/snapshot.ts'
+import { commentCounts } from '../merge-request.ts'
 import type { Reason } from '../messages/gates/index.ts'
-import { fail, type GateResult, wait } from './gate.ts'
+import { fail, type GateResult, type Progress, wait } from './gate.ts'
 
 /** A merge into a branch whose own pull request has merged would never reach the trunk. */
 export function finishedBase(c: GateContext): GateResult | null {
@@ -107,4 +108,21 @@ export function awaitingUnfreeze(c: GateContext): GateResult | null {
     nextPassAt: expiresAt,
     ownerKnows: true,
   }
+}
+
+/** With the train on, a green check would invite a merge by hand, and that voids every run. */
+export function awaitingRequest(
+  c: GateContext,
+  { train }: BaseView,
+  { awaitsRequest: left }: Progress,
+): GateResult | null {
+  if (train !== 'on' || !left) return null
+  const { restricted, pull } = c.snapshot
+  return wait('owner', {
+    code: 'awaiting-merge-request',
+    base: pull.base,
+    left,
+    ownersOnly: !!restricted,
+    comment: commentCounts(c, left) && !(restricted && c.trust.ownersNeedButton()),
+  })
 }

@@ -10,6 +10,7 @@ import type { Setback } from '../messages/gates/base.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import {
   awaitingDependencies,
+  awaitingRequest,
   awaitingStack,
   awaitingUnfreeze,
   finishedBase,
@@ -41,6 +42,7 @@ export const baseGate = defineGate({
     wait: 'base',
     fail: 'base',
     frozen: 'unfreeze',
+    'awaiting-merge-request': 'merge-request',
     'dependency-open': 'dependency',
     'dependency-cycle': 'no-cycle',
     'base-held': 'pull-below',
@@ -78,7 +80,11 @@ function judge(c: GateContext, progress: Progress): GateResult {
   // It stands in line during a freeze too, so that the order holds when the freeze ends.
   const candidate = candidateOf(c, progress)
   const result =
-    frozen ?? unread(c, view) ?? awaitingGreen(c, view, candidate) ?? inLine(c, view, candidate)
+    frozen ??
+    unread(c, view) ??
+    awaitingGreen(c, view, candidate) ??
+    awaitingRequest(c, view, progress) ??
+    inLine(c, view, candidate)
   return { ...result, candidate, notes: [...(result.notes ?? []), ...whyNoTrain(c, view)] }
 }
 

@@ -9,6 +9,7 @@ import type { LeftBehind } from '../inputs/facts.ts'
 import type { Leftover, Obstacle } from '../inputs/obstacle.ts'
 import type { FixerTask } from '../messages/gates/fixer.ts'
 import type { Code, Reason } from '../messages/gates/index.ts'
+import type { MergingReason } from '../messages/merging.ts'
 import type { NoticeReason } from '../messages/notices.ts'
 
 /** What a gate may know of the gates before it. */
@@ -23,6 +24,8 @@ export interface Progress {
   wouldMerge: boolean
   /** As `wouldMerge`, or GitHub has refused the merge and Clearhead keeps trying. */
   triesMerge: boolean
+  /** Why the policy leaves it to a person, if the train can carry it once a person asks. */
+  awaitsRequest?: MergingReason
 }
 
 /**
@@ -44,6 +47,7 @@ export type Need =
   | 'agreement'
   | 'unfreeze'
   | 'retry'
+  | 'merge-request'
   | 'no-cycle'
   // From a machine.
   | 'checks'

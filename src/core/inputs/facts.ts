@@ -187,7 +187,13 @@ export interface Ledger {
   /** Why GitHub last refused to merge or update this head. */
   refusal: string | null
   /** Which optional settings the deployment has. */
-  settings: { reviewRequests: boolean; model: boolean; modelVersion?: string }
+  settings: {
+    reviewRequests: boolean
+    model: boolean
+    modelVersion?: string
+    /** With the train on: whether the App may build this change, and whether the pages have buttons. */
+    train?: { mayBuild: boolean; buttons: boolean }
+  }
 }
 
 export function factsOf<K extends FactKind>(facts: readonly Fact[], kind: K): FactOf<K>[] {

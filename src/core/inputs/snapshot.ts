@@ -138,6 +138,8 @@ export interface Snapshot extends CiEvidence {
   /** Incomplete when its length is not `pull.changedFiles`. */
   files: ChangedFile[]
   required: RequiredCheck[]
+  /** A ruleset restricts who may push to the base, or classic protection may: that hides it from the App. */
+  restricted?: 'rule' | 'hidden'
   /** By lower-case login. */
   access: Record<string, Access>
   /** Members by `@org/team`; null for a team that cannot be read. */

@@ -25,6 +25,9 @@ const pulls = ({ numbers }: Numbers): string => list(numbers.map((number) => `#$
 export const MERGING = {
   'no-rules': () => 'The policy has no merge.rules, so every cleared pull request merges.',
   'rule-matches': ({ rule }: { rule: string }) => `The rule "${rule}" matches.`,
+  asked: ({ by }: { by: string }) => `${by} asked for the merge.`,
+  'train-cannot-carry': () =>
+    'It may change a workflow, and the App lacks Workflows: write, so the train cannot carry it. Merge it on GitHub.',
   overridden: () => 'An owner overrode it.',
   mode: ({ mode }: { mode: string }) => `The mode is ${mode}, so Clearhead merges nothing.`,
   'too-few-judged': ({ judged, needed }: { judged: number; needed: number }) =>

@@ -74,6 +74,20 @@ export const REPLIES = {
     `Approved ${short(head)}. This counts as one approval, and waives nothing.`,
   'approve-needs-button': () =>
     "An agent may be commenting under the author's login, so a comment cannot approve here. Use the Approve button on the pull request's Clearhead page.",
+  'merge-asked': ({ head }: Head) => `Clearhead merges ${short(head)} once every gate passes.`,
+  'merge-awaits-person': ({ head }: Head) =>
+    `An agent can comment under anyone's login, so this counts once a trusted person approves ${short(head)}. The Merge button on the pull request's Clearhead page counts at once.`,
+  'merge-needs-button': ({ reason }: { reason: string }) =>
+    `${reason} An agent can comment under anyone's login, so a comment cannot ask for this merge. Use the Merge button on the pull request's Clearhead page.`,
+  'merge-needs-owner': ({ base, hidden }: Base & { hidden: boolean }) =>
+    hidden
+      ? `${base} has classic branch protection, which hides who may push to it, so only an owner may ask for a merge.`
+      : `${base} restricts who may push, so only an owner may ask for a merge.`,
+  'merge-not-needed': ({ reason }: { reason: string }) =>
+    `Clearhead already merges it once every gate passes. ${reason}`,
+  'merge-not-possible': ({ reason }: { reason: string }) => reason,
+  'merge-head-moved': ({ head }: Head) =>
+    `The head or the base has changed since then. Look at ${short(head)}, and ask again.`,
   overridden: ({ head, waived, kept }: Head & { waived: Gate[]; kept: Reason | null }) => {
     const lines = waived.map(({ id, reason }) => `Waived ${id}: ${reason}`)
     if (kept)

@@ -61,6 +61,7 @@ export function evidenceOf(
     })),
     failed_checks: failedChecks(ci),
     open_threads: c.openThreads,
+    ...(c.snapshot.restricted && { restricted: true }),
     obstacles: obstacles.slice(0, MAX_SHOWN).map(({ name }) => excerpt(sayObstacle(name), 500)),
     ...(sources.length > 0 && { sources }),
     rounds: {

@@ -57,6 +57,9 @@ export function accountsToCheck(
   }
   for (const fact of facts) {
     if (fact.kind === 'button' && !answered.has(`command:${fact.key}`)) add(fact.by, Infinity)
+    // A request to merge counts only while its giver has access.
+    if (fact.kind === 'command' && fact.accepted && fact.command.name === 'merge')
+      add(fact.by, fact.at)
     if (['deletion', 'resolution', 'description'].includes(fact.kind) && 'by' in fact)
       other(fact.by, fact.at)
   }

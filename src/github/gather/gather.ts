@@ -4,7 +4,7 @@ import { requiresChecks } from '../../core/ci/wanted.ts'
 import { needsCommits } from '../../core/dependabot.ts'
 import { Heads } from '../../core/heads/heads.ts'
 import { type Account, GHOST, isApp, isGhost } from '../../core/inputs/account.ts'
-import { isOwnCheck, type RequiredCheck } from '../../core/inputs/checks.ts'
+import { isOwnCheck } from '../../core/inputs/checks.ts'
 import { type Fact, factsOf, policyOver } from '../../core/inputs/facts.ts'
 import { type Access, type Reaction, type Snapshot, trunkOf } from '../../core/inputs/snapshot.ts'
 import { admit } from '../../core/intake/admit.ts'
@@ -38,7 +38,7 @@ import {
   readPolicyFile,
   resolvePolicy,
 } from '../repo/policy-file.ts'
-import { readCollaborator, readRequired, readTeam } from '../repo/rules.ts'
+import { type BranchRules, readBranchRules, readCollaborator, readTeam } from '../repo/rules.ts'
 import { AccessReader } from './access.ts'
 import { readCheckPosts } from './bot-posts.ts'
 
@@ -84,9 +84,9 @@ export class Gatherer {
     this.#access = new AccessReader(github, lookups, this.#name, (login) => this.access(login))
   }
 
-  required(base: string): Promise<RequiredCheck[]> {
-    const read = (): Promise<RequiredCheck[]> => readRequired(this.#github, this.#name, base)
-    return this.#lookups.get({ key: `required:${base}`, shared: true }, read)
+  rules(base: string): Promise<BranchRules> {
+    const read = (): Promise<BranchRules> => readBranchRules(this.#github, this.#name, base)
+    return this.#lookups.get({ key: `rules:${base}`, shared: true }, read)
   }
 
   access(login: string): Promise<Access> {
@@ -145,12 +145,12 @@ export class Gatherer {
     const accessOf = (all: Fact[]): Promise<Record<string, Access>> =>
       this.#access.of(accountsToCheck(policy, live, all))
 
-    const [history, required, reactions, usualTeams, commits, checkPosts, dependencies, finished] =
+    const [history, rules, reactions, usualTeams, commits, checkPosts, dependencies, finished] =
       await allFinished([
         this.#history(live, facts),
         // A base branch may be deleted once its pull request is over.
-        this.required(trunkOf(pull)).catch((error: unknown) => {
-          if (pull.state !== 'open' && isRefusal(error, 404)) return []
+        this.rules(trunkOf(pull)).catch((error: unknown): BranchRules => {
+          if (pull.state !== 'open' && isRefusal(error, 404)) return { required: [] }
           throw error
         }),
         usesReactions(policy) ? this.reactions() : null,
@@ -167,6 +167,9 @@ export class Gatherer {
         this.#access.of(accountsToCheck(policy, live, facts, { author: pull.fork })),
       ])
 
+    const { required } = rules
+    // Classic protection can restrict pushes only in an organization's repository.
+    const restricted = rules.restricted === 'rule' || live.inOrganization ? rules.restricted : null
     const read = { ...live, posts: [...live.posts, ...checkPosts] }
     const known = new Set(facts.map((fact) => fact.key))
     const all = [...facts, ...history.filter((fact) => !known.has(fact.key) && known.add(fact.key))]
@@ -215,6 +218,7 @@ export class Gatherer {
       ...seen,
       files,
       required,
+      ...(restricted && { restricted }),
       teams,
       proposalProblem,
       reactions,

@@ -38,7 +38,7 @@ function query(stacks: boolean): string {
   return `
 query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!, $size: Int = 100, ${variables}) {
   repository(owner: $owner, name: $repo) {
-    databaseId name owner { login } isPrivate
+    databaseId name owner { __typename login } isPrivate
     ... @include(if: $first) { defaultBranchRef { name } ${policyFields('HEAD')} }
     pullRequest(number: $number) {
       state isDraft updatedAt headRefOid baseRefName
@@ -219,7 +219,7 @@ export interface RawAnswer {
   repository: RawPolicy & {
     databaseId: number
     name: string
-    owner: { login: string }
+    owner: { __typename: string; login: string }
     isPrivate: boolean
     defaultBranchRef?: { name: string } | null
     pullRequest: RawPull

@@ -50,6 +50,7 @@ type Seen = 'pull' | 'description' | 'overflow' | 'labels' | 'events' | 'posts' 
 /** The part of a snapshot that GraphQL gives, and what it takes to look up or write the rest. */
 export interface LivePull extends Pick<Snapshot, Seen> {
   repo: RepoName & { id: number; private: boolean }
+  inOrganization: boolean
   policyFile: PolicyFile
   ci: CiEvidence
   nodeId: string
@@ -205,6 +206,7 @@ export function liveOf(
     files.every((f) => f.changeType !== 'RENAMED')
   return {
     ...lists,
+    inOrganization: repository.owner.__typename === 'Organization',
     repo: {
       id: repository.databaseId,
       owner: repository.owner.login,

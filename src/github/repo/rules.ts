@@ -1,7 +1,7 @@
 /** What GitHub's own settings say: required checks, access and teams. */
 
 import type { RequiredCheck } from '../../core/inputs/checks.ts'
-import type { Access } from '../../core/inputs/snapshot.ts'
+import type { Access, Snapshot } from '../../core/inputs/snapshot.ts'
 import { allFinished } from '../../util/lists.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
 import { isRefusal, onRefusal } from '../client/errors.ts'
@@ -64,14 +64,31 @@ export function trainPreventedBy(rules: Rule[] | null): 'queue' | 'strict' | nul
   return rules?.some(isStrict) ? 'strict' : null
 }
 
+export interface BranchRules {
+  required: RequiredCheck[]
+  restricted?: Snapshot['restricted']
+}
+
+export async function readBranchRules(
+  github: GitHub,
+  name: RepoName,
+  base: string,
+): Promise<BranchRules> {
+  const [rules, branch] = await allFinished([
+    readRules(github, name, base),
+    readBranch(github, name, base),
+  ])
+  const required = requiredBy(rules, branch)
+  if (rules?.some(({ type }) => type === 'update')) return { required, restricted: 'rule' }
+  return branch.protection?.enabled ? { required, restricted: 'hidden' } : { required }
+}
+
 export async function readRequired(
   github: GitHub,
   name: RepoName,
-  branch: string,
+  base: string,
 ): Promise<RequiredCheck[]> {
-  return requiredBy(
-    ...(await allFinished([readRules(github, name, branch), readBranch(github, name, branch)])),
-  )
+  return (await readBranchRules(github, name, base)).required
 }
 
 /** Null when there is no such account. */

@@ -7,11 +7,13 @@ import { type BaseInputs, type BaseView, usesLine } from '../../core/inputs/base
 import { type Earlier, type Fact, factsOf, type Ledger } from '../../core/inputs/facts.ts'
 import { scopeLabelTest } from '../../core/inputs/labels.ts'
 import { type Snapshot, trunkOf } from '../../core/inputs/snapshot.ts'
+import { filesAreComplete, pathsOf } from '../../core/lane.ts'
 import { onlyWaitsInLine } from '../../core/status/status.ts'
 import { isKnownOutsider } from '../../core/trust/outsiders.ts'
 import type { Budget, GitHub, RepoName } from '../../github/client/client.ts'
 import { GitHubError } from '../../github/client/errors.ts'
 import { Lookups } from '../../github/client/lookups.ts'
+import type { Schema } from '../../github/client/schema.ts'
 import { type Gathered, Gatherer, type Known } from '../../github/gather/gather.ts'
 import type { LivePull } from '../../github/pull/read.ts'
 import { modelVersionOf } from '../../model/settings.ts'
@@ -81,6 +83,7 @@ export class Pass {
   /** What the base's object last said, and the base's tip if the head is known to contain it. */
   baseView: BaseView | undefined
   containedTip: string | undefined
+  #train: Ledger['settings']['train']
   #heldBelow: number[] = []
   #unclearedBelow: number[] = []
   /** The times at which some step wants another pass. */
@@ -162,7 +165,7 @@ export class Pass {
     const early = Promise.allSettled([
       this.#app(),
       memory.seen?.reactions && gatherer.reactions(),
-      fresh && memory.seen && gatherer.required(memory.seen.base),
+      fresh && memory.seen && gatherer.rules(memory.seen.base),
       ...(fresh ? logins.map((login) => gatherer.access(login)) : []),
     ])
     const [live] = await allFinished([this.readLive(), early])
@@ -254,7 +257,29 @@ export class Pass {
     this.addFacts(...found)
     this.memory.crowd = crowd
     this.memory.full = this.facts.some(({ kind }) => kind === 'full') || undefined
+    this.#train = await this.#trainSettings(gathered)
     return gathered
+  }
+
+  /** Costs a request only for a change that may touch a workflow. */
+  async #trainSettings({
+    activePolicy: { policy },
+    snapshot: { pull, files },
+  }: Pick<Gathered, 'activePolicy' | 'snapshot'>): Promise<Ledger['settings']['train']> {
+    if (!policy.merge.train.enabled || policy.mode !== 'merge' || pull.state !== 'open')
+      return undefined
+    const { app, settings } = this.services
+    const buttons = !!(settings.GITHUB_CLIENT_ID && settings.GITHUB_CLIENT_SECRET)
+    const isWorkflow = (path: string): boolean => path.startsWith('.github/workflows/')
+    if (filesAreComplete(pull, files) && !files.flatMap(pathsOf).some(isWorkflow))
+      return { mayBuild: true, buttons }
+    const mayBuild = await this.lookups.get({ key: 'writes-workflows', shared: true }, async () => {
+      const { permissions } = await app
+        .asApp(this.github.budget)
+        .rest<Schema<'installation'>>('GET /repos/{owner}/{repo}/installation', { ...this.name })
+      return permissions.workflows === 'write'
+    })
+    return { mayBuild, buttons }
   }
 
   #known(app: Snapshot['app']): Known {
@@ -297,6 +322,7 @@ export class Pass {
           reviewRequests: !!settings.REVIEW_REQUEST_TOKEN,
           model: !!modelVersion,
           ...(modelVersion && { modelVersion }),
+          ...(this.#train && { train: this.#train }),
         },
       },
       now: now(),

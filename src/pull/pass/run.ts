@@ -210,7 +210,7 @@ async function loadPull(
     // The pass that ends the time to settle reads the branch's rules, so an approval's need not.
     const { seen, passing, failures } = memory
     const spares = seen?.settles && !passing && failures === 0 && !pendingWake?.retry
-    pass.lookups.spared = spares ? `required:${seen.base}` : null
+    pass.lookups.spared = spares ? `rules:${seen.base}` : null
     const pullRead = await pass.read(needsFreshLookups(context))
     pass.lookups.spared = null
     const { owner, repo: name } = pullRead.live.repo

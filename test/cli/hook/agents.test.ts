@@ -102,6 +102,7 @@ describe('in Bash', () => {
     ['gh pr create --title x --body y --attach shot.png', 'allowed'],
     ['pwsh -Command "gh pr merge 7"', 'is blocked'],
     ['gh pr comment 7 --body "/clearhead release"', 'only an owner'],
+    ['gh pr comment 7 -b "/clearhead merge"', 'only a person'],
     ['gh issue comment 7 -b "/clearhead override $(git rev-parse HEAD) urgent"', 'only an owner'],
     ["gh pr comment 7 -F - <<'EOF'\nDone.\n/Clearhead approve abcdef1\nEOF", 'only an owner'],
     ["printf '/clearhead release' | gh pr comment 7 -F -", 'only an owner'],

@@ -130,12 +130,15 @@ export const SAMPLES = {
 /** By catalog, where a parameter has another type there. */
 export const OWN_SAMPLES = {
   CHANGES: { name: hold },
-  REPLIES: { others: ['rita'] },
+  REPLIES: { hidden: false, others: ['rita'] },
   BASE_MESSAGES: {
     ahead: [3, 4],
     api: false,
     batch: 7,
+    comment: true,
     ending: 'base-moved',
+    left: { code: 'scope-manual', scope: 'payments' },
+    ownersOnly: false,
     members: [5, 6],
     merges: ['#4', '3f9c2ab'],
     place: 9,

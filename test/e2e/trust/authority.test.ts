@@ -218,7 +218,7 @@ test('what is quoted, fenced, edited in or malformed is no command', async ({ ex
   const override = `/clearhead override ${pull.sha} now`
   await pull.comment('owen', `> ${override}\n\n\`\`\`\n${override}\n\`\`\``)
   await pull.edit(await pull.comment('owen', 'Thanks!'), override, 'alice')
-  await pull.comment('stranger', '/clearhead merge')
+  await pull.comment('stranger', '/clearhead land')
   await pull.comment('owen', `/clearhead override ${pull.sha}`)
   await expectHeld(pull, 'approval', 'wait')
   expect(said(pull)).toMatchInlineSnapshot(`

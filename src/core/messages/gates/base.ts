@@ -1,7 +1,9 @@
 /** The words of the `base` gate. */
+
 import { excerpt } from '../../../text/quote.ts'
 import { count, list, sentence, short, verb, when } from '../../../text/words.ts'
 import { type By, type Head, type Names, PRESS_RELEASE } from '../coded.ts'
+import { type MergingReason, sayMerging } from '../merging.ts'
 
 /** `strict` and `queue`: the policy asks for the train, but a rule of GitHub's prevents it. */
 export type TrainMode = 'on' | 'off' | 'strict' | 'queue'
@@ -143,6 +145,12 @@ export const BASE_MESSAGES = {
   'makes-way': ({ message }: { message: string }) => ({
     reason: `${message} Others land meanwhile.`,
     next: 'An owner must fix the cause. Clearhead tries again later, or at once if its check is re-run.',
+  }),
+  'awaiting-merge-request': (
+    p: Base & { left: MergingReason; ownersOnly: boolean; comment: boolean },
+  ) => ({
+    reason: `It waits for a person to send it to the train for ${p.base}. ${sayMerging(p.left)}`,
+    next: `${p.ownersOnly ? 'An owner' : 'Someone with write access'} must ${p.comment ? 'comment "/clearhead merge", or ' : ''}press Merge on the pull request's Clearhead page.`,
   }),
   'may-land': ({ base }: Base) => ({ reason: `It is its turn to land on ${base}.` }),
   'train-passed': ({ base }: Base) => ({

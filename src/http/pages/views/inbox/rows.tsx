@@ -143,6 +143,7 @@ function adviceFor(status: Status, actor: Actor, path: string): Advice {
 }
 
 function buttonFor(gate: Gate): [CommandName, string] | null {
+  if (waitsFor(gate, 'merge-request')) return ['merge', 'Merge']
   if (waitsFor(gate, 'round', 'agreement')) return ['round', 'Add a round']
   if (waitsFor(gate, 'approval', 'outside-review', 'withdrawal')) return ['approve', 'Approve']
   return waitsFor(gate, 'model') ? ['override', 'Override'] : null
