@@ -1,17 +1,27 @@
 /** Derives a first policy from the habits that a repository's past merges show. Each line says what was seen. */
 
+import { namesOf } from '../core/ci/standing.ts'
 import { DEPENDABOT } from '../core/dependabot.ts'
 import { type Account, isApp } from '../core/inputs/account.ts'
-import { CHECK_NAME, passed } from '../core/inputs/checks.ts'
+import { CHECK_NAME, type Check, passed } from '../core/inputs/checks.ts'
 import type { Snapshot } from '../core/inputs/snapshot.ts'
 import { isPattern } from '../policy/index.ts'
 import { BOT_NAMES, botNamed, botOfCheck, isBuiltIn } from '../reviewers/index.ts'
 import { count } from '../text/words.ts'
 import { CHECKS_HIDDEN } from './backtest/doubts.ts'
 import { printBacktest, runBacktest } from './backtest/run.ts'
+import {
+  longLived,
+  type Merge,
+  RENOVATE,
+  releaseScopes,
+  renovateScopes,
+  USUAL,
+} from './detect-scopes.ts'
 import { PullReader } from './explain/reader.ts'
 import { refuseToReplace, writePolicyFile } from './local/policy.ts'
 import { resolveRepo } from './local/target.ts'
+import { mergeBotTest } from './merge-bots.ts'
 import { listMerged } from './survey/list.ts'
 import { connectReader, reportGaps, survey } from './survey/survey.ts'
 import { EXIT, type Io } from './terminal/io.ts'
@@ -20,8 +30,6 @@ import { printJson, safe } from './terminal/render.ts'
 /** Under this policy, the readers fetch what every built-in bot said. */
 const LISTENING_POLICY = `bots: { ${BOT_NAMES.map((name) => `${name}: { role: advises }`).join(', ')} }`
 
-/** A habit becomes a rule when this share of the pull requests kept to it. */
-const USUAL = 0.8
 const MAX_LISTED = 30
 
 function detectedPolicy(habits: Habits, repo: string): string {
@@ -30,8 +38,17 @@ function detectedPolicy(habits: Habits, repo: string): string {
     `# Detected from the last ${count(habits.merges, 'merged pull request')} of ${repo}.`,
     'mode: observe # It only records decisions. Move to check, then to merge, once you agree with them.',
   ]
-  const sections = [mode, review(habits, approvals), bots(habits, approvals), ci(habits)]
-  return `${[...sections, dependabot(habits)].flatMap((lines) => (lines[0] ? lines.join('\n') : [])).join('\n\n')}\n`
+  const scopes = [...renovateScopes(habits.all), ...releaseScopes(habits.all, approvals)]
+  const sections = [
+    mode,
+    review(habits, approvals),
+    bots(habits, approvals),
+    ci(habits),
+    dependabot(habits),
+    longLived(habits.all),
+    scopes.length > 0 ? ['scopes: # Rules for some pull requests only.', ...scopes] : [],
+  ]
+  return `${sections.flatMap((lines) => (lines[0] ? lines.join('\n') : [])).join('\n\n')}\n`
 }
 
 function approvalsOf({ approvals, authored }: Habits): number {
@@ -57,13 +74,19 @@ function review(habits: Habits, needed: number): string[] {
   ]
 }
 
-function bots({ bots, otherBots, authored }: Habits, approvals: number): string[] {
+function bots(habits: Habits, approvals: number): string[] {
+  const { bots, otherBots, authored, all, botsOnRenovate } = habits
+  const updates = all.filter(({ author }) => author === RENOVATE).length
+  const skipsRenovate = (bot: string): boolean =>
+    renovateScopes(all).length > 0 && (new Map(botsOnRenovate).get(bot) ?? 0) < updates * USUAL
   const [first] = bots
   // Where no person reviews, the bot that answers most must clear every pull request.
   const clears = approvals === 0 && first && first[1] >= authored * USUAL ? first[0] : null
   const seen = (pulls: number): string => `It reviewed ${pulls} of ${authored}.`
   const known = bots.map(([name, pulls]) => {
     const role = name === clears ? 'clears' : pulls >= authored * USUAL ? 'blocks' : 'advises'
+    if (role === 'blocks' && skipsRenovate(name))
+      return `  ${name}: { role: blocks, on_unavailable: proceed } # ${seen(pulls)} It skips Renovate's, so its silence calls no owner.`
     return `  ${name}: { role: ${role} } # ${seen(pulls)}`
   })
   const others = otherBots.slice(0, MAX_LISTED - known.length).flatMap(([login, pulls]) => {
@@ -82,16 +105,26 @@ function bots({ bots, otherBots, authored }: Habits, approvals: number): string[
     : []
 }
 
-function ci({ checksRan, checksPassed, merges }: Habits): string[] {
+function ci({ checksRan, checksPassed, mergeBotChecks, merges }: Habits): string[] {
+  const old = mergeBotChecks.filter(([name]) => canName(name)).slice(0, MAX_LISTED)
+  const ignore = old[0]
+    ? [
+        "  ignore: # A merge bot's own checks. Take them out of GitHub's branch rules when you remove that bot.",
+        ...old.map(
+          ([name, ran]) => `    - ${JSON.stringify(name)} # It ran on ${ran} of ${merges}.`,
+        ),
+      ]
+    : []
   if (!checksRan[0]) {
     return [
       'ci: # No check ran on any of them.',
       '  allow_none: true # Remove this line once the repository has CI.',
+      ...ignore,
     ]
   }
   const passes = new Map(checksPassed)
   const checks = checksRan
-    .filter(([name]) => !isPattern(name) && safe(name) === name)
+    .filter(([name]) => canName(name))
     .map(([name, ran]) => ({ name, ran, passed: passes.get(name) ?? 0 }))
   const listOf = (key: string, why: string, some: typeof checks): string[] => {
     const items = some.slice(0, MAX_LISTED).map(({ name, ran, passed }) => {
@@ -111,6 +144,7 @@ function ci({ checksRan, checksPassed, merges }: Habits): string[] {
       'These ran on some, so they must pass only when they run.',
       kept.filter(({ ran }) => ran < merges),
     ),
+    ...ignore,
   ]
   const red = checks
     .filter((check) => !kept.includes(check))
@@ -122,6 +156,10 @@ function ci({ checksRan, checksPassed, merges }: Habits): string[] {
     ...(lines.length > 0 ? ['ci: # The checks on the last commit of each.', ...lines] : []),
     ...red,
   ]
+}
+
+function canName(check: string): boolean {
+  return !isPattern(check) && safe(check) === check
 }
 
 function dependabot({ updates: { all, unapproved } }: Habits): string[] {
@@ -138,10 +176,10 @@ function dependabot({ updates: { all, unapproved } }: Habits): string[] {
 type Counts = [name: string, pulls: number][]
 
 interface Habits {
-  /** How many merges were read, and how many of those were not Dependabot's. */
+  /** How many merges were read, and how many of those were not Dependabot's, nor Renovate's under a waiver. */
   merges: number
   authored: number
-  /** For each pull request that was not Dependabot's, how many people with write access approved. */
+  /** For each of the latter, how many people with write access approved. */
   approvals: number[]
   approvers: Counts
   /** By built-in name. */
@@ -150,30 +188,50 @@ interface Habits {
   otherBots: Counts
   checksRan: Counts
   checksPassed: Counts
+  mergeBotChecks: Counts
+  botsOnRenovate: Counts
+  all: Merge[]
   /** Dependabot's pull requests, and those of them that no person approved. */
   updates: { all: number; unapproved: number }
 }
 
 function habitsOf(snapshots: Snapshot[]): Habits {
-  const authored = snapshots.filter(({ pull }) => pull.author.login !== DEPENDABOT)
-  const updates = snapshots.filter(({ pull }) => pull.author.login === DEPENDABOT)
-  const checksOf = ({ checks, pull }: Snapshot) =>
+  const by = (login: string): Snapshot[] =>
+    snapshots.filter(({ pull }) => pull.author.login === login)
+  const isMergeBots = mergeBotTest(snapshots)
+  const reported = ({ checks, pull }: Snapshot): Check[] =>
     (checks ?? []).filter(
       ({ name, startedAt }) =>
         name !== CHECK_NAME && !botOfCheck(name) && (startedAt ?? 0) <= (pull.merged?.at ?? 0),
     )
+  // Renovate's own statuses hold its updates without being listed.
+  const checksOf = (one: Snapshot): Check[] =>
+    reported(one).filter((check) => !isMergeBots(check) && check.by.login !== RENOVATE)
+  const passedOn = (one: Snapshot): string[] => namesOf(checksOf(one).filter(passed))
+  const all = snapshots.map((one) => ({
+    author: one.pull.author.login,
+    base: one.pull.base,
+    paths: one.files.map(({ path }) => path),
+    approvals: approversOf(one).length,
+    passed: passedOn(one).filter(canName).slice(0, MAX_LISTED),
+  }))
+  const updates = by(DEPENDABOT)
+  const waived = renovateScopes(all).length > 0 ? by(RENOVATE) : []
+  const authored = snapshots.filter((one) => !updates.includes(one) && !waived.includes(one))
+  const builtIn = (one: Snapshot): string[] => botsOf(one).flatMap((login) => botNamed(login) ?? [])
   const botsOf = (snapshot: Snapshot): string[] => reviewingApps(snapshot).map(({ login }) => login)
   return {
     merges: snapshots.length,
     authored: authored.length,
     approvals: authored.map((snapshot) => approversOf(snapshot).length),
     approvers: tally(authored, approversOf),
-    bots: tally(authored, (one) => botsOf(one).flatMap((login) => botNamed(login) ?? [])),
+    bots: tally(authored, builtIn),
+    botsOnRenovate: tally(waived, builtIn),
     otherBots: tally(authored, (one) => botsOf(one).filter((login) => !botNamed(login))),
     checksRan: tally(snapshots, (one) => checksOf(one).map(({ name }) => name)),
-    checksPassed: tally(snapshots, (one) =>
-      checksOf(one).flatMap((check) => (passed(check) ? check.name : [])),
-    ),
+    checksPassed: tally(snapshots, passedOn),
+    mergeBotChecks: tally(snapshots, (one) => namesOf(reported(one).filter(isMergeBots))),
+    all,
     updates: {
       all: updates.length,
       unapproved: updates.filter((one) => !approversOf(one)[0]).length,

@@ -58,7 +58,7 @@ merge:
   depends_on: true # "Depends-On: #12" in a description waits for #12
   rules: # other cleared pull requests get a green check, and are merged by hand
     - { name: asked for, labels: [automerge] }
-    - { name: dependencies, authors: ['dependabot[bot]'] }
+    - { name: dependencies, authors: ['dependabot[bot]', 'renovate[bot]'] }
 `,
 } as const
 

@@ -64,6 +64,19 @@ test('a team merges what is approved and labelled, and nothing else', async () =
   expect(plain.mergeCalls).toEqual([])
 })
 
+test("the team guide's rules merge what the Renovate recipe clears", async () => {
+  const yamlOf = (page, from = '') => {
+    const text = readFileSync(new URL(`../../docs/${page}`, import.meta.url), 'utf8')
+    return /```yaml\n([^`]*)```/.exec(text.slice(text.indexOf(from)))[1]
+  }
+  const policy =
+    yamlOf('guides/team.md').replace(/^ {3}/gm, '') + yamlOf('cookbook.md', '## Renovate')
+  const repo = await site.world.repo({ policy, required: ['build'] })
+  const files = { 'package-lock.json': '{}\n' }
+  const pull = await repo.open({ author: 'renovate[bot]', files, ci: 'green' })
+  await expectMerged(pull, { timeout: 60_000 })
+})
+
 test.each([
   ['another maintainer approves the policy', (pull) => pull.approve('rita')],
   ['its only maintainer presses Approve', pressApprove],

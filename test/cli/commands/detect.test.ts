@@ -51,3 +51,86 @@ test('where only a bot reviews, it must clear every pull request', async () => {
   })
   expect(err).toContain('1 would have passed')
 })
+
+test("the old merge bot's checks are ignored, so the policy works once it is gone", async () => {
+  const { repo, merged, clearhead, cwd } = await setUp({ required: [] })
+  for (let n = 0; n < 2; n++) {
+    const pull = await repo.open({ ci: 'green' })
+    await pull.checkRun('Summary', 'green', { app: 'mergify' })
+    await pull.checkRun('queue', 'green', { app: 'acme-lander' })
+    await pull.checkRun('Label Gate', 'green')
+    await pull.checkRun('build', 'green', { app: 'circleci-checks' })
+    later()
+    await pull.approve('rita')
+    later()
+    await pull.merge('acme-lander[bot]')
+  }
+  await clearhead('policy init detect')
+  const file = join(cwd, '.github/clearhead.yml')
+  expect(parse(readFileSync(file, 'utf8')).ci).toEqual({
+    required: ['build', 'ci'],
+    ignore: ['Label Gate', 'queue', 'Summary'],
+  })
+  await merged({}, async (pull) => {
+    await pull.checkRun('build', 'green', { app: 'circleci-checks' })
+    await pull.approve('rita')
+  })
+  expect((await clearhead(`backtest --policy ${file}`)).out).toContain('3 would have passed')
+})
+
+test("Renovate's updates get a waiver, and do not lower what people need", async () => {
+  const { merged, clearhead } = await setUp()
+  await merged({}, async (pull) => {
+    await pull.approve('rita')
+    await pull.codex.clean()
+  })
+  for (const path of ['package.json', 'web/package-lock.json', 'package.json']) {
+    await merged({ author: 'renovate[bot]', files: [path] }, (pull) =>
+      pull.commitStatus('renovate/stability-days', 'green', { by: 'renovate[bot]' }),
+    )
+  }
+  const { out } = await clearhead('policy init detect --print')
+  const policy = parse(out)
+  expect(policy.review).toEqual({ approvals: 1 })
+  expect(policy.ci).toEqual({ required: ['ci'] })
+  expect(policy.bots.codex).toEqual({ role: 'blocks', on_unavailable: 'proceed' })
+  expect(policy.scopes).toMatchObject([
+    {
+      when: { authors: ['renovate[bot]'], only_paths: ['**/package.json', '**/package-lock.json'] },
+      waive: ['body', 'approval', 'external-review'],
+    },
+    { when: { labels: ['major'] }, require: { approvals: 1 } },
+  ])
+})
+
+test('Renovate gets no waiver where people approve its updates', async () => {
+  const { merged, clearhead } = await setUp()
+  await merged({ author: 'renovate[bot]', files: ['package.json'] })
+  const policy = parse((await clearhead('policy init detect --print')).out)
+  expect([policy.scopes, policy.review]).toEqual([undefined, { approvals: 1 }])
+})
+
+test('release branches keep their own checks and approvals', async () => {
+  const { repo, merged, clearhead } = await setUp({ required: [] })
+  await repo.act(() => repo.ensureBranch('release-1.2'))
+  for (let n = 0; n < 2; n++) {
+    await merged({}, async (pull) => {
+      await pull.checkRun('canary', 'green')
+      await pull.approve('rita')
+    })
+    await merged({ base: 'release-1.2' }, async (pull) => {
+      await pull.checkRun('e2e', 'green')
+      for (const by of ['rita', 'ravi']) await pull.approve(by)
+    })
+  }
+  const { out, err } = await clearhead('policy init detect --print')
+  expect(parse(out)).toMatchObject({
+    review: { approvals: 1 },
+    merge: { long_lived: expect.arrayContaining(['main', 'release-*']) },
+    scopes: [
+      { when: { bases: ['release-*'] }, require: { approvals: 2, checks: ['e2e'] } },
+      { unless: { bases: ['release-*'] }, require: { checks: ['canary'] } },
+    ],
+  })
+  expect(err).toContain('4 would have passed')
+})
