@@ -16,6 +16,8 @@ export interface Settings {
   NOTIFY_URL?: string
   NOTIFY_FORMAT?: string
   NOTIFY_SECRET?: string
+  /** When the daily digest is sent, as `HH:MM` in UTC. */
+  NOTIFY_DIGEST_AT?: string
   /** Where the pages are served. Without it, links use the address that webhooks arrive at. */
   PUBLIC_URL?: string
 }

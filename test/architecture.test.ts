@@ -8,13 +8,13 @@ import { GATE_MESSAGES } from '../src/core/messages/gates/index.ts'
 
 /** Within each folder named here, an entry may import only the entries before it. */
 const ORDER = {
-  '': 'util text reviewers policy guard core receipts github model notify store services quota pull base brief reports doctor jobs objects webhook http deploy cli local',
+  '': 'util text reviewers policy guard core receipts github model notify store services quota pull base brief digest reports doctor jobs objects webhook http deploy cli local',
   reviewers: 'types.ts parsing scan bots index.ts',
   policy:
     'matching parsing paths.ts scopes.ts schema.ts bots.ts json-schema.ts parse.ts warnings.ts templates.ts index.ts mergepath.ts',
   github: 'client repo ci base pull gather write setup',
   'cli/hook': 'event.ts shell flags.ts place.ts checks guard.ts',
-  core: 'messages inputs heads trust basics.ts dependabot.ts lane.ts intake findings reviews inheritance.ts scopes ci context.ts merge-request.ts gates follow-the-work.ts fixer.ts decision.ts auto-merge.ts status commands decide.ts after-merge.ts',
+  core: 'messages inputs heads trust basics.ts dependabot.ts lane.ts intake findings reviews inheritance.ts scopes ci context.ts merge-request.ts gates follow-the-work.ts fixer.ts decision.ts auto-merge.ts status commands owner-call.ts decide.ts after-merge.ts',
 }
 
 const SRC = fileURLToPath(new URL('../src/', import.meta.url))

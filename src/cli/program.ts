@@ -150,6 +150,13 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .action(lazy(() => import('./commands/doctor.ts')))
 
   program
+    .command('digest')
+    .description('show what needs you and what merged, in every repository that you can read')
+    .addOption(json())
+    .addOption(since('a day ago'))
+    .action(lazy(() => import('./commands/digest.ts')))
+
+  program
     .command('audit')
     .description('show how each change landed')
     .addOption(repo())

@@ -140,6 +140,38 @@ function passedUntilRerun(
   return !running && (checks.some(late) || !!suites?.some(({ status }) => status === 'queued'))
 }
 
+/** What an owner may want to look at, although the merge was allowed. */
+export interface Remarks {
+  /** Blocking findings that ended although their file did not change. */
+  rebuttals: number
+  /** Findings that do not block, and were still open. */
+  warnings: number
+}
+
+export function remarksOn(
+  policy: ActivePolicy,
+  snapshot: Snapshot,
+  ledger: Ledger,
+): Remarks | undefined {
+  const mergedAt = snapshot.pull.merged?.at ?? Infinity
+  const { raised, open, comparisons } = contextOf(policy, snapshot, ledger, mergedAt)
+  const before = ({ counts, at }: Finding): boolean => counts && at <= mergedAt
+  const stood = new Set(open.map(({ record }) => record.key))
+  const rebutted = raised.filter(
+    (one) =>
+      before(one) &&
+      one.severe &&
+      one.graded &&
+      !stood.has(one.record.key) &&
+      comparisons.between(one.head.sha, snapshot.pull.head, one.path) === false,
+  )
+  const remarks = {
+    rebuttals: rebutted.length,
+    warnings: open.filter((one) => before(one) && !one.severe).length,
+  }
+  return Object.values(remarks).some((n) => n > 0) ? remarks : undefined
+}
+
 /** One in the merge's own second counts too, since GitHub's API may not have shown it when the merge was judged. */
 export function lateFindings(policy: ActivePolicy, snapshot: Snapshot, ledger: Ledger): Finding[] {
   const mergedAt = snapshot.pull.merged?.at ?? Infinity

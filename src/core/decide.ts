@@ -10,21 +10,14 @@ import type { Decision } from './decision.ts'
 import { fixerTurn, handedOver } from './fixer.ts'
 import { leftBehind, withInherited } from './follow-the-work.ts'
 import { ciGate } from './gates/ci.ts'
-import {
-  type GateResult,
-  type OwnerCall,
-  type Plan,
-  type Progress,
-  pass,
-  passes,
-  wait,
-} from './gates/gate.ts'
+import { type GateResult, type Plan, type Progress, pass, passes, wait } from './gates/gate.ts'
 import { readyGate } from './gates/ready.ts'
 import { GATES, type GateId } from './gates/registry.ts'
 import { type Ledger, policyOver } from './inputs/facts.ts'
 import { writtenAt } from './inputs/records.ts'
 import type { ActivePolicy, Snapshot, State } from './inputs/snapshot.ts'
 import { sayMerging } from './messages/merging.ts'
+import { othersHaveWork, ownerCall } from './owner-call.ts'
 import { evidenceOf } from './status/evidence.ts'
 import { actorOf, gateOf, holdingGates, leadingGate, scopesOf } from './status/status.ts'
 
@@ -68,7 +61,7 @@ export function decide(
   // This comes last, because each step before it may ask for a comparison.
   plan.compare = c.comparisons.wanted
   const leading = first && results.get(first.id)
-  if (actor === 'owner' && !leading?.ownerKnows)
+  if (actor === 'owner' && !leading?.ownerKnows && !othersHaveWork(state, gates))
     plan.ownerCall = ownerCall(c, leading, auto.reason.code)
   const { sha, at, source } = c.heads.current
   const scopes = scopesOf(c.policy)
@@ -184,23 +177,4 @@ function pointingToButtons(c: GateContext, result: GateResult): GateResult {
     reason: 'reason' in notice ? { ...notice, reason: marked(notice.reason) } : notice,
   }))
   return { ...result, reason: marked(result.reason), notices }
-}
-
-// Names the occasion on which an owner is needed, so that they are told of it once.
-
-/** `result` is of the gate that needs the owner. A cleared pull request has none, but has `mergeCode`. */
-function ownerCall(
-  { heads, trust }: GateContext,
-  result: GateResult | undefined,
-  mergeCode: string,
-): OwnerCall {
-  const [notice] = result?.notices ?? []
-  const obstacles = (result?.obstacles ?? []).map(({ key }) => key).sort()
-  // An outsider can push as often as they like, so their pushes are no new occasion.
-  const head = trust.authorIsOutsider ? '' : heads.current.sha
-  const occasion = result?.escalates && obstacles[0] ? obstacles.join() : head
-  return {
-    key: notice?.key ?? `${result?.reason.code ?? mergeCode}:${occasion}`,
-    announced: !!notice,
-  }
 }

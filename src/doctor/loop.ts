@@ -1,5 +1,6 @@
 /** Checks the fixer and the notifications. */
 
+import { digestTime } from '../digest/daily.ts'
 import type { Settings } from '../env.ts'
 import { notificationOf } from '../notify/notification.ts'
 import { hasReceiver, receiverOf, send } from '../notify/send.ts'
@@ -41,6 +42,12 @@ export function* fixerProblems({ fixer, bots }: Policy, settings: Settings): Gen
 }
 
 export function notifyProblems(settings: Settings, failure: NotifyFailure | null): Problem[] {
+  const time = digestTime(settings)
+  if (Number.isNaN(time) || (time !== null && !hasReceiver(settings))) {
+    const problem =
+      'The daily digest is not sent. It needs NOTIFY_URL, and a time in NOTIFY_DIGEST_AT.'
+    return [error('notify-digest', problem, 'Set both. The time is in UTC, such as 07:00.')]
+  }
   if (!hasReceiver(settings)) return []
   const receiver = receiverOf(settings)
   const test = 'then run "clearhead doctor --notify".'

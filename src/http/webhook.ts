@@ -2,6 +2,7 @@ import { verify } from '@octokit/webhooks-methods'
 import { Hono } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { ZodError } from 'zod'
+import { noteOrigin } from '../digest/daily.ts'
 import { messageOf } from '../services/services.ts'
 import { receive } from '../webhook/receive.ts'
 import { type AppEnv, refuse } from './context.ts'
@@ -37,11 +38,10 @@ export const webhook = new Hono<AppEnv>().post(
         payload,
         new URL(c.req.url).origin,
       )
-      if (afterwards) {
-        const failed = (error: unknown): void =>
-          services.log('follow-up-failed', { problem: messageOf(error) })
-        c.executionCtx.waitUntil(afterwards().catch(failed))
-      }
+      const failed = (error: unknown): void =>
+        services.log('follow-up-failed', { problem: messageOf(error) })
+      for (const work of [afterwards?.(), noteOrigin(services, new URL(c.req.url).origin)])
+        if (work) c.executionCtx.waitUntil(work.catch(failed))
       return c.json({ status: stored ? 'stored' : 'ignored' }, 202)
     } catch (error) {
       if (!(error instanceof ZodError)) throw error

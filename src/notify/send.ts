@@ -1,9 +1,10 @@
 /** Sends one notification to `NOTIFY_URL`. That address is often a secret, so no problem names it. */
+
 import { Webhook } from 'standardwebhooks'
 import type { Fetch } from '../github/client/client.ts'
 import { excerpt, unlinked } from '../text/quote.ts'
 import { list } from '../text/words.ts'
-import { headingOf, type Notification } from './notification.ts'
+import { cutLines, headingOf, type Notification } from './notification.ts'
 
 export const NOTIFY_TIMEOUT = 10_000
 
@@ -166,7 +167,7 @@ function fitted(
   const { title, text, url } = notification
   for (let max = Math.max(text.length, title.length); ; max = Math.floor(max * 0.8)) {
     const quoted = title && `"${quote(excerpt(title, max))}"`
-    const lines = [headingOf(notification), quoted, quote(excerpt(text, max)), url]
+    const lines = [headingOf(notification), quoted, quote(cutLines(text, max)), url]
     const message = lines.filter(Boolean).join('\n')
     if (fits(message) || max === 0) return message
   }

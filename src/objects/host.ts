@@ -8,12 +8,14 @@ import { PullInstance } from '../pull/instance.ts'
 import type { Host, Instance } from '../services/host.ts'
 import { isPullName } from '../services/objects.ts'
 import { InstallationInstance } from './installation.ts'
+import { PushesInstance } from './pushes.ts'
 import { SchedulerInstance } from './scheduler.ts'
 
 /** Each kind is given what follows the colon in its name. */
 const KINDS: Record<string, (host: Host, id: string) => Instance> = {
   base: (host, id) => new BaseInstance(host, id),
   installation: (host, id) => new InstallationInstance(host, Number(id)),
+  pushes: (host) => new PushesInstance(host),
   scheduler: (host) => new SchedulerInstance(host),
 }
 

@@ -1,6 +1,6 @@
 /** The format of receipts. Pure, so that the command line can verify and replay an export. */
 
-import type { MergeJudgement } from '../core/after-merge.ts'
+import type { MergeJudgement, Remarks } from '../core/after-merge.ts'
 import type { Verdict } from '../core/decision.ts'
 import type { Fact, Ledger } from '../core/inputs/facts.ts'
 import type { ActivePolicy, Snapshot } from '../core/inputs/snapshot.ts'
@@ -57,6 +57,8 @@ interface Bodies {
     mode?: Policy['mode']
     commit?: string | null
     opened_at?: string
+    /** Absent if there is nothing to remark. */
+    remarks?: Remarks
   }
   command: {
     by: string
@@ -90,6 +92,8 @@ interface Bodies {
     reason: string
     expires_at: string | null
   }
+  /** A push reached the default branch with no pull request. */
+  push: { branch: string; sha: string; before: string; by: string; forced: boolean }
   'late-finding': { by: string; severity: Severity; title: string; url: string | null }
   /** Clearhead could not decide. */
   fault: { problem: string }

@@ -152,7 +152,7 @@ function mergeOf(body: Body<'outcome'>): AuditedMerge {
 // Finds the pushes that reached the default branch without a pull request. Only GitHub's activity
 // list shows them.
 
-interface DirectPush {
+export interface DirectPush {
   branch: string
   sha: string
   before: string
@@ -161,6 +161,7 @@ interface DirectPush {
   forced: boolean
 }
 
+export const DIRECT_PUSHES = ['push', 'force_push']
 /** The most pages that are read for each kind of push. */
 const MAX_PAGES = 3
 
@@ -180,7 +181,7 @@ async function readDirectPushes(
   const entries: Activity[] = []
   let whole = true
   // Asked for by kind, so that a busy branch's merges do not fill the pages.
-  for (const activity_type of ['push', 'force_push']) {
+  for (const activity_type of DIRECT_PUSHES) {
     const params = { owner, repo, ref: `refs/heads/${branch}`, activity_type }
     const found = await github.pages<Activity>(`${route}/activity`, params, {
       most: MAX_PAGES,
@@ -191,13 +192,12 @@ async function readDirectPushes(
   }
   const pushes = entries
     .sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp) || b.id - a.id)
-    .map(({ after, before, actor, timestamp, activity_type }) => ({
-      branch,
-      sha: after,
-      before,
-      by: slim(actor).login,
-      at: iso(Date.parse(timestamp)),
-      forced: activity_type === 'force_push',
-    }))
+    .map((entry) => directPushOf(branch, entry))
   return { pushes, whole }
+}
+
+export function directPushOf(branch: string, entry: Activity): DirectPush {
+  const { after: sha, before, actor, timestamp, activity_type } = entry
+  const [by, at] = [slim(actor).login, iso(Date.parse(timestamp))]
+  return { branch, sha, before, by, at, forced: activity_type === 'force_push' }
 }

@@ -1,6 +1,8 @@
 /** The kinds of Durable Object, their names, and the handles that reach them. */
+
 import type { BaseKey } from '../store/bases.ts'
 import type { PullKey } from '../store/db.ts'
+import type { Address } from '../store/repos.ts'
 import type { BaseHandle } from './base.ts'
 import type { QuotaHandle } from './quota.ts'
 import type { PullHandle } from './wake.ts'
@@ -10,7 +12,19 @@ export interface SchedulerHandle {
   run(): Promise<void>
 }
 
+/** A push to a repository's default branch. */
+export interface BranchPush {
+  address: Address
+  branch: string
+  sha: string
+}
+
+export interface PushesHandle {
+  pushed(push: BranchPush): Promise<void>
+}
+
 export interface Objects {
+  pushes: (repoId: number) => PushesHandle
   pull: (key: PullKey) => PullHandle
   base: (key: BaseKey) => BaseHandle
   quota: (installationId: number) => QuotaHandle
@@ -51,6 +65,7 @@ export function objectsOver(call: ObjectCall): Objects {
       ]),
     quota: (id) =>
       handle<QuotaHandle>(`installation:${id}`, ['acquire', 'release', 'wakeDue', 'sweep']),
+    pushes: (id) => handle<PushesHandle>(`pushes:${id}`, ['pushed']),
     scheduler: () => handle<SchedulerHandle>('scheduler', ['run']),
   }
 }

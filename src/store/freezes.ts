@@ -40,13 +40,16 @@ export function hasRoomFor(key: string, standing: FreezeRow[]): boolean {
   return standing.filter((one) => one.key !== key).length < MAX_FREEZES
 }
 
+export function stands(now: number): SQL | undefined {
+  return and(lt(freezes.key, ENDED), or(isNull(freezes.expiresAt), gt(freezes.expiresAt, now)))
+}
+
 /** The freezes that stand, on any base of the repository. */
 export function selectFreezes(db: Db, repoId: number, now: number) {
-  const standing = or(isNull(freezes.expiresAt), gt(freezes.expiresAt, now))
   return db
     .select()
     .from(freezes)
-    .where(and(eq(freezes.repoId, repoId), lt(freezes.key, ENDED), standing))
+    .where(and(eq(freezes.repoId, repoId), stands(now)))
     .orderBy(freezes.at, freezes.key)
 }
 

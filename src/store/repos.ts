@@ -1,5 +1,9 @@
 /** The repositories that Clearhead knows. They are keyed by id, so history follows a rename. */
+
 import { desc, eq, type SQL, sql } from 'drizzle-orm'
+import { DEFAULT_POLICY } from '../policy/index.ts'
+import { parseStoredPolicy } from '../policy/parse.ts'
+import type { Policy } from '../policy/schema.ts'
 import { chunks } from '../util/lists.ts'
 import type { Db, Write } from './db.ts'
 import { repos } from './schema.ts'
@@ -73,4 +77,14 @@ export function findRepo(db: Db, owner: string, name: string): Promise<Repo | un
 
 export function readRepo(db: Db, id: number): Promise<Repo | undefined> {
   return db.select().from(repos).where(eq(repos.id, id)).get()
+}
+
+export function activeRepos(db: Db): Promise<Repo[]> {
+  return db.select().from(repos).where(eq(repos.active, true))
+}
+
+/** The policy of the repository's latest pass. */
+export function storedPolicy({ lastValid }: Repo): Policy {
+  const parsed = lastValid && parseStoredPolicy(lastValid)
+  return parsed?.ok ? parsed.policy : DEFAULT_POLICY
 }

@@ -155,6 +155,9 @@ export const receipts = sqliteTable(
     primaryKey({ columns: [t.repoId, t.seq] }),
     uniqueIndex('receipts_key').on(t.repoId, t.key).where(sql`key is not null`),
     index('receipts_at').on(t.repoId, t.at),
+    index('receipts_news')
+      .on(t.repoId, t.at)
+      .where(sql`kind in ('outcome', 'late-finding', 'push')`),
     index('receipts_history')
       .on(t.repoId, t.number)
       .where(sql`kind in ('command', 'late-finding')`),

@@ -165,3 +165,20 @@ export function saveLookups(db: Db, { repoId, number }: PullKey, all: StoredLook
 export function dropLookups(db: Db, { repoId, number }: PullKey): Write {
   return db.delete(lookups).where(and(eq(lookups.repoId, repoId), eq(lookups.number, number)))
 }
+
+/** The key of the lookup that says which account the App is. */
+export const selfKey = (appId: string | undefined): string => `self:${appId}`
+
+/** The App's login, if a pass in this repository has looked it up lately. */
+export async function readOwnLogin(
+  db: Db,
+  repoId: number,
+  appId: string | undefined,
+): Promise<string | undefined> {
+  const row = await db
+    .select({ value: lookups.value })
+    .from(lookups)
+    .where(and(eq(lookups.repoId, repoId), eq(lookups.number, 0), eq(lookups.key, selfKey(appId))))
+    .get()
+  return (row?.value[0] as { login: string } | undefined)?.login
+}

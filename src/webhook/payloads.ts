@@ -90,6 +90,7 @@ export const issueComment = z.object({
 const paths = z.array(z.string()).default([])
 export const push = z.object({
   ref: z.string(),
+  after: z.string().optional(),
   forced: z.boolean().optional(),
   repository: z.object({ default_branch: z.string().optional() }),
   commits: z.array(z.object({ added: paths, modified: paths, removed: paths })).default([]),

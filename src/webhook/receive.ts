@@ -1,6 +1,7 @@
 /** Routes a verified delivery. When this returns, whatever the delivery calls for is durable. */
 
 import { eq, or } from 'drizzle-orm'
+import { type Account, isApp } from '../core/inputs/account.ts'
 import { slim } from '../github/pull/history.ts'
 import { WEBHOOK_EVENTS } from '../github/setup/manifest.ts'
 import { isPolicyPath } from '../policy/index.ts'
@@ -11,6 +12,7 @@ import { markDue } from '../store/pulls.ts'
 import { addUnread } from '../store/related.ts'
 import { type Address, addRepoIfNew, saveRepos, updateRepo } from '../store/repos.ts'
 import { repos } from '../store/schema.ts'
+import { readOwnLogin } from '../store/stored-pull.ts'
 import { nudgeBases } from './base-events.ts'
 import { commitEvents } from './commit-events.ts'
 import { installationChanged } from './installation.ts'
@@ -53,9 +55,11 @@ export async function receive(
     name: repository.name,
   }
   if (event === 'push') {
-    const received = await pushed(services, address, payloads.push.parse(payload))
+    const push = payloads.push.parse(payload)
+    const received = await pushed(services, address, push)
+    const watched = await watchPush(services, address, push, slim(sender))
     const nudged = await nudgeBases(services, address.id, event, payload)
-    return { ...received, stored: received.stored || nudged }
+    return { ...received, stored: received.stored || nudged || watched }
   }
   if (event === 'repository') return repositoryChanged(services, address, action)
 
@@ -82,6 +86,22 @@ async function indexClosed(
   if (merged) return
   const key = { repoId: address.id, number }
   await commit(db, [addRepoIfNew(db, address, now()), ...addUnread(db, key, head.sha, now())])
+}
+
+/** Any push to the default branch but Clearhead's own may have gone around the gate. */
+async function watchPush(
+  services: Services,
+  address: Address,
+  { ref, after: sha, repository }: ReturnType<typeof payloads.push.parse>,
+  sender: Account,
+): Promise<boolean> {
+  const branch = repository.default_branch
+  if (!branch || !sha || ref !== `refs/heads/${branch}`) return false
+  const { db, settings } = services
+  const own = isApp(sender) && (await readOwnLogin(db, address.id, settings.GITHUB_APP_ID))
+  if (own === sender.login) return false
+  await services.pushes(address.id).pushed({ address, branch, sha })
+  return true
 }
 
 /** A change of policy wakes every open pull request, here and wherever it is extended. */

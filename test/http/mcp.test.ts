@@ -23,12 +23,14 @@ async function opened(options = {}) {
   return { pull, repo: repo.fullName, about: { repo: repo.fullName, number: 1 } }
 }
 
-test('it offers six tools, and each call is authorised by itself', async () => {
+test('it offers seven tools, and each call is authorised by itself', async () => {
   const { about, repo } = await opened({ private: false })
   const secret = await opened({ private: true })
   const [agent, stranger] = [await connect(), await connect(world.userToken('stranger'))]
   const { tools } = await agent.client.listTools()
-  expect(tools.map(({ name }) => name).join()).toBe('status,brief,wait,inbox,claim,release_claim')
+  expect(tools.map(({ name }) => name).join()).toBe(
+    'status,brief,wait,inbox,digest,claim,release_claim',
+  )
 
   expect((await stranger.call('status', about)).structuredContent).toMatchObject({
     state: 'waiting',

@@ -79,7 +79,21 @@ export function loopViolation(stage: Stage): [string, string] | undefined {
     // An owner is called about an obstacle where it stands, and not again where it is inherited.
     const quiet = ['draft', 'inherited-from-open']
     const excused = mode === 'observe' || gates.some(({ code }) => quiet.includes(code))
-    if (!excused && !told.some((one) => one.number === number))
+    // An owner is asked last.
+    const early = !isLast(status)
+    if (!excused && !early && !told.some((one) => one.number === number))
       return ['lost notification', `#${number} needs an owner, and nobody was told`]
   }
+}
+
+/** Neither CI nor, short of an escalation, a bot or the author has anything left to do. */
+function isLast(status: string) {
+  const { state, gates } = JSON.parse(status)
+  const working =
+    state === 'escalated' ? ['ci'] : ['ci', 'findings', 'external-review', 'second-read']
+  return !gates.some(
+    ({ id, actor }) =>
+      (actor === 'machine' && working.includes(id)) ||
+      (actor === 'author' && state !== 'escalated'),
+  )
 }

@@ -1,4 +1,5 @@
 /** `/api`: everything that an agent or a script may ask. None of it carries an owner's authority. */
+
 import { bodyLimit } from 'hono/body-limit'
 import { HTTPException } from 'hono/http-exception'
 import { messageOf } from '../../services/services.ts'
@@ -6,6 +7,7 @@ import { refuse } from '../context.ts'
 import { authenticate } from './auth.ts'
 import { bases } from './bases.ts'
 import { claims } from './claims.ts'
+import { digestRoutes } from './digest.ts'
 import { doctor } from './doctor.ts'
 import { freezes } from './freezes.ts'
 import { inbox } from './inbox.ts'
@@ -30,6 +32,7 @@ for (const resource of [
   pulls,
   brief,
   inbox,
+  digestRoutes,
   claims,
   bases,
   freezes,

@@ -23,6 +23,7 @@ const KINDS: { [Kind in ReceiptKind]: Kind } = {
   action: 'action',
   landing: 'landing',
   freeze: 'freeze',
+  push: 'push',
   'late-finding': 'late-finding',
   fault: 'fault',
 }

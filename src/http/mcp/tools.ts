@@ -133,6 +133,23 @@ export function addTools(server: McpServer, call: CallApi, now: () => number): v
     },
   )
   server.registerTool(
+    'digest',
+    {
+      description: `What needs a person, what merged, what deserves a look, what is abandoned, and how each base is, in every repository that you can read. ${QUOTED}`,
+      inputSchema: z.strictObject({
+        since: z
+          .string()
+          .max(40)
+          .optional()
+          .describe('An ISO 8601 date or time. Default: a day ago.'),
+      }),
+      annotations: READS,
+    },
+    async ({ since = '' }) =>
+      result(await call('GET', `/api/digest?${new URLSearchParams({ since })}`)),
+  )
+
+  server.registerTool(
     'claim',
     {
       description:

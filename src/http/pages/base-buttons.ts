@@ -3,12 +3,13 @@
 import { sayReply } from '../../core/messages/replies.ts'
 import type { Services } from '../../services/services.ts'
 import { type FreezeRow, personsFreeze } from '../../store/freezes.ts'
+import { storedPolicy } from '../../store/repos.ts'
 import { excerpt } from '../../text/quote.ts'
 import { digest } from '../../util/digest.ts'
 import { freeze, requireBranch, unfreeze } from '../bases/freezing.ts'
 import type { BaseIndex } from '../bases/status.ts'
 import { refuse, type Viewer } from '../context.ts'
-import { isOwner, storedPolicy, type Visit } from './auth/visit.ts'
+import { isOwner, type Visit } from './auth/visit.ts'
 import type { Reply } from './buttons.ts'
 
 export interface BaseVisit extends Visit {

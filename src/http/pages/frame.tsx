@@ -113,6 +113,7 @@ function Layout({ title, login, children }: PropsWithChildren<{ title: string; l
             </a>
             {login && (
               <form method="post" action="/auth/logout">
+                <a href="/digest">Digest</a>
                 <span class="muted">{login}</span>
                 <button type="submit">Sign out</button>
               </form>

@@ -3,6 +3,7 @@ import { type AppEnv, refuse } from '../context.ts'
 import { setup } from '../setup/index.tsx'
 import { signIn } from './auth/sign-in.ts'
 import { basePage } from './base.tsx'
+import { digestPage } from './digest.tsx'
 import { FRAME, showError } from './frame.tsx'
 import { inbox } from './inbox/index.tsx'
 import { inboxPath } from './inbox/pulls.ts'
@@ -24,8 +25,9 @@ const correctAddress: MiddlewareHandler<AppEnv> = async (c, next) => {
 
 export const pages = new Hono<AppEnv>().onError(showError)
 
-for (const path of ['/', '/auth/*', '/repos/*', '/setup/*'])
+for (const path of ['/', '/digest', '/auth/*', '/repos/*', '/setup/*'])
   pages.use(path, correctAddress, ...FRAME)
+pages.route('/', digestPage)
 pages.route('/', inbox)
 pages.route('/auth', signIn)
 pages.route('/repos/:owner/:repo', repoPage)

@@ -220,7 +220,9 @@ const PLOTS = `
 .charts .wide { grid-column: 1 / -1 }
 .plot { display: block; width: 100%; overflow: visible; font-size: .75rem; fill: var(--muted) }
 .plot line { stroke: var(--line) }
-.plot rect { fill: var(--tone) }
+.plot rect, .plot circle { fill: var(--tone) }
+.plot circle { stroke: var(--card) }
+.strip { padding: .7rem .9rem }
 :is(.plot, .legend) .warn { --tone: light-dark(#c28400, #e9bb5a) }
 .plot .name { fill: var(--text); font-size: .8125rem }
 .legend { display: flex; flex-wrap: wrap; gap: .2rem 1rem; font-size: .8125rem; color: var(--muted) }

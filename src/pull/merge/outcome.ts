@@ -4,6 +4,7 @@ import {
   judgeMerge,
   lateFindings,
   type MergeJudgement,
+  remarksOn,
 } from '../../core/after-merge.ts'
 import type { Verdict } from '../../core/decision.ts'
 import { anyWaitsFor } from '../../core/gates/registry.ts'
@@ -53,6 +54,13 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
       await notify(pass, decided, { event: 'raced', key: '', lines, announced: true })
       await postNotices(pass, decided, [{ key: 'raced', lines, mentions: true }])
     }
+    if (judgement.outcome === 'around') {
+      const lines = [
+        `${merged.by.login} merged it around the gate.`,
+        ...judgement.failing.map((gate) => gate.reason),
+      ]
+      await notify(pass, decided, { event: 'around', key: '', lines })
+    }
     const { mode } = policyOver(snapshot.pull, ledger.facts, policy).policy
     const about = { sha: head, merged_by: merged.by.login, merged_at: iso(merged.at), admin, title }
     // A gate's `params` only repeat what its sentence says, and this receipt never expires.
@@ -65,6 +73,7 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
       mode,
       commit: merged.sha,
       opened_at: iso(createdAt),
+      remarks: remarksOn(policy, snapshot, ledger),
     })
     writes.push(dropLookups(services.db, key), ...compactMerged(services.db, key, pass.facts))
   }

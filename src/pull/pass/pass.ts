@@ -25,7 +25,13 @@ import { selectFreezes } from '../../store/freezes.ts'
 import { type Neighbour, openWithHead } from '../../store/pulls.ts'
 import { heldFrom, unclearedAmong } from '../../store/related.ts'
 import type { Address } from '../../store/repos.ts'
-import { addFacts, dropFacts, type StoredPull, saveLookups } from '../../store/stored-pull.ts'
+import {
+  addFacts,
+  dropFacts,
+  type StoredPull,
+  saveLookups,
+  selfKey,
+} from '../../store/stored-pull.ts'
 import { digest } from '../../util/digest.ts'
 import { allFinished } from '../../util/lists.ts'
 import { DAY } from '../../util/time.ts'
@@ -332,7 +338,7 @@ export class Pass {
   }
 
   async #app(): Promise<Snapshot['app']> {
-    const key = `self:${this.services.settings.GITHUB_APP_ID}`
+    const key = selfKey(this.services.settings.GITHUB_APP_ID)
     this.memory.app = await this.lookups.get({ key, shared: true, keep: DAY }, async () => {
       const asApp = this.services.app.asApp(this.github.budget)
       const { id, slug } = await asApp.rest<{ id: number; slug: string }>('GET /app')

@@ -9,8 +9,9 @@ import { LANE_LABEL } from '../../core/lane.ts'
 import { sayNotice, sayStuck } from '../../core/messages/notices.ts'
 import { holdingGates, onlyWaitsInLine, statusOf, unread } from '../../core/status/status.ts'
 import { noticeMarker } from '../../github/pull/posts.ts'
-import { type NotifyEvent, notificationOf } from '../../notify/notification.ts'
+import { MAX_TEXT, type NotifyEvent, notificationOf } from '../../notify/notification.ts'
 import { hasReceiver } from '../../notify/send.ts'
+import { excerpt } from '../../text/quote.ts'
 import { digest } from '../../util/digest.ts'
 import { allFinished } from '../../util/lists.ts'
 import { checkOf, commentOf, pageUrl } from '../check-text.ts'
@@ -208,19 +209,21 @@ export async function notifyOfFault(
 }
 
 function addToOutbox(
-  { outbox, memory }: PassContext,
+  { outbox, memory, services }: PassContext,
   { event, key, lines }: Occasion,
   pull?: { title: string; url: string } | null,
 ): Promise<void> {
   const { address, number } = memory
+  // An owner's buttons are on Clearhead's page, if anyone can sign in to it.
+  const hasPages = !!services.settings.GITHUB_CLIENT_ID?.trim()
   return outbox.add(
     notificationOf(`${address.id}:${number}:${key}`, {
       event,
       repo: `${address.owner}/${address.name}`,
       number,
       title: pull?.title ?? '',
-      text: lines.join(' '),
-      url: pull?.url || pageUrl(memory),
+      text: excerpt(lines.join(' '), MAX_TEXT),
+      url: (event === 'needs-owner' && hasPages && pageUrl(memory)) || pull?.url || pageUrl(memory),
     }),
   )
 }

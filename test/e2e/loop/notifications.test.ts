@@ -34,7 +34,7 @@ test('an owner hears of a hold once, and of the next hold again', async () => {
       number: pull.number,
       title: 'Tidy up',
       text: expect.stringContaining("rita's hold"),
-      url: expect.stringMatching(/\/pull\/1$/),
+      url: expect.stringMatching(/\/pulls\/1$/),
     },
   ])
   await pull.push({ ci: 'green' })

@@ -4,10 +4,11 @@ import { isOwnerUnder } from '../../../core/trust/trust.ts'
 import { Lookups } from '../../../github/client/lookups.ts'
 import { readActivePolicy, readPolicyFile } from '../../../github/repo/policy-file.ts'
 import { readTeam } from '../../../github/repo/rules.ts'
-import { DEFAULT_POLICY, type Policy, parseStoredPolicy } from '../../../policy/index.ts'
+import type { Policy } from '../../../policy/index.ts'
 import type { Services } from '../../../services/services.ts'
 import type { Grant } from '../../../store/authority.ts'
 import type { Repo } from '../../../store/repos.ts'
+import { storedPolicy } from '../../../store/repos.ts'
 import { type CallerAccess, readableRepo } from '../../access.ts'
 import { type PageContext, refuse, type Viewer } from '../../context.ts'
 import { hasEnded, viewerOf } from './session.ts'
@@ -33,12 +34,6 @@ export async function visit(c: PageContext): Promise<Visit> {
         404,
         'There is no such repository, you cannot read it, or the App is not installed on it.',
       )
-}
-
-/** The policy of the repository's latest pass. */
-export function storedPolicy({ lastValid }: Repo): Policy {
-  const parsed = lastValid && parseStoredPolicy(lastValid)
-  return parsed?.ok ? parsed.policy : DEFAULT_POLICY
 }
 
 export function inForce({ rounds, spent, expiresAt }: Grant, now: number): boolean {

@@ -1,4 +1,5 @@
 import { botNamed, REVIEWERS } from '../../../../reviewers/index.ts'
+import { iso } from '../../../../text/words.ts'
 
 type Named = { owner: string; name: string }
 
@@ -40,4 +41,8 @@ export function capital(word: string): string {
 export function nameOf(login: string): string {
   const bot = botNamed(login)
   return bot ? REVIEWERS[bot].title : login
+}
+
+export function digestPath(since: number): string {
+  return `/digest?since=${iso(since)}`
 }

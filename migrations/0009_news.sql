@@ -1,0 +1,1 @@
+CREATE INDEX `receipts_news` ON `receipts` (`repo_id`,`at`) WHERE kind in ('outcome', 'late-finding', 'push');
