@@ -140,9 +140,11 @@ export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }
 
   test('those that took turns to update their branches merge in that order', async () => {
     const [first, second] = repoOf('update-turn').pulls
+    // Format 1's turn is not kept, so the second may be updated both before and after the first merges.
+    first.repo.runCi({ pulls: true, takesMs: 100 })
     await first.ci('green')
     await expectMerged(first)
-    await eventually(() => second.heads.length === 2)
+    await eventually(() => second.heads.length >= 2)
     await second.ci('green')
     await expectMerged(second)
   })
