@@ -122,3 +122,13 @@ test.for(['comment', 'review'])(
     expect(JSON.stringify(status)).toMatch(new RegExp(`/pull/1#\\w+-${id}`))
   },
 )
+
+test("a writer's comment in the second of a bot's approval does not hide who ordered it", async () => {
+  const pull = await open(rabbitClears)
+  await pull.comment('alice', '@coderabbitai approve')
+  await tick()
+  await pull.approve(RABBIT)
+  await pull.comment('rita', '@coderabbitai resolve')
+  await pull.ci('green')
+  await expectHeld(pull, 'external-review', 'wait')
+})

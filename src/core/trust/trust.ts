@@ -138,8 +138,12 @@ export class Trust {
   /** The last comment addressed to a bot shortly before it acted. */
   requestBehind({ by, at, notBefore = at, thread }: Lifting): Request | undefined {
     if (!by || !isApp(by)) return undefined
-    const last = this.#requestsTo(by, at, thread).at(-1)
-    return last && last.at >= notBefore - INSTRUCTION_LASTS ? last : undefined
+    const recent = this.#requestsTo(by, at, thread).filter(
+      (request) => request.at >= notBefore - INSTRUCTION_LASTS,
+    )
+    // A comment in the act's own second may have followed it, so it hides no earlier one.
+    const known = recent.findLast((one) => one.at <= at - 1000 || !this.may('lift', one.by))
+    return known ?? recent.at(-1)
   }
 
   /** Who instructed a bot to approve, if that account has no right to lift obstacles itself. */
