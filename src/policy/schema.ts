@@ -47,7 +47,11 @@ const bot = section({
   ),
   timeout_seconds: key(count(1), 1800, 'The longest that one of its reviews can take.'),
   on_push: key(flag, true, 'Whether a push may start one of its reviews.'),
-  request: key(flag, false, 'Whether Clearhead asks it for a review.'),
+  request: key(
+    flag,
+    false,
+    'Whether Clearhead asks it for the first review of a head. It asks again without this.',
+  ),
   resolve_fixed: key(
     flag,
     false,

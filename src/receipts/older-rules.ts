@@ -6,21 +6,27 @@
 import { requiresChecks } from '../core/ci/wanted.ts'
 import { contextOf } from '../core/context.ts'
 import { decide } from '../core/decide.ts'
+import { mayAskNow } from '../core/gates/awaiting-bots.ts'
 import { comparisonKey } from '../core/heads/comparisons.ts'
 import { Heads } from '../core/heads/heads.ts'
 import { GHOST, isApp } from '../core/inputs/account.ts'
 import { type Check, isIdle } from '../core/inputs/checks.ts'
 import { type Fact, factsOf } from '../core/inputs/facts.ts'
 import type { Post } from '../core/inputs/snapshot.ts'
+import type { BotStanding } from '../core/reviews/bots.ts'
 import { matchesName } from '../policy/index.ts'
 import type { Inputs } from './format.ts'
 
 export function withAssumptionsOf(rules: number | undefined, inputs: Inputs): Inputs {
   if ((rules ?? 1) > 2) return inputs
-  return [everyPushFixes, everyResultCounts, anyTitleIsReady, fewerFindings, fewerObstacles].reduce(
-    (all, assume) => assume(all),
-    inputs,
-  )
+  return [
+    everyPushFixes,
+    everyResultCounts,
+    anyTitleIsReady,
+    fewerFindings,
+    fewerObstacles,
+    nobodyAsksAgain,
+  ].reduce((all, assume) => assume(all), inputs)
 }
 
 function withFacts(inputs: Inputs, facts: Fact[]): Inputs {
@@ -119,4 +125,22 @@ function fewerObstacles(inputs: Inputs): Inputs {
   const release = { command: { name: 'release' }, via: 'page', accepted: true, lifted } as const
   const unspoken = { by: GHOST, sha: snapshot.pull.head, reply: '', spoken: false }
   return withFacts(inputs, [{ kind: 'command', key: 'assumed', at: 0, ...release, ...unspoken }])
+}
+
+/** An unavailable bot was an owner's turn at once, unless `request: true` left Clearhead a try. */
+function nobodyAsksAgain(inputs: Inputs): Inputs {
+  const { policy, snapshot, ledger, now } = inputs
+  const c = contextOf(policy, snapshot, ledger, now)
+  const { sha } = c.heads.current
+  const hasTry = (bot: BotStanding): boolean =>
+    bot.policy.request &&
+    mayAskNow(c, bot) &&
+    factsOf(ledger.facts, 'ask').filter((ask) => ask.bot === bot.name && ask.sha === sha).length < 2
+  const ask = { kind: 'ask', at: c.heads.retargetedAt, sha } as const
+  const asks = c.bots
+    .filter((bot) => bot.state === 'unavailable' && !hasTry(bot))
+    .flatMap(({ name }) =>
+      [1, 2].map((nth) => ({ ...ask, key: `assumed:${name}:${nth}`, bot: name })),
+    )
+  return withFacts(inputs, asks)
 }

@@ -201,7 +201,7 @@ test('a quota notice is no review, as a green status or as a review of the head'
   await pull.codex.quota({ asReview: true })
   await expectHeld(pull, 'findings', 'wait', /CodeRabbit is unavailable/)
   const { state } = await expectHeld(pull, 'external-review', 'wait', /Codex is unavailable/)
-  expect(state).toBe('escalated')
+  expect(state).toBe('waiting')
 })
 
 test('a comment leaves an approval standing, and a request for changes ends it', async () => {

@@ -2,8 +2,9 @@ import { expect, test } from 'vitest'
 import { decide, RULES_VERSION } from '../../src/core/decide.ts'
 import { verdictOf } from '../../src/core/decision.ts'
 import { FORMAT, pack } from '../../src/receipts/format.ts'
+import { withAssumptionsOf } from '../../src/receipts/older-rules.ts'
 import { replay } from '../../src/receipts/replay.ts'
-import { inputs } from '../core/builders.ts'
+import { codex, inputs, post } from '../core/builders.ts'
 
 /** Replays a receipt of a pull request that awaits an approval, after `change` has altered it. */
 function replayed(change = (_receipt, _approvalGate) => {}) {
@@ -54,4 +55,15 @@ test.each([
     Object.assign(gate, { status, code: undefined })
   })
   expect(result).toMatchObject({ result: 'older-rules', rules: 1, agrees })
+})
+
+test.each([
+  [false, 'escalated'],
+  [true, 'waiting'],
+])('under older rules, an unavailable bot with request: %s leaves it %s', (request, state) => {
+  const posts = [post('comment', codex, 5, { reading: { type: 'unavailable', reason: 'Limit' } })]
+  const [policy, snapshot, ledger, now] = inputs({ policy: { bots: { codex: { request } } }, posts })
+  const old = withAssumptionsOf(2, { policy, snapshot, ledger, now })
+  expect(decide(policy, snapshot, ledger, now).state).toBe('waiting')
+  expect(decide(old.policy, old.snapshot, old.ledger, now).state).toBe(state)
 })

@@ -1,5 +1,6 @@
 /** What to say and do while a gate waits for a review bot. */
 
+import { isBuiltIn } from '../../reviewers/index.ts'
 import { iso } from '../../text/words.ts'
 import { earliest } from '../../util/time.ts'
 import type { GateContext } from '../context.ts'
@@ -8,15 +9,16 @@ import type { AwaitedBot, BotAdvice, BotState } from '../messages/bots.ts'
 import type { BotStanding } from '../reviews/bots.ts'
 import type { Actor, Notice, Plan } from './gate.ts'
 
-const MAX_ASKS = 2
+export const MAX_ASKS = 2
 
 interface BotWait extends Pick<Plan, 'ask' | 'nextPassAt' | 'pollSince'> {
   awaited: AwaitedBot
   advice: BotAdvice
   actor: Actor
   escalates: boolean
-  /** The bot is at work, or Clearhead will ask it by itself. */
-  retries: boolean
+  unavailable: boolean
+  /** The bot is unavailable, although it was asked twice. */
+  givenUp: boolean
   /** The comment that tells an owner, if it comes to that. */
   notice: Notice
 }
@@ -37,8 +39,8 @@ const ADVICE_FOR: Record<BotAdvice['code'], Actor> = {
 export function awaiting(c: GateContext, bot: BotStanding, ciPassed: boolean): BotWait {
   const { advice, now, at } = askingFor(c, bot, ciPassed)
   const retries = ['wait', 'wait-for-ci', 'wait-for-retry'].includes(advice.code)
-  const escalates =
-    bot.state === 'unavailable' && bot.policy.on_unavailable === 'escalate' && !retries
+  const givenUp = bot.state === 'unavailable' && !retries && timesAsked(c, bot) >= MAX_ASKS
+  const escalates = givenUp && bot.policy.on_unavailable !== 'proceed'
   const polled = bot.profile.reacts && !c.snapshot.pull.draft && bot.state !== 'findings'
   const state = stateOf(bot, c.heads.current.sha)
   return {
@@ -49,7 +51,8 @@ export function awaiting(c: GateContext, bot: BotStanding, ciPassed: boolean): B
     advice,
     actor: escalates ? 'owner' : ADVICE_FOR[advice.code],
     escalates,
-    retries,
+    unavailable: bot.state === 'unavailable',
+    givenUp,
     notice: {
       key: `unavailable:${bot.name}:${c.heads.current.sha}`,
       reason: { code: 'outage', state },
@@ -101,23 +104,46 @@ interface Asking {
   at?: number
 }
 
+/** Clearhead's own requests about this commit on this base. */
 function asksOnHead({ ledger, heads }: GateContext, name: string) {
-  const mine = (fact: { bot: string; sha: string }): boolean =>
-    fact.bot === name && fact.sha === heads.current.sha
-  return {
-    asks: factsOf(ledger.facts, 'ask').filter(mine).length,
-    refusal: factsOf(ledger.facts, 'ask-refusal').findLast(mine),
-  }
+  const mine = ({ bot, sha, at }: { bot: string; sha: string; at: number }): boolean =>
+    bot === name && sha === heads.current.sha && at >= heads.retargetedAt
+  const refusals = factsOf(ledger.facts, 'ask-refusal').filter(mine)
+  const sent = factsOf(ledger.facts, 'ask').filter(mine).length - refusals.length
+  return { sent, refusal: refusals.at(-1) }
 }
 
-function asksItself(c: GateContext, { policy }: BotStanding): boolean {
-  return policy.request && c.policy.mode !== 'observe' && !c.snapshot.pull.draft
+/** How often Clearhead, the author's side and other writers have asked the bot about this head. */
+function timesAsked(c: GateContext, { name, signals, profile }: BotStanding): number {
+  const count = (kind: string): number =>
+    signals.filter((signal) => signal.kind === kind && signal.status === 'counted').length
+  // Clearhead does not read who was requested as a reviewer, but each further refusal answers a request.
+  const unseen = 'reviewer' in profile.request ? count('unavailable') - 1 : 0
+  return Math.max(asksOnHead(c, name).sent, count('request'), unseen)
+}
+
+/**
+ * Whether a review of this commit began or ended, and gave no answer that Clearhead can use. A change of
+ * base voids the answer, and GitHub sends no push that would start another review.
+ */
+function needsAskingAgain({ heads }: GateContext, { state, answered }: BotStanding): boolean {
+  const retargeted = heads.all[heads.oldestCovered.index - 1]?.sha === heads.current.sha
+  if (state === 'silent') return retargeted
+  return answered || state === 'unavailable' || state === 'ambiguous' || state === 'empty'
+}
+
+/** The first request needs `request: true`. So does any for an outsider, since it spends the token user's quota. */
+function asksItself(c: GateContext, bot: BotStanding): boolean {
+  const { name, policy } = bot
+  if (c.policy.mode === 'observe' || c.snapshot.pull.draft) return false
+  const knowsHow = isBuiltIn(name) || !!policy.ask
+  return policy.request || (knowsHow && !c.trust.authorIsOutsider && needsAskingAgain(c, bot))
 }
 
 /** Whether Clearhead has the means to ask this bot about this head, and has not used up its tries. */
 export function mayAskNow(c: GateContext, bot: BotStanding): boolean {
-  const { asks, refusal } = asksOnHead(c, bot.name)
-  return asksItself(c, bot) && c.ledger.settings.reviewRequests && !refusal && asks < MAX_ASKS
+  const { sent, refusal } = asksOnHead(c, bot.name)
+  return asksItself(c, bot) && c.ledger.settings.reviewRequests && !refusal && sent < MAX_ASKS
 }
 
 function askingFor(c: GateContext, standing: BotStanding, ciPassed: boolean): Asking {
@@ -129,12 +155,6 @@ function askingFor(c: GateContext, standing: BotStanding, ciPassed: boolean): As
   const due = standing.outage?.until ?? (state === 'ambiguous' ? standing.quietAt : 0)
   const early = c.now < due
 
-  const { refusal } = asksOnHead(c, name)
-  const automatic = asksItself(c, standing)
-  if (automatic && !c.ledger.settings.reviewRequests)
-    return { advice: { code: 'no-token', ...byHand } }
-  if (automatic && refusal)
-    return { advice: { code: 'request-refused', ...byHand, message: refusal.message } }
   if (mayAskNow(c, standing)) {
     if (early) return { advice: { code: 'wait-for-retry', bot, at: iso(due) }, at: due }
     if (!ciPassed) return { advice: { code: 'wait-for-ci', bot } }
@@ -146,7 +166,10 @@ function askingFor(c: GateContext, standing: BotStanding, ciPassed: boolean): As
     }
   }
   if (early) return { advice: { code: 'ask-later', ...byHand, at: iso(due) }, at: due }
-  return {
-    advice: { code: state === 'silent' && standing.deadline ? 'wait-or-ask' : 'ask', ...byHand },
-  }
+  const { refusal } = asksOnHead(c, name)
+  if (refusal) return { advice: { code: 'request-refused', ...byHand, message: refusal.message } }
+  if (standing.policy.request && asksItself(c, standing) && !c.ledger.settings.reviewRequests)
+    return { advice: { code: 'no-token', ...byHand } }
+  const mayStillAnswer = state === 'silent' && standing.deadline && !needsAskingAgain(c, standing)
+  return { advice: { code: mayStillAnswer ? 'wait-or-ask' : 'ask', ...byHand } }
 }

@@ -37,12 +37,11 @@ function judge(c: GateContext, { ciPassed }: Progress): GateResult {
     .slice(0, 1)
     .map(({ by }): Reason => ({ code: 'approval-not-independent', by: by.login }))
   const waits = bots.map((bot) => awaiting(c, bot, ciPassed))
-  const first = waits.find((other) => !other.escalates) ?? waits[0]
+  const first = waits.find((other) => !other.givenUp) ?? waits[0]
   if (!first) return { ...wait('reviewer', { code: 'external-needs-reviewer', cause }), notes }
 
   // Any one of the bots can clear the head, so an owner is needed only when none is left.
-  const noneLeft = bots.every((b) => b.state === 'unavailable') && !waits.some((w) => w.retries)
-  const escalates = noneLeft && waits.some((w) => w.escalates)
+  const escalates = waits.every((w) => w.givenUp) && waits.some((w) => w.escalates)
   const awaited = waits.map((w) => w.awaited)
   const reason: Reason = { code: 'external-awaits-bot', cause, bots: awaited, advice: first.advice }
   const notices = escalates ? waits.slice(0, 1).map(({ notice }) => notice) : []

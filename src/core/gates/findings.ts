@@ -63,7 +63,7 @@ function judge(c: GateContext, { ciPassed }: Progress): GateResult {
     return fail('author', { code: 'threads-after-override', threads: c.openThreads })
   const first = outages[0] ?? waits[0]
   if (first) {
-    const code = first.escalates ? 'bot-unavailable' : 'bot-awaited'
+    const code = first.unavailable ? 'bot-unavailable' : 'bot-awaited'
     const bots = waits.map((one) => one.awaited)
     return { ...wait(first.actor, { code, bots, advice: first.advice }), ...pending }
   }

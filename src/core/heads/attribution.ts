@@ -137,12 +137,12 @@ function standing(head: Head, at: number, heads: Heads): Placement {
 
 /**
  * What is known of one bot's reviews. A start is anything that may have set off a review, such as a
- * push or a request. `findings` lists the reviews that ended with findings. After `timeout`
+ * push or a request. `endings` lists the reviews that are known to have ended. After `timeout`
  * milliseconds, a review is taken to be over.
  */
 export interface ReviewHistory {
   starts: { head: Head; at: number }[]
-  findings: { sha: string; at: number }[]
+  endings: { sha: string; at: number }[]
   timeout: number
 }
 
@@ -166,23 +166,45 @@ export function startsOf(
 /**
  * Gives the time from which every head before `head` is quiet, going by what had happened at `at`.
  *
- * A commit is quiet once each of its starts has been answered by a review with findings, or once
+ * A commit is quiet once each of its starts has been answered by a review that ended, or once
  * the timeout has passed since its last start. For example, if A was pushed and a review was also
  * requested, one review with findings is not enough. A gap in the history always costs a full
  * timeout, because an unseen head may have started a review.
  *
  * A clean answer does not make a commit quiet. One review can post a clean comment and then a 👍,
- * and the 👍 would be mistaken for an answer about the next head.
+ * and the 👍 would be mistaken for an answer about the next head. See also `withThumbs`.
  */
 export function quietAt(head: Head, at: number, heads: Heads, history: ReviewHistory): number {
   const earlier = history.starts.filter((start) => start.head.index < head.index)
   const deadlines = [...new Set(earlier.map((start) => start.head.sha))].map((sha) => {
     const starts = earlier.filter((start) => start.head.sha === sha).map((start) => start.at)
-    const answers = history.findings.filter((review) => review.sha === sha && review.at <= at)
+    const answers = history.endings.filter((review) => review.sha === sha && review.at <= at)
     return answers.length >= starts.length ? 0 : Math.max(...starts) + history.timeout
   })
   const gaps = heads.all.filter((other) => other.afterGap && other.index <= head.index)
   return Math.max(0, ...deadlines, ...gaps.map((other) => other.at + history.timeout))
+}
+
+/**
+ * Adds the reviews that ended with a 👍. One review gives at most one, so a 👍 that certainly belongs
+ * to a head ends one of that head's reviews. The result may place only a later 👍, because the same
+ * review can still post a clean comment. `thumbs` holds the time of each reaction.
+ */
+export function withThumbs(history: ReviewHistory, thumbs: number[], heads: Heads): ReviewHistory {
+  const known = { ...history, endings: [...history.endings] }
+  for (const at of [...new Set(thumbs)].sort((a, b) => a - b)) {
+    const { head, certain } = placeUnnamed(at, heads, known)
+    const starts = history.starts.flatMap((one) => (one.head.sha === head.sha ? one.at : []))
+    const startedBy = (time: number): number => starts.filter((start) => start < time).length
+    const ended = known.endings.filter((one) => one.sha === head.sha && one.at <= at)
+    // Findings with no start between them and the 👍 may be another part of the same review.
+    const besideFindings = history.endings.some(
+      (one) => one.sha === head.sha && startedBy(one.at) === startedBy(at),
+    )
+    if (certain && ended.length < startedBy(at) && !besideFindings)
+      known.endings.push({ sha: head.sha, at })
+  }
+  return known
 }
 
 /**

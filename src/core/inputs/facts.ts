@@ -90,6 +90,8 @@ interface Kinds {
     lifted?: string[]
     grantor?: string
   }
+  /** A bot's 👍, which it may withdraw at the next push. */
+  thumb: { bot: string }
   /** Clearhead asked a bot to review this commit. */
   ask: { bot: string; sha: string }
   'ask-refusal': { bot: string; sha: string; message: string }

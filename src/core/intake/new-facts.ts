@@ -2,6 +2,7 @@
  * Finds the facts in a read of GitHub that the ledger lacks. GitHub never retries a failed webhook,
  * so every pass does this to catch up.
  */
+import { botNamed, REVIEWERS } from '../../reviewers/index.ts'
 import { API_LAG, Heads } from '../heads/heads.ts'
 import {
   descriptionFact,
@@ -14,7 +15,8 @@ import {
 } from '../inputs/facts.ts'
 import type { Snapshot } from '../inputs/snapshot.ts'
 
-type Seen = Pick<Snapshot, 'pull' | 'events' | 'posts' | 'threads' | 'description'>
+type Seen = Pick<Snapshot, 'pull' | 'events' | 'posts' | 'threads' | 'description'> &
+  Partial<Pick<Snapshot, 'reactions'>>
 
 export function newFacts(seen: Seen, facts: Fact[], now: number): Fact[] {
   const { pull, description } = seen
@@ -39,13 +41,21 @@ export function newFacts(seen: Seen, facts: Fact[], now: number): Fact[] {
     }
   }
 
-  found.push(...threadFacts(seen, facts, now))
+  found.push(...threadFacts(seen, facts, now), ...thumbFacts(seen))
 
   const { text, edited } = description
   const version = descriptionFact(text, edited?.at ?? pull.createdAt, edited?.by ?? pull.author)
   if (edited || saysAnything(version)) found.push(version)
 
   return found.filter((fact) => !known.has(fact.key))
+}
+
+function thumbFacts({ reactions }: Seen): Fact[] {
+  return (reactions ?? []).flatMap(({ content, by, at }): Fact | [] => {
+    const bot = botNamed(by.login)
+    if (content !== '+1' || !bot || !REVIEWERS[bot].reacts) return []
+    return { kind: 'thumb', key: `thumb:${bot}:${at}`, at, bot }
+  })
 }
 
 export function saysAnything(fact: Fact): boolean {

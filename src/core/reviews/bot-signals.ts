@@ -17,6 +17,7 @@ import {
   type Signal,
   saidSince,
   startsOf,
+  withThumbs,
 } from '../heads/attribution.ts'
 import { type Account, GHOST } from '../inputs/account.ts'
 import { factsOf } from '../inputs/facts.ts'
@@ -34,6 +35,8 @@ export interface BotContext extends Basics {
 interface BotSignals {
   signals: Signal[]
   history: ReviewHistory
+  /** The history by which a 👍 is placed. */
+  thumbHistory: ReviewHistory
   /** The starts that an outsider had no part in. Only these restart the bot's timeout. */
   starts: ReviewHistory['starts']
   /** The bot's latest text on this head that Clearhead could not interpret. */
@@ -75,9 +78,12 @@ export function botSignals(name: string, bot: BotPolicy, context: BotContext): B
   )
   const history: ReviewHistory = {
     starts: startsAt([...asked.starts, ...unrefused(asked.outsiderStarts, refusals)]),
-    findings: answers.map(({ head, at }) => ({ sha: head.sha, at })),
+    endings: answers.map(({ head, at }) => ({ sha: head.sha, at })),
     timeout: bot.timeout_seconds * 1000,
   }
+  // A 👍 that the bot has withdrawn clears nothing, but still shows that its review ended.
+  const remembered = factsOf(context.ledger.facts, 'thumb').filter((fact) => fact.bot === name)
+  const thumbHistory = withThumbs(history, [...thumbs, ...remembered.map(({ at }) => at)], heads)
 
   const delivered = new Set(findings.map((signal) => signal.record?.key))
   const signals = [...findings, ...asked.requests]
@@ -103,7 +109,7 @@ export function botSignals(name: string, bot: BotPolicy, context: BotContext): B
         ...(answered ? placeByTime(at, heads) : placement),
         kind: 'progress',
       })
-    } else signals.push({ ...base, ...placeUnnamed(at, heads, history), kind: 'clean' })
+    } else signals.push({ ...base, ...placeUnnamed(at, heads, thumbHistory), kind: 'clean' })
   }
   const said = own.flatMap(({ post, live }) => (live && isOwnText(post) ? post : []))
   const unrecognised = said.findLast(
@@ -119,6 +125,7 @@ export function botSignals(name: string, bot: BotPolicy, context: BotContext): B
   return {
     signals: withoutDeclined(withoutAfterwords(complete.sort(inOrder)), said),
     history,
+    thumbHistory,
     starts: startsAt(asked.starts),
     unrecognised: unrecognised ?? null,
   }

@@ -44,9 +44,7 @@ export interface BotStanding {
   emptyAt: number | null
   /** The bot's latest text on this head that Clearhead could not interpret. */
   unrecognised: Post | null
-  /**
-   * Until this time, a review of an earlier head may still be running, so a 👍 would be ambiguous.
-   */
+  /** Of `ambiguous`: until this time, another such answer would be ambiguous too. */
   quietAt: number
   /** Of `unavailable`: the bot's notice, or null after a timeout, and when asking again makes sense. */
   outage: { notice: string | null; until: number } | null
@@ -65,7 +63,11 @@ function standingOf(
   context: BotContext,
 ): BotStanding {
   const { heads, snapshot, now } = context
-  const { signals, history, unrecognised, ...started } = botSignals(name, policy, context)
+  const { signals, history, thumbHistory, unrecognised, ...started } = botSignals(
+    name,
+    policy,
+    context,
+  )
   const latest = signals.findLast((signal) => signal.status === 'counted') ?? null
   const starts = started.starts.filter((start) => start.head.index >= heads.oldestCovered.index)
   const began = [...starts.map((start) => start.at), ...(latest ? [latest.at] : [])]
@@ -83,7 +85,7 @@ function standingOf(
     deadline: null,
     emptyAt: null,
     unrecognised,
-    quietAt: quietAt(heads.oldestCovered, now, heads, history),
+    quietAt: 0,
     outage: null,
   }
 
@@ -93,7 +95,9 @@ function standingOf(
   }
   const doubtful = signals.findLast((signal) => signal.status === 'ambiguous')
   if (doubtful && doubtful.at > (latest?.at ?? 0)) {
-    return { ...standing, state: 'ambiguous', signal: doubtful, since: doubtful.at }
+    const placedBy = doubtful.form === 'reaction' ? thumbHistory : history
+    const quiet = quietAt(heads.oldestCovered, now, heads, placedBy)
+    return { ...standing, state: 'ambiguous', signal: doubtful, since: doubtful.at, quietAt: quiet }
   }
   const reading = latest?.record?.post.reading
   if (latest && reading?.type === 'unavailable') {

@@ -173,7 +173,7 @@ export class Gatherer {
     const read = { ...live, posts: [...live.posts, ...checkPosts] }
     const known = new Set(facts.map((fact) => fact.key))
     const all = [...facts, ...history.filter((fact) => !known.has(fact.key) && known.add(fact.key))]
-    all.push(...newFacts(read, all, now()))
+    all.push(...newFacts({ ...read, reactions }, all, now()))
     const heads = new Heads(live, all, now())
     const files =
       live.files ?? (live.overflow ? [] : await readFiles(github, lookups, live, heads.all.length))

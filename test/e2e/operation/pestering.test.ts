@@ -222,7 +222,8 @@ describe('waiting for a bot ends', () => {
 
   test('when Codex posts a header and no thread: the status says so', async () => {
     const bots = { codex: { role: 'clears' } }
-    const rest = { bots, review: { approvals: 0 }, external_review: { lines: 0 } }
+    // In this mode Clearhead does not ask again by itself.
+    const rest = { mode: 'observe', bots, review: { approvals: 0 }, external_review: { lines: 0 } }
     const { open, wait } = await start({ policy: merging({}, rest) })
     const pull = await open()
     await pull.codex.findings([])

@@ -62,6 +62,10 @@ export class Codex {
     })
   }
 
+  withdrawThumb() {
+    return this.#pull.repo.act(() => removeReaction(this.#pull.state, this.#account, '+1'))
+  }
+
   clean({ named = true, ...options }: Of & { named?: boolean } = {}) {
     const { hub, state } = this.#pull
     return this.#answer('clean', options, (head) => {
