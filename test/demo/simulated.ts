@@ -1,4 +1,5 @@
 /** The Worker with a simulated GitHub. Both keep their state in memory, and listen on loopback. */
+import { printDigest } from '../../src/cli/commands/digest.ts'
 import { createClearhead, listen } from '../harness/clearhead.ts'
 import { bold, dim } from './narrator.ts'
 import { POLICY, play } from './stories.ts'
@@ -41,4 +42,11 @@ ${dim('The command line, reading the simulated GitHub and then asking the Worker
 ${dim("What an agent reads, and the address for an agent's MCP client:")}
   CLEARHEAD_URL=${worker.url} CLEARHEAD_TOKEN=${API_TOKEN} npx clearhead brief '${pull}'
   claude mcp add --transport http clearhead ${worker.url}/mcp --header 'Authorization: Bearer ${API_TOKEN}'`)
+
+  console.log(`\n${bold('The digest')}  ${dim('what "clearhead digest" would tell the owner now')}`)
+  const out = (text: string) => process.stdout.write(text)
+  const { env, stdout } = process
+  const io = { out, env, terminal: stdout.isTTY, columns: stdout.columns }
+  printDigest(io, await (await worker.api('/api/digest')).json())
+  console.log(`\n${dim('Its page:')}\n  ${worker.url}/digest`)
 }
