@@ -106,6 +106,11 @@ function runGates(c: GateContext, auto: AutoMerge): Results {
     results.set(gate.id, result)
     if (!passes(result)) holding.set(gate.id, result)
   }
+  if ([...results.values()].some(({ awaitsNewHead }) => awaitsNewHead)) {
+    for (const { id, judgesChange } of GATES)
+      if (judgesChange && results.get(id)?.status === 'wait')
+        results.set(id, wait('machine', { code: 'after-restack' }))
+  }
   return results
 }
 
@@ -153,6 +158,8 @@ function planOf(c: GateContext, state: State, results: GateResult[], auto: AutoM
     question: all.find((result) => result.question)?.question ?? null,
     updateBranch: all.some((result) => result.updateBranch),
     updateEarly: all.some((result) => result.updateEarly),
+    retarget: all.find((result) => result.retarget)?.retarget,
+    restack: all.some((result) => result.restack),
     resolve: all.flatMap((result) => result.resolve ?? []),
     candidate: all.find((result) => result.candidate)?.candidate,
     // A command that has not been answered yet may be a hold.

@@ -16,6 +16,7 @@ const TASKS: Partial<Record<Reason['code'], FixerTask>> = {
   'ci-timed-out': 'ci',
   'workflow-failed': 'ci',
   conflict: 'conflict',
+  'restack-conflict': 'conflict',
 }
 
 /** Their branches run code that nobody here has read, straight from a registry. */

@@ -10,6 +10,7 @@ import type { Basics } from './basics.ts'
 import { isClearance, type WithdrawalContext, withdrawalOf } from './findings/withdrawal.ts'
 import type { Signal } from './heads/attribution.ts'
 import type { Earlier } from './inputs/facts.ts'
+import { type Fact, factsOf } from './inputs/facts.ts'
 import { guardedLabelEvents, isBlockingLabel, scopeLabelTest } from './inputs/labels.ts'
 import type { Leftover, Obstacle } from './inputs/obstacle.ts'
 import { isReleased } from './inputs/obstacle.ts'
@@ -41,7 +42,8 @@ interface Context extends Basics, WithdrawalContext {
 
 export function inheritanceOf(context: Context): Inheritance {
   const { ledger, snapshot } = context
-  const earlier = ledger.earlier ?? []
+  const landed = landedBelow(ledger.facts)
+  const earlier = (ledger.earlier ?? []).filter(({ number }) => !landed.includes(number))
   const direct = new Set([snapshot.pull.number, ...earlier.map(({ number }) => number)])
   const lifted = new Set(earlier.flatMap(({ left }) => left?.lifted ?? []))
   const standing = new Map<string, Leftover>()
@@ -79,6 +81,17 @@ export function inheritanceOf(context: Context): Inheritance {
       ({ number, left }) => !left && !isReleased({ key: unreadKey(number) }, context),
     ),
   }
+}
+
+/**
+ * The merged pull requests of its stack, once its own change is known to sit on their result. After
+ * a squash it still has their old commits, but their fixes come with the base.
+ */
+function landedBelow(facts: Fact[]): number[] {
+  const results = factsOf(facts, 'restacked').filter(({ same }) => same)
+  return factsOf(facts, 'restack').flatMap(({ at, landed }) =>
+    results.some(({ movedAt }) => movedAt === at) ? landed : [],
+  )
 }
 
 /**

@@ -71,9 +71,9 @@ interface Bodies {
     grantor?: string
     delegate?: string
   }
-  /** Clearhead updated the branch, queued it or took it out, or GitHub refused a merge. */
+  /** Clearhead updated the branch, changed the base, queued it or took it out, or GitHub refused a merge. */
   action: {
-    action: 'update-branch' | 'enqueue' | 'dequeue' | 'refused'
+    action: 'update-branch' | 'retarget' | 'enqueue' | 'dequeue' | 'refused'
     sha: string
     reason?: string
   }

@@ -100,6 +100,7 @@ async function everyRoute({ world, repo, api, asApp, as, advance }, pull) {
   await api('PATCH R/git/refs/heads/scratch', { sha: copy.json.sha, force: true })
   await api('DELETE R/git/refs/heads/scratch')
 
+  await api('PATCH R/pulls/1', { base: 'main' })
   await api('PUT R/pulls/1/update-branch')
   await api('PUT R/pulls/2/merge', { merge_method: 'squash' })
   const { json } = await api('PUT R/pulls/5/merge-async')

@@ -15,6 +15,7 @@ const SAMPLES = {
   'resolve-thread': { kind: 'resolve-thread', nodeId: 'n', marker },
   revert: { kind: 'revert', nodeId: 'n', body: 'b', marker },
   'update-branch': { kind: 'update-branch', sha: 'a', marker },
+  retarget: { kind: 'retarget', base: 'main' },
   enqueue: { kind: 'enqueue', nodeId: 'n', sha: 'a' },
   dequeue: { kind: 'dequeue', nodeId: 'n' },
   merge: { kind: 'merge', intent: { sha: 'a', method: 'squash' }, stacked: false },

@@ -116,7 +116,7 @@ export const MUTATIONS = {
   },
   inheritance: {
     kind: 'hostile',
-    cuts: [['const earlier = ledger.earlier ?? []', 'const earlier = []']],
+    cuts: [['const earlier = (ledger.earlier ?? []).filter', 'const earlier = [].filter']],
   },
   'needs-person': { kind: 'hostile', cuts: [['const cause = whyPerson(c)', 'const cause = null']] },
   'check-suites': {
@@ -236,12 +236,7 @@ export const MUTATIONS = {
   },
   'finished-base': {
     kind: 'defects',
-    cuts: [
-      [
-        'if (!finished || matchesBranch(policy.merge.long_lived, pull.base)) return null',
-        'return null',
-      ],
-    ],
+    cuts: [['if (matchesBranch(policy.merge.long_lived, pull.base)) return null', 'return null']],
   },
   'self-lift': { kind: 'defects', cuts: [['return !this.#vouched', 'return false']] },
   'unready-title': {

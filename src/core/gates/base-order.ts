@@ -6,23 +6,22 @@ import { readDependsOn } from '../../text/dependencies.ts'
 import { iso } from '../../text/words.ts'
 import type { GateContext } from '../context.ts'
 import { type BaseView, type Dependency, type Freeze, MAX_DEPENDENCIES } from '../inputs/base.ts'
-import { isReleased, type Obstacle } from '../inputs/obstacle.ts'
+import { isReleased } from '../inputs/obstacle.ts'
 import { trunkOf } from '../inputs/snapshot.ts'
 import { commentCounts } from '../merge-request.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { fail, type GateResult, type Progress, wait } from './gate.ts'
+import { awaitingParent, finishedObstacle } from './stack.ts'
 
-/** A merge into a branch whose own pull request has merged would never reach the trunk. */
+/** A merge into a branch whose own pull request has merged, or is about to, would never reach the trunk. */
 export function finishedBase(c: GateContext): GateResult | null {
   const { snapshot, policy } = c
-  const { finished, pull } = snapshot
-  if (!finished || matchesBranch(policy.merge.long_lived, pull.base)) return null
+  const { finished, stack, pull } = snapshot
+  if (matchesBranch(policy.merge.long_lived, pull.base)) return null
+  if (stack) return awaitingParent(c)
+  if (!finished) return null
   const { base } = pull
-  const obstacle: Obstacle = {
-    key: `finished:${base}:${finished.number}`,
-    at: finished.at,
-    name: { code: 'finished-base', base },
-  }
+  const obstacle = finishedObstacle(base, finished.number, finished.at)
   if (isReleased(obstacle, c)) return null
   return {
     ...fail('author', {

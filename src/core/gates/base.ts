@@ -46,6 +46,7 @@ export const baseGate = defineGate({
     'dependency-open': 'dependency',
     'dependency-cycle': 'no-cycle',
     'base-held': 'pull-below',
+    'parent-open': 'pull-below',
     'stack-not-cleared': 'pull-below',
     'in-line': 'line',
     'in-batch': 'line',

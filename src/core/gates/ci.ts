@@ -205,7 +205,12 @@ function success(
     !policy.ci.allow_none &&
     ci.counted.every((check) => botBehindCheck(policy, check) || isLeftOut(check.name))
   ) {
-    return wait('machine', { code: 'ci-none', head, ignored: ci.ignored.length > 0 })
+    const none = wait('machine', { code: 'ci-none', head, ignored: ci.ignored.length > 0 })
+    // A workflow may run only for the new base, and a change of base starts no run.
+    if (heads.retargetedAt < heads.current.at) return none
+    const nextPassAt = heads.retargetedAt + REGISTRATION
+    if (now < nextPassAt) return { ...none, nextPassAt }
+    return wait('author', { code: 'ci-not-started', names: ['CI'] })
   }
   const nextPassAt = Math.max(heads.current.at, snapshot.pull.createdAt) + REGISTRATION
   return now >= nextPassAt ? green : registering(head, nextPassAt)

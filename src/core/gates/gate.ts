@@ -36,6 +36,7 @@ export type Need =
   // From the author, a reviewer or an owner.
   | 'valid-policy'
   | 'edit'
+  | 'ready'
   | 'label-removal'
   | 'release'
   | 'passing-checks'
@@ -138,6 +139,8 @@ export interface GateResult
   ownerKnows?: boolean
   /** This wait pauses the merge, and does not restart the time to settle. */
   pausesSettling?: boolean
+  /** The head is about to be replaced, so nobody need run CI on it or review it. */
+  awaitsNewHead?: boolean
 }
 
 export function pass(reason: Reason): GateResult {
@@ -207,6 +210,9 @@ export interface Plan {
   updateBranch: boolean
   /** The branch may be updated although it still awaits review. */
   updateEarly?: boolean
+  /** Its parent has merged: the base to point it at, and after that, that its branch is to be updated. */
+  retarget?: string
+  restack?: boolean
   /** The threads to resolve, because their bot has cleared a later head. */
   resolve?: number[]
   /** Set when only the base holds it, and the base's object decides when it lands. */

@@ -5,6 +5,7 @@ import type { GateContext } from '../context.ts'
 import { factsOf } from '../inputs/facts.ts'
 import { awaitingDependencies, awaitingUnfreeze, finishedBase } from './base-order.ts'
 import { defineGate, fail, type GateResult, type Plan, type Progress, pass, wait } from './gate.ts'
+import { awaitingRestack } from './stack.ts'
 
 export const mergeableGate = defineGate({
   id: 'mergeable',
@@ -29,6 +30,8 @@ function judge(c: GateContext, progress: Progress): GateResult {
   } = c
   const { holding, wouldMerge } = progress
   const { base } = pull
+  const restack = awaitingRestack(c)
+  if (restack) return restack
   if (pull.mergeable === 'conflict') return fail('author', { code: 'conflict', base })
   // A merge queue builds on the current base itself.
   if (pull.queue === 'entered' || pull.state === 'merged') return pass({ code: 'no-conflict' })
@@ -41,8 +44,9 @@ function judge(c: GateContext, progress: Progress): GateResult {
     }
   }
   if (pull.queue !== 'none') return pass({ code: 'no-conflict' })
-  const early = wouldMerge ? earlyUpdate(c, progress) : {}
+  const early = wouldMerge && pull.below === null ? earlyUpdate(c, progress) : {}
   if (pull.mergeable !== 'behind') return { ...pass({ code: 'no-conflict' }), ...early }
+  if (pull.below !== null) return fail('author', { code: 'stack-behind', base })
   const updates = policy.merge.update_branch || policy.merge.update_early
   if (!updates || !wouldMerge) return fail('author', { code: 'behind', base })
   const number = c.ledger.base?.view?.updater ?? pull.number

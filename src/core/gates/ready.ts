@@ -9,7 +9,7 @@ export const readyGate = defineGate({
   id: 'ready',
   order: 20,
   override: 'ignores',
-  needs: { wait: 'edit', fail: 'edit' },
+  needs: { wait: 'edit', fail: 'edit', draft: 'ready' },
   afterMerge: 'moot',
   judgesChange: false,
   judge,

@@ -117,7 +117,7 @@ export function placeNamed(sha: string, at: number, heads: Heads): Placement {
  */
 export function placeByTime(at: number, heads: Heads): Placement {
   const head = heads.at(at)
-  return standing(head, at === heads.retargetedAt ? at + 1 : at, heads)
+  return standing(head, at === heads.reviewsSince ? at + 1 : at, heads)
 }
 
 function standing(head: Head, at: number, heads: Heads): Placement {
@@ -126,13 +126,26 @@ function standing(head: Head, at: number, heads: Heads): Placement {
     const why = { code: 'on-replaced-head', sha: head.sha, head: sha } as const
     return { head, certain: true, status: 'stale', why }
   }
-  if (at <= heads.retargetedAt) {
-    const rewritten = heads.at(heads.retargetedAt).baseRewritten
+  if (at <= heads.reviewsSince) {
+    const rewritten = heads.at(heads.reviewsSince).baseRewritten
     const code = rewritten ? 'before-base-rewrite' : 'before-retarget'
     const why = { code, sha: head.sha, base } as const
     return { head, certain: true, status: 'stale', why }
   }
   return { head, certain: true, status: 'counted', why: { code: 'on-head', sha: head.sha } }
+}
+
+/**
+ * Discounts a favourable signal that was given while a stack was moving, or before it led to this
+ * base. An unfavourable one from that time still counts.
+ */
+export function unlessOfOtherChange(signal: Signal, heads: Heads): Signal {
+  const { kind, status, since, nonBlocking, head } = signal
+  const favourable = kind === 'approval' || kind === 'clean' || nonBlocking
+  if (!favourable || status !== 'counted' || heads.crossed.length === 0) return signal
+  if (heads.showedThisChange(since)) return signal
+  const why = { code: 'before-retarget', sha: head.sha, base: heads.current.base } as const
+  return { ...signal, status: 'stale', why, byPerson: false }
 }
 
 /**

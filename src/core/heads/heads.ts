@@ -40,10 +40,15 @@ export class Heads {
    * The oldest head whose reviews still count. This is the current head, unless Clearhead itself
    * updated the branch and left the change identical. If it updated A to B, a review of A covers B.
    * With `sameFiles`, so it does after anyone's push that left the changed files as they were.
+   * So it does, too, after a stack has moved under it and left them so.
    */
   readonly oldestCovered: Head
-  /** When the base branch was last changed or force-pushed. No review given until then counts. */
+  /** When the base branch was last changed or force-pushed. */
   readonly retargetedAt: number
+  /** No review given until this time counts. It is `retargetedAt`, unless reviews carried over that. */
+  readonly reviewsSince: number
+  /** The moves of a stack that reviews carried over. */
+  readonly crossed: Crossing[]
   /**
    * Whether GitHub shows another head or base than the ledger's last, so `current` is provisional.
    */
@@ -51,6 +56,7 @@ export class Heads {
   /** Where the time of the latest push comes from. */
   readonly pushSource: HeadSource
   readonly #covered: Set<string>
+  readonly #moves: FactOf<'restack'>[]
 
   constructor(
     { pull, events }: Pick<Snapshot, 'pull' | 'events'>,
@@ -78,7 +84,8 @@ export class Heads {
       if (kind === 'base-rewritten') retargets.push({ at, source: 'webhook' })
     retargets.sort((a, b) => a.at - b.at)
     this.pushSource = arrivals.at(-1)?.source ?? 'first-sight'
-    this.retargetedAt = retargets.at(-1)?.at ?? 0
+    const baseChanges = retargets.map(({ at }) => at)
+    this.retargetedAt = baseChanges.at(-1) ?? 0
 
     const all: Head[] = []
     let base = first ?? pull.base
@@ -101,18 +108,24 @@ export class Heads {
 
     this.all = all
     this.current = all[all.length - 1] as Head
-    this.oldestCovered = oldestCoveredOf(all, this.current, [
-      ...factsOf(facts, 'carry').filter(({ identical }) => identical),
-      ...(sameFiles ? factsOf(facts, 'same-files') : []).filter(
-        ({ same, base }) => same && base === pull.base,
-      ),
-    ])
+    const { oldest, crossed } = coverageOf(all, this.current, facts, sameFiles)
+    this.oldestCovered = oldest
+    this.crossed = crossed
+    this.#moves = factsOf(facts, 'restack').sort((a, b) => a.at - b.at)
+    const uncrossed = baseChanges.at(-1 - crossed.length) ?? 0
+    this.reviewsSince = Math.max(uncrossed, ...crossed.map(({ since }) => since))
     this.#covered = new Set(all.slice(this.oldestCovered.index).map((head) => head.sha))
   }
 
   /** Whether a review of this commit is a review of the current head. */
   covers(sha: string): boolean {
     return this.#covered.has(sha)
+  }
+
+  /** Whether a covered head showed, at this moment, the change that the current head makes. */
+  showedThisChange(at: number): boolean {
+    const midway = this.crossed.some(({ until, endedAt }) => at > until && at <= endedAt)
+    return at > this.reviewsSince && !midway
   }
 
   /** The head that stood strictly before this moment. A tie goes to the older head. */
@@ -132,17 +145,75 @@ export class Heads {
     return matches.findLast((head) => head.at < at) ?? matches[0] ?? null
   }
 
+  /** The commit that a head stood on, if the stack has moved since it arrived. */
+  forkOf(sha: string): string | undefined {
+    const indexOf = (one: string): number => this.firstArrival(one)?.index ?? Number.NaN
+    return this.#moves.find(({ from }) => indexOf(sha) <= indexOf(from))?.fork
+  }
+
   firstArrival(sha: string): Head | undefined {
     return this.all.find((head) => head.sha === sha)
   }
 }
 
-/** Walks back through the pushes, as long as each left the change identical. */
-function oldestCoveredOf(all: Head[], head: Head, carries: { from: string; to: string }[]): Head {
-  const previous = all[head.index - 1]
-  const carried =
-    previous && carries.some(({ from, to }) => from === previous.sha && to === head.sha)
-  return carried && !head.afterGap ? oldestCoveredOf(all, previous, carries) : head
+/** Whether this head began with a change of base, and not with a push. */
+export function isBaseChange(all: Head[], { index, sha }: Head): boolean {
+  return all[index - 1]?.sha === sha
+}
+
+/**
+ * One move of a stack. After `until` and up to `endedAt`, the base and the head did not belong
+ * together, so the diff that GitHub showed may have been another.
+ */
+interface Crossing {
+  movedAt: number
+  since: number
+  until: number
+  endedAt: number
+  /** The head before the move. */
+  from: Head
+}
+
+/** Walks back through the pushes and the moves of a stack, as long as each left the change identical. */
+function coverageOf(
+  all: Head[],
+  current: Head,
+  facts: Fact[],
+  sameFiles: boolean,
+): { oldest: Head; crossed: Crossing[] } {
+  const updates = factsOf(facts, 'carry').filter(({ identical }) => identical)
+  const pushes = sameFiles ? factsOf(facts, 'same-files').filter(({ same }) => same) : []
+  const crossed: Crossing[] = []
+  let oldest = current
+  while (!oldest.afterGap) {
+    const { sha, base, index } = oldest
+    const previous = all[index - 1]
+    const carries = [...updates, ...pushes.filter((push) => push.base === base)]
+    if (previous && carries.some(({ from, to }) => from === previous.sha && to === sha)) {
+      oldest = previous
+      continue
+    }
+    const crossing = crossingTo(all, oldest, facts, sameFiles)
+    if (!crossing) break
+    crossed.push(crossing)
+    oldest = crossing.from
+  }
+  return { oldest, crossed }
+}
+
+/** A stack moves by one change of base, and at most one push before or after it. */
+function crossingTo(all: Head[], to: Head, facts: Fact[], sameFiles: boolean): Crossing | null {
+  for (const { movedAt, same, own, to: sha } of factsOf(facts, 'restacked')) {
+    const move = factsOf(facts, 'restack').find(({ at }) => at === movedAt)
+    if (sha !== to.sha || !same || !(own || sameFiles) || !move?.reviews) continue
+    const from = all[to.index - (move.from === sha ? 1 : 2)]
+    if (from?.sha !== move.from) continue
+    const steps = all.slice(from.index + 1, to.index + 1)
+    const [change, ...others] = steps.filter((step) => isBaseChange(all, step))
+    if (change?.at !== movedAt || others.length > 0 || steps.some((step) => step.afterGap)) continue
+    return { ...move.reviews, movedAt, endedAt: to.at, from }
+  }
+  return null
 }
 
 /** The timeline's changes of base, plus any that only the ledger knows of. */

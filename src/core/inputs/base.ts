@@ -25,6 +25,27 @@ export interface Dependency {
   mergedAt?: number
 }
 
+/** An earlier pull request from the author's side, whose branch is this one's base. */
+export interface Parent {
+  number: number
+  state: 'open' | 'draft' | 'merged' | 'closed'
+  /** When it merged or closed. */
+  endedAt?: number
+  /** Its base. If it has merged, and that branch has merged since, this is where its work is now. */
+  into: string
+}
+
+export interface Stack {
+  /** This pull request's own branch. */
+  branch: string
+  parent: Parent
+  /** The pull requests of a loop that the bases form, or that there are too many to follow. */
+  fault?: { loop: number[] } | 'too-deep'
+}
+
+/** The most pull requests that may lie below one in an ordinary stack. Each costs a request. */
+export const MAX_STACK_DEPTH = 10
+
 /** What the base's object tells one pull request. */
 export interface BaseView {
   /** Null until the object has read the base under the pull request's policy. */

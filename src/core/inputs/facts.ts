@@ -109,11 +109,32 @@ interface Kinds {
     fault?: ModelFault
   }
   /** Clearhead asked GitHub to update the branch while `from` was the head. */
-  update: { from: string; early?: true }
+  update: { from: string; early?: true; restack?: true }
   /** The result of that update. If the change is `identical`, reviews of `from` also cover `to`. */
   carry: { from: string; to: string; identical: boolean }
   /** Whether a push left every changed file as it was, both before and after the change. */
   'same-files': { from: string; to: string; base: string; same: boolean }
+  /** The base changed at `at` because the stack moved, while `from` was the head. */
+  restack: {
+    from: string
+    /** This pull request's own branch. */
+    branch: string
+    /** The pull requests below that had merged, the parent first. Empty if GitHub only rebased the base. */
+    landed: number[]
+    /** The last commit of `from` that belongs to those below. */
+    fork: string
+    /** They were squashed or rebased, so the new base lacks `fork`. */
+    squashed: boolean
+    /** Reviews from after `since`, up to `until`, may carry over. Null if none may. */
+    reviews: { since: number; until: number } | null
+  }
+  /**
+   * Whether the head `to` has, on the new base, the same files as that restack's head had on the old.
+   * `own`: nobody but Clearhead or GitHub moved the head.
+   */
+  restacked: { movedAt: number; to: string; same: boolean; own: boolean }
+  /** GitHub refused a step that Clearhead takes for a stack. */
+  'restack-refusal': { step: 'retarget' | 'update'; sha: string; base: string; message: string }
   /**
    * How the change at `to` differs from the change at `from`, apart from updates from the base.
    * `differs` is null if GitHub did not show enough to tell. `paths` are the files that are known to

@@ -8,7 +8,7 @@ import type { BotName } from '../../reviewers/index.ts'
 import type { Reading } from '../../reviewers/types.ts'
 import type { Command } from '../../text/command.ts'
 import type { Account } from './account.ts'
-import type { Dependency } from './base.ts'
+import type { Dependency, Stack } from './base.ts'
 import type { CiEvidence, RequiredCheck } from './checks.ts'
 
 export type Access = 'admin' | 'write' | 'read' | 'none'
@@ -59,8 +59,10 @@ export interface Thread {
 
 export type TimelineEvent = { at: number; by: Account } & (
   | { kind: 'labeled' | 'unlabeled'; label: string; labelId?: string }
-  | { kind: 'ready' | 'reopened' | 'dequeued' | 'merged' | 'base-rewritten' }
-  | { kind: 'retargeted'; from: string; to: string }
+  | { kind: 'ready' | 'reopened' | 'dequeued' | 'merged' }
+  | { kind: 'base-rewritten'; before?: string }
+  /** `automatic`: GitHub did it, because the old base's own pull request had merged. */
+  | { kind: 'retargeted'; from: string; to: string; automatic?: true }
   | { kind: 'force-pushed'; before: string | null; after: string | null }
   | { kind: 'dismissed'; review: number; was: ReviewState }
 )
@@ -153,6 +155,8 @@ export interface Snapshot extends CiEvidence {
   dependencies?: Dependency[]
   /** Set if the base's own pull request merged into `into`, and nothing has happened to the base since. */
   finished?: { number: number; into: string; at: number }
+  /** Set in an ordinary stack. GitHub's own stacks have `pull.below` instead. */
+  stack?: Stack
 }
 
 /** The branch whose scopes and rules judge the pull request. */

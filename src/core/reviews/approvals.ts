@@ -3,7 +3,13 @@
  */
 
 import type { Basics } from '../basics.ts'
-import { placeNamed, placePost, type Signal, saidSince } from '../heads/attribution.ts'
+import {
+  placeNamed,
+  placePost,
+  type Signal,
+  saidSince,
+  unlessOfOtherChange,
+} from '../heads/attribution.ts'
 import { type Account, GHOST, isApp } from '../inputs/account.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { isReleased } from '../inputs/obstacle.ts'
@@ -34,6 +40,7 @@ export function reviewsOf(context: Context): Reviews {
   const signals = [...context.records.values()]
     .flatMap((record) => signalOf(record, context) ?? [])
     .concat(signOffs(context))
+    .map((signal) => unlessOfOtherChange(signal, context.heads))
     .sort((a, b) => a.at - b.at || (a.record?.post.id ?? 0) - (b.record?.post.id ?? 0))
 
   const approvals = new Map<string, Signal>()

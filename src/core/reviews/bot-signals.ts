@@ -17,6 +17,7 @@ import {
   type Signal,
   saidSince,
   startsOf,
+  unlessOfOtherChange,
   withThumbs,
 } from '../heads/attribution.ts'
 import { type Account, GHOST } from '../inputs/account.ts'
@@ -123,7 +124,9 @@ export function botSignals(name: string, bot: BotPolicy, context: BotContext): B
     ? withRatings(signals, REVIEWERS[name].rates, { ...context, own })
     : withPlainAnswers(signals, spoken, context)
   return {
-    signals: withoutDeclined(withoutAfterwords(complete.sort(inOrder)), said),
+    signals: withoutDeclined(withoutAfterwords(complete.sort(inOrder)), said).map((signal) =>
+      unlessOfOtherChange(signal, heads),
+    ),
     history,
     thumbHistory,
     starts: startsAt(asked.starts),

@@ -174,6 +174,8 @@ export function changeOf(inputs: ChangeInputs): Change {
 /** A commit can name any author, so only the accounts that pushed are evidence. */
 function foreignWork({ snapshot, ledger, heads, trust }: ChangeInputs): ScopeDoubt | null {
   const updates = new Set(factsOf(ledger.facts, 'carry').flatMap((c) => (c.identical ? c.to : [])))
+  for (const { same, own, to } of factsOf(ledger.facts, 'restacked'))
+    if (same && own) updates.add(to)
   const pushers = [
     ...heads.all.flatMap(({ by, sha }) => (!by || (trust.isUs(by) && updates.has(sha)) ? [] : by)),
     ...pushersOf(ledger.facts, 'pusher'),
@@ -184,7 +186,10 @@ function foreignWork({ snapshot, ledger, heads, trust }: ChangeInputs): ScopeDou
   // A new base brings the old base's commits into the change, and the author pushed none of them.
   const retargets = snapshot.events.filter(({ kind }) => kind === 'retargeted')
   const explained = (retargets.at(-1)?.at ?? 0) >= heads.retargetedAt
-  if (!explained || retargets.some(({ by }) => !trust.isAuthor(by))) return { code: 'retargeted' }
+  const foreign = retargets.some(
+    ({ by, at }) => !trust.isAuthor(by) && !heads.crossed.some(({ movedAt }) => movedAt === at),
+  )
+  if (!explained || foreign) return { code: 'retargeted' }
   return heads.all.some(({ by, afterGap }) => !by || afterGap) ? { code: 'pusher-unknown' } : null
 }
 
@@ -206,6 +211,7 @@ function isVouchedFor(label: string, { snapshot, ledger, heads, trust }: ChangeI
     (event) => 'label' in event && labelKey(event.label) === labelKey(label),
   )
   if (last?.kind !== 'labeled' || last.at <= heads.oldestCovered.at) return false
+  if (!heads.showedThisChange(last.at)) return false
   // GitHub shows a renamed label's new name in old events, so "bug" could be made to read "skip-e2e".
   const renamed = factsOf(ledger.facts, 'label').some(
     (fact) => fact.id === last.labelId && !matchesLabel([label], fact.label),

@@ -29,8 +29,9 @@ import { readFiles } from '../pull/changes.ts'
 import { readCommits, readEdits, readPushes, readReactions } from '../pull/history.ts'
 import type { OutsiderFilter } from '../pull/long-lists.ts'
 import { readOriginals } from '../pull/originals.ts'
+import { type BranchReader, mayFinish, readBelow, readBranch } from '../pull/parents.ts'
 import { type LivePull, readPull, withPageSize } from '../pull/read.ts'
-import { mayFinish, readDependencies, readFinished } from '../pull/related.ts'
+import { readDependencies } from '../pull/related.ts'
 import {
   type PolicySource,
   type ResolvedPolicy,
@@ -120,19 +121,14 @@ export class Gatherer {
     })
   }
 
-  /** Costs a request only where the base is not known to be long-lived. */
-  finished(
-    live: LivePull,
-    policy: Policy,
-    { again = false } = {},
-  ): Promise<Snapshot['finished']> | undefined {
-    if (!mayFinish(live, policy)) return undefined
-    const { base } = live.pull
-    const key = `finished:${base}`
-    if (again) this.#lookups.forget(key)
-    return this.#lookups.get({ key, keep: 0 }, () =>
-      readFinished(this.#github, this.#name, base, (login) => this.access(login)),
-    )
+  /** Reads the pull requests from the base, unless that is known to be long-lived. */
+  baseBranch(live: LivePull, policy: Policy, { again = false } = {}): Promise<unknown> | false {
+    const reader = this.#readerOf(live, policy)
+    return mayFinish(live, policy) && readBranch(reader, live.pull.base, { again })
+  }
+
+  #readerOf(live: LivePull, policy: Policy): BranchReader {
+    return { github: this.#github, lookups: this.#lookups, name: this.#name, live, policy }
   }
 
   async complete(live: LivePull, { app, facts, lastValid }: Known): Promise<Gathered> {
@@ -145,7 +141,7 @@ export class Gatherer {
     const accessOf = (all: Fact[]): Promise<Record<string, Access>> =>
       this.#access.of(accountsToCheck(policy, live, all))
 
-    const [history, rules, reactions, usualTeams, commits, checkPosts, dependencies, finished] =
+    const [history, rules, reactions, usualTeams, commits, checkPosts, dependencies] =
       await allFinished([
         this.#history(live, facts),
         // A base branch may be deleted once its pull request is over.
@@ -162,7 +158,7 @@ export class Gatherer {
           : null,
         readCheckPosts(github, lookups, live, policy),
         this.#dependencies(live, policy),
-        this.finished(live, policy),
+        this.baseBranch(live, policy),
         // The push times may show that the author can push, which saves asking.
         this.#access.of(accountsToCheck(policy, live, facts, { author: pull.fork })),
       ])
@@ -206,6 +202,10 @@ export class Gatherer {
     const teams = { ...usualTeams, ...scopeTeams }
 
     const trust = new Trust(policy, { app, pull, description, access, teams }, all, heads)
+    const below = await readBelow(this.#readerOf(live, policy), {
+      accessOf: (login) => this.access(login),
+      onAuthorsSide: (account) => !trust.authorIsOutsider && trust.onAuthorsSide(account),
+    })
     const { found, dropped, ...kept } = admit(
       { ...read, ...ci, access },
       facts,
@@ -224,7 +224,7 @@ export class Gatherer {
       reactions,
       commits,
       ...dependencies,
-      ...(finished && { finished }),
+      ...below,
       ...(earlierChecks.length > 0 && { earlierChecks }),
     }
     const actors = [...accountsToCheck(policy, live, all).values()].map(({ account }) => account)

@@ -32,17 +32,23 @@ type Difference = Pick<FactOf<'comparison'>, 'differs' | 'paths' | 'unsure'>
 
 const NO_LINES = digestOfLines('')
 
+/** `forkOf` gives the base of a head that stood on a stack's parent, whose work is not its own. */
 export function readComparisons(
   reader: Reader,
   { pull, baseTip, baseCommit, events }: LivePull,
   pairs: CommitPair[],
+  forkOf: (sha: string) => string | undefined = () => undefined,
 ): Promise<Fact[]> {
   // After a merge, the base's tip may contain every head.
   const base = pull.merged ? baseCommit : baseTip
   const moves = events.filter(({ kind }) => kind === 'retargeted' || kind === 'base-rewritten')
   const changeAt = (sha: string): Promise<Change | null> =>
     reader.lookups.get({ key: `edits-at:${sha}:${moves.length}`, keep: 7 * DAY }, async () => {
-      const { mergeBase, listed = [], files } = (await compare(reader, base, sha)) ?? {}
+      const {
+        mergeBase,
+        listed = [],
+        files,
+      } = (await compare(reader, forkOf(sha) ?? base, sha)) ?? {}
       return mergeBase ? { mergeBase, edits: listed.map(editOf), complete: !!files } : null
     })
   return allFinished(
@@ -160,13 +166,28 @@ export async function compare(
   }
 }
 
-/** Whether both commits change the same files, from the same bytes to the same bytes. */
+/** The last common commit of two. Null if GitHub cannot compare them. */
+export function mergeBaseOf(reader: Reader, a: string, b: string): Promise<string | null> {
+  return reader.lookups.get(
+    { key: `merge-base:${a}:${b}`, keep: DAY },
+    async () => (await compare(reader, a, b))?.mergeBase ?? null,
+  )
+}
+
+/**
+ * Whether both commits change the same files, from the same bytes to the same bytes. `from` stood on
+ * `earlierTip`, if that was another base.
+ */
 export async function changeSameFiles(
   reader: Reader,
   baseTip: string,
   [from, to]: [string, string],
+  earlierTip = baseTip,
 ): Promise<boolean> {
-  const [a, b] = await allFinished([outline(reader, baseTip, from), outline(reader, baseTip, to)])
+  const [a, b] = await allFinished([
+    outline(reader, earlierTip, from),
+    outline(reader, baseTip, to),
+  ])
   // Most pushes change the result, which the outlines show without the cost of reading trees.
   if (!a || !b || a.results !== b.results) return false
   const before = await fingerprint(reader, a.mergeBase, from)

@@ -142,7 +142,7 @@ function common(text: RawText, at: string): Pick<Post, 'id' | 'author' | 'at' | 
   }
 }
 
-function parseEvent(raw: RawEvent): TimelineEvent {
+export function parseEvent(raw: RawEvent): TimelineEvent {
   const base = { at: Date.parse(raw.createdAt), by: accountOf(raw.actor) }
   switch (raw.__typename) {
     case 'LabeledEvent':
@@ -160,9 +160,9 @@ function parseEvent(raw: RawEvent): TimelineEvent {
     case 'BaseRefChangedEvent':
       return { ...base, kind: 'retargeted', from: raw.previousRefName, to: raw.currentRefName }
     case 'AutomaticBaseChangeSucceededEvent':
-      return { ...base, kind: 'retargeted', from: raw.oldBase, to: raw.newBase }
+      return { ...base, kind: 'retargeted', from: raw.oldBase, to: raw.newBase, automatic: true }
     case 'BaseRefForcePushedEvent':
-      return { ...base, kind: 'base-rewritten' }
+      return { ...base, kind: 'base-rewritten', before: raw.beforeCommit?.oid }
     case 'HeadRefForcePushedEvent': {
       const [before, after] = [raw.beforeCommit?.oid ?? null, raw.afterCommit?.oid ?? null]
       return { ...base, kind: 'force-pushed', before, after }

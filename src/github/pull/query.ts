@@ -79,7 +79,7 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
           ... on RemovedFromMergeQueueEvent { ${EVENT} }
           ... on BaseRefChangedEvent { ${EVENT} previousRefName currentRefName }
           ... on AutomaticBaseChangeSucceededEvent { ${EVENT} oldBase newBase }
-          ... on BaseRefForcePushedEvent { ${EVENT} }
+          ... on BaseRefForcePushedEvent { ${EVENT} beforeCommit { oid } }
           ... on HeadRefForcePushedEvent { ${EVENT} beforeCommit { oid } afterCommit { oid } }
           ... on ReviewDismissedEvent { ${EVENT} previousReviewState review { fullDatabaseId } }
         }
@@ -144,8 +144,8 @@ export type RawEvent = { createdAt: string; actor: RawActor } & (
         | 'ReopenedEvent'
         | 'MergedEvent'
         | 'RemovedFromMergeQueueEvent'
-        | 'BaseRefForcePushedEvent'
     }
+  | { __typename: 'BaseRefForcePushedEvent'; beforeCommit: Oid }
   | { __typename: 'BaseRefChangedEvent'; previousRefName: string; currentRefName: string }
   | { __typename: 'AutomaticBaseChangeSucceededEvent'; oldBase: string; newBase: string }
   | { __typename: 'HeadRefForcePushedEvent'; beforeCommit: Oid; afterCommit: Oid }

@@ -3,7 +3,7 @@ import { GitHubError } from '../client/errors.ts'
 import { PERMISSIONS, WORKFLOWS } from './manifest.ts'
 
 export interface Advice {
-  kind: 'credentials' | 'permissions' | 'push-restricted'
+  kind: 'credentials' | 'permissions' | 'push-restricted' | 'stack-queue'
   cause: string
   fix: string
 }
@@ -50,6 +50,13 @@ export function adviceOn(message: string, denied = ''): Advice | null {
   if (/not authorized to push|Cannot update this protected ref/i.test(message)) {
     const cause = 'The base branch restricts who may push to it.'
     return { kind: 'push-restricted', cause, fix: ALLOW_PUSHES }
+  }
+  if (/Enqueuer is not authorized to merge/i.test(message)) {
+    return {
+      kind: 'stack-queue',
+      cause: "GitHub's merge queue may refuse a stack from an App, whatever its permissions.",
+      fix: 'A person must add the stack to the queue.',
+    }
   }
   const lacks = (what: string): Advice => ({
     kind: 'permissions',

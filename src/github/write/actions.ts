@@ -124,6 +124,10 @@ export class Actions {
     return this.#github.rest(`PUT ${PULL}/merge-async`, params)
   }
 
+  async retarget(base: string): Promise<void> {
+    await this.#github.text(`PATCH ${PULL}`, { ...this.#pull, base })
+  }
+
   async updateBranch(sha: string): Promise<void> {
     await this.#github.text(`PUT ${PULL}/update-branch`, { ...this.#pull, expected_head_sha: sha })
   }

@@ -1,7 +1,8 @@
 /** Merges a cleared pull request: one last read, and then the call. */
+
 import { GitHubError, isRefusal, OutOfRequests } from '../../github/client/errors.ts'
 import type { Schema } from '../../github/client/schema.ts'
-import { mayFinish } from '../../github/pull/related.ts'
+import { mayFinish } from '../../github/pull/parents.ts'
 import type { CommitMessage } from '../../github/write/actions.ts'
 import type { Policy } from '../../policy/index.ts'
 import { compressJson } from '../../store/packing/compress.ts'

@@ -1,5 +1,6 @@
 /** `merge.update_branch`: updates a branch in the turn that the base's object gives, and carries reviews over that update. */
 
+import { UPDATE_LAG } from '../../core/gates/stack.ts'
 import { Heads } from '../../core/heads/heads.ts'
 import { factsOf } from '../../core/inputs/facts.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
@@ -12,9 +13,6 @@ import { DAY } from '../../util/time.ts'
 import { type DecidedPull, type Pass, type PullRead, subjectOfMerge } from '../pass/pass.ts'
 import { execute } from '../writes/executor.ts'
 import { handleRefusal, MAX_UPDATES, rememberUnanswered, UPDATE } from './refusal.ts'
-
-/** GitHub updates a branch after answering. */
-const UPDATE_LAG = 60_000
 
 const UNANSWERED = 'GitHub keeps failing to answer the request to update the branch.'
 
@@ -58,7 +56,8 @@ export async function updateBranchInTurn(pass: Pass, decided: DecidedPull): Prom
 
 /** Settles, once, whether the head that followed our update is that update and nothing more. */
 export async function carryReviews(pass: Pass, { snapshot }: PullRead): Promise<void> {
-  const updates = factsOf(pass.facts, 'update')
+  // The update that follows a stack's parent must pass the stricter comparison of whole files.
+  const updates = factsOf(pass.facts, 'update').filter(({ restack }) => !restack)
   if (updates.length === 0 || snapshot.pull.state !== 'open') return
   const now = pass.services.now()
   const { all, current } = new Heads(snapshot, pass.facts, now)

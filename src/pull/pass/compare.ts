@@ -15,7 +15,10 @@ export async function decideWithComparisons(pass: Pass, first: DecidedPull): Pro
   }
   // One answer can raise the next question, and each pair is asked about only once.
   while (decided.decision.plan.compare.length > 0) {
-    pass.addFacts(...(await readComparisons(pass, decided.live, decided.decision.plan.compare)))
+    const { live, snapshot, decision } = decided
+    const heads = new Heads(snapshot, pass.facts, pass.services.now())
+    const forkOf = (sha: string): string | undefined => heads.forkOf(sha)
+    pass.addFacts(...(await readComparisons(pass, live, decision.plan.compare, forkOf)))
     decided = pass.decide(decided)
   }
   return decided
@@ -35,13 +38,14 @@ export async function compareHeads(pass: Pass, read: PullRead): Promise<void> {
 
   for (let compared = 0; compared < MAX_COMPARISONS; compared++) {
     const at = pass.services.now()
-    const { all, oldestCovered: head, unsettled } = new Heads(snapshot, pass.facts, at, true)
+    const heads = new Heads(snapshot, pass.facts, at, true)
+    const { all, oldestCovered: head, unsettled } = heads
     const previous = all[head.index - 1]
-    if (!previous || head.afterGap || unsettled.base || previous.base !== pull.base) return
-    const [from, to, base] = [previous.sha, head.sha, pull.base]
+    if (!previous || head.afterGap || unsettled.base || previous.base !== head.base) return
+    const [from, to, base] = [previous.sha, head.sha, head.base]
     const key = `same-files:${from}:${to}:${base}`
     if (from === to || pass.facts.some((fact) => fact.key === key)) return
-    const same = await changeSameFiles(pass, live.baseTip, [from, to])
+    const same = await changeSameFiles(pass, heads.forkOf(to) ?? live.baseTip, [from, to])
     pass.addFacts({ kind: 'same-files', key, at, from, to, base, same })
   }
 }

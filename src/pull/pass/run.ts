@@ -23,6 +23,7 @@ import { mergeCleared } from '../merge/merge.ts'
 import { recordMergeOutcome } from '../merge/outcome.ts'
 import { syncMergeQueue } from '../merge/queue.ts'
 import { relaxRefusalIfBehind, retryRefusalIfApproved } from '../merge/refusal.ts'
+import { followParent, learnOfRestack } from '../merge/restack.ts'
 import { carryReviews, updateBranchInTurn, updateEarly } from '../merge/update-branch.ts'
 import {
   afterError,
@@ -123,6 +124,7 @@ async function learn(pass: Pass, read: PullRead): Promise<void> {
   relaxRefusalIfBehind(pass, read)
   retryRefusalIfApproved(pass, read)
   await carryReviews(pass, read)
+  await learnOfRestack(pass, read)
   await compareHeads(pass, read)
 }
 
@@ -148,7 +150,7 @@ async function record(pass: Pass, decided: DecidedPull, merging: boolean): Promi
   await allFinished([
     !retrying && publish(pass, decided),
     merging && decided.snapshot.reactions && gatherer.reactions({ again: true }),
-    merging && gatherer.finished(decided.live, decided.activePolicy.policy, { again: true }),
+    merging && gatherer.baseBranch(decided.live, decided.activePolicy.policy, { again: true }),
   ])
 }
 
@@ -161,6 +163,7 @@ async function land(pass: Pass, cleared: DecidedPull): Promise<DecidedPull> {
 async function followUp(pass: Pass, first: DecidedPull): Promise<DecidedPull> {
   await confirmBaseInputs(pass, first)
   await syncMergeQueue(pass, first)
+  await followParent(pass, first)
   await updateBranchInTurn(pass, first)
   await updateEarly(pass, first)
   await resolveFixedThreads(pass, first)

@@ -71,9 +71,15 @@ export async function wakeDependents(
   const isOver = ({ state }: PullRow): boolean => state === 'merged' || state === 'closed'
   const moved = !old?.status || isOver(old) !== isOver(row) || inCycle(old) !== inCycle(row)
   const heldAnew = merge.depends_on && !pass.byOutsider && (!!old && isHeld(old)) !== isHeld(row)
+  // In a stack, the child waits or goes on by whether this one is open, is a draft, and where it leads.
+  const asParent = (one: PullRow): string =>
+    JSON.stringify([isOver(one), one.status?.base, anyWaitsFor(one.status?.gates ?? [], 'ready')])
+  const parentAnew = !pass.byOutsider && !!old?.status && asParent(old) !== asParent(row)
   const [dependents, children] = await Promise.all([
     merge.depends_on && moved ? openDependents(db, pass.key) : [],
-    branch && (heldAnew || row.state === 'merged') ? openOnBase(db, pass.key.repoId, branch) : [],
+    branch && (heldAnew || parentAnew || row.state === 'merged')
+      ? openOnBase(db, pass.key.repoId, branch)
+      : [],
   ])
   const clearedAt = (one?: PullRow): string | false => one?.state === 'cleared' && one.headSha
   const stack = clearedAt(old) === clearedAt(row) ? [] : live.stack.map(({ number }) => number)

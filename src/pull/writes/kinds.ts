@@ -128,6 +128,13 @@ export const WRITES = {
     markerOf: ownMarker,
     send: (actions, { sha }) => actions.updateBranch(sha),
   }),
+  retarget: define<{ base: string }, void>({
+    modes: WHEN_MERGING,
+    letsIn: never,
+    repeat: 'harmless',
+    send: (actions, { base }) => actions.retarget(base),
+  }),
+
   enqueue: define<{ nodeId: string; sha: string }, void>({
     modes: WHEN_MERGING,
     letsIn: always,

@@ -145,5 +145,6 @@ export const OWN_SAMPLES = {
     url: 'https://github.com/acme/app/commit/81d04e7/checks',
     why: 'the release is today',
   },
+  STACK_MESSAGES: { branch: 'tax-report', fork: OLD, sha: HEAD },
   NOTICES: { reason: conflict },
 }

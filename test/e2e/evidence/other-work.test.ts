@@ -183,9 +183,10 @@ describe('a pull request that contains an open one', () => {
   })
 })
 
+// The parent is a colleague's, so these are no stacks. Those are in `../stacks.test.ts`.
 describe('a base whose own pull request has merged', () => {
   async function child(branch, { policy = merging(), rules } = {}) {
-    const parent = await opened({ branch }, { policy })
+    const parent = await opened({ branch, author: 'tom' }, { policy })
     if (rules) await parent.repo.setRules({ branch, ...rules })
     const pull = await parent.repo.open({ base: branch, ci: 'green' })
     await wait(10 * SECOND)
@@ -203,7 +204,7 @@ describe('a base whose own pull request has merged', () => {
 
   test('takes no child that waited for it with Depends-On', async () => {
     const parent = await opened(
-      { branch: 'feature' },
+      { branch: 'feature', author: 'tom' },
       { policy: merging({ merge: { depends_on: true } }) },
     )
     const pull = await parent.repo.open({ base: 'feature', ci: 'green', body: 'Depends-On: #1' })
@@ -213,7 +214,7 @@ describe('a base whose own pull request has merged', () => {
   })
 
   test('takes no child that was cleared in the same moment', async () => {
-    const parent = await opened({ branch: 'feature' })
+    const parent = await opened({ branch: 'feature', author: 'tom' })
     const pull = await parent.repo.open({ base: 'feature', ci: 'green' })
     await wait(MINUTE)
     const delay = ({ path }) => wait((path.includes('/pulls/1/') ? 2 : 3) * SECOND)
@@ -223,7 +224,7 @@ describe('a base whose own pull request has merged', () => {
   })
 
   test("takes back the child's green check", async () => {
-    const parent = await opened({ branch: 'feature' }, { policy: { ...merging(), mode: 'check' } })
+    const parent = await opened({ branch: 'feature', author: 'tom' }, { policy: { ...merging(), mode: 'check' } })
     const pull = await parent.repo.open({ base: 'feature', ci: 'green' })
     await pull.approve()
     await wait(10 * MINUTE)

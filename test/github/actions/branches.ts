@@ -19,7 +19,8 @@ export function recordHead(hub: Hub, pull: PullState, by: Account, cause: Head['
 
 function moveHead(hub: Hub, pull: PullState, commit: Commit, by: Account, cause: Head['cause']) {
   const before = pull.head
-  const sameDiff = diffText(baseTip(pull), before) === diffText(baseTip(pull), commit)
+  const shown = (head: Commit) => diffText(baseTip(pull), head, pull.repo.quirks.conflicts)
+  const sameDiff = shown(before) === shown(commit)
   pull.head = commit
   recordHead(hub, pull, by, cause)
   const shas = { before: before.sha, after: commit.sha }

@@ -1,4 +1,4 @@
-import { addCommit, baseTip, mergeBase, pullDiff } from '../state/git.ts'
+import { addCommit, baseTip, contains, mergeBase, pullDiff } from '../state/git.ts'
 import { account, nextId, Refusal } from '../state/hub.ts'
 import { hasConflict, mergedTree, replay } from '../state/merging.ts'
 import {
@@ -21,7 +21,9 @@ import type {
 } from '../state/types.ts'
 import { moveBranch } from './branches.ts'
 import { closePull, retarget } from './pulls.ts'
+import { deleteBranch } from './refs.ts'
 import { note } from './timeline.ts'
+import { later } from './transact.ts'
 
 export interface MergeRequest extends Pick<Merge, 'via' | 'method' | 'sha'> {
   by: Account
@@ -148,7 +150,7 @@ export function land(
   return merge
 }
 
-/** The second half. The next pull request of a stack moves down to the base. */
+/** The second half. The next pull request of a stack moves down to the base, and the rest are rebased. */
 export function markMerged(hub: Hub, pull: PullState, merge: Merge) {
   if (pull.merged) return
   const by = account(hub, merge.by)
@@ -161,7 +163,23 @@ export function markMerged(hub: Hub, pull: PullState, merge: Merge) {
   closePull(hub, pull, by)
   hub.outbox = [...hub.outbox.filter((delivery) => !pushes.includes(delivery)), ...pushes]
   const above = pull.stack?.[pull.stack.indexOf(pull) + 1]
-  if (above?.state === 'open') retarget(hub, above, pull.base, by, true)
+  if (above?.state === 'open') {
+    retarget(hub, above, pull.base, by, true)
+    later(hub, pull.repo.quirks.restackMs, () => restack(hub, above, pull.head, by))
+  } else if (pull.repo.quirks.deleteMergedBranches && pull.headRepo === pull.repo) {
+    if (pull.repo.branches.has(pull.branch)) deleteBranch(hub, pull.repo, pull.branch, by)
+  }
+}
+
+/** `git rebase --onto`, for this member and each above it. It stops at a conflict. */
+function restack(hub: Hub, pull: PullState, oldBase: Commit, by: Account) {
+  const { head, repo, stack = [] } = pull
+  if (pull.state !== 'open' || contains(head, baseTip(pull))) return
+  const { tip, conflicted } = replay(hub, repo, { base: oldBase, head, onto: baseTip(pull) }, by)
+  if (conflicted) return
+  moveBranch(hub, repo, pull.branch, tip, by)
+  const above = stack[stack.indexOf(pull) + 1]
+  if (above) restack(hub, above, head, by)
 }
 
 /** GitHub takes a pull request for merged once its head is on the base, however it got there. */

@@ -1,7 +1,10 @@
 import { labelJson, pullNodeId } from '../shapes/pulls.ts'
+import { baseTip, mergeBase } from '../state/git.ts'
 import { found, nextNumber, Refusal } from '../state/hub.ts'
+import { rulesFor } from '../state/rules.ts'
 import type { Account, Hub, PullState, RepoState } from '../state/types.ts'
 import { recordHead } from './branches.ts'
+import { dismissReview } from './reviews.ts'
 import { announce, newText, note, rewrite } from './timeline.ts'
 
 type NewPull = Pick<
@@ -80,8 +83,14 @@ export function retarget(hub: Hub, pull: PullState, base: string, by: Account, a
   const changes = { base: { ref: { from: pull.base }, sha: { from: pull.baseCommit.sha } } }
   const type = automatic ? 'AutomaticBaseChangeSucceededEvent' : 'BaseRefChangedEvent'
   note(hub, pull, type, by, { before: pull.base, after: base })
+  const before = mergeBase(baseTip(pull), pull.head)
   pull.base = base
   recordHead(hub, pull, by, 'retarget')
+  const dismissStale = rulesFor(pull.repo, base).some((rules) => rules.dismissStale)
+  if (dismissStale && mergeBase(baseTip(pull), pull.head) !== before) {
+    for (const review of pull.reviews.filter(({ state }) => state === 'APPROVED'))
+      dismissReview(hub, pull, review, by)
+  }
   announce(hub, pull, 'edited', by, { changes })
 }
 

@@ -6,7 +6,7 @@ import { changedPaths } from '../state/trees.ts'
 import type { Account, Commit, Hub, Push, RepoState, Rules } from '../state/types.ts'
 import { emit } from '../webhooks.ts'
 import { pushPayload } from './branches.ts'
-import { closePull } from './pulls.ts'
+import { closePull, retarget } from './pulls.ts'
 
 export interface RefChange {
   branch: string
@@ -56,7 +56,7 @@ export function checkPush(hub: Hub, repo: RepoState, change: RefChange, status: 
   }
 }
 
-/** Closes the pull requests from the branch, and those into it. */
+/** Closes the pull requests from the branch, and those into it. If it has merged, those follow it instead. */
 export function deleteBranch(hub: Hub, repo: RepoState, branch: string, by: Account) {
   const before = repo.branches.get(branch)
   if (!before) throw new Refusal(422, 'Reference does not exist')
@@ -72,6 +72,10 @@ export function deleteBranch(hub: Hub, repo: RepoState, branch: string, by: Acco
     visibleAt: at + repo.quirks.activityLagMs,
     type: 'branch_deletion',
   }
+  const merged = repo.pulls.findLast((one) => one.headRepo === repo && one.branch === branch)
+  const children = repo.pulls.filter(({ state, base }) => state === 'open' && base === branch)
+  if (merged?.merged && repo.branches.has(merged.base))
+    for (const child of children) retarget(hub, child, merged.base, by, true)
   repo.branches.delete(branch)
   repo.pushes.push(push)
   emit(hub, repo, 'push', by, pushPayload(repo, push, before, undefined))

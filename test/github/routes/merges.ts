@@ -40,6 +40,8 @@ function finish(hub: Hub, pull: PullState, request: MergeRequest, body: Call['bo
       if (body.merge_method || body.commit_title || body.commit_message) {
         return failed('Custom merge params are not supported when merging via a merge queue')
       }
+      if (pull.repo.quirks.queueRefusesApps && request.by.type === 'Bot')
+        return failed('Enqueuer is not authorized to merge')
       enqueue(hub, pull, request.by, request.sha)
       return QUEUED
     }

@@ -1,4 +1,5 @@
 import { checkUpdatable, updateBranch } from '../actions/branches.ts'
+import { retarget } from '../actions/pulls.ts'
 import { touch } from '../actions/timeline.ts'
 import { later } from '../actions/transact.ts'
 import { pullJson, pullUrl, simplePullJson } from '../shapes/pulls.ts'
@@ -35,11 +36,22 @@ export const pulls = router()
   .get(`${R}/pulls/:number`, (c) => {
     const { hub, pull } = pullOf(c, 'pull_requests:read')
     if (c.req.header('accept')?.includes('.diff'))
-      return c.text(diffText(pull.baseCommit, pull.head))
+      return c.text(diffText(pull.baseCommit, pull.head, pull.repo.quirks.conflicts))
     const changed_files = countChanges(pull.repo, pullDiff(pull))
     const mergeState = readMergeState(hub, pull)
     pull.unknown.awaitsRest = false
     return reply(c, { ...pullJson(pull, mergeState), changed_files })
+  })
+  .patch(`${R}/pulls/:number`, (c) => {
+    const { hub, pull, by, body } = pullOf(c, 'pull_requests:write')
+    if (pull.stack) {
+      throw new Refusal(
+        422,
+        'Cannot change the base branch because the pull request is part of a stack.',
+      )
+    }
+    retarget(hub, pull, String(body.base), by)
+    return reply(c, pullJson(pull, readMergeState(hub, pull)))
   })
   .get(`${R}/pulls/:number/files`, (c) => {
     const { repo, pull } = pullOf(c, 'pull_requests:read')
@@ -68,6 +80,7 @@ export const pulls = router()
     if (pull.headRepo !== repo && !pull.maintainerCanModify) {
       throw new Refusal(403, "user doesn't have permission to update head repository")
     }
+    if (pull.stack) throw new Refusal(403, 'Updating a stacked pull request is not supported here.')
     checkUpdatable(pull, body.expected_head_sha)
     const workflow =
       repo.quirks.updateNeedsWorkflows &&

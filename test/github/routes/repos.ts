@@ -18,11 +18,10 @@ const plain = (text: string, format: string) =>
 /** Where merges go line by line, a file's id and patch follow from the trees, as in Git. */
 function comparedFiles(repo: RepoState, base: Commit, head: Commit) {
   const before = mergeBase(base, head).tree
-  return diff(base, head).flatMap((change) => {
+  return diff(base, head, repo.quirks.conflicts).flatMap((change) => {
     const json = fileJson(repo, head.sha, change)
     if (!repo.quirks.conflicts) return json
     const [old, text] = [before.get(change.previousPath ?? change.path), head.tree.get(change.path)]
-    if (old === text && !change.previousPath) return []
     return { ...json, sha: blobOid(text ?? old ?? ''), patch: patchBetween(old, text) || undefined }
   })
 }
@@ -119,7 +118,7 @@ export const repos = router()
     const range = c.req.param('range')
     const side = (index: number) => found(resolveRef(hub, repo, range.split('...')[index] ?? ''))
     const [base, head] = [side(0), side(1)]
-    if (accepts(c, 'diff')) return plain(diffText(base, head), 'diff')
+    if (accepts(c, 'diff')) return plain(diffText(base, head, repo.quirks.conflicts), 'diff')
     const ahead = between(base, head)
     const behind = between(head, base).length
     const size = Math.min(Number(query.get('per_page')), 100)

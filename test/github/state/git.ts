@@ -2,7 +2,7 @@
 // changes that one side lacks.
 import { createHash } from 'node:crypto'
 import { nextId } from './hub.ts'
-import { treeId } from './trees.ts'
+import { changesBetween, treeId } from './trees.ts'
 import type { Account, Change, Commit, Hub, PullState, RepoState, Tree } from './types.ts'
 
 export const NO_COMMIT = '0'.repeat(40)
@@ -58,8 +58,23 @@ export function mergeBase(base: Commit, head: Commit) {
   return [...ancestry(base)].findLast((commit) => ofHead.has(commit)) ?? base
 }
 
-/** `git diff base...head`. */
-export function diff(base: Commit, head: Commit): Change[] {
+/**
+ * `git diff base...head`. With `byTrees`, the trees say which files changed, as in Git. That matters once
+ * a squash has brought some of the branch's commits to the base under another id.
+ */
+export function diff(base: Commit, head: Commit, byTrees = false): Change[] {
+  const summed = sumOfChanges(base, head)
+  if (!byTrees) return summed
+  const renamed = summed.flatMap(({ previousPath }) => previousPath ?? [])
+  return changesBetween(mergeBase(base, head).tree, head.tree).flatMap((real) => {
+    if (real.status === 'removed' && renamed.includes(real.path)) return []
+    const same = ({ path, status }: Change) =>
+      path === real.path && [real.status, 'renamed'].includes(status)
+    return summed.find(same) ?? real
+  })
+}
+
+function sumOfChanges(base: Commit, head: Commit): Change[] {
   const total = new Map<string, Change>()
   for (const change of between(base, head).flatMap((commit) => commit.changes)) {
     const earlier = total.get(change.previousPath ?? change.path)
@@ -87,7 +102,7 @@ export function patch({ text, additions, deletions }: Change) {
 }
 
 /** The `index` line moves when the base changed the same file, though the hunks do not. */
-export function diffText(base: Commit, head: Commit) {
+export function diffText(base: Commit, head: Commit, byTrees = false) {
   const before = mergeBase(base, head).tree
   const section = (change: Change) => {
     const from = change.previousPath ?? change.path
@@ -95,7 +110,7 @@ export function diffText(base: Commit, head: Commit) {
     const header = `diff --git a/${from} b/${change.path}\nindex ${oids.join('..')} 100644`
     return `${header}\n--- a/${from}\n+++ b/${change.path}\n${patch(change)}\n`
   }
-  return diff(base, head).map(section).join('')
+  return diff(base, head, byTrees).map(section).join('')
 }
 
 export const findTree = (hub: Hub, id: string) =>
@@ -110,7 +125,8 @@ export function resolveRef(hub: Hub, repo: RepoState, ref: string): Commit | und
 
 export const baseTip = (pull: PullState) => pull.repo.branches.get(pull.base) ?? pull.baseCommit
 
-export const pullDiff = (pull: PullState) => diff(pull.baseCommit, pull.head)
+export const pullDiff = (pull: PullState) =>
+  diff(pull.baseCommit, pull.head, pull.repo.quirks.conflicts)
 
 export const pullCommits = (pull: PullState) => between(pull.baseCommit, pull.head)
 

@@ -35,6 +35,12 @@ export interface Quirks extends Answers {
   slowLists: boolean
   /** How long after its 202 a branch update or an asynchronous merge happens. */
   asyncMs: number
+  /** How long after a member of a stack has merged GitHub rebases the rest. */
+  restackMs: number
+  /** The repository deletes a branch when its pull request merges, which retargets those based on it. */
+  deleteMergedBranches: boolean
+  /** The merge queue turns down a stack that an App adds, after the call has been accepted. */
+  queueRefusesApps: boolean
   forkActivity: boolean
   rebindApprovals: boolean
   freePlan: boolean
@@ -75,6 +81,9 @@ export const DEFAULT_QUIRKS: Quirks = {
   commentsBeforeReview: false,
   slowLists: false,
   asyncMs: 200,
+  restackMs: 3000,
+  deleteMergedBranches: false,
+  queueRefusesApps: false,
   forkActivity: true,
   rebindApprovals: true,
   freePlan: false,

@@ -13,7 +13,7 @@ import {
   setDraft,
 } from '../actions/pulls.ts'
 import { dequeue, enqueue, entryOf } from '../actions/queue.ts'
-import { addCommit, baseTip, mergeBase } from '../state/git.ts'
+import { addCommit, baseTip, mergeBase, resolveRef } from '../state/git.ts'
 import { found, Refusal } from '../state/hub.ts'
 import { replay } from '../state/merging.ts'
 import type { Account, Commit, MergeMethod } from '../state/types.ts'
@@ -32,6 +32,12 @@ import { Conversation } from './conversation.ts'
 export interface PushOptions extends CommitOptions {
   by?: string
   ci?: Colour
+}
+
+interface RebaseOptions extends Pick<PushOptions, 'by' | 'ci'> {
+  /** Each is a commit or a branch. */
+  after?: string
+  start?: string
 }
 
 /** A verb changes the state before it returns, and resolves once its webhooks are answered. */
@@ -109,10 +115,19 @@ export class Pull extends Conversation {
     )
   }
 
-  /** New commits with the same diff, on the base's tip. In a conflict, their own text wins. */
-  rebase(options: Pick<PushOptions, 'by' | 'ci'> = {}) {
+  /**
+   * New commits with the same diff, on the base's tip. In a conflict, their own text wins.
+   * With `after`, it is `git rebase --onto BASE AFTER START`.
+   */
+  rebase({ after, start, ...options }: RebaseOptions = {}) {
     const onto = baseTip(this.state)
-    const range = { base: mergeBase(this.state.baseCommit, this.tip), head: this.tip, onto }
+    const commit = (ref: string) => found(resolveRef(this.hub, this.repo.state, ref))
+    const head = start ? commit(start) : this.tip
+    const range = {
+      base: after ? commit(after) : mergeBase(this.state.baseCommit, head),
+      head,
+      onto,
+    }
     return this.#move(options, (by) => replay(this.hub, this.repo.state, range, by).tip)
   }
 

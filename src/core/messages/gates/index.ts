@@ -4,6 +4,7 @@ import { BASE_MESSAGES } from './base.ts'
 import { CI_MESSAGES } from './ci.ts'
 import { FINDINGS_MESSAGES } from './findings.ts'
 import { FIXER_MESSAGES } from './fixer.ts'
+import { STACK_MESSAGES } from './stack.ts'
 import { BODY_MESSAGES, COMMON_MESSAGES, STATE_MESSAGES } from './state.ts'
 
 /** The API serves these codes, so a released code is never renamed. */
@@ -17,6 +18,7 @@ export const GATE_MESSAGES = {
   ...FIXER_MESSAGES,
   ...SCOPED_MESSAGES,
   ...BASE_MESSAGES,
+  ...STACK_MESSAGES,
 }
 
 /** Why a gate has its status. */
