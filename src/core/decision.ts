@@ -102,6 +102,19 @@ const evidenceSchema = z
       .array(text)
       .optional()
       .describe('Who raised those. Each can release their own on the page.'),
+    requested: z
+      .array(text)
+      .optional()
+      .describe('The logins and teams whose review is requested on GitHub.'),
+    judged_by: z.array(text).optional().describe('The owners who have judged this head.'),
+    github: z
+      .object({
+        requires_clearhead: z.boolean(),
+        checks_unmet: z.array(text).describe('The other required checks that have not passed.'),
+        reviews_unmet: z.boolean(),
+      })
+      .optional()
+      .describe("What GitHub's own rules ask of an open pull request. No override waives them."),
     rounds: z.object({
       used: z.int(),
       allowed: z.int(),

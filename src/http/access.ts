@@ -13,7 +13,7 @@ import { takeOutsidersShare } from '../store/claims.ts'
 import { findRepo, type Repo, readRepo } from '../store/repos.ts'
 import { refuse } from './context.ts'
 
-type RepoAccess = 'admin' | 'write' | 'read'
+export type RepoAccess = 'admin' | 'write' | 'read'
 
 export interface CallerAccess {
   access: RepoAccess

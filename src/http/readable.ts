@@ -4,6 +4,7 @@ import type { GitHub } from '../github/client/client.ts'
 import { GitHubError, isRefusal } from '../github/client/errors.ts'
 import type { Address } from '../store/repos.ts'
 import { chunks } from '../util/lists.ts'
+import type { RepoAccess } from './access.ts'
 import { refuse } from './context.ts'
 
 type Named = Pick<Address, 'id' | 'owner' | 'name'>
@@ -16,13 +17,22 @@ interface Answer<T> {
 /** A fine-grained token can be allowed a repository's metadata and none of its pull requests. */
 const SOME_PULL = 'pullRequests(first: 1) { nodes { number } }'
 
+const ACCESS: Record<string, RepoAccess> = { ADMIN: 'admin', MAINTAIN: 'write', WRITE: 'write' }
+
 /** GitHub is asked even about no repository, so that a rejected token never gets an empty list. */
-export async function readableAmong<T extends Named>(github: GitHub, all: T[]): Promise<T[]> {
+export async function readableAmong<T extends Named>(
+  github: GitHub,
+  all: T[],
+): Promise<(T & { access: RepoAccess })[]> {
+  type Permitted = { viewerPermission: string | null }
   const asked = (all.length > 0 ? chunks(all, 100) : [all]).map((some) =>
-    askAbout(github, 'Readable', some, SOME_PULL),
+    askAbout<Permitted>(github, 'Readable', some, `viewerPermission ${SOME_PULL}`),
   )
   const answers = (await Promise.all(asked)).flat()
-  return all.filter((_, i) => answers[i])
+  return all.flatMap((repo, i) => {
+    const answer = answers[i]
+    return answer ? { ...repo, access: ACCESS[answer.viewerPermission ?? ''] ?? 'read' } : []
+  })
 }
 
 /** The GraphQL `fields` of each repository, or null where the caller cannot read them. */

@@ -1,6 +1,6 @@
 /**
  * The D1 tables. After a change, `npm run migrations` writes the SQL. Times are epoch ms.
- * D1 bills each index entry as a row, so the SQL makes `lookups`, `work`, `receipts`, `rollups` and `blobs`
+ * D1 bills each index entry as a row, so the SQL makes `lookups`, `work`, `waits`, `receipts`, `rollups` and `blobs`
  * WITHOUT ROWID. Drizzle cannot say that: add it again if a migration rebuilds one of them.
  */
 import { sql } from 'drizzle-orm'
@@ -53,6 +53,8 @@ export const repos = sqliteTable(
     policyParent: text('policy_parent'),
     lastValid: json<{ text: string; parentText?: string }>('last_valid'),
     auditedAt: integer('audited_at'),
+    /** The members of each team that a pass has read, and under `@owners` those whom the policy lists. */
+    members: json<Record<string, string[]>>('members'),
   },
   (t) => [index('repos_slug').on(t.slug), index('repos_installation').on(t.installationId)],
 )
@@ -89,6 +91,8 @@ export const pulls = sqliteTable(
     actor: text('actor').$type<Actor>(),
     /** Since when it has been that actor's turn. */
     actorSince: integer('actor_since'),
+    /** Its rows in `waits`, as the `excluded` of each `key`. */
+    waits: json<Record<string, string[]>>('waits'),
   },
   (t) => [
     primaryKey({ columns: [t.repoId, t.number] }),
@@ -96,6 +100,21 @@ export const pulls = sqliteTable(
     index('pulls_state').on(t.state, t.repoId, t.number),
     index('pulls_due').on(t.repoId).where(sql`due = 1`),
   ],
+)
+
+/** Finds the open pull requests that wait for someone. See `waits.ts`. */
+export const waits = sqliteTable(
+  'waits',
+  {
+    repoId: repoId(),
+    /** `CAPACITY:WHO`, such as `reviewer:rita`, or `shared-cause`. */
+    key: text('key').notNull(),
+    number: integer('number').notNull(),
+    since: integer('since').notNull(),
+    /** The members of the team for whom it does not wait. */
+    excluded: json<string[]>('excluded').notNull(),
+  },
+  (t) => [primaryKey({ columns: [t.repoId, t.key, t.number] })],
 )
 
 export const facts = sqliteTable(

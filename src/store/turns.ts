@@ -8,6 +8,7 @@ import type { Db, PullKey } from './db.ts'
 import { ACTOR_SINCE } from './decode.ts'
 import { byNumber, OPEN, type PullRow } from './pulls.ts'
 import { pulls } from './schema.ts'
+import { waitsOf } from './waits.ts'
 
 interface Turn extends PullKey {
   status: Status
@@ -29,11 +30,12 @@ interface TurnsQuery {
 /** The columns to store with a new status. A turn keeps its start for as long as the actor stays. */
 export function turnColumns(
   old: Pick<PullRow, 'actor' | 'actorSince'> | undefined,
-  { actor }: Status,
+  status: Status,
   now: number,
-): Pick<PullRow, 'actor' | 'actorSince'> {
-  if (!actor) return { actor, actorSince: null }
-  return { actor, actorSince: (old?.actor === actor ? old.actorSince : null) ?? now }
+): Pick<PullRow, 'actor' | 'actorSince' | 'waits'> {
+  const { actor } = status
+  const actorSince = actor && ((old?.actor === actor ? old.actorSince : null) ?? now)
+  return { actor, actorSince, waits: waitsOf(status) }
 }
 
 /** One page, ordered by repository id and then by number. `next` is null on the last page. */

@@ -27,7 +27,7 @@ interface Delivery {
 
 /** These change nothing that a gate reads. */
 const IDLE =
-  /^(assigned|unassigned|review_request(ed|_removed)|(de)?milestoned|(un)?locked|auto_merge_\w+)$/
+  /^(assigned|unassigned|(de)?milestoned|(un)?locked|auto_merge_\w+)$/
 
 export const PULL_EVENTS: Record<string, (delivery: Delivery) => PullEvent | null> = {
   pull_request({ action, sender, payload }) {
@@ -83,7 +83,9 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => PullEvent | nul
     if (changes?.body) facts.push(descriptionFact(body, at, sender))
     const fork = pull.head.repo?.id !== pull.base.repo?.id
     const guest = fork && sender.id === pull.user?.id && !isMember(pull)
-    return { number, facts, by: { login: sender.login, posted: false, guest } }
+    const by = { login: sender.login, posted: false, guest }
+    // A review request changes only whose inbox has the pull request.
+    return action?.startsWith('review_request') ? { number, by, quiet: true } : { number, facts, by }
   },
 
   pull_request_review(delivery) {

@@ -5,24 +5,35 @@
 
 import type { Command, CommandName, CommandOf } from '../../text/command.ts'
 import { count, list, short } from '../../text/words.ts'
+import { mergeWaitsFor } from '../auto-merge.ts'
 import type { GateContext } from '../context.ts'
-import type { Decision, Status } from '../decision.ts'
+import type { Decision, Gate, Status } from '../decision.ts'
+import type { Need } from '../gates/gate.ts'
 import { awaitingPerson } from '../gates/person.ts'
 import {
   anyWaitsFor,
-  awaitsApproval,
   type GateId,
   gatesWhere,
   isWaivable,
   refusesOverride,
+  waitsFor,
 } from '../gates/registry.ts'
 import type { Account } from '../inputs/account.ts'
 import type { Freeze } from '../inputs/base.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { commentCounts, isForThisHead, isLeftToPerson, takesComment } from '../merge-request.ts'
+import { sayOverride, sayStop } from './promises.ts'
 import type { Reply } from '../messages/replies.ts'
 import { freezeMark, marksOf } from '../status/marks.ts'
-import { holdingGates } from '../status/status.ts'
+import {
+  approvalHelps,
+  holdersOf,
+  isAmong,
+  reasonsOf,
+  type Standing,
+  sourcesIn,
+} from '../status/people.ts'
+import { holdingGates, isJudged } from '../status/status.ts'
 import { OUTSIDERS_GET } from '../trust/outsiders.ts'
 import { sameAccount } from '../trust/rules.ts'
 
@@ -62,13 +73,9 @@ export interface Ruling {
 }
 
 /** Who is looking at a pull request's page. */
-interface Presser {
-  owner: boolean
-  writes: boolean
+export interface Presser extends Standing {
   /** They hold a grant. */
-  delegate: boolean
-  /** They raised one of the obstacles. */
-  source?: boolean
+  delegate?: boolean
   /** Someone holds a grant in this repository. */
   anyGrant?: boolean
 }
@@ -108,11 +115,22 @@ interface Definition<N extends CommandName> {
   moves?: GateId[]
   /** How `/clearhead help` lists it. */
   help: { writer?: string; owner?: string }
-  /** `offered` is asked only while the pull request is open, unless the button is `alsoWhenOver`. */
+  /**
+   * A button is offered to those whom `who` or `alsoFor` admits, while `helps` holds. `helps` is asked only
+   * while the pull request is open, unless the button is `alsoWhenOver`.
+   */
   button?: {
-    offered: (status: Status, who: Presser) => boolean
+    /** Those whom `otherwise` accepts. */
+    alsoFor?: (status: Status, who: Presser) => boolean
+    helps: (status: Status, who: Presser) => boolean
+    /** What must happen before `answer` would accept it. The page says that in place of the button. */
+    first?: (status: Status) => Reply | null
     alsoWhenOver?: true
-    words: (status: Status, head: string) => ButtonWords
+    /** It needs to know nothing of the pull request. */
+    alsoWhenUnread?: true
+    /** A row of the inbox leads to it when a gate waits for one of these. */
+    answers?: Need[]
+    words: (status: Status, head: string, who: Presser) => ButtonWords
   }
   /** Completes "rita …". A command with no line gets no receipt either. */
   history?: (command: CommandOf<N>, grantor?: string) => string
@@ -132,8 +150,9 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     moves: ['mergeable', 'base'],
     help: { writer: '"merge"' },
     button: {
-      offered: ({ auto_merge, evidence }, who) =>
-        isLeftToPerson(auto_merge) && (evidence.restricted ? who.owner : who.writes),
+      helps: ({ auto_merge, evidence }, who) =>
+        isLeftToPerson(auto_merge) && (who.owner || !evidence.restricted),
+      answers: ['merge-request'],
       words: (_, head) => ({
         title: 'Merge',
         effect: 'Clearhead merges this commit once every gate passes. It waives nothing.',
@@ -162,11 +181,23 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     ],
     help: { writer: '"release" for your own hold', owner: '"release"' },
     button: {
-      offered: ({ evidence }, who) =>
-        (who.owner || (who.writes && !!who.source)) && evidence.obstacles.length > 0,
-      words: ({ evidence }, head) => ({
+      alsoFor: ({ evidence }, who) => who.writes && isAmong(evidence.sources ?? [], who),
+      helps: ({ evidence }) => evidence.obstacles.length > 0,
+      answers: [
+        'release',
+        'agreement',
+        'withdrawal',
+        'label-removal',
+        'model',
+        'findings',
+        'checks',
+        'base',
+      ],
+      words: ({ evidence }, head, who) => ({
         title: 'Release',
-        effect: `Lifts ${list(evidence.obstacles)}. It adds no round.`,
+        effect: who.owner
+          ? `Lifts ${list(evidence.obstacles)}. It adds no round.`
+          : 'Lifts what you raised yourself. What others raised stays.',
         submit: `Release ${head}`,
       }),
     },
@@ -182,8 +213,9 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     moves: ['rounds'],
     help: { owner: '"round REASON"' },
     button: {
-      offered: ({ evidence: { rounds } }, who) =>
-        (who.owner || who.delegate) && rounds.used >= rounds.allowed,
+      alsoFor: (_, who) => !!who.delegate,
+      helps: ({ evidence: { rounds } }) => rounds.used >= rounds.allowed,
+      answers: ['round'],
       words: () => ({
         title: 'Add a round',
         effect: 'Allows one more review round. A new head still needs its own review.',
@@ -207,7 +239,8 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     moves: ['labels', 'hold', 'approval', 'external-review', 'findings'],
     help: { owner: '"approve SHA"' },
     button: {
-      offered: ({ gates }, who) => who.owner && gates.some(awaitsApproval),
+      helps: approvalHelps,
+      answers: ['approval', 'outside-review', 'findings'],
       words: (_, head) => ({
         title: 'Approve',
         effect: 'Counts as one independent approval of this commit by a person. It waives nothing.',
@@ -225,19 +258,15 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     moves: gatesWhere((gate) => gate.override === 'waives' || gate.override === 'ends-wait'),
     help: { owner: '"override SHA REASON"' },
     button: {
-      offered: ({ gates }, who) =>
-        who.owner && !gates.some(refusesOverride) && gates.some(isWaivable),
-      words({ gates, mode, evidence: { open_threads: threads } }, head) {
-        const waived = list(gates.filter(isWaivable).map(({ id }) => id))
-        const then = mode === 'merge' ? ' Clearhead then merges it.' : ''
-        const first = threads > 0 ? ` Resolve the ${count(threads, 'open thread')} first.` : ''
-        return {
-          title: 'Override',
-          effect: `Waives ${waived} for this commit alone, on the record.${then}${first}`,
-          submit: `Override ${head}`,
-          danger: true,
-        }
-      },
+      helps: ({ gates }) => !gates.some(refusesOverride) && gates.some(isWaivable),
+      first: ({ evidence }) => openThreadsRefusal(evidence.open_threads),
+      answers: ['approval', 'outside-review', 'model'],
+      words: (status, head) => ({
+        title: 'Override',
+        effect: sayOverride(status),
+        submit: `Override ${head}`,
+        danger: true,
+      }),
     },
     history: () => 'overrode the gates',
   },
@@ -256,17 +285,14 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     moves: ['hold'],
     help: { writer: '"hold [REASON]"' },
     button: {
-      offered: ({ gates }, who) =>
-        who.writes &&
-        !gates.some(
-          ({ id, status, code }) => id === 'hold' && status === 'fail' && code !== 'self-lifted',
-        ),
-      words: ({ mode }) => ({
+      helps: (status, who) => !isAmong(holdersOf(status), who),
+      alsoWhenUnread: true,
+      words: (status) => ({
         title: 'Hold',
-        effect:
-          mode === 'observe'
-            ? 'Records a hold. The mode is observe, so it does not stop anyone from merging.'
-            : 'Nothing merges, not even by override, until an owner releases it.',
+        effect: sayStop(
+          status,
+          'Clearhead does not clear it, not even by override, until you or an owner releases it.',
+        ),
         submit: 'Hold this pull request',
       }),
     },
@@ -280,7 +306,8 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     answer: () => accept({ code: 'retrying' }, { kind: 'retry' }),
     help: { writer: '"retry"' },
     button: {
-      offered: ({ gates }, who) => who.writes && anyWaitsFor(gates, 'retry'),
+      helps: ({ gates }) => anyWaitsFor(gates, 'retry'),
+      answers: ['retry'],
       words: (_, head) => ({
         title: 'Retry on the train',
         effect: 'Lets this commit go on the train again, unchanged.',
@@ -299,11 +326,14 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     stopsMerge: () => true,
     help: { writer: '"freeze [REASON]"' },
     button: {
-      offered: ({ gates }, who) => who.writes && !anyWaitsFor(gates, 'unfreeze'),
-      words: ({ base }) => ({
-        title: `Freeze ${base}`,
-        effect: `No pull request lands on ${base}, except by an owner's override, until it is unfrozen.`,
-        submit: `Freeze ${base}`,
+      helps: ({ gates }) => !anyWaitsFor(gates, 'unfreeze'),
+      words: (status) => ({
+        title: `Freeze ${status.base}`,
+        effect: sayStop(
+          status,
+          `Clearhead clears no pull request into ${status.base}, except by an owner's override, until it is unfrozen.`,
+        ),
+        submit: `Freeze ${status.base}`,
       }),
     },
     history: () => 'froze its base',
@@ -315,10 +345,16 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     answer: ({ pending, c }) => unfreeze(pending, c),
     help: { writer: '"unfreeze" for your own freeze', owner: '"unfreeze"' },
     button: {
-      offered: ({ gates }, who) => who.writes && anyWaitsFor(gates, 'unfreeze'),
-      words: ({ base }) => ({
+      helps: ({ gates }, who) =>
+        gates.some(
+          (gate) =>
+            waitsFor(gate, 'unfreeze') &&
+            (who.owner || isAmong(reasonsOf(gate).flatMap(sourcesIn), who)),
+        ),
+      answers: ['unfreeze'],
+      words: ({ base }, _, who) => ({
         title: `Unfreeze ${base}`,
-        effect: 'Lifts your own freeze. An owner lifts every freeze that this page shows.',
+        effect: who.owner ? 'Lifts every freeze that this page shows.' : 'Lifts your own freeze.',
         submit: `Unfreeze ${base}`,
       }),
     },
@@ -337,7 +373,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     },
     help: { owner: '"revert REASON"' },
     button: {
-      offered: ({ state, mode }, who) => state === 'merged' && who.owner && mode !== 'observe',
+      helps: ({ state, mode }) => state === 'merged' && mode !== 'observe',
       alsoWhenOver: true,
       words: () => ({
         title: 'Revert',
@@ -358,7 +394,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     moves: ['hold'],
     help: { owner: '"judge merge", "judge changes", "judge close"' },
     button: {
-      offered: (_, who) => who.owner,
+      helps: () => true,
       alsoWhenOver: true,
       words: (_, head) => ({
         title: 'Judge',
@@ -377,7 +413,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
       accept({ code: 'delegated', ...command }, { kind: 'grant', ...command }),
     help: { owner: '"delegate LOGIN rounds=N hours=H"' },
     button: {
-      offered: (_, who) => who.owner,
+      helps: () => true,
       words: () => ({
         title: 'Delegate rounds',
         effect: 'Lets someone add review rounds anywhere in this repository, for a time.',
@@ -395,7 +431,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
       accept({ code: 'revoked', login }, { kind: 'grant', login, rounds: 0, hours: 0 }),
     help: { owner: '"revoke LOGIN"' },
     button: {
-      offered: (_, who) => who.owner && !!who.anyGrant,
+      helps: (_, who) => !!who.anyGrant,
       alsoWhenOver: true,
       words: () => ({
         title: 'Revoke a grant',
@@ -471,17 +507,44 @@ export function historyOf(command: Command, grantor?: string): string | undefine
   return one?.history?.(one.command, grantor)
 }
 
-export function buttonsFor(status: Status, who: Presser): CommandName[] {
-  const over = status.state === 'merged' || status.state === 'closed'
-  return NAMES.filter((name) => {
-    const { button } = definitionOf(name)
-    return button && (!over || button.alsoWhenOver) && button.offered(status, who)
+/** A button that would help this person. With `first`, it would be refused for that reason. */
+export interface Offer extends ButtonWords {
+  name: CommandName
+  first: Reply | null
+}
+
+export function offersFor(stored: Status, who: Presser): Offer[] {
+  const over = stored.state === 'merged' || stored.state === 'closed'
+  // While Clearhead cannot work, a gate that passed is shown as waiting, and no button helps it.
+  const status = { ...stored, gates: stored.gates.filter(isJudged) }
+  const unread = mergeWaitsFor(status.auto_merge, 'first-read')
+  return NAMES.flatMap((name) => {
+    const { button, who: needed } = definitionOf(name)
+    if (!button || (over && !button.alsoWhenOver) || (unread && !button.alsoWhenUnread)) return []
+    const may = (needed === 'owner' ? who.owner : who.writes) || button.alsoFor?.(status, who)
+    if (!may || !button.helps(status, who)) return []
+    const words = button.words(status, short(status.head.sha), who)
+    return { name, first: button.first?.(status) ?? null, ...words }
   })
 }
 
-/** Undefined for a command that has no button. */
-export function buttonWords(name: CommandName, status: Status): ButtonWords | undefined {
-  return definitionOf(name).button?.words(status, short(status.head.sha))
+/** The button with which this person can move that gate. */
+export function offerAt(gate: Gate, status: Status, who: Presser): Offer | undefined {
+  return offersFor(status, who).find(
+    ({ name, first }) =>
+      !first &&
+      waitsFor(gate, ...(definitionOf(name).button?.answers ?? [])) &&
+      // An override is the way on only where nobody else can act, and GitHub would then merge.
+      (name !== 'override' || (gate.actor === 'owner' && !status.evidence.github?.reviews_unmet)),
+  )
+}
+
+export function hasButton(name: CommandName): boolean {
+  return !!definitionOf(name).button
+}
+
+function openThreadsRefusal(threads: number): Reply | null {
+  return threads > 0 ? { code: 'override-open-threads', threads } : null
 }
 
 function helpReply(): Reply {
@@ -616,9 +679,8 @@ function override(
   c: GateContext,
   { gates }: Decision,
 ): Ruling {
-  const stale = staleness(pending, sha, c, 'override')
-  if (stale) return refuse(stale)
-  if (c.openThreads > 0) return refuse({ code: 'override-open-threads', threads: c.openThreads })
+  const early = staleness(pending, sha, c, 'override') ?? openThreadsRefusal(c.openThreads)
+  if (early) return refuse(early)
   const firm = gates.find(refusesOverride)
   if (firm) return refuse({ code: 'override-not-possible', id: firm.id, reason: firm.reason })
 

@@ -73,7 +73,7 @@ function missingApproval(c: GateContext): GateResult | null {
     ofScope && needed > usual ? [{ code: 'scope-sets-approvals', ...ofScope }] : []
   if (approvals.length >= needed) {
     return snapshot.pull.reviewRules === 'unmet'
-      ? wait('reviewer', { code: 'github-rules-unmet' })
+      ? wait('reviewer', { code: 'github-rules-unmet', requested: snapshot.pull.requested })
       : null
   }
   const tally = { head: heads.current.sha, approvals: approvals.length, needed }

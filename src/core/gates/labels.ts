@@ -1,7 +1,7 @@
 /** No label from `labels.block` may stand. */
 
 import type { GateContext } from '../context.ts'
-import { GHOST } from '../inputs/account.ts'
+import { GHOST, isGhost } from '../inputs/account.ts'
 import { guardedLabelTest, isBlockingLabel } from '../inputs/labels.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { labelsStanding } from '../trust/labels.ts'
@@ -25,7 +25,12 @@ function judge(c: GateContext): GateResult {
     standing[0] &&
     standing.every(({ applied }) => c.trust.may('lift', c.snapshot.pull.author, applied.by))
   const actor = authorsOwn ? 'author' : 'owner'
-  if (names.length > 0) return { ...fail(actor, { code: 'label-blocks', names }), obstacles }
+  const applied = standing.flatMap(({ applied: { by }, obstacle }) =>
+    obstacle || isGhost(by) ? [] : by.login,
+  )
+  const appliers = applied.length > 0 ? [...new Set(applied)] : undefined
+  if (names.length > 0)
+    return { ...fail(actor, { code: 'label-blocks', names, appliers }), obstacles }
   if (obstacles.length === 0) return pass({ code: 'no-blocking-label' })
   return (
     awaitingVouch(obstacles) ?? {

@@ -107,6 +107,8 @@ export interface Pull {
   mergeable: 'yes' | 'conflict' | 'behind' | 'unknown'
   /** What GitHub's own review rules say. */
   reviewRules: 'met' | 'unmet' | 'changes_requested'
+  /** The logins and `@org/team`s whose review is requested, by a person or by CODEOWNERS. No gate depends on it. */
+  requested?: string[]
   /**
    * The author and committer that the head commit names. Anyone can forge these, so they can only
    * take rights away.

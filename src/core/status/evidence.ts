@@ -4,6 +4,7 @@ import { botProfile } from '../../policy/index.ts'
 import { excerpt } from '../../text/quote.ts'
 import { iso } from '../../text/words.ts'
 import type { CiStanding } from '../ci/standing.ts'
+import { namesOf } from '../ci/standing.ts'
 import type { GateContext } from '../context.ts'
 import type { Evidence, EvidenceSignal, Gate } from '../decision.ts'
 import { fixerCalls } from '../fixer.ts'
@@ -11,6 +12,7 @@ import { shownFreezes } from '../gates/base-order.ts'
 import { grantOf, roundsOf } from '../gates/rounds.ts'
 import type { Signal } from '../heads/attribution.ts'
 import { originsOf } from '../inheritance.ts'
+import { CHECK_NAME } from '../inputs/checks.ts'
 import { guardedLabelTest } from '../inputs/labels.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { LANE_LABEL } from '../lane.ts'
@@ -35,6 +37,9 @@ export function evidenceOf(
   const { blocked, allowed } = roundsOf(c)
   const grant = grantOf(c)
   const sources = [...new Set(obstacles.flatMap(({ source }) => source?.login ?? []))]
+  const judges = c.commands.flatMap(({ command, sha, by }) =>
+    command.name === 'judge' && sha === c.heads.current.sha ? by.login : [],
+  )
   const command = c.override?.command
   const waived = gates.flatMap(({ id, code }) => (code === 'waived' ? id : []))
   return {
@@ -64,6 +69,9 @@ export function evidenceOf(
     ...(c.snapshot.restricted && { restricted: true }),
     obstacles: obstacles.slice(0, MAX_SHOWN).map(({ name }) => excerpt(sayObstacle(name), 500)),
     ...(sources.length > 0 && { sources }),
+    requested: c.snapshot.pull.requested,
+    ...(judges.length > 0 && { judged_by: [...new Set(judges)] }),
+    github: rulesOfGitHub(c, ci),
     rounds: {
       used: blocked.length,
       allowed,
@@ -97,6 +105,17 @@ export function evidenceOf(
       ...marksOf(c.snapshot, gates, obstacles).map(({ mark }) => mark),
       ...shownFreezes(c).map(freezeMark),
     ],
+  }
+}
+
+function rulesOfGitHub({ snapshot }: GateContext, ci: CiStanding | undefined): Evidence['github'] {
+  if (snapshot.pull.state !== 'open') return undefined
+  const required = new Set(snapshot.required.map(({ name }) => name))
+  const unmet = new Set([...(ci?.awaited ?? []), ...namesOf(ci?.failures ?? [])])
+  return {
+    requires_clearhead: required.has(CHECK_NAME),
+    checks_unmet: [...required].filter((name) => unmet.has(name)).slice(0, MAX_CHECKS),
+    reviews_unmet: snapshot.pull.reviewRules !== 'met',
   }
 }
 

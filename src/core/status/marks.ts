@@ -29,6 +29,12 @@ export function freezeMark({ key, reason }: Freeze): string {
   return markOf(['freeze', key, reason])
 }
 
+/** Leaves out the parameters that only choose the advice, such as who holds a grant. */
+function subjectOf(params: Gate['params']): Gate['params'] {
+  const { grant: _, button: __, ...subject } = params ?? {}
+  return subject
+}
+
 export function marksOf({ pull, events }: Snapshot, gates: Gate[], obstacles: Obstacle[]): Mark[] {
   const mark = (subject: unknown, change: Change): Mark => ({
     mark: markOf(subject),
@@ -41,10 +47,15 @@ export function marksOf({ pull, events }: Snapshot, gates: Gate[], obstacles: Ob
     ...obstacles.slice(0, MAX_SHOWN).map(({ key, name }) => mark(key, { code: 'obstacle', name })),
     ...(rest.length > 0 ? [mark(rest, { code: 'more-obstacles' })] : []),
     ...gates
-      .filter((gate) => !passes(gate) && !TRANSIENT.includes(gate.id))
+      // A press is ruled on before its pass asks the base.
+      .filter(
+        (gate) => !passes(gate) && !TRANSIENT.includes(gate.id) && !waitsFor(gate, 'base-read'),
+      )
       .map(({ id, status, code, params, reason }) =>
         mark(
-          status === 'fail' || waitsFor({ id, status, code }, 'retry') ? [id, code, params] : id,
+          status === 'fail' || waitsFor({ id, status, code }, 'retry')
+            ? [id, code, subjectOf(params)]
+            : id,
           {
             code: 'gate',
             id,

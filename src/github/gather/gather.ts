@@ -66,6 +66,14 @@ const NO_STACKS = 'no-stacks'
 /** How a host answers if its schema is older than native stacks. */
 const LACKS_STACKS = /^Field 'stack(?:Entry)?' doesn't exist/
 
+const MAX_REQUESTED_TEAMS = 5
+
+/** Their members find the pull request in the inbox. */
+function requestedTeams({ state, requested = [] }: Snapshot['pull']): string[] {
+  const teams = state === 'open' ? requested.filter((entry) => entry.startsWith('@')) : []
+  return teams.slice(0, MAX_REQUESTED_TEAMS)
+}
+
 export function usesReactions(policy: Policy): boolean {
   return BOT_NAMES.some((name) => policy.bots[name] && REVIEWERS[name].reacts)
 }
@@ -196,7 +204,9 @@ export class Gatherer {
       judgesAll && pull.state !== 'closed' ? readEarlierChecks(reader, heads, pull.author) : [],
       proposes ? this.#proposalProblem(live, activePolicy) : null,
       this.#teams(
-        teamsInPlay(policy.scopes, { pull, files }).filter((team) => !(team in usualTeams)),
+        [...new Set([...teamsInPlay(policy.scopes, { pull, files }), ...requestedTeams(pull)])].filter(
+          (team) => !(team in usualTeams),
+        ),
       ),
     ])
     const teams = { ...usualTeams, ...scopeTeams }

@@ -29,6 +29,9 @@ export function editOf(raw: Pick<RawText, 'lastEditedAt' | 'editor'>): Pick<Post
 export function parsePull(raw: RawPull): Pull {
   const tip = raw.tip.nodes[0]?.commit
   const rules = { REVIEW_REQUIRED: 'unmet', CHANGES_REQUESTED: 'changes_requested' } as const
+  const requested = (raw.reviewRequests?.nodes ?? []).flatMap(({ requestedReviewer: who }) =>
+    who?.combinedSlug ? `@${who.combinedSlug.toLowerCase()}` : (who?.login?.toLowerCase() ?? []),
+  )
   return {
     number: raw.number,
     title: raw.title,
@@ -45,6 +48,7 @@ export function parsePull(raw: RawPull): Pull {
     changedFiles: raw.changedFiles,
     mergeable: mergeability(raw),
     reviewRules: rules[raw.reviewDecision as keyof typeof rules] ?? 'met',
+    ...(requested.length > 0 && { requested }),
     committers: [tip?.author?.user, tip?.committer?.user].flatMap((user) =>
       user ? accountOf(user) : [],
     ),

@@ -53,6 +53,9 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
         }
         headRefName headRepository { nameWithOwner } baseRefOid baseRef { target { oid } }
         additions deletions changedFiles mergeable mergeStateStatus reviewDecision
+        reviewRequests(first: 20) {
+          nodes { requestedReviewer { ... on User { login } ... on Team { combinedSlug } } }
+        }
         mergedAt mergedBy ${WHO} mergeCommit { oid }
         isMergeQueueEnabled mergeQueueEntry { headCommit { oid } }
         ${stacks ? stack : ''}
@@ -189,6 +192,9 @@ export interface RawPull extends RawCi {
   mergeable: string
   mergeStateStatus: string
   reviewDecision: string | null
+  reviewRequests: {
+    nodes: { requestedReviewer: { login?: string; combinedSlug?: string } | null }[]
+  } | null
   mergedAt: string | null
   mergedBy: RawActor
   mergeCommit: Oid

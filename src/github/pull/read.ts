@@ -41,8 +41,8 @@ const NOUNS: Record<ListName, string> = {
   checks: 'checks',
 }
 
-/** A deleted label's event has none, and a private fork may be closed to the App. */
-const HIDDEN_FIELDS = [...HIDDEN_CI_FIELDS, 'label', 'headRef', 'headRepository']
+/** A deleted label's event has none, and a private fork or a team may be closed to the App. */
+const HIDDEN_FIELDS = [...HIDDEN_CI_FIELDS, 'label', 'headRef', 'headRepository', 'requestedReviewer']
 
 type Cursors = Map<ListName, string | null>
 type Seen = 'pull' | 'description' | 'overflow' | 'labels' | 'events' | 'posts' | 'threads'

@@ -1,7 +1,7 @@
 /** Turns the press of a button into a command for the pull request's object, and fetches the answer. */
 
 import { and, eq } from 'drizzle-orm'
-import { buttonWords } from '../../core/commands/table.ts'
+import { hasButton } from '../../core/commands/table.ts'
 import type { Status } from '../../core/decision.ts'
 import { MAX_SHOWN } from '../../core/status/marks.ts'
 import type { Services } from '../../services/services.ts'
@@ -28,9 +28,9 @@ export function draftOf(fields: object): Draft {
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, String(value)]))
 }
 
-function commandOf(field: (name: string) => string, status: Status): Command {
+function commandOf(field: (name: string) => string): Command {
   const name = field('command')
-  if (!isCommandName(name) || !buttonWords(name, status)) refuse(400, 'There is no such button.')
+  if (!isCommandName(name) || !hasButton(name)) refuse(400, 'There is no such button.')
   const command = commandFrom(name, field)
   return 'problem' in command ? refuse(400, `${command.problem}.`) : command
 }
@@ -45,9 +45,11 @@ export async function press(
   const field = (name: string): string =>
     typeof form[name] === 'string' ? excerpt(form[name], 1000) : ''
   const [sha, nonce] = [field('sha'), field('nonce')]
-  if (!/^[0-9a-f]{40}$/.test(sha) || !/^[0-9a-f]{32}$/.test(nonce))
+  const command = commandOf(field)
+  // The page of a pull request that was never read may know no head.
+  const knowsHead = /^[0-9a-f]{40}$/.test(sha) || (sha === '' && status.head.sha === '')
+  if (!knowsHead || !/^[0-9a-f]{32}$/.test(nonce))
     refuse(400, 'The form is incomplete. Look again, then press again.')
-  const command = commandOf(field, status)
   // A change of base leaves the SHA alone, yet makes it a different change. A hold only withholds.
   if (command.name !== 'hold' && field('base') !== digest(status.base))
     refuse(409, `The base branch is now ${status.base}, which is not what the page showed.`)

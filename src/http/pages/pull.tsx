@@ -1,7 +1,7 @@
 import { Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
-import { buttonsFor } from '../../core/commands/table.ts'
+import { offersFor } from '../../core/commands/table.ts'
 import { listGrants } from '../../store/authority.ts'
 import type { PullKey } from '../../store/db.ts'
 import { readStatus } from '../../store/pulls.ts'
@@ -15,6 +15,7 @@ import {
   refuse,
   writeCookie,
 } from '../context.ts'
+import { standingOf } from '../waiting.ts'
 import { inForce, seemsOwner, visit } from './auth/visit.ts'
 import { draftOf, press, type Reply, replyTo } from './buttons.ts'
 import { formOf, show } from './frame.tsx'
@@ -62,14 +63,11 @@ async function showPull(
     ({ receipt }) =>
       receipt.kind === 'command' && receipt.accepted && receipt.command.name === 'revert',
   )
-  const source = status.evidence.sources?.includes(at.viewer.login)
-  const buttons = buttonsFor(status, {
-    owner,
-    writes,
-    delegate,
-    source,
-    anyGrant: grants.length > 0,
-  }).filter((button) => at.repo.active && !(reverted && button === 'revert'))
+  const { names } = standingOf(at.viewer.login, at.access, at.repo.members ?? {})
+  const who = { owner, writes, names, delegate, anyGrant: grants.length > 0 }
+  const offers = offersFor(status, who).filter(
+    ({ name }) => at.repo.active && !(reverted && name === 'revert'),
+  )
   const wanted = c.req.query('open')
   const draft = reply?.draft ?? (wanted ? { command: wanted } : {})
   return show(
@@ -78,7 +76,7 @@ async function showPull(
     <PullView repo={at.repo} status={status} reply={reply} history={history} now={services.now()}>
       <Decide
         status={status}
-        buttons={buttons}
+        offers={offers}
         grants={grants}
         owner={owner}
         draft={draft}

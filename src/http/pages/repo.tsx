@@ -14,6 +14,7 @@ import { DAY } from '../../util/time.ts'
 import { maySeePolicy, spend } from '../access.ts'
 import { readBaseIndex } from '../bases/status.ts'
 import type { AppEnv } from '../context.ts'
+import { standingOf } from '../waiting.ts'
 import { visit } from './auth/visit.ts'
 import { checklistOf } from './checklist.ts'
 import { show } from './frame.tsx'
@@ -63,7 +64,21 @@ export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
     inbox: inboxPath({ repo: fullName }),
   })
   const trends = trendsOf(period, since, now, policy?.mode)
-  const facts = { repo, audit, metrics, trends, inbox, grants, judged, days, now, diagnosis, steps }
+  const standing = standingOf(viewer.login, access, repo.members ?? {})
+  const facts = {
+    standing,
+    repo,
+    audit,
+    metrics,
+    trends,
+    inbox,
+    grants,
+    judged,
+    days,
+    now,
+    diagnosis,
+    steps,
+  }
   return show(
     c,
     fullName,

@@ -9,6 +9,7 @@ import { savePull } from '../../store/pulls.ts'
 import { addReceipt } from '../../store/receipts/write.ts'
 import { updateInstallation } from '../../store/repos.ts'
 import { turnColumns } from '../../store/turns.ts'
+import { saveWaits } from '../../store/waits.ts'
 import { excerpt } from '../../text/quote.ts'
 import { sentence, when } from '../../text/words.ts'
 import { faultCheck } from '../check-text.ts'
@@ -44,10 +45,12 @@ export async function reportFault(
     const { db } = services
     const since = row?.state === status.state ? row.since : now
     const values = { headSha: status.head.sha, state: status.state, since, status, lookedAt: now }
+    const turn = turnColumns(row, status, now)
     await commit(db, [
       ...(changed
         ? [
-            savePull(db, pass.key, { ...values, ...turnColumns(row, status, now) }),
+            savePull(db, pass.key, { ...values, ...turn }),
+            ...saveWaits(db, pass.key, row?.waits, turn.waits, now),
             addReceipt(db, pass.key, now, { kind: 'fault', problem }),
           ]
         : []),

@@ -14,6 +14,7 @@ import { addDependencies } from '../../store/related.ts'
 import { updateRepo } from '../../store/repos.ts'
 import { dropLookups } from '../../store/stored-pull.ts'
 import { turnColumns } from '../../store/turns.ts'
+import { saveMembers, saveWaits } from '../../store/waits.ts'
 import { watchedOf } from '../../store/watched.ts'
 import type { DecidedPull, Pass } from './pass.ts'
 import { wakeDependents, wakeNeighbours, wakeSuccessors } from './wake-others.ts'
@@ -91,6 +92,7 @@ export async function saveDecision(
       [
         'status',
         'actor',
+        'waits',
         'headSha',
         'updatedAt',
         'watched',
@@ -102,8 +104,9 @@ export async function saveDecision(
     ).some(differs)
   ) {
     const { repoId: _, number: __, due: ___, ...values } = row
-    writes.push(savePull(db, key, values, old))
+    writes.push(savePull(db, key, values, old), ...saveWaits(db, key, old?.waits, row.waits, now))
   }
+  writes.push(...saveMembers(db, storedPull.repo, activePolicy.policy, snapshot.teams))
   const policyChanged = trackPolicy(pass, decided, writes)
   await pass.save(...writes)
 

@@ -90,6 +90,8 @@ export const SAMPLES = {
   request: { comment: '@codex review' },
   resolver: 'github-actions[bot]',
   results: [{ name: 'build', by: 'alice' }],
+  requested: ['cody', '@acme/web'],
+  appliers: ['lee'],
   reviewers: ['rita', '@acme/core'],
   rounds: 2,
   rule: 'small',

@@ -1,7 +1,8 @@
+import { userJson } from '../shapes/accounts.ts'
 import { labelJson, pullNodeId } from '../shapes/pulls.ts'
 import { baseTip, mergeBase } from '../state/git.ts'
-import { found, nextNumber, Refusal } from '../state/hub.ts'
 import { rulesFor } from '../state/rules.ts'
+import { account, found, nextNumber, Refusal } from '../state/hub.ts'
 import type { Account, Hub, PullState, RepoState } from '../state/types.ts'
 import { recordHead } from './branches.ts'
 import { dismissReview } from './reviews.ts'
@@ -44,6 +45,15 @@ export function openPull(hub: Hub, repo: RepoState, fields: NewPull): PullState 
   announce(hub, pull, 'opened', pull.author)
   repo.ci?.onHead(pull)
   return pull
+}
+
+export function requestReview(hub: Hub, pull: PullState, reviewer: string, by: Account) {
+  pull.requestedReviewers.push(reviewer)
+  const slug = reviewer.split('/')[1]
+  const asked = slug
+    ? { requested_team: { id: 1, name: slug } }
+    : { requested_reviewer: userJson(account(hub, reviewer)) }
+  announce(hub, pull, 'review_requested', by, asked)
 }
 
 export const findLabel = (pull: PullState, name: string) =>

@@ -2,7 +2,7 @@ import { entryOf, queueOf } from '../actions/queue.ts'
 import { pullNodeId, pullUrl } from '../shapes/pulls.ts'
 import { webUrl } from '../shapes/repos.ts'
 import { pullCommits, pullDiff, resolveRef, sum } from '../state/git.ts'
-import { account, fullName, maybeTimestamp, Refusal, timestamp } from '../state/hub.ts'
+import { account, fullName, maybeTimestamp, Refusal, roleOf, timestamp } from '../state/hub.ts'
 import { countChanges, listChanges } from '../state/quirks.ts'
 import { queueRule, readMergeState, reviewDecision, rulesFor } from '../state/rules.ts'
 import { listFolder } from '../state/trees.ts'
@@ -87,6 +87,13 @@ function branchNode(viewer: Viewer, headRepo: RepoState, branch: string) {
   return ref && { ...ref, associatedPullRequests, refUpdateRule }
 }
 
+/** GitHub asks the code owners by itself. A review ends the request for it. */
+function awaitedReviewers(pull: PullState) {
+  const codeOwners = pull.draft ? [] : rulesFor(pull.repo, pull.base).flatMap((r) => r.codeOwners ?? [])
+  const done = [pull.author, ...pull.reviews.map(({ author }) => author)].map(({ login }) => login)
+  return [...new Set([...codeOwners, ...pull.requestedReviewers])].filter((one) => !done.includes(one))
+}
+
 export function pullNode(viewer: Viewer, pull: PullState): object {
   const { hub } = viewer
   const { repo, merged } = pull
@@ -137,6 +144,12 @@ export function pullNode(viewer: Viewer, pull: PullState): object {
     mergeable: () =>
       ({ UNKNOWN: 'UNKNOWN', DIRTY: 'CONFLICTING' })[mergeState() as string] ?? 'MERGEABLE',
     reviewDecision: () => reviewDecision(pull),
+    reviewRequests: (paging: Paging) =>
+      connection(awaitedReviewers(pull), paging, (name) => ({
+        requestedReviewer: name.startsWith('@')
+          ? { __typename: 'Team', combinedSlug: name.slice(1) }
+          : actorNode(account(hub, name)),
+      })),
     merged: Boolean(merged),
     mergedAt: maybeTimestamp(merged?.at),
     mergedBy: () => merged && actorNode(account(hub, merged.by)),
@@ -174,6 +187,8 @@ export function repoNode(viewer: Viewer, repo: RepoState): object {
     url: webUrl(repo),
     owner: () => actorNode(repo.owner),
     isPrivate: repo.private,
+    viewerPermission: () =>
+      viewer.installation ? null : roleOf(repo, viewer.account).toUpperCase().replace('NONE', 'READ'),
     isArchived: false,
     squashMergeAllowed: repo.methods.includes('squash'),
     mergeCommitAllowed: repo.methods.includes('merge'),

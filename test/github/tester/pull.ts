@@ -9,6 +9,7 @@ import {
   openPull,
   removeLabel,
   reopenPull,
+  requestReview,
   retarget,
   setDraft,
 } from '../actions/pulls.ts'
@@ -147,6 +148,11 @@ export class Pull extends Conversation {
       this.repo.ensureBranch(base)
       retarget(this.hub, this.state, base, this.who(by))
     })
+  }
+
+  /** `reviewer` is a login or an `@org/team`. */
+  requestReview(reviewer: string, by?: string) {
+    return this.repo.act(() => requestReview(this.hub, this.state, reviewer, this.who(by)))
   }
 
   /** Gives the SHA of a new test merge commit, on which some CI services report. */

@@ -34,7 +34,7 @@ describe('what it shows', () => {
     expect(text).toMatch(/Green.*Testing.*See its CI.*#1 One.*#2 Two.*Waiting to land.* 3 #3 Three/)
     expect(html).toContain(`/commit/${repo.ciRuns.at(-1).sha}`)
     expect((await rita.open(first)).text).toMatch(/which holds #1 and #2\. See its CI/)
-    const inbox = (await rita.request('/')).text
+    const inbox = (await rita.request('/?actor=all')).text
     expect(inbox).toMatch(/which holds #1 and #2\. Wait for/)
 
     await wait(CI_TAKES + MINUTE)

@@ -78,7 +78,7 @@ describe('what a page shows', () => {
       await pull.comment('rita', '/clearhead hold')
       await pull.until('escalated')
     }
-    const { text } = await (await as('owen')).request('/')
+    const { text } = await (await as('owen')).request('/?actor=all')
     expect(text.match(/(?<=Order: )\w+/g)).toEqual(['older', 'newer', 'blocked', 'waiting'])
   })
 

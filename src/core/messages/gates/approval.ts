@@ -53,9 +53,9 @@ export const APPROVAL_MESSAGES = {
     reason: 'GitHub reports that changes are requested.',
     next: 'Make the changes, then ask again.',
   }),
-  'github-rules-unmet': () => ({
+  'github-rules-unmet': ({ requested }: { requested?: string[] }) => ({
     reason: "GitHub's own review rules, such as CODEOWNERS, are not met.",
-    next: 'Get the approvals that the base branch requires.',
+    next: `Get the approvals that the base branch requires.${requested ? ` GitHub has asked ${list(requested)}.` : ''}`,
   }),
   'pusher-unknown': ({ sha }: { sha: string }) => ({
     reason: `GitHub has not said yet who pushed ${short(sha)}.`,

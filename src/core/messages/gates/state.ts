@@ -60,9 +60,11 @@ export const STATE_MESSAGES = {
   },
 
   'no-blocking-label': () => ({ reason: 'No blocking label.' }),
-  'label-blocks': ({ names }: Names) => ({
+  'label-blocks': ({ names, appliers }: Names & { appliers?: string[] }) => ({
     reason: `The blocking ${verb(names, 'label', 'labels')} ${list(names)} ${verb(names, 'stands', 'stand')}.`,
-    next: `Have whoever applied ${list(names)} remove it.`,
+    next: appliers
+      ? `Have ${list(appliers)}, who applied ${list(names)}, remove ${verb(names, 'it', 'them')}.`
+      : `Have whoever applied ${list(names)} remove it.`,
   }),
   'label-still-stands': ({ obstacles, button }: Obstacles) => ({
     reason: `Still standing: ${sayObstacles(obstacles)}.`,

@@ -4,26 +4,30 @@ import { and, asc, count, desc, eq, inArray, isNotNull, type SQL, sql } from 'dr
 import type { Status } from '../../../core/decision.ts'
 import type { Actor } from '../../../core/gates/gate.ts'
 import type { State } from '../../../core/inputs/snapshot.ts'
+import { CAPACITIES, type Capacity } from '../../../core/status/people.ts'
 import type { Db } from '../../../store/db.ts'
 import { ACTOR, ACTOR_SINCE } from '../../../store/decode.ts'
 import { OPEN } from '../../../store/pulls.ts'
 import { pulls, repos } from '../../../store/schema.ts'
 import { excerpt } from '../../../text/quote.ts'
 import { list } from '../../../text/words.ts'
+import { type Person, waitingFor } from '../../waiting.ts'
 
 export interface InboxRow {
+  repoId: number
   owner: string
   name: string
-  actor: Actor
-  /** When this turn began. */
+  /** The heading under which it is listed. */
+  group: Actor | `as-${Capacity}`
+  /** When this wait began. */
   since: number
   status: Status
 }
 
 export interface Inbox {
   rows: InboxRow[]
-  /** How many match in each turn, whichever turn is chosen. */
-  counts: Record<Actor, number>
+  /** How many match in each turn, whichever turn is chosen. One person's inbox does not count them. */
+  counts?: Record<Actor, number>
   /** How many match in the chosen turn, or in all. */
   total: number
   page: number
@@ -32,12 +36,56 @@ export interface Inbox {
 export const PAGE_SIZE = 25
 const MAX_WORDS = 8
 
-/** `#12` is a number and `@rita` an author. Any other word may be in the title, author or number. */
+/** Each adds a level to the query, and D1 allows 100. */
+const MAX_FOLDED_LETTERS = 40
+
+/** `text` in lower case, as far as `word` can tell. SQLite's own `lower` knows only ASCII. */
+function folded(text: SQL, word: string): SQL {
+  const forms = [...word]
+    .flatMap((letter) => (letter === 'σ' ? ['Σ', 'ς'] : letter.toUpperCase()))
+    .filter((form) => [...form].length === 1 && fold(form) !== form && word.includes(fold(form)))
+  const code = (letter: string): SQL => sql.raw(`char(${letter.codePointAt(0)})`)
+  return [...new Set(forms)]
+    .filter((form) => form > '\x7f')
+    .slice(0, MAX_FOLDED_LETTERS)
+    .reduce(
+      (all, form) => sql`replace(${all}, ${code(form)}, ${code(fold(form))})`,
+      sql`lower(${text})`,
+    )
+}
+
+/** Each letter by itself, because `toLowerCase` gives a Σ that ends a word a form of its own. */
+function fold(word: string): string {
+  return [...word].map((letter) => letter.toLowerCase().replace('ς', 'σ')).join('')
+}
+
+/** `#12` and `acme/shop#12` are numbers, and `@rita` an author. Any other word may be in the title, author or number. */
 function matching(word: string): SQL {
-  if (/^#\d{1,10}$/.test(word)) return eq(pulls.number, Number(word.slice(1)))
-  if (/^@./.test(word)) return sql`lower(status ->> 'author') = lower(${word.slice(1)})`
-  return sql`instr(lower((status ->> 'title') || ' ' || (status ->> 'author') || ' ' || ${pulls.number}),
-    lower(${word})) > 0`
+  const [, repo, number] = /^((?:[\w.-]+\/)?[\w.-]+)?#(\d{1,10})$/.exec(word) ?? []
+  const text = sql`(status ->> 'title') || ' ' || (status ->> 'author') || ' ' || ${pulls.number}`
+  const wanted = fold(word)
+  const inText = sql`instr(${folded(text, wanted)}, ${wanted}) > 0`
+  if (number && !repo) return eq(pulls.number, Number(number))
+  if (number && repo) {
+    const named = sql`select id from repos where ${repo.toLowerCase()} in (slug, lower(name))`
+    return sql`(${pulls.number} = ${Number(number)} and ${pulls.repoId} in (${named}) or ${inText})`
+  }
+  return /^@./.test(word) ? sql`lower(status ->> 'author') = lower(${word.slice(1)})` : inText
+}
+
+/** What waits for this person. It reads only their own rows. */
+export async function readOwnInbox(db: Db, person: Person, wanted = 1): Promise<Inbox> {
+  const read = (page: number) =>
+    waitingFor(db, person, {
+      limit: PAGE_SIZE,
+      offset: (page - 1) * PAGE_SIZE,
+      capacities: CAPACITIES,
+    })
+  const found = await read(wanted)
+  // The list may have shrunk since the link to this page was made.
+  const page = found.rows.length > 0 ? wanted : 1
+  const { rows, total } = page === wanted ? found : await read(page)
+  return { rows: rows.map((row) => ({ ...row, group: `as-${row.as}` })), total, page }
 }
 
 export async function readInbox(
@@ -46,7 +94,8 @@ export async function readInbox(
   filters: Filters,
   size = PAGE_SIZE,
 ): Promise<Inbox> {
-  const { actor, state, q, sort } = filters
+  const { state, q, sort } = filters
+  const actor = filters.actor === 'all' ? undefined : filters.actor
   const where = and(
     inArray(pulls.state, state ? [state] : OPEN),
     isNotNull(pulls.status),
@@ -66,9 +115,10 @@ export async function readInbox(
   const page = Math.max(1, Math.min(filters.page ?? 1, Math.ceil(total / size)))
   const found = await db
     .select({
+      repoId: repos.id,
       owner: repos.owner,
       name: repos.name,
-      actor: ACTOR,
+      group: ACTOR,
       since: ACTOR_SINCE,
       status: pulls.status,
     })
@@ -93,7 +143,7 @@ export async function readInbox(
 export const TURNS: Actor[] = ['owner', 'author', 'reviewer', 'machine']
 
 export interface Filters {
-  actor?: Actor
+  actor?: Actor | 'all'
   state?: State
   /** An account, or one repository as `owner/name`. */
   repo?: string
@@ -115,7 +165,7 @@ export function readFilters(query: Record<string, string>): {
     return value
   }
   const filters = {
-    actor: oneOf('actor', 'a turn', TURNS),
+    actor: oneOf('actor', 'a turn', [...TURNS, 'all' as const]),
     state: oneOf('state', 'a state of an open pull request', OPEN),
     repo: query.repo?.trim().slice(0, 200) || undefined,
     q: query.q?.trim().slice(0, 200) || undefined,
@@ -123,6 +173,11 @@ export function readFilters(query: Record<string, string>): {
     page: pageNumber(query.page),
   }
   return { filters, ignored }
+}
+
+/** With no search and no turn chosen, the inbox shows what waits for the viewer. */
+export function isOwn({ actor, state, repo, q, sort }: Filters): boolean {
+  return !(actor || state || repo || q || sort)
 }
 
 export function pageNumber(text = ''): number {

@@ -12,56 +12,96 @@ import type { Db } from '../../../store/db.ts'
 import { ACTOR } from '../../../store/decode.ts'
 import { OPEN } from '../../../store/pulls.ts'
 import type { Address } from '../../../store/repos.ts'
-import { pulls, repos } from '../../../store/schema.ts'
-import { asCaller } from '../../access.ts'
+import { freezes, pulls, repos } from '../../../store/schema.ts'
+import { readSharedCauses } from '../../../store/waits.ts'
+import { asCaller, type RepoAccess } from '../../access.ts'
 import type { Viewer } from '../../context.ts'
 import { askAbout, readableAmong } from '../../readable.ts'
 
 export interface RepoLine extends Address {
   active: boolean
+  access: RepoAccess
+}
+
+interface RepoState {
+  condition: Condition
   open: number
   forOwner: number
+  /** What keeps its pull requests from merging, whatever their authors do. */
+  trouble?: string
 }
 
 export type Condition =
   Policy['mode'] | 'no-policy' | 'broken' | 'unknown' | 'suspended' | 'removed'
 
 export interface RepoList {
-  lines: (RepoLine & { condition: Condition })[]
+  lines: (RepoLine & RepoState)[]
   /** The suspended installations, with the page on which each can be unsuspended. */
   suspended: { id: number; account: string; url: string }[]
   installUrl: string | null
 }
 
-/** Twenty requests to GitHub. Those with the most to show come first. */
+/** Twenty requests to GitHub. */
 export const MAX_REPOS = 2000
 /** These keep a page within Cloudflare's 50 requests. */
 const MAX_PARENT_REQUESTS = 12
 const MAX_INSTALLATIONS = 5
 
-/** `cut` says that Clearhead knows more repositories than one page can check. */
+/** `cut` says that Clearhead knows more repositories than one page can check. Those of `first` are never cut. */
 export async function readableRepos(
   services: Services,
   viewer: Viewer,
-  within?: string,
+  first = '',
 ): Promise<{ repos: RepoLine[]; cut: boolean }> {
-  const known = await listRepos(services.db, within)
+  const { id, installationId, owner, name, active, slug } = repos
+  const known = await services.db
+    .select({ id, installationId, owner, name, active })
+    .from(repos)
+    .orderBy(
+      desc(eq(sql`lower(${owner})`, first.toLowerCase())),
+      desc(active),
+      desc(sql`exists (select 1 from waits where repo_id = repos.id)`),
+      asc(slug),
+    )
+    .limit(MAX_REPOS + 1)
   const readable = await readableAmong(asCaller(services, viewer.token), known.slice(0, MAX_REPOS))
   return { repos: readable, cut: known.length > MAX_REPOS }
 }
 
-function listRepos(db: Db, account?: string): Promise<RepoLine[]> {
-  const { id, installationId, owner, name, active } = repos
+/** By repository id: a freeze, or a cause that holds one of its pull requests and is not that one's own. */
+export async function readTroubles(
+  { db, now }: Services,
+  among: RepoLine[],
+  limit: number,
+): Promise<Map<number, string>> {
+  const ids = among.flatMap(({ id, active }) => (active ? id : []))
+  const [causes, frozen] = await Promise.all([
+    readSharedCauses(db, ids, limit),
+    db
+      .select({ repoId: freezes.repoId, base: freezes.base })
+      .from(freezes)
+      .where(
+        sql`repo_id in (select value from json_each(${JSON.stringify(ids)}))
+          and coalesce(expires_at > ${now()}, true)`,
+      )
+      .limit(limit),
+  ])
+  return new Map([
+    ...frozen.map(({ repoId, base }) => [repoId, `${base} is frozen.`] as const),
+    ...causes,
+  ])
+}
+
+async function countOpen(db: Db, shown: RepoLine[]) {
+  const ids = shown.map(({ id }) => id)
   const open = sql<number>`count(${pulls.status})`
   const forOwner = sql<number>`count(iif(${ACTOR} = 'owner', 1, null))`
-  return db
-    .select({ id, installationId, owner, name, active, open, forOwner })
-    .from(repos)
-    .leftJoin(pulls, and(eq(pulls.repoId, id), inArray(pulls.state, OPEN)))
-    .where(account ? eq(sql`lower(${owner})`, account.toLowerCase()) : undefined)
-    .groupBy(id)
-    .orderBy(desc(active), desc(forOwner), desc(open), asc(repos.slug))
-    .limit(MAX_REPOS + 1)
+  const rows = await db
+    .select({ id: pulls.repoId, open, forOwner })
+    .from(pulls)
+    .where(and(inArray(pulls.state, OPEN), inArray(pulls.repoId, ids)))
+    .groupBy(sql`+${pulls.repoId}`)
+  return new Map(rows.map(({ id, ...counts }) => [id, counts]))
 }
 
 /** Reads the policies of `shown` from GitHub, because no pass stores one until a pull request opens. */
@@ -70,10 +110,12 @@ export async function describeRepos(
   viewer: Viewer,
   all: RepoLine[],
   shown: RepoLine[],
+  troubles: Map<number, string>,
 ): Promise<RepoList> {
   const { app, now } = services
   const asApp = app.asApp()
-  const [files, suspended, installUrl] = await Promise.all([
+  const [counts, files, suspended, installUrl] = await Promise.all([
+    countOpen(services.db, shown),
     askAbout<RawPolicy>(
       asCaller(services, viewer.token),
       'Policies',
@@ -104,7 +146,12 @@ export async function describeRepos(
     )
   }
   const lines = await Promise.all(
-    shown.map(async (repo, i) => ({ ...repo, condition: await conditionOf(repo, files[i]) })),
+    shown.map(async (repo, i) => ({
+      ...repo,
+      ...(counts.get(repo.id) ?? { open: 0, forOwner: 0 }),
+      condition: await conditionOf(repo, files[i]),
+      trouble: troubles.get(repo.id),
+    })),
   )
   return { lines, suspended, installUrl }
 }

@@ -1,93 +1,112 @@
 import { OPEN } from '../../../../store/pulls.ts'
+import { excerpt } from '../../../../text/quote.ts'
 import { count } from '../../../../text/words.ts'
-import { type Filters, type Inbox, inboxPath, PAGE_SIZE } from '../../inbox/pulls.ts'
+import { type Filters, type Inbox, inboxPath, isOwn, PAGE_SIZE } from '../../inbox/pulls.ts'
 import { type Condition, MAX_REPOS, type RepoLine, type RepoList } from '../../inbox/repos.ts'
-import { capital, repoPath } from '../shared/format.ts'
-import { Badge, Empty, type Look, Notice, Out, Pager, Section } from '../shared/parts.tsx'
-import { TurnGroups, TurnTabs } from './rows.tsx'
+import { capital, plainProblem, repoPath } from '../shared/format.ts'
+import { Badge, Empty, type Look, Notice, Out, Pager } from '../shared/parts.tsx'
+import { Groups, type ShownRow, TurnTabs } from './rows.tsx'
 
 interface Props {
   inbox: Inbox
+  rows: ShownRow[]
   filters: Filters
   /** Why a filter in the address was not applied. */
   ignored: string[]
   repos: RepoLine[]
-  list: RepoList
+  /** By repository id. */
+  troubles: Map<number, string>
   cut: boolean
   now: number
 }
 
 const MAX_CHOICES = 200
 
-export function InboxView({ inbox, filters, ignored, repos, list, cut, now }: Props) {
-  const { owner } = inbox.counts
+const waiting = (n: number, whom: string): string =>
+  n > 0
+    ? `${count(n, 'pull request')} ${n === 1 ? 'waits' : 'wait'} for ${whom}.`
+    : `No pull request is waiting for ${whom}.`
+
+export function InboxView({ inbox, rows, filters, ignored, repos, troubles, cut, now }: Props) {
   const narrowed = !!(filters.q || filters.state || filters.repo)
-  const any = Object.values(inbox.counts).some((n) => n > 0)
+  const stopped = repos.filter(({ active }) => !active).length
   return (
     <>
       <header class="masthead">
         <h1>Inbox</h1>
-        {repos.some(({ active }) => active) && (
-          <p class="muted">
+        <p class="meta">
+          <span class="muted">
             {narrowed && 'In this search: '}
-            {owner > 0
-              ? `${count(owner, 'pull request')} ${owner === 1 ? 'waits' : 'wait'} for an owner.`
-              : 'No pull request is waiting for an owner.'}
-          </p>
-        )}
+            {inbox.counts ? waiting(inbox.counts.owner, 'an owner') : waiting(inbox.total, 'you')}
+          </span>
+          <a href="/repos">Repositories</a>
+        </p>
       </header>
-      <RepoNotices list={list} cut={cut} />
+      {repos
+        .filter(({ id }) => troubles.has(id))
+        .map((repo) => (
+          <Notice look={['bad', 'alert']}>
+            <a href={repoPath(repo)}>
+              {repo.owner}/{repo.name}
+            </a>
+            : {sayTrouble(troubles.get(repo.id) ?? '')}
+          </Notice>
+        ))}
+      {stopped > 0 && (
+        <Notice look={['warn', 'alert']}>
+          The App is suspended or removed on {stopped} of <a href="/repos">your repositories</a>.
+        </Notice>
+      )}
+      <Cut cut={cut} />
       {ignored.map((why) => (
         <Notice look={['warn', 'alert']}>{why}</Notice>
       ))}
-      {repos.length === 0 && !filters.repo ? (
-        <NoRepos list={list} />
-      ) : (
-        <div class="columns">
-          <div>
-            {(any || narrowed) && (
-              <section>
-                <TurnTabs counts={inbox.counts} filters={filters} />
-                <Search filters={filters} repos={repos} />
-              </section>
-            )}
-            <TurnGroups inbox={inbox} now={now} />
-            {inbox.total === 0 && (
-              <Section title="Pull requests">
-                {narrowed || filters.actor ? (
-                  <Empty>
-                    No open pull request matches. <a href="/">Show all</a>
-                  </Empty>
-                ) : (
-                  <Empty>
-                    Nothing to list. Each new pull request appears here, with whose turn it is.
-                  </Empty>
-                )}
-              </Section>
-            )}
-            <Pager
-              page={inbox.page}
-              size={PAGE_SIZE}
-              total={inbox.total}
-              pathOf={(page) => inboxPath({ ...filters, page })}
-            />
-          </div>
-          <Section title="Repositories" note={<a href="/repos">See all</a>}>
-            <RepoRows list={list} />
-          </Section>
-        </div>
+      <section>
+        <TurnTabs inbox={inbox} filters={filters} />
+        <Search filters={filters} repos={repos} />
+      </section>
+      <Groups rows={rows} counts={inbox.counts} now={now} />
+      {inbox.total === 0 && (
+        <section>
+          <Empty>
+            {isOwn(filters) ? 'Nothing waits for you.' : 'No open pull request matches.'}{' '}
+            <a href={inboxPath({ actor: 'all' })}>Show all</a>
+          </Empty>
+        </section>
       )}
+      <Pager
+        page={inbox.page}
+        size={PAGE_SIZE}
+        total={inbox.total}
+        pathOf={(page) => inboxPath({ ...filters, page })}
+      />
+    </>
+  )
+}
+
+const sayTrouble = (text: string): string => excerpt(plainProblem(text), 240)
+
+export function NoReposView({ list }: { list: RepoList }) {
+  return (
+    <>
+      <header class="masthead">
+        <h1>Inbox</h1>
+      </header>
+      <RepoNotices list={list} cut={false} />
+      <section>
+        <NoRepos list={list} />
+      </section>
     </>
   )
 }
 
 function Search({ filters, repos }: Pick<Props, 'filters' | 'repos'>) {
   const { actor, q, repo, state, sort } = filters
-  const names = repos.flatMap(({ owner, name, open }) => (open > 0 ? `${owner}/${name}` : []))
+  const names = repos.flatMap(({ owner, name, active }) => (active ? `${owner}/${name}` : []))
   const choices = new Set([...names.slice(0, MAX_CHOICES).sort(), ...(repo ? [repo] : [])])
   return (
     <form class="search" method="get" action="/">
-      {actor && <input type="hidden" name="actor" value={actor} />}
+      <input type="hidden" name="actor" value={actor ?? 'all'} />
       <input
         type="search"
         name="q"
@@ -132,30 +151,40 @@ const CONDITIONS: Record<Condition, [Look, string]> = {
   removed: [['plain', 'slash'], 'No access'],
 }
 
+const HELD: [Look, string] = [['bad', 'alert'], 'Held up']
+
+function isUnwell({ condition, trouble }: RepoList['lines'][number]): boolean {
+  return !!trouble || CONDITIONS[condition][0][0] === 'bad'
+}
+
 function RepoRows({ list: { lines, installUrl } }: { list: RepoList }) {
   return (
     <>
       {lines.length > 0 && (
         <ul class="card rows">
-          {lines.map((repo) => {
-            const [look, word] = CONDITIONS[repo.condition]
-            return (
-              <li>
-                <div class="line">
-                  <a href={repoPath(repo)}>
-                    {repo.owner}/{repo.name}
-                  </a>
-                  <Badge look={look}>{word}</Badge>
-                </div>
-                {repo.active && (
-                  <p class="muted small">
-                    {repo.open} open{repo.forOwner > 0 && `, ${repo.forOwner} for an owner`}
-                    {repo.condition === 'no-policy' && ', no policy file'}
-                  </p>
-                )}
-              </li>
-            )
-          })}
+          {lines
+            .toSorted((a, b) => Number(isUnwell(b)) - Number(isUnwell(a)))
+            .map((repo) => {
+              const held = repo.trouble && repo.condition !== 'broken'
+              const [look, word] = held ? HELD : CONDITIONS[repo.condition]
+              return (
+                <li>
+                  <div class="line">
+                    <a href={repoPath(repo)}>
+                      {repo.owner}/{repo.name}
+                    </a>
+                    <Badge look={look}>{word}</Badge>
+                  </div>
+                  {repo.trouble && <p>{sayTrouble(repo.trouble)}</p>}
+                  {repo.active && (
+                    <p class="muted small">
+                      {repo.open} open{repo.forOwner > 0 && `, ${repo.forOwner} for an owner`}
+                      {repo.condition === 'no-policy' && ', no policy file'}
+                    </p>
+                  )}
+                </li>
+              )
+            })}
         </ul>
       )}
       {installUrl && (
@@ -176,13 +205,18 @@ function RepoNotices({ list, cut }: { list: RepoList; cut: boolean }) {
           <Out url={url}>Unsuspend it on GitHub</Out>
         </Notice>
       ))}
-      {cut && (
-        <Notice look={['warn', 'alert']}>
-          This page covers the {MAX_REPOS} busiest repositories. Reach any other at
-          /repos/OWNER/NAME.
-        </Notice>
-      )}
+      <Cut cut={cut} />
     </>
+  )
+}
+
+function Cut({ cut }: { cut: boolean }) {
+  if (!cut) return null
+  return (
+    <Notice look={['warn', 'alert']}>
+      This page covers {MAX_REPOS} repositories, and first those in which a person is awaited. Reach
+      any other at /repos/OWNER/NAME.
+    </Notice>
   )
 }
 

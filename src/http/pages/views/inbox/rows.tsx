@@ -1,50 +1,79 @@
 import { mergeWaitsFor } from '../../../../core/auto-merge.ts'
-import { buttonsFor } from '../../../../core/commands/table.ts'
+import { type Offer, offerAt, offersFor } from '../../../../core/commands/table.ts'
 import type { Gate, Status } from '../../../../core/decision.ts'
-import type { Actor, Need } from '../../../../core/gates/gate.ts'
-import { waitsFor } from '../../../../core/gates/registry.ts'
+import { awaitsApproval, waitsFor } from '../../../../core/gates/registry.ts'
+import { approversOf, isAmong, type Standing } from '../../../../core/status/people.ts'
 import { holdingGates } from '../../../../core/status/status.ts'
-import type { CommandName } from '../../../../text/command.ts'
 import { excerpt } from '../../../../text/quote.ts'
 import { iso, when } from '../../../../text/words.ts'
-import { type Filters, type Inbox, type InboxRow, inboxPath, TURNS } from '../../inbox/pulls.ts'
-import { duration, plainProblem, pullPath } from '../shared/format.ts'
+import {
+  type Filters,
+  type Inbox,
+  type InboxRow,
+  inboxPath,
+  isOwn,
+  TURNS,
+} from '../../inbox/pulls.ts'
+import { capital, duration, plainProblem, pullPath } from '../shared/format.ts'
 import { ciUrlOf, StateBadge, withoutUrl } from '../shared/parts.tsx'
 
-const TURN_WORDS: Record<Actor, { tab: string; title: string }> = {
-  owner: { tab: 'Owner', title: "An owner's turn" },
-  author: { tab: 'Author', title: "The author's turn" },
-  reviewer: { tab: 'Reviewer', title: "A reviewer's turn" },
-  machine: { tab: 'Machine', title: 'Waiting for CI, a bot or the clock' },
+/** With what the viewer is in its repository, which chooses its button. */
+export type ShownRow = InboxRow & { standing: Standing }
+
+const TITLES: Record<InboxRow['group'], string> = {
+  'as-owner': 'For you as an owner',
+  'as-source': 'Held by something that you raised',
+  'as-reviewer': 'For you to review',
+  'as-author': 'For its author to fix',
+  owner: "An owner's turn",
+  author: "The author's turn",
+  reviewer: "A reviewer's turn",
+  machine: 'Waiting for CI, a bot or the clock',
 }
 
-export function TurnTabs({ counts, filters }: { counts: Inbox['counts']; filters: Filters }) {
-  const all = Object.values(counts).reduce((a, b) => a + b)
+export function TurnTabs({
+  inbox: { counts, total },
+  filters,
+}: {
+  inbox: Inbox
+  filters: Filters
+}) {
+  const all = counts && { ...counts, all: Object.values(counts).reduce((a, b) => a + b) }
+  const current = isOwn(filters) ? undefined : (filters.actor ?? 'all')
   return (
     <nav class="tabs" aria-label="Whose turn">
-      {[undefined, ...TURNS].map((actor) => (
+      <a href="/" aria-current={current ? undefined : 'true'}>
+        For you {!current && <span>{total}</span>}
+      </a>
+      {(['all', ...TURNS] as const).map((actor) => (
         <a
           href={inboxPath({ ...filters, actor, page: 1 })}
-          aria-current={actor === filters.actor ? 'true' : undefined}
+          aria-current={actor === current ? 'true' : undefined}
         >
-          {actor ? TURN_WORDS[actor].tab : 'All'} <span>{actor ? counts[actor] : all}</span>
+          {capital(actor)} {all && <span>{all[actor]}</span>}
         </a>
       ))}
     </nav>
   )
 }
 
-export function TurnGroups({ inbox: { rows, counts }, now }: { inbox: Inbox; now: number }) {
+interface GroupsProps {
+  rows: ShownRow[]
+  counts: Partial<Record<InboxRow['group'], number>> | undefined
+  now: number
+}
+
+export function Groups({ rows, counts, now }: GroupsProps) {
   return (
     <>
-      {TURNS.filter((actor) => rows.some((row) => row.actor === actor)).map((actor) => (
+      {[...new Set(rows.map(({ group }) => group))].map((group) => (
         <section>
           <header class="heading">
             <h2>
-              {TURN_WORDS[actor].title} <span class="muted">{counts[actor]}</span>
+              {TITLES[group]} <span class="muted">{counts?.[group]}</span>
             </h2>
           </header>
-          <PullRows rows={rows.filter((row) => row.actor === actor)} now={now} />
+          <PullRows rows={rows.filter((row) => row.group === group)} now={now} />
         </section>
       ))}
     </>
@@ -52,13 +81,13 @@ export function TurnGroups({ inbox: { rows, counts }, now }: { inbox: Inbox; now
 }
 
 /** `within` leaves out the repository's name. */
-export function PullRows({ rows, now, within }: { rows: InboxRow[]; now: number; within?: true }) {
+export function PullRows({ rows, now, within }: { rows: ShownRow[]; now: number; within?: true }) {
   return (
     <ul class="card rows">
       {rows.map((row) => {
-        const { owner, name, actor, since, status } = row
+        const { owner, name, since, status, standing } = row
         const path = pullPath(row, status.number)
-        const { why, next, action } = adviceFor(status, actor, path)
+        const { why, next, action } = adviceFor(status, standing, path)
         return (
           <li class="pull">
             <div>
@@ -101,50 +130,56 @@ interface Advice {
 }
 
 /** `path` is the address of the pull request's page. A press needs that page, which shows what it acts on. */
-function adviceFor(status: Status, actor: Actor, path: string): Advice {
-  const { gates, auto_merge, problem, state, url } = status
+export function adviceFor(status: Status, who: Standing, path: string): Advice {
+  const { gates, auto_merge, problem, actor } = status
+  if (problem) return { why: problem, next: null, action: { label: 'See details', href: path } }
   const holding = holdingGates(gates)
   const theirs = holding.filter((gate) => gate.actor === actor)
-  const gate = theirs.find(({ next }) => next === status.next) ?? theirs[0] ?? holding[0]
-  const details = { label: 'See details', href: path }
-  if (problem) return { why: problem, next: null, action: details }
-
-  const form = (label: string, button: CommandName) => ({
-    label,
-    href: `${path}?open=${button}#decide`,
+  const leading = theirs.find(({ next }) => next === status.next) ?? theirs[0] ?? holding[0]
+  // The first gate at which this viewer can act, among those that wait for a person now.
+  const candidates = [leading, ...(actor === 'owner' || actor === 'reviewer' ? holding : [])]
+  const [found] = candidates.flatMap((gate) => {
+    const action = gate && gate.actor !== 'machine' && actionAt(gate, status, who, path)
+    return action ? { gate, action } : []
   })
-  const onGitHub = (label: string, tab = '') => ({ label, href: `${url}${tab}` })
-  const needs = (...some: Need[]): boolean => !!gate && waitsFor(gate, ...some)
-  const actions: Record<Actor, () => Advice['action']> = {
-    machine: () => details,
-    reviewer: () => onGitHub('Review on GitHub', '/files'),
-    author: () =>
-      needs('checks', 'passing-checks')
-        ? onGitHub('See the checks', '/checks')
-        : onGitHub('Fix on GitHub'),
-    owner: () => {
-      if (mergeWaitsFor(auto_merge, 'judgements') && !gate) return form('Judge', 'judge')
-      if (state === 'cleared') return onGitHub('Merge on GitHub')
-      const wanted = gate && buttonFor(gate)
-      const offered = buttonsFor(status, { owner: true, writes: true, delegate: false })
-      const button = offered.find((one) => one === wanted?.[0])
-      if (button && wanted) return form(wanted[1], button)
-      if (offered.includes('release')) return form('Release', 'release')
-      return needs('label-removal', 'checks', 'passing-checks')
-        ? onGitHub('Open on GitHub')
-        : details
-    },
-  }
+  const gate = found?.gate ?? leading
   return {
     why: gate ? withoutUrl(gate.reason, ciUrlOf(gate)) : `Every gate passes. ${auto_merge.reason}`,
     next: gate?.next ?? null,
-    action: actions[actor](),
+    action: found?.action ??
+      (gate ? undefined : actionOnCleared(status, who, path)) ?? {
+        label: 'See details',
+        href: path,
+      },
   }
 }
 
-function buttonFor(gate: Gate): [CommandName, string] | null {
-  if (waitsFor(gate, 'merge-request')) return ['merge', 'Merge']
-  if (waitsFor(gate, 'round', 'agreement')) return ['round', 'Add a round']
-  if (waitsFor(gate, 'approval', 'outside-review', 'withdrawal')) return ['approve', 'Approve']
-  return waitsFor(gate, 'model') ? ['override', 'Override'] : null
+type Action = Advice['action'] | undefined
+
+const toForm = (path: string, { name, title }: Offer): Action => ({
+  label: title,
+  href: `${path}?open=${name}#decide`,
+})
+
+function actionAt(gate: Gate, status: Status, who: Standing, path: string): Action {
+  const onGitHub = (label: string, tab = ''): Action => ({ label, href: `${status.url}${tab}` })
+  const isAuthor = isAmong([status.author], who)
+  const offer = gate.actor !== 'author' && offerAt(gate, status, who)
+  if (offer) return toForm(path, offer)
+  if (waitsFor(gate, 'checks', 'passing-checks')) return onGitHub('See the checks', '/checks')
+  if (!who.writes && !isAuthor) return undefined
+  if (waitsFor(gate, 'label-removal')) return who.writes ? onGitHub('Remove the label') : undefined
+  if (gate.actor === 'author') return onGitHub('Fix on GitHub')
+  const reviews = gate.actor === 'reviewer' || awaitsApproval(gate)
+  const hasSaid = isAuthor || isAmong(approversOf(status), who)
+  return reviews && !hasSaid ? onGitHub('Review on GitHub', '/files') : undefined
+}
+
+function actionOnCleared(status: Status, who: Standing, path: string): Action {
+  if (status.actor !== 'owner') return undefined
+  const unjudged = mergeWaitsFor(status.auto_merge, 'judgements') && !status.evidence.judged_by
+  const wanted = unjudged && who.owner ? 'judge' : 'merge'
+  const offer = offersFor(status, who).find(({ name }) => name === wanted)
+  if (offer) return toForm(path, offer)
+  return who.writes ? { label: 'Merge on GitHub', href: status.url } : undefined
 }

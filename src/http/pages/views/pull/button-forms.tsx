@@ -1,8 +1,9 @@
 /** The forms behind the buttons. Each carries the head, the base and the obstacles that this page shows. */
 
 import type { Child } from 'hono/jsx'
-import { buttonWords } from '../../../../core/commands/table.ts'
+import type { Offer } from '../../../../core/commands/table.ts'
 import type { Status } from '../../../../core/decision.ts'
+import { sayReply } from '../../../../core/messages/replies.ts'
 import type { Grant } from '../../../../store/authority.ts'
 import {
   type Argument,
@@ -18,7 +19,7 @@ import { Notice, Section, Sha } from '../shared/parts.tsx'
 
 interface Props {
   status: Status
-  buttons: CommandName[]
+  offers: Offer[]
   grants: Grant[]
   owner: boolean
   /** The form to open, with what was typed into it. */
@@ -96,9 +97,10 @@ function Fields({ name, draft, grants }: { name: CommandName; draft: Draft; gran
   )
 }
 
-export function Decide({ status, buttons, grants, owner, draft, nonce, action }: Props) {
-  const lost = !!draft.reason && !buttons.some((button) => button === draft.command)
-  if (buttons.length === 0 && !lost) return null
+export function Decide({ status, offers, grants, owner, draft, nonce, action }: Props) {
+  const buttons = offers.filter(({ first }) => !first)
+  const lost = !!draft.reason && !buttons.some(({ name }) => name === draft.command)
+  if (offers.length === 0 && !lost) return null
   return (
     <Section
       id="decide"
@@ -115,8 +117,7 @@ export function Decide({ status, buttons, grants, owner, draft, nonce, action }:
         </Notice>
       )}
       <div class="card decide">
-        {buttons.map((button) => {
-          const { title, effect, submit, danger } = buttonWords(button, status) ?? {}
+        {buttons.map(({ name: button, title, effect, submit, danger }) => {
           return (
             <details name="decide" open={button === draft.command}>
               <summary>{title}</summary>
@@ -140,6 +141,7 @@ export function Decide({ status, buttons, grants, owner, draft, nonce, action }:
           )
         })}
       </div>
+      {offers.map(({ first }) => first && <p class="muted small footnote">{sayReply(first)}</p>)}
       {!owner && <p class="muted small footnote">The other commands are for owners.</p>}
     </Section>
   )

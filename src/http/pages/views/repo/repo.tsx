@@ -1,3 +1,4 @@
+import type { Standing } from '../../../../core/status/people.ts'
 import type { Diagnosis } from '../../../../doctor/doctor.ts'
 import type { PolicyFile } from '../../../../github/repo/policy-file.ts'
 import type { Policy } from '../../../../policy/index.ts'
@@ -38,6 +39,7 @@ interface Props extends BasesProps {
   metrics: Metrics
   trends: MergeTrends
   inbox: Inbox
+  standing: Standing
   grants: Grant[]
   judged: number
   days: number
@@ -80,7 +82,11 @@ export function RepoView(props: Props) {
               title="Open pull requests"
               note={<a href={inboxPath({ repo: fullName })}>See all {inbox.total} in the inbox</a>}
             >
-              <PullRows rows={inbox.rows} now={now} within />
+              <PullRows
+                rows={inbox.rows.map((row) => ({ ...row, standing: props.standing }))}
+                now={now}
+                within
+              />
             </Section>
           )}
           <Period {...props} />
