@@ -24,6 +24,8 @@ interface Size {
 interface Unseen {
   findings: number
   more: boolean
+  /** All the changes that the guard found, listed or not. */
+  guarded: number
   annotations: number
 }
 
@@ -53,6 +55,7 @@ export function assembleBrief(status: Status, texts: Texts): Brief {
     // A status lists only so many findings, but its gate counts all the blocking ones.
     findings:
       isOpen(status) && typeof findings === 'number' ? Math.max(0, findings - listed.length) : 0,
+    guarded: whole.guard ? (status.evidence.guard?.total ?? 0) : 0,
     more: listed.length >= MAX_FINDINGS && !!listed.at(-1)?.counts,
     annotations: texts.checks.reduce(
       (n, one) => n + one.totalAnnotations - one.annotations.length,
@@ -117,6 +120,7 @@ function wholeBrief(status: Status, { posts, checks, reports }: Texts): Brief {
         annotations: (text?.annotations ?? []).toSorted((a, b) => isFailure(b) - isFailure(a)),
       }
     }),
+    ...(isOpen(status) && status.guard?.[0] && { guard: status.guard }),
     omitted: null,
   }
 }
@@ -144,6 +148,8 @@ function cut(whole: Brief, size: Size, unseen: Unseen): Brief {
       .map((one) => ({ ...one, path: excerpt(one.path, 300), message: short(one.message) })),
   }))
 
+  const guard =
+    whole.guard && some(whole.guard).map((one) => ({ ...one, path: excerpt(one.path, 300) }))
   const annotations = (all: Brief['checks']): number => all.flatMap((c) => c.annotations).length
   const counted = (n: number, noun: string): string[] => (n > 0 ? [count(n, noun)] : [])
   const left = [
@@ -153,12 +159,13 @@ function cut(whole: Brief, size: Size, unseen: Unseen): Brief {
     ...counted(whole.reviews.length - reviews.length, 'review'),
     ...counted(whole.checks.length - checks.length, 'failed check'),
     ...counted(annotations(whole.checks) - annotations(checks) + unseen.annotations, 'annotation'),
+    ...counted(unseen.guarded - (guard?.length ?? 0), 'guarded change'),
     ...counted(shortened, 'long text').map((texts) => `the end of ${texts}`),
   ]
   const omitted = left[0]
     ? `A brief holds at most ${MAX_BRIEF.toLocaleString('en-US')} characters, so this one leaves out ${list(left)}. The links lead to the full texts. Read the brief again after you push.`
     : null
-  return { ...whole, findings, reviews, checks, omitted }
+  return { ...whole, findings, reviews, checks, ...(guard && { guard }), omitted }
 }
 
 // The steps of a brief: one for each gate that holds the pull request.

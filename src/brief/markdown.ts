@@ -92,6 +92,10 @@ export function toMarkdown(brief: Brief): string {
       quoted(message),
     ]),
   ])
+  const guarded = (brief.guard ?? []).map(({ kind, path, text }) => [
+    `### ${kind}${place(path, null)}`,
+    quoted(text),
+  ])
   const blocks = [
     `# Pull request ${number} is ${state}`,
     facts(
@@ -110,6 +114,7 @@ export function toMarkdown(brief: Brief): string {
       'Once you have pushed the fix, resolve a thread with `clearhead resolve THREAD_ID`.',
     ...section('Requests for changes', reviews),
     ...section('Failed checks', checks),
+    ...section('Changes to what judges it', guarded),
     ...section('Left out', omitted ? [[omitted]] : []),
   ]
   return `${blocks.filter(Boolean).join('\n\n')}\n`

@@ -57,6 +57,10 @@ export const briefSchema = z.object({
       annotations: z.array(z.object({ path: text, line, level: text, message: text })),
     }),
   ),
+  guard: z
+    .array(guardedSchema)
+    .optional()
+    .describe('Its changes to what judges it, if it has any.'),
   omitted: text.nullable().describe('What was left out to keep the brief within its limit.'),
 })
 

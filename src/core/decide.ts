@@ -65,12 +65,14 @@ export function decide(
     plan.ownerCall = ownerCall(c, leading, auto.reason.code)
   const { sha, at, source } = c.heads.current
   const scopes = scopesOf(c.policy)
+  const guarded = c.policy.guard.enabled ? snapshot.guard?.changes : undefined
   return {
     state,
     lane: c.external ? 'external' : 'internal',
     head: { sha, arrived_at: iso(at), source },
     gates,
     ...(scopes && { scopes }),
+    ...(guarded && { guard: guarded.map(({ kind, path, text }) => ({ kind, path, text })) }),
     auto_merge: {
       eligible: auto.eligible,
       code: auto.reason.code,

@@ -92,6 +92,10 @@ const evidenceSchema = z
       .array(z.object({ name: text, conclusion: text, id: z.int().nullable() }))
       .optional()
       .describe('The failed results that hold the `ci` gate. A commit status has no `id`.'),
+    guard: z
+      .object({ total: z.int(), lines: z.array(z.array(text)) })
+      .optional()
+      .describe('How many changes the guard found, and the lines of each that the status lists.'),
     open_threads: z.int(),
     restricted: z
       .boolean()
@@ -158,6 +162,12 @@ const scopeSchema = z.object({
     .describe('Set on the one scope that chooses the merge method.'),
 })
 
+export const guardedSchema = z.object({
+  kind: text.describe('instructions, ci, settings, tests-removed, tests-skipped or paths.'),
+  path: text,
+  text,
+})
+
 const decisionSchema = z.object({
   state: stateSchema,
   lane: laneSchema,
@@ -167,6 +177,10 @@ const decisionSchema = z.object({
     .array(scopeSchema)
     .optional()
     .describe('The scopes that matched, and why. Absent where the policy has none.'),
+  guard: z
+    .array(guardedSchema)
+    .optional()
+    .describe('The first 100 changes to what judges it. Absent where the guard is off.'),
   auto_merge: z.object({ eligible: z.boolean(), code: text, reason: text }),
   actor: actorSchema.nullable().describe('Who can move it now. Null once it has merged or closed.'),
   next: text.nullable().describe('The one thing to do next.'),
@@ -200,15 +214,27 @@ export type Decision = z.infer<typeof decisionSchema> & { plan: Plan }
 export type Status = z.infer<typeof statusSchema>
 
 /** The part of a decision that a receipt holds. A change to it earns a new receipt. */
-export type Verdict = Pick<Decision, 'state' | 'lane' | 'head' | 'gates' | 'scopes' | 'auto_merge'>
+export type Verdict = Pick<
+  Decision,
+  'state' | 'lane' | 'head' | 'gates' | 'scopes' | 'guard' | 'auto_merge'
+>
 
-export function verdictOf({ state, lane, head, gates, scopes, auto_merge }: Verdict): Verdict {
+export function verdictOf({
+  state,
+  lane,
+  head,
+  gates,
+  scopes,
+  guard,
+  auto_merge,
+}: Verdict): Verdict {
   return {
     state,
     lane,
     head,
     gates: gates.map(({ params: _, ...gate }) => gate),
     ...(scopes && { scopes }),
+    ...(guard?.[0] && { guard }),
     auto_merge,
   }
 }

@@ -31,6 +31,7 @@ const TURNS = {
 /** With these limits a summary stays below GitHub's 65,535 bytes. */
 const MAX_FINDINGS = 15
 const MAX_SCOPES = 10
+const MAX_GUARDED = 10
 
 export function pageUrl({ origin, address, number }: Memory): string | null {
   return origin
@@ -61,6 +62,11 @@ export function checkOf(status: Status, others: number[], url: string | null): C
       ? [`- And ${unexplained.length} more: ${cell(unexplained.join(', '), 600)}`]
       : []),
   ]
+  const guarded = (status.guard ?? [])
+    .slice(0, MAX_GUARDED)
+    .map(({ kind, path, text }) => `- ${kind}: ${cell(`${excerpt(path, 100)}: ${text}`, 240)}`)
+  const unlisted = (evidence.guard?.total ?? 0) - guarded.length
+  if (unlisted > 0) guarded.push(`- And ${unlisted} more.`)
   const shared = others.map((other) => `#${other}`).join(', ')
   const holding = holdingGates(gates)
   const leads = (gate: Gate): number => +(gate.next === next)
@@ -80,6 +86,7 @@ export function checkOf(status: Status, others: number[], url: string | null): C
     `**${state}**${turn} · head \`${short(head.sha)}\` · ${lane} lane`,
     steps.join('\n'),
     findings[0] && `**Open findings**\n\n${findings.join('\n')}`,
+    guarded[0] && `**Changes to what judges it**\n\n${guarded.join('\n')}`,
     shared &&
       `This commit is the head of #${number} and of ${shared}. The check passes when all are cleared.`,
     scopeLines[0] && `**Scopes**\n\n${scopeLines.join('\n')}`,

@@ -125,6 +125,7 @@ function needsOf(policy: Policy, inputs: Inputs, { plan }: Decision): string[] {
     ...accountsToCheck(old, snapshot, ledger.facts).keys(),
   ])
   return [
+    ...(guardsOtherFiles(policy, old, snapshot) ? ['the diff, for the guard'] : []),
     ...(usesReactions(policy) && !reactions ? ['the reactions'] : []),
     ...(needsCommits(policy, pull) && !commits ? ['the commits'] : []),
     ...[...new Set([...teamsOf(policy), ...teamsInPlay(policy.scopes, snapshot)])].flatMap(
@@ -136,4 +137,13 @@ function needsOf(policy: Policy, inputs: Inputs, { plan }: Decision): string[] {
     ...new Set(unread.map(({ name }) => `the text of the check "${name}"`)),
     ...(plan.question && !old.second_read.enabled ? ["the model's opinion"] : []),
   ]
+}
+
+/** A receipt holds what the guard found under the old policy, and not the diff. */
+function guardsOtherFiles({ guard }: Policy, { guard: old }: Policy, snapshot: Snapshot): boolean {
+  if (!guard.enabled || snapshot.guard === undefined) return false
+  const differs = (key: 'paths' | 'ignore', path: string): boolean =>
+    matchesPath(guard[key], path) !== matchesPath(old[key], path)
+  const paths = snapshot.files.flatMap(pathsOf)
+  return !old.enabled || paths.some((path) => differs('paths', path) || differs('ignore', path))
 }

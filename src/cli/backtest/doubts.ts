@@ -35,7 +35,7 @@ export function doubtsOf(read: PullRead, mergedAt: number): Doubt[] {
     ...people(read, mergedAt),
     ...pushes(read, mergedAt),
     ...unrecorded(read, mergedAt),
-  ]
+  ].map((one) => ({ ...one, gates: inDoubt(one.gates, read.snapshot) }))
 }
 
 function* changedSince({ snapshot, activePolicy }: PullRead, mergedAt: number): Generator<Doubt> {

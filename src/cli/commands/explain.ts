@@ -81,6 +81,7 @@ function print(io: Io, explanation: Explanation): void {
       'it counts only if the policy enables it',
       explanation.second_read ? [hang(io, '  ', sayOpinion(explanation.second_read))] : [],
     ),
+    section('Guard', 'its changes to what judges it', guardLines(io, explanation)),
     section('Scopes', 'those that match', scopeLines(io, explanation.scopes)),
     section('Heads', 'oldest first, in UTC', timelineLines(io, evidence)),
     section(

@@ -18,7 +18,12 @@ export interface Assumption {
   text: string
 }
 
-export const REVIEW_GATES: GateId[] = ['approval', 'external-review', 'findings']
+export const REVIEW_GATES: GateId[] = ['approval', 'external-review', 'findings', 'guard']
+
+/** Who reviewed cannot matter to a guard that found nothing. */
+export function inDoubt(gates: GateId[], { guard }: Snapshot): GateId[] {
+  return guard?.total ? gates : gates.filter((gate) => gate !== guardGate.id)
+}
 
 const assume = (id: string, gates: GateId[], text: string): Assumption => ({ id, gates, text })
 
@@ -48,7 +53,7 @@ export function assumptionsOf(
       [],
       "No hold, override or other command came from Clearhead's pages, or from a comment that is now gone.",
     ),
-  ]
+  ].map((one) => ({ ...one, gates: inDoubt(one.gates, gathered.snapshot) }))
 }
 
 function commands({ posts }: Snapshot): Assumption[] {

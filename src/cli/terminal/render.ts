@@ -85,6 +85,17 @@ export function scopeLines(io: Io, scopes: Status['scopes'] = []): string[] {
   )
 }
 
+export function guardLines(
+  io: Io,
+  { guard = [], evidence }: Pick<Status, 'guard' | 'evidence'>,
+): string[] {
+  const unlisted = (evidence?.guard?.total ?? 0) - guard.length
+  return [
+    ...guard.map(({ kind, path, text }) => hang(io, `  ${safe(kind)} `, `${path}: ${text}`)),
+    ...(unlisted > 0 ? [`  And ${unlisted} more.`] : []),
+  ]
+}
+
 /** `caveat` stands beside the state, so that neither is read without the other. */
 export function headline(io: Io, status: Headline, caveat?: string): Line[] {
   const { state, head, lane } = status
@@ -107,6 +118,7 @@ export function printStatus(io: Io, status: Status): void {
     headline(io, status),
     gateLines(io, status.gates),
     scopeLines(io, status.scopes),
+    guardLines(io, status),
     [
       problem && hang(io, `${paint(io, 'red', 'Problem:')} `, problem),
       state === 'cleared' && merge?.reason && hang(io, 'Merge: ', merge.reason),

@@ -236,7 +236,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
       return accept({ code: 'approved', head: c.heads.current.sha })
     },
     // A person's approval also ends a bot's disputed critical finding, and what was lifted under its own login.
-    moves: ['labels', 'hold', 'approval', 'external-review', 'findings'],
+    moves: ['labels', 'hold', 'approval', 'external-review', 'findings', 'guard'],
     help: { owner: '"approve SHA"' },
     button: {
       helps: approvalHelps,
@@ -684,8 +684,11 @@ function override(
   const firm = gates.find(refusesOverride)
   if (firm) return refuse({ code: 'override-not-possible', id: firm.id, reason: firm.reason })
 
-  const kept = c.trust.provesPerson(pending) ? null : (awaitingPerson(c)?.reason ?? null)
-  const waived = gates.filter(isWaivable).filter(({ id }) => !kept || id !== 'approval')
+  const personal: Partial<Record<GateId, Reason | null>> = c.trust.provesPerson(pending)
+    ? {}
+    : { approval: awaitingPerson(c)?.reason, guard: awaitingGuard(c) }
+  const kept = personal.approval ?? personal.guard ?? null
+  const waived = gates.filter(isWaivable).filter(({ id }) => !personal[id])
   return accept({ code: 'overridden', head: c.heads.current.sha, waived, kept })
 }
 

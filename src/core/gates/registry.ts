@@ -31,6 +31,7 @@ const ALL = [
   findingsGate,
   roundsGate,
   secondReadGate,
+  guardGate,
   mergeableGate,
   settleGate,
   baseGate,

@@ -74,6 +74,12 @@ export interface ChangedFile {
   lines: number
 }
 
+/** What a pull request changes of the things that judge it. `changes` are the first of `total`. */
+export interface Guarded {
+  changes: GuardedChange[]
+  total: number
+}
+
 export interface Reaction {
   content: '+1' | 'eyes'
   by: Account
@@ -141,6 +147,8 @@ export interface Snapshot extends CiEvidence {
   threads: Thread[]
   /** Incomplete when its length is not `pull.changedFiles`. */
   files: ChangedFile[]
+  /** Null if the policy has turned the guard off. A snapshot from before the guard lacks it. */
+  guard?: Guarded | null
   required: RequiredCheck[]
   /** A ruleset restricts who may push to the base, or classic protection may: that hides it from the App. */
   restricted?: 'rule' | 'hidden'

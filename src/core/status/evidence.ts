@@ -36,6 +36,7 @@ export function evidenceOf(
 ): Evidence {
   const { blocked, allowed } = roundsOf(c)
   const grant = grantOf(c)
+  const { guard } = c.snapshot
   const sources = [...new Set(obstacles.flatMap(({ source }) => source?.login ?? []))]
   const judges = c.commands.flatMap(({ command, sha, by }) =>
     command.name === 'judge' && sha === c.heads.current.sha ? by.login : [],
@@ -65,6 +66,9 @@ export function evidenceOf(
       sha: finding.head.sha,
     })),
     failed_checks: failedChecks(ci),
+    ...(guard?.total && {
+      guard: { total: guard.total, lines: guard.changes.map(({ lines }) => lines) },
+    }),
     open_threads: c.openThreads,
     ...(c.snapshot.restricted && { restricted: true }),
     obstacles: obstacles.slice(0, MAX_SHOWN).map(({ name }) => excerpt(sayObstacle(name), 500)),

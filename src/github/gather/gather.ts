@@ -179,8 +179,9 @@ export class Gatherer {
     const all = [...facts, ...history.filter((fact) => !known.has(fact.key) && known.add(fact.key))]
     all.push(...newFacts({ ...read, reactions }, all, now()))
     const heads = new Heads(live, all, now())
-    const files =
+    const listed =
       live.files ?? (live.overflow ? [] : await readFiles(github, lookups, live, heads.all.length))
+    const files = listed.map(({ path, from, lines }) => ({ path, from, lines }))
     const proposes = pull.state === 'open' && mayChangePolicy(pull, files)
     // Only the latest policy is kept, and only for as long as the pull request changes that file.
     const outdated = factsOf(facts, 'policy').filter(({ key }) =>
@@ -209,6 +210,10 @@ export class Gatherer {
         ),
       ),
     ])
+    // This comes last, because it may need all the requests that are left.
+    const guard = policy.guard.enabled
+      ? await readGuarded(reader, live, listed, policy.guard, heads.all.length)
+      : null
     const teams = { ...usualTeams, ...scopeTeams }
 
     const trust = new Trust(policy, { app, pull, description, access, teams }, all, heads)
@@ -227,6 +232,7 @@ export class Gatherer {
     const snapshot = {
       ...seen,
       files,
+      guard,
       required,
       ...(restricted && { restricted }),
       teams,

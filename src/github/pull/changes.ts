@@ -1,6 +1,5 @@
 /** What a pull request changes: its files, and its diff at an exact commit. */
 
-import type { ChangedFile } from '../../core/inputs/snapshot.ts'
 import { digest } from '../../util/digest.ts'
 import { DAY } from '../../util/time.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
@@ -22,27 +21,21 @@ export async function readFiles(
   lookups: Lookups,
   { repo: { owner, repo }, pull }: LivePull,
   generation: number,
-): Promise<ChangedFile[]> {
-  const { head, base, lines, changedFiles, number } = pull
-  const version = digest(JSON.stringify([head, base, lines, changedFiles, generation])).slice(0, 16)
-  const files = new Map<string, ChangedFile>()
+): Promise<ListedFile[]> {
+  const version = versionOfFiles(pull, generation)
+  const files = new Map<string, ListedFile>()
   // The stated count can be wrong, so the list is read to its own end.
   for (let page = 1, more = true; more && (page - 1) * 100 < MAX_FILES; page++) {
     const listed = await lookups.get(
-      { key: `files:${version}:${page}`, keep: 7 * DAY },
+      { key: `listed:${version}:${page}`, keep: 7 * DAY },
       async () => {
-        const route = 'GET /repos/{owner}/{repo}/pulls/{number}/files'
-        const raw = await github.rest<Schema<'diff-entry'>[]>(route, {
-          owner,
-          repo,
-          number,
-          page,
-          per_page: 100,
-        })
-        return raw.map(({ filename, previous_filename, additions, deletions }) => ({
+        const raw = await readFilesPage(github, { owner, repo }, pull.number, page)
+        return raw.map(({ filename, previous_filename, status, additions, deletions }) => ({
           path: filename,
           from: previous_filename,
           lines: additions + deletions,
+          deletions,
+          status: statusOfFile(status),
         }))
       },
     )
@@ -50,11 +43,39 @@ export async function readFiles(
     for (const file of listed) {
       const twin = files.get(file.path)
       const from = file.from ?? twin?.from
-      files.set(file.path, { ...file, from, lines: file.lines + (twin?.lines ?? 0) })
+      files.set(file.path, {
+        ...file,
+        from,
+        page,
+        lines: file.lines + (twin?.lines ?? 0),
+        deletions: file.deletions + (twin?.deletions ?? 0),
+        status: twin ? 'modified' : file.status,
+      })
     }
     more = listed.length === 100
   }
   return [...files.values()]
+}
+
+/** Names one state of the list of files. */
+export function versionOfFiles(pull: LivePull['pull'], generation: number): string {
+  const { head, base, lines, changedFiles } = pull
+  return digest(JSON.stringify([head, base, lines, changedFiles, generation])).slice(0, 16)
+}
+
+export function readFilesPage(
+  github: GitHub,
+  name: RepoName,
+  number: number,
+  page: number,
+): Promise<Schema<'diff-entry'>[]> {
+  const route = 'GET /repos/{owner}/{repo}/pulls/{number}/files'
+  return github.rest(route, { ...name, number, page, per_page: 100 })
+}
+
+export function statusOfFile(status: Schema<'diff-entry'>['status']): ListedFile['status'] {
+  if (status === 'copied') return 'added'
+  return status === 'changed' || status === 'unchanged' ? 'modified' : status
 }
 
 /** Null when GitHub finds it too large. */

@@ -47,6 +47,20 @@ const HIDDEN_FIELDS = [...HIDDEN_CI_FIELDS, 'label', 'headRef', 'headRepository'
 type Cursors = Map<ListName, string | null>
 type Seen = 'pull' | 'description' | 'overflow' | 'labels' | 'events' | 'posts' | 'threads'
 
+/** A changed file, with what the guard needs and a snapshot does not keep. */
+export interface ListedFile extends ChangedFile {
+  status: 'added' | 'removed' | 'modified' | 'renamed'
+  deletions: number
+  /** The page of GitHub's list that it is on, if the list was read page by page. */
+  page?: number
+}
+
+const STATUSES: Record<string, ListedFile['status']> = {
+  ADDED: 'added',
+  COPIED: 'added',
+  DELETED: 'removed',
+}
+
 /** The part of a snapshot that GraphQL gives, and what it takes to look up or write the rest. */
 export interface LivePull extends Pick<Snapshot, Seen> {
   repo: RepoName & { id: number; private: boolean }
@@ -77,7 +91,7 @@ export interface LivePull extends Pick<Snapshot, Seen> {
   /** A commit's message holds a directive such as "[skip ci]", or some messages were not read. */
   commitsMaySkipCi: boolean
   /** Null when only REST knows them all: it pages further, and names a renamed file's old path. */
-  files: ChangedFile[] | null
+  files: ListedFile[] | null
   groupSha: string | null
 }
 
@@ -242,7 +256,14 @@ export function liveOf(
     commitsMaySkipCi:
       raw.commits.totalCount > raw.commits.nodes.length ||
       raw.commits.nodes.some(({ commit }) => skipDirectiveIn(commit.message)),
-    files: whole ? files.map((f) => ({ path: f.path, lines: f.additions + f.deletions })) : null,
+    files: whole
+      ? files.map(({ path, additions, deletions, changeType }) => ({
+          path,
+          lines: additions + deletions,
+          deletions,
+          status: STATUSES[changeType] ?? 'modified',
+        }))
+      : null,
     groupSha: raw.mergeQueueEntry?.headCommit?.oid ?? null,
   }
 }

@@ -74,6 +74,7 @@ async function showPull(
     c,
     `#${status.number} ${status.title}`,
     <PullView repo={at.repo} status={status} reply={reply} history={history} now={services.now()}>
+      <Guarded status={status} lines={status.evidence.guard?.lines ?? []} />
       <Decide
         status={status}
         offers={offers}

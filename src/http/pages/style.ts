@@ -35,6 +35,8 @@ body {
 h1 { font-size: 1.5rem; line-height: 1.25; font-weight: 650; letter-spacing: -.015em }
 h2, h3 { font-size: .9375rem; font-weight: 600 }
 code, pre, textarea { font-family: var(--mono); font-size: .93em }
+pre.diff { margin-top: .4rem; white-space: pre-wrap; overflow-wrap: anywhere; font-size: .8rem }
+pre.diff :is(.good, .bad) { color: var(--tone) }
 pre.card { padding: .75rem; white-space: pre-wrap }
 a { color: var(--info); text-decoration: none }
 a:hover, .alone p a:not(.button), .masthead a { text-decoration: underline; text-underline-offset: .2em }

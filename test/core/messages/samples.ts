@@ -41,6 +41,8 @@ export const SAMPLES = {
   grant: null,
   grantor: 'owen',
   file: '.github/clearhead.yml',
+  guarded: [{ path: 'test/tax.test.ts', text: 'Removes the test "rounds half up"' }],
+  unjudged: { listed: 3000, counted: 3200 },
   head: HEAD,
   held: ['ci', 'approval'],
   hours: 12,

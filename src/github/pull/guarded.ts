@@ -1,0 +1,210 @@
+/**
+ * Reads what the guard needs of a pull request's diff, and keeps only the result.
+ *
+ * Patches come from a comparison of two commits, so no push can change them. It lists 300 files. The
+ * rest come from the pull request's own list, which names no commit, so the head is read again after it.
+ */
+
+import type { Guarded } from '../../core/inputs/snapshot.ts'
+import { type DiffFile, guardedChanges, needs } from '../../guard/index.ts'
+import type { Policy } from '../../policy/index.ts'
+import { excerpt, plainLines } from '../../text/quote.ts'
+import { digest } from '../../util/digest.ts'
+import { chunks } from '../../util/lists.ts'
+import { DAY } from '../../util/time.ts'
+import type { GitHub, RepoName } from '../client/client.ts'
+import { Moved, OutOfRequests } from '../client/errors.ts'
+import type { Lookups } from '../client/lookups.ts'
+import type { Schema } from '../client/schema.ts'
+import { readFilesPage, statusOfFile, versionOfFiles } from './changes.ts'
+import { compare } from './comparisons.ts'
+import type { ListedFile, LivePull } from './read.ts'
+
+interface Reader {
+  github: GitHub
+  lookups: Lookups
+  name: RepoName
+}
+
+/** Every change counts, but only so many are stored, and fewer with their lines. */
+const MAX_CHANGES = 100
+const MAX_WITH_LINES = 20
+const MAX_LINES = 16
+const MAX_WIDTH = 200
+
+/** A file past one of these limits has no patch or text, and the guard says that it could not judge it. */
+const MAX_PATCH_CHARACTERS = 16_000_000
+const MAX_MANIFESTS = 400
+const MANIFESTS_PER_QUERY = 100
+/** How many invocations may try to read the pages of a long list, before those that are left go unread. */
+const MAX_TRIES = 3
+
+/** `generation` must differ for each arrival of a head. */
+export async function readGuarded(
+  reader: Reader,
+  live: LivePull,
+  listed: ListedFile[],
+  { paths, ignore }: Policy['guard'],
+  generation: number,
+): Promise<Guarded> {
+  const judge = (files: DiffFile[]): Guarded => bounded(guardedChanges(files, { paths, ignore }))
+  const outline = listed.map(outlineOf)
+  // A closed one cannot merge, and GitHub may have lost its commits.
+  if (live.pull.state === 'closed')
+    return judge(outline.filter((file) => needs(file) === 'nothing'))
+  if (!outline.some(isWorthARequest)) return judge(outline)
+
+  const settings = digest(JSON.stringify([paths, ignore])).slice(0, 8)
+  const key = `guarded:${versionOfFiles(live.pull, generation)}:${settings}`
+  return reader.lookups.get({ key, keep: 7 * DAY }, async () => {
+    const { pull, baseTip, baseCommit } = live
+    // After a merge, the base's tip contains the head.
+    const compared = await compare(reader, pull.merged ? baseCommit : baseTip, pull.head)
+    const files =
+      compared?.files?.map(diffFileOf) ??
+      (await withPatches(reader, live, listed, compared?.listed ?? [], key))
+    if (compared) await addTexts(reader, files, compared.mergeBase, pull.head)
+    return judge(files)
+  })
+}
+
+/** A new test file matters only as the place to which an existing test may have moved. */
+function isWorthARequest(file: DiffFile): boolean {
+  return needs(file) === 'texts' || (needs(file) === 'patch' && file.status !== 'added')
+}
+
+function outlineOf({ path, from, status, lines, deletions }: ListedFile): DiffFile {
+  return { path, previousPath: from, status, additions: lines - deletions, deletions }
+}
+
+function diffFileOf(entry: Schema<'diff-entry'>): DiffFile {
+  const { filename, previous_filename, status, additions, deletions, patch } = entry
+  return {
+    path: filename,
+    previousPath: previous_filename,
+    status: statusOfFile(status),
+    additions,
+    deletions,
+    patch,
+  }
+}
+
+/** Reads only the pages that hold a file whose patch is needed, and is not among those `compared`. */
+async function withPatches(
+  { github, lookups, name }: Reader,
+  { pull }: LivePull,
+  listed: ListedFile[],
+  compared: Schema<'diff-entry'>[],
+  key: string,
+): Promise<DiffFile[]> {
+  const files = listed.map(outlineOf)
+  const lacking = new Map(files.filter((f) => needs(f) === 'patch').map((f) => [f.path, f]))
+  let room = MAX_PATCH_CHARACTERS
+  const take = (entries: Schema<'diff-entry'>[]): void => {
+    for (const { filename, patch } of entries) {
+      const file = lacking.get(filename)
+      lacking.delete(filename)
+      if (!file || !patch || patch.length > room) continue
+      file.patch = patch
+      room -= patch.length
+    }
+  }
+  take(compared)
+
+  const pages = new Set(listed.flatMap(({ path, page = 1 }) => (lacking.has(path) ? page : [])))
+  if (pages.size === 0) return files
+  const tries = (lookups.recall<number>(`tries:${key}`, DAY) ?? 0) + 1
+  // Patches are too large to store, so all of them must be read in one invocation.
+  const affordable = github.budget.left - 1 - MAX_MANIFESTS / MANIFESTS_PER_QUERY
+  if (pages.size > affordable && tries < MAX_TRIES) {
+    lookups.remember(`tries:${key}`, tries)
+    throw new OutOfRequests()
+  }
+  for (const page of [...pages].slice(0, Math.max(0, affordable))) {
+    const entries = await readFilesPage(github, name, pull.number, page)
+    take(entries.filter((entry) => isOfCommit(entry, pull.head)))
+  }
+  await confirmHead(github, name, pull)
+  return files
+}
+
+/** The list can lag behind a push. A file's address then names another commit, as a removed file's always does. */
+function isOfCommit({ status, contents_url }: Schema<'diff-entry'>, head: string): boolean {
+  const named = /[?&]ref=([0-9a-f]{40})$/.exec(contents_url)?.[1]
+  return status === 'removed' || !named || named === head
+}
+
+const HEAD_QUERY = `query Head($owner: String!, $repo: String!, $number: Int!) {
+  repository(owner: $owner, name: $repo) { pullRequest(number: $number) { headRefOid baseRefName } }
+}`
+
+async function confirmHead(github: GitHub, name: RepoName, pull: LivePull['pull']): Promise<void> {
+  type Answer = { repository: { pullRequest: { headRefOid: string; baseRefName: string } } }
+  const answer = await github.graphql<Answer>(HEAD_QUERY, { ...name, number: pull.number })
+  const { headRefOid, baseRefName } = answer.repository.pullRequest
+  if (headRefOid !== pull.head || baseRefName !== pull.base) throw new Moved()
+}
+
+/** Gives each manifest its text before and after the change. */
+async function addTexts(
+  { github, name }: Reader,
+  files: DiffFile[],
+  mergeBase: string,
+  head: string,
+): Promise<void> {
+  const manifests = files.filter((file) => needs(file) === 'texts').slice(0, MAX_MANIFESTS)
+  for (const some of chunks(manifests, MANIFESTS_PER_QUERY)) {
+    const places = some.flatMap(({ path, previousPath = path }) => [
+      `${mergeBase}:${previousPath}`,
+      `${head}:${path}`,
+    ])
+    const texts = await readBlobs(github, name, places)
+    for (const [index, file] of some.entries()) {
+      file.before = texts[2 * index]
+      file.after = texts[2 * index + 1]
+    }
+  }
+}
+
+/** Each place is `COMMIT:PATH`. A file that is missing, binary or cut short has no text. */
+async function readBlobs(
+  github: GitHub,
+  name: RepoName,
+  places: string[],
+): Promise<(string | undefined)[]> {
+  const ids = places.map((_, index) => `file${index}`)
+  const fields = ids.map(
+    (id) => `${id}: object(expression: $${id}) { ... on Blob { text isTruncated } }`,
+  )
+  const query = `query Manifests($owner: String!, $repo: String!, ${ids.map((id) => `$${id}: String!`).join(', ')}) {
+    repository(owner: $owner, name: $repo) { ${fields.join(' ')} }
+  }`
+  type Blob = { text?: string | null; isTruncated?: boolean } | null
+  const variables = Object.fromEntries(ids.map((id, index) => [id, places[index]]))
+  const { repository } = await github.graphql<{ repository: Record<string, Blob> }>(query, {
+    ...name,
+    ...variables,
+  })
+  return ids.map((id) =>
+    repository[id]?.isTruncated ? undefined : (repository[id]?.text ?? undefined),
+  )
+}
+
+function bounded(all: Guarded['changes']): Guarded {
+  const changes = all.slice(0, MAX_CHANGES).map(({ kind, path, text, lines }, index) => ({
+    kind,
+    path,
+    text: excerpt(text, 300),
+    lines: index < MAX_WITH_LINES ? shownLines(lines) : [],
+  }))
+  return { changes, total: all.length }
+}
+
+/** The first lines, each as one plain line of limited width. */
+export function shownLines(lines: string[]): string[] {
+  const shown = lines.slice(0, MAX_LINES).map((line) => {
+    const start = plainLines(line.slice(0, MAX_WIDTH)).replaceAll('\n', ' ')
+    return line.length > MAX_WIDTH ? `${start}…` : start
+  })
+  return lines.length > MAX_LINES ? [...shown, '…'] : shown
+}
