@@ -1,5 +1,7 @@
 /** The brief: all that someone needs to know to move one pull request forward. */
+
 import { z } from 'zod'
+import { guardedSchema } from '../core/decision.ts'
 import { ACTORS } from '../core/gates/gate.ts'
 import { STATES } from '../core/inputs/snapshot.ts'
 import { SEVERITIES } from '../reviewers/types.ts'

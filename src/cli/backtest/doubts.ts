@@ -1,4 +1,5 @@
 /** Finds what GitHub no longer shows about the moment of a merge. Pure. */
+
 import { gatesMovedBy, stopsMerge } from '../../core/commands/table.ts'
 import type { GateId } from '../../core/gates/registry.ts'
 import { Heads } from '../../core/heads/heads.ts'
@@ -7,7 +8,7 @@ import { isApp } from '../../core/inputs/account.ts'
 import { CHECK_NAME } from '../../core/inputs/checks.ts'
 import { listedBot } from '../../policy/index.ts'
 import { list } from '../../text/words.ts'
-import { ownLabeller, REVIEW_GATES } from '../explain/assumptions.ts'
+import { inDoubt, ownLabeller, REVIEW_GATES } from '../explain/assumptions.ts'
 import type { PullRead } from '../explain/reader.ts'
 
 /** `lifts`: a gate that holds may have passed. `holds`: one that passes may have held. */

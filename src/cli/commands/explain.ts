@@ -20,6 +20,7 @@ import { resolvePull } from '../local/target.ts'
 import { EXIT, type Io, readInput } from '../terminal/io.ts'
 import {
   gateLines,
+  guardLines,
   hang,
   headline,
   paint,

@@ -2,6 +2,7 @@
 
 import { gatesMovedBy } from '../../core/commands/table.ts'
 import type { Decision } from '../../core/decision.ts'
+import { guardGate } from '../../core/gates/guard.ts'
 import { anyWaitsFor, type GateId } from '../../core/gates/registry.ts'
 import { type Account, isApp } from '../../core/inputs/account.ts'
 import type { Snapshot } from '../../core/inputs/snapshot.ts'

@@ -2,13 +2,13 @@
  * Every command: who may give it, what it does, its button and its line in the history. A comment and
  * a button both become a `PendingCommand`, and `rule` answers it.
  */
-
 import type { Command, CommandName, CommandOf } from '../../text/command.ts'
 import { count, list, short } from '../../text/words.ts'
 import { mergeWaitsFor } from '../auto-merge.ts'
 import type { GateContext } from '../context.ts'
 import type { Decision, Gate, Status } from '../decision.ts'
 import type { Need } from '../gates/gate.ts'
+import { awaitingGuard } from '../gates/guard.ts'
 import { awaitingPerson } from '../gates/person.ts'
 import {
   anyWaitsFor,
@@ -22,7 +22,7 @@ import type { Account } from '../inputs/account.ts'
 import type { Freeze } from '../inputs/base.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import { commentCounts, isForThisHead, isLeftToPerson, takesComment } from '../merge-request.ts'
-import { sayOverride, sayStop } from './promises.ts'
+import type { Reason } from '../messages/gates/index.ts'
 import type { Reply } from '../messages/replies.ts'
 import { freezeMark, marksOf } from '../status/marks.ts'
 import {
@@ -36,7 +36,7 @@ import {
 import { holdingGates, isJudged } from '../status/status.ts'
 import { OUTSIDERS_GET } from '../trust/outsiders.ts'
 import { sameAccount } from '../trust/rules.ts'
-
+import { sayOverride, sayStop } from './promises.ts'
 /** A command that someone gave, in a comment or with a button. */
 export interface PendingCommand {
   /** The key of the fact that will record it. */

@@ -3,6 +3,7 @@
  * store it, so its fields must not be renamed. Times are milliseconds since the epoch.
  */
 
+import type { GuardedChange } from '../../guard/change.ts'
 import type { Policy } from '../../policy/index.ts'
 import type { BotName } from '../../reviewers/index.ts'
 import type { Reading } from '../../reviewers/types.ts'

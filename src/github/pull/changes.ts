@@ -7,7 +7,7 @@ import { onRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
 import type { Schema } from '../client/schema.ts'
 import { LISTED_COMMITS, MAX_COMMITS } from './query.ts'
-import type { LivePull } from './read.ts'
+import type { LivePull, PullFile } from './read.ts'
 
 /** GitHub lists no more. */
 const MAX_FILES = 3000
@@ -21,9 +21,9 @@ export async function readFiles(
   lookups: Lookups,
   { repo: { owner, repo }, pull }: LivePull,
   generation: number,
-): Promise<ListedFile[]> {
+): Promise<PullFile[]> {
   const version = versionOfFiles(pull, generation)
-  const files = new Map<string, ListedFile>()
+  const files = new Map<string, PullFile>()
   // The stated count can be wrong, so the list is read to its own end.
   for (let page = 1, more = true; more && (page - 1) * 100 < MAX_FILES; page++) {
     const listed = await lookups.get(
@@ -73,7 +73,7 @@ export function readFilesPage(
   return github.rest(route, { ...name, number, page, per_page: 100 })
 }
 
-export function statusOfFile(status: Schema<'diff-entry'>['status']): ListedFile['status'] {
+export function statusOfFile(status: Schema<'diff-entry'>['status']): PullFile['status'] {
   if (status === 'copied') return 'added'
   return status === 'changed' || status === 'unchanged' ? 'modified' : status
 }

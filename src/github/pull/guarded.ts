@@ -5,10 +5,11 @@
  * rest come from the pull request's own list, which names no commit, so the head is read again after it.
  */
 
+import type { Status } from '../../core/decision.ts'
 import type { Guarded } from '../../core/inputs/snapshot.ts'
+import { change } from '../../guard/change.ts'
 import { type DiffFile, guardedChanges, needs } from '../../guard/index.ts'
 import type { Policy } from '../../policy/index.ts'
-import { excerpt, plainLines } from '../../text/quote.ts'
 import { digest } from '../../util/digest.ts'
 import { chunks } from '../../util/lists.ts'
 import { DAY } from '../../util/time.ts'
@@ -18,7 +19,7 @@ import type { Lookups } from '../client/lookups.ts'
 import type { Schema } from '../client/schema.ts'
 import { readFilesPage, statusOfFile, versionOfFiles } from './changes.ts'
 import { compare } from './comparisons.ts'
-import type { ListedFile, LivePull } from './read.ts'
+import type { LivePull, PullFile } from './read.ts'
 
 interface Reader {
   github: GitHub
@@ -29,8 +30,6 @@ interface Reader {
 /** Every change counts, but only so many are stored, and fewer with their lines. */
 const MAX_CHANGES = 100
 const MAX_WITH_LINES = 20
-const MAX_LINES = 16
-const MAX_WIDTH = 200
 
 /** A file past one of these limits has no patch or text, and the guard says that it could not judge it. */
 const MAX_PATCH_CHARACTERS = 16_000_000
@@ -43,7 +42,7 @@ const MAX_TRIES = 3
 export async function readGuarded(
   reader: Reader,
   live: LivePull,
-  listed: ListedFile[],
+  listed: PullFile[],
   { paths, ignore }: Policy['guard'],
   generation: number,
 ): Promise<Guarded> {
@@ -52,7 +51,7 @@ export async function readGuarded(
   // A closed one cannot merge, and GitHub may have lost its commits.
   if (live.pull.state === 'closed')
     return judge(outline.filter((file) => needs(file) === 'nothing'))
-  if (!outline.some(isWorthARequest)) return judge(outline)
+  if (outline.every((file) => needs(file) === 'nothing')) return judge(outline)
 
   const settings = digest(JSON.stringify([paths, ignore])).slice(0, 8)
   const key = `guarded:${versionOfFiles(live.pull, generation)}:${settings}`
@@ -60,31 +59,28 @@ export async function readGuarded(
     const { pull, baseTip, baseCommit } = live
     // After a merge, the base's tip contains the head.
     const compared = await compare(reader, pull.merged ? baseCommit : baseTip, pull.head)
+    const counted = new Map(outline.map((file) => [file.path, file]))
     const files =
-      compared?.files?.map(diffFileOf) ??
+      compared?.files?.map((entry) => diffFileOf(entry, counted.get(entry.filename))) ??
       (await withPatches(reader, live, listed, compared?.listed ?? [], key))
     if (compared) await addTexts(reader, files, compared.mergeBase, pull.head)
     return judge(files)
   })
 }
 
-/** A new test file matters only as the place to which an existing test may have moved. */
-function isWorthARequest(file: DiffFile): boolean {
-  return needs(file) === 'texts' || (needs(file) === 'patch' && file.status !== 'added')
-}
-
-function outlineOf({ path, from, status, lines, deletions }: ListedFile): DiffFile {
+function outlineOf({ path, from, status, lines, deletions }: PullFile): DiffFile {
   return { path, previousPath: from, status, additions: lines - deletions, deletions }
 }
 
-function diffFileOf(entry: Schema<'diff-entry'>): DiffFile {
+/** Where a comparison withholds a patch, it may count no lines either. */
+function diffFileOf(entry: Schema<'diff-entry'>, counted?: DiffFile): DiffFile {
   const { filename, previous_filename, status, additions, deletions, patch } = entry
   return {
     path: filename,
     previousPath: previous_filename,
     status: statusOfFile(status),
-    additions,
-    deletions,
+    additions: patch ? additions : Math.max(additions, counted?.additions ?? 0),
+    deletions: patch ? deletions : Math.max(deletions, counted?.deletions ?? 0),
     patch,
   }
 }
@@ -93,12 +89,17 @@ function diffFileOf(entry: Schema<'diff-entry'>): DiffFile {
 async function withPatches(
   { github, lookups, name }: Reader,
   { pull }: LivePull,
-  listed: ListedFile[],
+  listed: PullFile[],
   compared: Schema<'diff-entry'>[],
   key: string,
 ): Promise<DiffFile[]> {
   const files = listed.map(outlineOf)
-  const lacking = new Map(files.filter((f) => needs(f) === 'patch').map((f) => [f.path, f]))
+  // A removed test may have moved to a file that is new, or that has lost no line.
+  const edited = (file: DiffFile): DiffFile => ({ ...file, status: 'modified', deletions: 1 })
+  const wanted = files.some((file) => needs(file) === 'patch')
+    ? files.filter((file) => needs(file) === 'patch' || needs(edited(file)) === 'patch')
+    : []
+  const lacking = new Map(wanted.map((file) => [file.path, file]))
   let room = MAX_PATCH_CHARACTERS
   const take = (entries: Schema<'diff-entry'>[]): void => {
     for (const { filename, patch } of entries) {
@@ -191,20 +192,30 @@ async function readBlobs(
 }
 
 function bounded(all: Guarded['changes']): Guarded {
-  const changes = all.slice(0, MAX_CHANGES).map(({ kind, path, text, lines }, index) => ({
-    kind,
-    path,
-    text: excerpt(text, 300),
-    lines: index < MAX_WITH_LINES ? shownLines(lines) : [],
-  }))
+  const changes = all
+    .slice(0, MAX_CHANGES)
+    .map((one, index) => (index < MAX_WITH_LINES ? one : { ...one, lines: [] }))
   return { changes, total: all.length }
 }
 
-/** The first lines, each as one plain line of limited width. */
-export function shownLines(lines: string[]): string[] {
-  const shown = lines.slice(0, MAX_LINES).map((line) => {
-    const start = plainLines(line.slice(0, MAX_WIDTH)).replaceAll('\n', ' ')
-    return line.length > MAX_WIDTH ? `${start}…` : start
-  })
-  return lines.length > MAX_LINES ? [...shown, '…'] : shown
+/**
+ * The lines of each change that a status lists. A file that counts by its name alone costs a pass no
+ * request, so its lines are read here, when someone wants to see them.
+ */
+export async function readGuardedLines(
+  github: GitHub,
+  name: RepoName,
+  { guard = [], evidence, base, head, state }: Status,
+): Promise<string[][]> {
+  const stored = guard.map((_, index) => evidence.guard?.lines[index] ?? [])
+  if (state === 'merged' || stored.every((lines) => lines.length > 0)) return stored
+  const compared = await compare({ github, name }, base, head.sha)
+  const patches = new Map(compared?.listed.map(({ filename, patch }) => [filename, patch]))
+  return guard.map(({ path }, index) =>
+    stored[index]?.[0] ? stored[index] : linesOf(path, patches.get(path)),
+  )
+}
+
+function linesOf(path: string, patch = ''): string[] {
+  return change('paths', path, '', patch.match(/^[+-].*/gm) ?? []).lines
 }

@@ -48,14 +48,14 @@ type Cursors = Map<ListName, string | null>
 type Seen = 'pull' | 'description' | 'overflow' | 'labels' | 'events' | 'posts' | 'threads'
 
 /** A changed file, with what the guard needs and a snapshot does not keep. */
-export interface ListedFile extends ChangedFile {
+export interface PullFile extends ChangedFile {
   status: 'added' | 'removed' | 'modified' | 'renamed'
   deletions: number
   /** The page of GitHub's list that it is on, if the list was read page by page. */
   page?: number
 }
 
-const STATUSES: Record<string, ListedFile['status']> = {
+const STATUSES: Record<string, PullFile['status']> = {
   ADDED: 'added',
   COPIED: 'added',
   DELETED: 'removed',
@@ -91,7 +91,7 @@ export interface LivePull extends Pick<Snapshot, Seen> {
   /** A commit's message holds a directive such as "[skip ci]", or some messages were not read. */
   commitsMaySkipCi: boolean
   /** Null when only REST knows them all: it pages further, and names a renamed file's old path. */
-  files: ListedFile[] | null
+  files: PullFile[] | null
   groupSha: string | null
 }
 

@@ -2,11 +2,13 @@ import { Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { offersFor } from '../../core/commands/table.ts'
+import { readGuardedLines } from '../../github/pull/guarded.ts'
 import { listGrants } from '../../store/authority.ts'
 import type { PullKey } from '../../store/db.ts'
 import { readStatus } from '../../store/pulls.ts'
 import { readHistory } from '../../store/receipts/of-pull.ts'
 import { DAY } from '../../util/time.ts'
+import { asCaller } from '../access.ts'
 import {
   type AppEnv,
   type PageContext,
@@ -20,6 +22,7 @@ import { inForce, seemsOwner, visit } from './auth/visit.ts'
 import { draftOf, press, type Reply, replyTo } from './buttons.ts'
 import { formOf, show } from './frame.tsx'
 import { Decide } from './views/pull/button-forms.tsx'
+import { Guarded } from './views/pull/guarded.tsx'
 import { PullView } from './views/pull/pull.tsx'
 import { pullPath } from './views/shared/format.ts'
 
@@ -55,9 +58,15 @@ async function showPull(
   code: ContentfulStatusCode = 200,
 ): Promise<Response> {
   const { services } = c.var
-  const [owner, history] = await Promise.all([
+  const [owner, history, lines] = await Promise.all([
     seemsOwner(services, at),
     readHistory(services.db, key),
+    // The visitor's own token pays for this. Without an answer, the page still links to the diff.
+    readGuardedLines(
+      asCaller(services, at.viewer.token),
+      { owner: at.repo.owner, repo: at.repo.name },
+      status,
+    ).catch(() => status.evidence.guard?.lines ?? []),
   ])
   const reverted = history.some(
     ({ receipt }) =>
@@ -74,7 +83,7 @@ async function showPull(
     c,
     `#${status.number} ${status.title}`,
     <PullView repo={at.repo} status={status} reply={reply} history={history} now={services.now()}>
-      <Guarded status={status} lines={status.evidence.guard?.lines ?? []} />
+      <Guarded status={status} lines={lines} />
       <Decide
         status={status}
         offers={offers}

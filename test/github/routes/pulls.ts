@@ -10,6 +10,7 @@ import { countChanges, listChanges } from '../state/quirks.ts'
 import { readMergeState } from '../state/rules.ts'
 import type { Issue } from '../state/types.ts'
 import { paged, pullOf, R, reply, repoOf, router } from './context.ts'
+import { comparedFiles } from './repos.ts'
 
 /** Applies `state`, `sort` and `direction`, which pull requests and issues share. */
 export function listed<T extends Issue>(items: T[], query: URLSearchParams) {
@@ -56,7 +57,11 @@ export const pulls = router()
   .get(`${R}/pulls/:number/files`, (c) => {
     const { repo, pull } = pullOf(c, 'pull_requests:read')
     return paged(c, listChanges(repo, pullDiff(pull)), (page) =>
-      page.map((change) => fileJson(repo, pull.head.sha, change)),
+      page.map(
+        (change) =>
+          comparedFiles(repo, pull.baseCommit, pull.head, [change])[0] ??
+          fileJson(repo, pull.head.sha, change),
+      ),
     )
   })
   .get(`${R}/pulls/:number/commits`, (c) => {

@@ -16,10 +16,16 @@ const plain = (text: string, format: string) =>
   })
 
 /** Where merges go line by line, a file's id and patch follow from the trees, as in Git. */
-function comparedFiles(repo: RepoState, base: Commit, head: Commit) {
+export function comparedFiles(
+  repo: RepoState,
+  base: Commit,
+  head: Commit,
+  changes = diff(base, head, repo.quirks.conflicts),
+) {
   const before = mergeBase(base, head).tree
-  return diff(base, head, repo.quirks.conflicts).flatMap((change) => {
+  return changes.flatMap((change) => {
     const json = fileJson(repo, head.sha, change)
+    if (repo.quirks.withheldPatches.includes(change.path)) return { ...json, patch: undefined }
     if (!repo.quirks.conflicts) return json
     const [old, text] = [before.get(change.previousPath ?? change.path), head.tree.get(change.path)]
     return { ...json, sha: blobOid(text ?? old ?? ''), patch: patchBetween(old, text) || undefined }

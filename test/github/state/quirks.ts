@@ -54,6 +54,8 @@ export interface Quirks extends Answers {
   zeroChangedFiles: boolean
   /** These paths were replaced by symbolic links, so each is listed twice and counted once. */
   symlinked: string[]
+  /** The diffs of these paths are too large, so they are listed without a patch. */
+  withheldPatches: string[]
   /** Members keep their membership private, so their posts have the association `NONE`. */
   privateMembers: boolean
   /** Merges go line by line, and can conflict. Otherwise the text that is merged in wins. */
@@ -92,6 +94,7 @@ export const DEFAULT_QUIRKS: Quirks = {
   hiddenSuites: false,
   zeroChangedFiles: false,
   symlinked: [],
+  withheldPatches: [],
   privateMembers: true,
   conflicts: false,
   skewedLandings: [],

@@ -4,6 +4,7 @@ import { BASE_MESSAGES } from './base.ts'
 import { CI_MESSAGES } from './ci.ts'
 import { FINDINGS_MESSAGES } from './findings.ts'
 import { FIXER_MESSAGES } from './fixer.ts'
+import { GUARD_MESSAGES } from './guard.ts'
 import { STACK_MESSAGES } from './stack.ts'
 import { BODY_MESSAGES, COMMON_MESSAGES, STATE_MESSAGES } from './state.ts'
 
