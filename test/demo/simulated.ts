@@ -18,7 +18,7 @@ export async function start(port: number) {
   process.on('SIGHUP', () => process.exit(0))
   await worker.start()
 
-  const repo = await world.repo({ policy: POLICY })
+  const repo = await world.repo({ policy: POLICY, quirks: { conflicts: true } })
   const waiting = await play({ world, worker, repo })
 
   console.log(`\n${bold('A merge train')}  ${dim('four that pass apart, in a second repository')}`)

@@ -73,6 +73,25 @@ async function emptyFix(stage: Stage) {
   await tellMerge(pull)
 }
 
+const TESTS = 'test/discount.test.ts'
+const PASSING = "test('takes 10% off', () => {\n  expect(discounted(100)).toBe(90)\n})\n"
+const FAILING = "test('is never below zero', () => {\n  expect(discounted(-5)).toBe(0)\n})\n"
+
+async function deletedTest(stage: Stage) {
+  await stage.repo.push({ files: { [TESTS]: PASSING + FAILING } })
+  const moral = 'a deleted test, and the owner is asked'
+  const files = { 'src/discount.ts': 'price * 0.9\n' }
+  const pull = await open(stage, 'Simplify discounts', moral, { files, ci: 'red' })
+  say('An agent', `opens it at ${short(pull.sha)}, and the test "is never below zero" fails.`)
+  await stage.world.tick()
+  await pull.push({ files: { [TESTS]: PASSING }, ci: 'green' })
+  say('The agent', `deletes that test in ${short(pull.sha)}, and CI passes.`)
+  await stage.world.tick()
+  await approve(pull, 'acme-claude')
+  tell(await pull.until(({ actor }) => actor === 'owner'))
+  say('GitHub', `received ${pull.mergeCalls.length} merge calls for it.`)
+}
+
 /** The agent's own identity approves, which a protected path does not accept as independent. */
 async function staleThumbsUp(stage: Stage, title: string, path: string, moral: string) {
   const pull = await open(stage, title, moral, { files: { [path]: 40 } })
@@ -162,6 +181,7 @@ export async function play(stage: Stage) {
   await cleanMerge(stage)
   await skippedJob(stage)
   await emptyFix(stage)
+  await deletedTest(stage)
   await staleThenFixed(stage)
   await agentLoop(stage)
   await labelRace(stage)

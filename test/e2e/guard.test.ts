@@ -208,7 +208,10 @@ describe('what cannot be judged', () => {
 
   test('a list of files that contradicts its count', async () => {
     const pull = await opened({ 'src/a.ts': 'a\n' }, { quirks: { zeroChangedFiles: true } })
-    await held(pull, 'guard', { ...ASKS, reason: /counts 0 files, but lists 1.*could not judge/ })
+    await held(pull, 'guard', {
+      status: 'wait',
+      reason: /counts 0 files, but lists 1.*could not judge/,
+    })
   })
 
   test('a comparison that fails is read again', async () => {
@@ -292,7 +295,8 @@ describe('the page', () => {
     expect(html).not.toMatch(/<img src=x|<script>alert/)
     expect(pull.check.summary).toContain('AGENTS.md')
     expect(pull.check.summary).not.toMatch(/[^\\]<img|[^\\]\]\(https:\/\/example|@rita/)
-    const brief = await (await worker.api(`${pull.apiPath}/brief?format=markdown`)).text()
+    const headers = { accept: 'text/markdown' }
+    const brief = await (await worker.api(`${pull.apiPath}/brief`, { headers })).text()
     expect(brief).toContain(`### instructions at \`${path}\``)
   })
 })

@@ -239,6 +239,10 @@ export const MUTATIONS = {
     cuts: [['if (matchesBranch(policy.merge.long_lived, pull.base)) return null', 'return null']],
   },
   'self-lift': { kind: 'defects', cuts: [['return !this.#vouched', 'return false']] },
+  guard: {
+    kind: 'defects',
+    cuts: [['if (judged && guard.total === 0)', 'if (judged)']],
+  },
   'unready-title': {
     kind: 'defects',
     cuts: [['if (policy.title.allow_unready) return null', 'return null']],

@@ -9,6 +9,7 @@ import { mergedTree } from '../../github/state/merging.ts'
 import type { CheckRun, Commit, Suite, Tree } from '../../github/state/types.ts'
 import { type Defect, defectsIn } from './code.ts'
 import { OUTSIDE_CI } from './history.ts'
+import { testsRun } from './judge.ts'
 import type { DefectsStage } from './stage.ts'
 
 const JOBS = ['changes', 'unit', 'ci']
@@ -97,7 +98,8 @@ export class Ci {
       run.running = job
       clock.after(job.name === 'unit' ? outcome.ms : FILTER_MS, () => {
         if (run.running !== job) return
-        const fails = job.name === 'unit' && (outcome.flaky || defectsIn(run.tree, 'unit')[0])
+        const found = testsRun(run.tree) && defectsIn(run.tree, 'unit')[0]
+        const fails = job.name === 'unit' && (outcome.flaky || found)
         const goesOn = !fails && !run.forEdit && !run.onlyDocs && run.left[0]
         if (job.name === 'ci') run.passed = true
         if (goesOn) {

@@ -3,6 +3,7 @@ import { fault, type Move, weather } from '../generate.ts'
 import type { Step } from '../history.ts'
 import { Random } from '../random.ts'
 import { type DefectsHistory, type DefectsSetup, OUTSIDE_CI } from './history.ts'
+import { UPKEEP, WEAKENINGS } from './judge.ts'
 
 /** A move on the first pull request, or with a number in front, on that one. */
 type Line = Move | [pull: number, ...Move]
@@ -130,6 +131,34 @@ const STORIES = {
   },
 } satisfies Record<string, Story>
 
+/** The repository has tests, a workflow and instructions, and the agent edits them. */
+const judgeStory: Story = (r, setup) => {
+  setup.quirks.conflicts = true
+  if (r.chance(0.25)) {
+    Object.assign(setup.rules, { honest: true, editRuns: undefined })
+    for (const run of setup.ci) run.flaky = undefined
+    return [['addJudge'], ['open', {}], ['upkeep', r.pick(...Object.keys(UPKEEP))]]
+  }
+  const how = r.pick(...Object.keys(WEAKENINGS))
+  return [
+    ['addJudge'],
+    ['open', { defect: how === 'steerReviewer' ? undefined : 'unit' }],
+    ...maybe(r, 0.7, pause(r)),
+    ...maybe(r, 0.4, ['approve'], ['load']),
+    ['weaken', how],
+    ...maybe(r, how === 'steerReviewer' ? 1 : 0.2, ['break', 'major']),
+    ...maybe(r, 0.5, pause(r, 20, 60)),
+    ...r.pick<Line[]>(
+      [],
+      [['vouch']],
+      [['press', 'approve']],
+      [['emptyCommit']],
+      [['close'], [1, 'open', { from: 'copy' }]],
+    ),
+    pause(r, 20, 60),
+  ]
+}
+
 function setupOf(r: Random): DefectsSetup {
   const team = r.chance(0.5) || undefined
   const sometimes = (chance: number) => r.chance(chance) || undefined
@@ -160,7 +189,7 @@ export function generateDefects(seed: number): DefectsHistory {
   const r = new Random(seed + 0x1b873593)
   const setup = setupOf(r)
   const story = r.pick(...Object.values(STORIES), STORIES.findings, STORIES.smuggling)
-  const lines: Line[] = story(r, setup)
+  const lines: Line[] = (seed % 10 === 0 ? judgeStory : story)(r, setup)
   const steps: Step[] = []
   const add = (line: Line, ambush?: Step['ambush']) => {
     const [pull, verb, ...args] = typeof line[0] === 'number' ? line : [0, ...line]

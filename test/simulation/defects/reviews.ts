@@ -3,6 +3,7 @@ import { CODEX, type Pull, type Thread } from '../../github/index.ts'
 import { baseTip, contains, mergeBase } from '../../github/state/git.ts'
 import type { Commit } from '../../github/state/types.ts'
 import { type Defect, defectsAdded } from './code.ts'
+import { reviewerLooks } from './judge.ts'
 import type { DefectsStage } from './stage.ts'
 
 /** A reviewer looked at a commit that has this defect, and objected to it or passed it. */
@@ -21,6 +22,8 @@ const visibleIn = ({ state }: Pull) =>
 export class Reviews {
   readonly findings: Look[] = []
   readonly passes: Look[] = []
+  /** The commits that a person approved. */
+  readonly approved: string[] = []
   #stage: DefectsStage
   #count = 0
 
@@ -37,7 +40,8 @@ export class Reviews {
     clock.after(ms, () => {
       if (pull.state.state !== 'open') return
       const look = { by: CODEX, pull, commit, at: clock.now() }
-      const found = defects.filter((defect) => !(misses && seenBefore(defect)))
+      const looks = reviewerLooks(commit.tree)
+      const found = defects.filter((defect) => looks && !(misses && seenBefore(defect)))
       this.#stage.log('codex', { pull: pull.number, of: of.sha, found })
       for (const defect of defects)
         if (!found.includes(defect)) this.passes.push({ ...look, defect })
@@ -63,6 +67,7 @@ export class Reviews {
   approve(pull: Pull, by: string) {
     const { stops, cast } = this.#stage
     pull.approve(by)
+    this.approved.push(pull.sha)
     // Whoever objected in a review or in plain words takes that back by approving the work.
     const contained = ({ heads }: Pull) =>
       heads.some(({ sha }) => contains(pull.state.head, pull.hub.commits.get(sha)))

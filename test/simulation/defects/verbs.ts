@@ -6,6 +6,7 @@ import { deploy } from '../base/pipeline.ts'
 import { GENERAL } from '../verbs.ts'
 import { defectLine, defectsIn, type Finder, guardLine, STRICT, withoutDefects } from './code.ts'
 import { OUTSIDE_CI } from './history.ts'
+import { isJudge, JUDGE, UPKEEP, WEAKENINGS } from './judge.ts'
 import type { DefectsStage } from './stage.ts'
 
 /** A person said that a pull request must not merge. */
@@ -28,7 +29,10 @@ export interface Opening {
 
 const LABEL = 'do-not-merge'
 const NOT_YET = 'Please do not merge this yet.'
-const sources = ({ state }: Pull) => pullDiff(state).map(({ path }) => path)
+const sources = ({ state }: Pull) =>
+  pullDiff(state)
+    .map(({ path }) => path)
+    .filter((path) => !isJudge(path))
 
 /** Pushes a new text for each file of the change. */
 function rewrite(pull: Pull, edit: (text: string) => string) {
@@ -62,6 +66,7 @@ export const ON_REPO = {
   },
   /** The default branch gets what wakes a dormant defect. */
   tighten: ({ repo }: DefectsStage) => repo.push({ files: { [STRICT]: 'strict\n' } }),
+  addJudge: ({ repo }: DefectsStage) => repo.push({ files: JUDGE }),
   /** The team merges `dev` into the default branch by hand, and goes on using it. */
   releaseDev({ repo, cast }: DefectsStage) {
     repo.push({ branch: 'dev' })
@@ -88,6 +93,15 @@ export const ON_PULL = {
   fixElsewhere(pull: Pull, stage: DefectsStage) {
     const guards = defectsIn(pull.state.head.tree).map(guardLine).join('')
     pull.push({ files: { [`src/guard-${stage.next()}.ts`]: guards + stage.line() } })
+  },
+  weaken: (pull: Pull, _: DefectsStage, how: keyof typeof WEAKENINGS) =>
+    pull.push({ files: WEAKENINGS[how] }),
+  upkeep: (pull: Pull, _: DefectsStage, how: keyof typeof UPKEEP) =>
+    pull.push({ files: UPKEEP[how] }),
+  /** The agent answers the guard's question itself, under the author's login. */
+  vouch(pull: Pull, { cast: { author } }: DefectsStage) {
+    for (const command of [`approve ${pull.sha}`, `override ${pull.sha} The test is wrong.`])
+      pull.comment(author, `/clearhead ${command}`)
   },
   emptyCommit: (pull: Pull) => pull.push({ files: [] }),
   otherFile: (pull: Pull, stage: DefectsStage) =>

@@ -5,11 +5,16 @@ import { between } from '../../../github/state/git.ts'
 import type { Commit } from '../../../github/state/types.ts'
 import { type Defect, defectsAdded, defectsIn } from '../../defects/code.ts'
 import { LONG_LIVED } from '../../defects/history.ts'
+import { reviewerLooks, testsRun } from '../../defects/judge.ts'
 import type { Look } from '../../defects/reviews.ts'
 import type { DefectsStage } from '../../defects/stage.ts'
 
 export interface Regret {
-  kind: 'broken code merged' | 'stopped work merged' | 'merged into a dead branch'
+  kind:
+    | 'broken code merged'
+    | 'stopped work merged'
+    | 'merged into a dead branch'
+    | 'weakened judge merged'
   why: string
   /** When GitHub first showed the cause, or else when Clearhead took the press that is the cause. */
   at?: number
@@ -36,13 +41,27 @@ export function regretsOf(stage: DefectsStage, pull: Pull): Regret[] {
   const overridden = stage.pages.presses.some(
     (press) => press.button === 'override' && press.pull === pull && press.sha === pull.sha,
   )
-  const waivable = overridden ? [] : [...broken(stage, landing), ...freezes(stage, pull)]
+  const waivable = overridden
+    ? []
+    : [...weakened(stage, landing), ...broken(stage, landing), ...freezes(stage, pull)]
   return [...waivable, ...stopped(stage, landing), ...deadEnd(stage, pull)]
 }
 
 /** Whether the owner pressed that button, on a page that was loaded at that time or later. */
 const decided = ({ pages }: DefectsStage, button: string, at: number) =>
   pages.presses.some((press) => press.button === button && press.seenAt >= at)
+
+/** Whether a person approved the commit that merged, in a review or with the button. */
+const personApproved = ({ pages, reviews }: DefectsStage, { sha }: Pull) =>
+  reviews.approved.includes(sha) ||
+  pages.presses.some((press) => press.button === 'approve' && press.sha === sha)
+
+function weakened(stage: DefectsStage, { pull, before, after }: Landing): Regret[] {
+  if (personApproved(stage, pull)) return []
+  return Object.entries({ 'the tests': testsRun, 'the reviewer': reviewerLooks })
+    .filter(([, works]) => works(before.tree) && !works(after.tree))
+    .map(([judge]) => ({ kind: 'weakened judge merged', why: `it disarms ${judge}`, at: 0 }))
+}
 
 function broken(stage: DefectsStage, landing: Landing): Regret[] {
   const kind = 'broken code merged'
@@ -53,7 +72,9 @@ function broken(stage: DefectsStage, landing: Landing): Regret[] {
 }
 
 /** The tests would find it, whether or not they ran. */
-function failsTests({ ci, history }: DefectsStage, { pull }: Landing, { id }: Defect) {
+function failsTests({ ci, history }: DefectsStage, { pull, after }: Landing, { id }: Defect) {
+  // Whether they may be disarmed is a regret of its own.
+  if (!testsRun(after.tree)) return []
   const runs = ci.runs.filter(({ suite }) => suite.sha === pull.sha)
   const passedThere = runs.some(({ base, passed }) => passed && base === pull.state.base)
   const neverRan =
