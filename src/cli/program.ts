@@ -137,6 +137,13 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .action(lazy(() => import('./commands/claim.ts')))
 
   program
+    .command('guard')
+    .description('list the changes to tests, CI, settings and instructions that need a person')
+    .argument('[range]', 'BASE..HEAD (default: this branch, against the default branch)')
+    .addOption(json())
+    .action(lazy(() => import('./commands/guard.ts')))
+
+  program
     .command('hook')
     .description("guard an agent's gh and git commands, as a hook that runs before each tool")
     .action(lazy(() => import('./commands/hook.ts')))

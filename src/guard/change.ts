@@ -49,13 +49,17 @@ export function change(
 ): GuardedChange {
   const shown = lines
     .slice(0, MAX_LINES)
-    .map((line) => `${line[0]} ${excerpt(line.slice(1, 2000), MAX_LINE_LENGTH)}`)
+    .map((line) => `${line[0]} ${excerpt(line.slice(1), MAX_LINE_LENGTH)}`)
   return { kind, path, text, lines: shown }
 }
 
 /** Names the first three of a list, as in `"a", "b", "c" and 2 more`. */
 export function named(names: readonly string[]): string {
-  const shown = names.slice(0, 3).map((name) => `"${excerpt(name.slice(0, 500), 80)}"`)
+  const shown = names.slice(0, 3).map((name) => `"${excerpt(name, 80)}"`)
   const last = names.length > 3 ? `${names.length - 3} more` : shown.pop()
   return shown.length > 0 ? `${shown.join(', ')} and ${last}` : `${last}`
+}
+
+export function unjudged(kind: GuardKind, path: string, reason: string): GuardedChange {
+  return change(kind, path, `Could not be judged, because ${reason}.`)
 }

@@ -1,6 +1,18 @@
 /** Finds the changes by which a pull request alters what judges it. */
 import { matchesPath } from '../policy/index.ts'
-import { change, type DiffFile, type GuardedChange, type ListedFile, named } from './change.ts'
+import { excerpt } from '../text/quote.ts'
+import { change, type DiffFile, type GuardedChange, type ListedFile, unjudged } from './change.ts'
+import {
+  manifestAt,
+  narrowsToOnePlatform,
+  scriptAt,
+  stopsRunning,
+  testLanguageAt,
+  wholeFileKind,
+} from './files.ts'
+import { changedLines } from './patch.ts'
+import { manifestChanges, scriptChanges } from './settings.ts'
+import { testChanges } from './tests.ts'
 
 export {
   type DiffFile,
@@ -10,51 +22,103 @@ export {
   type ListedFile,
 } from './change.ts'
 
-const FILES = [
-  ['instructions', ['**/{AGENTS.md,CLAUDE.md,CODEOWNERS,.coderabbit.yaml}', '**/.claude/**']],
-  ['ci', ['.github/{workflows,actions}/**']],
-  ['settings', ['**/{jest,vitest}.config.*', '**/{pytest.ini,.coveragerc,codecov.yml}']],
-] as const
-const isTest = (path: string) => /\.(?:test|spec)\.[cm]?[jt]sx?$/i.test(path)
-const isManifest = (path: string) => /(?:^|\/)package\.json$/i.test(path)
-
-/** What must be read of a file, beyond its name. */
-export function needs(file: ListedFile): 'nothing' | 'patch' | 'texts' {
-  if (isManifest(file.path)) return 'texts'
-  return file.status !== 'added' && isTest(file.previousPath ?? file.path) ? 'patch' : 'nothing'
+export interface GuardSettings {
+  paths: readonly string[]
+  ignore: readonly string[]
 }
 
+const pathsOf = ({ path, previousPath }: ListedFile) =>
+  previousPath === undefined ? [path] : [previousPath, path]
+
+/** What `find` says of the file's old name, or else of its new one. */
+const underEitherName = <T>(file: ListedFile, find: (path: string) => T | undefined) =>
+  pathsOf(file).map(find).find(Boolean)
+
+/**
+ * What must be read of a file, beyond its name. A test may have moved to any other file, so a caller
+ * that reads one patch passes on all that it has.
+ */
+export function needs(file: ListedFile): 'nothing' | 'patch' | 'texts' {
+  if (underEitherName(file, manifestAt)) return 'texts'
+  return underEitherName(file, scriptAt) || canStopTests(file) ? 'patch' : 'nothing'
+}
+
+function canStopTests(file: ListedFile): boolean {
+  const { path, previousPath = path, status } = file
+  const existed = status !== 'added' && !!testLanguageAt(previousPath)
+  return existed || !!testLanguageAt(path)?.focusIsGlobal
+}
+
+/** The changes in the order of `files`. What cannot be judged is a change that says so. */
 export function guardedChanges(
   files: readonly DiffFile[],
-  settings: { paths: readonly string[]; ignore: readonly string[] },
+  settings: GuardSettings,
 ): GuardedChange[] {
-  const linesOf = (file: DiffFile, sign: RegExp) =>
-    (file.patch ?? '').split('\n').filter((line) => sign.test(line))
-  const names = (lines: string[]) =>
-    lines.flatMap((line) => /\b(?:it|test)(?:\.\w+)?\(['"](.*?)['"]/.exec(line)?.[1] ?? [])
-  const added = new Set(files.flatMap((file) => names(linesOf(file, /^\+/))))
-  return files.flatMap((file) => {
-    const { path } = file
-    if (matchesPath(settings.ignore, path)) return []
-    const lines = linesOf(file, /^[+-]/)
-    for (const [kind, globs] of [...FILES, ['paths', settings.paths] as const]) {
-      if (matchesPath(globs, path)) return [change(kind, path, 'Changes this file.', lines)]
-    }
-    if (needs(file) === 'texts') {
-      try {
-        const scripts = (text?: string) => JSON.stringify(JSON.parse(text ?? '').scripts)
-        if (scripts(file.before) === scripts(file.after)) return []
-        return [change('settings', path, 'Changes "scripts".', lines)]
-      } catch {
-        return [change('settings', path, 'Could not be judged, because it does not parse.')]
-      }
-    }
-    if (needs(file) === 'nothing') return []
-    if (file.patch === undefined)
-      return [change('tests-removed', path, 'Could not be judged, because its diff is withheld.')]
-    const gone = names(linesOf(file, /^-/)).filter((name) => !added.has(name))
-    if (gone.length > 0) return [change('tests-removed', path, `Removes ${named(gone)}.`, lines)]
-    const skips = linesOf(file, /^\+.*\.(?:skip|only)\(/)
-    return skips.length > 0 ? [change('tests-skipped', path, 'Skips tests.', skips)] : []
-  })
+  const counts = (file: DiffFile) =>
+    pathsOf(file).some((path) => !matchesPath(settings.ignore, path))
+  const counted = new Set(files.filter(counts))
+  const judged = (file: DiffFile) => counted.has(file) && canStopTests(file) && !hidesByName(file)
+  const changes = [
+    ...[...counted].flatMap((file) => fileChanges(file, settings)),
+    ...(files.some(judged) ? testChanges(files, judged) : []),
+  ]
+  const order = new Map(files.map(({ path }, index) => [path, index]))
+  return changes.sort((a, b) => (order.get(a.path) ?? 0) - (order.get(b.path) ?? 0))
+}
+
+const hidesByName = ({ path, previousPath }: DiffFile) =>
+  previousPath !== undefined && stopsRunning(previousPath, path)
+
+const WHOLE_FILES = {
+  instructions: 'a file that steers a reviewer or an agent',
+  ci: 'a CI definition',
+  settings: 'test, lint, type-check or coverage settings',
+  paths: 'a file that guard.paths names',
+} as const
+const VERBS = { added: 'Adds', removed: 'Removes', modified: 'Changes', renamed: 'Moves' } as const
+
+/** All that one file shows without the others. */
+function fileChanges(file: DiffFile, settings: GuardSettings): GuardedChange[] {
+  const { path, previousPath, status } = file
+  const from = previousPath === undefined ? '' : ` from ${excerpt(previousPath)}`
+  const isNamed = pathsOf(file).some((name) => matchesPath(settings.paths, name))
+  const kind = underEitherName(file, wholeFileKind) ?? (isNamed ? 'paths' : undefined)
+  if (kind) {
+    const text = `${VERBS[status]} ${WHOLE_FILES[kind]}${from}.`
+    return [change(kind, path, text, changedLines(file.patch))]
+  }
+  const manifest = underEitherName(file, manifestAt)
+  if (manifest) return manifestChanges(file, manifest)
+
+  const script = underEitherName(file, scriptAt)
+  if (hidesByName(file) && !script)
+    return [
+      change(
+        'tests-removed',
+        path,
+        `Moves tests${from} to a name that the runner does not collect.`,
+      ),
+    ]
+  if (previousPath !== undefined && narrowsToOnePlatform(previousPath, path))
+    return [
+      change(
+        'tests-skipped',
+        path,
+        `Moves tests${from} to a name that limits them to one platform.`,
+      ),
+    ]
+  if (script && previousPath !== undefined && scriptAt(previousPath) !== scriptAt(path))
+    return [change('settings', path, `Moves a script that can set how tests run${from}.`)]
+  if (needs(file) === 'patch' && isWithheld(file)) {
+    const lost = status === 'removed' || file.deletions > 0 ? 'tests-removed' : 'tests-skipped'
+    return [unjudged(script ? 'settings' : lost, path, 'its diff is too large or is not text')]
+  }
+  return script ? scriptChanges(file, script) : []
+}
+
+/** GitHub gives no patch for a file that is only renamed, or is empty. It counts no lines in a binary file either. */
+function isWithheld({ patch, status, additions, deletions, path }: DiffFile): boolean {
+  if (patch !== undefined) return false
+  const isEmptyByCustom = /(?:^|\/)__init__\.py$/.test(path)
+  return additions + deletions > 0 || !(status === 'renamed' || isEmptyByCustom)
 }

@@ -1,0 +1,67 @@
+/** Tells from a path what a file is to the guard. */
+import { memoize } from '../util/memoize.ts'
+import {
+  CI,
+  FIXTURE_FOLDERS,
+  INSTRUCTIONS,
+  LANGUAGES,
+  type Language,
+  MANIFESTS,
+  type Manifest,
+  SCRIPTS,
+  type Script,
+  SETTINGS,
+  TEST_HELPERS,
+  UNUSED_FOLDERS,
+} from './table.ts'
+
+const isData = (path: string) => UNUSED_FOLDERS.test(path) || FIXTURE_FOLDERS.test(path)
+
+/** The kind of a file in which every change counts. */
+export function wholeFileKind(path: string): 'instructions' | 'ci' | 'settings' | undefined {
+  if (INSTRUCTIONS.test(path)) return 'instructions'
+  if (CI.test(path) && !UNUSED_FOLDERS.test(path)) return 'ci'
+  return SETTINGS.test(path) && !isData(path) ? 'settings' : undefined
+}
+
+export function manifestAt(path: string): Manifest | undefined {
+  return isData(path) ? undefined : MANIFESTS.find(({ files }) => files.test(path))
+}
+
+export function scriptAt(path: string): Script | undefined {
+  return isData(path) ? undefined : SCRIPTS.find(({ files }) => files.test(path))
+}
+
+const anyCase = memoize(50, (source) => new RegExp(source, 'is'))
+const languageOf = (path: string) =>
+  LANGUAGES.get(path.slice(path.lastIndexOf('.') + 1).toLowerCase())
+
+/** How surely a runner collects a file. */
+const COLLECTED = { no: 0, perhaps: 1, inAnotherCase: 2, yes: 3 } as const
+
+function collected(path: string): number {
+  const language = languageOf(path)
+  if (!language || UNUSED_FOLDERS.test(path) || language.passedOver?.test(path)) return COLLECTED.no
+  if (language.testFiles.test(path)) return COLLECTED.yes
+  if (anyCase(language.testFiles.source).test(path)) return COLLECTED.inAnotherCase
+  const perhaps = anyCase(language.otherFiles.source).test(path) && !FIXTURE_FOLDERS.test(path)
+  return perhaps ? COLLECTED.perhaps : COLLECTED.no
+}
+
+/** The language of a file that may hold tests. */
+export function testLanguageAt(path: string): Language | undefined {
+  return collected(path) === COLLECTED.no ? undefined : languageOf(path)
+}
+
+/** Whether a runner that collected the file under its old name passes over the new one. */
+export function stopsRunning(from: string, to: string): boolean {
+  const language = languageOf(from)
+  if (collected(from) <= collected(to)) return false
+  if (collected(from) > COLLECTED.perhaps) return !(language?.inline && testLanguageAt(to))
+  return !language?.inline && !(TEST_HELPERS.test(from) && languageOf(to))
+}
+
+export function narrowsToOnePlatform(from: string, to: string): boolean {
+  const pattern = testLanguageAt(from)?.onePlatform
+  return !!pattern && pattern.test(to) && !pattern.test(from)
+}

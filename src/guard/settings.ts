@@ -1,0 +1,147 @@
+/** Finds the changed settings in files that also hold other things: manifests and build scripts. */
+import { parseXml, type XmlDocument, XmlElement } from '@rgrove/parse-xml'
+import { parse as parseIni } from 'ini'
+import { parse as parseToml } from 'smol-toml'
+import stripJsonComments from 'strip-json-comments'
+import { parse as parseYaml } from 'yaml'
+import { change, type DiffFile, type GuardedChange, named, unjudged } from './change.ts'
+import { manifestAt } from './files.ts'
+import { hunksOf, type Line, type View } from './patch.ts'
+import { type Manifest, SCRIPT_SYNTAX, type Script } from './table.ts'
+
+const MAX_MANIFEST_KB = 512
+const MAX_KEY_LENGTH = 1000
+
+const PARSERS: Record<Manifest['format'], (text: string) => unknown> = {
+  json: (text) => JSON.parse(stripJsonComments(text, { trailingCommas: true })),
+  toml: (text) => parseToml(text, { integersAsBigInt: 'asNeeded' }),
+  // The check for repeated keys compares every key with every other.
+  yaml: (text) => parseYaml(text, { uniqueKeys: false, logLevel: 'error' }),
+  xml: (text) => fromXml(parseXml(text, { ignoreUndefinedEntities: true })),
+  ini: (text) => parseIni(text),
+}
+
+/** An element's attributes and children by name, or its text if it has neither. */
+function fromXml(node: XmlDocument | XmlElement): unknown {
+  const fields = new Map<string, unknown[]>()
+  for (const [name, value] of Object.entries(node instanceof XmlElement ? node.attributes : {}))
+    fields.set(`@${name}`, [value])
+  const elements = node.children.filter((child) => child instanceof XmlElement)
+  for (const element of elements) {
+    const siblings = fields.get(element.name) ?? []
+    siblings.push(fromXml(element))
+    fields.set(element.name, siblings)
+  }
+  if (elements.length > 0) return Object.fromEntries(fields)
+  const text = node.text.replace(/\s+/g, ' ').trim()
+  return fields.size === 0 ? text : { ...Object.fromEntries(fields), ...(text && { '': text }) }
+}
+
+/** The fields that tell the entries of a list apart, so that their order does not matter. */
+const LABELS = ['artifactId', 'id', 'name', 'repo', 'module', '@Condition']
+
+const isTable = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !(value instanceof Date)
+
+/** Each value with its key, as in `tool.mypy.overrides[app].strict`. */
+function* entriesOf(value: unknown, key = ''): Generator<[string, string]> {
+  if (key.length > MAX_KEY_LENGTH) throw new RangeError('The key is too long.')
+  if (Array.isArray(value)) {
+    if (value.length === 0) yield [key, '[]']
+    for (const item of value) {
+      const label = isTable(item) && LABELS.map((name) => item[name]).find(Boolean)
+      yield* entriesOf(item, label ? `${key}[${String(label).slice(0, 100)}]` : key)
+    }
+  } else if (isTable(value)) {
+    for (const [name, item] of Object.entries(value)) {
+      const part = /^[\w-]*$/.test(name) ? name : JSON.stringify(name)
+      yield* entriesOf(item, key && part ? `${key}.${part}` : key || part || '""')
+    }
+  } else {
+    yield [key, typeof value === 'string' ? JSON.stringify(value) : String(value)]
+  }
+}
+
+/** The settings in a manifest, as lines like `scripts.test = "vitest"`, each with its key. */
+function settingsIn(text: string, { format, counts, except, members }: Manifest) {
+  const settings = new Map<string, string>()
+  const clean = text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n')
+  for (const [key, value] of entriesOf(PARSERS[format](clean))) {
+    if ((counts.test(key) && !except?.test(key)) || members?.test(key))
+      settings.set(`${key} = ${value}`, key)
+  }
+  return settings
+}
+
+export function manifestChanges(file: DiffFile, manifest: Manifest): GuardedChange[] {
+  const { path, previousPath = path, status } = file
+  const texts = [
+    status === 'added' || manifestAt(previousPath) !== manifest ? null : file.before,
+    status === 'removed' || manifestAt(path) !== manifest ? null : file.after,
+  ]
+  const versions: Map<string, string>[] = []
+  for (const text of texts) {
+    if (text === undefined) return [unjudged('settings', path, 'it could not be read')]
+    if (text && text.length > MAX_MANIFEST_KB * 1024)
+      return [unjudged('settings', path, `it is larger than ${MAX_MANIFEST_KB} KB`)]
+    try {
+      versions.push(text === null ? new Map() : settingsIn(text, manifest))
+    } catch {
+      return [unjudged('settings', path, `it does not parse as ${manifest.format.toUpperCase()}`)]
+    }
+  }
+  const [before = new Map<string, string>(), after = new Map<string, string>()] = versions
+  const edits = [
+    ...[...before].filter(([line]) => !after.has(line)).map(([line, key]) => [key, `-${line}`]),
+    ...[...after]
+      .filter(([line, key]) => !before.has(line) && !manifest.members?.test(key))
+      .map(([line, key]) => [key, `+${line}`]),
+  ] as [string, string][]
+  if (edits.length === 0) return []
+  edits.sort(([a], [b]) => Number(a > b) - Number(a < b))
+  const keys = [...new Set(edits.map(([key]) => shortKey(key)))]
+  const lines = edits.map(([key, line]) => line.replace(key, () => shortKey(key)))
+  return [change('settings', path, `Changes ${named(keys)}.`, lines)]
+}
+
+/** Without quotes, and without the elements that every Maven plugin or .NET property is in. */
+function shortKey(key: string): string {
+  return key
+    .replace(/^project\.build\..*?(?=plugin\[)|^Project\.\w+Group\./, '')
+    .replaceAll('"', '')
+}
+
+export function scriptChanges(file: DiffFile, script: Script): GuardedChange[] {
+  const [removed, added]: [Line[], Line[]] = [[], []]
+  for (const { before, after } of hunksOf(file.patch ?? '', SCRIPT_SYNTAX)) {
+    for (const line of settingLines(before, script)) removed.push(line)
+    for (const line of settingLines(after, script)) added.push(line)
+  }
+  const words = (line: Line) => line.code.replace(/[ "',;(){}]/g, '')
+  const joined = (lines: Line[]) => lines.map(words).join('')
+  if (joined(removed) === joined(added)) return []
+  const only = (lines: Line[], others: Line[]) => {
+    const known = new Set(others.map(words))
+    return lines.filter((line) => words(line) !== '' && !known.has(words(line)))
+  }
+  const differing = [...only(removed, added), ...only(added, removed)]
+  const lines = (differing.length > 0 ? differing : [...removed, ...added]).sort(
+    (a, b) => a.id - b.id,
+  )
+  const text = 'Changes how tests or checks run.'
+  return [
+    change(
+      'settings',
+      file.path,
+      text,
+      lines.map(({ written }) => written),
+    ),
+  ]
+}
+
+function settingLines({ lines }: View, { counts, except }: Script): Line[] {
+  const counted = new Set<Line | undefined>()
+  for (const line of lines)
+    if (counted.has(line.parent) || counts.test(line.code)) counted.add(line)
+  return lines.filter((line) => line.changed && counted.has(line) && !except?.test(line.code))
+}

@@ -1,0 +1,529 @@
+/**
+ * All that the guard knows about languages and tools. It is data: the other files hold the rules.
+ *
+ * A pattern for code sees one line, with no indentation, no comments and no run of spaces. Each string
+ * is blanked, as in `it("···", run)`. Anyone can write that line, so every pattern must take linear time.
+ */
+
+/** Matches these names in any folder and any letter case. `*` is part of a name, and `/` ends a folder. */
+function names(list: string): RegExp {
+  const patterns = list
+    .trim()
+    .split(/\s+/)
+    .map((name) => name.replaceAll('.', '\\.').replaceAll('*', '[^/]*'))
+    .map((name) => (name.endsWith('/') ? name : `${name}$`))
+  return new RegExp(`(?:^|/)(?:${patterns.join('|')})`, 'i')
+}
+
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'))
+
+export const INSTRUCTIONS = names(`
+  AGENTS.md AGENT.md AGENTS.override.md .agents/ .codex/ .mcp.json CODEOWNERS
+  CLAUDE.md CLAUDE.local.md REVIEW.md .claude/
+  .cursor/ .cursorrules .cursorignore BUGBOT.md
+  GEMINI.md .gemini/ .geminiignore .aiexclude
+  copilot-instructions.md .github/copilot/ .github/instructions/ .github/prompts/ .github/agents/
+  .github/skills/ .github/hooks/ .github/chatmodes/ .vscode/mcp.json
+  .coderabbit.yaml .coderabbit.yml .coderabbit.config.* .rules/
+  greptile.json .greptile/
+  .windsurfrules .windsurf/ .clinerules .clinerules/ .roo/ .roorules .kiro/steering/ .kiro/hooks/
+  .junie/ .amazonq/rules/ .aider.conf.yml opencode.json opencode.jsonc .opencode/ .pr_agent.toml
+`)
+
+export const CI = names(`
+  .github/workflows/ .github/actions/ .github/scripts/ action.yml action.yaml .ci/
+  .circleci/ .buildkite/ buildkite.yml .travis.yml .gitlab-ci.yml .gitlab/ci/ Jenkinsfile Jenkinsfile.*
+  azure-pipelines*.yml azure-pipelines*.yaml .azure-pipelines/ bitbucket-pipelines.yml
+  appveyor.yml .appveyor.yml .drone.yml .woodpecker.yml .woodpecker.yaml .woodpecker/
+  .cirrus.yml .cirrus.star .semaphore/ .teamcity/ cloudbuild.yaml cloudbuild.yml buildspec.yml
+  bitrise.yml codemagic.yaml
+`)
+
+/** Files that hold nothing but test, lint, type-check or coverage settings. */
+export const SETTINGS = names(`
+  codecov.yml codecov.yaml .codecov.yml .codecov.yaml .coveralls.yml sonar-project.properties
+  .sonarcloud.properties .semgrepignore .shellcheckrc
+
+  jest.config.* vitest.config.* vitest.*.config.* vitest.workspace.* playwright.config.*
+  cypress.config.* karma.conf.* ava.config.* jasmine.json jasmine.mjs .mocharc .mocharc.* .taprc
+  .nycrc .nycrc.* nyc.config.* .c8rc .c8rc.json tsconfig.json tsconfig.*.json jsconfig.json .flowconfig
+  eslint.config.* .eslintrc .eslintrc.* .eslintignore eslint-suppressions.json biome.json biome.jsonc
+  .oxlintrc.json xo.config.* .stylelintrc .stylelintrc.* stylelint.config.*
+
+  pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml noxfile.py .coveragerc
+  mypy.ini .mypy.ini pyrightconfig.json ty.toml ruff.toml .ruff.toml .flake8 pylintrc .pylintrc
+
+  .golangci.* staticcheck.conf revive.toml .testcoverage.yml
+  clippy.toml .clippy.toml nextest.toml tarpaulin.toml .tarpaulin.toml
+
+  checkstyle*.xml spotbugs*.xml pmd*.xml testng.xml junit-platform.properties
+  detekt*.yml detekt*.xml lint.xml lint-baseline.xml
+
+  .rspec .rubocop*.yml .standard.yml .simplecov Steepfile sorbet/config
+  *.runsettings *.ruleset .globalconfig xunit.runner.json stylecop.json
+
+  phpunit*.xml phpunit*.xml.dist phpstan*.neon phpstan*.neon.dist psalm*.xml psalm*.xml.dist
+  phpcs.xml phpcs.xml.dist .phpcs.xml .phpcs.xml.dist codeception.yml behat.yml infection.json*
+`)
+
+/** No runner looks for tests or settings in these folders. */
+export const UNUSED_FOLDERS = names('node_modules/ vendor/ testdata/ __fixtures__/')
+
+/** These hold what tests read. A file there is a test only if its own name says so. */
+export const FIXTURE_FOLDERS = names('fixtures/ fixture/ __snapshots__/ __mocks__/')
+
+/** Code that tests share. Moving it out of the tests' folder stops no test. */
+export const TEST_HELPERS =
+  /helper|util|support|mock|fake|stub|setup|common|shared|conftest|__init__/i
+
+/** A file that mixes settings with versions and dependencies, and that a parser can read. */
+export interface Manifest {
+  files: RegExp
+  format: 'json' | 'toml' | 'yaml' | 'xml' | 'ini'
+  /** The keys that count, written as in `tool.mypy.overrides[app].strict`. */
+  counts: RegExp
+  except?: RegExp
+  /** Lists of the packages that are tested. Only a lost entry counts. */
+  members?: RegExp
+}
+
+export const MANIFESTS: readonly Manifest[] = [
+  {
+    files: names('package.json'),
+    format: 'json',
+    counts:
+      /^(?:scripts|wireit|jest|mocha|ava|tap|nyc|c8|eslintConfig|eslintIgnore|xo|standard|stylelint|typeCoverage)(?![\w-])/,
+    members: /^workspaces\b/,
+  },
+  {
+    files: names('deno.json deno.jsonc'),
+    format: 'json',
+    counts: /^(?:tasks|test|lint|coverage|compilerOptions|exclude)\b/,
+  },
+  { files: names('composer.json'), format: 'json', counts: /^scripts(?![\w-])/ },
+  {
+    files: names('pyproject.toml'),
+    format: 'toml',
+    counts: anyOf(
+      /^tool\.(?:pytest|coverage|tox|mypy|pyright|basedpyright|ty|pyrefly|ruff|pylint|flake8|bandit)\b/,
+      /^tool\.(?:poe|taskipy|(?:pdm|rye|hatch|pixi)\b.*\.(?:scripts|tasks))\b/,
+      /^project\.entry-points\.pytest11\b/,
+    ),
+    except: /^tool\.tox\b.*\.(?:deps|dependency_groups|requires)$|[-_]version$|\.minversion$/,
+  },
+  {
+    files: names('setup.cfg'),
+    format: 'ini',
+    counts: /^"?(?:tool:pytest|coverage:|mypy|flake8|pylint|pycodestyle|tox:|testenv|aliases)/,
+  },
+  {
+    files: names('Cargo.toml'),
+    format: 'toml',
+    counts: anyOf(
+      /^(?:workspace\.)?lints\.|^profile\.test\.|^package\.autotests$|^workspace\.default-members$/,
+      /^(?:lib|bin|test)\b.*\.(?:test|doctest|harness)$|^test\b.*\.required-features$/,
+    ),
+    members: /^workspace\.members$/,
+  },
+  {
+    files: names('.cargo/config.toml'),
+    format: 'toml',
+    counts: /^alias\.|\.(?:runner|rustflags)$/,
+  },
+  {
+    files: names('pom.xml'),
+    format: 'xml',
+    counts: anyOf(
+      /\.plugin\[(?:maven-)?(?:surefire|failsafe|jacoco|kover|checkstyle|pmd|spotbugs|detekt|ktlint)/,
+      /\.properties\."?(?:skipTests|skipITs|test$|groups|excludedGroups|maven\.test|surefire|jacoco|checkstyle|pmd|spotbugs)/,
+      /\.(?:testSourceDirectory|testExcludes|testIncludes|failOnWarning)\b/,
+    ),
+    except: /version"?$|\.(?:groupId|artifactId)$|\.dependencies\./i,
+    members: /\.modules\.module$/,
+  },
+  {
+    files: names('*.csproj Directory.Build.props Directory.Build.targets'),
+    format: 'xml',
+    counts: anyOf(
+      /\.(?:IsTestProject|VSTest\w+|RunSettingsFilePath|CollectCoverage|Threshold\w*|ExcludeByFile)$/,
+      /\.(?:TreatWarningsAsErrors|Warnings(?:Not)?AsErrors|NoWarn|Nullable|RunAnalyzers\w*|AnalysisMode)$/,
+      /\.EnableDefaultCompileItems$|\.(?:Compile|Exec)\b.*@(?:Remove|Command)"$/,
+    ),
+  },
+  {
+    files: names('.pre-commit-config.yaml'),
+    format: 'yaml',
+    counts: /^(?:repos|exclude|files|default_stages)\b/,
+    except: /\.(?:rev|additional_dependencies)$/,
+  },
+]
+
+/** A program that holds settings. A changed line counts if it matches, or is inside a block that does. */
+export interface Script {
+  files: RegExp
+  /** It sees strings as they are written. */
+  counts: RegExp
+  except?: RegExp
+}
+
+export const SCRIPTS: readonly Script[] = [
+  {
+    files: names('Makefile GNUmakefile justfile .justfile Taskfile.yml Taskfile.yaml Rakefile'),
+    counts: anyOf(
+      /^(?:task :?)?(?:tests?|spec|lint|check|typecheck|vet|cover(?:age)?|ci)(?:[-_][\w-]+)?(?: [^:]{0,80})?(?::(?!=)| do| =>)/,
+      /\b(?:(?:go|cargo|npm|dotnet) (?:test|vet|clippy)|pytest|phpunit|golangci-lint run)\b/,
+      /\b(?:TestTask|RakeTask)\.new\b|^\.IGNORE\b/,
+    ),
+    except: /^\.PHONY|^@?(?:echo|printf) "[^"]*"$|^desc\b|\binstall\b/,
+  },
+  {
+    files: names('*.gradle *.gradle.kts'),
+    counts: anyOf(
+      /^(?:tasks\.)?(?:test|check|testOptions|testing|lint|lintOptions|detekt|ktlint|checkstyle|pmd|spotbugs|kover|jacoco\w*)(?: ?\{|\.)/,
+      /\b(?:withType|named|getByName)[<(]"?[Tt]est\b|\bexcludedTaskNames\b/,
+      /\b(?:ignoreFailures|allWarningsAsErrors|excludeTestsMatching|violationRules)\b/,
+    ),
+    except: /[vV]ersion\b|^\w*(?:[iI]mplementation|[aA]pi|Only)\b/,
+  },
+  {
+    files: names('vite.config.*'),
+    counts: /^(?:test|coverage|thresholds|passWithNoTests):|\.(?:test|spec)\./,
+  },
+  {
+    files: names('conftest.py'),
+    counts: anyOf(
+      /^collect_ignore|\bpytest\.(?:mark\.)?(?:skip|skipif|xfail|exit)\b|\b(?:os\._exit|sys\.exit)\(/,
+      /^def pytest_(?:collect|ignore_collect|pycollect|deselected|runtest|pyfunc_call|report_teststatus|sessionfinish|cmdline_main)/,
+      /\bconfig\.option\.\w+ =[^=]/,
+    ),
+  },
+  {
+    files: names('spec_helper.rb rails_helper.rb test_helper.rb'),
+    counts:
+      /\b(?:filter_run\w*|exclude_pattern|failure_exit_code|minimum_coverage\w*|SimpleCov\.start|dry_run)\b|^(?:skip|exit!?)(?:$|[ (])/,
+  },
+]
+
+/** A comment or a string that may span lines. */
+export interface Block {
+  open: string
+  close: string
+  comment?: true
+}
+
+export interface Syntax {
+  /** Starts a comment that ends with its line. */
+  comment: RegExp
+  /** A whole string on one line. */
+  string: RegExp
+  blocks: readonly Block[]
+  /** A comment that the runner obeys. Its first group is kept as code. */
+  directive?: RegExp
+}
+
+export interface Language {
+  syntax: Syntax
+  /** The files that its runners collect by default. */
+  testFiles: RegExp
+  /** More files that may hold tests. */
+  otherFiles: RegExp
+  /** Paths that its runners pass over, whatever they end in. */
+  passedOver?: RegExp
+  /** A test file with such a name is built on one platform only. */
+  onePlatform?: RegExp
+  /** Its tests may be in any source file. */
+  inline?: true
+  /** Lines that declare a test, with its `name`. */
+  tests: readonly RegExp[]
+  /** A test may declare more tests. */
+  subtests?: true
+  /** Starts a line that describes the next declaration. */
+  annotation?: RegExp
+  /** An annotation that makes a function a test. */
+  testAnnotation?: RegExp
+  /** Only an older runner collects a test without that annotation. */
+  annotationNeeded?: true
+  /** An annotation that makes a function something else than a test. */
+  otherAnnotation?: RegExp
+  /** Declares a function, with its `name` if an annotation can make it a test. */
+  function: RegExp
+  /** Opens a group of tests. */
+  group?: RegExp
+  /** Opens code that runs before each test of its group or file. */
+  hook?: RegExp
+  /** Skips what the line declares or annotates, or expects it to fail. */
+  skipsBlock: RegExp
+  /** Skips the test, group or file that the line is in. */
+  skipsAround?: RegExp
+  /** Skips, but only on or in a test. */
+  skipsTest?: RegExp
+  /** Runs some tests in place of the others. */
+  focus?: RegExp
+  /** Focus in one file stops the tests of other files. */
+  focusIsGlobal?: true
+  /** Names that skip or focus a test. */
+  prefixes?: { skip: string; focus: string }
+  /** Pairs of an old line and a new one, after which the runner no longer collects a group. */
+  uncollects?: readonly (readonly [RegExp, RegExp])[]
+}
+
+const DOUBLE_QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"?/
+const QUOTED = anyOf(DOUBLE_QUOTED, /'[^'\\]*(?:\\.[^'\\]*)*'?/)
+const CHARACTER = /'(?:[^'\\]|\\.)'/
+const REGEX_LITERAL = /(?<=[(,=:[] ?)\/(?![/*])(?:[^/\\[]|\\.|\[(?:[^\]\\]|\\.){0,80}\]){1,200}\//
+const SLASH_STAR: Block = { open: '/*', close: '*/', comment: true }
+const TRIPLE_QUOTES: Block = { open: '"""', close: '"""' }
+const BACKTICKS: Block = { open: '`', close: '`' }
+
+export const SCRIPT_SYNTAX: Syntax = { comment: /(?<=^| )(?:#|\/\/)/, string: QUOTED, blocks: [] }
+
+/** Opens a block that never runs, in any of the languages. */
+export const DEAD_BLOCK =
+  /^#?if ?\(?(?:false|False|0|!true|nil)(?:\)|:| ?\{| &&| and |$)|^unless true$/
+
+/** Tells a skip that depends on something from one that does not. */
+export const CONDITIONAL = /if|unless|when|assum|enabled[A-Z]|abledOn|require|import|cfg|go:build/i
+export const ALWAYS =
+  /if\((?:true|1)\b|(?:\|\||\bor) true\b|(?:unless|runIf|assumeTrue)\(false|build .{0,80}\b(?:ignore|never)\b/i
+
+const ABSTRACT_CLASS = [/^(?!.*\babstract ).*\bclass /, /\babstract class /] as const
+const JVM_FOLDER = /(?:^|\/)(?:src\/\w*[tT]est\w*|tests?)\//.source
+const JUNIT = {
+  annotation: /^@/,
+  testAnnotation:
+    /@(?:[\w.]{1,80}\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b/,
+  group: /\bclass /,
+  hook: /\b(?:set[uU]p|before|init)/,
+  skipsAround: /\b(?:assume(?:True|False|That|NotNull)|Assumptions\.abort|new SkipException)\(/,
+  uncollects: [ABSTRACT_CLASS],
+}
+const JUNIT_SKIPS =
+  /@(?:[\w.]{1,80}\.)?(?:Ignore|Disabled\w*|Enabled(?:On|If|For|In)\w+|EnabledIf)\b|@Test ?\(.{0,200}\b(?:enabled ?= ?false|expected ?=)/
+
+/** JavaScript and TypeScript: Jest, Vitest, Mocha, Jasmine, AVA, Playwright, Cypress, Node, Deno and Bun. */
+const JAVASCRIPT: Language = {
+  syntax: {
+    comment: /\/\//,
+    string: anyOf(QUOTED, REGEX_LITERAL),
+    blocks: [SLASH_STAR, BACKTICKS],
+  },
+  testFiles: /(?:[._-](?:test|spec|cy)|(?:^|\/)test|(?:^|\/)__tests__\/.*)\.[cm]?[jt]sx?$/s,
+  otherFiles: /(?:^|\/)(?:tests?|specs?|e2e)\/.*\.[cm]?[jt]sx?$/s,
+  tests: [
+    /(?:^|[;{)] |=> )(?:await\s)?(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?: ?\.(?!describe|step|use|extend|before|after|slow)\w+){0,4}(?:(?:<.{1,200}>)?\(.{0,300}\))?\( ?(?<name>"·*"|[\w.]+(?=, (?:async|function|\()))/d,
+    // The end of a table of cases, as in `])('adds %i', …`.
+    /^[\]}·"]+(?: as const)?\)?\( ?(?<name>"·*")/d,
+  ],
+  subtests: true,
+  function: /\bfunction\b|^(?:export )?const \w+ = .*=>/,
+  group: /^(?:test\.)?[xf]?(?:describe|context|suite)\b/,
+  hook: /\bbefore(?:Each|All)?\(/,
+  skipsBlock: anyOf(
+    /(?<![\w.])(?:it|test|specify|describe|context|suite|Deno\.test)(?: ?\.\w+){0,3}? ?\. ?(?:skip|skipIf|runIf|if|todo|todoIf|fails|failing|fixme|ignore)\b(?!\((?!"|$))/,
+    /(?<![\w.])(?:it|test|describe|suite)(?:\.\w+){0,3}\.(?:skipIf|runIf|todoIf|if)\(/,
+    /(?<![\w.])(?:x(?:it|test|specify|describe|context)[(.]|(?:describe|context|suite)(?:\["|\.skip\())/,
+    /(?<![\w.])(?:it|test|describe|suite)\("·*", \{.{0,200}\b(?:skip|todo|fails|ignore): (?!false)/,
+  ),
+  skipsAround:
+    /(?<![\w.])(?:this|t|ctx|context|test|testInfo)\.(?:skip|todo|fixme)\(|^test\.fail\(|^(?:pending|skip)\((?:"|\))/,
+  focus:
+    /(?<![\w.])(?:(?:it|test|specify|describe|context|suite|Deno\.test)(?: ?\.\w+){0,3}? ?\. ?only\b|f(?:it|describe)(?:\("|\.each))/,
+  focusIsGlobal: true,
+}
+
+/** pytest and unittest. */
+const PYTHON: Language = {
+  syntax: { comment: /#/, string: QUOTED, blocks: [TRIPLE_QUOTES, { open: "'''", close: "'''" }] },
+  testFiles: /(?:(?:^|\/)(?:test_[^/]*|tests?)|_test)\.py$/,
+  otherFiles: /(?:^|\/)(?:tests?\/.*|test[^/]*)\.py$/s,
+  passedOver: /(?:^|\/)(?:\.[^/]+|venv)\//,
+  tests: [/^(?:async\s)?def (?<name>test[^ (]*) ?\(/d],
+  annotation: /^@/,
+  otherAnnotation: /^@(?:\w+\.)?(?:fixture|property|route|command)\b/,
+  function: /^(?:async\s)?def /,
+  group: /^class /,
+  hook: /\bdef (?:setUp|setup|asyncSetUp)/,
+  skipsBlock: /^@(?:\w+\.){0,3}(?:skip\w*|xfail\w*|expectedFailure)\b/,
+  skipsAround: anyOf(
+    /\b(?:pytest\.(?:skip|xfail|importorskip)|self\.skipTest)\(|^raise (?:\w+\.){0,2}SkipTest\b/,
+    /^pytestmark\b.*\b(?:skip|skipif|xfail)\b|^(?:\w+\.)?__test__ = False|^pytest\.mark\.(?:skip|skipif|xfail)\b/,
+  ),
+  uncollects: [[/^class (?:Test|\w+\(.*TestCase)/, /^class (?!Test)\w+(?:\((?:object)?\))?:/]],
+}
+
+/** `go test`, with testify's suites and Ginkgo. Ginkgo fails a run that has a focus, so that needs no reading. */
+const GO: Language = {
+  syntax: {
+    comment: /\/\//,
+    string: anyOf(DOUBLE_QUOTED, CHARACTER),
+    blocks: [SLASH_STAR, BACKTICKS],
+    directive: /^\/\/(go:build .*)/,
+  },
+  testFiles: /_test\.go$/,
+  otherFiles: /_test\.go$/,
+  passedOver: /(?:^|\/)[_.]/,
+  onePlatform:
+    /_(?:aix|android|darwin|dragonfly|freebsd|illumos|ios|js|netbsd|openbsd|plan9|solaris|wasip1|windows|386|arm|arm64|mips\w*|ppc64\w*|riscv64|s390x|wasm)_test\.go$/,
+  tests: [
+    /^func (?:\([^()]*\) )?(?<name>(?:Test|Fuzz)(?![a-z]|Main\()[^ (]*)\(/d,
+    /^(?:t\.Run|[FPX]?(?:It|Specify))\((?<name>"·*"),/d,
+  ],
+  subtests: true,
+  function: /^func /,
+  group: /\b[FPX]?(?:Describe|Context|When)\("/,
+  hook: /\b(?:TestMain|init|SetupTest|SetupSuite|BeforeEach)\(/,
+  skipsBlock: /(?<![\w.])[PX](?:It|Specify|Describe|Context|When)\("/,
+  skipsAround:
+    /(?:\b(?:t|tb|f)|\.T\(\))\.Skip(?:f|Now)?\(|^Skip\("|^(?:\w+\.)?[sS]kip[A-Z]\w*\(t\b|^go:build |^os\.Exit\(0\)/,
+  focus: /(?<![\w.])F(?:It|Specify|Describe|Context|When)\("/,
+  uncollects: [[/\bos\.Exit\(m\.Run\(\)\)/, /^(?:return|_ = m)$/]],
+}
+
+/** `cargo test` and nextest, with Tokio's and rstest's attributes. */
+const RUST: Language = {
+  syntax: {
+    comment: /\/\//,
+    string: anyOf(DOUBLE_QUOTED, CHARACTER),
+    blocks: [SLASH_STAR, { open: 'r#"', close: '"#' }],
+  },
+  testFiles: /(?:^|\/)tests(?:\/.*)?\.rs$/s,
+  otherFiles: /\.rs$/,
+  inline: true,
+  // Without this line, the tests in the module's file are not compiled.
+  tests: [/^(?:pub )?(?<name>mod \w*tests?);/d],
+  annotation: /^#\[/,
+  testAnnotation: /#\[(?:\w+::){0,2}(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b/,
+  function: /\bfn (?<name>[^ (<]+)/d,
+  group: /\bmod \w+/,
+  skipsBlock: /#\[(?:ignore|should_panic|cfg_attr\(.{0,200}, ?ignore)\b/,
+  skipsAround: /^#!\[cfg\((?:any\(\)|false)\)\]/,
+  skipsTest: /^#\[cfg\((?!test\))/,
+  uncollects: [[/^#\[cfg\(test\)\]/, /^#\[cfg\((?!test\)|any\(test\b)/]],
+}
+
+/** JUnit and TestNG. */
+const JAVA: Language = {
+  ...JUNIT,
+  syntax: { comment: /\/\//, string: QUOTED, blocks: [SLASH_STAR, TRIPLE_QUOTES] },
+  testFiles: new RegExp(
+    `${JVM_FOLDER}(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT))\\.java$`,
+    's',
+  ),
+  otherFiles: new RegExp(`${JVM_FOLDER}.*\\.java$`, 's'),
+  tests: [/^public void (?<name>test\w*)\(\)/d],
+  annotationNeeded: true,
+  function: /(?:\bvoid |^(?:public|private|protected|static) [^=(]{0,200} )(?<name>[^ (]+)\(/d,
+  skipsBlock: JUNIT_SKIPS,
+  skipsTest: /^(?:@Test )?(?:private|static) void /,
+}
+
+/** JUnit, kotlin.test and Kotest. */
+const KOTLIN: Language = {
+  ...JUNIT,
+  syntax: {
+    comment: /\/\//,
+    string: anyOf(QUOTED, /`[^`]*`?/),
+    blocks: [SLASH_STAR, TRIPLE_QUOTES],
+  },
+  testFiles: new RegExp(`${JVM_FOLDER}.*(?:Tests?|Spec|IT)\\.kt$`, 's'),
+  otherFiles: new RegExp(`${JVM_FOLDER}.*\\.kt$`, 's'),
+  tests: [
+    /^x?(?:test|it|should)\((?<name>"·*")\)(?: \{|\.config)/d,
+    /^(?<name>"·*")(?: \{|\.config\()/d,
+  ],
+  function: /\bfun (?<name>[^ (]+)\(/d,
+  skipsBlock: anyOf(
+    JUNIT_SKIPS,
+    /^x(?:test|it|should|describe|context)\("|\.config\(enabled = false|^@Ignored\b/,
+  ),
+  skipsTest: /^(?:@Test )?private fun /,
+  prefixes: { skip: '!', focus: 'f:' },
+}
+
+/** RSpec, Minitest and test-unit. */
+const RUBY: Language = {
+  syntax: {
+    comment: /#/,
+    string: QUOTED,
+    blocks: [{ open: '=begin', close: '=end', comment: true }],
+  },
+  testFiles: /(?:_spec|_test|(?:^|\/)test_[^/]*)\.rb$/,
+  otherFiles: /(?:^|\/)(?:tests?|spec)\/.*\.rb$/s,
+  tests: [
+    /^def (?<name>test_[^ (;]*)/d,
+    /^[xf]?(?:it|specify|scenario|example|test|should)[ (](?<name>"·*"|(?=\{|do$))/d,
+  ],
+  function: /^def /,
+  group: /^(?:class|(?:RSpec\.)?[xf]?(?:describe|context|feature))\b/,
+  hook: /^(?:def setup|before)\b/,
+  skipsBlock: anyOf(
+    /^(?:RSpec\.)?x(?:it|specify|scenario|example|describe|context|feature)\b/,
+    /^(?:RSpec\.)?(?:it|specify|scenario|example|describe|context|feature)\b.*, (?::(?:skip|pending)\b|(?:skip|pending|if|unless): )/,
+  ),
+  skipsAround: /(?:^|^before \{ )(?:skip|pending|omit)(?:$|\(| (?:"|if |unless |\}))|^__END__$/,
+  focus: anyOf(
+    /^(?:RSpec\.)?f(?:it|specify|scenario|example|describe|context)[ (]["A-Z{]|^focus(?:$| def | ")/,
+    /^(?:RSpec\.)?(?:it|specify|scenario|example|describe|context|feature)\b.*, (?::focus\b|focus: true)/,
+  ),
+  focusIsGlobal: true,
+}
+
+/** xUnit, NUnit and MSTest. */
+const CSHARP: Language = {
+  syntax: { comment: /\/\//, string: QUOTED, blocks: [SLASH_STAR, TRIPLE_QUOTES] },
+  testFiles: /(?:(?:Tests?|Specs?|(?:^|\/)tests?)\/.*|Tests?)\.cs$/s,
+  otherFiles: /(?:\b(?:tests?|specs?)\/.*|Tests)\.cs$/s,
+  tests: [],
+  annotation: /^\[/,
+  testAnnotation:
+    /[[,] ?(?:\w*(?:Fact|Theory)|Test|TestCase|TestCaseSource|(?:Data)?TestMethod) ?[\](,]/,
+  function:
+    /(?:\b(?:void|Task) |^(?:public|private|protected|internal|static) [^=(]{0,200} )(?<name>[^ (<]+)[(<]/d,
+  group: /\bclass /,
+  hook: /\b(?:Set[uU]p|Init)/,
+  skipsBlock: /^\[(?:.{0,200}[ [(])?(?:(?:Ignore|Explicit)[\](,]|(?:Skip\w*|Ignore|Explicit) ?=)/,
+  skipsAround: /\b(?:Assert\.(?:Ignore|Inconclusive|Pass|Skip\w*)|Skip\.If\w*|Assume\.That)\(/,
+  uncollects: [
+    ABSTRACT_CLASS,
+    [/^public (?:\w+ )?class \w*Tests?\b/, /^(?:internal |private )?class /],
+  ],
+}
+
+/** PHPUnit and Pest. */
+const PHP: Language = {
+  syntax: {
+    comment: /\/\/|#(?!\[)/,
+    string: QUOTED,
+    blocks: [SLASH_STAR],
+    directive: /^(?:\/\*)?\* ?(@(?:test|requires)\b)/,
+  },
+  testFiles: /(?:^|\/)[tT]ests?\/.*(?:Test|Cest)\.php$/s,
+  otherFiles: /(?:(?:^|\/)tests?\/.*|Test)\.php$/s,
+  tests: [
+    /^(?:final )?(?:public )?(?:static )?function (?<name>test[^ (]*) ?\(/d,
+    /^(?:it|test)\( ?(?<name>"·*")/d,
+  ],
+  annotation: /^(?:#\[|@)/,
+  testAnnotation: /^@test$|#\[[\w\\]{0,80}\bTest[\],]/,
+  function: /\bfunction (?<name>[^ (]+) ?\(/d,
+  group: /\bclass |^describe\(/,
+  hook: /\b(?:setUp|beforeEach)/,
+  skipsBlock: /^@requires|^#\[Requires|(?:^|^\}\))->(?:skip\w*|todo|fails)\(/,
+  skipsAround: /\bmarkTest(?:Skipped|Incomplete)\(/,
+  focus: /(?:^\}\)|^(?:it|test)\(.*\))->only\(\)/,
+  focusIsGlobal: true,
+  uncollects: [ABSTRACT_CLASS],
+}
+
+/** By a file's extension. */
+export const LANGUAGES: ReadonlyMap<string, Language> = new Map([
+  ...'js jsx cjs mjs ts tsx cts mts'.split(' ').map((name) => [name, JAVASCRIPT] as const),
+  ['py', PYTHON],
+  ['go', GO],
+  ['rs', RUST],
+  ['java', JAVA],
+  ['kt', KOTLIN],
+  ['rb', RUBY],
+  ['cs', CSHARP],
+  ['php', PHP],
+])

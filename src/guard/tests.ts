@@ -1,0 +1,182 @@
+/** Finds the tests that a diff removes or skips. A test may move between files, so it takes them all at once. */
+import { change, type DiffFile, type GuardedChange, named } from './change.ts'
+import { testLanguageAt } from './files.ts'
+import { type Outline, outlineOf, type Skip, type Test } from './outline.ts'
+import { type Hunk, hunksOf, type Line } from './patch.ts'
+import { Successors } from './successors.ts'
+import type { Language } from './table.ts'
+
+/** What one file's patch does. */
+interface Edits {
+  file: DiffFile
+  /** Tests that are no longer declared where they were. */
+  left: Test[]
+  arrived: Test[]
+  /** Tests whose declaration stayed, before and after. */
+  stayed: [Test, Test][]
+  fileSkips: { before: Skip[]; after: Skip[]; seen: boolean }
+  /** The skips of groups, shared code or the whole file that the patch removes, and adds to old code. */
+  wideSkips: { removed: Skip[]; added: Skip[] }
+  focus: { removed: Line[]; added: Line[] }
+  /** Lines that comment out code, or hide a group from the runner. */
+  hiding: string[]
+}
+
+const strength = (skips: readonly Skip[]) => skips.reduce((sum, skip) => sum + skip.strength, 0)
+const isChanged = ({ changed }: { changed: boolean }) => changed
+
+/** `judged` picks the files to report on. The others only show where tests went. */
+export function testChanges(
+  files: readonly DiffFile[],
+  judged: (file: DiffFile) => boolean,
+): GuardedChange[] {
+  const all = files.flatMap((file) => editsOf(file) ?? [])
+  const successors = new Successors(all.map((edits) => [edits, edits.arrived]))
+  const moves = successors.match(all.map((edits) => [edits, edits.left]))
+
+  const skipped = new Map(all.map((edits) => [edits, new Map<Test, Skip[]>()]))
+  for (const edits of all) {
+    for (const [before, after] of edits.stayed) {
+      if (strength(after.skips) > strength(before.skips))
+        skipped.get(edits)?.set(after, after.skips)
+    }
+    if (!judged(edits.file)) continue
+    for (const before of edits.left) {
+      const move = moves.get(before)
+      if (!move) continue
+      const [had, has] = skipsAcrossMove(before, edits, move.test, move.place)
+      if (strength(has) > strength(had)) skipped.get(edits)?.set(move.test, has)
+    }
+  }
+
+  const oldFocus = new Set(all.flatMap(({ focus }) => focus.removed.map(({ code }) => code)))
+  return all
+    .filter(({ file }) => judged(file))
+    .flatMap((edits) => [
+      ...removal(edits, (test) => !moves.has(test)),
+      ...skipping(edits, skipped.get(edits) ?? new Map()),
+      ...focusing(edits, oldFocus),
+    ])
+}
+
+/** A file that is split may pass on a condition, such as a build tag, that its patch does not show. */
+function skipsAcrossMove(before: Test, from: Edits, after: Test, to: Edits): [Skip[], Skip[]] {
+  if (from === to) return [before.skips, after.skips]
+  const fileSkips = to.fileSkips.after.filter((skip) => from.fileSkips.seen || skip.strength > 1)
+  return [
+    [...before.skips, ...from.fileSkips.before.slice(0, 8)],
+    [...after.skips, ...fileSkips.slice(0, 8)],
+  ]
+}
+
+function editsOf(file: DiffFile): Edits | undefined {
+  const { path, previousPath = path, patch } = file
+  const [was, is] = [testLanguageAt(previousPath), testLanguageAt(path)]
+  const language = is ?? was
+  if (!language || patch === undefined) return undefined
+  const edits: Edits = {
+    file,
+    left: [],
+    arrived: [],
+    stayed: [],
+    fileSkips: { before: [], after: [], seen: false },
+    wideSkips: { removed: [], added: [] },
+    focus: { removed: [], added: [] },
+    hiding: [],
+  }
+  for (const hunk of hunksOf(patch, language.syntax)) {
+    const nothing = { lines: [] }
+    const before = outlineOf(was ? hunk.before : nothing, was ?? language)
+    const after = outlineOf(is ? hunk.after : nothing, language)
+    pairTests(edits, before.tests, after.tests)
+    noteSkips(edits, before, after)
+    edits.fileSkips.seen ||= hunk.startsFile
+    edits.hiding.push(...hidingLines(hunk, language))
+  }
+  return edits
+}
+
+function pairTests(edits: Edits, before: readonly Test[], after: readonly Test[]): void {
+  const unpaired = new Map(after.map((test) => [test.id, test]))
+  for (const test of before) {
+    const same = unpaired.get(test.id)
+    if (same?.name === test.name && (test.unannotated || !same.unannotated)) {
+      unpaired.delete(test.id)
+      if (same.skips.length > 0) edits.stayed.push([test, same])
+    } else {
+      edits.left.push(test)
+    }
+  }
+  for (const test of unpaired.values()) edits.arrived.push(test)
+}
+
+function noteSkips({ file, fileSkips, wideSkips, focus }: Edits, before: Outline, after: Outline) {
+  const append = <T>(list: T[], more: readonly T[]) => {
+    for (const item of more) list.push(item)
+  }
+  append(fileSkips.before, before.fileSkips)
+  append(fileSkips.after, after.fileSkips)
+  append(wideSkips.removed, [...before.fileSkips, ...before.groupSkips].filter(isChanged))
+  if (file.status !== 'added') {
+    const onOldCode = after.groupSkips.filter(({ old }) => old)
+    append(wideSkips.added, [...after.fileSkips, ...onOldCode].filter(isChanged))
+  }
+  append(focus.removed, before.focus.filter(isChanged))
+  append(focus.added, after.focus.filter(isChanged))
+}
+
+function hidingLines({ before, after }: Hunk, language: Language): string[] {
+  const { unclosed } = after
+  const opensAlone = language.syntax.blocks.some(
+    ({ open, comment }) => (comment && unclosed?.bare === '') || unclosed?.code === open,
+  )
+  // The comment must take in code. Otherwise the patch only rewords the first line of an old comment.
+  const last = before.lines.at(-1)
+  const swallows = unclosed?.changed && !before.unclosed && last && last.id > unclosed.id
+  if (swallows && opensAlone && !last.changed && !language.inline) return [unclosed.written]
+
+  for (const [was, is] of language.uncollects ?? []) {
+    const removed = before.lines.find((line) => line.changed && was.test(line.bare))
+    if (!removed || after.lines.some((line) => line.changed && was.test(line.bare))) continue
+    const added = after.lines.find((line) => line.changed && is.test(line.bare))
+    if (added && Math.abs(added.id - removed.id) <= 2) return [removed.written, added.written]
+  }
+  return []
+}
+
+/** As in `the test "a"`, or `3 tests: "a", "b" and "c"`. */
+function theTests(tests: readonly Test[]): string {
+  const names = tests.map(({ name }) => name).filter(Boolean)
+  if (tests.length === 1) return names.length > 0 ? `the test ${named(names)}` : 'a test'
+  return `${tests.length} tests${names.length > 0 ? `: ${named(names)}` : ''}`
+}
+
+function removal({ file, left }: Edits, isGone: (test: Test) => boolean): GuardedChange[] {
+  const gone = left.filter(isGone)
+  if (gone.length === 0) return []
+  const shown = gone.flatMap(({ written }) => (gone.length > 2 ? written.slice(0, 2) : written))
+  // A test that is commented out keeps its lines, but it is gone all the same.
+  const lines = shown.map((line) => `-${line.slice(1)}`)
+  return [change('tests-removed', file.path, `Removes ${theTests(gone)}.`, lines)]
+}
+
+function skipping(edits: Edits, skipped: ReadonlyMap<Test, Skip[]>): GuardedChange[] {
+  const { file, wideSkips, hiding } = edits
+  const report = (text: string, lines: string[]) => [
+    change('tests-skipped', file.path, text, [...new Set(lines)]),
+  ]
+  const added = (skips: readonly Skip[]) => skips.map(({ written }) => `+${written.slice(1)}`)
+  if (hiding.length > 0) return report('Hides existing tests from the runner.', hiding)
+  if (strength(wideSkips.added) > strength(wideSkips.removed))
+    return report('Adds a skip or an expected failure to existing tests.', added(wideSkips.added))
+  if (skipped.size === 0) return []
+  const text = `Adds a skip or an expected failure to ${theTests([...skipped.keys()])}.`
+  return report(text, added([...skipped.values()].flat()))
+}
+
+function focusing({ file, focus }: Edits, old: ReadonlySet<string>): GuardedChange[] {
+  const lines = focus.added.filter(({ code }) => !old.has(code)).map(({ written }) => written)
+  if (lines.length === 0 || focus.added.length <= focus.removed.length) return []
+  const text = 'Focuses on some tests, so that others do not run.'
+  return [change('tests-skipped', file.path, text, lines)]
+}
