@@ -52,7 +52,8 @@ test.each([
 
 test.each([
   ['other code', { 'src/tax.ts': 'code\n' }, 0],
-  ['a new test file', { 'test/new.test.ts': ADDS }, 0],
+  ['a new test file', { 'test/test_new.py': 'def test_new():\n    run()\n' }, 0],
+  ['a new test file that could focus', { 'test/new.test.ts': ADDS }, 1],
   ['a moved test', { ...DELETION, 'test/round.test.ts': ROUNDS }, 1],
   ['a raised dependency', { 'package.json': manifest('vitest', '1.0.1') }, 2],
   ['both', { [TESTS]: ROUNDS + ADDS, 'package.json': manifest('vitest', '1.0.1') }, 2],
