@@ -1,6 +1,6 @@
 // The owner's browser. It offers and presses buttons through the code behind a pull request's page.
 
-import { buttonsFor } from '../../../src/core/commands/table.ts'
+import { offersFor } from '../../../src/core/commands/table.ts'
 import type { Status } from '../../../src/core/decision.ts'
 import { press } from '../../../src/http/pages/buttons.ts'
 import { readRepo } from '../../../src/store/repos.ts'
@@ -25,8 +25,6 @@ export interface Press {
 
 /** The longest that a call to an object takes. */
 const TRAVEL_MS = 25
-
-const OWNER = { owner: true, writes: true, delegate: false }
 
 export function statusOf({ number }: Pull): Status | undefined {
   const [row] = query('select status from pulls where number = ?', [number])
@@ -54,7 +52,9 @@ export class Pages {
     if (!this.#tabs.has(pull)) this.load(pull)
     const { status, at: seenAt } = this.#tabs.get(pull) ?? {}
     this.#tabs.delete(pull)
-    const button = status && wanted.find((one) => buttonsFor(status, OWNER).includes(one))
+    const owner = { owner: true, writes: true, names: [this.#stage.cast.owner] }
+    const offers = status ? offersFor(status, owner).filter(({ first }) => !first) : []
+    const button = wanted.find((one) => offers.some(({ name }) => name === one))
     // The page refuses a press on a pull request whose head it has never read.
     if (!button || !status.head.sha) return undefined
     const { head, base } = status
