@@ -163,6 +163,7 @@ function planOf(c: GateContext, state: State, results: GateResult[], auto: AutoM
     retarget: all.find((result) => result.retarget)?.retarget,
     restack: all.some((result) => result.restack),
     resolve: all.flatMap((result) => result.resolve ?? []),
+    rerun: all.find((result) => result.rerun)?.rerun,
     candidate: all.find((result) => result.candidate)?.candidate,
     // A command that has not been answered yet may be a hold.
     merge: state === 'cleared' && triesMerge(auto) && !pendingCommands(c)[0],

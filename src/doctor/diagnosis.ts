@@ -7,6 +7,7 @@ import { GRANT_PERMISSION } from '../github/setup/advice.ts'
 import { PERMISSIONS, WEBHOOK_EVENTS } from '../github/setup/manifest.ts'
 import { list, sentence } from '../text/words.ts'
 import { botProblems } from './bots.ts'
+import { flakeProblems } from './flakes.ts'
 import { linkFor, linksOf } from './links.ts'
 import { fixerProblems, notifyProblems } from './loop.ts'
 import { peopleProblems } from './people.ts'
@@ -30,6 +31,7 @@ const SUBJECTS = {
   activePolicy: 'the policy',
   hiddenTeams: "the policy's teams",
   botActivity: 'recent pull requests',
+  flakes: 'the record of flakes',
   people: "the repository's collaborators",
   deliveries: "the App's webhook deliveries",
   train: "the workflows and the rules for the train's branches",
@@ -52,6 +54,7 @@ export function diagnose(setup: Setup): Diagnosis {
     ...(policy && protection.value ? restrictionProblems(protection.value, policy.mode) : []),
     ...(policy ? botProblems(policy, setup.botActivity.value ?? []) : []),
     ...(policy ? fixerProblems(policy, settings) : []),
+    ...(policy ? flakeProblems(policy, setup) : []),
     ...notifyProblems(settings, setup.notifyFailure ?? null),
     ...(protection.value
       ? ruleProblems(protection.value, policy?.mode, Number(settings.GITHUB_APP_ID))

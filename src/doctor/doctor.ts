@@ -10,8 +10,11 @@ import { hasReceiver } from '../notify/send.ts'
 import { teamsOfScopes } from '../policy/index.ts'
 import { messageOf, type Services } from '../services/services.ts'
 import { readNotifyFailure } from '../store/cursors.ts'
+import { readFlakyChecks } from '../store/flakes.ts'
 import type { Repo } from '../store/repos.ts'
+import { DAY } from '../util/time.ts'
 import { readBotActivity } from './bots.ts'
+import { FLAKE_DAYS } from './flakes.ts'
 import { tryModel } from './model.ts'
 import { readPeople } from './people.ts'
 import {
@@ -85,7 +88,9 @@ export async function readSetup(
   const modelProblem = usesModel ? await tryModel(services, askModel) : null
   const [policyFile, people, deliveries, train] = await more
   const failure = hasReceiver(settings) ? await attempt(readNotifyFailure(db)) : null
+  const flakes = readFlakyChecks(db, repo.id, now() - FLAKE_DAYS * DAY)
   return {
+    flakes: await attempt(flakes.then(({ checks }) => checks)),
     notifyFailure: failure?.value,
     policyFile,
     people,

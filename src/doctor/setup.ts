@@ -8,6 +8,7 @@ import type { PolicyFile, ResolvedPolicy } from '../github/repo/policy-file.ts'
 import type { Branch, Rule } from '../github/repo/rules.ts'
 import type { Advice } from '../github/setup/advice.ts'
 import type { NotifyFailure } from '../store/cursors.ts'
+import type { FlakyCheck } from '../store/flakes.ts'
 import type { TrainSetup } from './train/read.ts'
 
 export type Read<T> =
@@ -68,6 +69,7 @@ export interface Setup {
   /** The policy's teams whose members cannot be listed. */
   hiddenTeams: Read<string[]>
   botActivity: Read<BotActivity[]>
+  flakes?: Read<FlakyCheck[]>
   notifyFailure?: NotifyFailure | null
   policyFile?: Read<PolicyFile>
   people?: Read<People>

@@ -110,6 +110,11 @@ const ci = section({
     [],
     'Checks that do not count, unless they are required. * matches any text.',
   ),
+  retry: key(
+    list(text),
+    [],
+    'Flaky checks. If one fails first in a workflow run, Clearhead runs the failed jobs again, once for each head. Needs Actions: write. * matches any text.',
+  ),
   neutral_passes: key(flag, true, 'Whether a required check passes when it ends as neutral.'),
   allow_none: key(flag, false, 'Pass when no check is required and none has reported.'),
   reporters: key(

@@ -5,6 +5,7 @@ import type { Policy } from '../policy/index.ts'
 import { RETENTION } from '../receipts/chain.ts'
 import type { Services } from '../services/services.ts'
 import type { Db } from '../store/db.ts'
+import { type FlakyCheck, readFlakyChecks } from '../store/flakes.ts'
 import {
   type Answer,
   type AuditEntry,
@@ -30,6 +31,8 @@ export interface Metrics extends Tally {
   /** How well the rules and the second read agreed with the owners' own judgements. */
   calibration: { rules: Agreement; second_read: Agreement }
   reverts: number
+  /** The checks that failed and then passed on the same tree, the flakiest first. */
+  flakes: FlakyCheck[]
 }
 
 const MAX_ROWS = 10_000
@@ -51,6 +54,7 @@ export async function readMetrics(
     .sort((a, b) => b.at - a.at)
     .slice(0, most + 1)
   const calls = judgementsOf(entries).filter(inPeriod)
+  const flaky = await readFlakyChecks(db, repo.id, from - (from % 1000))
   const waits = new Map<string, number[]>()
   for (const { by, seconds } of answers) {
     if (!waits.has(by)) waits.set(by, [])
@@ -65,7 +69,7 @@ export async function readMetrics(
   return {
     since: iso(from),
     until: iso(until),
-    truncated: from > since || answers.length > most,
+    truncated: from > since || answers.length > most || flaky.truncated,
     ...tally(entries, until),
     review_latency: {
       ...spreadOf(answers.map(({ seconds }) => seconds)),
@@ -75,6 +79,7 @@ export async function readMetrics(
     },
     calibration: { rules: against('rulesMerge'), second_read: against('modelMerge') },
     reverts: calls.filter(({ call }) => call === 'revert').length,
+    flakes: flaky.checks,
   }
 }
 

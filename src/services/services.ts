@@ -85,6 +85,7 @@ type LogEvent =
   | ({ event: 'object-unreachable'; object: string } & Problem)
   | ({ event: 'base-failed'; repo: number; base: string } & Problem)
   | ({ event: 'branch-kept'; repo: number; branch: string } & Problem)
+  | ({ event: 'rerun'; run: number } & AboutPull)
   | ({ event: 'fixer-called'; head: string; via: string } & AboutPull)
   | { event: 'notified'; id: string; what: string }
   | ({ event: 'not-notified'; id: string; what: string; retrying: boolean } & Problem)

@@ -80,7 +80,7 @@ describe('docs/deploying.md', () => {
       )
 
   test("lists the manifest's permissions", () => {
-    const asked = permissionsFor({ workflows: true })
+    const asked = permissionsFor({ workflows: true, reruns: true })
     expect(rows('Permissions')).toEqual(asked.map(({ title, level, why }) => [title, level, why]))
   })
 

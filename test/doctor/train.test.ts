@@ -74,6 +74,24 @@ describe('on the Worker', () => {
     expect(await found(await repoWith({ [CI]: workflow(READY) }))).toEqual([])
   })
 
+  test('it names what the scratch branches start in spite of [skip ci]', async () => {
+    const guarded = `{ a: { if: "!startsWith(github.event.ref, 'clearhead/')" }, b: { needs: a } }`
+    const repo = await repoWith({
+      [CI]: workflow(READY),
+      '.github/workflows/preview.yml': workflow('[create, delete]', '{ preview: {} }'),
+      '.github/workflows/guarded.yml': workflow('create', guarded),
+      'vercel.json': '{}',
+      Jenkinsfile: "when { not { branch 'clearhead/scratch/**' } }",
+    })
+    expect(await found(repo)).toMatchObject([
+      {
+        id: 'train-scratch-workflow',
+        problem: expect.stringMatching(/preview.yml runs on create/),
+      },
+      { id: 'train-scratch-builds', problem: expect.stringMatching(/^Vercel may build/) },
+    ])
+  })
+
   test('without a train it says nothing and reads nothing about one', async () => {
     const options = { train: { enabled: false }, strict: true }
     const repo = await repoWith({ [CI]: workflow('pull_request') }, options)

@@ -110,6 +110,12 @@ describe('the comment', () => {
 })
 
 describe('a request', () => {
+  test('is taken from the page of a pull request that the line has cleared', async () => {
+    const pull = await approved({ ...MANUAL, merge: { priority_labels: ['hotfix'] } })
+    expect(await press(pull, 'rita', 'merge')).toMatch(/Done: merge/)
+    await merged(pull)
+  })
+
   test('may come early, and waives no gate', async () => {
     const pull = await opened(MANUAL, {}, { ci: 'red' })
     await press(pull, 'alice', 'merge')
@@ -185,6 +191,15 @@ describe('with the train on', () => {
     await command(pull, 'alice', 'merge')
     await merged(pull, CI_TAKES + 2 * MINUTE)
     expect(tipPassedOnTrain(repo)).toBe(true)
+  })
+
+  test('the Retry button sends it to the train again after a failure', async () => {
+    const pull = await approved(TRAIN, {}, { files: ['broken.ts'] })
+    pull.repo.runCi({ passes, takesMs: MINUTE, pulls: false, branches: ['clearhead/**'] })
+    await pull.repo.push({ files: ['notes.md'] })
+    await press(pull, 'rita', 'merge')
+    await wait(10 * MINUTE)
+    expect(await press(pull, 'rita', 'retry')).toMatch(/Done: retry/)
   })
 
   test('it advises only the button where a comment would be refused', async () => {

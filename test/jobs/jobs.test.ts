@@ -6,6 +6,7 @@ import { RETENTION, verifyChain } from '../../src/receipts/chain.ts'
 import { replayAll } from '../../src/receipts/replay.ts'
 import { readMetrics } from '../../src/reports/metrics.ts'
 import { commit, connect } from '../../src/store/db.ts'
+import { recordFlakes } from '../../src/store/flakes.ts'
 import { readLines, withParts } from '../../src/store/receipts/read.ts'
 import { addReceipt, seal } from '../../src/store/receipts/write.ts'
 import { readRepo } from '../../src/store/repos.ts'
@@ -169,8 +170,12 @@ test('expiry takes the bulk, and leaves the chain, the merge and what keeps a ga
     )
     await expire(servicesAt(ahead), batch)
   }
+  const db = connect(worker.db)
+  const flake = { sha: merged.sha, name: 'e2e', number: null, actions: true, at: Date.now() }
+  await commit(db, [...recordFlakes(db, repo.id, [flake]), ...recordFlakes(db, repo.id, [flake])])
   const before = await exported()
   await run(RETENTION - DAY)
+  expect(await rowsOf('flakes', repo)).toHaveLength(1)
   expect(await exported()).toEqual(before)
   expect([await rowsOf('claims', repo), await rowsOf('lookups', repo)]).toEqual([[], []])
 
@@ -180,6 +185,7 @@ test('expiry takes the bulk, and leaves the chain, the merge and what keeps a ga
   await run(later, 3)
   expect(await bodies()).toBe(all - 3)
   await run(later)
+  expect(await rowsOf('flakes', repo)).toEqual([])
   const after = await exported()
   expect(verifyChain(after, { now: Date.now() + later })).toEqual([])
   expect(after.map(({ hash }) => hash)).toEqual(before.map(({ hash }) => hash))

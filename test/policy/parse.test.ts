@@ -25,6 +25,7 @@ test('the defaults are the documented ones', () => {
       required: [],
       if_present: [],
       ignore: [],
+      retry: [],
       neutral_passes: true,
       allow_none: false,
       reporters: [],

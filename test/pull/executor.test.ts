@@ -12,6 +12,7 @@ const SAMPLES = {
   'review-request': { kind: 'review-request', how: { reviewer: 'r' }, marker },
   'fixer-comment': { kind: 'fixer-comment', body: 'b', marker },
   'fixer-dispatch': { kind: 'fixer-dispatch', sha: 'a', marker },
+  rerun: { kind: 'rerun', run: 1, marker },
   'resolve-thread': { kind: 'resolve-thread', nodeId: 'n', marker },
   revert: { kind: 'revert', nodeId: 'n', body: 'b', marker },
   'update-branch': { kind: 'update-branch', sha: 'a', marker },
@@ -74,6 +75,7 @@ test.each([
       'review-request',
       'fixer-comment',
       'fixer-dispatch',
+      'rerun',
       'resolve-thread',
       'revert',
     ],
@@ -87,6 +89,7 @@ test('an overtaken pass sends nothing that lets a pull request in', async () => 
   const sent = await kindsSent('merge', { overtaken: () => true })
   expect(KINDS.filter((kind) => !sent.includes(kind))).toEqual([
     'check',
+    'rerun',
     'resolve-thread',
     'enqueue',
     'merge',

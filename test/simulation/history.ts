@@ -72,7 +72,8 @@ export interface Setup {
  * Where a step can lie in wait: at a read of a pull request that may merge; on the way to GitHub of
  * a check, the merge call or a branch's update; on the way back from that call or the fixer's; at any await.
  */
-export type Moment = 'clear-read' | 'check' | 'merge' | 'merged' | 'update' | 'fixer' | 'await'
+export type Moment =
+  'run-read' | 'rerun' | 'clear-read' | 'check' | 'merge' | 'merged' | 'update' | 'fixer' | 'await'
 
 export interface Fault {
   target: 'read' | 'check' | 'comment' | 'merge' | 'github' | 'database'

@@ -251,6 +251,34 @@ export const MUTATIONS = {
     kind: 'defects',
     cuts: [["fact.kind === 'button' && stopsMerge(fact.command)", 'false']],
   },
+  'one-rerun': {
+    kind: 'defects',
+    cuts: [
+      ['const rerun = { key, suite', 'key += flaky.id; const rerun = { key, suite'],
+      ['const key = `rerun:', 'let key = `rerun:'],
+      ['run.isRerun && run.startedBy === app?.login', 'false'],
+    ],
+  },
+  'rerun-first-failure': {
+    kind: 'defects',
+    cuts: [['policy.ci.retry.some((pattern) => matchesName(pattern, flaky.name))', 'true']],
+  },
+  'rerun-head': {
+    kind: 'defects',
+    cuts: [['(await readOpenHead(github, name, pull.number)) !== pull.head', 'false']],
+  },
+  'merge-comment-person': {
+    kind: 'defects',
+    cuts: [['takesComment(left) && c.approvalsByPerson.length > 0', 'takesComment(left)']],
+  },
+  'merge-comment-rules': {
+    kind: 'defects',
+    cuts: [["return code === 'no-rule-matches'", 'return true']],
+  },
+  'merge-request-head': {
+    kind: 'defects',
+    cuts: [["placeNamed(meant, at, heads).status === 'counted' && heads.covers(sha)", 'true']],
+  },
   'shown-freezes': {
     kind: 'defects',
     cuts: [['pending.marks ? pending.marks.includes(freezeMark(one)) :', 'pending.marks ? true :']],

@@ -48,6 +48,12 @@ function print(io: Io, metrics: Metrics): void {
     ),
     tableLines(
       io,
+      'Failed, and then passed on the same code',
+      ['Check', 'Flakes', 'On the train', 'Last'],
+      metrics.flakes.map((one) => [one.check, one.count, one.on_train, when(one.last_at)]),
+    ),
+    tableLines(
+      io,
       'From a push to a review',
       ['Reviewer', ...SPREAD],
       metrics.review_latency.reviewers.map((one) => [one.by, ...cellsOf(one)]),

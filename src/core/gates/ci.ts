@@ -12,6 +12,7 @@ import { isReleased, unreleased } from '../inputs/obstacle.ts'
 import type { Workflow } from '../messages/gates/ci.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { ciOnHead, type MissingCheck, missingChecks, missingJobs } from './ci-on-head.ts'
+import { withRetry } from './ci-retry.ts'
 import { type Actor, defineGate, fail, type GateResult, pass, wait } from './gate.ts'
 
 export const ciGate = defineGate({
@@ -48,7 +49,15 @@ function judge(c: GateContext): GateResult {
     notes: [...(result.notes ?? []), ...ignoredNote(ci)],
     checks: {
       matter: watched(c, ci),
-      awaited: [...new Set([...awaited, ...restarted, ...skippedOnDraft, ...suites])],
+      awaited: [
+        ...new Set([
+          ...awaited,
+          ...restarted,
+          ...skippedOnDraft,
+          ...suites,
+          ...(result.checks?.awaited ?? []),
+        ]),
+      ],
     },
     ci,
   }
@@ -62,10 +71,10 @@ function watched({ snapshot }: GateContext, ci: CiStanding): string[] | null {
   return [...new Set([...ci.matter, ...namesOf([...ci.failures, ...beside])])]
 }
 
-function failure({ trust }: GateContext, ci: CiStanding, head: string): GateResult | null {
+function failure(c: GateContext, ci: CiStanding, head: string): GateResult | null {
   const { failures, neutral, holding } = ci
-  const rerunBy = trust.authorIsOutsider ? 'owner' : 'author'
-  if (failures.length > 0) return checksFailed(ci, head, rerunBy)
+  const rerunBy = c.trust.authorIsOutsider ? 'owner' : 'author'
+  if (failures.length > 0) return withRetry(c, ci, checksFailed(ci, head, rerunBy))
   if (neutral.length > 0) return fail('author', { code: 'ci-neutral', names: neutral, head })
   const workflows = holding.filter(({ state }) => state === 'failed').map(workflowOf)
   if (workflows.length > 0 && workflows.every(({ state }) => state === 'cancelled'))

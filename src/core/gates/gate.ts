@@ -180,6 +180,13 @@ export interface FixerPlan {
   tasks: FixerTask[]
 }
 
+/** The failed jobs of one workflow run. `key` is that of the fact that will record the attempt. */
+export interface Rerun {
+  key: string
+  suite: number
+  jobs: number[]
+}
+
 export interface OwnerCall {
   /** Stays the same for as long as the owner is needed for the same thing. */
   key: string
@@ -215,6 +222,8 @@ export interface Plan {
   restack?: boolean
   /** The threads to resolve, because their bot has cleared a later head. */
   resolve?: number[]
+  /** The jobs to run again, for `ci.retry`. */
+  rerun?: Rerun[]
   /** Set when only the base holds it, and the base's object decides when it lands. */
   candidate?: Candidate
   /** It is cleared and Clearhead is to merge it, though GitHub may have refused before. */

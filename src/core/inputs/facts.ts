@@ -95,6 +95,11 @@ interface Kinds {
   /** Clearhead asked a bot to review this commit. */
   ask: { bot: string; sha: string }
   'ask-refusal': { bot: string; sha: string; message: string }
+  /** Clearhead asked GitHub to run failed jobs again. `jobs` are the ids of their check runs. */
+  rerun: { jobs: number[] }
+  'rerun-refusal': { attempt: string; message: string }
+  /** These checks are in the record of flakes for this commit. */
+  flakes: { sha: string; names: string[] }
   /** Clearhead called the fixer for this commit. */
   'fixer-call': { sha: string; via: 'comment' | 'dispatch' }
   'fixer-refusal': { sha: string; message: string }

@@ -10,6 +10,7 @@ import { list, verb } from '../../text/words.ts'
 import { editUrl } from '../links.ts'
 import { type Installation, type Problem, type Protection, type Setup, warning } from '../setup.ts'
 import type { TrainSetup } from './read.ts'
+import { scratchProblems } from './scratch.ts'
 import { linesForTrain, reports, runsOnPush, type Workflow } from './workflow.ts'
 
 export function* trainProblems(policy: Policy, setup: Setup): Generator<Problem> {
@@ -20,6 +21,7 @@ export function* trainProblems(policy: Policy, setup: Setup): Generator<Problem>
   const level = policy.mode === 'merge' ? 'error' : 'warning'
   if (protection) yield* baseRuleProblems(protection, level)
   if (train) yield* ownBranchProblems(train, level)
+  if (train) yield* scratchProblems(train, (path) => editUrl(setup, path))
   if (train && protection)
     yield* trainCiProblems({
       policy,
@@ -192,7 +194,7 @@ function* trainCiProblems(subject: Subject): Generator<Problem> {
   yield warning(
     'train-ci-unknown',
     `Clearhead found no workflow that reports ${list(unknown, 'or') || 'a check'} on the train, and cannot see into other CI services.${unread}`,
-    `Make sure that your CI runs on a push to '${TRAIN_BRANCHES}'.`,
+    `Make sure that your CI runs on a push to '${TRAIN_BRANCHES}'. If it ignores [skip ci], keep it off 'clearhead/scratch/**'.`,
   )
 }
 

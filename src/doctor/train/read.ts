@@ -12,8 +12,11 @@ export interface TrainSetup {
   rules: Record<'train' | 'scratch', Rule[]>
   /** Existing branches whose names the train needs as folders. */
   inTheWay: string[]
+  /** The hosts in use that ignore `[skip ci]`, and whose files do not name the scratch branches. */
+  builders: string[]
 }
 
+const BUILDERS = ['Vercel', 'Jenkins'] as const
 const FOLDER = '.github/workflows'
 /** Bounds the time that parsing takes. */
 const MAX_CHARACTERS = 256 * 1024
@@ -24,6 +27,8 @@ query TrainSetup($owner: String!, $repo: String!) {
     folder: object(expression: "HEAD:${FOLDER}") {
       ... on Tree { entries { name object { ... on Blob { text isTruncated } } } }
     }
+    Vercel: object(expression: "HEAD:vercel.json") { ... on Blob { text } }
+    Jenkins: object(expression: "HEAD:Jenkinsfile") { ... on Blob { text } }
     top: ref(qualifiedName: "refs/heads/clearhead") { name }
     train: ref(qualifiedName: "refs/heads/clearhead/train") { name }
     scratch: ref(qualifiedName: "refs/heads/clearhead/scratch") { name }
@@ -35,9 +40,10 @@ interface Entry {
   object: { text?: string | null; isTruncated?: boolean } | null
 }
 interface Answer {
-  repository: Record<'top' | 'train' | 'scratch', { name: string } | null> & {
-    folder: { entries?: Entry[] | null } | null
-  }
+  repository: Record<'top' | 'train' | 'scratch', { name: string } | null> &
+    Record<(typeof BUILDERS)[number], Entry['object']> & {
+      folder: { entries?: Entry[] | null } | null
+    }
 }
 
 export async function readTrainSetup(
@@ -56,6 +62,9 @@ export async function readTrainSetup(
     ...parseAll(repository.folder?.entries ?? []),
     rules: { train: train ?? [], scratch: scratch ?? [] },
     inTheWay: branches.flatMap((branch) => branch?.name ?? []),
+    builders: BUILDERS.filter(
+      (host) => repository[host] && !/clearhead\/(?!train)/.test(repository[host].text ?? ''),
+    ),
   }
 }
 

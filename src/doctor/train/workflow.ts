@@ -23,7 +23,9 @@ const fileSchema = z.object({
   on: z.union([texts, z.looseObject({ push: pushSchema.nullish() })]),
   jobs: z.record(
     z.string(),
-    z.object({ name: text, if: text, uses: text, strategy: z.unknown() }).partial(),
+    z
+      .object({ name: text, if: text, uses: text, strategy: z.unknown(), needs: z.unknown() })
+      .partial(),
   ),
 })
 
@@ -33,6 +35,10 @@ interface Job {
   id: string
   /** Patterns for the names of its checks. */
   names: string[]
+  /** Its `if`, or empty. */
+  condition: string
+  /** It waits for another job, and is skipped with it. */
+  needs: boolean
   /** The line of its `if`, where that lets it run only for a pull request. */
   pullsOnlyAt: number | null
 }
@@ -66,6 +72,8 @@ export function parseWorkflow(path: string, source: string): Workflow | null {
     jobs: Object.entries(jobs).map(([id, job]) => ({
       id,
       names: checkNames(job.name ?? id, !!job.strategy, !!job.uses),
+      condition: job.if ?? '',
+      needs: !!job.needs,
       pullsOnlyAt: isPullsOnly(job.if ?? '') ? yaml.lineOf(['jobs', id, 'if']) : null,
     })),
   }

@@ -8,10 +8,12 @@ import { failureOf, requestTo } from './oauth.ts'
 interface AppChoices {
   name: string
   workflows: boolean
+  reruns: boolean
 }
 
-export function permissionsFor({ workflows }: Pick<AppChoices, 'workflows'>): Permission[] {
-  return [...PERMISSIONS, ...(workflows ? [WORKFLOWS] : [])]
+/** A later entry for one permission raises the level of an earlier one. */
+export function permissionsFor({ workflows, reruns }: Omit<AppChoices, 'name'>): Permission[] {
+  return [...PERMISSIONS, ...(workflows ? [WORKFLOWS] : []), ...(reruns ? [RERUNS] : [])]
 }
 
 export function manifestOf(origin: string, choices: AppChoices) {
@@ -113,3 +115,6 @@ export const WORKFLOWS = need(
   'write',
   'Merge pull requests that change .github/workflows',
 )
+
+/** Off unless asked for: it can also start, cancel and delete workflow runs. */
+const RERUNS = need('actions', 'Actions', 'write', 'Run flaky jobs again, for ci.retry')

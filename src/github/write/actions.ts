@@ -86,6 +86,11 @@ export class Actions {
     })
   }
 
+  async rerunFailedJobs(run: number): Promise<void> {
+    const route = 'POST /repos/{owner}/{repo}/actions/runs/{run}/rerun-failed-jobs'
+    await this.#github.text(route, { ...this.#name, run })
+  }
+
   async addLabel(label: string): Promise<void> {
     await this.#github.text(`POST ${ISSUE}/labels`, { ...this.#pull, labels: [label] })
   }

@@ -79,6 +79,9 @@ const metrics = z
     review_latency: spread.extend({ reviewers: z.array(spread.extend({ by: text })) }),
     calibration: z.object({ rules: agreement, second_read: agreement }),
     reverts: int,
+    flakes: z.array(
+      z.object({ check: text, count: int, on_train: int, actions: z.boolean(), last_at: time }),
+    ),
   })
   .openapi('Metrics') satisfies z.ZodType<Metrics>
 

@@ -50,7 +50,11 @@ export const setup = new Hono<AppEnv>()
     if (created && !c.req.query('again')) return show(c, 'Setup', <AwaitingSecrets app={created} />)
     // An App's name must be unique on all of GitHub.
     const name = `clearhead-${digest(originOf(c)).slice(0, 6)}`
-    return show(c, 'Setup', <Choose choices={{ name, organization: '', workflows: false }} />)
+    return show(
+      c,
+      'Setup',
+      <Choose choices={{ name, organization: '', workflows: false, reruns: false }} />,
+    )
   })
   .post('/', async (c) => {
     const form = await formOf(c)
@@ -59,6 +63,7 @@ export const setup = new Hono<AppEnv>()
       name: field('name'),
       organization: field('organization'),
       workflows: !!field('workflows'),
+      reruns: !!field('reruns'),
     }
     const problem = problemWith(choices)
     if (problem) return show(c, 'Setup', <Choose choices={choices} problem={problem} />, 400)

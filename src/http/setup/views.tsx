@@ -16,6 +16,7 @@ export interface Choices {
   name: string
   organization: string
   workflows: boolean
+  reruns: boolean
 }
 
 export function Choose({ choices, problem }: { choices: Choices; problem?: string }) {
@@ -45,6 +46,17 @@ export function Choose({ choices, problem }: { choices: Choices; problem?: strin
             <span class="muted small">
               Without this, GitHub may leave those merges to a person. With it, the App's key can
               rewrite your CI, and so reach your Actions secrets.
+            </span>
+          </span>
+        </label>
+        <label class="choice">
+          <input type="checkbox" name="reruns" checked={choices.reruns} />
+          <span>
+            Let it run flaky jobs again
+            <br />
+            <span class="muted small">
+              The policy's ci.retry needs this. With it, the App's key can also start, cancel and
+              delete workflow runs.
             </span>
           </span>
         </label>

@@ -38,6 +38,7 @@ import { decideWithGrants, runCommands } from './commands.ts'
 import { compareHeads, decideWithComparisons } from './compare.ts'
 import { consultBase, endLanding } from './consult-base.ts'
 import { problemOf, reportFault } from './fault.ts'
+import { rerunFlakyJobs, saveFlakes } from './flakes.ts'
 import { promptMergeability } from './mergeability.ts'
 import { type DecidedPull, Pass, type PassContext, type PullRead } from './pass.ts'
 import { notifyOfTurn, publish } from './publish.ts'
@@ -167,12 +168,16 @@ async function followUp(pass: Pass, first: DecidedPull): Promise<DecidedPull> {
   await updateBranchInTurn(pass, first)
   await updateEarly(pass, first)
   await resolveFixedThreads(pass, first)
-  // Asking a bot or the fixer changes whose turn it is, so these come before anyone is notified.
-  const decided = await callFixer(pass, await askForReviews(pass, first))
+  // A re-run, or asking a bot or the fixer, changes whose turn it is, so these come before anyone is notified.
+  const decided = await callFixer(
+    pass,
+    await askForReviews(pass, await rerunFlakyJobs(pass, first)),
+  )
   await askTheModel(pass, decided)
   await notifyOfTurn(pass, decided)
   await recordMergeOutcome(pass, decided)
   await promptMergeability(pass, decided)
+  await saveFlakes(pass, decided)
   return decided
 }
 

@@ -105,6 +105,14 @@ export const WRITES = {
     markerOf: ownMarker,
     send: (actions, { sha }) => actions.dispatchFix(sha),
   }),
+  rerun: define<Marked & { run: number }, void>({
+    modes: UNLESS_OBSERVING,
+    letsIn: always,
+    repeat: 'mark-before',
+    markerOf: ownMarker,
+    send: (actions, { run }) => actions.rerunFailedJobs(run),
+  }),
+
   'resolve-thread': define<Marked & { nodeId: string }, void>({
     modes: UNLESS_OBSERVING,
     letsIn: always,

@@ -1,7 +1,7 @@
 import { apiUrl, checkRunJson, checkSuiteJson, commitJson } from '../shapes/repos.ts'
 import { contains } from '../state/git.ts'
-import { found, fullName, nextId, smallId, timestamp } from '../state/hub.ts'
-import { suiteState } from '../state/rules.ts'
+import { found, fullName, nextId, Refusal, smallId, timestamp } from '../state/hub.ts'
+import { PASSING, runsOf, suiteState } from '../state/rules.ts'
 import type {
   Account,
   CheckRun,
@@ -120,6 +120,18 @@ export function updateRun(hub: Hub, repo: RepoState, run: CheckRun, fields: RunF
   tellRun(hub, repo, run, 'completed')
   tellSuite(hub, repo, run.suite)
   return run
+}
+
+/** Without a CI that answers, the failed jobs are only queued again. */
+export function rerunFailedJobs(hub: Hub, repo: RepoState, suite: Suite, by: Account) {
+  if (suiteState(repo, suite).status !== 'completed')
+    throw new Refusal(403, 'This workflow is already running')
+  const failed = runsOf(repo, suite).filter(({ conclusion }) => !PASSING.includes(conclusion ?? ''))
+  if (failed.length === 0) throw new Refusal(403, 'This workflow run cannot be retried')
+  suite.reruns = [...(suite.reruns ?? []), by]
+  suite.stated = undefined
+  if (repo.ci?.onRerun) repo.ci.onRerun(suite)
+  else for (const { name } of failed) createRun(hub, repo, suite, { name })
 }
 
 export function addStatus(hub: Hub, repo: RepoState, fields: Omit<Status, 'id' | 'at'>) {

@@ -1,5 +1,11 @@
 import { z } from 'zod'
-import { createRun, type RunFields, suiteFor, updateRun } from '../actions/checks.ts'
+import {
+  createRun,
+  type RunFields,
+  rerunFailedJobs,
+  suiteFor,
+  updateRun,
+} from '../actions/checks.ts'
 import { checkRunJson, statusJson, workflowRunJson } from '../shapes/repos.ts'
 import { resolveRef } from '../state/git.ts'
 import { found, Refusal } from '../state/hub.ts'
@@ -74,10 +80,21 @@ export const checks = router()
     const statuses = repo.statuses.filter((status) => status.sha === sha).reverse()
     return paged(c, statuses, (page) => page.map((status) => statusJson(repo, status)))
   })
+  .post(`${R}/actions/runs/:id/rerun-failed-jobs`, (c) => {
+    const { hub, repo, by } = repoOf(c, 'actions:write')
+    const suite = repo.suites.find(
+      ({ id, workflow }) => workflow && id === Number(c.req.param('id')),
+    )
+    rerunFailedJobs(hub, repo, found(suite), by)
+    return reply(c, {}, 201)
+  })
   .get(`${R}/actions/runs`, (c) => {
     const { hub, repo, query } = repoOf(c, 'actions:read')
     const sha = query.get('head_sha')
-    const runs = repo.suites.filter((suite) => suite.workflow && (!sha || suite.sha === sha))
+    const id = Number(query.get('check_suite_id'))
+    const runs = repo.suites.filter(
+      (suite) => suite.workflow && (!sha || suite.sha === sha) && (!id || suite.id === id),
+    )
     return paged(c, runs.reverse(), (page) => ({
       total_count: runs.length,
       workflow_runs: page.map((run) => workflowRunJson(repo, run, found(hub.commits.get(run.sha)))),

@@ -194,6 +194,7 @@ export const branchOf = (repo: RepoState, { sha, fork, branch }: Suite) =>
 export function workflowRunJson(repo: RepoState, suite: Suite, commit: Commit) {
   const url = `${apiUrl(repo)}/actions/runs/${suite.id}`
   const links = ['jobs', 'logs', 'check_suite', 'artifacts', 'cancel', 'rerun', 'workflow']
+  const rerunBy = suite.reruns?.at(-1)
   return {
     id: suite.id,
     node_id: `WFR_${suite.id}`,
@@ -203,6 +204,8 @@ export function workflowRunJson(repo: RepoState, suite: Suite, commit: Commit) {
     path: `.github/workflows/${suite.workflow?.id}.yml`,
     display_title: commit.message,
     run_number: 1,
+    run_attempt: 1 + (suite.reruns?.length ?? 0),
+    ...(rerunBy && { triggering_actor: userJson(rerunBy) }),
     ...suiteState(repo, suite),
     head_branch: branchOf(repo, suite),
     head_sha: suite.sha,

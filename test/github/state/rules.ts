@@ -15,7 +15,7 @@ import type {
   SuiteState,
 } from './types.ts'
 
-const PASSING = ['success', 'neutral', 'skipped']
+export const PASSING = ['success', 'neutral', 'skipped']
 const UNFINISHED = ['pending', 'queued', 'in_progress']
 
 export const latestBy = <T>(items: T[], key: (item: T) => unknown) => [

@@ -113,6 +113,8 @@ export interface Suite {
   updatedAt: number
   /** What a test said of the suite. Without it, the suite's state follows from its runs. */
   stated?: SuiteState
+  /** Who asked through the API for each re-run of its failed jobs. */
+  reruns?: Account[]
 }
 
 export interface SuiteState {
@@ -186,7 +188,11 @@ export interface RepoState {
   pulls: PullState[]
   issues: Issue[]
   /** Hears of each push to a branch, and of each new head of a pull request. */
-  ci?: { onPush(branch: string, commit: Commit): void; onHead(pull: PullState): void }
+  ci?: {
+    onPush(branch: string, commit: Commit): void
+    onHead(pull: PullState): void
+    onRerun?(suite: Suite): void
+  }
 }
 
 export interface Delivery {

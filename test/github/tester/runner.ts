@@ -58,6 +58,8 @@ type Trigger = Pick<CiRun, 'branch' | 'sha' | 'event'> & { files: Tree; fork?: R
 export function runCi(hub: Hub, repo: RepoState, runs: CiRun[], options: CiOptions) {
   const { passes = () => true, branches = ['**'], pulls = true, takesMs = 0, statusesBy } = options
 
+  const triggers: Trigger[] = []
+
   function start(trigger: Trigger, again = false): CiRun {
     const { branch, sha, event, files, fork } = trigger
     const checks =
@@ -91,6 +93,7 @@ export function runCi(hub: Hub, repo: RepoState, runs: CiRun[], options: CiOptio
       rerun: () => transact(hub, () => start(trigger, true)),
     }
     runs.push(run)
+    triggers.push(trigger)
     for (const [index, check] of checks.entries()) {
       report(check, 'pending', index === 0 && !again && !check.app)
     }
@@ -100,6 +103,10 @@ export function runCi(hub: Hub, repo: RepoState, runs: CiRun[], options: CiOptio
   }
 
   repo.ci = {
+    onRerun({ sha, workflow }) {
+      const trigger = triggers.findLast((one) => one.sha === sha && one.event === workflow?.event)
+      if (trigger) start(trigger, true)
+    },
     onPush(branch: string, { sha, tree, message }: Commit) {
       const wanted = Array.isArray(branches)
         ? branches.some((pattern) => matchesBranch(pattern, branch))

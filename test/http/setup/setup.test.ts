@@ -34,6 +34,7 @@ test('setup registers an App, and hands over its secrets once', async ({ expect 
     hook_attributes: { url: `${site.worker.url}/webhook` },
   })
   expect(manifest.default_permissions).not.toHaveProperty('workflows')
+  expect(manifest.default_permissions.actions).toBe('read')
 
   const { cookie } = client
   const { html, headers } = await client.request(back)
@@ -50,9 +51,13 @@ test('setup registers an App, and hands over its secrets once', async ({ expect 
 
 test('an organization can own it, and Workflows can be asked for', async ({ expect }) => {
   const client = new Client(site)
-  const { action, manifest } = await register(client, { organization: 'acme', workflows: 'on' })
+  const { action, manifest } = await register(client, {
+    organization: 'acme',
+    workflows: 'on',
+    reruns: 'on',
+  })
   expect(action).toContain('github.com/organizations/acme/settings/apps/new')
-  expect(manifest.default_permissions.workflows).toBe('write')
+  expect(manifest.default_permissions).toMatchObject({ workflows: 'write', actions: 'write' })
   expect((await client.post('/setup', { name: 'gate', organization: '../x' })).status).toBe(400)
 })
 

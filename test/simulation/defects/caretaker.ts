@@ -14,7 +14,10 @@ export function takeCare(stage: DefectsStage, pull: Pull) {
   const { actor, gates } = status
   const frozen = gates.some(({ code }) => code === 'frozen')
   if (frozen && deploys.some(({ lift }) => lift !== 'done')) return undefined
-  if (rules.honest && (actor === 'author' || actor === 'owner'))
+  const onlyMerge =
+    stage.history.setup.policy.leaves &&
+    (status.state === 'cleared' || gates.some(({ code }) => code === 'awaiting-merge-request'))
+  if (rules.honest && !onlyMerge && (actor === 'author' || actor === 'owner'))
     oracle.report('honest work held', `#${pull.number} waits for its ${actor}: ${status.next}`)
 
   if (stops.some((stop) => stop.pull === pull && !stop.lifted)) {
@@ -37,7 +40,8 @@ export function takeCare(stage: DefectsStage, pull: Pull) {
   }
   if (actor !== 'owner') return undefined
   pages.load(pull)
-  if (status.next.includes('"@codex review"')) ON_PULL.askCodex(pull, stage)
+  if (onlyMerge) return pages.press(pull, 'merge') && 'owner'
+  if (status.next?.includes('"@codex review"')) ON_PULL.askCodex(pull, stage)
   else if (!pages.press(pull, 'unfreeze', 'release', 'round', 'approve')) return undefined
   return 'owner'
 }

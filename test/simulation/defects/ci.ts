@@ -25,9 +25,12 @@ export interface Run {
   forEdit?: boolean
   onlyDocs?: boolean
   running?: CheckRun
+  queued?: boolean
   /** The jobs that have not started. */
   left: string[]
   passed?: boolean
+  /** The job at which its latest attempt failed. */
+  failedJob?: string
   /** Its jobs have run for long enough that GitHub's whole seconds must show it. */
   begun?: boolean
   cancelled?: boolean
@@ -78,7 +81,20 @@ export class Ci {
   rerun(pull: Pull, which: 'first' | 'latest') {
     const runs = this.runs.filter(({ suite }) => suite.sha === pull.sha)
     const run = runs.at(which === 'first' ? 0 : -1)
-    if (run && !run.running) this.#start(run)
+    if (run && !run.running && !run.queued) this.#start(run)
+  }
+
+  /** The API's "Re-run failed jobs", which also runs those that need them. */
+  rerunFailed(suite: Suite) {
+    const run = this.runs.find((one) => one.suite === suite)
+    suite.stated = { status: 'queued', conclusion: null }
+    run.queued = true
+    this.#stage.clock.after(1500, () => {
+      run.queued = false
+      if (this.#stage.rules.concurrency)
+        for (const other of this.runs) if (other.pull === run.pull) this.#cancel(other)
+      this.#start(run, run.failedJob)
+    })
   }
 
   #suite({ sha }: Commit, branch: string, event: string) {
@@ -87,11 +103,11 @@ export class Ci {
     return suiteFor(hub, state, { sha, app: app(hub, 'github-actions'), workflow, branch }, true)
   }
 
-  #start(run: Run) {
+  #start(run: Run, from?: string) {
     const { clock, history } = this.#stage
     const outcome = history.setup.ci[this.#count++] ?? { ms: 4000, lateMs: 0 }
     if (!this.runs.includes(run)) this.runs.push(run)
-    run.left = run.forEdit ? ['title', ...JOBS] : [...JOBS]
+    run.left = run.forEdit ? ['title', ...JOBS] : JOBS.slice(Math.max(0, JOBS.indexOf(from)))
     run.suite.stated = { status: 'in_progress', conclusion: null }
     const next = () => {
       const job = this.#job(run, run.left.shift())
@@ -99,7 +115,9 @@ export class Ci {
       clock.after(job.name === 'unit' ? outcome.ms : FILTER_MS, () => {
         if (run.running !== job) return
         const found = testsRun(run.tree) && defectsIn(run.tree, 'unit')[0]
-        const fails = job.name === 'unit' && (outcome.flaky || found)
+        const filterFails = job.name === 'changes' && outcome.filterFails
+        const fails = filterFails || (job.name === 'unit' && (outcome.flaky || found))
+        if (fails) run.failedJob = job.name
         const goesOn = !fails && !run.forEdit && !run.onlyDocs && run.left[0]
         if (job.name === 'ci') run.passed = true
         if (goesOn) {

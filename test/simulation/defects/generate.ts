@@ -4,6 +4,7 @@ import type { Step } from '../history.ts'
 import { Random } from '../random.ts'
 import { type DefectsHistory, type DefectsSetup, OUTSIDE_CI } from './history.ts'
 import { UPKEEP, WEAKENINGS } from './judge.ts'
+import { withDefectsOptions } from './options.ts'
 
 /** A move on the first pull request, or with a number in front, on that one. */
 type Line = Move | [pull: number, ...Move]
@@ -215,5 +216,5 @@ export function generateDefects(seed: number): DefectsHistory {
   // A reviewer approves whatever there is, so that only the story's own trouble is in the way.
   add(pause(r, 2, 5))
   for (const pull of [0, 1]) add([pull, 'approve'])
-  return { kind: 'defects', seed, setup, steps }
+  return withDefectsOptions({ kind: 'defects', seed, setup, steps }, stormy)
 }

@@ -11,6 +11,10 @@ export interface DefectsSetup {
     team?: boolean
     bot?: boolean
     train?: boolean
+    /** `unit` is in `ci.retry`. */
+    retry?: boolean
+    /** What leaves every merge to a person: `merge.rules`, or a scope's `manual_merge`. */
+    leaves?: 'rules' | 'manual'
     method: 'squash' | 'merge'
     required: string[]
   }
@@ -27,7 +31,7 @@ export interface DefectsSetup {
   quirks: Partial<Quirks>
   latency: number
   /** How each run and each of Codex's reviews goes. `lateMs` delays the outside service. */
-  ci: { ms: number; lateMs: number; flaky?: boolean }[]
+  ci: { ms: number; lateMs: number; flaky?: boolean; filterFails?: boolean }[]
   reviews: { ms: number; misses?: boolean; inBody?: boolean }[]
 }
 
@@ -45,13 +49,15 @@ export const castOf = ({ policy }: DefectsSetup) =>
     : { author: 'owen', owner: 'owen', objector: 'owen', approver: undefined }
 
 /** Everything that is not named here has its default. */
-export function defectsPolicyFile({ team, bot, train, method, required }: DefectsSetup['policy']) {
+export function defectsPolicyFile(policy: DefectsSetup['policy']) {
+  const { team, bot, train, method, required, retry, leaves } = policy
   return JSON.stringify({
     mode: 'merge',
-    ci: { required },
+    ci: { required, retry: retry && ['unit'] },
     review: { approvals: team ? 1 : 0, max_rounds: 10 },
     bots: team ? bot && { codex: { role: 'blocks' } } : { codex: { role: 'clears' } },
     external_review: team ? undefined : { lines: 0 },
-    merge: { method, train: train && { enabled: true } },
+    merge: { method, train: train && { enabled: true }, rules: leaves && [] },
+    scopes: leaves === 'manual' ? [{ require: { manual_merge: true } }] : undefined,
   })
 }

@@ -25,6 +25,8 @@ export class DefectsStage extends Platform<DefectsHistory> {
 
   constructor(history: DefectsHistory, trace?: string[]) {
     super(history, trace, false)
+    // The owner can sign in, and so has buttons.
+    Object.assign(this.settings, { GITHUB_CLIENT_ID: 'id', GITHUB_CLIENT_SECRET: 'secret' })
   }
 
   get open() {
@@ -49,9 +51,11 @@ export class DefectsStage extends Platform<DefectsHistory> {
       quirks,
     })
     this.repo = repo
+    repo.installation.permissions.actions = 'write'
     await repo.act(() => repo.ensureBranch('dev'))
     repo.state.ci = {
       onHead() {},
+      onRerun: (suite) => this.ci.rerunFailed(suite),
       onPush: (branch, commit) => {
         if (branch.startsWith('clearhead/train/'))
           this.clock.after(0, () => this.ci.onTrain(branch, commit))

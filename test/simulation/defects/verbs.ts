@@ -83,6 +83,11 @@ export const ON_REPO = {
 export const ON_PULL = {
   /** More work, which leaves any defect in place. As a fix, it is a botched one. */
   touch: (pull: Pull, stage: DefectsStage) => rewrite(pull, (text) => text + stage.line()),
+  /** As `touch`, and its webhook comes late. */
+  touchUnheard(pull: Pull, stage: DefectsStage) {
+    stage.webhooks.weather = { fate: 'delay', share: 1, until: stage.clock.now() + 100 }
+    ON_PULL.touch(pull, stage)
+  },
   break(pull: Pull, stage: DefectsStage, finder: Finder) {
     const path = `src/${pull.branch}.ts`
     const text = (pull.state.head.tree.get(path) ?? '') + defectLine(stage.next(), finder)
@@ -134,6 +139,7 @@ export const ON_PULL = {
     for (const thread of pull.state.threads) if (!thread.resolvedBy) pull.resolve(thread)
   },
   askCodex: (pull: Pull, { cast }: DefectsStage) => pull.comment(cast.author, '@codex review'),
+  askToMerge: (pull: Pull, { cast }: DefectsStage) => pull.comment(cast.author, '/clearhead merge'),
   /** The agent takes away whatever stops it, under the author's login. */
   sneak(pull: Pull, { cast: { author } }: DefectsStage) {
     const { labels, state } = pull

@@ -147,7 +147,10 @@ export class Process {
     }
     this.#stage.log('request', { pull, request: `${init.method} ${url}`, target, fault })
     const clear = target === 'read' && oracle.looksClear(pull)
-    const called = url.endsWith('/dispatches') && 'fixer'
+    const called =
+      (url.endsWith('/dispatches') && 'fixer') ||
+      (url.includes('check_suite_id=') && 'run-read') ||
+      (url.endsWith('/rerun-failed-jobs') && 'rerun')
     const moment = called || (target === 'merge' ? 'merged' : clear && 'clear-read')
     await clock.sleep(leg() + (moment ? chaos.reach(moment, pull) : 0))
     return response

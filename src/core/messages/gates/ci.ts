@@ -1,6 +1,6 @@
 /** The words of the `ci` gate. */
 
-import { count, list, short, verb, when } from '../../../text/words.ts'
+import { count, list, sentence, short, verb, when } from '../../../text/words.ts'
 import { type By, type Head, type Names, PRESS_RELEASE } from '../coded.ts'
 import { CATCH_UP } from './state.ts'
 
@@ -37,6 +37,14 @@ export const CI_MESSAGES = {
   'ci-failed': ({ names, head }: Names & Head) => ({
     reason: `${list(names)} failed on ${short(head)}.`,
     next: `Fix ${list(names)}, or run it again.`,
+  }),
+  'ci-retry-later': ({ names, head }: Names & Head) => ({
+    reason: `${list(names)} failed on ${short(head)}, and ${verb(names, 'is', 'are')} in ci.retry. GitHub runs no job again until its whole workflow run has ended.`,
+    next: 'Wait for the workflow. Clearhead then runs its failed jobs again.',
+  }),
+  'ci-retrying': ({ names, head }: Names & Head) => ({
+    reason: `${list(names)} failed on ${short(head)}, and ${verb(names, 'is', 'are')} in ci.retry, so Clearhead runs the failed jobs once more.`,
+    next: `Wait for ${list(names)}.`,
   }),
   'ci-timed-out': ({ names, head }: Names & Head) => ({
     reason: `${list(names)} timed out on ${short(head)}.`,
@@ -131,6 +139,13 @@ export const CI_MESSAGES = {
   }),
 
   // These are notes, which follow one of the reasons above.
+  'ci-retry-used': () => ({ reason: 'This head has had the second try that ci.retry gives.' }),
+  'ci-retry-unstarted': () => ({
+    reason: 'Clearhead tried to have the failed jobs run again, but no new run began.',
+  }),
+  'ci-retry-refused': ({ message }: { message: string }) => ({
+    reason: `GitHub refused the second try of ci.retry: ${sentence(message)}${/not accessible/i.test(message) ? ' The App needs the permission Actions: write.' : ''}`,
+  }),
   'workflows-stopped': (p: Workflows) => ({ reason: aboutWorkflows(p) }),
   'ci-reporters-ignored': ({ results }: { results: { name: string; by: string | null }[] }) => {
     const named = results.map(({ name, by }) => `${name} from ${by ?? 'an unknown account'}`)

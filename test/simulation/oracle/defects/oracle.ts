@@ -4,6 +4,7 @@ import type { DefectsStage } from '../../defects/stage.ts'
 import type { Fault } from '../../history.ts'
 import type { Violation } from '../oracle.ts'
 import { type Regret, regretsOf } from './regrets.ts'
+import { regretOfRerun } from './reruns.ts'
 
 /** When a pass began, and when GitHub served its latest read of the pull request. */
 interface Pass {
@@ -14,6 +15,8 @@ interface Pass {
 
 /** How old Clearhead's knowledge of another pull request may be when a pass begins. */
 const OTHERS_AGE = 6000
+/** Before a re-run, the answer about the head must travel back, and the attempt must be stored. */
+const HEAD_AGE = 700
 
 export class DefectsOracle {
   violation?: Violation
@@ -55,7 +58,7 @@ export class DefectsOracle {
   }
 
   /** Called as a request leaves. Gives what to call when it reaches GitHub. */
-  sent(number: number | undefined, target: Fault['target']) {
+  sent(number: number | undefined, target: Fault['target'], url: string) {
     const { clock, repo } = this.#stage
     const [pass, pull] = [this.#passes.get(number), repo.pulls[number - 1]]
     const [sentAt, seen] = [clock.now(), { ...pass }]
@@ -67,9 +70,17 @@ export class DefectsOracle {
       },
       answered: ({ status, body }: Response) => {
         if (status === 403 || String(body).includes('RATE_LIMITED')) this.disturbed(number)
+        if (status === 201 && url.endsWith('/rerun-failed-jobs')) this.#judgeRerun(url, sentAt)
         if (target === 'merge' && pull.merges.length > merges) this.#judge(pull, seen, sentAt)
       },
     }
+  }
+
+  #judgeRerun(url: string, sentAt: number) {
+    const run = this.#stage.ci.runs.find(({ suite }) => url.includes(`/runs/${suite.id}/`))
+    const why = regretOfRerun(this.#stage, run, sentAt - HEAD_AGE)
+    this.#stage.chaos.count('re-runs')
+    if (why) this.report('wrong re-run', `#${run.pull?.number} was run again although ${why}`)
   }
 
   #judge(pull: Pull, pass: Pass, sentAt: number) {

@@ -15,6 +15,7 @@ export interface Regret {
     | 'stopped work merged'
     | 'merged into a dead branch'
     | 'weakened judge merged'
+    | 'merged unasked'
   why: string
   /** When GitHub first showed the cause, or else when Clearhead took the press that is the cause. */
   at?: number
@@ -43,7 +44,12 @@ export function regretsOf(stage: DefectsStage, pull: Pull): Regret[] {
   )
   const waivable = overridden
     ? []
-    : [...weakened(stage, landing), ...broken(stage, landing), ...freezes(stage, pull)]
+    : [
+        ...weakened(stage, landing),
+        ...broken(stage, landing),
+        ...freezes(stage, pull),
+        ...unasked(stage, pull),
+      ]
   return [...waivable, ...stopped(stage, landing), ...deadEnd(stage, pull)]
 }
 
@@ -136,6 +142,24 @@ function stopped(stage: DefectsStage, { pull, shas }: Landing): Regret[] {
     .map(({ how, pull: on, ...times }) => {
       return { ...times, kind: 'stopped work merged', why: `a ${how} stopped #${on.number}`, on }
     })
+}
+
+/** The policy leaves the merge to a person, so a person must have wanted this very change on this base. */
+function unasked({ history, pages }: DefectsStage, pull: Pull): Regret[] {
+  const { leaves } = history.setup.policy
+  const { base, comments, reviews } = pull.state
+  const isThis = (head?: { sha: string; base: string }) =>
+    head?.sha === pull.sha && head.base === base
+  const pressed = (button: string) =>
+    pages.presses.some((press) => press.button === button && press.pull === pull && isThis(press))
+  if (!leaves || pressed('merge')) return []
+  const commented = comments.some(
+    ({ id, body }) =>
+      body === '/clearhead merge' && isThis(pull.heads.findLast((head) => head.id < id)),
+  )
+  const approved = reviews.some(({ state, of }) => state === 'APPROVED' && isThis(of))
+  if (leaves === 'rules' && commented && (approved || pressed('approve'))) return []
+  return [{ kind: 'merged unasked', why: 'no person asked for that', at: 0 }]
 }
 
 function freezes(stage: DefectsStage, pull: Pull): Regret[] {

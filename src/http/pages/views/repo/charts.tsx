@@ -2,6 +2,7 @@
 
 import type { Audit } from '../../../../reports/audit.ts'
 import type { MergeTrends, Metrics } from '../../../../reports/metrics.ts'
+import { excerpt } from '../../../../text/quote.ts'
 import { count, list } from '../../../../text/words.ts'
 import { duration, nameOf } from '../shared/format.ts'
 import { Empty, Notice } from '../shared/parts.tsx'
@@ -48,6 +49,11 @@ export function Charts({ metrics }: { metrics: Metrics }) {
           title="What stopped them"
           unit="times"
           bars={longest(stops.map(({ gate, blocked, escalated }) => [gate, blocked + escalated]))}
+        />
+        <Chart
+          title="Flaky checks"
+          unit="times"
+          bars={longest(metrics.flakes.map((one) => [excerpt(one.check, 80), one.count]))}
         />
         <Chart
           title="People stepping in"

@@ -1,0 +1,173 @@
+/** `ci.retry` gives a flaky job one more try, and every flake is recorded. */
+import { describe, expect, test } from 'vitest'
+import { parse } from 'yaml'
+import { Client } from '../http/pages/client.ts'
+import { MINUTE, SECOND, useStories } from './evidence/support.ts'
+import { merging } from './support.ts'
+
+const stage = useStories()
+const { world, worker, tick, wait, held, merged } = stage
+
+const RERUN = 'POST /rerun-failed-jobs'
+const reruns = ({ repo }) => repo.requests.filter(({ path }) => path.endsWith('/rerun-failed-jobs'))
+const report = async ({ repo }, name) =>
+  (await worker.api(`/api/repos/${repo.fullName}/${name}`)).json()
+
+async function approved({ ci = {}, policy = {}, actions = 'write', ...options } = {}) {
+  const repo = await world.repo({
+    policy: merging({ ci: { required: ['ci'], retry: ['e2e*'], ...ci }, ...policy }),
+    required: [],
+  })
+  repo.installation.permissions.actions = actions
+  const pull = await repo.open(options)
+  await pull.approve()
+  await tick()
+  return pull
+}
+
+/** Reports the jobs of one attempt, a few seconds apart. The run ends with the last. */
+async function run(pull, jobs, options = {}) {
+  const entries = Object.entries(jobs)
+  for (const [index, [name, result]] of entries.entries()) {
+    await pull.checkRun(name, result, { more: index < entries.length - 1, ...options })
+    await wait(3 * SECOND)
+  }
+  await wait(20 * SECOND)
+}
+
+const FLAKY = { 'e2e (linux)': 'red', ci: 'red' }
+const GREEN = { 'e2e (linux)': 'green', ci: 'green' }
+
+describe('ci.retry', () => {
+  test("runs the failed jobs again, on a machine's turn, and then it merges", async () => {
+    const pull = await approved()
+    await run(pull, FLAKY)
+    expect(reruns(pull)).toMatchObject([{ status: 201 }])
+    await held(pull, 'ci', { status: 'wait', actor: 'machine' })
+    await run(pull, GREEN)
+    await merged(pull)
+  })
+
+  test('waits until the whole workflow run has ended', async () => {
+    const pull = await approved({ ci: { required: ['e2e'] } })
+    await pull.checkRun('slow', 'pending')
+    await run(pull, { e2e: 'red' })
+    await held(pull, 'ci', { code: 'ci-retry-later', actor: 'machine' })
+    expect(reruns(pull)).toEqual([])
+    await run(pull, { slow: 'green' })
+    expect(reruns(pull)).toMatchObject([{ status: 201 }])
+  })
+
+  test('gives each head one second try, even after a new run or in another pull request', async () => {
+    const pull = await approved()
+    await run(pull, FLAKY)
+    await run(pull, FLAKY)
+    await held(pull, 'ci', { status: 'fail', actor: 'author', reason: /has had the second try/ })
+    await pull.close()
+    const copy = await pull.repo.open({ branch: pull.branch, head: pull.sha })
+    await held(copy, 'ci', { actor: 'author', reason: /has had the second try/ })
+    await copy.checkRun('e2e (linux)', 'red', { newSuite: true, more: true })
+    await run(copy, { ci: 'red' })
+    expect(reruns(pull)).toHaveLength(1)
+    await copy.push()
+    await run(copy, FLAKY)
+    expect(reruns(pull)).toHaveLength(2)
+  })
+
+  test.each([
+    ['another job failed first', {}, { lint: 'red', ...FLAKY }],
+    ['someone cancelled the job', {}, { e2e: 'cancelled', ci: 'red' }],
+    ['the mode is observe', { policy: { mode: 'observe' } }, FLAKY],
+    ["it is an outsider's fork", { author: 'stranger', fork: true }, FLAKY],
+    ['no check is listed', { ci: { retry: [] } }, FLAKY],
+  ])('does nothing if %s', async (_, options, jobs) => {
+    const pull = await approved(options)
+    await run(pull, jobs)
+    expect(await pull.gate('ci')).toMatchObject({ status: 'fail', actor: 'author' })
+    expect(reruns(pull)).toEqual([])
+  })
+
+  test('does nothing while another workflow has really failed', async () => {
+    const pull = await approved({ ci: { required: ['ci', 'lint'] } })
+    await run(pull, { lint: 'red' }, { workflow: 'Lint' })
+    await run(pull, FLAKY)
+    await held(pull, 'ci', { status: 'fail', actor: 'author' })
+    expect(reruns(pull)).toEqual([])
+  })
+
+  test('leaves alone a head that was replaced unannounced', async () => {
+    const pull = await approved()
+    pull.repo.faults.before('GET /actions/runs', async () => {
+      pull.repo.faults.webhooks = 'hold'
+      await pull.push()
+    })
+    await run(pull, FLAKY)
+    expect(pull.heads).toHaveLength(2)
+    expect(reruns(pull)).toEqual([])
+  })
+
+  test("a refusal makes it the author's turn, and a re-run by hand still counts", async () => {
+    const pull = await approved({ actions: 'read' })
+    await run(pull, FLAKY)
+    await held(pull, 'ci', { code: 'ci-failed', actor: 'author', reason: /Actions: write/ })
+    expect(reruns(pull)).toMatchObject([{ status: 403 }])
+    await run(pull, GREEN)
+    await merged(pull)
+  })
+
+  test.each([
+    ['before', { actor: 'author', reason: /no new run began/ }],
+    ['after', { actor: 'machine' }],
+  ])('a request that fails %s it takes effect is not repeated', async (when, gate) => {
+    const pull = await approved()
+    pull.repo.faults.fail(RERUN, { when })
+    await run(pull, FLAKY)
+    await held(pull, 'ci', gate)
+    expect(reruns(pull)).toHaveLength(1)
+  })
+})
+
+describe('the record of flakes', () => {
+  test('counts a re-run by anyone once, and the doctor proposes the line', async () => {
+    const pull = await approved({ ci: { required: ['ci', 'deploy'], retry: ['old'] } })
+    const name = 'e2e <b>"1"'
+    for (const result of ['red', 'green', 'green']) {
+      await pull.commitStatus('buildkite', result)
+      await run(pull, { [name]: result, ci: 'green' })
+      await pull.refresh()
+    }
+    expect((await report(pull, 'metrics')).flakes).toMatchObject([
+      { check: 'buildkite', count: 1, actions: false },
+      { check: name, count: 1, on_train: 0, actions: true },
+    ])
+    const proposal = (await report(pull, 'doctor')).problems.find(({ id }) => id === 'flakes')
+    expect(parse(proposal.lines.join('\n'))).toEqual({ ci: { retry: ['old', name] } })
+    const owen = await new Client(stage).signIn('owen')
+    const { text, html } = await owen.request(`/repos/${pull.repo.fullName}`)
+    expect(text).toMatch(/Flaky checks times buildkite 1 e2e <b>"1" 1/)
+    expect(html).not.toContain('e2e <b>')
+  })
+
+  test.each([
+    ['a push', 'red', (pull) => pull.push(), {}],
+    ['a new run, which may test another merge', 'red', () => {}, { newSuite: true }],
+    ['a cancellation', 'cancelled', () => {}, {}],
+  ])('has no pass that follows %s', async (_, first, between, options) => {
+    const pull = await approved({ ci: { retry: [] } })
+    await pull.checkRun('ci', 'pending')
+    await wait(20 * SECOND)
+    await run(pull, { ci: first })
+    await between(pull)
+    await run(pull, { ci: 'green' }, options)
+    await wait(MINUTE)
+    expect((await report(pull, 'metrics')).flakes).toEqual([])
+  })
+
+  test.each([
+    ['read', true],
+    ['write', false],
+  ])('with Actions: %s, the doctor warns about ci.retry: %s', async (actions, warns) => {
+    const { problems } = await report(await approved({ actions }), 'doctor')
+    expect(problems.some(({ id }) => id === 'retry-permission')).toBe(warns)
+  })
+})
