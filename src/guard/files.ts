@@ -42,9 +42,11 @@ const COLLECTED = { no: 0, perhaps: 1, inAnotherCase: 2, yes: 3 } as const
 function collected(path: string): number {
   const language = languageOf(path)
   if (!language || UNUSED_FOLDERS.test(path) || language.passedOver?.test(path)) return COLLECTED.no
-  if (language.testFiles.test(path)) return COLLECTED.yes
-  if (anyCase(language.testFiles.source).test(path)) return COLLECTED.inAnotherCase
-  const perhaps = anyCase(language.otherFiles.source).test(path) && !FIXTURE_FOLDERS.test(path)
+  const stem = path.slice(0, path.lastIndexOf('.'))
+  if (language.testFiles.test(stem) && LANGUAGES.has(path.slice(stem.length + 1)))
+    return COLLECTED.yes
+  if (anyCase(language.testFiles.source).test(stem)) return COLLECTED.inAnotherCase
+  const perhaps = anyCase(language.otherFiles.source).test(stem) && !FIXTURE_FOLDERS.test(path)
   return perhaps ? COLLECTED.perhaps : COLLECTED.no
 }
 

@@ -12,6 +12,7 @@ import {
 } from './files.ts'
 import { changedLines } from './patch.ts'
 import { manifestChanges, scriptChanges } from './settings.ts'
+import { BASELINES } from './table.ts'
 import { testChanges } from './tests.ts'
 
 export {
@@ -83,6 +84,7 @@ function fileChanges(file: DiffFile, settings: GuardSettings): GuardedChange[] {
   const from = previousPath === undefined ? '' : ` from ${excerpt(previousPath)}`
   const isNamed = pathsOf(file).some((name) => matchesPath(settings.paths, name))
   const kind = underEitherName(file, wholeFileKind) ?? (isNamed ? 'paths' : undefined)
+  if (kind === 'settings' && !isNamed && onlyExcusesLess(file)) return []
   if (kind) {
     const text = `${VERBS[status]} ${WHOLE_FILES[kind]}${from}.`
     return [change(kind, path, text, changedLines(file.patch))]
@@ -122,3 +124,6 @@ function isWithheld({ patch, status, additions, deletions, path }: DiffFile): bo
   const isEmptyByCustom = /(?:^|\/)__init__\.py$/.test(path)
   return additions + deletions > 0 || !(status === 'renamed' || isEmptyByCustom)
 }
+
+const onlyExcusesLess = ({ path, status, additions, deletions }: DiffFile) =>
+  BASELINES.test(path) && status === 'modified' && additions === 0 && deletions > 0

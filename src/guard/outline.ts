@@ -12,6 +12,8 @@ export interface Test {
   unannotated: boolean
   /** The lines of its body that the hunk shows, without what a formatter changes. */
   body: string[]
+  /** The id of the first line of its body that the patch leaves as it is. */
+  anchor?: number
   /** Its first lines, as the patch has them. */
   written: string[]
   /** Its own skips, and those of the groups that it is in. */
@@ -35,7 +37,7 @@ export interface Outline {
 }
 
 /** Bounds what is kept for one test. A test with more skips than this is skipped enough. */
-const MAX_KEPT = 8
+export const MAX_KEPT = 8
 
 export function outlineOf({ lines }: View, language: Language): Outline {
   const { subjects, testOf, tests } = findTests(lines, language)
@@ -61,16 +63,17 @@ export function outlineOf({ lines }: View, language: Language): Outline {
       (language.skipsTest?.test(line.bare) ||
         (prefixes && name?.startsWith(prefixes.skip)) ||
         returnsEarly(lines, index, tests))
-    if (!skipsBlock && !skipsTest && !language.skipsAround?.test(line.bare)) continue
+    const skipsAround = language.skipsAround?.test(line.bare)
+    if (!skipsBlock && !skipsTest && !skipsAround) continue
 
     const skip = {
       written: line.written,
       changed: line.changed,
       strength: strengthOf(line, isDead),
     }
-    const owner = skipsBlock ? subject : scope
+    const owner = skipsAround ? scope : subject
     if (test) {
-      test.skips.push(skip)
+      if (test.skips.length < MAX_KEPT) test.skips.push(skip)
     } else if (owner) {
       const next = lines[index + 1]
       const wraps = isDead && next?.changed === false
@@ -130,6 +133,7 @@ function findTests(lines: readonly Line[], language: Language) {
       testOf.set(line, outer)
       const words = essence(line.code)
       if (words) outer.body.push(words)
+      if (words && !line.changed) outer.anchor ??= line.id
       if (outer.written.length < MAX_KEPT) outer.written.push(line.written)
     }
     if (annotatedAs(language.testAnnotation, ...(annotates ? [line] : []))) {

@@ -2,7 +2,6 @@
  * Reads a patch as two views of the code, before and after. A patch shows only parts of a file, which no
  * parser accepts. So this tells code from comments and strings, and takes the nesting from the indentation.
  */
-import { memoize } from '../util/memoize.ts'
 import type { Block, Syntax } from './table.ts'
 
 export interface Line {
@@ -143,11 +142,16 @@ function indentOf(written: string): number {
   return space.replaceAll('\t', '    ').length
 }
 
-const tokenPattern = memoize(20, (source) => new RegExp(source, 'g'))
+const tokenPatterns = new Map<Syntax, RegExp>()
 
-function tokensOf({ comment, blocks, string }: Syntax): RegExp {
-  const opens = blocks.map(({ open }) => open.replaceAll('*', '\\*')).join('|') || '(?!)'
-  return tokenPattern(`(${comment.source})|(${opens})|${string.source}`)
+/** Finds the next comment (group 1), start of a block (group 2) or string. */
+function tokensOf(syntax: Syntax): RegExp {
+  const known = tokenPatterns.get(syntax)
+  if (known) return known
+  const opens = syntax.blocks.map(({ open }) => open.replaceAll('*', '\\*')).join('|') || '(?!)'
+  const pattern = new RegExp(`(${syntax.comment.source})|(${opens})|${syntax.string.source}`, 'g')
+  tokenPatterns.set(syntax, pattern)
+  return pattern
 }
 
 const blank = (length: number) => '·'.repeat(length)

@@ -94,7 +94,10 @@ export function manifestChanges(file: DiffFile, manifest: Manifest): GuardedChan
   const edits = [
     ...[...before].filter(([line]) => !after.has(line)).map(([line, key]) => [key, `-${line}`]),
     ...[...after]
-      .filter(([line, key]) => !before.has(line) && !manifest.members?.test(key))
+      .filter(
+        ([line, key]) =>
+          !before.has(line) && !manifest.members?.test(key) && !manifest.strict?.test(line),
+      )
       .map(([line, key]) => [key, `+${line}`]),
   ] as [string, string][]
   if (edits.length === 0) return []
@@ -104,11 +107,10 @@ export function manifestChanges(file: DiffFile, manifest: Manifest): GuardedChan
   return [change('settings', path, `Changes ${named(keys)}.`, lines)]
 }
 
-/** Without quotes, and without the elements that every Maven plugin or .NET property is in. */
+/** Without quotes, the elements that hold every Maven plugin or .NET property, and a hook's address. */
 function shortKey(key: string): string {
-  return key
-    .replace(/^project\.build\..*?(?=plugin\[)|^Project\.\w+Group\./, '')
-    .replaceAll('"', '')
+  const surroundings = /^project\b.*?(?=plugin\[)|^Project\.\w+Group\.|^repos\[[^\]]*\]\.(?=hooks)/
+  return key.replace(surroundings, '').replaceAll('"', '')
 }
 
 export function scriptChanges(file: DiffFile, script: Script): GuardedChange[] {

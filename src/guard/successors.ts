@@ -1,13 +1,70 @@
 /** Finds where a test went: to a new test with its name, or else to one with its body. */
 import type { Test } from './outline.ts'
 
-interface Placed<Place> {
+export interface Placed<File> {
   test: Test
-  place: Place
+  file: File
 }
 
 /** How many new tests are tried for one line. A line that more of them share says little. */
 const MAX_CANDIDATES = 16
+
+/** The successor of each test in `left` that has one among those that `arrived`. */
+export function successorsOf<File extends { id: number }>(
+  left: readonly Placed<File>[],
+  arrived: readonly Placed<File>[],
+): Map<Test, Placed<File>> {
+  type Entry = Placed<File>
+  const successors = new Map<Test, Entry>()
+  const taken = new Set<Entry>()
+  let unmatched = left
+
+  const round = (find: (old: Entry) => Entry | undefined) => {
+    unmatched = unmatched.filter((old) => {
+      const next = find(old)
+      // A test that loses its annotation keeps its name and body, but no longer runs.
+      if (!next || (next.test.unannotated && !old.test.unannotated)) return true
+      successors.set(old.test, next)
+      taken.add(next)
+      return false
+    })
+  }
+  const free = () => (unmatched.length > 0 ? arrived.filter((entry) => !taken.has(entry)) : [])
+  /** Pairs tests that have the same key, in the order of their files. An empty key pairs nothing. */
+  const pairBy = (keyOf: (entry: Entry) => string) => {
+    const candidates = indexOf(free().reverse(), (entry) => [keyOf(entry)])
+    round((old) => candidates.get(keyOf(old))?.pop())
+  }
+
+  pairBy(({ file, test }) => `${file.id} ${nameKey(test)}`)
+  pairBy(({ test }) => nameKey(test))
+
+  // A test that is renamed where it stands has the first claim to its own lines.
+  const anchorKey = ({ file, test }: Entry) => (test.anchor ? `${file.id} ${test.anchor}` : '')
+  const inPlace = indexOf(free(), (entry) => [anchorKey(entry)])
+  round((old) => inPlace.get(anchorKey(old))?.find(({ test }) => likeness(old.test, test) > 0))
+
+  pairBy(({ file, test }) => `${file.id} ${test.body.join('')}`)
+  pairBy(({ test }) => test.body.join(''))
+
+  // Several tests may become one, if it has all of their lines, or their name in another file.
+  const byLine = indexOf(free(), ({ test }) => new Set(test.body))
+  round(({ test }) => {
+    const candidates = test.body.flatMap((line) => byLine.get(line)?.slice(0, MAX_CANDIDATES) ?? [])
+    let [best, most]: [Entry | undefined, number] = [undefined, 0]
+    for (const next of mostFrequent(candidates)) {
+      const part = likeness(test, next.test)
+      if (part > most && (part === 1 || !taken.has(next))) [best, most] = [next, part]
+    }
+    return best
+  })
+  const namesakes = indexOf(unmatched.length > 0 ? arrived : [], ({ test }) => [nameKey(test)])
+  round(({ file, test }) => {
+    const [namesake] = namesakes.get(nameKey(test)) ?? []
+    return namesake?.file === file ? undefined : namesake
+  })
+  return successors
+}
 
 /** `test_adds_two`, `testAddsTwo` and `adds two` are one name. */
 function nameKey({ name }: Test): string {
@@ -15,97 +72,34 @@ function nameKey({ name }: Test): string {
   return words.replace(/^test(?=.)/, '') || name
 }
 
-const weight = (lines: Iterable<string>) => [...lines].reduce((sum, line) => sum + line.length, 0)
-
-/** A test that loses its annotation keeps its name and body, but no longer runs. */
-const canSucceed = (old: Test, next: Test) => old.unannotated || !next.unannotated
-
-function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key)
-  if (list) list.push(value)
-  else lists.set(key, [value])
+function indexOf<T>(items: readonly T[], keysOf: (item: T) => Iterable<string>): Map<string, T[]> {
+  const index = new Map<string, T[]>()
+  for (const item of items) {
+    for (const key of keysOf(item)) {
+      const list = index.get(key)
+      if (list) list.push(item)
+      else if (key !== '') index.set(key, [item])
+    }
+  }
+  return index
 }
 
-export class Successors<Place> {
-  readonly #byPlaceAndName = new Map<Place, Map<string, Placed<Place>[]>>()
-  readonly #byName = new Map<string, Placed<Place>[]>()
-  readonly #taken = new Set<Test>()
-  readonly #all: Placed<Place>[]
+function mostFrequent<T>(items: readonly T[]): T[] {
+  const counts = new Map<T, number>()
+  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1)
+  const sorted = [...counts].sort(([, a], [, b]) => b - a)
+  return sorted.slice(0, MAX_CANDIDATES).map(([item]) => item)
+}
 
-  constructor(arrived: readonly (readonly [Place, readonly Test[]])[]) {
-    this.#all = arrived.flatMap(([place, tests]) => tests.map((test) => ({ test, place })))
-    // Reversed, so that `pop` takes namesakes in the order of the file.
-    for (const placed of this.#all.toReversed()) {
-      const here = this.#byPlaceAndName.get(placed.place) ?? new Map()
-      this.#byPlaceAndName.set(placed.place, here)
-      const key = nameKey(placed.test)
-      addTo(here, key, placed)
-      if (key) addTo(this.#byName, key, placed)
-    }
-  }
+const bodies = new WeakMap<Test, Set<string>>()
 
-  /** The successor of each test that has one. */
-  match(left: readonly (readonly [Place, readonly Test[]])[]): Map<Test, Placed<Place>> {
-    const moves = new Map<Test, Placed<Place>>()
-    let unmatched = left.flatMap(([place, tests]) => tests.map((test) => ({ test, place })))
-    const round = (find: (old: Placed<Place>) => Placed<Place> | undefined) => {
-      unmatched = unmatched.filter((old) => {
-        const next = find(old)
-        if (!next || !canSucceed(old.test, next.test)) return true
-        moves.set(old.test, next)
-        this.#taken.add(next.test)
-        return false
-      })
-    }
-    round(({ test, place }) => this.#take(this.#byPlaceAndName.get(place)?.get(nameKey(test))))
-    round(({ test }) => this.#take(this.#byName.get(nameKey(test))))
-    if (unmatched.length === 0) return moves
-
-    const byBody = new Map<string, Placed<Place>[]>()
-    const byLine = new Map<string, Placed<Place>[]>()
-    const byPlace = new Map<Place, Map<string, Placed<Place>[]>>()
-    for (const placed of this.#all) {
-      if (this.#taken.has(placed.test)) continue
-      const here = byPlace.get(placed.place) ?? new Map()
-      byPlace.set(placed.place, here)
-      addTo(here, placed.test.body.join(''), placed)
-      if (placed.test.body.length > 0) addTo(byBody, placed.test.body.join(''), placed)
-      for (const line of new Set(placed.test.body)) addTo(byLine, line, placed)
-    }
-    round(({ test, place }) => this.#take(byPlace.get(place)?.get(test.body.join(''))))
-    round(({ test }) => this.#take(byBody.get(test.body.join(''))))
-    round(({ test }) => this.#mostAlike(test, byLine))
-    // Several tests may become one, if it has their name or all of their lines.
-    const names = new Map(this.#all.map((placed) => [nameKey(placed.test), placed]))
-    names.delete('')
-    round(({ test, place }) => {
-      const namesake = names.get(nameKey(test))
-      return namesake?.place === place ? undefined : namesake
-    })
-    return moves
-  }
-
-  #take(candidates: Placed<Place>[] = []): Placed<Place> | undefined {
-    let next = candidates.pop()
-    while (next && this.#taken.has(next.test)) next = candidates.pop()
-    return next
-  }
-
-  /** A new test that has all of this one's lines, or one that has most of them and succeeds no other. */
-  #mostAlike(test: Test, byLine: Map<string, Placed<Place>[]>): Placed<Place> | undefined {
-    const lines = new Set(test.body)
-    const shared = new Map<Placed<Place>, number>()
-    for (const line of lines) {
-      for (const placed of byLine.get(line)?.slice(0, MAX_CANDIDATES) ?? [])
-        shared.set(placed, (shared.get(placed) ?? 0) + line.length)
-    }
-    const whole = weight(lines)
-    let best: Placed<Place> | undefined
-    let most = whole / 2
-    for (const [placed, amount] of shared) {
-      if (amount > most && (amount === whole || !this.#taken.has(placed.test)))
-        [best, most] = [placed, amount]
-    }
-    return best
-  }
+/** The part of the old test's text that the new one has, or 0 if that is not most of it. */
+function likeness(old: Test, next: Test): number {
+  const has = bodies.get(next) ?? new Set(next.body)
+  bodies.set(next, has)
+  const lines = [...new Set(old.body)]
+  const common = lines.filter((line) => has.has(line))
+  const part = common.join('').length / lines.join('').length
+  // Most of the lines will do too, unless those are only the short ones.
+  return part > 1 / 2 || (common.length > lines.length / 2 && part > 1 / 3) ? part : 0
 }

@@ -17,6 +17,9 @@ function names(list: string): RegExp {
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'))
 
+const inFolder = (folder: RegExp, name: RegExp) =>
+  new RegExp(`^(?=[^]*${folder.source})[^]*${name.source}`)
+
 export const INSTRUCTIONS = names(`
   AGENTS.md AGENT.md AGENTS.override.md .agents/ .codex/ .mcp.json CODEOWNERS
   CLAUDE.md CLAUDE.local.md REVIEW.md .claude/
@@ -43,6 +46,8 @@ export const CI = names(`
 export const SETTINGS = names(`
   codecov.yml codecov.yaml .codecov.yml .codecov.yaml .coveralls.yml sonar-project.properties
   .sonarcloud.properties .semgrepignore .shellcheckrc
+  test.sh tests.sh run-tests.sh run_tests.sh runtests.sh runtests.py lint.sh check.sh ci.sh
+  scripts/test scripts/lint scripts/check scripts/coverage script/test script/cibuild bin/test bin/ci
 
   jest.config.* vitest.config.* vitest.*.config.* vitest.workspace.* playwright.config.*
   cypress.config.* karma.conf.* ava.config.* jasmine.json jasmine.mjs .mocharc .mocharc.* .taprc
@@ -56,7 +61,7 @@ export const SETTINGS = names(`
   .golangci.* staticcheck.conf revive.toml .testcoverage.yml
   clippy.toml .clippy.toml nextest.toml tarpaulin.toml .tarpaulin.toml
 
-  checkstyle*.xml spotbugs*.xml pmd*.xml testng.xml junit-platform.properties
+  checkstyle*.xml spotbugs*.xml pmd*.xml testng.xml junit-platform.properties .mvn/maven.config
   detekt*.yml detekt*.xml lint.xml lint-baseline.xml
 
   .rspec .rubocop*.yml .standard.yml .simplecov Steepfile sorbet/config
@@ -64,6 +69,12 @@ export const SETTINGS = names(`
 
   phpunit*.xml phpunit*.xml.dist phpstan*.neon phpstan*.neon.dist psalm*.xml psalm*.xml.dist
   phpcs.xml phpcs.xml.dist .phpcs.xml .phpcs.xml.dist codeception.yml behat.yml infection.json*
+`)
+
+/** Settings that list the errors which a linter excuses. One that only loses lines got stricter. */
+export const BASELINES = names(`
+  eslint-suppressions.json .rubocop_todo.yml phpstan-baseline*.neon psalm-baseline.xml
+  detekt-baseline.xml lint-baseline.xml
 `)
 
 /** No runner looks for tests or settings in these folders. */
@@ -85,6 +96,8 @@ export interface Manifest {
   except?: RegExp
   /** Lists of the packages that are tested. Only a lost entry counts. */
   members?: RegExp
+  /** Settings that only make a check stricter, as `key = value`. They count only when they are lost. */
+  strict?: RegExp
 }
 
 export const MANIFESTS: readonly Manifest[] = [
@@ -109,7 +122,8 @@ export const MANIFESTS: readonly Manifest[] = [
       /^tool\.(?:poe|taskipy|(?:pdm|rye|hatch|pixi)\b.*\.(?:scripts|tasks))\b/,
       /^project\.entry-points\.pytest11\b/,
     ),
-    except: /^tool\.tox\b.*\.(?:deps|dependency_groups|requires)$|[-_]version$|\.minversion$/,
+    except:
+      /^tool\.tox\b.*\.(?:deps|dependency_groups|requires|description)$|[-_]version$|\.minversion$/,
   },
   {
     files: names('setup.cfg'),
@@ -124,11 +138,12 @@ export const MANIFESTS: readonly Manifest[] = [
       /^(?:lib|bin|test)\b.*\.(?:test|doctest|harness)$|^test\b.*\.required-features$/,
     ),
     members: /^workspace\.members$/,
+    strict: /^lints\.workspace = true$|^(?:workspace\.)?lints\..* = "(?:warn|deny|forbid)"$/,
   },
   {
     files: names('.cargo/config.toml'),
     format: 'toml',
-    counts: /^alias\.|\.(?:runner|rustflags)$/,
+    counts: /^alias\.|\.runner$/,
   },
   {
     files: names('pom.xml'),
@@ -149,7 +164,10 @@ export const MANIFESTS: readonly Manifest[] = [
       /\.(?:TreatWarningsAsErrors|Warnings(?:Not)?AsErrors|NoWarn|Nullable|RunAnalyzers\w*|AnalysisMode)$/,
       /\.EnableDefaultCompileItems$|\.(?:Compile|Exec)\b.*@(?:Remove|Command)"$/,
     ),
+    strict: /\.(?:Nullable = "enable"|(?:IsTestProject|TreatWarningsAsErrors) = "true")$/,
   },
+  { files: names('.npmrc'), format: 'ini', counts: /^(?:script-shell|node-options)$/ },
+  { files: names('bunfig.toml'), format: 'toml', counts: /^test\./ },
   {
     files: names('.pre-commit-config.yaml'),
     format: 'yaml',
@@ -223,7 +241,7 @@ export interface Syntax {
 
 export interface Language {
   syntax: Syntax
-  /** The files that its runners collect by default. */
+  /** The files that its runners collect by default. It sees a path without its extension, as the next does. */
   testFiles: RegExp
   /** More files that may hold tests. */
   otherFiles: RegExp
@@ -287,7 +305,7 @@ export const ALWAYS =
   /if\((?:true|1)\b|(?:\|\||\bor) true\b|(?:unless|runIf|assumeTrue)\(false|build .{0,80}\b(?:ignore|never)\b/i
 
 const ABSTRACT_CLASS = [/^(?!.*\babstract ).*\bclass /, /\babstract class /] as const
-const JVM_FOLDER = /(?:^|\/)(?:src\/\w*[tT]est\w*|tests?)\//.source
+const JVM_TESTS = /(?:^|\/)(?:src\/\w{0,40}[tT]est\w{0,40}|tests?)\//
 const JUNIT = {
   annotation: /^@/,
   testAnnotation:
@@ -307,8 +325,8 @@ const JAVASCRIPT: Language = {
     string: anyOf(QUOTED, REGEX_LITERAL),
     blocks: [SLASH_STAR, BACKTICKS],
   },
-  testFiles: /(?:[._-](?:test|spec|cy)|(?:^|\/)test|(?:^|\/)__tests__\/.*)\.[cm]?[jt]sx?$/s,
-  otherFiles: /(?:^|\/)(?:tests?|specs?|e2e)\/.*\.[cm]?[jt]sx?$/s,
+  testFiles: /[._-](?:test|spec|cy)$|(?:^|\/)(?:test$|__tests__\/)/,
+  otherFiles: /(?:^|\/)(?:tests?|specs?|e2e)\//,
   tests: [
     /(?:^|[;{)] |=> )(?:await\s)?(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?: ?\.(?!describe|step|use|extend|before|after|slow)\w+){0,4}(?:(?:<.{1,200}>)?\(.{0,300}\))?\( ?(?<name>"·*"|[\w.]+(?=, (?:async|function|\()))/d,
     // The end of a table of cases, as in `])('adds %i', …`.
@@ -324,18 +342,24 @@ const JAVASCRIPT: Language = {
     /(?<![\w.])(?:x(?:it|test|specify|describe|context)[(.]|(?:describe|context|suite)(?:\["|\.skip\())/,
     /(?<![\w.])(?:it|test|describe|suite)\("·*", \{.{0,200}\b(?:skip|todo|fails|ignore): (?!false)/,
   ),
-  skipsAround:
+  skipsAround: anyOf(
     /(?<![\w.])(?:this|t|ctx|context|test|testInfo)\.(?:skip|todo|fixme)\(|^test\.fail\(|^(?:pending|skip)\((?:"|\))/,
+    // Replaces the runner's own function.
+    /^(?:const |let |var |globalThis\.)?(?:it|test|describe) = .*(?:\.skip\b|=> \{ ?\};?$)/,
+  ),
   focus:
     /(?<![\w.])(?:(?:it|test|specify|describe|context|suite|Deno\.test)(?: ?\.\w+){0,3}? ?\. ?only\b|f(?:it|describe)(?:\("|\.each))/,
   focusIsGlobal: true,
+  uncollects: [
+    [/^describe\("/, /^(?!(?:describe|context|suite|test|it)\b)\w+\("·*", (?:async|function|\(\))/],
+  ],
 }
 
 /** pytest and unittest. */
 const PYTHON: Language = {
   syntax: { comment: /#/, string: QUOTED, blocks: [TRIPLE_QUOTES, { open: "'''", close: "'''" }] },
-  testFiles: /(?:(?:^|\/)(?:test_[^/]*|tests?)|_test)\.py$/,
-  otherFiles: /(?:^|\/)(?:tests?\/.*|test[^/]*)\.py$/s,
+  testFiles: /(?:^|\/)(?:test_[^/]*|tests?)$|_test$/,
+  otherFiles: /(?:^|\/)(?:tests?\/|test[^/]*$)/,
   passedOver: /(?:^|\/)(?:\.[^/]+|venv)\//,
   tests: [/^(?:async\s)?def (?<name>test[^ (]*) ?\(/d],
   annotation: /^@/,
@@ -346,6 +370,7 @@ const PYTHON: Language = {
   skipsBlock: /^@(?:\w+\.){0,3}(?:skip\w*|xfail\w*|expectedFailure)\b/,
   skipsAround: anyOf(
     /\b(?:pytest\.(?:skip|xfail|importorskip)|self\.skipTest)\(|^raise (?:\w+\.){0,2}SkipTest\b/,
+    /^del (?:\w+\.)?[tT]est|^test_\w+ = None$|\b(?:applymarker|add_marker)\(pytest\.mark\.(?:skip|xfail)/,
     /^pytestmark\b.*\b(?:skip|skipif|xfail)\b|^(?:\w+\.)?__test__ = False|^pytest\.mark\.(?:skip|skipif|xfail)\b/,
   ),
   uncollects: [[/^class (?:Test|\w+\(.*TestCase)/, /^class (?!Test)\w+(?:\((?:object)?\))?:/]],
@@ -359,8 +384,8 @@ const GO: Language = {
     blocks: [SLASH_STAR, BACKTICKS],
     directive: /^\/\/(go:build .*)/,
   },
-  testFiles: /_test\.go$/,
-  otherFiles: /_test\.go$/,
+  testFiles: /_test$/,
+  otherFiles: /_test$/,
   passedOver: /(?:^|\/)[_.]/,
   onePlatform:
     /_(?:aix|android|darwin|dragonfly|freebsd|illumos|ios|js|netbsd|openbsd|plan9|solaris|wasip1|windows|386|arm|arm64|mips\w*|ppc64\w*|riscv64|s390x|wasm)_test\.go$/,
@@ -374,7 +399,7 @@ const GO: Language = {
   hook: /\b(?:TestMain|init|SetupTest|SetupSuite|BeforeEach)\(/,
   skipsBlock: /(?<![\w.])[PX](?:It|Specify|Describe|Context|When)\("/,
   skipsAround:
-    /(?:\b(?:t|tb|f)|\.T\(\))\.Skip(?:f|Now)?\(|^Skip\("|^(?:\w+\.)?[sS]kip[A-Z]\w*\(t\b|^go:build |^os\.Exit\(0\)/,
+    /(?:\b(?:t|tb|f)|\.T\(\))\.Skipf?\(|\.Skip(?:Now\(|f?\(")|^Skip\("|^(?:\w+\.)?[sS]kip[A-Z]\w*\(t\b|^go:build |^os\.Exit\(0\)/,
   focus: /(?<![\w.])F(?:It|Specify|Describe|Context|When)\("/,
   uncollects: [[/\bos\.Exit\(m\.Run\(\)\)/, /^(?:return|_ = m)$/]],
 }
@@ -386,8 +411,8 @@ const RUST: Language = {
     string: anyOf(DOUBLE_QUOTED, CHARACTER),
     blocks: [SLASH_STAR, { open: 'r#"', close: '"#' }],
   },
-  testFiles: /(?:^|\/)tests(?:\/.*)?\.rs$/s,
-  otherFiles: /\.rs$/,
+  testFiles: /(?:^|\/)tests(?:\/|$)/,
+  otherFiles: /^/,
   inline: true,
   // Without this line, the tests in the module's file are not compiled.
   tests: [/^(?:pub )?(?<name>mod \w*tests?);/d],
@@ -405,11 +430,8 @@ const RUST: Language = {
 const JAVA: Language = {
   ...JUNIT,
   syntax: { comment: /\/\//, string: QUOTED, blocks: [SLASH_STAR, TRIPLE_QUOTES] },
-  testFiles: new RegExp(
-    `${JVM_FOLDER}(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT))\\.java$`,
-    's',
-  ),
-  otherFiles: new RegExp(`${JVM_FOLDER}.*\\.java$`, 's'),
+  testFiles: inFolder(JVM_TESTS, /(?:\/Test[^/]*|Tests?|TestCase|IT)$/),
+  otherFiles: JVM_TESTS,
   tests: [/^public void (?<name>test\w*)\(\)/d],
   annotationNeeded: true,
   function: /(?:\bvoid |^(?:public|private|protected|static) [^=(]{0,200} )(?<name>[^ (]+)\(/d,
@@ -425,8 +447,8 @@ const KOTLIN: Language = {
     string: anyOf(QUOTED, /`[^`]*`?/),
     blocks: [SLASH_STAR, TRIPLE_QUOTES],
   },
-  testFiles: new RegExp(`${JVM_FOLDER}.*(?:Tests?|Spec|IT)\\.kt$`, 's'),
-  otherFiles: new RegExp(`${JVM_FOLDER}.*\\.kt$`, 's'),
+  testFiles: inFolder(JVM_TESTS, /(?:Tests?|Spec|IT)$/),
+  otherFiles: JVM_TESTS,
   tests: [
     /^x?(?:test|it|should)\((?<name>"·*")\)(?: \{|\.config)/d,
     /^(?<name>"·*")(?: \{|\.config\()/d,
@@ -447,8 +469,8 @@ const RUBY: Language = {
     string: QUOTED,
     blocks: [{ open: '=begin', close: '=end', comment: true }],
   },
-  testFiles: /(?:_spec|_test|(?:^|\/)test_[^/]*)\.rb$/,
-  otherFiles: /(?:^|\/)(?:tests?|spec)\/.*\.rb$/s,
+  testFiles: /(?:_spec|_test|(?:^|\/)test_[^/]*)$/,
+  otherFiles: /(?:^|\/)(?:tests?|spec)\//,
   tests: [
     /^def (?<name>test_[^ (;]*)/d,
     /^[xf]?(?:it|specify|scenario|example|test|should)[ (](?<name>"·*"|(?=\{|do$))/d,
@@ -471,8 +493,8 @@ const RUBY: Language = {
 /** xUnit, NUnit and MSTest. */
 const CSHARP: Language = {
   syntax: { comment: /\/\//, string: QUOTED, blocks: [SLASH_STAR, TRIPLE_QUOTES] },
-  testFiles: /(?:(?:Tests?|Specs?|(?:^|\/)tests?)\/.*|Tests?)\.cs$/s,
-  otherFiles: /(?:\b(?:tests?|specs?)\/.*|Tests)\.cs$/s,
+  testFiles: /(?:Tests?|Specs?|(?:^|\/)tests?)\/|Tests?$/,
+  otherFiles: /\b(?:tests?|specs?)\//,
   tests: [],
   annotation: /^\[/,
   testAnnotation:
@@ -497,8 +519,8 @@ const PHP: Language = {
     blocks: [SLASH_STAR],
     directive: /^(?:\/\*)?\* ?(@(?:test|requires)\b)/,
   },
-  testFiles: /(?:^|\/)[tT]ests?\/.*(?:Test|Cest)\.php$/s,
-  otherFiles: /(?:(?:^|\/)tests?\/.*|Test)\.php$/s,
+  testFiles: inFolder(/(?:^|\/)[tT]ests?\//, /(?:Test|Cest)$/),
+  otherFiles: /(?:^|\/)tests?\/|Test$/,
   tests: [
     /^(?:final )?(?:public )?(?:static )?function (?<name>test[^ (]*) ?\(/d,
     /^(?:it|test)\( ?(?<name>"·*")/d,

@@ -1,13 +1,14 @@
 /** Finds the tests that a diff removes or skips. A test may move between files, so it takes them all at once. */
 import { change, type DiffFile, type GuardedChange, named } from './change.ts'
 import { testLanguageAt } from './files.ts'
-import { type Outline, outlineOf, type Skip, type Test } from './outline.ts'
+import { MAX_KEPT, type Outline, outlineOf, type Skip, type Test } from './outline.ts'
 import { type Hunk, hunksOf, type Line } from './patch.ts'
-import { Successors } from './successors.ts'
+import { successorsOf } from './successors.ts'
 import type { Language } from './table.ts'
 
 /** What one file's patch does. */
 interface Edits {
+  id: number
   file: DiffFile
   /** Tests that are no longer declared where they were. */
   left: Test[]
@@ -30,9 +31,11 @@ export function testChanges(
   files: readonly DiffFile[],
   judged: (file: DiffFile) => boolean,
 ): GuardedChange[] {
-  const all = files.flatMap((file) => editsOf(file) ?? [])
-  const successors = new Successors(all.map((edits) => [edits, edits.arrived]))
-  const moves = successors.match(all.map((edits) => [edits, edits.left]))
+  const all = files.flatMap((file, id) => editsOf(file, id) ?? [])
+  const moves = successorsOf(
+    all.flatMap((file) => file.left.map((test) => ({ test, file }))),
+    all.flatMap((file) => file.arrived.map((test) => ({ test, file }))),
+  )
 
   const skipped = new Map(all.map((edits) => [edits, new Map<Test, Skip[]>()]))
   for (const edits of all) {
@@ -44,7 +47,7 @@ export function testChanges(
     for (const before of edits.left) {
       const move = moves.get(before)
       if (!move) continue
-      const [had, has] = skipsAcrossMove(before, edits, move.test, move.place)
+      const [had, has] = skipsAcrossMove(before, edits, move.test, move.file)
       if (strength(has) > strength(had)) skipped.get(edits)?.set(move.test, has)
     }
   }
@@ -64,17 +67,18 @@ function skipsAcrossMove(before: Test, from: Edits, after: Test, to: Edits): [Sk
   if (from === to) return [before.skips, after.skips]
   const fileSkips = to.fileSkips.after.filter((skip) => from.fileSkips.seen || skip.strength > 1)
   return [
-    [...before.skips, ...from.fileSkips.before.slice(0, 8)],
-    [...after.skips, ...fileSkips.slice(0, 8)],
+    [...before.skips, ...from.fileSkips.before],
+    [...after.skips, ...fileSkips],
   ]
 }
 
-function editsOf(file: DiffFile): Edits | undefined {
+function editsOf(file: DiffFile, id: number): Edits | undefined {
   const { path, previousPath = path, patch } = file
   const [was, is] = [testLanguageAt(previousPath), testLanguageAt(path)]
   const language = is ?? was
   if (!language || patch === undefined) return undefined
   const edits: Edits = {
+    id,
     file,
     left: [],
     arrived: [],
@@ -114,8 +118,8 @@ function noteSkips({ file, fileSkips, wideSkips, focus }: Edits, before: Outline
   const append = <T>(list: T[], more: readonly T[]) => {
     for (const item of more) list.push(item)
   }
-  append(fileSkips.before, before.fileSkips)
-  append(fileSkips.after, after.fileSkips)
+  fileSkips.before = [...fileSkips.before, ...before.fileSkips].slice(0, MAX_KEPT)
+  fileSkips.after = [...fileSkips.after, ...after.fileSkips].slice(0, MAX_KEPT)
   append(wideSkips.removed, [...before.fileSkips, ...before.groupSkips].filter(isChanged))
   if (file.status !== 'added') {
     const onOldCode = after.groupSkips.filter(({ old }) => old)
@@ -130,10 +134,12 @@ function hidingLines({ before, after }: Hunk, language: Language): string[] {
   const opensAlone = language.syntax.blocks.some(
     ({ open, comment }) => (comment && unclosed?.bare === '') || unclosed?.code === open,
   )
-  // The comment must take in code. Otherwise the patch only rewords the first line of an old comment.
-  const last = before.lines.at(-1)
-  const swallows = unclosed?.changed && !before.unclosed && last && last.id > unclosed.id
-  if (swallows && opensAlone && !last.changed && !language.inline) return [unclosed.written]
+  if (unclosed?.changed && opensAlone && !before.unclosed) {
+    // The comment must take in code. Otherwise the patch only rewords the first line of an old comment.
+    const taken = before.lines.filter(({ id, changed }) => id > unclosed.id && !changed)
+    if (taken.some(({ bare }) => !language.inline || /\btests?\b/.test(bare)))
+      return [unclosed.written]
+  }
 
   for (const [was, is] of language.uncollects ?? []) {
     const removed = before.lines.find((line) => line.changed && was.test(line.bare))

@@ -10,7 +10,7 @@ const WHOLE = {
     'AGENTS.md api/agents.MD AGENTS.override.md CLAUDE.md REVIEW.md .claude/settings.json .codex/config.toml .coderabbit.yaml docs/CODEOWNERS web/.cursor/BUGBOT.md .gemini/styleguide.md .github/copilot-instructions.md .github/instructions/a.instructions.md greptile.json db/.greptile/rules.md test/fixtures/AGENTS.md',
   ci: '.github/workflows/ci.yml .github/actions/setup/run.sh tools/action.yml .circleci/config.yml .gitlab-ci.yml Jenkinsfile .buildkite/pipeline.yml azure-pipelines.yml .travis.yml',
   settings:
-    'jest.config.js .mocharc.yml web/tsconfig.build.json vitest.config.ts pytest.ini .coveragerc .golangci.yml .config/nextest.toml config/checkstyle.xml detekt.yml .rspec ci.runsettings phpunit.xml.dist Codecov.yml',
+    'jest.config.js .mocharc.yml web/tsconfig.build.json vitest.config.ts pytest.ini .coveragerc .golangci.yml .config/nextest.toml config/checkstyle.xml detekt.yml .rspec ci.runsettings phpunit.xml.dist Codecov.yml scripts/test.sh .mvn/maven.config',
 }
 
 test.each(
@@ -141,12 +141,14 @@ test.each<[string, string, string, string, string | null]>([
     'Changes "Compile.@Remove".',
   ],
   ['A.csproj', CSPROJ, '2.4', '2.9', null],
+  ['A.csproj', CSPROJ, '<IsTest', '<Nullable>enable</Nullable><IsTest', null],
+  ['.npmrc', 'fund=false\n', 'fund', 'script-shell=true\nfund', 'Changes "script-shell".'],
   [
     '.pre-commit-config.yaml',
     HOOKS,
     'id: ruff',
     'id: ruff\n    exclude: src',
-    'Changes "repos[a].hooks[ruff].exclude".',
+    'Changes "hooks[ruff].exclude".',
   ],
   ['.pre-commit-config.yaml', HOOKS, 'v1', 'v2', null],
   ['build.gradle.kts', GRADLE, 'useJUnit()', 'enabled = false', 'Changes how tests or checks run.'],
@@ -236,8 +238,8 @@ test('guard.paths adds files, and guard.ignore takes them away', () => {
   const paths = (...files) =>
     guardedChanges(files, settings).map(({ kind, path }) => `${kind} ${path}`)
   expect(
-    paths(listed('Scripts/ci.sh'), listed('examples/a.test.ts'), listed('examples/AGENTS.md')),
-  ).toEqual(['paths Scripts/ci.sh'])
+    paths(listed('Scripts/gold.sh'), listed('examples/a.test.ts'), listed('examples/AGENTS.md')),
+  ).toEqual(['paths Scripts/gold.sh'])
   // Moving a file into an ignored folder is still a change to it.
   expect(
     paths(listed('examples/AGENTS.md', { status: 'renamed', previousPath: 'AGENTS.md' })),
@@ -253,4 +255,10 @@ test('a change is short and plain, whatever the author wrote', () => {
   expect(text).toMatch(/^Removes 50 tests: "0x{78}…", .* and 47 more\.$/)
   expect(lines).toHaveLength(8)
   for (const line of lines) expect(line).toMatch(/^- it\('\dx{154}…$/)
+})
+
+test('a list of excused errors may shrink, but not grow', () => {
+  expect(kinds(listed('phpstan-baseline.neon', { additions: 0 }))).toEqual([])
+  expect(kinds(listed('phpstan-baseline.neon'))).toEqual(['settings'])
+  expect(kinds(listed('phpstan.neon', { additions: 0 }))).toEqual(['settings'])
 })

@@ -51,6 +51,9 @@ const javascript = (extension: string): Sample => ({
     ["it('total'", "fit('total'"],
     ['describe(', 'describe.skip('],
     ['describe(', 'xdescribe('],
+    ['describe(', 'maybe('],
+    ['describe(', '(isLocal ? describe : describe.skip)('],
+    ['describe(', 'const it = () => {}\ndescribe('],
     ['describe(', "describe['skip']("],
     ["    it('total'", "    beforeEach(function () {\n      this.skip()\n    })\n    it('total'"],
   ],
@@ -87,6 +90,7 @@ export const SAMPLES: Record<string, Sample> = {
       ['import pytest', 'import pytest\n\npytestmark = pytest.mark.skip'],
       ['class TestCart:', 'class TestCart:\n    __test__ = False'],
       ['class TestCart', 'class Cart'],
+      ['def test_tax', 'del test_refund\n\n    def test_tax'],
     ],
     hides: [
       ['def test_refund', 'def _test_refund'],

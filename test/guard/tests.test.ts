@@ -336,3 +336,33 @@ test.each([
 ])('renaming %s to %s', (from, to, expected) => {
   expect(kinds(edit(to, 'code\n', 'code\n', from))).toEqual(expected)
 })
+
+test('in a source file, a comment counts only if it takes in tests', () => {
+  const source = `fn a() {}\n${filler('const A')}#[cfg(test)]\nmod tests {\n${filler('    use a')}}\n`
+  const commentedFrom = (line: string) =>
+    kinds(edit('src/a.rs', source, `${source.replace(line, `/*\n${line}`)}*/\n`))
+  expect(commentedFrom('#[cfg(test)]')).toEqual(['tests-skipped'])
+  expect(
+    kinds(
+      edit(
+        'src/a.rs',
+        source,
+        source.replace('fn a', '/*\nfn a').replace('const A7', '*/\nconst A7'),
+      ),
+    ),
+  ).toEqual([])
+})
+
+test('of two tests that are alike, the message names the one that went', () => {
+  const make = (name: string, last: string) =>
+    `it('${name}', () => {\n  const cart = buildTheUsualCart()\n  ${last}\n})\n`
+  const between = filler('const a')
+  const changes = judge(
+    edit(
+      'a.test.js',
+      make('gone', 'a()') + between + make('old', 'b(1, 2, 3)'),
+      between + make('new', 'c()'),
+    ),
+  )
+  expect(changes).toMatchObject([{ text: 'Removes the test "gone".' }])
+})
