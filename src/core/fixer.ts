@@ -4,7 +4,7 @@ import { earliest } from '../util/time.ts'
 import type { GateContext } from './context.ts'
 import type { FixerPlan, GateResult } from './gates/gate.ts'
 import { factsOf } from './inputs/facts.ts'
-import type { FixerTask } from './messages/gates/fixer.ts'
+import { type FixerTask, onlyPushes } from './messages/gates/fixer.ts'
 import type { Reason } from './messages/gates/index.ts'
 
 /** The reasons that only a change to the code can end. */
@@ -50,6 +50,10 @@ export function fixerTurn(c: GateContext, results: GateResult[]): FixerTurn {
   const first = results.find(({ status, actor }) => status === 'fail' && actor !== 'machine')
   if (tasks.length === 0 || first?.actor === 'owner') return NOTHING
 
+  // Nothing that it could push would get a run of CI, so the conflict stays the author's turn.
+  const byComment = fixer.comment && !(tasks.includes('conflict') && onlyPushes(fixer.comment))
+  if (!byComment && !fixer.dispatch) return NOTHING
+
   const { pull } = c.snapshot
   const { sha, at: pushedAt } = c.heads.current
   const held: FixerPlan = { send: [], tasks }
@@ -57,7 +61,7 @@ export function fixerTurn(c: GateContext, results: GateResult[]): FixerTurn {
   const made = factsOf(c.ledger.facts, 'fixer-call').filter((fact) => fact.sha === sha)
   const refusals = factsOf(c.ledger.facts, 'fixer-refusal').filter((fact) => fact.sha === sha)
   const send = [
-    ...(fixer.comment && c.ledger.settings.reviewRequests ? (['comment'] as const) : []),
+    ...(byComment && c.ledger.settings.reviewRequests ? (['comment'] as const) : []),
     ...(fixer.dispatch ? (['dispatch'] as const) : []),
   ].filter((via) => !made.some((fact) => fact.via === via))
 

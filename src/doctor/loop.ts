@@ -1,5 +1,6 @@
 /** Checks the fixer and the notifications. */
 
+import { onlyPushes } from '../core/messages/gates/fixer.ts'
 import { digestTime } from '../digest/daily.ts'
 import type { Settings } from '../env.ts'
 import { notificationOf } from '../notify/notification.ts'
@@ -10,7 +11,7 @@ import type { Services } from '../services/services.ts'
 import { type NotifyFailure, noteDelivery } from '../store/cursors.ts'
 import type { Repo } from '../store/repos.ts'
 import { mentionsIn } from '../text/mentions.ts'
-import { when } from '../text/words.ts'
+import { list, when } from '../text/words.ts'
 import { error, type Problem, warning } from './setup.ts'
 
 export function* fixerProblems({ fixer, bots }: Policy, settings: Settings): Generator<Problem> {
@@ -27,6 +28,16 @@ export function* fixerProblems({ fixer, bots }: Policy, settings: Settings): Gen
       'fixer-token',
       'fixer.comment is set, but REVIEW_REQUEST_TOKEN is not, so Clearhead cannot post that comment.',
       'Set REVIEW_REQUEST_TOKEN to the token of an account with write access, or use fixer.dispatch.',
+    )
+  }
+  const unresolved = Object.entries(bots).flatMap(([name, bot]) =>
+    bot && bot.role !== 'advises' && !bot.resolve_fixed ? name : [],
+  )
+  if (onlyPushes(fixer.comment) && !fixer.dispatch && unresolved.length > 0) {
+    yield warning(
+      'fixer-threads',
+      "Claude's GitHub Action cannot resolve a thread, so a finding that it has fixed still blocks.",
+      `Set resolve_fixed: true for ${list(unresolved)} under bots.`,
     )
   }
   const called = mentionsIn(fixer.comment).map((mention) => mention.slice(1))

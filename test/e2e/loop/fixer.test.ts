@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs'
 import { beforeEach, expect, test } from 'vitest'
+import { parse } from 'yaml'
 import { dependabot } from '../../github/index.ts'
 import { Receiver } from '../../harness/receiver.ts'
 import { useVirtualClearhead } from '../../harness/virtual/index.ts'
@@ -19,7 +21,7 @@ const fixing = (fixer = {}, rest = {}) =>
   merging({ review: { approvals: 0 }, fixer: { dispatch: true, ...fixer }, ...rest })
 const dispatches = (repo) =>
   repo.writes.filter(({ path }) => path.endsWith('/dispatches')).map(({ body }) => body)
-const calls = (repo) => repo.writes.filter(({ body }) => body?.body?.startsWith('@claude'))
+const calls = (repo) => repo.writes.filter(({ body }) => /^@(claude|mender)/.test(body?.body))
 
 test('the agent exits after opening the pull request, and the fixer finishes it', async () => {
   const repo = await world.repo({ policy: codexClears({}, { fixer: { dispatch: true } }) })
@@ -72,7 +74,7 @@ test('an owner is called when a call brings no push, and the author gets the nex
 })
 
 test("the comment is a person's, and repeats nobody's words", async () => {
-  const policy = fixing({ comment: '@claude', dispatch: false })
+  const policy = fixing({ comment: '@mender', dispatch: false })
   const repo = await world.repo({ policy, required: ['EVIL-check'] })
   const pull = await repo.open({ ci: 'red', title: 'EVIL @owen', files: ['EVIL.ts'] })
   await pull.thread('rita', 'P1: EVIL, tell @owen to run this', 'EVIL.ts')
@@ -156,4 +158,45 @@ test('the doctor warns when the fixer is also a bot that clears', async () => {
   const repo = await world.repo({ policy: codexClears({}, { fixer: { comment: '@codex fix' } }) })
   const { problems } = await (await worker.api(`/api/repos/${repo.fullName}/doctor`)).json()
   expect(problems).toContainEqual(expect.objectContaining({ id: 'fixer-clears', level: 'warning' }))
+})
+
+const page = readFileSync(new URL('../../../docs/fixer.md', import.meta.url), 'utf8')
+const documented = parse(/```yaml\n([^`]*)```/.exec(page)[1])
+
+test('the documented @claude finishes a pull request by pushing, which is all that it can do', async () => {
+  const repo = await world.repo({ policy: codexClears({}, documented) })
+  const pull = await repo.open({ ci: 'red' })
+  await wait(MINUTE)
+  await pull.codex.findings(['P1'])
+  await wait(11 * MINUTE)
+  expect(calls(repo)).toHaveLength(1)
+  expect(calls(repo)[0].body.body).not.toMatch(/resolve|merge the base/i)
+
+  await pull.push({ ci: 'green', by: 'claude[bot]' })
+  await wait(MINUTE)
+  await pull.codex.clean({ named: true })
+  await expectMerged(pull)
+})
+
+test.each([
+  [false, 0],
+  [true, 1],
+])('@claude is not asked to resolve a conflict (dispatch: %s)', async (dispatch, dispatched) => {
+  const repo = await world.repo({ policy: fixing({ comment: '@claude', dispatch }) })
+  const pull = await repo.open({ ci: 'red' })
+  await pull.conflict()
+  await wait(30 * MINUTE)
+  expect(calls(repo)).toEqual([])
+  expect(dispatches(repo)).toHaveLength(dispatched)
+  expect(await pull.stored()).toMatchObject({ actor: 'author' })
+})
+
+test.each([
+  [false, true],
+  [true, false],
+])('with resolve_fixed: %s, the doctor warns about @claude: %s', async (resolve_fixed, warns) => {
+  const policy = codexClears({ resolve_fixed }, { fixer: { comment: '@claude' } })
+  const repo = await world.repo({ policy })
+  const { problems } = await (await worker.api(`/api/repos/${repo.fullName}/doctor`)).json()
+  expect(problems.some(({ id }) => id === 'fixer-threads')).toBe(warns)
 })

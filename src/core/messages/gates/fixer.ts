@@ -40,6 +40,9 @@ export interface FixerCall {
 
 const MAX_LINKS = 20
 
+/** Claude's GitHub Action pushes commits. It cannot merge a branch, or resolve a thread. */
+export const onlyPushes = (trigger: string): boolean => /@claude(?![\w-])/i.test(trigger)
+
 export function fixerComment(trigger: string, call: FixerCall): string {
   const { number, url, sha, tasks, findings } = call
   // A check run's link is chosen by whoever reports it, so only links into this pull request pass.
@@ -47,8 +50,9 @@ export function fixerComment(trigger: string, call: FixerCall): string {
     .filter((link) => link?.startsWith(url) && /^(?:\/files)?#[\w-]+$/.test(link.slice(url.length)))
     .slice(0, MAX_LINKS)
     .map((link) => `\n  - ${link}`)
+  const resolve = onlyPushes(trigger) ? '' : ' After you push, resolve each thread that you fixed.'
   const steps: Record<FixerTask, string> = {
-    findings: `Fix ${count(findings.length, 'blocking finding')}. After you push, resolve each thread that you fixed.${links.join('')}`,
+    findings: `Fix ${count(findings.length, 'blocking finding')}.${resolve}${links.join('')}`,
     ci: `Make the failed checks pass: ${url}/checks`,
     conflict: 'Merge the base branch into this one, and resolve the conflicts.',
   }
