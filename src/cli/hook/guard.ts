@@ -75,6 +75,13 @@ async function guardGh(hook: Place, call: Call, earlier: Earlier): Promise<void>
     case 'issue close':
     case 'issue reopen':
       return (await import('./checks/comments.ts')).checkGhComment(inner)
+    case 'pr edit':
+    case 'issue edit':
+    case 'label edit':
+    case 'label delete': {
+      const { checkGhLabels } = await import('./checks/labels.ts')
+      return checkGhLabels(hook, inner, `${group.name} ${verb.name}`)
+    }
     case 'pr update-branch':
       earlier.pushed = true
       return

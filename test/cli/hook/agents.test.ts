@@ -149,3 +149,40 @@ test.each([
 ])('in PowerShell, %j: %s', async (command, reason) => {
   expect(await verdict('PowerShell', command)).toContain(reason)
 })
+
+describe('a blocking label', () => {
+  beforeEach(() => {
+    world.answer(/^POST \/graphql/, file('labels: { block: [on hold] }'))
+    world.answer(/issues\/7$/, { body: { labels: [{ name: 'On Hold' }, { name: 'bug' }] } })
+  })
+  const refused = 'removes the blocking label'
+
+  test.each([
+    ['gh pr edit 7 --remove-label "bug,ON HOLD"', refused],
+    ['gh issue edit https://github.test/acme/shop/pull/7 --remove-label="on hold"', refused],
+    ['gh pr edit 7 --remove-label bug', 'allowed'],
+    ['gh pr edit 7 --remove-label "$LABEL"', 'The label is not known'],
+    ['gh label delete "on hold" --yes', refused],
+    ['timeout 5 gh label edit "on hold" --name later', refused],
+    ['gh api -X DELETE repos/{owner}/{repo}/issues/7/labels/on%20hold', refused],
+    ['gh api -X DELETE repos/acme/shop/issues/7/labels/bug', 'allowed'],
+    ['gh api -X DELETE repos/acme/shop/issues/7/labels', refused],
+    ['gh api -X DELETE repos/acme/shop/labels/on%20hold', refused],
+    ['gh api -X PUT repos/acme/shop/issues/7/labels -f "labels[]=bug"', refused],
+    ['gh api -X PUT repos/acme/shop/issues/7/labels -f "labels[]=on hold"', 'allowed'],
+    ['gh api -X PUT "repos/acme/shop/issues/$N/labels"', 'The pull request is not known'],
+    [`echo '{"labels":[]}' | gh api -X PATCH repos/acme/shop/issues/7 --input -`, refused],
+    ["gh api graphql -f query='mutation { clearLabelsFromLabelable }'", 'cannot be checked'],
+  ])('%j: %s', async (command, reason) => {
+    expect(await verdict('Bash', command)).toContain(reason)
+  })
+
+  test.each([
+    [['bug'], 2],
+    [['on hold'], 0],
+    [undefined, 0],
+  ])("GitHub's MCP tool that sets the labels to %j exits %i", async (labels, code) => {
+    const input = { method: 'update', owner: 'acme', repo: 'shop', issue_number: 7, labels }
+    expect(await hook(claude('mcp__github__issue_write', input))).toMatchObject({ code })
+  })
+})

@@ -38,7 +38,7 @@ function looksGuarded([name, ...args]: string[]): boolean {
   const program = programOf(name)
   const has = (pattern: RegExp) => args.some((arg) => pattern.test(arg))
   if (program === 'git') return has(/^(push|checkout|switch)$/)
-  if (program === 'gh') return has(/^(pr|api|stack|issue|co)$/)
+  if (program === 'gh') return has(/^(pr|api|stack|issue|label|co)$/)
   return SHELLS.has(program) && has(/^-[a-z]*c[a-z]*$/)
 }
 
