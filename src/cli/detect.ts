@@ -20,7 +20,7 @@ import {
 } from './detect-scopes.ts'
 import { PullReader } from './explain/reader.ts'
 import { refuseToReplace, writePolicyFile } from './local/policy.ts'
-import { resolveRepo } from './local/target.ts'
+import { type Repo, resolveRepo } from './local/target.ts'
 import { mergeBotTest } from './merge-bots.ts'
 import { listMerged } from './survey/list.ts'
 import { connectReader, reportGaps, survey } from './survey/survey.ts'
@@ -274,14 +274,11 @@ export interface DetectOptions {
   last: number
 }
 
-/** Writes a policy that fits the latest merges, and then tests it on them. */
-export async function detect(io: Io, options: DetectOptions): Promise<number> {
-  const writes = !options.print && !options.json
-  if (writes) await refuseToReplace(io, options.force)
-  const repo = await resolveRepo(io, options.repo)
+/** Reads the latest merges, and gives the policy that fits them. That is null if none could be read. */
+export async function readMerges(io: Io, repo: Repo, last: number) {
   const name = `${repo.owner}/${repo.repo}`
   const { github } = await connectReader(io)
-  const numbers = await listMerged(github, repo, options.last)
+  const numbers = await listMerged(github, repo, last)
   if (numbers.length === 0) {
     throw new Error(
       `${name} has no merged pull requests to learn from. Start from a template: clearhead policy init team.`,
@@ -292,9 +289,18 @@ export async function detect(io: Io, options: DetectOptions): Promise<number> {
   const seen = await survey(io, numbers, (number) => listener.read({ ...repo, number }))
   const snapshots = seen.pulls.map(({ snapshot }) => snapshot)
   const code = reportGaps(io, seen)
-  if (snapshots.length === 0) return EXIT.error
   if (snapshots.some(({ checksHidden }) => checksHidden)) throw new Error(CHECKS_HIDDEN)
-  const policy = detectedPolicy(habitsOf(snapshots), name)
+  const policy = snapshots[0] ? detectedPolicy(habitsOf(snapshots), name) : null
+  return { github, seen, snapshots, code, policy }
+}
+
+/** Writes a policy that fits the latest merges, and then tests it on them. */
+export async function detect(io: Io, options: DetectOptions): Promise<number> {
+  const writes = !options.print && !options.json
+  if (writes) await refuseToReplace(io, options.force)
+  const repo = await resolveRepo(io, options.repo)
+  const { github, seen, snapshots, code, policy } = await readMerges(io, repo, options.last)
+  if (policy === null) return EXIT.error
   // With --print the policy is all of standard output, so that it can be sent to a file.
   const report = options.print ? { ...io, out: io.err } : io
   if (writes) {

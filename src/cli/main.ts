@@ -7,6 +7,15 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error
 })
 
+/** Ctrl-C and Ctrl-D give an empty answer. */
+async function ask(question: string): Promise<string> {
+  const { createInterface } = await import('node:readline')
+  const reader = createInterface({ input: process.stdin, output: process.stderr })
+  return new Promise<string>((resolve) => {
+    reader.once('close', () => resolve('')).question(question, resolve)
+  }).finally(() => reader.close())
+}
+
 let interrupted = false
 
 process.exitCode = await run(process.argv.slice(2), {
@@ -15,6 +24,7 @@ process.exitCode = await run(process.argv.slice(2), {
   terminal: process.stdout.isTTY === true,
   columns: process.stdout.columns,
   stdin: () => text(process.stdin),
+  ask: process.stdin.isTTY ? ask : undefined,
   out: (output) => process.stdout.write(output),
   err: (output) => process.stderr.write(output),
   onInterrupt: (handler) =>

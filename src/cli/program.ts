@@ -3,6 +3,7 @@ import { Argument, Command, CommanderError, Option } from 'commander'
 import { ACTORS } from '../core/gates/gate.ts'
 import { STATES } from '../core/inputs/snapshot.ts'
 import { TEMPLATES } from '../policy/templates.ts'
+import { AGENT_NAMES } from './init/agents.ts'
 import { problemOf } from './local/github-problems.ts'
 import { PACKAGE } from './local/own-package.ts'
 import { anchor, duration, pastDate, pullCount } from './terminal/arguments.ts'
@@ -41,6 +42,22 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .exitOverride()
     .configureOutput({ writeOut: io.out, writeErr: io.err })
     .addHelpText('afterAll', EXIT_HELP)
+
+  program
+    .command('init')
+    .description(
+      "prepare this clone: the policy, the agents' instructions and hooks, and the workflows",
+    )
+    .option('-y, --yes', 'write the changes without asking')
+    .addOption(
+      new Option('--template <name>', 'start from this policy, not from the latest merges').choices(
+        Object.keys(TEMPLATES),
+      ),
+    )
+    .addOption(
+      new Option('--agent <names...>', 'also add the hook for these agents').choices(AGENT_NAMES),
+    )
+    .action(lazy(() => import('./commands/init.ts')))
 
   program
     .command('explain')

@@ -1,4 +1,5 @@
 // Each guide is played from its first policy to its first merge, with the policy that it produces.
+// The guide for one developer is played as a whole night, in test/night.
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { useOffline } from '../cli/offline.ts'
@@ -17,7 +18,7 @@ async function initial(template) {
   await clearhead(`policy init ${template}`)
   return readFileSync(`${cwd}/${POLICY}`, 'utf8')
 }
-const [solo, detected] = [await initial('solo'), await initial('detect')]
+const detected = await initial('detect')
 
 async function pressApprove(pull) {
   const owen = await new Client(site).signIn('owen')
@@ -40,15 +41,6 @@ async function turnOn(first, clear, mode = 'mode: merge') {
   await pull.merge('owen')
   return repo
 }
-
-test('one developer presses Approve once, and Codex clears what follows', async () => {
-  const repo = await turnOn(solo, pressApprove)
-  const pull = await repo.open({ author: 'owen', ci: 'green' })
-  await expectHeld(pull, 'external-review', 'wait')
-  await site.tick()
-  await pull.codex.thumbsUp()
-  await expectMerged(pull, { timeout: 60_000 })
-})
 
 test('a team merges what is approved and labelled, and nothing else', async () => {
   const guide = readFileSync(new URL('../../docs/guides/team.md', import.meta.url), 'utf8')

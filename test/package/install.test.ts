@@ -57,6 +57,13 @@ async function expectToWork(dir: string) {
 test('from a tarball, into a new folder', async () => {
   const tools = await install('tools', inject('tarball'))
   expect(existsSync(join(tools, 'node_modules/workerd'))).toBe(false)
+  await run(scratch, ['git', 'init', '-q', 'empty'])
+  await run(scratch, ['git', 'clone', '-q', origin, 'clone'])
+  for (const dir of ['empty', 'clone'].map((name) => join(scratch, name))) {
+    const init = [bin(tools, 'clearhead'), 'init', '--yes', '--template', 'solo', '--agent', 'claude']
+    expect(await run(dir, init)).toContain('Create .claude/settings.json')
+    expect(await run(dir, init)).toContain('Nothing to change')
+  }
   await run(scratch, [bin(tools, 'clearhead'), 'new', 'gate'])
   await run(join(scratch, 'gate'), INSTALL)
   await expectToWork(join(scratch, 'gate'))

@@ -14,6 +14,8 @@ export interface Io extends Place {
   /** The terminal's width. Without one, no line is wrapped. */
   columns?: number
   stdin(): Promise<string>
+  /** Asks the person at the keyboard. Absent where standard input is not a terminal. */
+  ask?(question: string): Promise<string>
   out(text: string): void
   err(text: string): void
   /** Lets a command handle the first Ctrl-C itself. The process ends when the command returns. */
