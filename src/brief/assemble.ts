@@ -7,11 +7,17 @@ import { holdingGates } from '../core/status/status.ts'
 import { anchorOf, type CheckText, isCheck, type PullTexts } from '../github/pull/texts.ts'
 import { excerpt, plainLines } from '../text/quote.ts'
 import { count, list } from '../text/words.ts'
+import { type JobLog, logText } from './logs.ts'
 import { toMarkdown } from './markdown.ts'
 import { type Brief, MAX_BRIEF, NOTICE } from './schema.ts'
 import { countingFindings, isOpen, requestsForChanges, sourceText } from './sources.ts'
 
-type Texts = Pick<PullTexts, 'posts' | 'checks' | 'reports'>
+type Texts = Pick<PullTexts, 'posts' | 'checks' | 'reports'> & { logs?: Map<number, JobLog> }
+
+/** A brief before any cut. */
+type Whole = Omit<Brief, 'checks'> & {
+  checks: (Omit<Brief['checks'][number], 'log' | 'note'> & { job?: JobLog })[]
+}
 
 /** The characters of each text, the entries of each list, and the annotations of each check. */
 interface Size {
@@ -62,10 +68,10 @@ export function assembleBrief(status: Status, texts: Texts): Brief {
       0,
     ),
   }
-  let brief = whole
-  for (const size of SIZES) {
-    brief = cut(whole, size, unseen)
+  let brief = cut(whole, SIZES[0] as Size, unseen)
+  for (const size of SIZES.slice(1)) {
     if (JSON.stringify(brief).length <= MAX_BRIEF && toMarkdown(brief).length <= MAX_BRIEF) break
+    brief = cut(whole, size, unseen)
   }
   return brief
 }
@@ -75,7 +81,7 @@ function reportText({ summary, annotations }: CheckText): string {
   return [summary, ...lines].join('\n\n')
 }
 
-function wholeBrief(status: Status, { posts, checks, reports }: Texts): Brief {
+function wholeBrief(status: Status, { posts, checks, reports, logs }: Texts): Whole {
   const { number, url, state, actor, head, revision, problem } = status
   const quoted = new Set<string>()
   const textAt = (address: string | null, finding?: EvidenceFinding) => {
@@ -118,6 +124,7 @@ function wholeBrief(status: Status, { posts, checks, reports }: Texts): Brief {
         url: webAddress(text?.url),
         summary: text?.summary ?? '',
         annotations: (text?.annotations ?? []).toSorted((a, b) => isFailure(b) - isFailure(a)),
+        job: logs?.get(failed.id ?? 0),
       }
     }),
     ...(isOpen(status) && status.guard?.[0] && { guard: status.guard }),
@@ -130,7 +137,7 @@ function webAddress(written?: string | null): string | null {
   return written && /^https?:\/\/[!-~]{1,500}$/i.test(written) ? written : null
 }
 
-function cut(whole: Brief, size: Size, unseen: Unseen): Brief {
+function cut(whole: Whole, size: Size, unseen: Unseen): Brief {
   let shortened = 0
   const short = (text: string): string => {
     if (text.length <= size.characters) return plainLines(text)
@@ -140,8 +147,10 @@ function cut(whole: Brief, size: Size, unseen: Unseen): Brief {
   const some = <T>(all: T[]): T[] => all.slice(0, size.entries)
   const findings = some(whole.findings).map((one) => ({ ...one, body: short(one.body) }))
   const reviews = some(whole.reviews).map((one) => ({ ...one, body: short(one.body) }))
-  const checks = some(whole.checks).map((check) => ({
+  const checks = some(whole.checks).map(({ job, ...check }) => ({
     ...check,
+    log: job ? logText(job, size.characters) : null,
+    note: job?.note ?? null,
     summary: short(check.summary),
     annotations: check.annotations
       .slice(0, size.annotations)
@@ -150,7 +159,8 @@ function cut(whole: Brief, size: Size, unseen: Unseen): Brief {
 
   const guard =
     whole.guard && some(whole.guard).map((one) => ({ ...one, path: excerpt(one.path, 300) }))
-  const annotations = (all: Brief['checks']): number => all.flatMap((c) => c.annotations).length
+  const annotations = (all: { annotations: unknown[] }[]): number =>
+    all.flatMap((c) => c.annotations).length
   const counted = (n: number, noun: string): string[] => (n > 0 ? [count(n, noun)] : [])
   const left = [
     ...counted(whole.findings.length - findings.length + unseen.findings, 'finding').map((some) =>

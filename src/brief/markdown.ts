@@ -80,17 +80,19 @@ export function toMarkdown(brief: Brief): string {
     facts(link(url), note),
     body && quoted(body),
   ])
-  const checks = brief.checks.map(({ name, conclusion, url, summary, annotations }) => [
+  const checks = brief.checks.map(({ name, conclusion, url, summary, annotations, log, note }) => [
     `### ${code(name)}: ${conclusion}`,
     facts(
       link(url),
-      !summary && annotations.length === 0 && 'Clearhead has no output of this check.',
+      note ??
+        (!summary && !log && annotations.length === 0 && 'Clearhead has no output of this check.'),
     ),
     summary && quoted(summary),
     ...annotations.flatMap(({ level, path, line, message }) => [
       `Annotation (${level})${place(path, line)}:`,
       quoted(message),
     ]),
+    ...(log ? ['The end of its log:', quoted(log)] : []),
   ])
   const guarded = (brief.guard ?? []).map(({ kind, path, text }) => [
     `### ${kind}${place(path, null)}`,

@@ -10,6 +10,7 @@ import { readUpdatedAt } from '../store/pulls.ts'
 import type { Repo } from '../store/repos.ts'
 import { when } from '../text/words.ts'
 import { assembleBrief } from './assemble.ts'
+import { readLogs } from './logs.ts'
 import type { Brief } from './schema.ts'
 import { countingFindings, wantedBy } from './sources.ts'
 
@@ -18,16 +19,31 @@ const JUST_NOW = 5000
 const SHARED_FOR = 60_000
 const MAX_SHARED = 100
 
-/** The recent briefs of this isolate. Values, since on workerd a promise belongs to one request. */
-const shared = new WeakMap<Services, Map<string, { brief: Brief; at: number }>>()
+/** The texts of this isolate's recent briefs. Values, since on workerd a promise belongs to one request. */
+const shared = new WeakMap<Services, Map<string, { texts: PullTexts; at: number }>>()
 
 function readerOf(github: GitHub, { id, owner, name }: Repo, number: number): TextReader {
   return new TextReader(github, id, { owner, repo: name, number })
 }
 
-/** For a caller with write access. If GitHub is ahead of the stored decision, `refresh` decides again. */
+/** Logs are read with the caller's own token and never shared, because a token may lack access to Actions. */
+async function withLogs(
+  caller: GitHub,
+  repo: Repo,
+  status: Status,
+  texts: PullTexts,
+): Promise<Brief> {
+  const logs = await readLogs(caller, { owner: repo.owner, repo: repo.name }, texts.checks)
+  return assembleBrief(status, { ...texts, logs })
+}
+
+/**
+ * For a caller with write access. If GitHub is ahead of the stored decision, `refresh` decides again.
+ * `caller` is null for `API_TOKEN`, which stands for the App.
+ */
 export async function liveBrief(
   { app, db, now }: Services,
+  caller: GitHub | null,
   repo: Repo,
   stored: Status,
   refresh: () => Promise<Status>,
@@ -35,14 +51,15 @@ export async function liveBrief(
   if (stored.state === 'merged' || !repo.active) return assembleBrief(stored, NO_TEXTS)
   if (now() < repo.pausedUntil)
     throw new Error(`GitHub's rate limit has paused work until ${when(repo.pausedUntil)}.`)
-  const reader = readerOf(app.asInstallation(repo.installationId), repo, stored.number)
+  const github = app.asInstallation(repo.installationId)
+  const reader = readerOf(github, repo, stored.number)
   const [live, updatedAt] = await Promise.all([
     reader.begin(),
     readUpdatedAt(db, { repoId: repo.id, number: stored.number }),
   ])
   const status =
     live.updatedAt > updatedAt || isBehind(stored, live, now()) ? await refresh() : stored
-  return assembleBrief(status, await reader.read(wantedBy(status)))
+  return withLogs(caller ?? github, repo, status, await reader.read(wantedBy(status)))
 }
 
 /**
@@ -58,18 +75,19 @@ export async function sharedBrief(
   const wanted = wantedBy(status)
   if (wanted.urls.length === 0 && wanted.checks.length === 0 && !countingFindings(status)[0])
     return assembleBrief(status, NO_TEXTS)
-  const briefs = shared.get(services) ?? new Map<string, { brief: Brief; at: number }>()
+  const briefs = shared.get(services) ?? new Map<string, { texts: PullTexts; at: number }>()
   shared.set(services, briefs)
   const key = JSON.stringify([repo.id, status.number, status.revision, wanted])
   const cached = briefs.get(key)
-  if (cached && services.now() < cached.at + SHARED_FOR) return cached.brief
+  if (cached && services.now() < cached.at + SHARED_FOR)
+    return withLogs(caller, repo, status, cached.texts)
 
   const texts = await readerOf(caller, repo, status.number).read(wanted)
-  const brief = assembleBrief(status, texts)
+  const brief = await withLogs(caller, repo, status, texts)
   // This token may be unable to read checks, and the next caller's may not be.
   if (texts.checks.length < wanted.checks.length) return brief
   briefs.delete(key)
-  briefs.set(key, { brief, at: services.now() })
+  briefs.set(key, { texts, at: services.now() })
   for (const old of [...briefs.keys()].slice(0, -MAX_SHARED)) briefs.delete(old)
   return brief
 }

@@ -12,9 +12,10 @@ import { type Earlier, type FactOf, factsOf, type Ledger } from './inputs/facts.
 import { recordsOf } from './inputs/records.ts'
 import type { ActivePolicy, Snapshot } from './inputs/snapshot.ts'
 import { type LaneCause, laneCause } from './lane.ts'
-import { type Reviews, reviewsOf } from './reviews/approvals.ts'
+import { isIndependent, type Reviews, reviewsOf } from './reviews/approvals.ts'
 import { type BotStanding, botStandings } from './reviews/bots.ts'
 import { otherAppSignals } from './reviews/configured.ts'
+import { type StandIn, standInFor } from './reviews/stand-ins.ts'
 import { type EffectivePolicy, effectivePolicy } from './scopes/effective.ts'
 import { Trust } from './trust/trust.ts'
 
@@ -30,6 +31,8 @@ export interface GateContext extends Basics, Reviews {
   threads: Threads
   openThreads: number
   bots: BotStanding[]
+  /** By the name of each needed bot that is unavailable, the stand-in that the policy names for it. */
+  standIns: Map<string, StandIn>
   /** Why it needs a review from outside the author's side. Null in the internal lane. */
   external: LaneCause | null
   /** A Dependabot update that needs no description and no review. */
@@ -41,6 +44,23 @@ export interface GateContext extends Basics, Reviews {
 }
 
 export function contextOf(
+  policy: ActivePolicy,
+  snapshot: Snapshot,
+  ledger: Ledger,
+  now: number,
+): GateContext {
+  const c = contextFromLedger(policy, snapshot, ledger, now)
+  // A new stand-in changes whose findings count, so everything is worked out again with its fact.
+  const known = new Set(factsOf(ledger.facts, 'stand-in').map(({ bot }) => bot))
+  const called = [...c.standIns.values()].flatMap(({ bot, bar }) => (bar ? [] : bot.name))
+  const facts = [...new Set(called)]
+    .filter((bot) => !known.has(bot))
+    .map((bot) => ({ kind: 'stand-in', key: `stand-in:${bot}`, at: now, bot }) as const)
+  if (facts.length === 0) return c
+  return contextFromLedger(policy, snapshot, { ...ledger, facts: [...ledger.facts, ...facts] }, now)
+}
+
+function contextFromLedger(
   { policy, problem, brokenFile }: ActivePolicy,
   snapshot: Snapshot,
   ledger: Ledger,
@@ -94,6 +114,16 @@ export function contextOf(
   const threads = new Threads(snapshot.threads, facts, records, trust)
   const update = judgeUpdate(policy.dependabot.auto, snapshot, facts, heads, trust)
   const inherited = inheritanceOf({ ...basics, ...reviews, signals })
+  const external = laneCause(policy, snapshot, facts, trust)
+  const awaitsClearance = !!external && !reviews.approvals.some((one) => isIndependent(one, trust))
+  const isNeeded = ({ name, policy: { role } }: BotStanding): boolean =>
+    role === 'blocks' || (role === 'clears' && awaitsClearance && trust.mayClear(name))
+  const standIns = (override || update === 'routine' ? [] : bots.filter(isNeeded)).flatMap(
+    (bot) => {
+      const standIn = standInFor(bot, bots, basics)
+      return standIn ? [[bot.name, standIn] as const] : []
+    },
+  )
   return {
     ...basics,
     ...reviews,
@@ -107,7 +137,8 @@ export function contextOf(
     threads,
     openThreads: threads.open,
     bots,
-    external: laneCause(policy, snapshot, facts, trust),
+    standIns: new Map(standIns),
+    external,
     routine: update === 'routine',
     pusherUnknown: update === 'pusher-unknown',
     override: override ?? null,

@@ -13,7 +13,7 @@ import { ciGate } from './gates/ci.ts'
 import { type GateResult, type Plan, type Progress, pass, passes, wait } from './gates/gate.ts'
 import { readyGate } from './gates/ready.ts'
 import { GATES, type GateId } from './gates/registry.ts'
-import { type Ledger, policyOver } from './inputs/facts.ts'
+import { factsOf, type Ledger, policyOver } from './inputs/facts.ts'
 import { writtenAt } from './inputs/records.ts'
 import type { ActivePolicy, Snapshot, State } from './inputs/snapshot.ts'
 import { sayMerging } from './messages/merging.ts'
@@ -155,6 +155,7 @@ function planOf(c: GateContext, state: State, results: GateResult[], auto: AutoM
     passingSince: earliest(results.map((result) => result.passingSince)),
     ask: [...new Set(all.flatMap((result) => result.ask ?? []))],
     askInFull: all.flatMap((result) => result.askInFull ?? []),
+    standIns: factsOf(c.ledger.facts, 'stand-in'),
     compare: [],
     leftBehind: leftBehind(c),
     question: all.find((result) => result.question)?.question ?? null,

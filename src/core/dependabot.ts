@@ -3,6 +3,7 @@ import type { Policy } from '../policy/index.ts'
 import type { Heads } from './heads/heads.ts'
 import { type Fact, factsOf } from './inputs/facts.ts'
 import type { Snapshot } from './inputs/snapshot.ts'
+import type { Reason } from './messages/gates/index.ts'
 import { pushersOf } from './trust/accounts.ts'
 import type { Trust } from './trust/trust.ts'
 
@@ -46,4 +47,14 @@ export function judgeUpdate(
   const foreign = pushers.some((by) => by && by.login !== DEPENDABOT && !trust.isUs(by))
   if (!genuine || foreign) return 'ordinary'
   return pushes.some(({ by, afterGap }) => !by || afterGap) ? 'pusher-unknown' : 'routine'
+}
+
+/** Why `dependabot.auto` does not cover an update. Null if the policy has no such exemption for its author. */
+export function whyNotRoutine(allowed: string[], { pull, commits }: Snapshot): Reason | null {
+  if (allowed.length === 0 || pull.author.login !== DEPENDABOT || !commits) return null
+  const own = commits.filter(({ dependabot }) => dependabot)
+  if (own.some(({ updates }) => updates.length === 0 || updates.includes(null)))
+    return { code: 'update-untyped' }
+  const type = own.flatMap(({ updates }) => updates).find((one) => one && !allowed.includes(one))
+  return type ? { code: 'update-not-listed', type } : { code: 'update-not-own' }
 }

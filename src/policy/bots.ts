@@ -43,6 +43,13 @@ export function listedBot({ bots }: Listing, login: string): string | null {
   return Object.keys(bots).find((name) => bots[name]?.login === account) ?? null
 }
 
+/** The bot that its `on_unavailable` names, if it names one. */
+export function standInOf({
+  on_unavailable: name,
+}: Pick<BotPolicy, 'on_unavailable'>): string | null {
+  return name === 'escalate' || name === 'proceed' ? null : name
+}
+
 type NamedCheck = { name: string; by: { login: string } }
 
 /** The listed bot whose review this check reports. Anyone can use the name, so the account must match. */

@@ -8,6 +8,7 @@ export {
   listedBot,
   listedBots,
   reviewOfCheck,
+  standInOf,
 } from './bots.ts'
 export {
   isPattern,

@@ -2,6 +2,7 @@
 import type { z } from 'zod'
 import { BOT_NAMES, botNamed, isBuiltIn, readText } from '../reviewers/index.ts'
 import { memoize } from '../util/memoize.ts'
+import { standInOf } from './bots.ts'
 import { type Failure, readYaml, type Yaml } from './parsing/document.ts'
 import { isMap } from './parsing/fields.ts'
 import { show, suggest } from './parsing/hints.ts'
@@ -158,6 +159,7 @@ const union = (first: string[], second: string[]) => [...new Set([...first, ...s
 // may change the role of a bot whose login only the parent gives.
 
 interface Entry {
+  on_unavailable: string
   login?: string
   ask?: string
   check?: string
@@ -180,8 +182,23 @@ function botIssues(bots: Record<string, Entry | undefined>): BotIssue[] {
     return [{ path: ['bots'], text: `bots has more than ${MAX_BOTS} entries.` }]
   return entries.flatMap((bot) => {
     const twin = entries.find(({ login }) => login === bot.login)?.name
-    return issueOf(bot, twin === bot.name ? undefined : twin) ?? []
+    return issueOf(bot, twin === bot.name ? undefined : twin) ?? standInIssue(bot, entries) ?? []
   })
+}
+
+function standInIssue(bot: Entry & { name: string }, all: (typeof bot)[]): BotIssue | null {
+  const name = standInOf(bot)
+  if (name === null) return null
+  const others = all.filter((other) => other !== bot)
+  const standIn = others.find((other) => other.name === name)
+  if (standIn && standInOf(standIn) === null) return null
+  const problem = standIn
+    ? `names ${name}, which has a stand-in of its own. Stand-ins form no chains, so remove one.`
+    : `must be escalate, proceed or another bot of this policy, but is ${show(name)}. ${suggest(name, ['escalate', 'proceed', ...others.map((other) => other.name)])}`
+  return {
+    path: ['bots', bot.name, 'on_unavailable'],
+    text: `bots.${bot.name}.on_unavailable ${problem}`,
+  }
 }
 
 function issueOf(bot: Entry & { name: string }, twin?: string): BotIssue | null {

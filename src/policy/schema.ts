@@ -36,6 +36,9 @@ const orNull = <T extends z.ZodType>(type: T, description: string) =>
 
 const severity = choice(SEVERITIES, new Map(SEVERITIES.map((name, rank) => [`p${rank}`, name])))
 
+/** These values of `on_unavailable` may be written in any letter case. */
+const KNOWN_FALLBACKS = new Set<string>(['escalate', 'proceed', ...BOT_NAMES])
+
 const bot = section({
   login: optional(app, 'Its account, as name[bot]. Every bot that is not built in needs one.'),
   ask: optional(text, 'For a bot with a login: the comment that asks it for a review.'),
@@ -58,9 +61,9 @@ const bot = section({
     'Once it clears a later head, Clearhead resolves its earlier threads.',
   ),
   on_unavailable: key(
-    choice(['escalate', 'proceed']),
+    text.overwrite((name) => (KNOWN_FALLBACKS.has(name.toLowerCase()) ? name.toLowerCase() : name)),
     'escalate',
-    'What happens when it is awaited and does not answer. proceed stops waiting, and never clears.',
+    'What happens when it is awaited and does not answer. escalate asks an owner. proceed stops waiting, and never clears. The name of another bot makes that one stand in.',
   ),
 })
 

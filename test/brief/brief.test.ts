@@ -42,7 +42,7 @@ test('it gives each finding its text and place, and each failed check its output
 
   let read
   const requests = await cost(async () => (read = await brief(world.userToken('alice'))))
-  expect(requests.length).toBeLessThanOrEqual(3)
+  expect(requests.filter(({ path }) => !path.endsWith('/logs')).length).toBeLessThanOrEqual(3)
   expect(read).toMatchObject({
     state: 'blocked',
     actor: 'author',

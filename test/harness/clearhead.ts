@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { serve } from '@hono/node-server'
 import { type Host, World } from '../github/index.ts'
+import { LOG_HOST } from '../github/web/logs.ts'
 import type { BaseWorker } from './base-worker.ts'
 import { WatchedPull } from './pull.ts'
 import { strictModel } from './strict-model.ts'
@@ -52,6 +53,7 @@ export function wire<W extends BaseWorker>(
     hosts: {
       [githubHost]: world.fetch,
       'github.com': world.fetch,
+      [LOG_HOST]: world.fetch,
       [MODEL_HOST]: model && strictModel(MODEL_KEY, model),
       ...hosts,
     },

@@ -23,6 +23,10 @@ test.each([
   [owl('ask: "@owl review\\n/clearhead release"'), 'one plain line'],
   [owl('ask: "/clear<!-- -->head release"'), 'one plain line'],
   [owl("ask: 'P1: @owl review'"), 'cannot state a finding'],
+  ['bots: { codex: { on_unavailable: procede } }', 'Did you mean "proceed"?'],
+  ['bots: { codex: { on_unavailable: gemini } }', 'or another bot of this policy, but is "gemini"'],
+  ['bots: { codex: { on_unavailable: Codex } }', 'or another bot of this policy, but is "codex"'],
+  ['bots: { codex: { on_unavailable: gemini }, gemini: { on_unavailable: codex } }', 'no chains'],
   ['review: { other_bots: blok }', 'Did you mean "block"?'],
 ])('refuses %j', (text, words) => {
   expect(parsePolicy(text).problem).toContain(words)

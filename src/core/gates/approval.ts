@@ -1,8 +1,15 @@
 /** Enough reviewers must have approved this head, and no request for changes may stand. */
 
+import { botProfile } from '../../policy/index.ts'
+import { botNamed } from '../../reviewers/index.ts'
 import type { GateContext } from '../context.ts'
+import { whyNotRoutine } from '../dependabot.ts'
+import { type Finding, isBlocking } from '../findings/raised.ts'
+import type { Signal } from '../heads/attribution.ts'
+import { isApp } from '../inputs/account.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Reason } from '../messages/gates/index.ts'
+import { MAX_ASKS } from './awaiting-bots.ts'
 import { awaitingVouch, defineGate, fail, type GateResult, pass, wait } from './gate.ts'
 import { awaitingPerson } from './person.ts'
 
@@ -25,9 +32,16 @@ function judge(c: GateContext): GateResult {
   if (person && c.override) return person
   const ofScopes = missingScopeApprovals(c)
   const missing = together(
-    person ? [person, ...ofScopes] : [...ofScopes, missingApproval(c) ?? []].flat(),
+    person
+      ? [person, ...ofScopes]
+      : [...ofScopes, withUpdateNote(c, missingApproval(c)) ?? []].flat(),
   )
   return objection(c) ?? missing ?? unknownPusher(c) ?? approved(c)
+}
+
+function withUpdateNote(c: GateContext, result: GateResult | null): GateResult | null {
+  const note = !c.routine && whyNotRoutine(c.policy.dependabot.auto, c.snapshot)
+  return result && note ? { ...result, notes: [...(result.notes ?? []), note] } : result
 }
 
 function requestsForChanges({ objections }: GateContext): Obstacle[] {
@@ -39,12 +53,11 @@ function requestsForChanges({ objections }: GateContext): Obstacle[] {
   }))
 }
 
-function objection({ objections, snapshot, heads }: GateContext): GateResult | null {
+function objection(c: GateContext): GateResult | null {
+  const { objections, snapshot, heads } = c
   const names = objections.map(({ signal }) => signal.by.login)
   if (names.length === 0) {
-    return snapshot.pull.reviewRules === 'changes_requested'
-      ? fail('author', { code: 'github-changes-requested' })
-      : null
+    return snapshot.pull.reviewRules === 'changes_requested' ? enforcedByGitHub(c) : null
   }
   const selfLifted = awaitingVouch(objections.map(({ obstacle }) => obstacle))
   if (selfLifted) return selfLifted
@@ -53,6 +66,9 @@ function objection({ objections, snapshot, heads }: GateContext): GateResult | n
     ? 'author'
     : 'reviewer'
   const obstacles = objections.flatMap(({ obstacle }) => obstacle ?? [])
+  const answered = objections.every(({ signal }) => isAnsweredBot(c, signal))
+  if (obstacles.length === 0 && answered && objections[0])
+    return standingReview(c, objections[0].signal, 'bot-changes-answered')
   if (obstacles.length === 0)
     return fail(actor, { code: 'changes-requested', names, pushed: actor === 'reviewer' })
   const reason: Reason = {
@@ -62,6 +78,43 @@ function objection({ objections, snapshot, heads }: GateContext): GateResult | n
   }
   const orphaned = obstacles.some(({ name }) => name.code === 'changes-orphaned')
   return { ...fail(orphaned ? 'owner' : 'reviewer', reason), obstacles }
+}
+
+/** A review bot whose findings have all ended, and whose request for changes is all that is left. */
+function isAnsweredBot({ raised, open, trust }: GateContext, { by, reviewerKey }: Signal): boolean {
+  const isOwn = (finding: Finding): boolean =>
+    finding.reviewerKey === reviewerKey && isBlocking(finding)
+  return !!trust.bot(by) && raised.some(isOwn) && !open.some(isOwn)
+}
+
+/** GitHub enforces a reviewer's latest verdict, although it was released here or never counted. */
+function enforcedByGitHub(c: GateContext): GateResult {
+  const verdicts = c.signals.filter(
+    ({ kind, form }) => form === 'review' && (kind === 'approval' || kind === 'changes-requested'),
+  )
+  const review = [...new Map(verdicts.map((one) => [one.by.id, one])).values()].find(
+    ({ by, record }) => record?.post.state === 'changes_requested' && !c.trust.isOutsider(by),
+  )
+  return review
+    ? standingReview(c, review, 'github-enforces-review')
+    : fail('author', { code: 'github-changes-requested' })
+}
+
+/** Only a new review or a dismissal ends it. The author's side asks a bot twice before an owner is called. */
+function standingReview(
+  { trust, policy, heads }: GateContext,
+  { by, at, record }: Signal,
+  code: 'bot-changes-answered' | 'github-enforces-review',
+): GateResult {
+  const bot = botNamed(by.login) ?? trust.bot(by)
+  const request = bot ? botProfile(policy, bot).request : null
+  const asked = trust
+    .requestsTo(by, Infinity)
+    .filter((one) => one.forReview && one.at > Math.max(at, heads.current.at))
+    .filter((one) => trust.may('ask-for-review', one.by))
+  const mayAsk = bot ? asked.length < MAX_ASKS : !isApp(by) && trust.canWrite(by)
+  const actor = !mayAsk ? 'owner' : bot ? 'author' : 'reviewer'
+  return fail(actor, { code, by: by.login, url: record?.post.url ?? null, request, mayAsk })
 }
 
 function missingApproval(c: GateContext): GateResult | null {

@@ -36,7 +36,29 @@ const ADVICE_FOR: Record<BotAdvice['code'], Actor> = {
   'request-refused': 'author',
 }
 
+/** The bot that reviews this head in that bot's place, if any does. */
+export function standingIn(c: GateContext, { name }: BotStanding): BotStanding | null {
+  const standIn = c.standIns.get(name)
+  return standIn && !standIn.bar ? standIn.bot : null
+}
+
+/** The wait for a bot, or for its stand-in for as long as that one may answer. */
 export function awaiting(c: GateContext, bot: BotStanding, ciPassed: boolean): BotWait {
+  const own = awaitingItself(c, bot, ciPassed)
+  const standIn = c.standIns.get(bot.name)
+  if (!standIn) return own
+  const { title, state, outage } = standIn.bot
+  if (standIn.bar)
+    return { ...own, awaited: { ...own.awaited, standIn: { bot: title, bar: standIn.bar } } }
+  const other = awaitingItself(c, standIn.bot, ciPassed)
+  const isOut = state === 'unavailable' && (other.givenUp || outage?.notice !== null)
+  const awaited = { ...own.awaited, standIn: { bot: title, state: other.awaited.state } }
+  // The first bot may still answer, and its 👍 has no webhook.
+  const pollSince = earliest([own.pollSince, other.pollSince])
+  return { ...(isOut ? own : other), awaited, pollSince }
+}
+
+export function awaitingItself(c: GateContext, bot: BotStanding, ciPassed: boolean): BotWait {
   const { advice, now, at } = askingFor(c, bot, ciPassed)
   const retries = ['wait', 'wait-for-ci', 'wait-for-retry'].includes(advice.code)
   const givenUp = bot.state === 'unavailable' && !retries && timesAsked(c, bot) >= MAX_ASKS
@@ -124,11 +146,15 @@ function timesAsked(c: GateContext, { name, signals, profile }: BotStanding): nu
 
 /**
  * Whether a review of this commit began or ended, and gave no answer that Clearhead can use. A change of
- * base voids the answer, and GitHub sends no push that would start another review.
+ * base voids the answer, and GitHub sends no push that would start another review. A stand-in that reviews no push
+ * has to be asked in the first bot's place.
  */
-function needsAskingAgain({ heads }: GateContext, { state, answered }: BotStanding): boolean {
+function needsAskingAgain(c: GateContext, bot: BotStanding): boolean {
+  const { heads, bots } = c
+  const { state, answered, policy } = bot
+  const standsIn = bots.some((first) => standingIn(c, first) === bot)
   const retargeted = heads.all[heads.oldestCovered.index - 1]?.sha === heads.current.sha
-  if (state === 'silent') return retargeted
+  if (state === 'silent') return retargeted || (standsIn && !policy.on_push)
   return answered || state === 'unavailable' || state === 'ambiguous' || state === 'empty'
 }
 

@@ -1,9 +1,10 @@
 /** In the external lane, a `clears` bot or a reviewer outside the author's side must have cleared this head. */
 
 import type { GateContext } from '../context.ts'
+import { whyNotRoutine } from '../dependabot.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { isIndependent } from '../reviews/approvals.ts'
-import { awaiting, planOfWaits } from './awaiting-bots.ts'
+import { awaiting, planOfWaits, standingIn } from './awaiting-bots.ts'
 import { defineGate, type GateResult, type Progress, pass, wait } from './gate.ts'
 
 export const externalReviewGate = defineGate({
@@ -26,6 +27,16 @@ function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   const bots = c.bots.filter(({ name, policy }) => policy.role === 'clears' && trust.mayClear(name))
   const cleared = bots.find((bot) => bot.clears)
   if (cleared) return pass({ code: 'external-cleared-by-bot', bot: cleared.title, head })
+  for (const first of bots) {
+    const standIn = standingIn(c, first)
+    if (standIn?.clears)
+      return pass({
+        code: 'external-cleared-by-stand-in',
+        bot: standIn.title,
+        first: first.title,
+        head,
+      })
+  }
   const independent = approvals.find((approval) => isIndependent(approval, trust))
   if (independent) {
     const code = independent.signOff ? 'external-cleared-by-owner' : 'external-cleared-by-reviewer'
@@ -36,6 +47,8 @@ function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   const notes = approvals
     .slice(0, 1)
     .map(({ by }): Reason => ({ code: 'approval-not-independent', by: by.login }))
+  const note = !c.routine && whyNotRoutine(c.policy.dependabot.auto, c.snapshot)
+  if (note) notes.push(note)
   const waits = bots.map((bot) => awaiting(c, bot, ciPassed))
   const first = waits.find((other) => !other.givenUp) ?? waits[0]
   if (!first) return { ...wait('reviewer', { code: 'external-needs-reviewer', cause }), notes }

@@ -11,7 +11,7 @@ import type { Obstacle } from '../inputs/obstacle.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { isIndependent } from '../reviews/approvals.ts'
 import type { BotStanding } from '../reviews/bots.ts'
-import { awaiting, mayAskNow, planOfWaits } from './awaiting-bots.ts'
+import { awaiting, awaitingItself, mayAskNow, planOfWaits, standingIn } from './awaiting-bots.ts'
 import {
   type Actor,
   awaitingVouch,
@@ -46,7 +46,16 @@ function withFixed(c: GateContext, progress: Progress): GateResult {
 function judge(c: GateContext, { ciPassed }: Progress): GateResult {
   const blocking = c.open.filter((finding) => finding.counts && finding.severe)
   const awaited = c.override ? [] : c.bots.filter((bot) => isAwaited(c, bot))
-  const waits = awaited.map((bot) => awaiting(c, bot, ciPassed))
+  // A stand-in ends none of the first bot's findings, so for those the first is asked again.
+  const irreplaceable = c.bots.filter(
+    (bot) =>
+      standingIn(c, bot) &&
+      blocking.some((one) => one.openAs !== 'thread' && botOf(c, one) === bot),
+  )
+  const waits = [
+    ...awaited.map((bot) => awaiting(c, bot, ciPassed)),
+    ...irreplaceable.map((bot) => awaitingItself(c, bot, ciPassed)),
+  ]
   const outages = waits.filter(({ escalates }) => escalates)
   const pending = {
     ...planOfWaits(waits),
@@ -77,7 +86,7 @@ function isAwaited(c: GateContext, bot: BotStanding): boolean {
   if (role === 'clears') return bot.state === 'reviewing'
   if (role === 'advises' || bot.answered || c.routine) return false
   if (bot.state !== 'unavailable') return true
-  if (on_unavailable === 'proceed') return false
+  if (on_unavailable === 'proceed' || standingIn(c, bot)?.answered) return false
   return !c.approvals.some(
     (approval) => approval.at > bot.since && isIndependent(approval, c.trust),
   )

@@ -5,7 +5,7 @@ import type { CiStanding } from '../ci/standing.ts'
 import type { GateContext } from '../context.ts'
 import type { CommitPair } from '../heads/comparisons.ts'
 import type { Candidate } from '../inputs/base.ts'
-import type { LeftBehind } from '../inputs/facts.ts'
+import type { FactOf, LeftBehind } from '../inputs/facts.ts'
 import type { Leftover, Obstacle } from '../inputs/obstacle.ts'
 import type { FixerTask } from '../messages/gates/fixer.ts'
 import type { Code, Reason } from '../messages/gates/index.ts'
@@ -208,6 +208,8 @@ export interface Plan {
   ask: string[]
   /** Those of them that must review the whole change, and not only the newer commits. */
   askInFull?: string[]
+  /** The bots that have stood in, which the ledger must remember. */
+  standIns?: FactOf<'stand-in'>[]
   /** The commits to compare, before deciding again. */
   compare: CommitPair[]
   /** What another pull request with the same work inherits from this one. */

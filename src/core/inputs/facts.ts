@@ -92,6 +92,8 @@ interface Kinds {
   }
   /** A bot's 👍, which it may withdraw at the next push. */
   thumb: { bot: string }
+  /** This bot stood in for another. Its findings count from then on, whatever its role. */
+  'stand-in': { bot: string }
   /** Clearhead asked a bot to review this commit. */
   ask: { bot: string; sha: string }
   'ask-refusal': { bot: string; sha: string; message: string }

@@ -31,7 +31,7 @@ export const BOT_STATES = {
     `${bot} is unavailable for ${short(head)}: no answer by ${when(at)}.`,
 }
 
-const byHand = ({ request }: Ask): string =>
+export const byHand = ({ request }: Pick<Ask, 'request'>): string =>
   'comment' in request
     ? `comment "${request.comment}"`
     : `request a review from ${request.reviewer}`
@@ -61,13 +61,40 @@ export interface AwaitedBot {
   state: BotState
   /** Its latest text that Clearhead does not recognise. */
   unrecognised?: { url: string | null }
+  /** What its stand-in has done so far, or why that may not stand in. */
+  standIn?: Bot & ({ state: BotState } | { bar: StandInBar })
+}
+
+/** Why a stand-in may not review this head. */
+export type StandInBar =
+  'authors-side' | 'answered' | 'paused' | 'instructed' | 'flooded' | 'declined' | 'not-asked'
+
+const BARS: Record<StandInBar, (first: string) => string> = {
+  'authors-side': () => "it is on the author's side",
+  answered: (first) => `${first} has already reviewed this head`,
+  paused: (first) => `${first} was paused, and not by a trusted person`,
+  instructed: (first) =>
+    `a comment from the author's side or an outsider gave ${first} instructions`,
+  flooded: (first) => `many pushes or requests may have used up ${first}'s limit`,
+  declined: (first) => `${first}'s notice is about this pull request, and not about an outage`,
+  'not-asked': (first) => `${first} has yet to be asked about this head`,
+}
+
+function sayStandIn({ state, standIn }: AwaitedBot): string | undefined {
+  if (!standIn) return undefined
+  return 'bar' in standIn
+    ? `${standIn.bot} does not stand in, because ${BARS[standIn.bar](state.bot)}.`
+    : `${standIn.bot} stands in. ${sayBotState(standIn.state)}`
+}
+
+function sayUnrecognised({ state, unrecognised }: AwaitedBot): string | undefined {
+  const link = unrecognised?.url ? `: ${unrecognised.url}` : '.'
+  return unrecognised && `${state.bot} posted something that Clearhead does not recognise${link}`
 }
 
 export function sayAwaited(bots: AwaitedBot[]): string {
-  const sentences = bots.map(({ state, unrecognised }) => {
-    if (!unrecognised) return sayBotState(state)
-    const link = unrecognised.url ? `: ${unrecognised.url}` : '.'
-    return `${sayBotState(state)} ${state.bot} posted something that Clearhead does not recognise${link}`
-  })
-  return sentences.join(' ')
+  return bots
+    .flatMap((bot) => [sayBotState(bot.state), sayStandIn(bot) ?? [], sayUnrecognised(bot) ?? []])
+    .flat()
+    .join(' ')
 }

@@ -15,7 +15,13 @@ export interface Request {
   at: number
   /** It plainly asks this bot for a review. */
   forReview: boolean
+  /** It asks for a review, and the call has no further words. */
+  plain: boolean
+  /** Its `@name` calls with their first words, such as "@coderabbitai pause". */
+  calls: string
 }
+
+export type Addressing = Pick<Post, 'starts' | 'mentions'>
 
 export class Requests {
   readonly #mentions: Post[] = []
@@ -45,11 +51,21 @@ export class Requests {
     const addressed = this.#mentions.filter((post) => addresses(this.#policy, post, app))
     return [...addressed, ...(this.#replies.get(thread ?? 0) ?? [])]
       .sort((a, b) => writtenAt(a) - writtenAt(b) || a.id - b.id)
-      .map((post) => ({
-        by: post.edited?.by ?? post.author,
-        at: writtenAt(post),
-        forReview: !!bot && asksForReview(this.#policy, post, bot),
-      }))
+      .map((post) => {
+        const forReview = !!bot && asksForReview(this.#policy, post, bot)
+        const calls = post.calls ?? []
+        const ask = this.#policy.bots[bot ?? '']?.ask
+        const isBare = (call: string): boolean =>
+          call.endsWith(' review') || (!!ask && readAsk(ask).calls.includes(call))
+        const [by, at] = [post.edited?.by ?? post.author, writtenAt(post)]
+        return {
+          by,
+          at,
+          forReview,
+          plain: forReview && calls.every(isBare),
+          calls: calls.join('\n'),
+        }
+      })
   }
 
   /** When the App last approved or requested changes before `at`, or 0. */
@@ -74,12 +90,16 @@ export function asksForReview(policy: Policy, { asks, calls }: Post, name: strin
 }
 
 /** Whether the post may start one of that bot's reviews. Bots read raw text, so a quote counts. */
-export function mayStartReview(policy: Policy, { starts, mentions }: Post, name: string): boolean {
+export function mayStartReview(
+  policy: Policy,
+  { starts, mentions }: Addressing,
+  name: string,
+): boolean {
   if (isBuiltIn(name)) return !!starts?.includes(name)
   return askOf(policy, name).mentions.some((mention) => mentions?.includes(mention))
 }
 
-export function addresses(policy: Policy, post: Post, app: Account): boolean {
+export function addresses(policy: Policy, post: Addressing, app: Account): boolean {
   const { mentions = [], starts } = post
   if (mentions.includes('*')) return true
   const bot = botNamed(app.login)

@@ -18,7 +18,14 @@ import type { PostRecord } from '../inputs/records.ts'
 import type { Access, Post, Snapshot } from '../inputs/snapshot.ts'
 import type { Doubt } from '../messages/replies.ts'
 import { authorCanPush, pushersOf } from './accounts.ts'
-import { addresses, asksForReview, mayStartReview, type Request, Requests } from './requests.ts'
+import {
+  type Addressing,
+  addresses,
+  asksForReview,
+  mayStartReview,
+  type Request,
+  Requests,
+} from './requests.ts'
 import { type Act, byLogin, distinct, MAY, type Role, sameAccount, sameActor } from './rules.ts'
 
 type TrustInputs = Pick<Snapshot, 'app' | 'pull' | 'description' | 'access' | 'teams'>
@@ -54,6 +61,8 @@ export class Trust {
   readonly #seen: TrustInputs
   readonly #requests: Requests
   readonly #standings = new Map<number, FactOf<'standing'>[]>()
+  /** The bots that have stood in for another on this pull request. */
+  readonly #standIns: Set<string>
   readonly #identities: Set<string>
   /** The identities of the agents that the description ever named. */
   readonly #named: Account[]
@@ -74,6 +83,7 @@ export class Trust {
     this.#isVouchedFor = isVouchedFor
     this.#policy = policy
     this.#seen = seen
+    this.#standIns = new Set(factsOf(facts, 'stand-in').map(({ bot }) => bot))
     this.#requests = new Requests(policy, records)
     const { author, committers } = seen.pull
     const pushers = [
@@ -138,7 +148,7 @@ export class Trust {
   /** The last comment addressed to a bot shortly before it acted. */
   requestBehind({ by, at, notBefore = at, thread }: Lifting): Request | undefined {
     if (!by || !isApp(by)) return undefined
-    const recent = this.#requestsTo(by, at, thread).filter(
+    const recent = this.requestsTo(by, at, thread).filter(
       (request) => request.at >= notBefore - INSTRUCTION_LASTS,
     )
     // A comment in the act's own second may have followed it, so it hides no earlier one.
@@ -153,7 +163,7 @@ export class Trust {
     if (!last || (!last.forReview && !orders(last))) return null
     if (last.at >= headAt && orders(last)) return last.by
     const since = Math.max(at - ACTS_WITHIN, this.#requests.lastVerdict(bot, at))
-    const fresh = this.#requestsTo(bot, at).filter((request) => request.at > since)
+    const fresh = this.requestsTo(bot, at).filter((request) => request.at > since)
     return fresh.findLast(orders)?.by ?? null
   }
 
@@ -204,7 +214,7 @@ export class Trust {
     return listedBot(this.#policy, account.login)
   }
 
-  addresses(post: Post, app: Account): boolean {
+  addresses(post: Addressing, app: Account): boolean {
     return addresses(this.#policy, post, app)
   }
 
@@ -240,7 +250,7 @@ export class Trust {
   raisesFindings(account: Account, at = Infinity): boolean {
     if (this.#hadStanding(account, at, 'findings')) return true
     const bot = this.bot(account)
-    if (bot) return this.#policy.bots[bot]?.role !== 'advises'
+    if (bot) return this.#policy.bots[bot]?.role !== 'advises' || this.#standIns.has(bot)
     if (isGhost(account) || this.listed(this.#policy.review.reviewers ?? [], account)) return true
     return this.isReviewer(account) || (!isApp(account) && this.isOwner(account))
   }
@@ -341,7 +351,8 @@ export class Trust {
     }
   }
 
-  #requestsTo(bot: Account, until: number, thread?: number | null): Request[] {
+  /** The comments that others addressed to a bot, oldest first. */
+  requestsTo(bot: Account, until: number, thread?: number | null): Request[] {
     return this.#requests
       .to(bot, thread)
       .filter(({ by, at }) => at <= until && !sameActor(by, bot) && !this.isUs(by))

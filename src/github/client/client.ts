@@ -65,9 +65,10 @@ const octokit = new Octokit({
   log: { debug() {}, info() {}, warn() {}, error() {} },
 })
 
-/** `fetch` with a time limit that covers the body too. */
+/** `fetch` with a time limit that covers the body too. A caller that brings its own `signal` gets the body as a stream. */
 export function timedFetch(limit = TIMEOUT): Fetch {
   return async (url, init) => {
+    if (init.signal) return fetch(url, init)
     const controller = new AbortController()
     const timer = setTimeout(
       () => controller.abort(new Error(`timed out after ${limit / 1000} s`)),
@@ -155,6 +156,11 @@ export class GitHub {
     return this.#patiently(() => this.#send(route, params, name))
   }
 
+  /** Where a route redirects to. The redirect is not followed, so the token goes to no other host. */
+  async redirectOf(route: string, params: Params): Promise<string | null> {
+    return (await this.#send(route, params, route, 'manual')).headers.get('location')
+  }
+
   async #patiently<T>(request: () => Promise<T>): Promise<T> {
     for (let tries = 1; ; tries++) {
       try {
@@ -187,7 +193,7 @@ export class GitHub {
     return data
   }
 
-  async #send(route: string, params: Params, name: string): Promise<Answer> {
+  async #send(route: string, params: Params, name: string, redirect?: 'manual'): Promise<Answer> {
     this.#token ??= this.#credentials.token()
     const token = await this.#token
     if (this.budget.left <= 0) throw new OutOfRequests()
@@ -204,7 +210,7 @@ export class GitHub {
         baseUrl: this.connection.apiUrl,
         headers: { authorization: `Bearer ${token}`, 'x-github-api-version': '2022-11-28' },
         // Octokit's own parser takes a cut-off body for an empty one.
-        request: { fetch: this.connection.fetch, parseSuccessResponseBody: false },
+        request: { fetch: this.connection.fetch, parseSuccessResponseBody: false, redirect },
       })
       const answered = headersOf(headers)
       if (rates && this.#credentials.installation) noteRate(rates, answered)

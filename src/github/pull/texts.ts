@@ -32,6 +32,8 @@ export interface CheckText {
   summary: string
   annotations: Annotation[]
   totalAnnotations: number
+  /** Of an Actions job: the first step that did not pass, if GitHub lists one. */
+  step?: { name: string; endedAt: number | null }
 }
 
 export interface PullTexts {
@@ -136,7 +138,7 @@ export class TextReader {
     // A fine-grained token may read pull requests and not their checks.
     const { repository } = await this.#github.graphql<{
       repository: { databaseId: number; pullRequest: RawTexts }
-    }>(QUERY, variables, [{ field: 'statusCheckRollup', type: 'FORBIDDEN' }])
+    }>(QUERY, variables, [{ field: 'statusCheckRollup', type: 'FORBIDDEN' }, 'steps'])
     if (repository.databaseId !== this.#repoId)
       throw new GitHubError('GraphQL', 404, 'that name now belongs to another repository')
     this.#pages.push(repository.pullRequest)
@@ -189,7 +191,11 @@ function checkText(raw: RawCheck): CheckText {
     const about = { id: null, name: raw.context, by: null, conclusion, url: raw.targetUrl }
     return { ...about, summary: raw.description ?? '', annotations: [], totalAnnotations: 0 }
   }
+  const step = raw.steps?.nodes.find((one) =>
+    /FAILURE|TIMED_OUT|CANCELLED/.test(one.conclusion ?? ''),
+  )
   return {
+    ...(step && { step: { name: step.name, endedAt: Date.parse(step.completedAt ?? '') || null } }),
     id: raw.databaseId,
     name: raw.name,
     by: raw.checkSuite.app && `${raw.checkSuite.app.slug}[bot]`,
@@ -227,6 +233,7 @@ const QUERY = `query Brief($owner: String!, $repo: String!, $number: Int!,
         __typename
         ... on CheckRun {
           databaseId name conclusion title summary text detailsUrl permalink checkSuite { app { slug } }
+          steps(first: 100) { nodes { name conclusion completedAt } }
           annotations(first: 50) {
             totalCount nodes { path annotationLevel title message location { start { line } } }
           }
@@ -267,6 +274,9 @@ type RawCheck =
       name: string
       permalink: string
       checkSuite: { app: { slug: string } | null }
+      steps: {
+        nodes: { name: string; conclusion: string | null; completedAt: string | null }[]
+      } | null
       annotations: { totalCount: number; nodes: RawAnnotation[] } | null
     } & Record<'conclusion' | 'title' | 'summary' | 'text' | 'detailsUrl', string | null>)
   | ({ __typename: 'StatusContext'; context: string; state: string } & Record<

@@ -183,10 +183,13 @@ export const brief = router().openapi(route, async (c) => {
   const { number } = c.req.valid('param')
   const { repo, access } = await accessOf(c, { otherwise: awaitRepo })
   const status = await currentStatus(services, { repoId: repo.id, number })
+  const caller = githubToken ? asCaller(services, githubToken) : null
   const made =
-    githubToken && access === 'read'
-      ? await sharedBrief(services, asCaller(services, githubToken), repo, status)
-      : await liveBrief(services, repo, status, () => refreshedStatus(services, repo, number))
+    caller && access === 'read'
+      ? await sharedBrief(services, caller, repo, status)
+      : await liveBrief(services, caller, repo, status, () =>
+          refreshedStatus(services, repo, number),
+        )
 
   const supports = ['application/json', 'text/markdown']
   const type = accepts(c, { header: 'Accept', supports, default: 'application/json' })

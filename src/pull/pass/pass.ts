@@ -334,6 +334,7 @@ export class Pass {
       now: now(),
     }
     const decision = decide(inputs.policy, inputs.snapshot, inputs.ledger, inputs.now)
+    this.addFacts(...(decision.plan.standIns ?? []).filter((fact) => !this.facts.includes(fact)))
     return { live, activePolicy, snapshot: inputs.snapshot, earlier, inputs, decision }
   }
 

@@ -121,6 +121,16 @@ function runNode(viewer: Viewer, repo: RepoState, run: CheckRun): object {
         annotationLevel: level.toUpperCase(),
         location: { start: { line }, end: { line } },
       })),
+    steps: (paging: Paging) =>
+      connection(
+        run.steps ?? [],
+        paging,
+        ({ name, conclusion, completedAt = run.completedAt }) => ({
+          name,
+          conclusion: conclusion.toUpperCase(),
+          completedAt: maybeTimestamp(completedAt),
+        }),
+      ),
     startedAt: () => timestamp(run.startedAt),
     completedAt: () => maybeTimestamp(lagging ? undefined : run.completedAt),
     checkSuite: () => suiteNode(viewer, repo, run.suite),

@@ -10,6 +10,7 @@ import { checkRunJson, statusJson, workflowRunJson } from '../shapes/repos.ts'
 import { resolveRef } from '../state/git.ts'
 import { found, Refusal } from '../state/hub.ts'
 import { listedRuns } from '../state/rules.ts'
+import { logAddress } from '../web/logs.ts'
 import { type Ctx, paged, R, reply, repoOf, router, stringField } from './context.ts'
 
 const markdown = z.string().refine((text) => Buffer.byteLength(text) <= 65_535, {
@@ -87,6 +88,17 @@ export const checks = router()
     )
     rerunFailedJobs(hub, repo, found(suite), by)
     return reply(c, {}, 201)
+  })
+  .get(`${R}/actions/jobs/:id/logs`, (c) => {
+    const { repo } = repoOf(c, 'actions:read')
+    // The simulated fine-grained token may read pull requests, and nothing of CI.
+    if (c.env.fineGrained)
+      throw new Refusal(403, 'Resource not accessible by personal access token')
+    const job = found(
+      repo.checkRuns.find(({ id, suite }) => id === Number(c.req.param('id')) && suite.workflow),
+    )
+    if (typeof job.log === 'object') throw new Refusal(410, 'Gone')
+    return new Response(null, { status: 302, headers: { location: logAddress(c.env.root, job) } })
   })
   .get(`${R}/actions/runs`, (c) => {
     const { hub, repo, query } = repoOf(c, 'actions:read')

@@ -134,6 +134,10 @@ export interface CheckRun {
   externalId?: string
   detailsUrl?: string
   annotations?: { path: string; line: number; message: string; level?: string }[]
+  /** Of an Actions job. A step ends with the job, unless it says when. */
+  steps?: { name: string; conclusion: string; completedAt?: number }[]
+  /** What the storage host serves. A function gives a stream, for a log too large to hold. */
+  log?: string | { expired: true } | (() => ReadableStream<Uint8Array>)
   startedAt: number
   completedAt?: number
   pendingUntil?: number

@@ -27,6 +27,8 @@ export interface CheckOptions extends SuiteOptions {
   text?: string
   detailsUrl?: string
   annotations?: CheckRun['annotations']
+  steps?: CheckRun['steps']
+  log?: CheckRun['log']
 }
 
 export interface StatusOptions {
@@ -83,7 +85,7 @@ export function reportCheck(
   result: string,
   options: CheckOptions = {},
 ) {
-  const { more, title, summary, text, annotations } = options
+  const { more, title, summary, text, annotations, steps, log } = options
   const suite = suiteOf(hub, repo, sha, options)
   suite.stated = more ? { status: 'in_progress', conclusion: null } : undefined
   const state = RUN_STATES[result] ?? result
@@ -92,7 +94,7 @@ export function reportCheck(
     : { conclusion: state }
   const runUrl = suite.workflow && `${webUrl(repo)}/actions/runs/${suite.id}/job/1`
   const { detailsUrl = options.branch && runUrl } = options
-  const fields = { name, ...progress, title, summary, text, annotations, detailsUrl }
+  const fields = { name, ...progress, title, summary, text, annotations, steps, log, detailsUrl }
   const running = repo.checkRuns.findLast(
     (r) => r.suite === suite && r.name === name && !r.conclusion,
   )

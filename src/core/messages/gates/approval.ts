@@ -1,6 +1,7 @@
 /** The words of the `approval`, `external-review` and `title` gates, and of what scopes add to them. */
+import type { Reviewer } from '../../../reviewers/types.ts'
 import { count, list, short } from '../../../text/words.ts'
-import { type AwaitedBot, type BotAdvice, sayAwaited, sayBotAdvice } from '../bots.ts'
+import { type AwaitedBot, type BotAdvice, byHand, sayAwaited, sayBotAdvice } from '../bots.ts'
 import { type By, type ByButton, type Head, type Names, ownerAct } from '../coded.ts'
 import { type ObstacleName, sayObstacles } from '../obstacles.ts'
 import { type PlacementReason, sayPlacement } from '../placements.ts'
@@ -17,6 +18,19 @@ const tally = ({ head, approvals, needed }: Tally): string =>
   `${short(head)} has ${approvals} of ${count(needed, 'approval')}.`
 const approved = ({ by, where }: Approval): string => `${by} approved ${sayPlacement(where)}.`
 const external = ({ cause }: External): string => `The lane is external: ${sayCause(cause)}.`
+
+type StandingReview = By & {
+  url: string | null
+  request: Reviewer['request'] | null
+  mayAsk: boolean
+}
+
+const linked = (words: string, url: string | null): string => `${words}${url ? `: ${url}` : '.'}`
+function reviewOrDismiss({ by, request, mayAsk }: StandingReview): string {
+  const dismiss = 'with write access can dismiss that review on GitHub.'
+  if (!mayAsk) return `Someone ${dismiss}`
+  return `Ask ${by} to review again${request ? `: ${byHand({ request })}` : ''}. Alternatively, someone ${dismiss}`
+}
 
 export const APPROVAL_MESSAGES = {
   approved: ({ names, head }: Names & Head) => ({
@@ -51,7 +65,32 @@ export const APPROVAL_MESSAGES = {
   }),
   'github-changes-requested': () => ({
     reason: 'GitHub reports that changes are requested.',
-    next: 'Make the changes, then ask again.',
+    next: 'Ask that reviewer to review again. Alternatively, someone with write access can dismiss the review on GitHub.',
+  }),
+  'github-enforces-review': (p: StandingReview) => ({
+    reason: linked(
+      `GitHub's own rules refuse the merge while ${p.by}'s request for changes stands`,
+      p.url,
+    ),
+    next: reviewOrDismiss(p),
+  }),
+  'bot-changes-answered': (p: StandingReview) => ({
+    reason: linked(
+      `${p.by}'s findings have ended, but its request for changes still stands`,
+      p.url,
+    ),
+    next: `${reviewOrDismiss(p)} After a dismissal from the author's side, an owner must also release it.`,
+  }),
+  'update-untyped': () => ({
+    reason:
+      'dependabot.auto does not apply, because Dependabot states no update-type for this update.',
+  }),
+  'update-not-listed': ({ type }: { type: string }) => ({
+    reason: `dependabot.auto does not apply, because it does not list ${type} updates.`,
+  }),
+  'update-not-own': () => ({
+    reason:
+      "dependabot.auto does not apply, because not every commit and push is known to be Dependabot's.",
   }),
   'github-rules-unmet': ({ requested }: { requested?: string[] }) => ({
     reason: "GitHub's own review rules, such as CODEOWNERS, are not met.",
@@ -70,6 +109,13 @@ export const APPROVAL_MESSAGES = {
   'external-routine-update': () => ({ reason: 'A routine Dependabot update needs no review.' }),
   'external-cleared-by-bot': ({ bot, head }: Head & { bot: string }) => ({
     reason: `${bot} cleared ${short(head)}.`,
+  }),
+  'external-cleared-by-stand-in': ({
+    bot,
+    first,
+    head,
+  }: Head & { bot: string; first: string }) => ({
+    reason: `${bot} cleared ${short(head)} in place of ${first}, which is unavailable.`,
   }),
   'external-cleared-by-owner': ({ by, head }: By & Head) => ({
     reason: `${by}, an owner, approved ${short(head)}.`,
