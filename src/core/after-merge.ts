@@ -146,6 +146,8 @@ export interface Remarks {
   rebuttals: number
   /** Findings that do not block, and were still open. */
   warnings: number
+  /** Changes to what judges the pull request. */
+  guarded: number
 }
 
 export function remarksOn(
@@ -167,6 +169,7 @@ export function remarksOn(
   )
   const remarks = {
     rebuttals: rebutted.length,
+    guarded: snapshot.guard?.total ?? 0,
     warnings: open.filter((one) => before(one) && !one.severe).length,
   }
   return Object.values(remarks).some((n) => n > 0) ? remarks : undefined

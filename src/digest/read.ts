@@ -1,5 +1,6 @@
 /** Reads the digest from D1 and the bases' objects. It asks GitHub nothing. */
 
+import { OWNERS } from '../core/status/people.ts'
 import { holdingGates, leadingGate } from '../core/status/status.ts'
 import { webUrlOf } from '../github/setup/oauth.ts'
 import { messageOf, type Services } from '../services/services.ts'
@@ -13,7 +14,7 @@ import {
   type Waiting,
 } from '../store/news.ts'
 import type { Address } from '../store/repos.ts'
-import { listTurns } from '../store/turns.ts'
+import { listWaits } from '../store/waits.ts'
 import { iso } from '../text/words.ts'
 import { HOUR } from '../util/time.ts'
 import type { BaseItem, Digest, OpenItem } from './schema.ts'
@@ -31,7 +32,7 @@ interface Request {
   repos: Named[]
   since: number
   until?: number
-  /** What waits for the reader, the longest wait first. One more than `MAX_LISTED` says that it is cut. */
+  /** What waits for the reader. One more than `MAX_LISTED` says that it is cut. */
   waiting: Waiting[]
 }
 
@@ -118,9 +119,6 @@ async function readBase(services: Services, repo: string, base: KnownBase): Prom
 
 /** For a reader who is nobody in particular: what waits for any owner. */
 export async function readOwnersTurns(db: Db, repos: Named[]): Promise<Waiting[]> {
-  const repoIds = repos.map(({ id }) => id)
-  const { turns } = await listTurns(db, { repoIds, actors: ['owner'], limit: MAX_LISTED + 1 })
-  return turns
-    .map(({ repoId, actorSince, status }) => ({ repoId, since: actorSince, status }))
-    .sort((a, b) => a.since - b.since)
+  const asked = repos.map(({ id }) => ({ repoId: id, as: 'owner', who: OWNERS }) as const)
+  return (await listWaits(db, { login: '', asked, offset: 0, limit: MAX_LISTED + 1 })).waits
 }

@@ -55,7 +55,11 @@ export const digestSchema = z
   .object({
     since: time,
     until: time,
-    needs_you: z.array(open).describe('The longest wait comes first.'),
+    needs_you: z
+      .array(open)
+      .describe(
+        'What waits for the caller, as in the inbox. For API_TOKEN, what waits for any owner.',
+      ),
     merged: z.array(merged).describe('The newest comes first.'),
     look_at: z.array(look).describe('What reached a branch and deserves a look.'),
     abandoned: z.array(open).describe('What has waited for its author for over an hour.'),

@@ -17,7 +17,7 @@ export function lookOf(receipt: NewsRow['receipt']): Look {
   }
   const { outcome, merged_by, failing, override, remarks } = receipt
   const why = excerpt(failing.map(({ reason }) => reason).join(' '), 300)
-  const { rebuttals = 0, warnings = 0 } = remarks ?? {}
+  const { rebuttals = 0, warnings = 0, guarded = 0 } = remarks ?? {}
   const reasons: [Look['kinds'][number], boolean, string][] = [
     ['around', outcome === 'around', `${merged_by} merged it around the gate. ${why}`],
     ['raced', outcome === 'raced', `Something began to block it as it merged. ${why}`],
@@ -28,6 +28,7 @@ export function lookOf(receipt: NewsRow['receipt']): Look {
         `${override?.by ?? 'An owner'} overrode the gates: ${excerpt(override?.reason ?? '')}`,
       ),
     ],
+    ['guard', guarded > 0, `It made ${count(guarded, 'change')} to what judges it.`],
     ['rebuttal', rebuttals > 0, `${count(rebuttals, 'blocking finding')} ended with no fix.`],
     ['warnings', warnings > 0, `It merged with ${count(warnings, 'open warning')}.`],
   ]

@@ -1,13 +1,11 @@
 /** What the digest reads, across repositories. */
 
-import { and, desc, eq, inArray, isNotNull, lt, type SQL, sql } from 'drizzle-orm'
+import { and, between, desc, eq, inArray, lt, type SQL, sql } from 'drizzle-orm'
 import type { Status } from '../core/decision.ts'
 import type { ReceiptBody } from '../receipts/format.ts'
 import type { Db } from './db.ts'
-import { ACTOR, ACTOR_SINCE } from './decode.ts'
 import { stands } from './freezes.ts'
-import { OPEN } from './pulls.ts'
-import { bases, freezes, pulls } from './schema.ts'
+import { bases, freezes, pulls, waits } from './schema.ts'
 
 export interface NewsRow {
   repoId: number
@@ -63,16 +61,19 @@ export async function readLeftToAuthors(
   limit: number,
 ): Promise<Waiting[]> {
   // A push begins the turn again.
-  const since = sql<number>`max(${ACTOR_SINCE}, unixepoch(status ->> '$.head.arrived_at') * 1000)`
+  const since = sql<number>`max(${waits.since}, unixepoch(status ->> '$.head.arrived_at') * 1000)`
   const rows = await db
     .select({ repoId: pulls.repoId, since, status: pulls.status })
-    .from(pulls)
+    .from(waits)
+    .crossJoin(pulls)
     .where(
       and(
-        inArray(pulls.state, OPEN),
-        inArray(pulls.repoId, among(repoIds)),
-        eq(ACTOR, 'author'),
-        isNotNull(pulls.status),
+        inArray(waits.repoId, among(repoIds)),
+        // A range, so that the primary key finds every key that starts with "author:".
+        between(waits.key, 'author:', 'author;'),
+        lt(waits.since, before),
+        eq(pulls.repoId, waits.repoId),
+        eq(pulls.number, waits.number),
         lt(since, before),
       ),
     )

@@ -21,5 +21,8 @@ const route = createRoute({
 })
 
 export const digestRoutes = router().openapi(route, async (c) =>
-  c.json(await digestFor(c.var.services, c.var.githubToken, c.req.valid('query').since), 200),
+  c.json(
+    await digestFor(c.var.services, { token: c.var.githubToken }, c.req.valid('query').since),
+    200,
+  ),
 )

@@ -28,7 +28,7 @@ const welcomeBack: MiddlewareHandler<AppEnv> = async (c, next) => {
 
 export const digestPage = new Hono<AppEnv>().get('/', welcomeBack).get('/digest', async (c) => {
   const { services } = c.var
-  const digest = await digestFor(services, (await signedIn(c)).token, c.req.query('since'))
+  const digest = await digestFor(services, await signedIn(c), c.req.query('since'))
   noteVisit(c)
   return show(c, 'Digest', <DigestView digest={digest} now={services.now()} />)
 })

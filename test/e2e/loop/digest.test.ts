@@ -80,6 +80,21 @@ describe('the digest', () => {
     expect((await digest()).look_at[0].kinds).toContain('warnings')
   })
 
+  test('remarks on a change to what judges the pull request', async () => {
+    await landed(await world.repo({ policy: merging() }), { files: ['AGENTS.md'] })
+    expect((await digest()).look_at).toMatchObject([{ kinds: ['guard'] }])
+  })
+
+  test("lists what waits for the token's own account", async () => {
+    const pull = await (await world.repo({ policy: merging() })).open({ ci: 'green' })
+    await command(pull, 'rita', 'hold')
+    const needs = async (login) => {
+      const headers = { authorization: `Bearer ${world.userToken(login)}` }
+      return numbers((await (await worker.fetch('/api/digest', { headers })).json()).needs_you)
+    }
+    expect([await needs('owen'), await needs('rita'), await needs('tina')]).toEqual([[1], [1], []])
+  })
+
   test('shows a viewer only the repositories that they may read', async () => {
     await landed(await world.repo({ policy: merging(), private: true }))
     const open = await world.repo({ policy: merging(), private: false })
