@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { fetch, type Miniflare } from 'miniflare'
 
 /** Talks to V8's inspector in the Worker's isolate. */
@@ -18,4 +19,22 @@ export async function inspect(miniflare: Miniflare) {
       waiting.set(id, resolve as (result: unknown) => void)
       webSocket.send(JSON.stringify({ id, method }))
     })
+}
+
+type Heap = { usedSize: number; backingStorageSize?: number; embedderHeapUsedSize?: number }
+
+/** The most megabytes that the Worker holds while `work` runs. */
+export async function peakHeap(miniflare: Miniflare, work: () => Promise<void>) {
+  const ask = await inspect(miniflare)
+  let [peak, done] = [0, false]
+  const sample = async () => {
+    while (!done) {
+      const heap = await ask<Heap>('Runtime.getHeapUsage')
+      const { usedSize, backingStorageSize = 0, embedderHeapUsedSize = 0 } = heap
+      peak = Math.max(peak, (usedSize + backingStorageSize + embedderHeapUsedSize) / 2 ** 20)
+      await sleep(5)
+    }
+  }
+  await Promise.all([sample(), work().finally(() => (done = true))])
+  return peak
 }

@@ -16,6 +16,7 @@ const TITLES: Record<string, string> = {
   flood: 'A flood of deliveries',
   cpu: 'Parsing and deciding',
   large: 'A very large pull request',
+  guarded: 'The guard on a large diff',
   scopes: 'Many scopes',
   allowance: 'Free allowances',
   storage: 'Storage',

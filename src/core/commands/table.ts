@@ -2,6 +2,7 @@
  * Every command: who may give it, what it does, its button and its line in the history. A comment and
  * a button both become a `PendingCommand`, and `rule` answers it.
  */
+
 import type { Command, CommandName, CommandOf } from '../../text/command.ts'
 import { count, list, short } from '../../text/words.ts'
 import { mergeWaitsFor } from '../auto-merge.ts'

@@ -9,7 +9,7 @@ import type { Status } from '../../core/decision.ts'
 import type { Guarded } from '../../core/inputs/snapshot.ts'
 import { change } from '../../guard/change.ts'
 import { type DiffFile, guardedChanges, needs } from '../../guard/index.ts'
-import type { Policy } from '../../policy/index.ts'
+import { matchesPath, type Policy } from '../../policy/index.ts'
 import { digest } from '../../util/digest.ts'
 import { chunks } from '../../util/lists.ts'
 import { DAY } from '../../util/time.ts'
@@ -51,7 +51,9 @@ export async function readGuarded(
   // A closed one cannot merge, and GitHub may have lost its commits.
   if (live.pull.state === 'closed')
     return judge(outline.filter((file) => needs(file) === 'nothing'))
-  if (outline.every((file) => needs(file) === 'nothing')) return judge(outline)
+  const isIgnored = ({ path, previousPath = path }: DiffFile): boolean =>
+    matchesPath(ignore, path) && matchesPath(ignore, previousPath)
+  if (outline.every((file) => needs(file) === 'nothing' || isIgnored(file))) return judge(outline)
 
   const settings = digest(JSON.stringify([paths, ignore])).slice(0, 8)
   const key = `guarded:${versionOfFiles(live.pull, generation)}:${settings}`

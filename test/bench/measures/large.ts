@@ -1,12 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { merging, times } from '../../e2e/operation/support.ts'
 import { MINUTE, type Result, show } from '../figures.ts'
-import { inspect } from '../inspector.ts'
+import { peakHeap } from '../inspector.ts'
 import { type MeteredRig, metered } from '../rig.ts'
 
 const TEXT = 'nit: this name could say what it holds, as the one in the caller does. '.repeat(7)
-
-type Heap = { usedSize: number; backingStorageSize?: number; embedderHeapUsedSize?: number }
 
 async function open({ world }: MeteredRig, comments: number) {
   const repo = await world.repo({ policy: merging({ settle_seconds: 10 }) })
@@ -23,25 +20,13 @@ async function open({ world }: MeteredRig, comments: number) {
 
 async function measure(rig: MeteredRig): Promise<Result> {
   const [pull, beyond] = [await open(rig, 1000), await open(rig, 1501)]
-  const ask = await inspect(rig.worker.miniflare)
   await rig.take()
-  let [peak, done] = [0, false]
-  const sample = async () => {
-    while (!done) {
-      const heap = await ask<Heap>('Runtime.getHeapUsage')
-      const { usedSize, backingStorageSize = 0, embedderHeapUsedSize = 0 } = heap
-      peak = Math.max(peak, (usedSize + backingStorageSize + embedderHeapUsedSize) / 2 ** 20)
-      await sleep(5)
-    }
-  }
-  const work = async () => {
+  const peak = await peakHeap(rig.worker.miniflare, async () => {
     for (const one of [pull, beyond]) {
       await one.approve('rita')
       await rig.pass(MINUTE)
     }
-    done = true
-  }
-  await Promise.all([sample(), work()])
+  })
 
   const invocations = await rig.take()
   const most = (key: 'subrequests' | 'queries') => Math.max(...invocations.map((i) => i[key] ?? 0))
