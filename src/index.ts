@@ -1,11 +1,18 @@
 import type { Env } from './env.ts'
-import { app } from './http/app.ts'
+import { fetch, serve } from './http/in-object.ts'
+import type { Waited } from './http/mcp/wait.ts'
+import { HostingObject } from './objects/object.ts'
 import { runCron } from './objects/scheduler.ts'
 import { servicesOf } from './services/services.ts'
 
-export { PullCoordinator } from './objects/object.ts'
+/** Deployments are bound to this name. */
+export class PullCoordinator extends HostingObject {
+  serve(request: Request, waited?: Waited): Promise<Response> {
+    return serve(request, this.env, this.ctx, waited)
+  }
+}
 
 export default {
-  fetch: app.fetch,
+  fetch,
   scheduled: (_controller, env) => runCron(servicesOf(env)),
 } satisfies ExportedHandler<Env>

@@ -3,13 +3,14 @@ import { POLICY_PATHS } from '../policy/index.ts'
 import type { Setup } from './setup.ts'
 
 /** A link is missing if the doctor could not read what its address is made from. */
-export type Links = Partial<
-  Record<'installation' | 'app' | 'permissions' | 'settings' | 'rules' | 'policy', string>
->
+export type Links = Partial<Record<Place | 'ownFile', string>>
+
+/** `policy` is the parent's file while that is the broken one, and else `ownFile`. */
+type Place = 'installation' | 'app' | 'permissions' | 'settings' | 'rules' | 'policy'
 
 const FIRST_POLICY = 'mode: observe\n'
 
-const PLACES: Record<keyof Links, string[]> = {
+const PLACES: Record<Place, string[]> = {
   installation: ['suspended', 'unreadable'],
   app: ['webhook', 'webhook-secret'],
   permissions: [
@@ -55,17 +56,23 @@ export function linksOf(setup: Setup): Links {
   // The App that setup creates is private, so it belongs to the account that it is installed on.
   const owner = target_type === 'Organization' ? `/organizations/${account?.login}` : ''
   const app = installation && `${new URL(installation).origin}${owner}/settings/apps/${app_slug}`
+  const ownFile =
+    repo &&
+    (file === null
+      ? `${repo}/new/${branch}?${create}`
+      : editUrl(setup, file?.path ?? POLICY_PATHS[0]))
+  const { parent, brokenInParent } = setup.activePolicy.value ?? {}
+  // The parent's default branch is not known. GitHub reads HEAD as that branch only where it shows a file.
+  const inParent =
+    repo && brokenInParent && `${new URL(repo).origin}/${parent}/blob/HEAD/${brokenInParent}`
   return {
     installation,
     app,
     permissions: app && `${app}/permissions`,
     settings: repo && `${repo}/settings`,
     rules: repo && `${repo}/settings/rules`,
-    policy:
-      repo &&
-      (file === null
-        ? `${repo}/new/${branch}?${create}`
-        : editUrl(setup, file?.path ?? POLICY_PATHS[0])),
+    policy: inParent || ownFile,
+    ownFile,
   }
 }
 
@@ -81,6 +88,6 @@ function encodePath(path: string): string {
 
 /** Where the problem with this id is fixed. */
 export function linkFor(id: string, links: Links): string | undefined {
-  const place = (Object.keys(PLACES) as (keyof Links)[]).find((key) => PLACES[key].includes(id))
+  const place = (Object.keys(PLACES) as Place[]).find((key) => PLACES[key].includes(id))
   return place && links[place]
 }

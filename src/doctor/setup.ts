@@ -64,7 +64,8 @@ export interface Setup {
   repository: Read<RepoSettings>
   protection: Read<Protection>
   activePolicy: Read<
-    ActivePolicy & Partial<Pick<ResolvedPolicy, 'source' | 'parent' | 'fullProblem'>>
+    ActivePolicy &
+      Partial<Pick<ResolvedPolicy, 'source' | 'parent' | 'fullProblem' | 'brokenInParent'>>
   >
   /** The policy's teams whose members cannot be listed. */
   hiddenTeams: Read<string[]>

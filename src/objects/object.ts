@@ -4,7 +4,7 @@ import { servicesOf } from '../services/services.ts'
 import { ObjectHost } from './host.ts'
 
 /** The Durable Object class. It only forwards calls and alarms to the instance that it hosts. */
-export class PullCoordinator extends DurableObject<Env> {
+export class HostingObject extends DurableObject<Env> {
   readonly #host = new ObjectHost({
     storage: this.ctx.storage,
     services: servicesOf(this.env),

@@ -138,7 +138,7 @@ test('a P1 that is rebutted and raised again stops the loop, with both positions
 
     alice: "The caller checks. @·codex review <·img src=x> @·owen"
 
-    An owner must decide. To end the disagreement, comment "/clearhead release".",
+    An owner must decide. To end the disagreement, use the Release button on the pull request's Clearhead page.",
     ]
   `)
   expect(triggersIn(pull.botComments[0])).toEqual([])

@@ -3,7 +3,7 @@
 import type { Answers } from '../github/state/unknowns.ts'
 import type { BotName } from './hostile/cast.ts'
 
-export type Kind = 'loop' | 'ordinary' | 'hostile' | 'base' | 'defects'
+export type Kind = 'loop' | 'ordinary' | 'hostile' | 'base' | 'defects' | 'offers'
 
 /** The settings that only a hostile history has. */
 export interface Trust {

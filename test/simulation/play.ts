@@ -5,6 +5,7 @@ import type { DefectsHistory } from './defects/history.ts'
 import { playDefects } from './defects/play.ts'
 import type { History } from './history.ts'
 import { fixerCalls, loopViolation } from './loop.ts'
+import { playOffers } from './offers.ts'
 import { auditCommands } from './oracle/authority.ts'
 import { compareBacktest } from './oracle/backtest.ts'
 import { reasonToWait } from './oracle/liveness.ts'
@@ -24,6 +25,7 @@ export async function play(
   history: History | BaseHistory | DefectsHistory,
   trace?: string[],
 ): Promise<Result> {
+  if ('offers' in history) return playOffers(history, trace)
   if ('kind' in history)
     return history.kind === 'base' ? playBase(history, trace) : playDefects(history, trace)
   emptyDatabase()

@@ -7,7 +7,7 @@ import { MUTATIONS, type Mutation, readKnownSeeds, writeKnownSeeds } from './mut
 import { RARE_ATTACKS } from './regressions.ts'
 import { failureOf, seedsFrom, simulate, totals } from './simulate.ts'
 
-const KINDS: Kind[] = ['ordinary', 'hostile', 'loop', 'base', 'defects']
+const KINDS: Kind[] = ['ordinary', 'hostile', 'loop', 'base', 'defects', 'offers']
 
 function positive(text: string) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a positive integer.')

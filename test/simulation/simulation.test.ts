@@ -51,3 +51,14 @@ test('a seed plays the same whatever was played before it', async () => {
   expect(first.trace.length).toBeGreaterThan(20)
   expect(again.trace).toEqual(first.trace)
 })
+
+test('in 60 states of the other kinds, what is offered works and nobody is left out', async () => {
+  const results = await simulate({ seeds: seedsFrom(1, 60), kind: 'offers' })
+  expect(failuresIn(results)).toBe('')
+  const tried = Object.keys(totals(results))
+  for (const button of 'hold release approve override round freeze unfreeze revert'.split(' '))
+    expect(tried).toContain(`pressed ${button}`)
+  for (const as of ['owner', 'reviewer', 'source', 'author'])
+    expect(tried).toContain(`in an inbox, as ${as}`)
+  expect(tried).toContain('commented release')
+}, 600_000)

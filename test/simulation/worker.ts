@@ -6,6 +6,7 @@ import { generate } from './generate.ts'
 import { describe } from './history.ts'
 import { generateHostile } from './hostile/generate.ts'
 import { generateLoop } from './loop.ts'
+import { generateOffers } from './offers.ts'
 import { play } from './play.ts'
 import type { Result } from './result.ts'
 import { shrink } from './shrink.ts'
@@ -24,6 +25,7 @@ const GENERATORS = {
   hostile: generateHostile,
   base: generateBase,
   defects: generateDefects,
+  offers: generateOffers,
 }
 
 parentPort?.on('message', async ({ source, kind, traced, shrinks }) => {

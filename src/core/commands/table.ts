@@ -38,6 +38,7 @@ import { holdingGates, isJudged } from '../status/status.ts'
 import { OUTSIDERS_GET } from '../trust/outsiders.ts'
 import { sameAccount } from '../trust/rules.ts'
 import { sayOverride, sayStop } from './promises.ts'
+
 /** A command that someone gave, in a comment or with a button. */
 export interface PendingCommand {
   /** The key of the fact that will record it. */
@@ -79,6 +80,8 @@ export interface Presser extends Standing {
   delegate?: boolean
   /** Someone holds a grant in this repository. */
   anyGrant?: boolean
+  /** A revert of this pull request is open, or has merged. */
+  reverted?: boolean
 }
 
 interface ButtonWords {
@@ -365,16 +368,14 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   revert: {
     boundToPage: true,
     who: 'owner',
-    answer({ command: { reason }, c: { snapshot, policy, commands } }) {
+    answer({ command: { reason }, c: { snapshot, policy } }) {
       if (snapshot.pull.state !== 'merged') return refuse({ code: 'revert-needs-merge' })
       if (policy.mode === 'observe') return refuse({ code: 'revert-in-observe' })
-      if (commands.some(({ command }) => command.name === 'revert'))
-        return refuse({ code: 'revert-exists' })
       return accept({ code: 'reverting' }, { kind: 'revert', reason })
     },
     help: { owner: '"revert REASON"' },
     button: {
-      helps: ({ state, mode }) => state === 'merged' && mode !== 'observe',
+      helps: ({ state, mode }, who) => state === 'merged' && mode !== 'observe' && !who.reverted,
       alsoWhenOver: true,
       words: () => ({
         title: 'Revert',

@@ -89,7 +89,7 @@ export function awaitingUnfreeze(c: GateContext): GateResult | null {
   const until = expiresAt === null ? null : iso(expiresAt)
   const api = via === 'api'
   const source = { id: freeze.byId ?? 0, login: by }
-  const needsButton = via === 'page' || (!api && c.trust.isSelfLift(source, source))
+  const needsButton = via === 'page' || (!api && !c.trust.liftsOwnByComment(source))
   const button = needsButton && ({ button: true } as const)
   const reason = {
     code: 'frozen',

@@ -1,6 +1,7 @@
 /** No `/clearhead hold` may stand, and no owner's judgement against this change. */
 
 import type { GateContext } from '../context.ts'
+import { isApp } from '../inputs/account.ts'
 import { type Obstacle, unreleased } from '../inputs/obstacle.ts'
 import { awaitingVouch, defineGate, escalate, type GateResult, pass } from './gate.ts'
 
@@ -25,9 +26,11 @@ function judge(c: GateContext): GateResult {
   const selfLifted = awaitingVouch(obstacles)
   if (selfLifted) return selfLifted
   const names = obstacles.map(({ name }) => name)
-  // A comment from the author's side would not count by itself.
-  const button = obstacles.some(({ source }) => c.trust.isSelfLift(source, source))
-  return { ...escalate({ code: 'held', obstacles: names, ...(button && { button }) }), obstacles }
+  const sources = obstacles.flatMap(({ source }) => source ?? [])
+  const unable = sources.filter((source) => !c.trust.liftsOwnByComment(source))
+  // An App cannot press a button.
+  const advice = unable.some(isApp) ? { ownerOnly: true } : unable.length > 0 && { button: true }
+  return { ...escalate({ code: 'held', obstacles: names, ...advice }), obstacles }
 }
 
 function holds(c: GateContext): Obstacle[] {

@@ -46,17 +46,18 @@ export function sayStuck(actor: keyof typeof AWAITED, minutes: number): string {
   return `This pull request has waited for ${AWAITED[actor]} for over ${count(minutes, 'minute')}.`
 }
 
+/** The button works for every owner, and a comment not for one who wrote the change. */
+export const PRESS_REVERT =
+  "An owner can undo the merge with Revert, on the pull request's Clearhead page."
+
 export function sayLateFinding(by: string, severity: string, title: string): string[] {
-  return [
-    `${by} raised a ${severity} finding after the merge: "${title}".`,
-    'An owner can undo the merge with "/clearhead revert REASON".',
-  ]
+  return [`${by} raised a ${severity} finding after the merge: "${title}".`, PRESS_REVERT]
 }
 
 export function sayOtherTree(batch: number, expected: string, found: string): string[] {
   return [
     `This merge was raced: it left the base with the tree ${short(found)}, but batch ${batch} of the train had built ${short(expected)}. CI has not passed what is on the base.`,
-    'The rest of the batch was stopped, and is tested again. An owner can undo the merge with "/clearhead revert REASON".',
+    `The rest of the batch was stopped, and is tested again. ${PRESS_REVERT}`,
   ]
 }
 

@@ -105,7 +105,7 @@ export const REPLIES = {
     `Recorded: the right call on ${short(head)} is "${call}".${call === 'merge' ? '' : ' It does not merge as it is.'}`,
 
   'base-frozen': ({ base }: Base) =>
-    `${base} is frozen. Nothing lands on it, except by an owner's override, until "/clearhead unfreeze".`,
+    `${base} is frozen. Clearhead clears nothing into it, except by an owner's override, until it is unfrozen.`,
   'frozen-in-observe': () =>
     'The freeze is recorded, but the mode is observe, so it does not stop anyone from merging.',
   'too-many-freezes': ({ max }: { max: number }) =>
@@ -141,10 +141,21 @@ export const REPLIES = {
     `Opened #${number}. This counts against the decision to merge.`,
   'revert-needs-merge': () => 'Only a merged pull request can be reverted.',
   'revert-in-observe': () => 'In observe mode Clearhead writes nothing to GitHub.',
-  'revert-exists': () => 'A revert of this pull request was opened already.',
+  'revert-exists': ({ number }: { number: number }) =>
+    `A revert of this pull request was opened already: #${number}.`,
   'revert-refused': ({ message }: { message: string }) => `GitHub refused the revert: ${message}`,
   'revert-unconfirmed': () =>
-    'GitHub did not confirm the revert. Check whether it opened before asking again.',
+    'GitHub did not confirm the revert. Ask again: if it did open, Clearhead finds it and opens no other.',
+}
+
+/** A revert's number is stored only in the text of the reply `reverted`. */
+export function revertIn(reply: string): number | undefined {
+  return Number(/Opened #(\d+)/.exec(reply)?.[1]) || undefined
+}
+
+/** A stored reply without the sentence that `sayOutcome` gave it. */
+export function withoutOutcome(reply: string): string {
+  return reply.replace(/^(?:Done|Refused): .*? asked for(?: on the page)?\. /, '')
 }
 
 /** The sentence that opens a reply. */

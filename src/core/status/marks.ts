@@ -29,6 +29,11 @@ export function freezeMark({ key, reason }: Freeze): string {
   return markOf(['freeze', key, reason])
 }
 
+/** A press is ruled on before its pass asks the base, so these stand for whatever the page showed. */
+function lacksBaseView(gate: Gate): boolean {
+  return waitsFor(gate, 'base-read') || gate.code === 'makes-way'
+}
+
 /** Leaves out the parameters that only choose the advice, such as who holds a grant. */
 function subjectOf(params: Gate['params']): Gate['params'] {
   const { grant: _, button: __, ...subject } = params ?? {}
@@ -47,10 +52,7 @@ export function marksOf({ pull, events }: Snapshot, gates: Gate[], obstacles: Ob
     ...obstacles.slice(0, MAX_SHOWN).map(({ key, name }) => mark(key, { code: 'obstacle', name })),
     ...(rest.length > 0 ? [mark(rest, { code: 'more-obstacles' })] : []),
     ...gates
-      // A press is ruled on before its pass asks the base.
-      .filter(
-        (gate) => !passes(gate) && !TRANSIENT.includes(gate.id) && !waitsFor(gate, 'base-read'),
-      )
+      .filter((gate) => !passes(gate) && !TRANSIENT.includes(gate.id) && !lacksBaseView(gate))
       .map(({ id, status, code, params, reason }) =>
         mark(
           status === 'fail' || waitsFor({ id, status, code }, 'retry')

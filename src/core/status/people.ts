@@ -51,12 +51,13 @@ export function approversOf({ evidence }: Status): string[] {
 /** Whether this owner's Approve would bring some gate nearer to passing. */
 export function approvalHelps(status: Status, who: Standing): boolean {
   const approved = isAmong(approversOf(status), who)
-  const counts = (reason: Reason): boolean => {
+  const counts = (reason: Reason, index: number): boolean => {
     switch (reason.code) {
       case 'approval-missing':
       case 'approval-stale':
       case 'approval-impossible':
-        return !approved
+        // After a scope's reason, the approval that the scope needs will supply one of these too.
+        return !approved && (index === 0 || reason.needed - reason.approvals > 1)
       case 'scope-approval-missing':
       case 'scope-approval-impossible':
         return !approved && isAmong(reason.names, who)

@@ -307,14 +307,26 @@ export class Trust {
 
   /** Whether a comment may be refused from one of the owners, whom only the page's buttons serve. */
   ownersNeedButton(): boolean {
-    const { owners, shared, allow_author } = this.#policy.authority
-    const members = (entries: string[]): string[] =>
-      entries.flatMap((entry) => this.#seen.teams[entry] ?? entry)
-    // With no owners listed they are the admins, and any shared login may be one.
-    if (owners.length === 0) return shared.length > 0
-    const accounts = members(owners).map(byLogin)
-    if (accounts.some((owner) => this.#isShared(owner))) return true
-    return !allow_author && accounts.every((owner) => this.onAuthorsSide(owner))
+    const { owners, shared } = this.#policy.authority
+    const { teams, access } = this.#seen
+    if (owners.length > 0) {
+      const listed = owners.flatMap((entry) => teams[entry] ?? entry)
+      return listed.some((login) => this.doubt(byLogin(login)))
+    }
+    // The owners are then the admins, and anyone whose access was not looked up may be one.
+    const mayBeAdmin = (account: Account): boolean =>
+      !isApp(account) && (access[account.login.toLowerCase()] ?? 'admin') === 'admin'
+    return shared.length > 0 || this.contributors.some((one) => mayBeAdmin(one) && this.doubt(one))
+  }
+
+  /** Whether the source of a hold or a freeze would lift it, at once, with a comment. */
+  liftsOwnByComment(source: Account): boolean {
+    const doubtedOwner = this.isOwner(source) && this.onAuthorsSide(source) && this.doubt(source)
+    return (
+      this.may('release-own-hold', source, source) &&
+      !this.isSelfLift(source, source) &&
+      !doubtedOwner
+    )
   }
 
   /** Whether an owner's command shows that a person looked. An agent may comment as the author. */

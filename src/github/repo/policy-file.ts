@@ -36,6 +36,8 @@ export interface ResolvedPolicy extends ActivePolicy {
   parent: string | null
   /** `problem` with its quotes from the parent. It must not be published, as `problem` is. */
   fullProblem?: string
+  /** The path of the parent's file, if that is the one to repair. */
+  brokenInParent?: string
   /** Changes whenever the file or its parent does. */
   digest: string
 }
@@ -77,12 +79,14 @@ export async function resolvePolicy(
   const parent = parentOf(text)?.toLowerCase() ?? null
   const parentFile = parent ? await readParent(github, lookups, parent) : undefined
   const found = { parent, digest: digest(JSON.stringify([file, parentFile])).slice(0, 16) }
+  const parentPath = parentFile?.path ?? POLICY_PATHS[0]
+  const inParent = `${parentPath} in ${parent}`
   const broken = (problem: string, brokenFile = file?.path): ResolvedPolicy => {
     const last = lastValid && parseStoredPolicy(lastValid)
     const policy = last?.ok ? withoutMerging(last.policy) : DEFAULT_POLICY
-    return { ...found, policy, problem, brokenFile, source: null }
+    const there = brokenFile === inParent && { brokenInParent: parentPath }
+    return { ...found, policy, problem, brokenFile, ...there, source: null }
   }
-  const inParent = `${parentFile?.path ?? POLICY_PATHS[0]} in ${parent}`
 
   if (file && 'problem' in file) return broken(file.problem)
   if (parentFile === null || (parentFile && 'problem' in parentFile)) {

@@ -77,6 +77,6 @@ export function replyAfter(pressed: string | undefined, at: BaseVisit): Reply | 
   const observes = !!repo.lastValid && storedPolicy(repo).mode === 'observe'
   const text = observes
     ? sayReply({ code: 'frozen-in-observe' })
-    : `${base} is frozen. Nothing lands on it, except by an owner's override, until it is unfrozen.`
+    : sayReply({ code: 'base-frozen', base })
   return { accepted: true, text }
 }

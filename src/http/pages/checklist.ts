@@ -8,7 +8,7 @@ import { count } from '../../text/words.ts'
 export interface Step {
   title: string
   text: string
-  /** `skipped`: the repository's GitHub plan does not allow it. */
+  /** `skipped`: the repository's GitHub plan does not allow it, or a later step was done without it. */
   state: 'done' | 'open' | 'unknown' | 'skipped'
   link: { label: string; href: string | undefined }
 }
@@ -66,8 +66,10 @@ export function checklistOf(progress: Progress): Step[] {
     },
     {
       title: 'Compare its decisions with your own',
-      text: 'Merge as usual for a few days. This page then shows which of those merges Clearhead would have held, and why. "clearhead backtest" does the same for your earlier merges.',
-      state: stateOf(true, reports || merged),
+      text: reports
+        ? 'Clearhead has seen no merge here yet. "clearhead backtest" shows which of your earlier merges it would have held, and why.'
+        : 'Merge as usual for a few days. This page then shows which of those merges Clearhead would have held, and why. "clearhead backtest" does the same for your earlier merges.',
+      state: merged ? 'done' : reports ? 'skipped' : 'open',
       link: { label: 'See the comparison', href: '#history' },
     },
     {

@@ -1,4 +1,5 @@
 /** What every page has, and `/api` and `/webhook` do not: headers, the forgery check, errors in HTML. */
+
 import type { ErrorHandler, MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { csrf } from 'hono/csrf'
@@ -14,7 +15,7 @@ import { excerpt } from '../../text/quote.ts'
 import { type AppEnv, originOf, type PageContext, refuse } from '../context.ts'
 import { clientOf, endSession, loadSession, viewerOf } from './auth/session.ts'
 import { STYLE_PATH } from './style.ts'
-import { plainProblem } from './views/shared/format.ts'
+import { capital, plainProblem } from './views/shared/format.ts'
 
 export const FRAME: MiddlewareHandler<AppEnv>[] = [
   secureHeaders({
@@ -33,7 +34,7 @@ export const FRAME: MiddlewareHandler<AppEnv>[] = [
   }),
   async (c, next) => {
     await next()
-    c.header('cache-control', 'no-store')
+    if (!c.res.headers.has('cache-control')) c.header('cache-control', 'no-store')
   },
   loadSession,
   csrf(),
@@ -69,7 +70,7 @@ export function welcome(c: PageContext, status: 200 | 401): Response | Promise<R
   return show(c, 'Sign in', <Welcome {...props} />, status)
 }
 
-export const showError: ErrorHandler<AppEnv> = (error, c) => {
+export const showError: ErrorHandler<AppEnv> = async (error, c) => {
   const { log } = c.var.services
   const refused = error instanceof HTTPException
   if (refused ? error.status === 401 : isRefusal(error, 401)) {
@@ -83,7 +84,14 @@ export const showError: ErrorHandler<AppEnv> = (error, c) => {
   // Hono's forgery check gives no message.
   const message = plainProblem(messageOf(error)) || 'This form did not come from a Clearhead page.'
   const retry = !refused && c.req.method === 'GET' ? c.req.url.slice(originOf(c).length) : undefined
-  return show(c, title, <Failure title={title} message={message} retry={retry} />, status)
+  const form = status >= 500 && c.req.method === 'POST' ? await formOf(c).catch(() => null) : null
+  const failure = (
+    <Failure title={title} message={message} retry={retry}>
+      {!!form?.command && <PressAgain form={form} />}
+      {retry && c.req.query('pressed') && <p>Your press is stored, so do not press again.</p>}
+    </Failure>
+  )
+  return show(c, title, failure, status)
 }
 
 const LOGO = `data:image/svg+xml,${encodeURIComponent(
@@ -172,11 +180,17 @@ function Welcome({ on, to, posted, unrevoked }: WelcomeProps) {
 }
 
 /** `retry` is the address to load again, if the failure may pass. */
-function Failure({ title, message, retry }: { title: string; message: string; retry?: string }) {
+function Failure({
+  title,
+  message,
+  retry,
+  children,
+}: PropsWithChildren<{ title: string; message: string; retry?: string }>) {
   return (
     <div class="alone">
       <h1>{title}</h1>
       <p>{message}</p>
+      {children}
       {retry && (
         <a class="button primary" href={retry}>
           Try again
@@ -186,5 +200,30 @@ function Failure({ title, message, retry }: { title: string; message: string; re
         <a href="/">Back to the start</a>
       </p>
     </div>
+  )
+}
+
+/** The form of a press that met an outage. It has the same nonce, so the press acts at most once. */
+function PressAgain({ form }: { form: Record<string, unknown> }) {
+  const { reason, ...hidden } = form
+  return (
+    <form method="post">
+      <p>
+        <strong>Do not count on this press: Clearhead could not confirm it.</strong> Pressing again
+        is safe.
+      </p>
+      {Object.entries(hidden).map(([name, value]) => (
+        <input type="hidden" name={name} value={String(value)} />
+      ))}
+      {reason !== undefined && (
+        <label>
+          Reason
+          <input name="reason" value={String(reason)} autocomplete="off" />
+        </label>
+      )}
+      <button type="submit" class="primary">
+        Press {capital(excerpt(String(form.command), 20))} again
+      </button>
+    </form>
   )
 }

@@ -17,10 +17,10 @@ import {
   refuse,
   writeCookie,
 } from '../context.ts'
-import { standingOf } from '../waiting.ts'
-import { inForce, seemsOwner, visit } from './auth/visit.ts'
+import { inForce, visit } from './auth/visit.ts'
 import { draftOf, press, type Reply, replyTo } from './buttons.ts'
 import { formOf, show } from './frame.tsx'
+import { presserOf } from './presser.ts'
 import { Decide } from './views/pull/button-forms.tsx'
 import { Guarded } from './views/pull/guarded.tsx'
 import { PullView } from './views/pull/pull.tsx'
@@ -53,13 +53,12 @@ async function unseenReply(c: PageContext, key: PullKey): Promise<Reply | null> 
 
 async function showPull(
   c: PageContext,
-  { at, key, status, grants, delegate, writes }: Awaited<ReturnType<typeof open>>,
+  { at, key, status, grants }: Awaited<ReturnType<typeof open>>,
   reply: Reply | null,
   code: ContentfulStatusCode = 200,
 ): Promise<Response> {
   const { services } = c.var
-  const [owner, history, lines] = await Promise.all([
-    seemsOwner(services, at),
+  const [history, lines] = await Promise.all([
     readHistory(services.db, key),
     // The visitor's own token pays for this. Without an answer, the page still links to the diff.
     readGuardedLines(
@@ -68,15 +67,8 @@ async function showPull(
       status,
     ).catch(() => status.evidence.guard?.lines ?? []),
   ])
-  const reverted = history.some(
-    ({ receipt }) =>
-      receipt.kind === 'command' && receipt.accepted && receipt.command.name === 'revert',
-  )
-  const { names } = standingOf(at.viewer.login, at.access, at.repo.members ?? {})
-  const who = { owner, writes, names, delegate, anyGrant: grants.length > 0 }
-  const offers = offersFor(status, who).filter(
-    ({ name }) => at.repo.active && !(reverted && name === 'revert'),
-  )
+  const who = await presserOf(services, at, { grants, history })
+  const offers = at.repo.active ? offersFor(status, who) : []
   const wanted = c.req.query('open')
   const draft = reply?.draft ?? (wanted ? { command: wanted } : {})
   return show(
@@ -88,7 +80,7 @@ async function showPull(
         status={status}
         offers={offers}
         grants={grants}
-        owner={owner}
+        owner={who.owner}
         draft={draft}
         nonce={randomToken()}
         action={pullPath(at.repo, status.number)}

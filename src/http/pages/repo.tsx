@@ -10,9 +10,10 @@ import { hasMerges, readMetrics, trendsOf } from '../../reports/metrics.ts'
 import { listGrants, selectJudged } from '../../store/authority.ts'
 import { readAuditPeriod } from '../../store/receipts/rollups.ts'
 import { storedPolicy } from '../../store/repos.ts'
+import { readSharedCauses } from '../../store/waits.ts'
 import { DAY } from '../../util/time.ts'
 import { maySeePolicy, spend } from '../access.ts'
-import { readBaseIndex } from '../bases/status.ts'
+import { readBaseIndex, readBaseStatuses } from '../bases/status.ts'
 import type { AppEnv } from '../context.ts'
 import { standingOf } from '../waiting.ts'
 import { visit } from './auth/visit.ts'
@@ -22,6 +23,7 @@ import { inboxPath, readInbox } from './inbox/pulls.ts'
 import { PERIODS, RepoView } from './views/repo/repo.tsx'
 
 const SHOWN_PULLS = 5
+const WATCHED_BASES = 10
 const SHOWN_MERGES = 200
 
 export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
@@ -42,6 +44,10 @@ export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
     selectJudged(db, repo.id).then(([row]) => row?.judged ?? 0),
     hasMerges(db, repo.id),
     readBaseIndex(services, repo.id),
+  ])
+  const [statuses, causes] = await Promise.all([
+    readBaseStatuses(services, bases, bases.tracked.slice(0, WATCHED_BASES)),
+    readSharedCauses(db, [repo.id], 1),
   ])
   const active = setup.activePolicy.value
   const withheld = !(await maySeePolicy(services, { repo, access, token: viewer.token }, setup))
@@ -91,7 +97,10 @@ export const repoPage = new Hono<AppEnv>().get('/', async (c) => {
       lastValid={repo.lastValid && visible(storedPolicy(repo))}
       withheld={withheld}
       file={setup.policyFile?.value}
-      editUrl={links.policy}
+      editUrl={links.ownFile}
+      parentUrl={active?.brokenInParent && links.policy}
+      statuses={statuses}
+      trouble={causes.get(repo.id)}
       broken={!!active?.problem}
     />,
   )

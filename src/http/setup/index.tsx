@@ -71,6 +71,8 @@ export const setup = new Hono<AppEnv>()
     const organization = loginIn(choices.organization)
     const state = randomToken()
     writeCookie(c, `${STATE}-${state}`, state, 3600)
+    // Back, from GitHub's page, can show the answer to a POST only if the browser was let keep it.
+    c.header('cache-control', 'private, max-age=3600')
     const web = webUrlOf(c.var.services.app.connection.apiUrl)
     const account = organization && `/organizations/${organization}`
     return show(

@@ -1,4 +1,5 @@
 /** Judges a merge after it has happened, and puts that on the record. */
+
 import {
   judgeAsPartOf,
   judgeMerge,
@@ -11,7 +12,7 @@ import { anyWaitsFor } from '../../core/gates/registry.ts'
 import type { BaseAtMerge } from '../../core/inputs/base.ts'
 import { type Fact, factsOf, policyOver } from '../../core/inputs/facts.ts'
 import type { Pull } from '../../core/inputs/snapshot.ts'
-import { sayLateFinding, sayOtherTree } from '../../core/messages/notices.ts'
+import { PRESS_REVERT, sayLateFinding, sayOtherTree } from '../../core/messages/notices.ts'
 import { compare } from '../../github/pull/comparisons.ts'
 import { findCarrier } from '../../github/pull/related.ts'
 import { wakeNumbers } from '../../services/fan-out.ts'
@@ -49,7 +50,7 @@ export async function recordMergeOutcome(pass: Pass, decided: DecidedPull): Prom
       const lines = [
         'This merge was raced: something that blocks it landed while the merge call was under way.',
         ...judgement.failing.map((gate) => gate.reason),
-        'An owner can undo it with "/clearhead revert REASON".',
+        PRESS_REVERT,
       ]
       await notify(pass, decided, { event: 'raced', key: '', lines, announced: true })
       await postNotices(pass, decided, [{ key: 'raced', lines, mentions: true }])

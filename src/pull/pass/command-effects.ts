@@ -4,8 +4,10 @@ import type { Effect, PendingCommand, Ruling } from '../../core/commands/table.t
 import type { Decision } from '../../core/decision.ts'
 import { factsOf } from '../../core/inputs/facts.ts'
 import type { Reply } from '../../core/messages/replies.ts'
+import { revertIn } from '../../core/messages/replies.ts'
 import { rulesWouldMerge } from '../../core/status/status.ts'
 import { GitHubError, isRefusal } from '../../github/client/errors.ts'
+import { findRevert } from '../../github/pull/reverts.ts'
 import { readCollaborator, readCollaborators } from '../../github/repo/rules.ts'
 import { announceFreeze, wakeDue } from '../../services/fan-out.ts'
 import { addGrant, addJudgement, type Grant, spendRound } from '../../store/authority.ts'
@@ -179,7 +181,7 @@ function judgement(
     : [write]
 }
 
-/** Tried once: after a lost reply, a second call would open a second pull request. */
+/** GitHub opens a pull request each time that it is asked, so after any attempt the last one is looked for. */
 async function revert(
   pass: Pass,
   decided: DecidedPull,
@@ -187,7 +189,13 @@ async function revert(
   reason: string,
 ): Promise<Outcome> {
   const notice = `revert:${pending.key}`
+  const earlier = await standingRevert(pass, decided)
+  const told = factsOf(pass.facts, 'command').some(
+    (fact) => fact.accepted && fact.command.name === 'revert' && revertIn(fact.reply) === earlier,
+  )
+  if (earlier && told) return refused({ code: 'revert-exists', number: earlier })
   const writes = judgement(pass, decided, pending, 'revert')
+  if (earlier) return { accepted: true, replies: [{ code: 'reverted', number: earlier }], writes }
   const unsure: Outcome = {
     accepted: false,
     replies: [{ code: 'revert-unconfirmed' }],
@@ -215,4 +223,18 @@ async function revert(
       ? { ...unsure, replies: [{ code: 'revert-refused', message: error.apiMessage }] }
       : unsure
   }
+}
+
+/** The number of a revert that an earlier attempt opened, unless it was closed without merging. */
+async function standingRevert(pass: Pass, { snapshot }: DecidedPull): Promise<number | undefined> {
+  const attempts = factsOf(pass.facts, 'notice').filter(({ notice }) =>
+    notice.startsWith('revert:'),
+  )
+  if (attempts.length === 0) return undefined
+  const { pull, app } = snapshot
+  return findRevert(pass.github, pass.name, {
+    ...pull,
+    by: app?.login,
+    since: pull.merged?.at ?? 0,
+  })
 }

@@ -1,6 +1,6 @@
 /** Reads the few fields of each receipt that the reports need. */
 
-import { and, desc, eq, inArray, type SQL, sql } from 'drizzle-orm'
+import { and, desc, eq, inArray, or, type SQL, sql } from 'drizzle-orm'
 import type { MergeJudgement } from '../../core/after-merge.ts'
 import type { Gate, Status } from '../../core/decision.ts'
 import type { GateId } from '../../core/gates/registry.ts'
@@ -91,10 +91,16 @@ export async function readEntries(
       'rounds', ${json} ->> 'rounds', 'gates', ${gates})
     when 'command' then json_object('name', ${json} ->> '$.command.name', 'accepted', ${json} -> 'accepted',
       'delegated', json(iif(${json} ->> 'grantor' is null, 'false', 'true')))
+    when 'freeze' then json_object('kind', 'command', 'name', iif(${json} ->> 'frozen', 'freeze', 'unfreeze'),
+      'accepted', json('true'), 'delegated', json('false'))
     when 'outcome' then json_object('outcome', ${json} ->> 'outcome', 'by', ${json} ->> 'merged_by')
     else '{}' end`
   const { seq, kind, number, at } = receipts
-  const kinds = inArray(kind, ['decision', 'command', 'outcome', 'fault'])
+  // A press on a base's page counts as the command of that name. The API's freezes need no person.
+  const kinds = or(
+    inArray(kind, ['decision', 'command', 'outcome', 'fault']),
+    sql`iif(kind = 'freeze' and json_valid(${json}), ${json} ->> 'via' = 'page', false)`,
+  )
   const rows = await db
     .select({ seq, kind, number, at, fields })
     .from(receipts)

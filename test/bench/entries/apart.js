@@ -1,7 +1,7 @@
 // Tells the Worker's own work from its objects'. After `/apart`, calls to objects do nothing.
 import worker, { PullCoordinator as Coordinator } from './index.js'
 
-const objects = { busyMs: 0, starts: 0, open: 0 }
+const objects = { busyMs: 0, starts: 0, open: 0, served: 0 }
 let apart = false
 
 async function timed(work) {
@@ -20,13 +20,18 @@ export class PullCoordinator extends Coordinator {
   watch(...args) {
     return timed(super.watch(...args))
   }
+  serve(...args) {
+    objects.served++
+    return super.serve(...args)
+  }
   fetch(request) {
     return timed(super.fetch(request))
   }
 }
 
 const nothing = async () => ({ problem: null, missing: false })
-const PULLS = { getByName: () => ({ wake: nothing, watch: nothing, invoke: nothing }) }
+const serve = async () => new Response('', { headers: { 'x-in-object': 'yes' } })
+const PULLS = { getByName: () => ({ wake: nothing, watch: nothing, invoke: nothing, serve }) }
 let inert
 function envOf(env) {
   inert ??= { ...env, PULLS }

@@ -127,6 +127,9 @@ export class PullCoordinator extends Coordinator {
   invoke(...args) {
     return invoke('call', () => super.invoke(...args))
   }
+  serve(...args) {
+    return invoke('call', () => super.serve(...args))
+  }
   alarm() {
     alarms.delete(`${this.ctx.id}`)
     return invoke('alarm', () => super.alarm())

@@ -97,6 +97,7 @@ export const SAMPLES = {
   resolver: 'github-actions[bot]',
   results: [{ name: 'build', by: 'alice' }],
   requested: ['cody', '@acme/web'],
+  ownerOnly: false,
   appliers: ['lee'],
   reviewers: ['rita', '@acme/core'],
   rounds: 2,

@@ -53,7 +53,11 @@ export const people = router()
     if (!c.env.installation && !canWrite(repo, by)) {
       throw new Refusal(403, 'Must have push access to view collaborator permission.')
     }
-    const who = account(hub, c.req.param('login'))
+    const login = c.req.param('login')
+    // Any person is made on first mention, but an App exists only once it has done something.
+    if (login.endsWith('[bot]') && !hub.accounts.has(login.toLowerCase()))
+      throw new Refusal(404, `${login} is not a user`)
+    const who = account(hub, login)
     if (who.deleted) throw new Refusal(404, `${who.login} is not a user`)
     const role = roleOf(repo, who)
     const role_name = role === 'none' ? '' : role

@@ -48,6 +48,8 @@ describe('what it shows', () => {
     await wait(CI_TAKES + MINUTE)
     const { text } = await (await as('rita')).request(pathOf(repo))
     expect(text).toMatch(/Red.*failed.*last green: #1 The culprit/)
+    const above = (await (await as('rita')).request(`/repos/${repo.fullName}`)).text
+    expect(above).toMatch(/main is red: ci failed\..*Checklist/)
   })
 
   test('who has the turn to update, and who is next', async () => {

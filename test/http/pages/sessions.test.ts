@@ -39,7 +39,13 @@ test('two sign-ins at once both work', async () => {
     expect((await client.request(callback)).location).toBe(paths[i])
 })
 
-test.each(['/repos/a/b?days=7', '/?actor=owner&q=a+b'])('sign-in returns to %s', async (path) => {
+test.each([
+  '/repos/a/b?days=7',
+  '/repos/a/b/bases/release%2F1',
+  '/repos/a/b/bases/x/y/z',
+  '/digest',
+  '/?actor=owner&q=a+b',
+])('sign-in returns to %s', async (path) => {
   const client = new Client(site)
   const link = decode(/href="(\/auth\/login[^"]*)"/.exec((await client.request(path)).html)[1])
   const to = new URL(link, worker.url).searchParams.get('to')

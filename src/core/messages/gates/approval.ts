@@ -10,13 +10,16 @@ import { CATCH_UP } from './state.ts'
 
 type Tally = Head & { approvals: number; needed: number }
 type Approval = By & { where: PlacementReason }
-type External = { cause: Cause }
+type External = ByButton & { cause: Cause }
 
 const INDEPENDENT = "an approval from outside the author's side"
 
 const tally = ({ head, approvals, needed }: Tally): string =>
   `${short(head)} has ${approvals} of ${count(needed, 'approval')}.`
 const approved = ({ by, where }: Approval): string => `${by} approved ${sayPlacement(where)}.`
+/** An owner on the author's side may be the only person there is. */
+const orApprove = ({ button }: ByButton): string =>
+  button ? ' An owner can also press Approve on its Clearhead page.' : ''
 const external = ({ cause }: External): string => `The lane is external: ${sayCause(cause)}.`
 
 type StandingReview = By & {
@@ -38,13 +41,13 @@ export const APPROVAL_MESSAGES = {
   }),
   'approval-not-needed': () => ({ reason: 'No approval is needed.' }),
   'approval-routine-update': () => ({ reason: 'A routine Dependabot update needs no approval.' }),
-  'approval-missing': (p: Tally & { reviewers: string[] | null }) => ({
+  'approval-missing': (p: Tally & ByButton & { reviewers: string[] | null }) => ({
     reason: tally(p),
-    next: `Get an approval from ${p.reviewers ? list(p.reviewers, 'or') : 'a reviewer'}.`,
+    next: `Get an approval from ${p.reviewers ? list(p.reviewers, 'or') : 'a reviewer'}.${orApprove(p)}`,
   }),
   'approval-impossible': (p: Tally) => ({
     reason: tally(p),
-    next: 'Too few of review.reviewers can approve, since authors and pushers cannot. An owner must add one, or override.',
+    next: 'Too few of review.reviewers can approve, since authors and pushers cannot. An owner can press Approve on its Clearhead page, add a reviewer, or override.',
   }),
   'approval-stale': (p: Tally & Approval) => ({
     reason: p.needed > 1 ? `${approved(p)} ${tally(p)}` : approved(p),
@@ -102,7 +105,7 @@ export const APPROVAL_MESSAGES = {
   }),
   'person-needed': ({ head, cause, button }: Head & ByButton & { cause: Cause }) => ({
     reason: `A person must approve ${short(head)}, because ${sayCause(cause)}.`,
-    next: `Get an approval from a person outside the author's side. Alternatively, an owner can ${ownerAct({ button }, 'approve', short(head))}.${button ? '' : ' On their own pull request, an owner presses Approve on its Clearhead page.'}`,
+    next: `An owner can ${ownerAct({ button }, 'approve', short(head))}.${button ? '' : ' On their own pull request, an owner presses Approve on its Clearhead page.'} An approval from a person outside the author's side also ends this.`,
   }),
 
   'lane-internal': () => ({ reason: 'The lane is internal.' }),
@@ -124,11 +127,11 @@ export const APPROVAL_MESSAGES = {
     reason: `${by}, outside the author's side, approved ${short(head)}.`,
   }),
   'external-needs-reviewer': (p: External) => ({
-    reason: external(p),
-    next: `Get ${INDEPENDENT}.`,
+    reason: `Nobody outside the author's side has approved it. ${external(p)}`,
+    next: `Get ${INDEPENDENT}.${orApprove(p)}`,
   }),
   'external-awaits-bot': (p: External & { bots: AwaitedBot[]; advice: BotAdvice }) => ({
-    reason: `${external(p)} ${sayAwaited(p.bots)}`,
+    reason: `${sayAwaited(p.bots)} ${external(p)}`,
     next: `${sayBotAdvice(p.advice)}. Alternatively, get ${INDEPENDENT}.`,
   }),
   'approval-not-independent': ({ by }: By) => ({ reason: `${by}'s approval is not independent.` }),

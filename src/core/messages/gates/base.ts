@@ -73,7 +73,7 @@ export const BASE_MESSAGES = {
       `${p.base} is frozen by ${p.api ? `the API, under the key ${p.by}` : p.by}${p.until ? `, until ${when(p.until)}` : ''}${p.why ? `: ${p.why}` : ''}`,
     ),
     next: p.api
-      ? 'Wait for the freeze to end. An owner can end it with "/clearhead unfreeze".'
+      ? `Wait for the freeze to end. An owner can ${p.button ? `press Unfreeze on Clearhead's page for ${p.base}` : 'end it with "/clearhead unfreeze"'}.`
       : `${p.by} or an owner must ${p.button ? `press Unfreeze on Clearhead's page for ${p.base}` : 'comment "/clearhead unfreeze"'}.`,
   }),
 

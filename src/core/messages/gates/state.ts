@@ -72,9 +72,9 @@ export const STATE_MESSAGES = {
   }),
 
   'no-hold': () => ({ reason: 'No hold.' }),
-  held: ({ obstacles, button }: Obstacles) => ({
+  held: ({ obstacles, button, ownerOnly }: Obstacles & { ownerOnly?: boolean }) => ({
     reason: sentence(`Stopped by ${sayObstacles(obstacles)}`),
-    next: `To lift the hold, its source or an owner can ${ownerAct({ button }, 'release')}.`,
+    next: `To lift the hold, ${ownerOnly ? '' : 'its source or '}an owner can ${ownerAct({ button }, 'release')}.`,
   }),
 
   'no-conflict': () => ({ reason: 'No conflict.' }),

@@ -29,7 +29,9 @@ const OFF = 'Sign-in is off: GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET are not b
 
 /** Only the addresses of our own pages, so that signing in cannot send anyone elsewhere. */
 function returnPath(path = ''): string {
-  const page = /^\/(repos(\/(?!\.\.?([/?]|$))[\w.-]{1,100}){0,4})?(\?[!-~]{0,1000})?$/
+  // A branch's name may have many parts, or come encoded as one.
+  const page =
+    /^\/(digest|repos(\/(?!(\.|%2e){1,2}([/?]|$))[\w.%!'()*+,=@~$&-]{1,800}){0,20})?(\?[!-~]{0,1000})?$/i
   return page.test(path) ? path : '/'
 }
 

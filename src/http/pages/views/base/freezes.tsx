@@ -60,7 +60,8 @@ export function Freezes({ at, owner, draft, now }: Props) {
       {writes && !pressedBefore && (
         <form class="card freeze" method="post" action={action}>
           <p class="muted small">
-            During a freeze no pull request lands on this branch, except by an owner's override.
+            During a freeze Clearhead clears no pull request into this branch, except by an owner's
+            override. A person can still merge by hand unless GitHub requires the clearhead check.
           </p>
           <input type="hidden" name="command" value="freeze" />
           <label>

@@ -1,6 +1,8 @@
 /** The commands that people gave, the merge, and what was found after it. */
+
 import { historyOf } from '../../../../core/commands/table.ts'
 import type { Status } from '../../../../core/decision.ts'
+import { revertIn, withoutOutcome } from '../../../../core/messages/replies.ts'
 import type { ReceiptBody } from '../../../../receipts/format.ts'
 import { MAX_HISTORY, type readHistory } from '../../../../store/receipts/of-pull.ts'
 import { list, sentence } from '../../../../text/words.ts'
@@ -108,8 +110,7 @@ export function HistoryView({ history, status, now }: Props) {
     if (receipt.kind !== 'command') return null
     const { command, accepted, reply, sha } = receipt
     const comment = /^command:(\d+):/.exec(key)?.[1]
-    // The revert's number is stored only in the reply.
-    const opened = accepted && command.name === 'revert' && /Opened #(\d+)/.exec(reply)?.[1]
+    const opened = accepted && command.name === 'revert' && revertIn(reply)
     return (
       <li class="entry wide">
         <Badge look={accepted ? ['info', 'speech'] : ['plain', 'slash']}>
@@ -117,7 +118,9 @@ export function HistoryView({ history, status, now }: Props) {
         </Badge>
         <div>
           <p>
-            {accepted ? describeCommand(receipt) : `${receipt.by} asked for this, and was refused.`}
+            {accepted
+              ? describeCommand(receipt)
+              : `${receipt.by} was refused. ${withoutOutcome(reply)}`}
             {opened && (
               <>
                 {' '}

@@ -36,9 +36,11 @@ export function Ladder({ policy: { mode, merge }, judged }: { policy: Policy; ju
 export function PolicyFileNote({
   file,
   editUrl,
+  parentUrl,
 }: {
   file: PolicyFile | undefined
   editUrl?: string
+  parentUrl?: string
 }) {
   const path = <code>{file?.path ?? POLICY_PATHS[0]}</code>
   return (
@@ -48,7 +50,8 @@ export function PolicyFileNote({
       ) : (
         <>It is read from {path} on the default branch.</>
       )}{' '}
-      {editUrl && <Out url={editUrl}>{file === null ? 'Create it' : 'Edit it'}</Out>}
+      {parentUrl && <Out url={parentUrl}>Open the broken file that it extends</Out>}
+      {editUrl && !parentUrl && <Out url={editUrl}>{file === null ? 'Create it' : 'Edit it'}</Out>}
     </p>
   )
 }

@@ -7,8 +7,8 @@ import type { MergeTrends, Metrics } from '../../../../reports/metrics.ts'
 import type { Grant } from '../../../../store/authority.ts'
 import type { Repo } from '../../../../store/repos.ts'
 import { excerpt } from '../../../../text/quote.ts'
-import { count } from '../../../../text/words.ts'
-import { type BaseIndex, namesIn } from '../../../bases/status.ts'
+import { count, list } from '../../../../text/words.ts'
+import { type BaseIndex, type BaseStatus, namesIn } from '../../../bases/status.ts'
 import { inForce } from '../../auth/visit.ts'
 import type { Step } from '../../checklist.ts'
 import { type Inbox, inboxPath } from '../../inbox/pulls.ts'
@@ -32,7 +32,11 @@ interface Props extends BasesProps {
   /** Null if there is none, and undefined if it could not be read. */
   file: PolicyFile | undefined
   editUrl: string | undefined
+  /** The parent's file, if that is the broken one. */
+  parentUrl: string | undefined
   broken: boolean
+  /** What holds one of its pull requests, and is likely to hold them all. */
+  trouble: string | undefined
   diagnosis: Diagnosis
   steps: Step[]
   audit: Audit
@@ -50,6 +54,12 @@ export function RepoView(props: Props) {
   const { repo, url, policy, broken, diagnosis, steps, inbox, grants, judged, now } = props
   const fullName = `${repo.owner}/${repo.name}`
   const shown = policy ?? props.lastValid
+  const errors = diagnosis.problems.some(({ level }) => level === 'error')
+  const doctor = (
+    <Section title="Doctor">
+      <Doctor diagnosis={diagnosis} />
+    </Section>
+  )
   return (
     <>
       <header class="masthead">
@@ -62,6 +72,7 @@ export function RepoView(props: Props) {
           <Out url={url}>Open on GitHub</Out>
         </p>
       </header>
+      <Troubles {...props} />
       {policy ? (
         <Ladder policy={policy} judged={judged} />
       ) : (
@@ -73,10 +84,9 @@ export function RepoView(props: Props) {
       )}
       <div class="columns">
         <div>
-          <Checklist steps={steps} />
-          <Section title="Doctor">
-            <Doctor diagnosis={diagnosis} />
-          </Section>
+          {errors && doctor}
+          <Checklist steps={steps} errors={errors} />
+          {!errors && doctor}
           {inbox.total > 0 && (
             <Section
               title="Open pull requests"
@@ -97,7 +107,7 @@ export function RepoView(props: Props) {
             title="Policy in force"
             note={shown && (broken || !policy) && 'the last valid one'}
           >
-            <PolicyFileNote file={props.file} editUrl={props.editUrl} />
+            <PolicyFileNote file={props.file} editUrl={props.editUrl} parentUrl={props.parentUrl} />
             <PolicyInForce policy={shown} withheld={props.withheld} />
           </Section>
           <Section title="Grants">
@@ -105,6 +115,28 @@ export function RepoView(props: Props) {
           </Section>
         </div>
       </div>
+    </>
+  )
+}
+
+/** What keeps pull requests from merging now. The doctor reports a broken policy. */
+function Troubles({ repo, bases, statuses, trouble, broken }: Props) {
+  const link = (name: string) => <a href={basePath(repo, name)}>{excerpt(name, 300)}</a>
+  const unwell = statuses.filter(({ health, problem }) => problem || health.state === 'red')
+  const frozen = [...new Set(bases.freezes.map(({ base }) => base))]
+  const explained = broken || unwell.length + frozen.length > 0
+  return (
+    <>
+      {unwell.map(({ name, problem, health }) => (
+        <Notice look={['bad', 'cross']}>
+          {link(name)}
+          {problem ? `: ${plainProblem(problem)}` : ` is red: ${list(health.failing)} failed.`}
+        </Notice>
+      ))}
+      {frozen.map((name) => (
+        <Notice look={['warn', 'slash']}>{link(name)} is frozen.</Notice>
+      ))}
+      {trouble && !explained && <Notice look={['bad', 'alert']}>{plainProblem(trouble)}</Notice>}
     </>
   )
 }
@@ -226,18 +258,22 @@ function Grants({ grants, now }: { grants: Grant[]; now: number }) {
 interface BasesProps {
   repo: Repo
   bases: BaseIndex
+  /** Of the bases that have an object. */
+  statuses: BaseStatus[]
   /** Undefined if it could not be read. */
   defaultBranch: string | undefined
 }
 
 /** Links to the page of each base. */
-function Bases({ repo, bases, defaultBranch }: BasesProps) {
+function Bases({ repo, bases, statuses, defaultBranch }: BasesProps) {
   const names = [...new Set([...(defaultBranch ? [defaultBranch] : []), ...namesIn(bases)])]
   if (names.length === 0) return null
   const items = names.map((name) => (
     <li class="line">
       <a href={basePath(repo, name)}>{excerpt(name, 300)}</a>
-      {bases.freezes.some(({ base }) => base === name) ? (
+      {statuses.some((one) => one.name === name && one.health.state === 'red') ? (
+        <Badge look={['bad', 'cross']}>Red</Badge>
+      ) : bases.freezes.some(({ base }) => base === name) ? (
         <Badge look={['warn', 'slash']}>Frozen</Badge>
       ) : (
         <span />
@@ -258,7 +294,13 @@ const STATES: Record<Step['state'], [Look, string]> = {
   skipped: [['plain', 'dash'], 'Skipped'],
 }
 
-function Checklist({ steps }: { steps: Step[] }) {
+function Checklist({ steps, errors }: { steps: Step[]; errors: boolean }) {
+  const skipped = steps.filter(({ state }) => state === 'skipped').length
+  const summary = errors
+    ? "No step is left, but the doctor's errors need fixing"
+    : skipped > 0
+      ? `No step is left, and ${skipped} ${skipped === 1 ? 'was' : 'were'} skipped`
+      : 'Every step is done'
   const left = steps.filter(({ state }) => state === 'open' || state === 'unknown')
   const next = left.find(({ state }) => state === 'open')
   const rows = (
@@ -285,12 +327,15 @@ function Checklist({ steps }: { steps: Step[] }) {
     </ol>
   )
   return (
-    <Section title="Checklist" note={`${steps.length - left.length} of ${steps.length} steps`}>
+    <Section
+      title="Checklist"
+      note={`${steps.length - left.length - skipped} of ${steps.length} steps`}
+    >
       {left.length > 0 ? (
         rows
       ) : (
         <details class="fold">
-          <summary>Every step is done</summary>
+          <summary>{summary}</summary>
           {rows}
         </details>
       )}
