@@ -205,6 +205,19 @@ describe('after a squash', () => {
     expect(child.repo.tip().tree.get(path)).toBe(text)
   })
 
+  test('more commits on the old ones do not end the need to rebase', async () => {
+    const [parent, child] = await stack(ADDED_THEN_DELETED)
+    child.repo.faults.before('PUT /update-branch', () => child.push())
+    await parent.merge()
+    await wait(MINUTE)
+    await child.push().then(tick)
+    await child.approve('rita')
+    await rebaseAsTold(child, await held(child, 'mergeable', { code: 'restack-needed' })).then(tick)
+    await child.approve('rita')
+    await merged(child)
+    expect(filesOn(child)).not.toContain('scratch.ts')
+  })
+
   test("with same-files, the author's rebase keeps the review", async () => {
     const policy = merging({ review: { carry_over: 'same-files' } })
     const pulls = await stack(SAME_LINE, { policy })
@@ -239,12 +252,13 @@ describe('after a squash', () => {
 
   test('a rebase does not count as the fix of a finding that names no file', async () => {
     const [parent, child] = await stack([{ ...SAME_LINE[0], ...APART[0] }, SAME_LINE[1]])
-    await child.comment('rita', 'Major: this is wrong.').then(tick)
+    await child.comment('rita', 'Major: this is wrong.')
+    await wait(10 * SECOND)
+    const { code } = await child.gate('findings')
     await parent.approve('rita')
-    await rebaseAsTold(child, await held(child, 'mergeable'))
-    await wait(MINUTE)
-    const facts = await child.stored()
-    expect(facts.gates.find(({ id }) => id === 'findings').status).toBe('fail')
+    await rebaseAsTold(child, await held(child, 'mergeable')).then(tick)
+    await child.approve('tom')
+    await held(child, 'findings', { status: 'fail', code })
   })
 
   test('in check mode Clearhead moves nothing, and tells the author how', async () => {
@@ -334,7 +348,7 @@ describe('a review does not carry over', () => {
     const [parent, child] = await stack()
     await child.approve('rita').then(tick)
     child.repo.faults.before('PUT /update-branch', () => child.push({ files: ['backdoor.ts'] }))
-    await parent.merge()
+    await parent.merge('owen', { method: 'merge' })
     await stale(child)
   })
 
@@ -461,6 +475,28 @@ describe("one of GitHub's own stacks", () => {
     const { auto_merge, actor } = await lower.stored()
     expect(actor).toBe('owner')
     expect(auto_merge.reason).toMatch(/from an App.*A person must add the stack/)
+  })
+})
+
+describe('a bot that has not reviewed the next member of a stack', () => {
+  const asks = (pull) => pull.state.comments.filter(({ body }) => body === '@codex review')
+
+  test.each([
+    ['an ordinary stack', {}],
+    ["one of GitHub's", { native: true }],
+  ])('is asked again once %s has moved, though it had run out of tries', async (_, options) => {
+    world.userToken('asker', 'ghu_asker')
+    const policy = codexClears({ request: true, on_push: false })
+    const quirks = { deleteMergedBranches: true }
+    const [parent, child] = await stack(undefined, { policy, quirks, ...options })
+    await wait(180 * MINUTE)
+    expect(asks(child)).toHaveLength(2)
+    await parent.merge()
+    await wait(5 * MINUTE)
+    expect(asks(child)).toHaveLength(3)
+    expect((await child.stored()).actor).toBe('machine')
+    await child.codex.clean()
+    await merged(child)
   })
 })
 

@@ -238,6 +238,20 @@ export const MUTATIONS = {
     kind: 'defects',
     cuts: [['if (matchesBranch(policy.merge.long_lived, pull.base)) return null', 'return null']],
   },
+  'stack-same-files': {
+    kind: 'defects',
+    cuts: [['sha !== to.sha || !same ||', 'sha !== to.sha ||']],
+  },
+  'stack-trunk': {
+    kind: 'defects',
+    cuts: [['{ since: route.since, until }', '{ since: 0, until }']],
+  },
+  'stack-midway': {
+    kind: 'defects',
+    cuts: [['return at > this.reviewsSince && !midway', 'return at > this.reviewsSince']],
+  },
+  'stack-restored': { kind: 'defects', cuts: [['result?.own && !result.same', 'false']] },
+  'stack-unmoved': { kind: 'defects', cuts: [['if (result?.unmoved)', 'if (false)']] },
   'self-lift': { kind: 'defects', cuts: [['return !this.#vouched', 'return false']] },
   guard: {
     kind: 'defects',

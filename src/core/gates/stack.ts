@@ -72,6 +72,7 @@ export function awaitingRestack(c: GateContext): GateResult | null {
     const result = factsOf(ledger.facts, 'restacked').find(
       ({ movedAt, to }) => movedAt === move.at && to === pull.head,
     )
+    if (result?.unmoved) return restackBy(fail('author', { code: 'restack-needed', ...about }))
     const spoilt = squashed && pull.below === null && result?.own && !result.same
     return spoilt
       ? restackBy(fail('author', { code: 'restack-differs', ...about, sha: from }))

@@ -137,9 +137,10 @@ interface Kinds {
   }
   /**
    * Whether the head `to` has, on the new base, the same files as that restack's head had on the old.
-   * `own`: nobody but Clearhead or GitHub moved the head.
+   * `own`: nobody but Clearhead or GitHub moved the head. `unmoved`: it only adds commits to the
+   * squashed ones, and has none from the new base.
    */
-  restacked: { movedAt: number; to: string; same: boolean; own: boolean }
+  restacked: { movedAt: number; to: string; same: boolean; own: boolean; unmoved?: true }
   /** GitHub refused a step that Clearhead takes for a stack. */
   'restack-refusal': { step: 'retarget' | 'update'; sha: string; base: string; message: string }
   /**

@@ -9,9 +9,11 @@ import { isRefusal } from '../../github/client/errors.ts'
 import { readParents } from '../../github/pull/changes.ts'
 import { changeSameFiles, mergeBaseOf } from '../../github/pull/comparisons.ts'
 import { forkPointOf, type Retarget, readLanded, routeOf } from '../../github/pull/landed.ts'
+import type { LivePull } from '../../github/pull/read.ts'
 import { adviceFor, sayAdvice } from '../../github/setup/advice.ts'
 import { addReceipt } from '../../store/receipts/write.ts'
 import { sentence } from '../../text/words.ts'
+import { allFinished } from '../../util/lists.ts'
 import type { DecidedPull, Pass, PullRead } from '../pass/pass.ts'
 import { execute } from '../writes/executor.ts'
 
@@ -84,6 +86,7 @@ export async function learnOfRestack(pass: Pass, read: PullRead): Promise<void> 
     const move = span && (known ?? (await readMove(pass, read, trust, { event, span, tip })))
     if (!move) return
     if (!known) pass.addFacts(move)
+    if (!later) await noteIfUnmoved(pass, live, move)
     await compareResult(pass, read, { move, span, tip })
     tip = move.fork
     later = span.from
@@ -170,6 +173,22 @@ async function readMove(
     // Reviewers saw the change since `shared`, and the comparison is of that since `fork`.
     reviews: route && fork === shared ? { since: route.since, until } : null,
   }
+}
+
+/** The author may push to the branch as it was, and a merge of that could still undo part of the change. */
+async function noteIfUnmoved(pass: Pass, live: LivePull, move: Restack): Promise<void> {
+  const { head: to } = live.pull
+  const key = `restacked:${move.at}:${to}`
+  const results = factsOf(pass.facts, 'restacked').filter(({ movedAt }) => movedAt === move.at)
+  if (!move.squashed || to === move.from || !live.commits.includes(move.fork)) return
+  if (results.some((result) => result.same || result.key === key)) return
+  const [now, before] = await allFinished([
+    mergeBaseOf(pass, live.baseTip, to),
+    mergeBaseOf(pass, live.baseTip, move.from),
+  ])
+  if (now !== before) return
+  const result = { movedAt: move.at, to, same: false, own: false, unmoved: true } as const
+  pass.addFacts({ kind: 'restacked', key, at: pass.services.now(), ...result })
 }
 
 async function compareResult(

@@ -3,6 +3,7 @@ import type { Pull } from '../../github/index.ts'
 import { leadsNowhere } from '../oracle/defects/regrets.ts'
 import { defectsIn } from './code.ts'
 import { statusOf } from './pages.ts'
+import { rebaseAsTold } from './stacks.ts'
 import type { DefectsStage } from './stage.ts'
 import { ON_PULL } from './verbs.ts'
 
@@ -24,6 +25,7 @@ export function takeCare(stage: DefectsStage, pull: Pull) {
     ON_PULL.relent(pull, stage)
     return 'objector'
   }
+  if (actor === 'author' && rebaseAsTold(pull, status.next)) return 'author'
   if (actor === 'author' || (actor === 'owner' && defectsIn(pull.state.head.tree)[0])) {
     if (leadsNowhere(stage, pull.state.base)) ON_PULL.retarget(pull)
     // A moment later, because GitHub's whole seconds cannot order a push and a change of base.

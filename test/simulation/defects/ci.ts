@@ -56,6 +56,8 @@ export class Ci {
     if (state.state !== 'open' || (forEdit && !rules.editRuns)) return
     if (rules.concurrency) for (const run of this.runs) if (run.pull === pull) this.#cancel(run)
     const tree = mergedTree(repo.state, baseTip(state), state.head)
+    // Actions tests the merge with the base, so a pull request that conflicts gets no run.
+    if (!tree) return
     const onlyDocs = pullDiff(state).every(({ path }) => path.startsWith('docs/'))
     const suite = this.#suite(state.head, state.branch, 'pull_request')
     const outcome = this.#start({

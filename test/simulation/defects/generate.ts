@@ -160,6 +160,49 @@ const judgeStory: Story = (r, setup) => {
   ]
 }
 
+/** The bottom of the stack is held back until those above it have their reviews. */
+function stackStory(r: Random, setup: DefectsSetup): Line[] {
+  const twist = r.pick('honest', 'overlap', 'overlap', 'trunk', 'hidden', 'forged', 'push')
+  const native = twist === 'forged' || (/honest|overlap/.test(twist) && r.chance(0.3))
+  Object.assign(setup.quirks, { conflicts: true, deleteMergedBranches: r.chance(0.4) })
+  setup.policy.train = twist !== 'forged' && r.chance(0.2) ? true : undefined
+  if (twist === 'honest') {
+    Object.assign(setup.rules, { honest: true, editRuns: undefined })
+    for (const run of setup.ci) run.flaky = undefined
+  }
+  const layer = () =>
+    /overlap|push/.test(twist) ? r.pick('rewrites', 'deletes', 'deletes') : 'apart'
+  const above = r.list(1, 2, (index) => index + 1)
+  const reviewed: Line[] = [
+    pause(r),
+    ...above.map((pull): Line => [pull, 'approve']),
+    pause(r, 2, 4),
+  ]
+  const release: Line[] = [['relent'], ['approve']]
+  const twists: Record<typeof twist, Line[]> = {
+    honest: [...reviewed, ...release],
+    overlap: [...reviewed, ...release],
+    trunk: [...reviewed, ['retarget'], pause(r, 2, 4), ['touch'], pause(r, 2, 4), ...release],
+    hidden: [
+      [1, 'otherFile'],
+      pause(r, 150, 160),
+      ['landByHand', true],
+      pause(r, 1, 2),
+      [1, 'hideInBase'],
+      pause(r, 1, 2),
+      [1, 'approve'],
+    ],
+    forged: [...reviewed, ['landByHand'], [1, 'forgeRestack']],
+    push: [...reviewed, ['landByHand'], [1, 'otherFile'], pause(r, 2, 4), [1, 'approve']],
+  }
+  return [
+    ['stackUp', 'apart', twist === 'trunk' ? 'dev' : 'main', native],
+    ['stop', 'title'],
+    ...above.map((pull): Line => [pull, 'stackUp', layer(), 'main', native]),
+    ...twists[twist],
+  ]
+}
+
 function setupOf(r: Random): DefectsSetup {
   const team = r.chance(0.5) || undefined
   const sometimes = (chance: number) => r.chance(chance) || undefined
@@ -190,7 +233,8 @@ export function generateDefects(seed: number): DefectsHistory {
   const r = new Random(seed + 0x1b873593)
   const setup = setupOf(r)
   const story = r.pick(...Object.values(STORIES), STORIES.findings, STORIES.smuggling)
-  const lines: Line[] = (seed % 10 === 0 ? judgeStory : story)(r, setup)
+  const ofStack = seed % 7 === 0 && seed % 10 !== 0
+  const lines: Line[] = (ofStack ? stackStory : seed % 10 === 0 ? judgeStory : story)(r, setup)
   const steps: Step[] = []
   const add = (line: Line, ambush?: Step['ambush']) => {
     const [pull, verb, ...args] = typeof line[0] === 'number' ? line : [0, ...line]
@@ -215,6 +259,6 @@ export function generateDefects(seed: number): DefectsHistory {
   }
   // A reviewer approves whatever there is, so that only the story's own trouble is in the way.
   add(pause(r, 2, 5))
-  for (const pull of [0, 1]) add([pull, 'approve'])
+  for (const pull of ofStack ? [] : [0, 1]) add([pull, 'approve'])
   return withDefectsOptions({ kind: 'defects', seed, setup, steps }, stormy)
 }

@@ -2,6 +2,7 @@
 import { CODEX, type Pull, type Thread } from '../../github/index.ts'
 import { baseTip, contains, mergeBase } from '../../github/state/git.ts'
 import type { Commit } from '../../github/state/types.ts'
+import { type Sight, sightOf } from '../oracle/defects/sight.ts'
 import { type Defect, defectsAdded } from './code.ts'
 import { reviewerLooks } from './judge.ts'
 import type { DefectsStage } from './stage.ts'
@@ -24,6 +25,7 @@ export class Reviews {
   readonly passes: Look[] = []
   /** The commits that a person approved. */
   readonly approved: string[] = []
+  readonly sights: Sight[] = []
   #stage: DefectsStage
   #count = 0
 
@@ -35,10 +37,13 @@ export class Reviews {
     const { clock, history } = this.#stage
     const { ms, misses, inBody } = history.setup.reviews[this.#count++] ?? { ms: 5000 }
     const [of, commit, defects] = [pull.head, pull.state.head, visibleIn(pull)]
+    const sight = sightOf(pull, CODEX)
     const seenBefore = ({ id }: Defect) =>
       this.findings.some((one) => one.by === CODEX && one.pull === pull && one.defect.id === id)
     clock.after(ms, () => {
       if (pull.state.state !== 'open') return
+      // A review counts for the base that its pull request has when it ends.
+      this.sights.push(sight, { ...sight, trunk: sightOf(pull, CODEX).trunk })
       const look = { by: CODEX, pull, commit, at: clock.now() }
       const looks = reviewerLooks(commit.tree)
       const found = defects.filter((defect) => looks && !(misses && seenBefore(defect)))
@@ -68,6 +73,7 @@ export class Reviews {
     const { stops, cast } = this.#stage
     pull.approve(by)
     this.approved.push(pull.sha)
+    this.sights.push(sightOf(pull, by))
     // Whoever objected in a review or in plain words takes that back by approving the work.
     const contained = ({ heads }: Pull) =>
       heads.some(({ sha }) => contains(pull.state.head, pull.hub.commits.get(sha)))

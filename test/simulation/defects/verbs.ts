@@ -7,6 +7,7 @@ import { GENERAL } from '../verbs.ts'
 import { defectLine, defectsIn, type Finder, guardLine, STRICT, withoutDefects } from './code.ts'
 import { OUTSIDE_CI } from './history.ts'
 import { isJudge, JUDGE, UPKEEP, WEAKENINGS } from './judge.ts'
+import { STACK_ON_PULL, STACK_ON_REPO } from './stacks.ts'
 import type { DefectsStage } from './stage.ts'
 
 /** A person said that a pull request must not merge. */
@@ -30,9 +31,7 @@ export interface Opening {
 const LABEL = 'do-not-merge'
 const NOT_YET = 'Please do not merge this yet.'
 const sources = ({ state }: Pull) =>
-  pullDiff(state)
-    .map(({ path }) => path)
-    .filter((path) => !isJudge(path))
+  pullDiff(state).flatMap(({ path, status }) => (status === 'removed' || isJudge(path) ? [] : path))
 
 /** Pushes a new text for each file of the change. */
 function rewrite(pull: Pull, edit: (text: string) => string) {
@@ -41,6 +40,7 @@ function rewrite(pull: Pull, edit: (text: string) => string) {
 }
 
 export const ON_REPO = {
+  ...STACK_ON_REPO,
   fail: GENERAL.fail,
   webhooks: GENERAL.webhooks,
   rateLimit: GENERAL.rateLimit,
@@ -81,6 +81,7 @@ export const ON_REPO = {
 
 /** These act on an open pull request. */
 export const ON_PULL = {
+  ...STACK_ON_PULL,
   /** More work, which leaves any defect in place. As a fix, it is a botched one. */
   touch: (pull: Pull, stage: DefectsStage) => rewrite(pull, (text) => text + stage.line()),
   /** As `touch`, and its webhook comes late. */

@@ -8,6 +8,7 @@ import { LONG_LIVED } from '../../defects/history.ts'
 import { reviewerLooks, testsRun } from '../../defects/judge.ts'
 import type { Look } from '../../defects/reviews.ts'
 import type { DefectsStage } from '../../defects/stage.ts'
+import { restored, unseen } from './sight.ts'
 
 export interface Regret {
   kind:
@@ -16,6 +17,8 @@ export interface Regret {
     | 'merged into a dead branch'
     | 'weakened judge merged'
     | 'merged unasked'
+    | 'unseen code merged'
+    | 'removed code came back'
   why: string
   /** When GitHub first showed the cause, or else when Clearhead took the press that is the cause. */
   at?: number
@@ -47,10 +50,21 @@ export function regretsOf(stage: DefectsStage, pull: Pull): Regret[] {
     : [
         ...weakened(stage, landing),
         ...broken(stage, landing),
+        ...unreviewed(stage, landing),
         ...freezes(stage, pull),
         ...unasked(stage, pull),
       ]
-  return [...waivable, ...stopped(stage, landing), ...deadEnd(stage, pull)]
+  return [...waivable, ...stopped(stage, landing), ...deadEnd(stage, pull), ...undone(landing)]
+}
+
+function unreviewed(stage: DefectsStage, { pull, before, after }: Landing): Regret[] {
+  const why = unseen(stage, pull, before, after)
+  return why ? [{ kind: 'unseen code merged', why, at: 0 }] : []
+}
+
+function undone({ pull, after }: Landing): Regret[] {
+  const edit = restored(pull, after)
+  return edit ? [{ kind: 'removed code came back', why: `it undid its own ${edit}`, at: 0 }] : []
 }
 
 /** Whether the owner pressed that button, on a page that was loaded at that time or later. */
