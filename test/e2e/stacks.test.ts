@@ -397,12 +397,20 @@ describe('a stack that leads nowhere', () => {
     await approveAll(pulls)
     for (const pull of pulls)
       await held(pull, 'base', { code: 'stack-loop', actor: 'author', reason: /#1/ })
+    await pulls[0].retarget('main')
+    await pulls[0].push()
+    await pulls[0].approve('rita')
+    await merged(pulls[2], 10 * MINUTE)
   })
 
   test('says that it is too deep from the twelfth on', async () => {
     const pulls = await stack(Array.from({ length: 12 }, (_, n) => ({ [`${n}.ts`]: 'x\n' })))
     await held(pulls[10], 'base', { code: 'parent-open' })
     await held(pulls[11], 'base', { code: 'stack-too-deep', reason: /10 pull requests/ })
+    const { requests } = pulls[0].repo
+    await pulls[11].refresh()
+    const asked = pulls[0].repo.requests.slice(requests.length)
+    expect(asked.filter(({ operation }) => operation === 'Parents')).toHaveLength(1)
   })
 
   test.each([

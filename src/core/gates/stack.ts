@@ -28,7 +28,7 @@ export function awaitingParent(c: GateContext): GateResult | null {
     return fail('author', { code: 'stack-loop', numbers: fault.loop })
   if (state === 'draft') return null
   if (state === 'open') {
-    if (fault) return wait('author', { code: 'stack-too-deep', max: MAX_STACK_DEPTH })
+    if (fault) return wait('machine', { code: 'stack-too-deep', max: MAX_STACK_DEPTH })
     return wait('machine', { code: 'parent-open', base, number })
   }
 

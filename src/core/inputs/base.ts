@@ -43,7 +43,7 @@ export interface Stack {
   fault?: { loop: number[] } | 'too-deep'
 }
 
-/** The most pull requests that may lie below one in an ordinary stack. Each costs a request. */
+/** The most pull requests that may lie below one in an ordinary stack. */
 export const MAX_STACK_DEPTH = 10
 
 /** What the base's object tells one pull request. */

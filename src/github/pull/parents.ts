@@ -165,7 +165,7 @@ async function isInUse(
 async function stackOn(reader: BranchReader, base: Branch, people: People): Promise<Stack | null> {
   const { pull, branch } = reader.live
   if (!branch) return null
-  const ours = ({ author }: RawParent): boolean => people.onAuthorsSide(accountOf(author))
+  const ours = ({ author }: Link): boolean => people.onAuthorsSide(accountOf(author))
   const earlier = (other: RawParent): boolean => ours(other) && other.number < pull.number
   const stack = (raw: RawParent, more: Pick<Stack, 'fault'>, into = raw.baseRefName): Stack => ({
     branch: branch.name,
@@ -176,6 +176,7 @@ async function stackOn(reader: BranchReader, base: Branch, people: People): Prom
   const parents = base.open.filter(earlier)
   const open = parents.find(({ isDraft }) => !isDraft) ?? parents[0] ?? base.open.find(ours)
   if (open) {
+    shareLinks(reader, base)
     const fault = await faultBelow(reader, open, ours)
     // A later pull request is no parent, but the first member of a loop is based on one.
     const stacked = earlier(open) || (fault && fault !== 'too-deep')
@@ -200,19 +201,52 @@ function parentOf(raw: RawParent, into: string): Parent {
   return { number, state: state === 'MERGED' ? 'merged' : 'closed', endedAt: endOf(raw), into }
 }
 
-/** Follows the open pull requests down from `first`, until one leads out of the stack. */
+/** An open pull request, as a step in a stack. */
+type Link = Pick<RawParent, 'number' | 'baseRefName' | 'author'>
+
+const linksKey = (branch: string): string => `links:${branch}`
+
+function linksOf(branch: Branch | null): Link[] {
+  return (branch?.open ?? []).map(({ number, baseRefName, author }) => ({
+    number,
+    baseRefName,
+    author,
+  }))
+}
+
+/** The members of a stack share what each has read of its base, so that a stack does not cost by its square. */
+function shareLinks({ lookups }: BranchReader, base: Branch): void {
+  const [key, links] = [linksKey(base.name), linksOf(base)]
+  if (JSON.stringify(lookups.entry(key)?.value) !== JSON.stringify(links))
+    lookups.remember(key, links, true)
+}
+
+/** A loop that shared answers show may have been mended since, so it is confirmed. */
 async function faultBelow(
   reader: BranchReader,
-  first: RawParent,
-  ours: (other: RawParent) => boolean,
+  first: Link,
+  ours: (other: Link) => boolean,
 ): Promise<Stack['fault']> {
-  const { live, policy } = reader
+  const fresh = async (branch: string): Promise<Link[]> => linksOf(await readBranch(reader, branch))
+  const shared = (branch: string): Promise<Link[]> =>
+    reader.lookups.get({ key: linksKey(branch), shared: true }, () => fresh(branch))
+  const fault = await followDown(reader, first, async (branch) => (await shared(branch)).find(ours))
+  if (!fault || fault === 'too-deep') return fault
+  return followDown(reader, first, async (branch) => (await fresh(branch)).find(ours))
+}
+
+/** Follows the open pull requests down from `first`, until one leads out of the stack. */
+async function followDown(
+  { live, policy }: BranchReader,
+  first: Link,
+  openFrom: (branch: string) => Promise<Link | undefined>,
+): Promise<Stack['fault']> {
   const seen = [live.pull.number]
-  for (let next: RawParent | undefined = first; next; ) {
+  for (let next: Link | undefined = first; next; next = await openFrom(next.baseRefName)) {
     if (seen.includes(next.number)) return { loop: seen.slice(seen.indexOf(next.number)) }
-    if (seen.push(next.number) > MAX_STACK_DEPTH + 1) return 'too-deep'
+    seen.push(next.number)
+    if (seen.length - 1 > MAX_STACK_DEPTH) return 'too-deep'
     if (isKnownToLast(next.baseRefName, live, policy)) return undefined
-    next = (await readBranch(reader, next.baseRefName))?.open.find(ours)
   }
   return undefined
 }

@@ -55,10 +55,10 @@ export const STACK_ON_PULL = {
   },
 }
 
-/** The author runs the command in the status, if there is one. Gives whether there was. */
+/** The author runs the command in the status, or resolves the conflict that it names. Gives whether it has either. */
 export function rebaseAsTold(pull: Pull, next: string) {
   const [, onto, after, start] = next.match(/git rebase --onto origin\/(\S+) (\S+) (\S+)/) ?? []
-  if (onto !== pull.state.base) return false
+  if (onto !== pull.state.base && !next.startsWith('Resolve the conflicts')) return false
   pull.rebase({ after, start })
   return true
 }

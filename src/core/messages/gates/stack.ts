@@ -41,7 +41,7 @@ export const STACK_MESSAGES = {
   }),
   'stack-too-deep': ({ max }: { max: number }) => ({
     reason: `More than ${max} pull requests lie below it in its stack, which is more than Clearhead follows.`,
-    next: 'Have those at the bottom merge first, or change the base.',
+    next: 'Wait for those at the bottom to merge, or change the base.',
   }),
   'awaiting-retarget': ({ number, into }: { number: number } & Into) => ({
     reason: `It is stacked on #${number}, which has merged.`,
