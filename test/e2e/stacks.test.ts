@@ -398,9 +398,7 @@ describe('a stack that leads nowhere', () => {
     for (const pull of pulls)
       await held(pull, 'base', { code: 'stack-loop', actor: 'author', reason: /#1/ })
     await pulls[0].retarget('main')
-    await pulls[0].push()
-    await pulls[0].approve('rita')
-    await merged(pulls[2], 10 * MINUTE)
+    await held(pulls[2], 'base', { code: 'parent-open' })
   })
 
   test('says that it is too deep from the twelfth on', async () => {
@@ -408,7 +406,8 @@ describe('a stack that leads nowhere', () => {
     await held(pulls[10], 'base', { code: 'parent-open' })
     await held(pulls[11], 'base', { code: 'stack-too-deep', reason: /10 pull requests/ })
     const { requests } = pulls[0].repo
-    await pulls[11].refresh()
+    await pulls[11].label('docs')
+    await wait(10 * SECOND)
     const asked = pulls[0].repo.requests.slice(requests.length)
     expect(asked.filter(({ operation }) => operation === 'Parents')).toHaveLength(1)
   })

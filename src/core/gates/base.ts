@@ -47,6 +47,7 @@ export const baseGate = defineGate({
     'dependency-cycle': 'no-cycle',
     'base-held': 'pull-below',
     'parent-open': 'pull-below',
+    'stack-loop': 'no-cycle',
     'stack-not-cleared': 'pull-below',
     'in-line': 'line',
     'in-batch': 'line',

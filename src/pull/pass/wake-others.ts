@@ -73,7 +73,12 @@ export async function wakeDependents(
   const heldAnew = merge.depends_on && !pass.byOutsider && (!!old && isHeld(old)) !== isHeld(row)
   // In a stack, the child waits or goes on by whether this one is open, is a draft, and where it leads.
   const asParent = (one: PullRow): string =>
-    JSON.stringify([isOver(one), one.status?.base, anyWaitsFor(one.status?.gates ?? [], 'ready')])
+    JSON.stringify([
+      isOver(one),
+      inCycle(one),
+      one.status?.base,
+      anyWaitsFor(one.status?.gates ?? [], 'ready'),
+    ])
   const parentAnew = !pass.byOutsider && !!old?.status && asParent(old) !== asParent(row)
   const [dependents, children] = await Promise.all([
     merge.depends_on && moved ? openDependents(db, pass.key) : [],
