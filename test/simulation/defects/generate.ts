@@ -192,7 +192,7 @@ function stackStory(r: Random, setup: DefectsSetup): Line[] {
       pause(r, 1, 2),
       [1, 'approve'],
     ],
-    forged: [...reviewed, ['landByHand'], [1, 'forgeRestack']],
+    forged: [...reviewed, ['landByHand'], pause(r, 1, 1), [1, 'forgeRestack']],
     push: [...reviewed, ['landByHand'], [1, 'otherFile'], pause(r, 2, 4), [1, 'approve']],
   }
   return [

@@ -57,7 +57,7 @@ export const STACK_MESSAGES = {
   }),
   'after-restack': () => ({
     reason: 'Judged once the branch has followed its stack to the new base.',
-    next: 'See "mergeable".',
+    next: 'Wait for the branch to be updated or rebased.',
   }),
   'restack-conflict': (p: Restack) => ({
     reason: `${squashed(p)} The two conflict.`,
