@@ -166,6 +166,7 @@ function stackStory(r: Random, setup: DefectsSetup): Line[] {
   const native = twist === 'forged' || (/honest|overlap/.test(twist) && r.chance(0.3))
   Object.assign(setup.quirks, { conflicts: true, deleteMergedBranches: r.chance(0.4) })
   setup.policy.train = twist !== 'forged' && r.chance(0.2) ? true : undefined
+  if (twist === 'forged') setup.quirks.restackMs = r.pick(3000, 15_000, 15_000)
   if (twist === 'honest') {
     Object.assign(setup.rules, { honest: true, editRuns: undefined })
     for (const run of setup.ci) run.flaky = undefined

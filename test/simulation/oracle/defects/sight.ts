@@ -47,7 +47,11 @@ export function unseen(stage: DefectsStage, pull: Pull, before: Commit, after: C
   const { team, bot } = stage.history.setup.policy
   if (stage.pages.presses.some((press) => press.pull === pull && press.button === 'approve'))
     return undefined
-  const landed = editsBetween(before.tree, after.tree)
+  const { head } = pull.state
+  // Without that quirk, a merge overwrites where Git would conflict, so only the head's own edits count.
+  const landed = pull.repo.quirks.conflicts
+    ? editsBetween(before.tree, after.tree)
+    : editsBetween(mergeBase(before, head).tree, head.tree)
   const sights = stage.reviews.sights.filter(
     (sight) => sight.pull === pull && sight.trunk === trunkOf(pull),
   )
