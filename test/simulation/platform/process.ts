@@ -34,7 +34,7 @@ function targetOf(url: string, { method, body }: RequestInit): Fault['target'] {
     if (opening.includes('mutation Enqueue')) return 'merge'
   }
   if (method === 'GET') return 'github'
-  if (url.endsWith('/merge')) return 'merge'
+  if (/\/merge(-async)?$/.test(url)) return 'merge'
   if (url.endsWith('/comments')) return 'comment'
   return url.includes('/check-runs') ? 'check' : 'github'
 }

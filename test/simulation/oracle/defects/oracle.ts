@@ -71,7 +71,11 @@ export class DefectsOracle {
       answered: ({ status, body }: Response) => {
         if (status === 403 || String(body).includes('RATE_LIMITED')) this.disturbed(number)
         if (status === 201 && url.endsWith('/rerun-failed-jobs')) this.#judgeRerun(url, sentAt)
-        if (target === 'merge' && pull.merges.length > merges) this.#judge(pull, seen, sentAt)
+        if (target !== 'merge') return
+        const judge = () => pull.merges.length > merges && this.#judge(pull, seen, sentAt)
+        // GitHub merges a member of one of its stacks after it has answered.
+        if (pull.state.stack) clock.after(repo.quirks.asyncMs + 1, judge)
+        else judge()
       },
     }
   }
