@@ -21,7 +21,10 @@ const isData = (path: string) => UNUSED_FOLDERS.test(path) || FIXTURE_FOLDERS.te
 export function wholeFileKind(path: string): 'instructions' | 'ci' | 'settings' | undefined {
   if (INSTRUCTIONS.test(path)) return 'instructions'
   if (CI.test(path) && !UNUSED_FOLDERS.test(path)) return 'ci'
-  return SETTINGS.test(path) && !isData(path) ? 'settings' : undefined
+  // `vitest.config.test.ts` is a test.
+  const isSettings =
+    SETTINGS.test(path) && !isData(path) && collected(path) < COLLECTED.inAnotherCase
+  return isSettings ? 'settings' : undefined
 }
 
 export function manifestAt(path: string): Manifest | undefined {

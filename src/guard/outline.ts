@@ -14,6 +14,8 @@ export interface Test {
   body: string[]
   /** The id of the first line of its body that the patch leaves as it is. */
   anchor?: number
+  /** Its body goes on, unchanged, past the end of the hunk. */
+  goesOn?: boolean
   /** Its first lines, as the patch has them. */
   written: string[]
   /** Its own skips, and those of the groups that it is in. */
@@ -131,9 +133,10 @@ function findTests(lines: readonly Line[], language: Language) {
     const outer = testOf.get(line.parent)
     if (outer) {
       testOf.set(line, outer)
-      const words = essence(line.code)
+      const words = language.docstrings && /^["·]+$/.test(line.bare) ? '' : essence(line.code)
       if (words) outer.body.push(words)
       if (words && !line.changed) outer.anchor ??= line.id
+      outer.goesOn = index === lines.length - 1 && !line.changed && words !== ''
       if (outer.written.length < MAX_KEPT) outer.written.push(line.written)
     }
     if (annotatedAs(language.testAnnotation, ...(annotates ? [line] : []))) {

@@ -42,7 +42,9 @@ export function successorsOf<File extends { id: number }>(
   // A test that is renamed where it stands has the first claim to its own lines.
   const anchorKey = ({ file, test }: Entry) => (test.anchor ? `${file.id} ${test.anchor}` : '')
   const inPlace = indexOf(free(), (entry) => [anchorKey(entry)])
-  round((old) => inPlace.get(anchorKey(old))?.find(({ test }) => likeness(old.test, test) > 0))
+  const isRenamed = (old: Test, next: Test) =>
+    (old.goesOn && next.goesOn) || likeness(old, next) > 0
+  round((old) => inPlace.get(anchorKey(old))?.find(({ test }) => isRenamed(old.test, test)))
 
   pairBy(({ file, test }) => `${file.id} ${test.body.join('')}`)
   pairBy(({ test }) => test.body.join(''))

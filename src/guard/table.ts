@@ -253,6 +253,8 @@ export interface Language {
   inline?: true
   /** Lines that declare a test, with its `name`. */
   tests: readonly RegExp[]
+  /** A line that holds only a string is documentation. */
+  docstrings?: true
   /** A test may declare more tests. */
   subtests?: true
   /** Starts a line that describes the next declaration. */
@@ -308,8 +310,9 @@ const ABSTRACT_CLASS = [/^(?!.*\babstract ).*\bclass /, /\babstract class /] as 
 const JVM_TESTS = /(?:^|\/)(?:src\/\w{0,40}[tT]est\w{0,40}|tests?)\//
 const JUNIT = {
   annotation: /^@/,
+  // Kotlin can group annotations, as in `@[Test Ignore]`. A project may define its own, such as `@DatabaseTest`.
   testAnnotation:
-    /@(?:[\w.]{1,80}\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b/,
+    /(?:@|^@\[(?:.{0,200} )?)(?:[a-z.]{1,80}\.)?(?!Before|After)(?:\w*Test|TestFactory|TestTemplate|Property|Theory)\b/,
   group: /\bclass /,
   hook: /\b(?:set[uU]p|before|init)/,
   skipsAround: /\b(?:assume(?:True|False|That|NotNull)|Assumptions\.abort|new SkipException)\(/,
@@ -362,6 +365,7 @@ const PYTHON: Language = {
   otherFiles: /(?:^|\/)(?:tests?\/|test[^/]*$)/,
   passedOver: /(?:^|\/)(?:\.[^/]+|venv)\//,
   tests: [/^(?:async\s)?def (?<name>test[^ (]*) ?\(/d],
+  docstrings: true,
   annotation: /^@/,
   otherAnnotation: /^@(?:\w+\.)?(?:fixture|property|route|command)\b/,
   function: /^(?:async\s)?def /,
@@ -417,7 +421,7 @@ const RUST: Language = {
   // Without this line, the tests in the module's file are not compiled.
   tests: [/^(?:pub )?(?<name>mod \w*tests?);/d],
   annotation: /^#\[/,
-  testAnnotation: /#\[(?:\w+::){0,2}(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b/,
+  testAnnotation: /#\[(?:\w+::){0,2}(?:\w*test|test_case|test_matrix|quickcheck)\b/,
   function: /\bfn (?<name>[^ (<]+)/d,
   group: /\bmod \w+/,
   skipsBlock: /#\[(?:ignore|should_panic|cfg_attr\(.{0,200}, ?ignore)\b/,
@@ -456,7 +460,7 @@ const KOTLIN: Language = {
   function: /\bfun (?<name>[^ (]+)\(/d,
   skipsBlock: anyOf(
     JUNIT_SKIPS,
-    /^x(?:test|it|should|describe|context)\("|\.config\(enabled = false|^@Ignored\b/,
+    /^x(?:test|it|should|describe|context)\("|\.config\(enabled = false|^@Ignored\b|^@\[.{0,200}\b(?:Ignore|Disabled)\b/,
   ),
   skipsTest: /^(?:@Test )?private fun /,
   prefixes: { skip: '!', focus: 'f:' },

@@ -52,11 +52,12 @@ export function testChanges(
     }
   }
 
+  const succeeding = new Set([...moves.values()].map(({ test }) => test))
   const oldFocus = new Set(all.flatMap(({ focus }) => focus.removed.map(({ code }) => code)))
   return all
     .filter(({ file }) => judged(file))
     .flatMap((edits) => [
-      ...removal(edits, (test) => !moves.has(test)),
+      ...removal(edits, moves, succeeding),
       ...skipping(edits, skipped.get(edits) ?? new Map()),
       ...focusing(edits, oldFocus),
     ])
@@ -157,13 +158,20 @@ function theTests(tests: readonly Test[]): string {
   return `${tests.length} tests${names.length > 0 ? `: ${named(names)}` : ''}`
 }
 
-function removal({ file, left }: Edits, isGone: (test: Test) => boolean): GuardedChange[] {
-  const gone = left.filter(isGone)
+function removal(
+  { file, left, arrived }: Edits,
+  moves: ReadonlyMap<Test, unknown>,
+  succeeding: ReadonlySet<Test>,
+): GuardedChange[] {
+  const gone = left.filter((test) => !moves.has(test))
   if (gone.length === 0) return []
   const shown = gone.flatMap(({ written }) => (gone.length > 2 ? written.slice(0, 2) : written))
   // A test that is commented out keeps its lines, but it is gone all the same.
   const lines = shown.map((line) => `-${line.slice(1)}`)
-  return [change('tests-removed', file.path, `Removes ${theTests(gone)}.`, lines)]
+  // A test that is renamed and rewritten looks the same as one that gives way to another.
+  const others = arrived.filter((test) => !succeeding.has(test))
+  const added = others.length > 0 ? ` Adds ${theTests(others)}.` : ''
+  return [change('tests-removed', file.path, `Removes ${theTests(gone)}.${added}`, lines)]
 }
 
 function skipping(edits: Edits, skipped: ReadonlyMap<Test, Skip[]>): GuardedChange[] {

@@ -35,6 +35,7 @@ test.each(
 test.each([
   ['a.test.ts', 'modified', 'patch'],
   ['a.test.ts', 'added', 'patch'],
+  ['vitest.config.test.ts', 'modified', 'patch'],
   ['test_a.py', 'removed', 'patch'],
   ['test_a.py', 'added', 'nothing'],
   ['a_test.go', 'added', 'nothing'],

@@ -172,6 +172,7 @@ export const SAMPLES: Record<string, Sample> = {
     skips: [
       ['@Test fun `refund', '@Ignore @Test fun `refund'],
       ['@Test fun `refund', '@Disabled\n    @Test fun `refund'],
+      ['@Test fun `refund', '@[Test Ignore] fun `refund'],
       ['class CartTest', '@Ignore class CartTest'],
     ],
     hides: [['@Test fun `refund', 'fun `refund']],

@@ -366,3 +366,30 @@ test('of two tests that are alike, the message names the one that went', () => {
   )
   expect(changes).toMatchObject([{ text: 'Removes the test "gone".' }])
 })
+
+test.each([
+  [
+    'src/test/ATest.kt',
+    '@Test\n@JsName("a")\nfun a() {\n}\n',
+    '@[Test JsName("a")]\nfun a() {\n}\n',
+  ],
+  ['src/test/ATest.java', '@Test\nvoid a() {\n}\n', '@DatabaseTest\nvoid a() {\n}\n'],
+  [
+    'test_a.py',
+    'def test_a():\n    """A long story that goes."""\n    run()\n',
+    'def test_b():\n    run()\n',
+  ],
+  [
+    'test_a.py',
+    `def test_a():\n    set_up_the_old_way()\n${filler('    x')}`,
+    `def test_b():\n    set_up()\n${filler('    x')}`,
+  ],
+])('a test that is only declared in another way needs nobody, case %#', (path, before, after) => {
+  expect(judge(edit(path, before, after))).toEqual([])
+})
+
+test('the message names the tests that take the place of a removed one', () => {
+  expect(judge(edit('a.test.js', "it('a', one)\n", "it('b', two)\n"))).toMatchObject([
+    { text: 'Removes the test "a". Adds the test "b".' },
+  ])
+})
