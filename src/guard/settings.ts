@@ -3,7 +3,7 @@ import { parseXml, type XmlDocument, XmlElement } from '@rgrove/parse-xml'
 import { parse as parseIni } from 'ini'
 import { parse as parseToml } from 'smol-toml'
 import stripJsonComments from 'strip-json-comments'
-import { parse as parseYaml } from 'yaml'
+import { readYaml } from '../policy/parsing/document.ts'
 import { change, type DiffFile, type GuardedChange, named, unjudged } from './change.ts'
 import { manifestAt } from './files.ts'
 import { hunksOf, type Line, type View } from './patch.ts'
@@ -15,8 +15,11 @@ const MAX_KEY_LENGTH = 1000
 const PARSERS: Record<Manifest['format'], (text: string) => unknown> = {
   json: (text) => JSON.parse(stripJsonComments(text, { trailingCommas: true })),
   toml: (text) => parseToml(text, { integersAsBigInt: 'asNeeded' }),
-  // The check for repeated keys compares every key with every other.
-  yaml: (text) => parseYaml(text, { uniqueKeys: false, logLevel: 'error' }),
+  yaml: (text) => {
+    const yaml = readYaml(text)
+    if (!yaml.ok) throw new SyntaxError(yaml.problem)
+    return yaml.value
+  },
   xml: (text) => fromXml(parseXml(text, { ignoreUndefinedEntities: true })),
   ini: (text) => parseIni(text),
 }

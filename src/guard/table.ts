@@ -331,7 +331,7 @@ const JAVASCRIPT: Language = {
   testFiles: /[._-](?:test|spec|cy)$|(?:^|\/)(?:test$|__tests__\/)/,
   otherFiles: /(?:^|\/)(?:tests?|specs?|e2e)\//,
   tests: [
-    /(?:^|[;{)] |=> )(?:await\s)?(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?: ?\.(?!describe|step|use|extend|before|after|slow)\w+){0,4}(?:(?:<.{1,200}>)?\(.{0,300}\))?\( ?(?<name>"·*"|[\w.]+(?=, (?:async|function|\()))/d,
+    /(?:^|[;{)] |=> )(?:await\s)?(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?: ?\.(?!describe|step|use|extend|before|after|slow)\w+){0,4}(?:(?:<[^();]{1,200}>)?\(.{0,300}\))?\( ?(?<name>"·*"|[\w.]+(?=, (?:async|function|\()))/d,
     // The end of a table of cases, as in `])('adds %i', …`.
     /^[\]}·"]+(?: as const)?\)?\( ?(?<name>"·*")/d,
   ],

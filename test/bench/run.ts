@@ -17,6 +17,7 @@ const TITLES: Record<string, string> = {
   cpu: 'Parsing and deciding',
   large: 'A very large pull request',
   guarded: 'The guard on a large diff',
+  rules: "The guard's rules",
   scopes: 'Many scopes',
   allowance: 'Free allowances',
   storage: 'Storage',

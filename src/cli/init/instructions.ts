@@ -3,7 +3,11 @@ import { spliced } from './files.ts'
 
 export const INSTRUCTIONS = `## Pull requests
 
-Clearhead decides when a pull request may merge. After you open or push to one:
+Clearhead decides when a pull request may merge. Before each push, commit and run \`clearhead guard\`.
+Exit 3 lists changes to tests, CI, settings or instructions that a person must approve. Undo those
+that the task does not need, and explain the rest in the description.
+
+After you open or push to a pull request:
 
 1. Run \`clearhead wait --my-turn --timeout 5m\`, and act on its exit code.
    - 0 or 6: it is cleared, merged or closed. You are done.
