@@ -1,6 +1,7 @@
 /** Tells from a path what a file is to the guard. */
 import { memoize } from '../util/memoize.ts'
 import {
+  BESIDE_CI,
   CI,
   FIXTURE_FOLDERS,
   INSTRUCTIONS,
@@ -20,7 +21,7 @@ const isData = (path: string) => UNUSED_FOLDERS.test(path) || FIXTURE_FOLDERS.te
 /** The kind of a file in which every change counts. */
 export function wholeFileKind(path: string): 'instructions' | 'ci' | 'settings' | undefined {
   if (INSTRUCTIONS.test(path)) return 'instructions'
-  if (CI.test(path) && !UNUSED_FOLDERS.test(path)) return 'ci'
+  if (CI.test(path) && !BESIDE_CI.test(path) && !UNUSED_FOLDERS.test(path)) return 'ci'
   // `vitest.config.test.ts` is a test.
   const isSettings =
     SETTINGS.test(path) && !isData(path) && collected(path) < COLLECTED.inAnotherCase

@@ -42,6 +42,9 @@ export const CI = names(`
   bitrise.yml codemagic.yaml
 `)
 
+/** Dependencies and notes that lie among CI's files, and define nothing. */
+export const BESIDE_CI = names('*requirements*.txt package-lock.json README.md')
+
 /** Files that hold nothing but test, lint, type-check or coverage settings. */
 export const SETTINGS = names(`
   codecov.yml codecov.yaml .codecov.yml .codecov.yaml .coveralls.yml sonar-project.properties

@@ -24,7 +24,7 @@ test.each(
 })
 
 test.each(
-  'README.md src/agents.ts src/a.py main.go go.mod package-lock.json Gemfile .github/dependabot.yml test/fixtures/app/package.json test/fixtures/tsconfig.json testdata/a_test.go src/main/java/Test.java src/Shop/Cart.cs'.split(
+  'README.md src/agents.ts src/a.py main.go go.mod package-lock.json Gemfile .github/dependabot.yml .github/workflows/docs-requirements.txt test/fixtures/app/package.json test/fixtures/tsconfig.json testdata/a_test.go src/main/java/Test.java src/Shop/Cart.cs'.split(
     ' ',
   ),
 )('%s judges nothing', (path) => {
