@@ -38,3 +38,22 @@ export async function peakHeap(miniflare: Miniflare, work: () => Promise<void>) 
   await Promise.all([sample(), work().finally(() => (done = true))])
   return peak
 }
+
+type Profile = { nodes: { id: number; callFrame: { functionName: string } }[]; samples: number[] }
+
+/** Gives a function that measures the isolate's CPU for one call, in milliseconds, after `warmUps` others. */
+export async function profiler(miniflare: Miniflare) {
+  const ask = await inspect(miniflare)
+  await ask('Profiler.enable')
+  return async (invoke: () => Promise<unknown>, calls: number, warmUps = 1) => {
+    for (let call = 0; call < warmUps; call++) await invoke()
+    await ask('Profiler.start')
+    for (let call = 0; call < calls; call++) await invoke()
+    const { profile } = await ask<{ profile: Profile }>('Profiler.stop')
+    const idle = profile.nodes.filter(({ callFrame }) =>
+      /^\((idle|program)\)/.test(callFrame.functionName),
+    )
+    // V8 takes a sample every millisecond.
+    return profile.samples.filter((id) => !idle.some((node) => node.id === id)).length / calls
+  }
+}

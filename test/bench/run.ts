@@ -22,6 +22,7 @@ const TITLES: Record<string, string> = {
   allowance: 'Free allowances',
   storage: 'Storage',
   history: 'Rows read with a long history',
+  morning: 'The inbox, the digest and the other pages',
   notify: 'Notifying an owner',
   restack: 'A restack',
   brief: 'Requests for one brief',

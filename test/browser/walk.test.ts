@@ -68,6 +68,7 @@ test('from setup to an override by button', async () => {
   expect(await shown(page)).toContain('The clearhead check is not required on main')
   await page.getByRole('link', { name: 'Inbox', exact: true }).click()
   await page.waitForURL(`${worker.url}/`)
+  await page.goto(`${worker.url}/?actor=all`)
 
   // From here on, the keyboard alone.
   expect(await tabTo(page, 'Rotate session keys without signing everyone out')).toBe('solid')
@@ -106,6 +107,9 @@ test('setup keeps a mistyped form, works from two tabs, and then asks for the se
   await second.goto(worker.url)
   await second.getByRole('button', { name: 'Continue' }).click()
   await second.getByRole('button', { name: 'Create the App on GitHub' }).waitFor()
+  await first.getByRole('button', { name: 'Create the App on GitHub' }).click()
+  await first.getByRole('link', { name: 'Create GitHub App for acme' }).waitFor()
+  await first.goBack()
   await first.getByRole('button', { name: 'Create the App on GitHub' }).click()
   await first.getByRole('link', { name: 'Create GitHub App for acme' }).click()
   expect(await first.getByLabel('Secrets').inputValue()).toContain('GITHUB_PRIVATE_KEY')
@@ -233,6 +237,7 @@ test('hundreds of pull requests can be paged, searched and filtered on a phone',
   await multiply(worker, 80)
   const page = await newPage({ viewport: { width: 360, height: 740 } })
   await signIn(page, worker.url, 'owen')
+  await page.getByRole('link', { name: 'All', exact: true }).click()
   expect(await page.locator('.pager').innerText()).toContain('1 to 25 of 405')
   await page.getByRole('link', { name: /^Author/ }).click()
   await page.getByRole('link', { name: 'Next', exact: true }).click()
@@ -260,6 +265,8 @@ test('crowded pages fit a small phone, with everything unfolded', async () => {
   await signIn(page, worker.url, 'owen')
   for (const path of [
     '/',
+    '/?actor=all',
+    '/digest',
     '/repos',
     `/repos/${repo.fullName}`,
     `/repos/${repo.fullName}/pulls/1`,

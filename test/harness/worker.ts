@@ -3,13 +3,14 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type Miniflare,
+  type MiniflareOptions,
   type Request as OutboundRequest,
   Response as OutboundResponse,
 } from 'miniflare'
 import { API_TOKEN, BaseWorker, SOON_MS } from './base-worker.ts'
 import { bundle, ROOT } from './bundle.ts'
 import { migrate } from './database.ts'
-import { CRON_PATH, createMiniflare } from './miniflare.ts'
+import { CRON_PATH, createMiniflare, reload } from './miniflare.ts'
 import { databaseOver, PROBE_PATH, type Probe, probeSource } from './probe.ts'
 
 export { API_TOKEN, type Handler, type WorkerOptions } from './base-worker.ts'
@@ -25,6 +26,7 @@ export function wranglerSetting(name: string) {
 /** The real bundle on workerd, with a D1 database and Durable Objects of its own. */
 export class Worker extends BaseWorker {
   miniflare!: Miniflare
+  #settings!: MiniflareOptions
 
   async start() {
     const settings = Object.entries({ API_TOKEN, ...this.options.bindings })
@@ -34,30 +36,34 @@ export class Worker extends BaseWorker {
       ...(entry && { 'entry.js': entry }),
       'index.js': await bundle(),
     }
-    this.miniflare = createMiniflare(
-      {
-        cf: false,
-        host: '127.0.0.1',
-        port: this.options.port,
-        inspectorPort: inspector ? 0 : undefined,
-        modules: Object.entries(sources).map(([path, contents]) => ({
-          type: 'ESModule',
-          path,
-          contents,
-        })),
-        compatibilityDate: wranglerSetting('compatibility_date'),
-        compatibilityFlags: wranglerSetting('compatibility_flags'),
-        bindings: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),
-        d1Databases: ['DB'],
-        durableObjects: { PULLS: { className: 'PullCoordinator', useSQLite: true } },
-        unsafeTriggerHandlers: true,
-        outboundService: (request: OutboundRequest) => this.#outbound(request),
-      },
-      (line) => this.logs.push(line),
-    )
+    this.#settings = {
+      cf: false,
+      host: '127.0.0.1',
+      port: this.options.port,
+      inspectorPort: inspector ? 0 : undefined,
+      modules: Object.entries(sources).map(([path, contents]) => ({
+        type: 'ESModule',
+        path,
+        contents,
+      })),
+      compatibilityDate: wranglerSetting('compatibility_date'),
+      compatibilityFlags: wranglerSetting('compatibility_flags'),
+      bindings: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),
+      d1Databases: ['DB'],
+      durableObjects: { PULLS: { className: 'PullCoordinator', useSQLite: true } },
+      unsafeTriggerHandlers: true,
+      outboundService: (request: OutboundRequest) => this.#outbound(request),
+    }
+    this.miniflare = createMiniflare(this.#settings, (line) => this.logs.push(line))
     this.url = (await this.miniflare.ready).origin
     this.db = databaseOver(this.#probe)
     if (this.options.migrate !== false) await migrate(this.db)
+  }
+
+  /** Starts workerd anew, as a deployment does. D1 and the objects keep what they have stored. */
+  async redeploy() {
+    await reload(this.miniflare, this.#settings, (line) => this.logs.push(line))
+    this.url = (await this.miniflare.ready).origin
   }
 
   async stop() {

@@ -10,17 +10,17 @@ import { DigestView } from './views/digest.tsx'
 import { digestPath } from './views/shared/format.ts'
 
 /** The cookie that holds the time of this browser's last look at the inbox or the digest. */
-const SEEN = 'clearhead-seen'
+const VISITED = 'clearhead-visited'
 const AWAY_AFTER = 4 * HOUR
 
 function noteVisit(c: PageContext): void {
-  writeCookie(c, SEEN, `${c.var.services.now()}`, (365 * DAY) / SECOND)
+  writeCookie(c, VISITED, `${c.var.services.now()}`, (365 * DAY) / SECOND)
 }
 
 /** After time away, the first page is the digest of that time. */
 const welcomeBack: MiddlewareHandler<AppEnv> = async (c, next) => {
   if (!viewerOf(c)) return next()
-  const [seen, now] = [Number(readCookie(c, SEEN)), c.var.services.now()]
+  const [seen, now] = [Number(readCookie(c, VISITED)), c.var.services.now()]
   noteVisit(c)
   if (!(seen < now - AWAY_AFTER) || new URL(c.req.url).search) return next()
   return c.redirect(digestPath(Math.max(seen, now - (MAX_DAYS - 1) * DAY)))

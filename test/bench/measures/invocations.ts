@@ -2,15 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { merging } from '../../e2e/operation/support.ts'
 import { Client } from '../../http/pages/client.ts'
 import { type Result, SECOND, show, table } from '../figures.ts'
-import { inspect } from '../inspector.ts'
+import { profiler } from '../inspector.ts'
 import { entry, plain, type Rig } from '../rig.ts'
 
 const CALLS = 40
 /** `clearhead wait` asks again every 50 seconds. */
 const WAITS = (30 * 60) / 50
 const GB = 0.128
-
-type Profile = { nodes: { id: number; callFrame: { functionName: string } }[]; samples: number[] }
 
 async function measure({ world, worker }: Rig): Promise<Result> {
   const repo = await world.repo({ policy: merging() })
@@ -32,26 +30,14 @@ async function measure({ world, worker }: Rig): Promise<Result> {
 
   const browser = await new Client({ world, worker }).signIn('owen')
   await worker.fetch('/apart')
-  const ask = await inspect(worker.miniflare)
-  await ask('Profiler.enable')
+  const cpuOf = await profiler(worker.miniflare)
   const kinds = {
     'A webhook': () => pull.review('sam', { body: 'This reads well.' }),
     'The cron': () => worker.cron(),
     'A page': () => browser.open(pull),
   }
   const costs: [string, number][] = []
-  for (const [name, invoke] of Object.entries(kinds)) {
-    await invoke()
-    await ask('Profiler.start')
-    for (let call = 0; call < CALLS; call++) await invoke()
-    const { profile } = await ask<{ profile: Profile }>('Profiler.stop')
-    const idle = profile.nodes.filter(({ callFrame }) =>
-      /^\((idle|program)\)/.test(callFrame.functionName),
-    )
-    // V8 takes a sample every millisecond.
-    const busy = profile.samples.filter((id) => !idle.some((node) => node.id === id))
-    costs.push([name, busy.length / CALLS])
-  }
+  for (const [name, invoke] of Object.entries(kinds)) costs.push([name, await cpuOf(invoke, CALLS)])
   return {
     rows: [
       {
