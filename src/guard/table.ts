@@ -103,6 +103,17 @@ export interface Manifest {
   strict?: RegExp
 }
 
+const DOTNET: Manifest = {
+  files: names('*.csproj'),
+  format: 'xml',
+  counts: anyOf(
+    /\.(?:IsTestProject|VSTest\w+|RunSettingsFilePath|CollectCoverage|Threshold\w*|ExcludeByFile)$/,
+    /\.(?:TreatWarningsAsErrors|Warnings(?:Not)?AsErrors|NoWarn|Nullable|RunAnalyzers\w*|AnalysisMode)$/,
+    /\.Exec\b.*@Command"$/,
+  ),
+  strict: /\.(?:Nullable = "enable"|(?:IsTestProject|TreatWarningsAsErrors) = "true")$/,
+}
+
 export const MANIFESTS: readonly Manifest[] = [
   {
     files: names('package.json'),
@@ -160,15 +171,12 @@ export const MANIFESTS: readonly Manifest[] = [
     members: /\.modules\.module$/,
   },
   {
-    files: names('*.csproj Directory.Build.props Directory.Build.targets'),
-    format: 'xml',
-    counts: anyOf(
-      /\.(?:IsTestProject|VSTest\w+|RunSettingsFilePath|CollectCoverage|Threshold\w*|ExcludeByFile)$/,
-      /\.(?:TreatWarningsAsErrors|Warnings(?:Not)?AsErrors|NoWarn|Nullable|RunAnalyzers\w*|AnalysisMode)$/,
-      /\.EnableDefaultCompileItems$|\.(?:Compile|Exec)\b.*@(?:Remove|Command)"$/,
-    ),
-    strict: /\.(?:Nullable = "enable"|(?:IsTestProject|TreatWarningsAsErrors) = "true")$/,
+    ...DOTNET,
+    files: names('*Test*.csproj *Specs.csproj Directory.Build.props Directory.Build.targets'),
+    // A file of tests that is not compiled does not run.
+    counts: anyOf(DOTNET.counts, /\.EnableDefaultCompileItems$|\.Compile\b.*@Remove"$/),
   },
+  DOTNET,
   { files: names('.npmrc'), format: 'ini', counts: /^(?:script-shell|node-options)$/ },
   { files: names('bunfig.toml'), format: 'toml', counts: /^test\./ },
   {
@@ -335,6 +343,8 @@ const JAVASCRIPT: Language = {
   otherFiles: /(?:^|\/)(?:tests?|specs?|e2e)\//,
   tests: [
     /(?:^|[;{)] |=> )(?:await\s)?(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?: ?\.(?!describe|step|use|extend|before|after|slow)\w+){0,4}(?:(?:<[^();]{1,200}>)?\(.{0,300}\))?\( ?(?<name>"·*"|[\w.]+(?=, (?:async|function|\()))/d,
+    // As in `(isWindows ? it.skip : it)('links', …`.
+    /^;?\(.{0,200}\b(?:it|test)(?:\.skip)?\)\( ?(?<name>"·*")/d,
     // The end of a table of cases, as in `])('adds %i', …`.
     /^[\]}·"]+(?: as const)?\)?\( ?(?<name>"·*")/d,
   ],

@@ -35,6 +35,7 @@ const javascript = (extension: string): Sample => ({
   skips: [
     ["it('refund'", "it.skip('refund'"],
     ["it('refund'", "xit('refund'"],
+    ["it('refund'", ";(isCi ? it.skip : it)('refund'"],
     ["it('refund'", "it.todo('refund'"],
     ["it('refund'", "it.fails('refund'"],
     ["it('refund'", "it.concurrent.skip('refund'"],
