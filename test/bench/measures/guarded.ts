@@ -34,11 +34,10 @@ async function judged(rig: MeteredRig, size: number) {
   }
 }
 
-async function measure(rig: MeteredRig): Promise<Result> {
+export async function guarded(): Promise<Result> {
+  const at = (size: number) => metered((rig) => judged(rig, size), { inspector: true })
   return {
-    rows: [await judged(rig, 300), await judged(rig, 3000)],
+    rows: [await at(300), await at(3000)],
     detail: `Each test file has ${TESTS} tests, which the pull request puts in reverse order. The last file also loses one.`,
   }
 }
-
-export const guarded = () => metered(measure, { inspector: true })
