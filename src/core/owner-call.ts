@@ -26,14 +26,16 @@ export function ownerCall(
 ): OwnerCall {
   const [notice] = result?.notices ?? []
   const obstacles = (result?.obstacles ?? []).map(({ key }) => key).sort()
-  const question = notice?.key ?? `${result?.reason.code ?? mergeCode}:${obstacles.join()}`
-  // An obstacle that was dealt with does not come back under its key, but a need for approval does.
-  const answers = obstacles.length > 0 ? 0 : answersBeforeHead(c)
-  return { key: `${question.replaceAll(c.heads.current.sha, '')}:${answers}`, announced: !!notice }
+  const head = firstUnanswered(c)
+  const occasion = obstacles.length > 0 ? obstacles.join() : head
+  const key = notice?.key.replaceAll(c.heads.current.sha, head)
+  return { key: key ?? `${result?.reason.code ?? mergeCode}:${occasion}`, announced: !!notice }
 }
 
-/** A push repeats no question, unless it undid someone's answer. */
-function answersBeforeHead({ commands, signals, heads, trust }: GateContext): number {
+/** The first head since a person last answered. So a push repeats no question, unless it undid an answer. */
+function firstUnanswered({ commands, signals, heads, trust }: GateContext): string {
   const approvals = signals.filter(({ kind, by }) => kind === 'approval' && !trust.isOutsider(by))
-  return [...commands, ...approvals].filter(({ at }) => at < heads.current.at).length
+  const answers = [...commands, ...approvals].flatMap(({ at }) => (at < heads.current.at ? at : []))
+  const answeredAt = Math.max(0, ...answers)
+  return (heads.all.find(({ at }) => at > answeredAt) ?? heads.current).sha
 }
