@@ -177,8 +177,13 @@ function needsOwner(stage: Stage, pull: Pull) {
       return unpushed || returned || reopenings.has(thread) || thread.comments[1] || lostThumb
     return resolvedBy && truth.wrote(pull, resolvedBy.login) && unpushed
   })
+  // A rebase gives the same change another commit.
+  const fileOf = ({ review, thread }) => pull.hub.commits.get(review.of.sha).tree.get(thread.path)
+  const sameChange = (a, b) =>
+    a.commit === b.commit ||
+    (a.resolvedBy && a.thread.path === b.thread.path && fileOf(a) === fileOf(b))
   const raisedAgain = threads.some((a) =>
-    threads.some((b) => a.id < b.id && a.author === b.author && a.commit === b.commit),
+    threads.some((b) => a.id < b.id && a.author === b.author && sameChange(a, b)),
   )
   // A release lifts what stands when it is obeyed, and nothing stands on a closed pull request.
   const misfired =
