@@ -31,6 +31,7 @@ const TITLES: Record<string, string> = {
   offline: 'Commands that need no deployment',
   invocations: "The Worker's CPU, and a long wait",
   train: 'The merge train',
+  day: 'A busy day on the train',
   growth: 'Ten times the load',
 }
 const PAGE = new URL('../../docs/performance.md', import.meta.url)

@@ -10,6 +10,8 @@ const COLLECTING_MS = 30_000
 /** One Durable Object of any kind. Its alarms are punctual, and it restarts only when told to. */
 export class VirtualObject {
   readonly values = new Map<string, unknown>()
+  /** What Cloudflare would count. Setting an alarm writes a row too. */
+  readonly used = { alarms: 0, writes: 0 }
   alarm: { at: number } | null = null
   #ringing = Promise.resolve()
   #inAlarm: ObjectHost | undefined
@@ -48,14 +50,18 @@ export class VirtualObject {
       [...values].filter(([key]) => key.startsWith(prefix)).sort(([a], [b]) => (a < b ? -1 : 1))
     const io = async <T>(effect: () => T) =>
       this.#host === host ? effect() : new Promise(() => {})
+    const write = <T>(effect: () => T) => {
+      this.used.writes++
+      return io(effect)
+    }
     const storage = {
       get: (key) => io(() => structuredClone(values.get(key))),
-      put: (key, value) => io(() => void values.set(key, structuredClone(value))),
-      delete: (key) => io(() => values.delete(key)),
+      put: (key, value) => write(() => void values.set(key, structuredClone(value))),
+      delete: (key) => write(() => values.delete(key)),
       deleteAll: () => io(() => values.clear()),
       list: ({ prefix, limit }) => io(() => new Map(structuredClone(list(prefix).slice(0, limit)))),
       getAlarm: () => io(() => this.alarm?.at ?? null),
-      setAlarm: (at) => io(() => this.#arm(at)),
+      setAlarm: (at) => write(() => this.#arm(at)),
     } as Storage
     const host: ObjectHost = new ObjectHost({
       storage,
@@ -73,18 +79,23 @@ export class VirtualObject {
     if (restarted) this.#arm(Math.min(this.alarm?.at ?? Infinity, this.#clock.now() + 2000))
   }
 
+  rearm() {
+    if (this.alarm) this.#arm(this.alarm.at)
+  }
+
   #arm(at: number) {
     const own = { at }
     this.alarm = own
     const ring = async () => {
       if (this.alarm !== own) return
       this.alarm = null
+      this.used.alarms++
       const host = this.#host
       this.#inAlarm = host
       await host.alarm().catch(this.#crashed)
       if (this.#inAlarm === host) this.#inAlarm = undefined
     }
-    this.#clock.after(at - this.#clock.now(), () => {
+    this.#clock.after(at - this.#services.now(), () => {
       this.#ringing = this.#ringing.then(ring)
     })
   }

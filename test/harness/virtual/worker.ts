@@ -28,6 +28,7 @@ export class VirtualWorker extends BaseWorker {
   #databaseFault?: (statements: string[]) => unknown
   #databaseLatency = LATENCY.database
   #legs = 0
+  #skew = 0
   #clock: SelfWindingClock
   #env: Env
   #services: Services
@@ -60,7 +61,7 @@ export class VirtualWorker extends BaseWorker {
       app: new GitHubApp({ apiUrl: 'https://api.github.com', fetch, now: clock.now }, signJwt),
       modelFetch: fetch,
       notifyFetch: fetch,
-      now: clock.now,
+      now: () => clock.now() + this.#skew,
       log: (event, fields) => void this.logs.push(JSON.stringify({ event, ...fields })),
       ...objectsOver(async (name, method, args) => {
         const held = this.#objectFault?.(name, method)
@@ -89,6 +90,12 @@ export class VirtualWorker extends BaseWorker {
   /** `fault` runs before each query or batch, and may throw. */
   beforeQuery(fault?: (statements: string[]) => unknown) {
     this.#databaseFault = fault
+  }
+
+  /** From now on, the Worker's clock is this far ahead of GitHub's. Alarms follow the Worker's. */
+  skewClock(ms: number) {
+    this.#skew = ms
+    for (const object of this.objects.values()) object.rearm()
   }
 
   /** From now on, each query or batch takes this long. */
