@@ -1,4 +1,4 @@
-/** Builds a batch on GitHub: merges its members on a scratch branch, and makes one commit of the result. */
+/** Builds a run on GitHub: merges its new members on a scratch branch, and makes one commit of the result. */
 
 import { type OwnBranch, scratchBranch, trainBranch } from '../github/base/names.ts'
 import type { CiReader } from '../github/ci/hidden.ts'
@@ -10,8 +10,9 @@ import { list } from '../text/words.ts'
 import { pauseAfter } from '../util/retry.ts'
 import type { Built, LeftOut } from './plan/built.ts'
 import type { Reading } from './plan/reading.ts'
-import { API_LAG, spareBranches } from './plan/schedule.ts'
-import type { BaseState, Batch, Member } from './plan/state.ts'
+import { API_LAG } from './plan/reading.ts'
+import { spareBranches } from './plan/schedule.ts'
+import type { BaseState, Member } from './plan/state.ts'
 import type { Store } from './store.ts'
 
 /** The commit and its branch, with room for a new token. */
@@ -20,7 +21,9 @@ const REQUESTS_TO_PUBLISH = 4
 export interface Job {
   reader: CiReader
   reading: Reading
-  batch: Batch
+  id: number
+  /** Those that have no tree yet are new, and come last. */
+  members: Member[]
   own: OwnBranches
   maySkipRun: boolean
   /** False once a member has changed. */
@@ -30,12 +33,12 @@ export interface Job {
 
 /** No branch that runs CI holds the commit yet. That is `publish`. */
 export function build(job: Job): Promise<Built> {
-  return mergeMembers(job).catch(asRefused)
+  return buildCommit(job).catch(asRefused)
 }
 
-export function publish({ own, reading, batch }: Job, commit: string): Promise<Built> {
+export function publish({ own, reading, id }: Job, commit: string): Promise<Built> {
   return own
-    .create(trainBranch(reading.base, batch.id), batch.id, commit)
+    .create(trainBranch(reading.base, id), id, commit)
     .then((created): Built => ({ kind: created ? 'published' : 'branch-moved' }), asRefused)
 }
 
@@ -44,17 +47,48 @@ function asRefused(error: unknown): Built {
   return { kind: 'refused', message: error.apiMessage }
 }
 
-async function mergeMembers(job: Job): Promise<Built> {
-  const { reader, reading, batch, own, maySkipRun, isWanted } = job
+async function buildCommit(job: Job): Promise<Built> {
+  const { reader, reading, id, maySkipRun, isWanted } = job
+  const { tip } = reading
   const branches = new Branches(reader.github, reader.name)
-  const [{ head: only }] = batch.members as [Member]
-  if (maySkipRun && (await compare(reader, batch.tip, only))?.mergeBase === batch.tip)
+  const only = maySkipRun && job.members[0]?.head
+  if (only && (await compare(reader, tip.sha, only))?.mergeBase === tip.sha)
     return { kind: 'direct', tree: await branches.treeOf(only) }
 
-  const scratch = scratchBranch(reading.base, batch.id)
-  // A new branch at the tip itself would start CI, so it begins with an empty commit that says not to.
-  const start = await branches.commit(reading.tip.tree, batch.tip, 'Start a train [skip ci]')
-  if (!(await own.create(scratch, batch.id, start))) return { kind: 'branch-moved' }
+  // The tree of each prefix is known once its members have been merged, so trying it again needs no scratch branch.
+  const ahead = job.members.filter(({ tree }) => tree)
+  const joining = job.members.slice(ahead.length)
+  const tree = ahead.at(-1)?.tree ?? tip.tree
+  const built: Built =
+    joining.length > 0
+      ? await mergeMembers(job, branches, ahead, joining)
+      : { kind: 'built', joined: [], leftOut: [], tree, commit: null }
+  if (built.kind !== 'built' || !isWanted()) return built
+  if (joining.length > 0 && built.joined.length === 0) return built
+  const message = messageFor(id, [...ahead, ...built.joined])
+  return { ...built, commit: await branches.commit(built.tree, tip.sha, message) }
+}
+
+/** It holds nobody's words, so that no member can write a directive such as [skip ci] into it. */
+function messageFor(id: number, members: Member[]): string {
+  const title = list(members.map(({ number }) => `#${number}`)) || 'the base alone'
+  const heads = members.map(({ number, head }) => `#${number} ${head}`)
+  return `Train ${id}: ${title}\n\n${heads.join('\n')}`.trim()
+}
+
+async function mergeMembers(
+  job: Job,
+  branches: Branches,
+  ahead: Member[],
+  joining: Member[],
+): Promise<Built> {
+  const { reader, reading, id, own, isWanted } = job
+  const scratch = scratchBranch(reading.base, id)
+  const tree = ahead.at(-1)?.tree ?? reading.tip.tree
+  // A new branch at the tip itself would start CI, so it begins with a commit that says not to.
+  // That commit is the base as it will be once those ahead have landed.
+  const start = await branches.commit(tree, reading.tip.sha, 'Start a train [skip ci]')
+  if (!(await own.create(scratch, id, start))) return { kind: 'branch-moved' }
   const members: Member[] = []
   const leftOut: LeftOut[] = []
   // Reading the base may have used many of the requests. Those who do not fit stay in line.
@@ -75,13 +109,14 @@ async function mergeMembers(job: Job): Promise<Built> {
     }
     return 'stopped'
   }
-  let top = { sha: start, tree: reading.tip.tree }
-  for (const member of batch.members) {
+  let top = { sha: start, tree }
+  for (const member of joining) {
     try {
       const merged = await merge(member)
       if (merged === 'stopped') break
       if (merged === 'conflict') {
-        leftOut.push({ ...member, why: members.length > 0 ? 'member' : 'base' })
+        const behind = (members.at(-1) ?? ahead.at(-1))?.head
+        leftOut.push(behind ? { ...member, why: 'member', behind } : { ...member, why: 'base' })
         continue
       }
       // Anyone with write access can push to the scratch branch, and their commit must not ride along.
@@ -95,12 +130,7 @@ async function mergeMembers(job: Job): Promise<Built> {
       leftOut.push({ ...member, why: 'refused', message: error.apiMessage })
     }
   }
-  // The message holds nobody's words, so that no member can write a directive such as [skip ci] into it.
-  const numbers = members.map(({ number }) => `#${number}`)
-  const message = `Train ${batch.id}: ${list(numbers)}\n\n${members.map(({ number, head }) => `#${number} ${head}`).join('\n')}`
-  const commit =
-    members[0] && isWanted() ? await branches.commit(top.tree, batch.tip, message) : null
-  return { kind: 'built', members, leftOut, commit }
+  return { kind: 'built', joined: members, leftOut, tree: top.tree, commit: null }
 }
 
 // Keeps the list of the branches that this object created, and deletes no other.
@@ -120,16 +150,16 @@ export class OwnBranches {
   }
 
   /** Gives false if the name is taken. The branch is listed first, so that a restart cannot lose it. */
-  async create(name: OwnBranch, batch: number, sha: string): Promise<boolean> {
+  async create(name: OwnBranch, run: number, sha: string): Promise<boolean> {
     const doubtUntil = this.#services.now() + DOUBT
-    await this.#list(name, { name, batch, doubtUntil, unconfirmed: sha })
+    await this.#list(name, { name, run, doubtUntil, unconfirmed: sha })
     const created = await this.#branches.create(name, sha).catch(async (error: unknown) => {
       if (isRefusal(error, 403, 404, 409, 422)) await this.#list(name)
       throw error
     })
     await this.#list(
       name,
-      created ? { name, batch, doubtUntil: 0, createdAt: this.#services.now() } : undefined,
+      created ? { name, run, doubtUntil: 0, createdAt: this.#services.now() } : undefined,
     )
     return created
   }

@@ -18,15 +18,19 @@ import { wakeEach } from '../services/fan-out.ts'
 import { alarmTime, type Host, type Instance, ringBy } from '../services/host.ts'
 import type { Services } from '../services/services.ts'
 import { addBase, type BaseKey, dropBase } from '../store/bases.ts'
+import { commit } from '../store/db.ts'
+import { recordFlakes } from '../store/flakes.ts'
 import { addReceipt } from '../store/receipts/write.ts'
 import { list } from '../text/words.ts'
 import { pauseAfter } from '../util/retry.ts'
 import { earliest } from '../util/time.ts'
 import { afterEvent, afterReport, afterRetry } from './plan/calls.ts'
+import { afterClockChange } from './plan/clock.ts'
 import { passTurn } from './plan/line.ts'
 import { nextAlarmAt, wakeableAt } from './plan/schedule.ts'
 import { type BaseState, changed, type News, updateEntry } from './plan/state.ts'
-import { recall, summaryOf, toWake, viewFor, viewKeysOf } from './plan/view.ts'
+import { summaryOf } from './plan/summary.ts'
+import { recall, toWake, viewFor, viewKeysOf } from './plan/view.ts'
 import { type Home, Store } from './store.ts'
 import { workOnGitHub } from './work.ts'
 
@@ -52,7 +56,7 @@ export class BaseInstance implements Instance, BaseHandle {
   }
 
   async report(report: BaseReport): Promise<BaseView> {
-    const store = await this.#store
+    const store = await this.#open()
     const { address, origin = store.home?.origin, number, policy } = report
     const now = this.#host.services.now()
     const state = afterReport(store.state, report, now)
@@ -61,10 +65,10 @@ export class BaseInstance implements Instance, BaseHandle {
   }
 
   async retry(head: string, key: string): Promise<boolean> {
-    const store = await this.#store
+    const store = await this.#open()
     const state = afterRetry(store.state, head, key, this.#host.services.now())
     await this.#set(store, state)
-    return state.marks[head]?.retriedBy === key
+    return state.heads[head]?.retriedBy === key
   }
 
   async recall(head: string, at: number): Promise<BaseAtMerge> {
@@ -72,17 +76,17 @@ export class BaseInstance implements Instance, BaseHandle {
   }
 
   async announce(announce: BaseEvent): Promise<void> {
-    const store = await this.#store
+    const store = await this.#open()
     if (store.home)
       await this.#set(store, afterEvent(store.state, announce, this.#host.services.now()))
   }
 
   async describe(): Promise<BaseSummary> {
-    return summaryOf((await this.#store).state, this.#key.name)
+    return summaryOf((await this.#store).state, this.#key.name, this.#host.services.now())
   }
 
   async alarm(): Promise<void> {
-    const store = await this.#store
+    const store = await this.#open()
     const { services, storage } = this.#host
     if (!store.home) return
     await store.set(changed(store.state, (state) => passTurn(state, services.now())))
@@ -93,6 +97,13 @@ export class BaseInstance implements Instance, BaseHandle {
     const sendAt = await this.#outbox.flush()
     const next = earliest([nextAlarmAt(store.state, services.now()), sendAt])
     if (next !== null) await storage.setAlarm(alarmTime(next, services.now()))
+  }
+
+  async #open(): Promise<Store> {
+    const store = await this.#store
+    const repaired = afterClockChange(store.state, this.#host.services.now())
+    if (repaired !== store.state) await this.#set(store, repaired)
+    return store
   }
 
   async #work(store: Store, home: Home): Promise<void> {
@@ -194,9 +205,9 @@ export class BaseInstance implements Instance, BaseHandle {
   }
 }
 
-// Tells others what happened on the base: a receipt for each landing, and notifications.
+// Tells others what happened on the base: a receipt for each landing, flakes, and notifications.
 
-/** Safe to repeat: a receipt and a notification each have a key. */
+/** Safe to repeat: a receipt, a flake and a notification each have a key. */
 async function tell(
   services: Services,
   outbox: Outbox,
@@ -220,6 +231,15 @@ async function tell(
         event: red ? 'base-red' : 'base-green',
       }),
     )
+  }
+  if (news.kind === 'flake') {
+    const found = news.checks.map((check) => ({
+      ...check,
+      sha: news.tree,
+      number: null,
+      at: now(),
+    }))
+    return void (await commit(db, recordFlakes(db, address.id, found)))
   }
   const { number, ...receipt } = news
   const key = { repoId: address.id, number }

@@ -1,6 +1,7 @@
 /** Keeps the state in the object's storage. Each entry has its own key, since a line can be long. */
 import type { Storage } from '../services/host.ts'
 import type { Address } from '../store/repos.ts'
+import { decodeState, type StoredCore } from './decode.ts'
 import { type BaseState, type Entry, emptyState } from './plan/state.ts'
 
 /** Where the base is, and where its page is served. */
@@ -24,12 +25,12 @@ export class Store {
 
   static async load(storage: Storage): Promise<Store> {
     const [core, entries, home] = await Promise.all([
-      storage.get<Omit<BaseState, 'entries'>>('base'),
+      storage.get<StoredCore>('base'),
       storage.list<Entry>({ prefix: 'entry:' }),
       storage.get<Home>('home'),
     ])
     const byNumber = new Map([...entries.values()].map((entry) => [entry.number, entry]))
-    return new Store(storage, { ...emptyState(), ...core, entries: byNumber }, home)
+    return new Store(storage, decodeState(core, byNumber), home)
   }
 
   /** The new state counts at once. Writes with no await between them are stored together or not at all. */

@@ -1,4 +1,4 @@
-/** One alarm's work on GitHub: read the base, build a batch if one is ready, and delete spare branches. */
+/** One alarm's work on GitHub: read the base, build a run if one is ready, and delete spare branches. */
 
 import type { Check } from '../core/inputs/checks.ts'
 import { trainBranch } from '../github/base/names.ts'
@@ -8,6 +8,7 @@ import { GitHubError } from '../github/client/errors.ts'
 import { Lookups, type StoredLookup } from '../github/client/lookups.ts'
 import { readActivePolicy } from '../github/repo/policy-file.ts'
 import { readBranch, readRules, requiredBy, trainPreventedBy } from '../github/repo/rules.ts'
+import { matchesBranch } from '../policy/index.ts'
 import { takeLease } from '../pull/lease.ts'
 import type { Host } from '../services/host.ts'
 import type { Services } from '../services/services.ts'
@@ -17,11 +18,14 @@ import { addressOf, type Repo, readRepo } from '../store/repos.ts'
 import { allFinished } from '../util/lists.ts'
 import { DAY } from '../util/time.ts'
 import { build, type Job, OwnBranches, publish } from './build.ts'
-import { afterReading, isOverdue } from './plan/advance.ts'
+import { afterReading } from './plan/advance.ts'
 import { afterBuilding, maySkipRun } from './plan/built.ts'
-import { endBatch } from './plan/endings.ts'
+import { endEverything, isOverdue } from './plan/landing.ts'
+import { demandsOf } from './plan/line.ts'
+import { hasBranch } from './plan/outcomes.ts'
 import type { Reading } from './plan/reading.ts'
 import { isAnyonesPass, mayReportOnTrain } from './plan/results.ts'
+import { membersOf } from './plan/runs.ts'
 import { spareBranches } from './plan/schedule.ts'
 import { type BaseState, changed } from './plan/state.ts'
 import type { Store } from './store.ts'
@@ -53,7 +57,10 @@ export async function workOnGitHub(
   )
   if ('until' in lease) return putOff(lease.until)
 
-  const stored = (await storage.get<StoredLookup[]>('lookups')) ?? []
+  // What was stored while the clock was ahead would seem fresh for too long.
+  const stored = ((await storage.get<StoredLookup[]>('lookups')) ?? []).filter(
+    ({ at }) => at <= now(),
+  )
   const lookups = new Lookups(now, stored)
   lookups.distrustBefore(store.state.policyDoubtAt)
   const github = services.app.asInstallation(address.installationId, lease.budget)
@@ -78,7 +85,7 @@ export async function workOnGitHub(
 async function suspend(store: Store, now: number, cleanUpAt: number): Promise<'done'> {
   await store.set(
     changed(store.state, (state) => {
-      endBatch(state, 'interrupted', now)
+      endEverything(state, 'interrupted', now)
       Object.assign(state, { known: null, readAt: null, entries: new Map() })
       // A landing from the train is owed its receipt, so the first read afterwards settles that call.
       if (!state.call?.expected) state.call = null
@@ -95,24 +102,26 @@ async function buildIfReady(
   reader: CiReader,
   reading: Reading,
 ): Promise<void> {
-  const { batch } = store.state
-  if (batch?.phase !== 'building' || reading.rules.policy.mode !== 'merge') return
-  const isWanted = (): boolean => store.state.batch?.id === batch.id
+  const { train } = store.state
+  const run = train.runs.find(({ phase }) => phase === 'building')
+  if (!run || reading.rules.policy.mode !== 'merge') return
+  const isWanted = (): boolean => store.state.train.runs.some(({ id }) => id === run.id)
   const job: Job = {
     reader,
     reading,
-    batch,
+    id: run.id,
+    members: membersOf(train, run),
     isWanted,
     sleep: (ms) => new Promise((resolve) => after(ms, resolve)),
     own: new OwnBranches(services, store, reader),
-    maySkipRun: maySkipRun(store.state, batch, reading.rules.policy),
+    maySkipRun: maySkipRun(store.state, reading.rules.policy),
   }
   const built = await build(job)
   // Storing first also tells an object that has been replaced to stop.
-  await store.set(afterBuilding(store.state, batch.id, built, services.now()))
+  await store.set(afterBuilding(store.state, run.id, built, services.now()))
   if (built.kind !== 'built' || !built.commit || !isWanted()) return
   const published = await publish(job, built.commit)
-  await store.set(afterBuilding(store.state, batch.id, published, services.now()))
+  await store.set(afterBuilding(store.state, run.id, published, services.now()))
 }
 
 // Gathers one reading of the base from GitHub and D1.
@@ -128,25 +137,27 @@ async function readingOf(
   reader: CiReader,
   repo: Repo,
   base: string,
-  { known, batch, call, entries }: BaseState,
+  state: BaseState,
 ): Promise<Reading | null> {
+  const { known, boarding, landing, call } = state
   const at = now()
   const { github, lookups, name } = reader
   // Stale rules may keep a train waiting, but may not pass one, or turn the train off.
   if (
-    (batch?.id && batch.phase !== 'landing' && batch.phase !== 'testing') ||
+    boarding ||
+    landing?.phase === 'rereading' ||
     known?.train === 'strict' ||
     known?.train === 'queue'
   )
     lookups.distrust()
-  const commit = batch?.commit
+  const runs = state.train.runs.filter(hasBranch)
   const landed = (call?.expected && call.merged?.commit) || undefined
   const wanted = {
     base,
     landed,
     // The pull request that made the merge call may never report, so GitHub is asked whether it merged.
     landing: call && isOverdue(call, at) ? call.number : undefined,
-    train: commit ? { branch: trainBranch(base, batch.id), commit } : undefined,
+    runs: runs.map(({ id, commit }) => ({ branch: trainBranch(base, id), commit })),
   }
   let live = await readBase(reader, { ...wanted, depth: known?.pauses ? DEPTH : 1 })
   if (live.repoId !== repo.id)
@@ -169,22 +180,29 @@ async function readingOf(
   )
   if (!tip) return null
 
-  const [{ required, prevents }, freezes] = await allFinished([
-    lookups.get({ key: 'rules' }, async () => {
+  const [{ required, prevents, needsPulls }, freezes] = await allFinished([
+    lookups.get({ key: 'base-rules' }, async () => {
       const [rules, branch] = await allFinished([
         readRules(github, name, base),
         readBranch(github, name, base),
       ])
-      return { required: requiredBy(rules, branch), prevents: trainPreventedBy(rules) }
+      const needsPulls = !!rules?.some(({ type }) => type === 'pull_request')
+      return { required: requiredBy(rules, branch), prevents: trainPreventedBy(rules), needsPulls }
     }),
     selectFreezes(db, repo.id, at),
   ])
-  const members = batch?.members.flatMap(({ number }) => entries.get(number) ?? []) ?? []
-  const ci =
-    live.train.ci &&
-    (await completeResults(reader, live.train.ci, required, (check) =>
-      mayReportOnTrain(check, members),
-    ))
+  const results = await allFinished(
+    runs.map(async (run, index) => {
+      const { at = null, ci = null } = live.runs[index] ?? {}
+      const demands = demandsOf(state, run)
+      const isTrusted = (check: Check): boolean => mayReportOnTrain(check, demands)
+      return {
+        commit: run.commit,
+        at,
+        ci: ci && (await completeResults(reader, ci, required, isTrusted)),
+      }
+    }),
+  )
   const ends = freezes
     .filter((freeze) => freeze.base === base)
     .map(({ expiresAt }) => expiresAt ?? Number.MAX_SAFE_INTEGER)
@@ -197,7 +215,8 @@ async function readingOf(
     prevents,
     tip,
     older,
-    train: commit ? { commit, at: live.train.at, ci } : null,
+    longLived: live.lasts || needsPulls || matchesBranch(policy.merge.long_lived, base),
+    runs: results,
     landed: live.landed,
     frozenUntil: ends.length > 0 ? Math.max(...ends) : null,
   }

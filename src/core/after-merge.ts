@@ -41,6 +41,7 @@ const TIMELESS: Fact['kind'][] = ['head', 'base', 'comparison']
 const BASE_WAITS: Gate['code'][] = [
   'in-line',
   'in-batch',
+  'train-base-moves',
   'train-fork',
   'makes-way',
   'base-held',

@@ -44,7 +44,7 @@ const base = z.object({
   repo,
   name: text,
   health: z
-    .enum(['green', 'red', 'unknown', 'unwatched'])
+    .enum(['green', 'red', 'unknown', 'unwatched', 'untried'])
     .describe('`unwatched`: the policy has no `pause_on_red`.'),
   failing: z.array(text),
   frozen: z.boolean(),

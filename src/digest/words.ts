@@ -55,6 +55,7 @@ export function sayBase({ health, failing, frozen, problem }: BaseItem): string 
     green: 'Its CI passes.',
     red: `It is red: ${list(failing)} failed.`,
     unknown: 'Its CI has no result that Clearhead knows of.',
+    untried: 'CI has finished nothing on it lately.',
     unwatched: 'Clearhead does not watch its CI.',
   }
   return [problem, frozen && 'It is frozen.', ofHealth[health]].filter(Boolean).join(' ')

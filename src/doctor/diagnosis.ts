@@ -34,6 +34,7 @@ const SUBJECTS = {
   flakes: 'the record of flakes',
   people: "the repository's collaborators",
   deliveries: "the App's webhook deliveries",
+  oneAtATime: 'the state of the trains',
   train: "the workflows and the rules for the train's branches",
 } as const
 

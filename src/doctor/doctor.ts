@@ -9,6 +9,7 @@ import { adviceFor } from '../github/setup/advice.ts'
 import { hasReceiver } from '../notify/send.ts'
 import { teamsOfScopes } from '../policy/index.ts'
 import { messageOf, type Services } from '../services/services.ts'
+import { listBases } from '../store/bases.ts'
 import { readNotifyFailure } from '../store/cursors.ts'
 import { readFlakyChecks } from '../store/flakes.ts'
 import type { Repo } from '../store/repos.ts'
@@ -89,7 +90,9 @@ export async function readSetup(
   const [policyFile, people, deliveries, train] = await more
   const failure = hasReceiver(settings) ? await attempt(readNotifyFailure(db)) : null
   const flakes = readFlakyChecks(db, repo.id, now() - FLAKE_DAYS * DAY)
+  const hasTrain = activePolicy.value?.policy.merge.train.enabled
   return {
+    oneAtATime: hasTrain ? await attempt(basesWhoseRunsCancel(services, repo.id)) : undefined,
     flakes: await attempt(flakes.then(({ checks }) => checks)),
     notifyFailure: failure?.value,
     policyFile,
@@ -106,6 +109,17 @@ export async function readSetup(
     hiddenTeams,
     botActivity,
   }
+}
+
+/** Each is a call to a Durable Object. */
+const MAX_BASES = 10
+
+async function basesWhoseRunsCancel(services: Services, repoId: number): Promise<string[]> {
+  const names = (await listBases(services.db, repoId)).slice(0, MAX_BASES)
+  const summaries = await Promise.all(
+    names.map((name) => services.base({ repoId, name }).describe()),
+  )
+  return names.filter((_, index) => summaries[index]?.one_at_a_time)
 }
 
 function attempt<T>(read: Promise<T>): Promise<Read<T>> {

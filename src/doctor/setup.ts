@@ -78,6 +78,8 @@ export interface Setup {
   deliveries?: Read<number[]>
   /** What a trial of the second read's model found. */
   modelProblem?: Problem | null
+  /** The bases whose runs go one at a time, because they cancelled each other. */
+  oneAtATime?: Read<string[]>
   /** Null if the policy has no train. */
   train?: Read<TrainSetup | null>
 }

@@ -225,18 +225,24 @@ const authority = section({
   ),
 })
 
-/** One invocation must be able to build a whole batch. */
+/** One invocation must be able to merge a run's new members, and to read the results of every run. */
 const MAX_BATCH = 30
+const MAX_PARALLEL = 8
 
 const train = section({
   enabled: key(flag, false, 'Test cleared pull requests together on the base before they land.'),
   batch: key(
     count(1).max(MAX_BATCH, `must be ${MAX_BATCH} at most.`),
     8,
-    'The most pull requests in one run of CI.',
+    'The most pull requests that a run of CI adds to the longest run ahead of it.',
   ),
-  timeout_minutes: key(count(1), 60, "How long a batch's CI may take before an owner is called."),
-  checks: key(list(text), [], 'The checks that a batch must pass. Default: the required ones.'),
+  parallel: key(
+    count(1).max(MAX_PARALLEL, `must be ${MAX_PARALLEL} at most.`),
+    4,
+    'The most runs of CI at one time.',
+  ),
+  timeout_minutes: key(count(1), 60, 'How long a run of CI may take.'),
+  checks: key(list(text), [], 'The checks that a run must pass. Default: the required ones.'),
 })
 
 const merge = section({

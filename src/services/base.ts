@@ -40,22 +40,69 @@ export interface BaseEvent {
   failed?: { sha: string; name: string }
   /** The result is for a pull request's head, and concerns the base only if this is its tip or its train. */
   onlyAt?: string
+  /** Who pushed this commit to the base. */
+  pushed?: { sha: string; login: string }
 }
 
-export type BatchPhase = 'boarding' | 'building' | 'testing' | 'passed' | 'rereading' | 'landing'
+export const RUN_PHASES = [
+  'building',
+  'testing',
+  'passed',
+  'failed',
+  'stalled',
+  'rereading',
+  'landing',
+] as const
+export type RunPhase = (typeof RUN_PHASES)[number]
 
-export type BatchOutcome =
-  | 'landed'
-  | 'failed'
-  | 'stalled'
-  | 'refused'
-  | 'conflict'
-  | 'member-changed'
-  | 'base-moved'
-  | 'branch-moved'
-  | 'branch-deleted'
-  | 'other-tree'
-  | 'interrupted'
+/** `passed` is for a control run, which lands nothing. `overtaken`: a longer run landed its members. */
+export const RUN_OUTCOMES = [
+  'landed',
+  'passed',
+  'overtaken',
+  'failed',
+  'stalled',
+  'refused',
+  'conflict',
+  'member-changed',
+  'member-failed',
+  'made-way',
+  'base-moved',
+  'branch-moved',
+  'branch-deleted',
+  'other-tree',
+  'interrupted',
+] as const
+export type RunOutcome = (typeof RUN_OUTCOMES)[number]
+
+export const LINE_WAITS = [
+  'ci',
+  'places',
+  'barrier',
+  'search',
+  'outage',
+  'base-moves',
+  'freeze',
+  'red-base',
+] as const
+
+export interface RunSummary {
+  id: number
+  phase: RunPhase
+  /** A control run has none. */
+  members: { number: number; sha: string; landed: boolean }[]
+  branch: string | null
+  commit: string | null
+  url: string | null
+  since: string
+}
+
+interface InLine {
+  number: number
+  sha: string
+  priority: boolean
+  since: string
+}
 
 /** The base's state as the API serves it, apart from its freezes. Times are ISO 8601. */
 export interface BaseSummary {
@@ -63,30 +110,34 @@ export interface BaseSummary {
   tip: string | null
   read_at: string | null
   problem: string | null
-  /** `unwatched`: the policy has no `pause_on_red`. */
+  /** `unwatched`: the policy has no `pause_on_red`. `untried`: CI has finished nothing there. */
   health: {
-    state: 'green' | 'red' | 'unknown' | 'unwatched'
+    state: 'green' | 'red' | 'unknown' | 'unwatched' | 'untried'
     failing: string[]
     /** Each is `#12`, or a short commit id where no pull request is known. */
     merges_since_green: string[]
   }
   train: TrainMode
-  batch: {
-    id: number
-    phase: BatchPhase
-    members: { number: number; sha: string; landed: boolean }[]
-    branch: string | null
-    commit: string | null
-    url: string | null
-    since: string
-  } | null
-  /** Those that wait to land and are not in the batch, first in line first. */
-  waiting: { number: number; sha: string; priority: boolean; since: string }[]
+  /** Only a long-lived base gets a train. Null until the object has read the base. */
+  long_lived: boolean | null
+  /** Everyone who waits to land, first in line first. `run` is the shortest that holds it. */
+  line: (InLine & { run: number | null; expected_at: string | null })[]
+  /** Shortest first. */
+  runs: RunSummary[]
+  /** Why nobody is landing. */
+  waits_for: { code: (typeof LINE_WAITS)[number]; reason: string } | null
+  /** Runs have cancelled each other, so `parallel` is not used for now. */
+  one_at_a_time: boolean
+  /** The last landing stopped, or is, between two members of a run. */
+  untested_tip: boolean
+  /** The run that is next to land, and the line behind it. */
+  batch: RunSummary | null
+  waiting: InLine[]
   /** Those that cannot go on the train now, with the reason's code and sentence. */
   set_aside: { number: number; sha: string; code: Setback['code']; reason: string }[]
   update_turn: { number: number; until: string; waiting: number[] } | null
-  /** The latest finished batches, newest first. */
-  recent: { id: number; members: number[]; outcome: BatchOutcome; url: string | null; at: string }[]
+  /** The latest finished runs, newest first. */
+  recent: { id: number; members: number[]; outcome: RunOutcome; url: string | null; at: string }[]
 }
 
 export interface BaseHandle {

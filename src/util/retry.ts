@@ -17,6 +17,8 @@ const PAUSES = {
   outsider: { first: 5 * SECOND, factor: 2, longest: 15 * MINUTE },
   /** A head's run on the train stalled. */
   stall: { first: 15 * MINUTE, factor: 2, longest: 8 * HOUR },
+  /** The base's tip fails on the train with nobody on it. */
+  outage: { first: 5 * MINUTE, factor: 2, longest: HOUR },
   /** A caller waits for a decision that the object has, and D1 does not show yet. */
   watch: { first: 140, factor: 1.4, longest: MINUTE },
 }

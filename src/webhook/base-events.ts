@@ -9,7 +9,12 @@ import { listBases } from '../store/bases.ts'
 const suite = z.object({ head_branch: z.string().nullish() })
 const conclusion = z.string().nullish()
 const EVENTS = {
-  push: z.object({ ref: z.string(), deleted: z.boolean().optional() }),
+  push: z.object({
+    ref: z.string(),
+    deleted: z.boolean().optional(),
+    after: z.string().optional(),
+    sender: z.object({ login: z.string() }).nullish(),
+  }),
   check_run: z.object({
     check_run: z.object({
       name: z.string(),
@@ -48,9 +53,12 @@ export async function nudgeBases(
   if (pullHead && trains.length === 0 && news.about !== 'failure') return false
   const names = await listBases(services.db, repoId, [...branches, ...trains].slice(0, 50))
   const about = news.about === 'deletion' && trains[0] ? 'push' : news.about
+  const pushed = trains.length === 0 ? news.pushed : undefined
   await Promise.all(
     names.map((name) =>
-      services.base({ repoId, name }).announce({ about, failed: news.failed, onlyAt: pullHead }),
+      services
+        .base({ repoId, name })
+        .announce({ about, failed: news.failed, onlyAt: pullHead, pushed }),
     ),
   )
   return names.length > 0
@@ -72,9 +80,10 @@ function newsOf(
   }
   switch (event) {
     case 'push': {
-      const { ref, deleted } = EVENTS.push.parse(payload)
+      const { ref, deleted, after, sender } = EVENTS.push.parse(payload)
       return {
         about: deleted ? 'deletion' : 'push',
+        pushed: after && sender ? { sha: after, login: sender.login } : undefined,
         branches: [/^refs\/heads\/(.+)/.exec(ref)?.[1]],
       }
     }

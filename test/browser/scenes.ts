@@ -81,9 +81,13 @@ export async function everydayWork(repo) {
   return { around }
 }
 
-/** A batch in CI, a line behind it, a pipeline's freeze, and a workflow that the doctor objects to. */
+/** Two runs in CI, a line behind it, a pipeline's freeze, and a workflow that the doctor objects to. */
 export async function busyBase(world, worker, options = {}) {
-  const merge = { ...POLICY.merge, pause_on_red: true, train: { enabled: true, batch: 2 } }
+  const merge = {
+    ...POLICY.merge,
+    pause_on_red: true,
+    train: { enabled: true, batch: 1, parallel: 2 },
+  }
   const repo = await world.repo({
     policy: { mode: 'merge', merge },
     required: ['test'],

@@ -1,6 +1,8 @@
-/** A batch that fails, is halved and lands. What it tells comes from GitHub's records and the Worker's API. */
+/** Runs that overlap, a flake and a culprit. What it tells comes from GitHub's records and the Worker's API. */
+
 import type { World } from '../github/index.ts'
 import type { Status, WatchedPull } from '../harness/pull.ts'
+import { eventually } from '../harness/pull.ts'
 import { say as aloud, short, tell as tellAloud } from './narrator.ts'
 
 const CHANGES = [
@@ -20,20 +22,32 @@ export async function playTrain(world: World<WatchedPull>, say = aloud, tell = t
   const merge = {
     settle_seconds: 0,
     pause_on_red: true,
-    train: { enabled: true, batch: CHANGES.length },
+    train: { enabled: true, batch: 1 },
   }
   const repo = await world.repo({ policy: { mode: 'merge', merge }, quirks: { conflicts: true } })
+  let hasFlaked = false
+  const membersOf = (sha) => world.hub.commits.get(sha).message.split('\n')[0].replace(/^.*: /, '')
+  const describe = (sha) =>
+    membersOf(sha).includes('#') ? `main with ${membersOf(sha)}` : 'main alone'
+  // The first runs are held until all four are going, so that they overlap however slow the machine is.
+  const takesMs = ({ branch, sha }) => {
+    if (branch === 'main') return 300
+    const going = trainRuns().filter(({ result }) => !result).length
+    say('CI', `starts on ${branch}, which is ${describe(sha)}. Runs going: ${going}.`)
+    return trainRuns().length <= CHANGES.length ? Infinity : 300
+  }
+  const trainRuns = () => repo.ciRuns.filter(({ branch }) => branch !== 'main')
   const judge = (tree, { branch, sha }) => {
-    const members = world.hub.commits.get(sha).message.split('\n')[0].replace(/^.*: /, '')
-    const passed = passes(tree)
-    if (branch === 'main') return passed
-    say('CI', `${passed ? 'passes' : 'fails'} on ${branch}, which is main with ${members}.`)
-    if (!passed && members.includes(' and ')) say('Clearhead', 'halves that batch.')
-    return passed
+    if (branch === 'main') return passes(tree)
+    const flakes = !hasFlaked && membersOf(sha) === '#1'
+    hasFlaked ||= flakes
+    const result = flakes ? 'flakes' : passes(tree) ? 'passes' : 'fails'
+    say('CI', `${result} on ${describe(sha)}.`)
+    return result === 'passes'
   }
   repo.runCi({
     passes: judge,
-    takesMs: 300,
+    takesMs,
     pulls: false,
     branches: ['main', 'clearhead/train/**'],
   })
@@ -50,6 +64,12 @@ export async function playTrain(world: World<WatchedPull>, say = aloud, tell = t
     await pull.approve('rita')
     await pull.until(hasBoarded, { timeout: 60_000 })
   }
+  await eventually(() => trainRuns().length === CHANGES.length, { timeout: 60_000 })
+  const [first, ...others] = trainRuns()
+  await first.finish()
+  await pulls[0].until('merged', { timeout: 60_000 })
+  say('Clearhead', 'tried #1 again, and blames nobody for the flake. The longer runs still count.')
+  for (const run of others) await run.finish()
   const culprit = pulls.at(-1)
   for (const pull of pulls.slice(0, -1)) {
     await pull.until('merged', { timeout: 60_000 })

@@ -161,13 +161,44 @@ export const MUTATIONS = {
   },
   'train-tree': {
     kind: 'base',
-    cuts: [
-      ["if (expected && found !== expected) endBatch(state, 'other-tree', now) else if", 'if'],
-    ],
+    cuts: [["if (found !== expected) endEverything(state, 'other-tree', now) else if", 'if']],
   },
   'train-second-read': {
     kind: 'base',
-    cuts: [["{ phase: 'rereading', since: now }", "{ phase: 'landing', since: now }"]],
+    cuts: [["run: run.id, phase: 'rereading'", "run: run.id, phase: 'landing'"]],
+  },
+  'train-past-twice': { kind: 'base', cuts: [['return !failedTwice &&', 'return']] },
+  'train-past-skip': { kind: 'base', cuts: [['&& unproven(train, length, run).length === 0', '']] },
+  'train-control': {
+    kind: 'base',
+    cuts: [
+      [
+        'const names = ownFailures(train, suspect, minutes * MINUTE, now)',
+        'const { names } = last',
+      ],
+    ],
+  },
+  'train-try-after-control': {
+    kind: 'base',
+    cuts: [['if (failedAfter && isControlFor(', 'if (isControlFor(']],
+  },
+  'train-member-leaves': {
+    kind: 'base',
+    cuts: [
+      [
+        "restIfOutsider(state, earlier, now) cutTrain(state, index, 'member-changed', now)",
+        'state.train.members.splice(index, 1); for (const one of state.train.runs) if (one.length > index) one.length--; if (state.landing) state.landing = null',
+      ],
+    ],
+  },
+  'train-base-moved': {
+    kind: 'base',
+    cuts: [["if (first || state.landing) endEverything(state, 'base-moved', now)", '']],
+  },
+  'train-barrier': { kind: 'base', cuts: [['!members.some(({ alone }) => alone) &&', '']] },
+  'train-makes-way': {
+    kind: 'base',
+    cuts: [['return waits || (frozen && index > 0) ? index : null', 'return null']],
   },
   'base-priority': {
     kind: 'base',
@@ -184,12 +215,7 @@ export const MUTATIONS = {
   },
   'train-reporter': {
     kind: 'base',
-    cuts: [
-      [
-        'return !members.some(({ side }) => side.some((login) => sameActor(byLogin(login), by)))',
-        'return true',
-      ],
-    ],
+    cuts: [['return !side.some((login) => sameActor(byLogin(login), by))', 'return true']],
   },
   'skip-cause': {
     kind: 'defects',
@@ -210,7 +236,7 @@ export const MUTATIONS = {
   'missing-ci': { kind: 'defects', cuts: [['missing(c, ci, head) ??', '']] },
   'train-outside-ci': {
     kind: 'defects',
-    cuts: [['members.flatMap(({ outside = [] }) => outside)', '[]']],
+    cuts: [['standing.judgesAll && outside.length > 0', 'false']],
   },
   'real-fix': {
     kind: 'defects',

@@ -1,28 +1,38 @@
-/** What the result of building a batch does to the state. */
+/** What the result of building a run does to the state. */
 import { passedOnThisBase } from '../../core/inputs/base.ts'
 import { matchesName, type Policy } from '../../policy/index.ts'
-import { endBatch, loseBranch, mark, rest, stallBatch } from './endings.ts'
-import { type BaseState, type Batch, changed, type Member, noteSuccess } from './state.ts'
+import { remember, rest } from './heads.ts'
+import { demandsOf } from './line.ts'
+import { cutTrain, dropRun, loseBranch, membersOf, restRun } from './runs.ts'
+import { nextStepAt } from './schedule.ts'
+import {
+  type BaseState,
+  changed,
+  type Member,
+  NO_DEMANDS,
+  noteSuccess,
+  type Run,
+  updateEntry,
+} from './state.ts'
 
-/** A member that was left out: it conflicts with the base or with an earlier member, or GitHub refused it. */
-export type LeftOut = Member & ({ why: 'base' | 'member' } | { why: 'refused'; message: string })
+/** A member that was left out. It conflicts with the base, or with those up to the head `behind`, or GitHub refused it. */
+export type LeftOut = Member &
+  ({ why: 'base' } | { why: 'member'; behind: string } | { why: 'refused'; message: string })
 
 export type Built =
   /** A lone member contains the tip, so its own CI has tested this very tree. */
   | { kind: 'direct'; tree: string }
-  | { kind: 'built'; members: Member[]; leftOut: LeftOut[]; commit: string | null }
+  /** `joined` are the new members. There is no commit if they were all left out. */
+  | { kind: 'built'; joined: Member[]; leftOut: LeftOut[]; tree: string; commit: string | null }
   | { kind: 'published' }
   | { kind: 'refused'; message: string }
   | { kind: 'branch-moved' | 'branch-deleted' }
 
-/** Whether the batch needs no run of its own, provided that its member contains the tip. */
-export function maySkipRun(
-  { entries, marks }: BaseState,
-  { members: [only, more] }: Batch,
-  policy: Policy,
-): boolean {
-  const entry = only && !more ? entries.get(only.number) : undefined
-  if (!entry || !passedOnThisBase(entry) || marks[entry.head]?.failed) return false
+/** Whether the run is not needed, provided that its member contains the tip. */
+export function maySkipRun({ entries, heads, train }: BaseState, policy: Policy): boolean {
+  const [only, more] = train.members
+  const entry = only && !more && !only.tree ? entries.get(only.number) : undefined
+  if (!entry || !passedOnThisBase(entry) || heads[entry.head]?.failed) return false
   // A job that was skipped on the pull request may run on a push.
   if (entry.idle?.length !== 0) return false
   return policy.merge.train.checks.every((check) =>
@@ -32,41 +42,69 @@ export function maySkipRun(
 
 export function afterBuilding(before: BaseState, id: number, built: Built, now: number): BaseState {
   return changed(before, (state) => {
-    const { batch } = state
-    if (batch?.id === id) apply(state, batch, built, now)
+    const run = state.train.runs.find((one) => one.id === id)
+    if (run) apply(state, run, built, now)
+    const next = nextStepAt(state, now)
+    if (next !== null) state.readAt = Math.min(state.readAt ?? Infinity, next)
     noteSuccess(state)
   })
 }
 
-function apply(state: BaseState, batch: Batch, built: Built, now: number): void {
+function apply(state: BaseState, run: Run, built: Built, now: number): void {
+  const { train } = state
   switch (built.kind) {
     case 'direct':
-      batch.members = batch.members.map((member) => ({ ...member, tree: built.tree }))
-      Object.assign(batch, { phase: 'landing', since: now })
+      train.members = train.members.map((member) => ({ ...member, tree: built.tree }))
+      run.phase = 'passed'
+      state.landing = { run: run.id, phase: 'landing', since: now, members: [...train.members] }
       return
     case 'built':
-      for (const member of built.leftOut) {
-        if (member.why === 'base')
-          mark(state, member.head, { setback: { code: 'train-conflict' }, tip: batch.tip }, now)
-        if (member.why === 'refused')
-          rest(state, member, { code: 'train-refused', message: member.message }, now)
-      }
-      if (built.commit)
-        Object.assign(batch, {
-          phase: 'testing',
-          since: now,
-          members: built.members,
-          commit: built.commit,
-        })
-      else endBatch(state, built.leftOut[0]?.why === 'refused' ? 'refused' : 'conflict', now)
+      noteBuilt(state, run, built, now)
       return
     case 'published':
-      batch.published = true
+      run.published = true
       return
-    case 'refused':
-      stallBatch(state, batch, { code: 'train-refused', message: built.message }, now)
+    case 'refused': {
+      const setback = { code: 'train-refused', message: built.message } as const
+      const [shorter] = train.runs
+        .filter(({ length }) => length > 0 && length < run.length)
+        .sort((a, b) => b.length - a.length)
+      if (!shorter || train.failures.length > 0) restRun(state, run, setback, 'refused', now)
+      else {
+        // GitHub accepted those ahead, so they go on.
+        rest(state, membersOf(train, run).slice(shorter.length), setback, now)
+        cutTrain(state, shorter.length, 'refused', now)
+      }
       return
+    }
     default:
-      loseBranch(state, batch, built.kind, now)
+      loseBranch(state, run, built.kind, now)
   }
+}
+
+function noteBuilt(
+  state: BaseState,
+  run: Run,
+  { joined, leftOut, tree, commit }: Extract<Built, { kind: 'built' }>,
+  now: number,
+): void {
+  const { train } = state
+  for (const member of leftOut) {
+    if (member.why === 'member') updateEntry(state, member.number, { behind: member.behind })
+    else if (member.why === 'refused')
+      rest(state, [member], { code: 'train-refused', message: member.message }, now)
+    else
+      remember(state, member.head, { setback: { code: 'train-conflict' }, tip: state.tip.sha }, now)
+  }
+  if (!commit) {
+    dropRun(state, run, leftOut[0]?.why === 'refused' ? 'refused' : 'conflict', now)
+    return
+  }
+  if (joined.length > 0) {
+    train.members = [...train.members.filter((member) => member.tree), ...joined]
+    run.length = train.members.length
+    run.members = train.members.map(({ number, head }) => ({ number, head }))
+    run.demands = demandsOf(state, { ...run, demands: NO_DEMANDS })
+  }
+  Object.assign(run, { phase: 'testing', since: now, tree, commit })
 }

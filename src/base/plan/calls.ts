@@ -3,16 +3,20 @@
 import type { BaseEvent, BaseReport } from '../../services/base.ts'
 import { pauseAfter } from '../../util/retry.ts'
 import { DAY } from '../../util/time.ts'
-import { clearSetback, endBatch, mark, restIfOutsider, unlanded } from './endings.ts'
-import { departure, isFrozen, noteUpdateWish } from './line.ts'
-import { type BaseState, type Batch, changed, type Entry, readBy, updateEntry } from './state.ts'
-import { isKnown, permitHolder, unanswered, unreadViewKey, viewKeysOf } from './view.ts'
+import { clearSetback, remember, restIfOutsider } from './heads.ts'
+import { unanswered } from './landing.ts'
+import { isLate, noteUpdateWish } from './line.ts'
+import { cutTrain } from './runs.ts'
+import { nextStepAt } from './schedule.ts'
+import { type BaseState, changed, type Entry, type Landing, readBy, updateEntry } from './state.ts'
+import { isKnown, permitHolder, unreadViewKey, viewKeysOf } from './view.ts'
 
 /** Webhooks come in bursts, and run ahead of GitHub's API. */
 const COLLECTED_FOR = 1000
 /** However many join a line that stands still, they cause one read in this time. */
 const STANDSTILL_TRUSTED = 10_000
 const MAX_UNSHOWN = 20
+const MAX_PUSHERS = 5
 /** How old the base's health may be when a pull request asks to land. */
 const HEALTH_TO_LAND = 5000
 
@@ -26,19 +30,19 @@ export function afterReport(before: BaseState, report: BaseReport, now: number):
     checkMember(state, number, before.entries.get(number), now)
 
     const known = isKnown(state, policy, now)
-    const { batch } = state
+    const isIdle = !state.landing && !state.boarding && state.train.members.length === 0
     const entry = state.entries.get(number)
-    const leavesAt = batch ? null : departure(state, now)
+    const leavesAt = nextStepAt(state, now)
     if (leavesAt !== null) readBy(state, leavesAt, now)
     // An empty line is not watched, so the freeze that stops a newcomer may be over.
-    else if (!batch && joins(before.entries.get(number), entry))
+    else if (isIdle && joins(before.entries.get(number), entry))
       readBy(state, (state.known?.at ?? 0) + STANDSTILL_TRUSTED, now)
     notePolicy(state, policy, now)
     // Two reads of the policy that disagree must not chase each other.
     const pause = pauseAfter('restart', Math.max(state.policyDoubts, 1))
     if (report.usesLine && !known) readBy(state, (state.known?.at ?? 0) + pause, now)
-    if (batch && entry && needsRead(state, batch, report, now)) readBy(state, now, now)
-    // A pass that began before the batch asked for a report is no answer, so its member must still be woken.
+    if (needsRead(state, report, now)) readBy(state, now, now)
+    // A pass that began before the train asked for a report is no answer, so its member must still be woken.
     if (entry && report.waiter !== 'unchanged' && !unanswered(state).includes(number)) {
       const told = known ? viewKeysOf(state, now).get(number) : unreadViewKey(state)
       updateEntry(state, number, { told })
@@ -69,15 +73,15 @@ function noteEntry(
   const same = earlier?.head === head ? earlier : undefined
   if (waiter === 'unchanged' && same) return
   if (!waiter || waiter === 'unchanged') return void entries.delete(number)
-  const { group, lateAt, dropped, told } = same ?? {}
+  const { late, behind, dropped, told } = same ?? {}
   entries.set(number, {
     ...waiter,
     number,
     head,
     readAt,
     since: same?.since ?? now,
-    group,
-    lateAt,
+    late,
+    behind,
     dropped,
     told,
   })
@@ -88,25 +92,25 @@ function noteCall(
   { number, head, tip, policy, call, merged }: BaseReport,
   now: number,
 ): void {
-  const { batch } = state
+  const { landing } = state
   // The outcome of a merge by hand names the setback that it went around.
-  if (merged && !state.marks[head]?.setback) delete state.marks[head]
+  if (merged && !state.heads[head]?.setback) delete state.heads[head]
   if (state.call?.number === number && !state.call.merged) {
     if (merged) state.call.merged = merged
     else if (!call) state.call = null
-    if (merged || (!call && batch?.phase !== 'landing')) readBy(state, now, now)
+    if (merged || (!call && landing?.phase !== 'landing')) readBy(state, now, now)
   }
-  const mayLand = permitHolder(state, now)?.number === number && batch?.tip === tip
-  if (call !== 'begins' || !batch || !mayLand || !isKnown(state, policy, now)) return
-  if (restsOnOldHealth(state, batch, number, now)) {
+  const mayLand = permitHolder(state, now)?.number === number && state.tip.sha === tip
+  if (call !== 'begins' || !landing || !mayLand || !isKnown(state, policy, now)) return
+  if (restsOnOldHealth(state, landing, number, now)) {
     // This voids the permit until the next read.
     state.doubtAt = now
-    batch.reread = true
+    landing.reread = true
     readBy(state, now, now)
     return
   }
-  delete batch.reread
-  state.call = { number, head, tip, batch: batch.id, at: now, expected: unlanded(batch)[0]?.tree }
+  delete landing.reread
+  state.call = { number, head, tip, run: landing.run, at: now, expected: landing.members[0]?.tree }
 }
 
 /**
@@ -115,72 +119,77 @@ function noteCall(
  */
 function restsOnOldHealth(
   { known, entries }: BaseState,
-  batch: Batch,
+  landing: Landing,
   number: number,
   now: number,
 ): boolean {
   // A red base stops neither a train nor an override.
-  if (!known?.pauses || batch.id > 0 || entries.get(number)?.overridden) return false
-  return !batch.reread && now > known.at + HEALTH_TO_LAND
+  if (!known?.pauses || landing.run > 0 || entries.get(number)?.overridden) return false
+  return !landing.reread && now > known.at + HEALTH_TO_LAND
 }
 
-/** Results rest on every member that has yet to land, so they go when one of those changes. */
+/** A run rests on each of its members that has yet to land, so it goes when one of those changes. */
 function checkMember(
   state: BaseState,
   number: number,
   earlier: Entry | undefined,
   now: number,
 ): void {
-  const { batch, call, entries } = state
-  const member = batch && unlanded(batch).find((one) => one.number === number)
-  if (!member || (call?.number === number && call.merged)) return
+  const { landing, train, call, entries } = state
+  if (call?.number === number && call.merged) return
   const entry = entries.get(number)
-  const mustBeAlone = batch.phase === 'boarding' && batch.members.length > 1 && entry?.alone
-  const stays = entry?.head === member.head && entry.lands && (batch.id === 0 || entry.mayRide)
-  if (!stays && batch.phase !== 'boarding') restIfOutsider(state, earlier, now)
-  if (!stays || mustBeAlone) endBatch(state, 'member-changed', now)
+  const turn = landing?.run === 0 ? landing.members[0] : undefined
+  if (turn?.number === number && !(entry?.head === turn.head && entry.lands)) {
+    state.landing = null
+    readBy(state, now, now)
+  }
+  const index = train.members.findIndex((member) => member.number === number)
+  if (index < 0) return
+  if (entry && entry.head === train.members[index]?.head && entry.lands && entry.mayRide) return
+  restIfOutsider(state, earlier, now)
+  cutTrain(state, index, 'member-changed', now)
 }
 
-function needsRead(
-  state: BaseState,
-  batch: Batch,
-  { number, tip, waiter }: BaseReport,
-  now: number,
-): boolean {
+function needsRead(state: BaseState, { number, tip, waiter }: BaseReport, now: number): boolean {
+  const { landing, boarding, call } = state
   if (waiter === 'unchanged') return false
-  if (waiter?.overridden && isFrozen(state, now) && batch.phase !== 'landing') return true
-  if (batch.phase === 'boarding' || batch.phase === 'rereading')
-    return unanswered(state).length === 0
-  if (batch.phase !== 'landing' || state.call || unlanded(batch)[0]?.number !== number) return false
-  return tip !== batch.tip || !permitHolder(state, now)
+  if (boarding || landing?.phase === 'rereading') return unanswered(state).length === 0
+  if (call || landing?.members[0]?.number !== number) return false
+  return tip !== state.tip.sha || !permitHolder(state, now)
 }
 
-/** A command that is run again ends no later setback. */
+/** Ends the head's setback, or the pause of an outage. A command that is run again ends no later one. */
 export function afterRetry(before: BaseState, head: string, key: string, now: number): BaseState {
-  const { setback, retriedBy } = before.marks[head] ?? {}
-  if (!setback || retriedBy === key) return before
+  const { setback, retriedBy } = before.heads[head] ?? {}
+  const paused =
+    !!before.outage &&
+    [...before.entries.values()].some((entry) => entry.head === head && isLate(before, entry))
+  if ((!setback && !paused) || retriedBy === key) return before
   return changed(before, (state) => {
-    clearSetback(state, head)
-    mark(state, head, { retriedBy: key }, now)
+    if (setback) clearSetback(state, head)
+    if (paused && state.outage) state.outage.until = now
+    remember(state, head, { retriedBy: key }, now)
     readBy(state, now, now)
   })
 }
 
 export function afterEvent(
   before: BaseState,
-  { about, failed, onlyAt }: BaseEvent,
+  { about, failed, onlyAt, pushed }: BaseEvent,
   now: number,
 ): BaseState {
-  const { known, batch, entries } = before
-  if (onlyAt && onlyAt !== known?.tip && onlyAt !== batch?.commit) return before
+  const { known, landing, train, entries } = before
+  const ours = [known?.tip, ...train.runs.map(({ commit }) => commit)]
+  if (onlyAt && !ours.includes(onlyAt)) return before
   // The first read may be under way.
   const mayPause = known ? known.pauses : before.readAt !== null
-  const watches = mayPause || batch || (known?.train === 'on' && entries.size > 0)
+  const watches = mayPause || landing || (known?.train === 'on' && entries.size > 0)
   if (!watches && about !== 'deletion' && !(about === 'freeze' && entries.size > 0)) return before
   return changed(before, (state) => {
     if (about === 'failure') state.doubtAt = now
     if (failed && mayPause)
       state.unshown = [...state.unshown, { ...failed, at: now }].slice(-MAX_UNSHOWN)
+    if (pushed) state.pushers = [...state.pushers, pushed].slice(-MAX_PUSHERS)
     readBy(state, now + COLLECTED_FOR, now)
   })
 }

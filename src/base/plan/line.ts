@@ -1,11 +1,7 @@
-/** The order of landing, and who goes together. */
+/** The order of landing, and who may join the train. */
 import { passedOnThisBase } from '../../core/inputs/base.ts'
 import type { BaseReport } from '../../services/base.ts'
-import type { BaseState, Entry } from './state.ts'
-
-/** A batch waits for company until nobody has joined for this long, or its first member has waited the most. */
-const QUIET = 3000
-const LONGEST_GATHERING = 15_000
+import type { BaseState, Demands, Entry, Run } from './state.ts'
 
 export function isRed({ known, health }: BaseState): boolean {
   return !!known?.pauses && Object.keys(health.failing).length > 0
@@ -19,17 +15,39 @@ export function rides(state: BaseState, entry: Entry): boolean {
   return state.known?.train === 'on' && entry.lands
 }
 
+/** The train's members. One whose merge is being settled has no entry any more. */
+export function entriesOn({ train, entries }: BaseState): Entry[] {
+  return train.members.flatMap(({ number }) => entries.get(number) ?? [])
+}
+
 /** Everyone who waits to land, first in line first. */
 export function lineOf(state: BaseState): Entry[] {
+  const turn = state.landing?.run === 0 ? state.landing.members : []
+  const inTurn = turn.flatMap(({ number }) => state.entries.get(number) ?? [])
+  return [...inTurn, ...entriesOn(state), ...waitingOf(state)]
+}
+
+/** The line behind the train, or behind the one whose turn it is. */
+export function waitingOf(state: BaseState): Entry[] {
+  const { train, landing, heads } = state
+  const ahead = new Set([...train.members, ...(landing?.members ?? [])].map(({ number }) => number))
   const waits = (entry: Entry): boolean =>
-    rides(state, entry) ? entry.mayRide && !state.marks[entry.head]?.setback : entry.lands
-  const late = ({ lateAt }: Entry): number => +(!!lateAt && lateAt === state.known?.tip)
+    rides(state, entry) ? entry.mayRide && !heads[entry.head]?.setback : entry.lands
+  const late = (entry: Entry): number => (isLate(state, entry) ? 1 + (entry.late?.turn ?? 0) : 0)
   return [...state.entries.values()]
-    .filter(waits)
+    .filter((entry) => !ahead.has(entry.number) && waits(entry))
     .sort(
       (a, b) =>
         late(a) - late(b) || +b.priority - +a.priority || a.since - b.since || a.number - b.number,
     )
+}
+
+export function isLate({ tip }: BaseState, { late }: Entry): boolean {
+  return late?.tip === tip.sha
+}
+
+export function isUrgent(state: BaseState, entry: Entry): boolean {
+  return entry.priority && !isLate(state, entry)
 }
 
 /** Whether neither a freeze nor a red base stops it. */
@@ -44,34 +62,40 @@ export function mayGo(state: BaseState, entry: Entry, now: number): boolean {
   )
 }
 
-function sizeOf({ known, strictUntil }: BaseState, now: number): number {
-  return known?.train === 'on' && now >= strictUntil ? known.size : 1
+/** Without the train: who lands next. */
+export function nextInTurn(state: BaseState, now: number): Entry | undefined {
+  return waitingOf(state).find((entry) => mayGo(state, entry, now))
 }
 
-export function nextMembers(state: BaseState, now: number): Entry[] {
-  const [first, ...rest] = lineOf(state).filter((entry) => mayGo(state, entry, now))
-  if (!first) return []
-  const members = [first]
-  const commits = new Set(first.commits)
-  const size = first.alone ? 1 : sizeOf(state, now)
-  for (const entry of rest) {
-    if (members.length === size) break
-    if (entry.alone || entry.group !== first.group || entry.commits.some((id) => commits.has(id)))
-      continue
-    members.push(entry)
-    for (const id of entry.commits) commits.add(id)
+/** Whether it may join the train behind these. */
+export function mayBoard(state: BaseState, entry: Entry, ahead: Entry[], now: number): boolean {
+  if (!mayGo(state, entry, now) || sitsOutOutage(state, entry, now)) return false
+  const own = new Set(entry.commits)
+  // A squash would land shared commits twice.
+  return !ahead.some(
+    ({ head, commits }) => head === entry.behind || commits.some((id) => own.has(id)),
+  )
+}
+
+/** A newcomer may be the fix, and so may a push to the base. */
+function sitsOutOutage(state: BaseState, entry: Entry, now: number): boolean {
+  const { outage, tip } = state
+  if (!outage || now >= outage.until || tip.since > outage.at) return false
+  return entry.since <= outage.at && !isUrgent(state, entry)
+}
+
+/** What the run's members asked when it was built, and what those who have yet to land ask now. */
+export function demandsOf({ train, entries }: BaseState, { length, demands }: Run): Demands {
+  const members = train.members.slice(0, length).flatMap(({ number }) => entries.get(number) ?? [])
+  const all = (key: keyof Demands): string[] => [
+    ...new Set([demands, ...members].flatMap((one) => one[key] ?? [])),
+  ]
+  return {
+    side: all('side'),
+    ran: all('ran'),
+    scopeChecks: all('scopeChecks'),
+    outside: all('outside'),
   }
-  return members
-}
-
-/** When the next batch may begin. Null if nobody can go. */
-export function departure(state: BaseState, now: number): number | null {
-  const members = nextMembers(state, now)
-  const [first] = members
-  if (!first) return null
-  if (first.alone || first.group || members.length === sizeOf(state, now)) return now
-  const joined = members.map(({ since }) => since)
-  return Math.min(Math.max(...joined) + QUIET, Math.min(...joined) + LONGEST_GATHERING)
 }
 
 // `merge.update_branch`: one pull request at a time updates its branch, since each merge outdates the rest.

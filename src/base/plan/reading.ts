@@ -6,6 +6,8 @@ import { isRed } from './line.ts'
 import { healthOf, type Rules } from './results.ts'
 import type { BaseState } from './state.ts'
 
+/** How long GitHub's API may go on showing a branch as it was, or deny a new one. */
+export const API_LAG = 30_000
 /** How long a check's webhook may run ahead of GitHub's API. */
 const CHECK_LAG = 60_000
 const MAX_RED_HISTORY = 50
@@ -19,24 +21,31 @@ export interface Reading {
   rules: Rules
   /** The rule of GitHub's that prevents a train, if there is one. */
   prevents: 'strict' | 'queue' | null
+  /** Only a long-lived base gets a train. */
+  longLived: boolean
   tip: BaseCommit
   /** The tip's first parents, as far as they were read. */
   older: BaseCommit[]
-  /** `commit` is the one that Clearhead built, and `at` is where its branch points. */
-  train: { commit: string; at: string | null; ci: CommitCi | null } | null
+  /** For each run, `commit` is the one that Clearhead built, and `at` is where its branch points. */
+  runs: { commit: string; at: string | null; ci: CommitCi | null }[]
   /** The commit that the last merge call made. `of` is the head that it merged, if GitHub was asked for that. */
   landed: { sha: string; tree: string; of?: string } | null
   frozenUntil: number | null
 }
 
 export function noteReading(state: BaseState, reading: Reading, now: number): void {
-  const { at, base, url, policy, rules, prevents, tip, older, frozenUntil } = reading
+  const { at, base, url, policy, rules, prevents, longLived, tip, older, frozenUntil } = reading
   const { mode, merge } = rules.policy
-  const train: TrainMode = merge.train.enabled ? (prevents ?? 'on') : 'off'
+  const train: TrainMode = merge.train.enabled && longLived ? (prevents ?? 'on') : 'off'
   const pauses = merge.pause_on_red
   const wasRed = isRed(state)
   const size = train === 'on' ? merge.train.batch : 1
-  state.known = { at, tip: tip.sha, url, policy, train, size, pauses, frozenUntil }
+  const limits = {
+    size,
+    parallel: merge.train.parallel,
+    timeout: merge.train.timeout_minutes * 60_000,
+  }
+  state.known = { at, tip: tip.sha, url, policy, train, longLived, ...limits, pauses, frozenUntil }
   state.health = pauses
     ? healthOf([tip, ...older], base, rules, state.health)
     : { failing: {}, merges: [] }

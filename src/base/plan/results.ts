@@ -13,10 +13,12 @@ import { byLogin, sameActor } from '../../core/trust/rules.ts'
 import type { BaseCommit, CommitCi } from '../../github/base/read.ts'
 import { matchesName, type Policy } from '../../policy/index.ts'
 import { short } from '../../text/words.ts'
-import type { Entry, Health } from './state.ts'
+import type { Demands, Health } from './state.ts'
 
 /** With nothing required, how long a train waits for its checks to register. */
 const REGISTRATION = 60_000
+/** How long a control run waits for a check that shows no sign of starting. */
+const CONTROL_STARTS_WITHIN = 5 * 60_000
 
 export interface Rules {
   policy: Policy
@@ -25,11 +27,29 @@ export interface Rules {
   appId: number
 }
 
-export type Verdict =
-  | { state: 'passed' }
-  | { state: 'failed' | 'skipped' | 'cancelled'; names: string[] }
-  /** `silent`: not one of these has begun. */
-  | { state: 'awaited'; names: string[]; silent: boolean }
+export interface Verdict {
+  state: 'passed' | 'failed' | 'skipped' | 'cancelled' | 'awaited'
+  /** The checks that are in that state. A pass names none. */
+  names: string[]
+  /** Of a failure or a cancellation: which of those are jobs of Actions, and a key for each result. */
+  actions: string[]
+  results: string[]
+  /** The checks that really succeeded, and those that have begun and not finished. */
+  succeeded: string[]
+  pending: string[]
+  /** CI is at work on the commit. */
+  busy: boolean
+}
+
+export const NO_RESULTS: Verdict = {
+  state: 'awaited',
+  names: [],
+  actions: [],
+  results: [],
+  succeeded: [],
+  pending: [],
+  busy: false,
+}
 
 /** Of Actions, only the runs that a push to this very branch started count. */
 function ownResults({ sha, checks, suites }: CommitCi, branch: string): CommitCi {
@@ -40,10 +60,10 @@ function ownResults({ sha, checks, suites }: CommitCi, branch: string): CommitCi
 }
 
 /** Any branch's workflow can post a status as GitHub Actions, so no such status counts on the train. */
-export function mayReportOnTrain({ kind, by }: Check, members: Entry[]): boolean {
+export function mayReportOnTrain({ kind, by }: Check, { side }: Demands): boolean {
   if (isActions(by)) return kind === 'run'
   if (kind === 'status' && by.id === 0 && !isApp(by)) return false
-  return !members.some(({ side }) => side.some((login) => sameActor(byLogin(login), by)))
+  return !side.some((login) => sameActor(byLogin(login), by))
 }
 
 /** `more` are further checks to require. */
@@ -67,21 +87,35 @@ function isFailure(check: Check): boolean {
   return hasFailed(check) && check.conclusion !== 'cancelled' && check.conclusion !== 'stale'
 }
 
-/** `age` is the time since the train's branch was made. */
-export function judgeTrain(
+/** `age` is the time since the run's branch was made. */
+export function judgeRun(
   built: CommitCi,
   branch: string,
-  members: Entry[],
+  demands: Demands,
   rules: Rules,
   age: number,
 ): Verdict {
   const own = ownResults(built, branch)
-  const checks = own.checks.filter((check) => mayReportOnTrain(check, members))
-  const ci = trainStanding({ ...own, checks }, members, rules)
-  const failed = [...namesOf(ci.failures.filter(isFailure)), ...ci.neutral]
-  if (failed.length > 0) return { state: 'failed', names: failed }
-  const ranOnMember = (check: Check): boolean =>
-    members.some(({ ran }) => ran.some((name) => isNamed(check, name)))
+  const checks = own.checks.filter((check) => mayReportOnTrain(check, demands))
+  const ci = trainStanding({ ...own, checks }, demands, rules)
+  const running = ci.open.some(({ state }) => state === 'unfinished')
+  const pending = namesOf(ci.relevant.filter(({ conclusion }) => !conclusion))
+  const notSucceeded = namesOf(ci.counted.filter(({ conclusion }) => conclusion !== 'success'))
+  const succeeded = namesOf(ci.counted).filter((name) => !notSucceeded.includes(name))
+  const verdict = (state: Verdict['state'], about: Check[]): Verdict => ({
+    state,
+    names: namesOf(about),
+    actions: namesOf(about.filter(({ kind, by }) => kind === 'run' && isActions(by))),
+    results: about.map(({ name, id, completedAt }) => `${name}:${id}:${completedAt}`),
+    succeeded,
+    pending,
+    busy: running || pending.length > 0,
+  })
+
+  const neutral = ci.relevant.filter(({ name }) => ci.neutral.includes(name))
+  const failed = [...ci.failures.filter(isFailure), ...neutral]
+  if (failed.length > 0) return verdict('failed', failed)
+  const ranOnMember = (check: Check): boolean => demands.ran.some((name) => isNamed(check, name))
   const skipped = ci.relevant.filter(
     (check) =>
       (check.conclusion === 'skipped' && ranOnMember(check)) || ci.notRun.includes(check.name),
@@ -92,31 +126,50 @@ export function judgeTrain(
   const causes = ci.counted.filter(
     (check) => isFailure(check) && unrun.some(({ suite }) => suite && suite === check.suite),
   )
-  if (causes.length > 0) return { state: 'failed', names: namesOf(causes) }
-  const running = ci.open.some(({ state }) => state === 'unfinished')
-  if (unrun[0] && !running)
-    return {
-      state: cancelled[0] ? 'cancelled' : 'skipped',
-      names: namesOf(cancelled[0] ? cancelled : skipped),
-    }
+  if (causes.length > 0) return verdict('failed', causes)
+  if (unrun.length > 0 && !running)
+    return cancelled.length > 0 ? verdict('cancelled', cancelled) : verdict('skipped', skipped)
 
   const unproven =
     ci.judgesAll && (age < REGISTRATION || (!ci.relevant[0] && !rules.policy.ci.allow_none))
   if (!unrun[0] && !ci.awaited[0] && !ci.holding[0] && !ci.suitesUnknown && !unproven)
-    return { state: 'passed' }
-  const begun = running || ci.relevant.some(({ conclusion }) => !conclusion)
-  return { state: 'awaited', names: ci.awaited, silent: !begun }
+    return verdict('passed', [])
+  // A workflow that is cancelled while it waits for its concurrency group has no jobs.
+  const neverBegan = own.suites?.some(
+    ({ id, conclusion }) => conclusion === 'cancelled' && !checks.some(({ suite }) => suite === id),
+  )
+  if (neverBegan && !running && pending.length === 0) return verdict('cancelled', [])
+  return { ...verdict('awaited', []), names: ci.awaited }
 }
 
-function trainStanding(ci: CommitCi, members: Entry[], rules: Rules): CiStanding {
+/**
+ * A control run only asks whether the tip passes a check that failed with a member on it.
+ * It is `skipped` if none of those starts, as happens to a path-filtered workflow on an empty commit.
+ */
+export function judgeControl(
+  all: Verdict,
+  asks: string[],
+  { policy }: Rules,
+  age: number,
+): Verdict {
+  const { state, succeeded, pending, busy } = all
+  if (asks.length === 0 && state === 'passed') return all
+  if (asks.some((name) => succeeded.includes(name))) return { ...all, state: 'passed', names: [] }
+  if (asks.some((name) => pending.includes(name))) return { ...all, state: 'awaited' }
+  if (state === 'failed' || state === 'cancelled') return all
+  const mayStart =
+    age < Math.min(CONTROL_STARTS_WITHIN, policy.merge.train.timeout_minutes * 60_000)
+  return { ...all, state: busy || (mayStart && state !== 'skipped') ? 'awaited' : 'skipped' }
+}
+
+function trainStanding(ci: CommitCi, { scopeChecks, outside }: Demands, rules: Rules): CiStanding {
   const { policy } = rules
   const { checks } = policy.merge.train
   if (checks.length === 0) {
-    const ofScopes = members.flatMap(({ scopeChecks }) => scopeChecks)
-    const standing = standingOn(ci, rules, ofScopes)
+    const standing = standingOn(ci, rules, scopeChecks)
     // CI outside Actions gives no notice of a build, so what it did on the members is the only sign.
-    const outside = standing.judgesAll ? members.flatMap(({ outside = [] }) => outside) : []
-    return outside.length > 0 ? standingOn(ci, rules, [...ofScopes, ...outside]) : standing
+    const awaitsOutside = standing.judgesAll && outside.length > 0
+    return awaitsOutside ? standingOn(ci, rules, [...scopeChecks, ...outside]) : standing
   }
   // GitHub's rules still say which App must report a check.
   const required = rules.required.filter(({ name }) => checks.some((one) => matchesName(one, name)))
@@ -189,23 +242,26 @@ export function healthOf(
     failing.size > 0 ? [...new Set([...found, ...before.merges])].slice(0, MAX_MERGES) : []
   const [tip] = commits
   const hidden = !!tip && (!tip.suites || tip.suites.some(({ workflow }) => !workflow))
-  return { failing: Object.fromEntries(failing), merges, ...(hidden && { hidden }) }
+  const untried = !results
+    .flat()
+    .some((check) => check.conclusion === 'success' || isFailure(check))
+  return {
+    failing: Object.fromEntries(failing),
+    merges,
+    ...(hidden && { hidden }),
+    ...(untried && { untried }),
+  }
 }
 
-/** How each of these checks stands on the base's own tip. */
-export function onTip(
-  tip: BaseCommit,
-  base: string,
-  names: string[],
-  rules: Rules,
-): { failing: string[]; running: boolean } {
-  const { counted, open } = standingOn(ownResults(tip, base), rules)
-  const results = counted.filter(({ name }) => names.includes(name))
-  const failing = names.filter((name) =>
-    results.some((check) => check.name === name && isFailure(check)),
-  )
-  const toCome =
-    open.some(({ state }) => state === 'unfinished') &&
-    names.some((name) => !results.some((check) => check.name === name))
-  return { failing, running: toCome || results.some(({ conclusion }) => !conclusion) }
+/** The checks that the base's own CI has failed on its tip. */
+export function failingOnTip({
+  tip,
+  base,
+  rules,
+}: {
+  tip: BaseCommit
+  base: string
+  rules: Rules
+}): string[] {
+  return namesOf(standingOn(ownResults(tip, base), rules).counted.filter(isFailure))
 }

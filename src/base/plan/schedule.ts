@@ -1,23 +1,36 @@
 /** When the base's object must next read GitHub, and next run at all. Webhooks bring most reads forward. */
 import { earliest, MINUTE, SECOND } from '../../util/time.ts'
-import { departure, isFrozen, isRed } from './line.ts'
+import { runToLand } from './landing.ts'
+import { isFrozen, isRed, nextInTurn } from './line.ts'
+import { nextRun, placeToMakeWay } from './next-run.ts'
+import { hasBranch } from './outcomes.ts'
+import { isGoing } from './runs.ts'
 import type { BaseState } from './state.ts'
 import { toWake } from './view.ts'
 
-/** How long GitHub's API may go on showing a branch as it was, or deny a new one. */
-export const API_LAG = 30 * SECOND
+/** When a read would start a run or a landing. Null if that waits for something other than time. */
+export function nextStepAt(state: BaseState, now: number): number | null {
+  const { known, landing, call, boarding, train, tip } = state
+  if (landing || call) return null
+  if (known?.train !== 'on') return nextInTurn(state, now) ? now : null
+  const isBuilding = train.runs.some(({ phase, published }) => phase === 'building' || !published)
+  if (boarding || isBuilding || known.tip !== tip.sha) return null
+  if (runToLand(state, now) || placeToMakeWay(state, now) !== null) return now
+  return nextRun(state, now)?.at ?? null
+}
 
 /** `asked` is a time that someone asked for during the read. */
 export function nextReadAt(state: BaseState, asked: number | null, now: number): number | null {
-  const { batch, call, entries, known, marks } = state
-  const rests = [...entries.values()].map(({ head }) => marks[head]?.until)
+  const { entries, known, heads, outage } = state
+  const rests = [...entries.values()].map(({ head }) => heads[head]?.until)
   const thaw = isFrozen(state, now) && entries.size > 0 ? known?.frozenUntil : null
   const pause = pollPause(state, now)
   const times = [
     asked,
-    batch || call ? null : departure(state, now),
+    nextStepAt(state, now),
     ...rests,
     thaw,
+    outage && outage.until > now ? outage.until : null,
     pause && now + pause,
   ]
   const next = earliest(times.filter((at) => at !== Number.MAX_SAFE_INTEGER))
@@ -25,26 +38,32 @@ export function nextReadAt(state: BaseState, asked: number | null, now: number):
 }
 
 function pollPause(state: BaseState, now: number): number | null {
-  const { batch, call, entries, known, askedAt } = state
+  const { landing, boarding, train, call, entries, known, askedAt, tip } = state
+  const going = train.runs.filter(isGoing)
   if (call) return call.merged ? 2 * SECOND + (now - call.at) / 4 : 20 * SECOND
-  if (batch?.id === 0 && state.unshown[0]) return 10 * SECOND
-  if (batch?.phase === 'passed') return 5 * MINUTE
-  if (batch && batch.phase !== 'testing') return 20 * SECOND
+  if (known && known.tip !== tip.sha) return 2 * SECOND + (now - tip.since) / 2
+  if (landing?.run === 0 && state.unshown[0]) return 10 * SECOND
+  if (landing || boarding || going.some(({ published }) => !published)) return 20 * SECOND
   // GitHub's API may not have shown yet what a webhook has just said.
-  if (now < askedAt + 5 * SECOND && (batch || state.doubtAt === askedAt)) return 20 * SECOND
-  if (batch) return Math.min(Math.max((now - batch.since) / 2, MINUTE), 3 * MINUTE)
-  if (known?.pauses && entries.size > 0) return 5 * MINUTE
+  if (now < askedAt + 5 * SECOND && (going.length > 0 || state.doubtAt === askedAt))
+    return 20 * SECOND
+  if (going.length > 0) {
+    const newest = Math.max(...going.map(({ since }) => since))
+    return Math.min(Math.max((now - newest) / 2, MINUTE), 3 * MINUTE)
+  }
+  if (train.members.length > 0 || (known?.pauses && entries.size > 0)) return 5 * MINUTE
   if ([...entries.values()].some(({ lands }) => lands))
     return isFrozen(state, now) ? 5 * MINUTE : 30 * MINUTE
   return isRed(state) ? 30 * MINUTE : null
 }
 
-/** The branches that no batch needs. The train's own stays until its batch ends. */
-export function spareBranches({ branches, batch }: BaseState): BaseState['branches'] {
-  const needed = ({ name, batch: id }: BaseState['branches'][number]): boolean =>
-    id === batch?.id &&
-    (batch.phase === 'building' || (!!batch.commit && name.startsWith('clearhead/train/')))
-  return branches.filter((branch) => !needed(branch))
+/** The branches that no run needs. A run's own stays until the run ends. */
+export function spareBranches({ branches, train }: BaseState): BaseState['branches'] {
+  return branches.filter(({ name, run: id }) => {
+    const run = train.runs.find((one) => one.id === id)
+    if (!run) return true
+    return run.phase !== 'building' && !(hasBranch(run) && name.startsWith('clearhead/train/'))
+  })
 }
 
 export function nextAlarmAt(state: BaseState, now: number): number | null {

@@ -1,36 +1,51 @@
 /** What each pull request is told of its base, and who must be woken because that has changed. */
 import type { BaseAtMerge, BaseView } from '../../core/inputs/base.ts'
-import { sayReason } from '../../core/messages/gates/index.ts'
-import { trainBranch } from '../../github/base/names.ts'
-import type { BaseSummary } from '../../services/base.ts'
-import { iso } from '../../text/words.ts'
-import { unlanded } from './endings.ts'
-import { isRed, lineOf, mayGo, rides, waitingToUpdate } from './line.ts'
-import { type BaseState, type Entry, runUrl } from './state.ts'
+import type { Trouble } from '../../core/messages/gates/base.ts'
+import { unanswered } from './landing.ts'
+import { isLate, isRed, lineOf, mayGo, rides, waitingOf } from './line.ts'
+import { type BaseState, type Entry, type Run, runUrl } from './state.ts'
 
 /** A base whose health is older than this is unknown. A permit to land needs a newer read still. */
 const HEALTH_TRUSTED = 15 * 60_000
 const PERMIT_TRUSTED = 60_000
 const AHEAD_SHOWN = 4
+/** An owner is told when others have moved the base under so many runs in a row. */
+const MOVES_TO_TELL = 3
 
 export function permitHolder(state: BaseState, now: number): Entry | undefined {
-  const { batch, known, call } = state
-  if (batch?.phase !== 'landing' || !known) return undefined
+  const { landing, known, call } = state
+  if (landing?.phase !== 'landing' || !known) return undefined
   if (state.doubtAt >= known.at || now > known.at + PERMIT_TRUSTED) return undefined
   // The base may be red already, which does not stop a train.
-  if (batch.id === 0 && state.unshown[0]) return undefined
-  const entry = state.entries.get(unlanded(batch)[0]?.number ?? 0)
+  if (landing.run === 0 && state.unshown[0]) return undefined
+  const entry = state.entries.get(landing.members[0]?.number ?? 0)
   if (!entry || (call && (call.number !== entry.number || call.merged))) return undefined
   // A freeze is left out here. The pull request reads the freezes itself just before it merges, which is later than this object did.
-  return batch.id > 0 || mayGo({ ...state, known: { ...known, frozenUntil: null } }, entry, now)
+  return landing.run > 0 || mayGo({ ...state, known: { ...known, frozenUntil: null } }, entry, now)
     ? entry
     : undefined
 }
 
-/** The batch's members who have yet to land, and then everyone else who waits. */
-function orderOf(state: BaseState): number[] {
-  const members = state.batch ? unlanded(state.batch) : []
-  return [...new Set([...members, ...lineOf(state)].map(({ number }) => number))]
+/** The run that is likely to land the member at this place: the shortest that holds it and has not failed. */
+export function runShownFor({ train }: BaseState, index: number): Run | undefined {
+  const isOver = ({ phase }: Run): number => Number(phase === 'failed' || phase === 'stalled')
+  return train.runs
+    .filter(({ length }) => length > index)
+    .sort((a, b) => isOver(a) - isOver(b) || a.length - b.length)[0]
+}
+
+/** What keeps the whole line from moving, if that concerns this pull request. */
+export function troubleOf(state: BaseState, entry: Entry): Trouble | undefined {
+  const { outage, moves } = state
+  if (!rides(state, entry)) return undefined
+  if (outage && isLate(state, entry))
+    return { code: 'train-base-fails', names: outage.names, url: outage.url }
+  if (moves && moves.count >= MOVES_TO_TELL) return { code: 'train-base-moves', movers: moves.by }
+  return undefined
+}
+
+function callsOwner({ outage, moves }: BaseState, { code }: Trouble, number: number): boolean {
+  return (code === 'train-base-fails' ? outage : moves)?.caller === number
 }
 
 export function isKnown({ known }: BaseState, policy: string, now: number): boolean {
@@ -38,52 +53,53 @@ export function isKnown({ known }: BaseState, policy: string, now: number): bool
 }
 
 export function viewFor(state: BaseState, number: number, policy: string, now: number): BaseView {
-  const { known, batch, health, problem, turn } = state
+  const { known, landing, train, health, problem, turn } = state
   const about = { ...(turn && { updater: turn.number }), ...(problem && { problem }) }
   const entry = state.entries.get(number)
   if (!known || !entry || !isKnown(state, policy, now)) return { train: null, ...about }
-  const order = orderOf(state)
+  const order = lineOf(state).map((one) => one.number)
   const index = order.indexOf(number)
-  const setback = rides(state, entry) && state.marks[entry.head]?.setback
-  const members = batch?.id ? batch.members.map((member) => member.number) : []
+  const record = rides(state, entry) ? state.heads[entry.head] : undefined
+  const setback = record?.setback
+  const trouble = setback ? undefined : troubleOf(state, entry)
+  const ownerKnows = trouble ? !callsOwner(state, trouble, number) : record?.ownerKnows
+  const place = train.members.findIndex((member) => member.number === number)
+  const run = place >= 0 && runShownFor(state, place)
   return {
     train: known.train,
     ...about,
     ...(isRed(state) && { red: { names: Object.keys(health.failing), merges: health.merges } }),
     ...(known.pauses && health.hidden && { hidden: true }),
     ...(setback && { setback }),
+    ...(trouble && { trouble }),
+    ...(ownerKnows && { ownerKnows }),
     ...(entry.dropped && { dropped: entry.dropped }),
     ...(index >= 0 && {
       place: { place: index + 1, ahead: order.slice(0, Math.min(index, AHEAD_SHOWN)) },
     }),
-    ...(batch &&
-      members.includes(number) && {
-        batch: { batch: batch.id, members, url: runUrl(state, batch.commit) },
-      }),
-    ...(batch &&
-      permitHolder(state, now) === entry && {
-        permit: { head: entry.head, tip: batch.tip, tested: !!batch.commit },
-      }),
+    ...(run && {
+      batch: {
+        batch: run.id,
+        members: run.members.map((member) => member.number),
+        url: runUrl(state, run.commit),
+      },
+    }),
+    ...(permitHolder(state, now) === entry && {
+      permit: {
+        head: entry.head,
+        tip: state.tip.sha,
+        tested: train.runs.some(({ id, commit }) => id === landing?.run && !!commit),
+      },
+    }),
   }
 }
 
 /** What stood against a head at a past time. A setback is the present one, which a merge does not end. */
-export function recall({ redHistory, marks }: BaseState, head: string, at: number): BaseAtMerge {
+export function recall({ redHistory, heads }: BaseState, head: string, at: number): BaseAtMerge {
   return {
     red: redHistory.findLast((change) => change.at <= at)?.red ?? undefined,
-    setback: (marks[head]?.until ?? Infinity) > at ? marks[head]?.setback : undefined,
+    setback: (heads[head]?.until ?? Infinity) > at ? heads[head]?.setback : undefined,
   }
-}
-
-/** The members whose report is older than the batch's request for one. */
-export function unanswered(state: BaseState): number[] {
-  const { batch, entries } = state
-  if (batch?.phase !== 'boarding' && batch?.phase !== 'rereading') return []
-  // A report from just before boarding is as good as a new one, and saves each member a pass.
-  const since = batch.since - (batch.phase === 'boarding' ? 5000 : 0)
-  return unlanded(batch).flatMap(({ number }) =>
-    (entries.get(number)?.readAt ?? 0) < since ? number : [],
-  )
 }
 
 /**
@@ -91,12 +107,15 @@ export function unanswered(state: BaseState): number[] {
  * move would cost requests by the square of the line's length.
  */
 export function viewKeysOf(state: BaseState, now: number): Map<number, string> {
-  const { known, batch, health, problem } = state
-  // Nobody comes near until the whole batch has landed, since each merge makes their mergeability unknown again.
-  const near = new Set(
-    orderOf(state).slice(0, Math.max(2 * (known?.size ?? 1) - (batch?.landed ?? 0), 0)),
-  )
-  const aboard = new Set(batch?.id ? batch.members.map(({ number }) => number) : [])
+  const { known, landing, boarding, train, health, problem } = state
+  const near = new Set(waitingOf(state).slice(0, known?.size ?? 1))
+  const places = new Map(train.members.map(({ number }, index) => [number, index]))
+  const whereIs = (entry: Entry): number | boolean | undefined => {
+    const place = places.get(entry.number)
+    if (place === undefined) return near.has(entry)
+    // A landing ends the shorter runs that it overtakes, which is no news to its own members.
+    return place < (landing?.members.length ?? 0) || runShownFor(state, place)?.id
+  }
   const [holder, asked] = [permitHolder(state, now), unanswered(state)]
   const red = known?.pauses && [Object.keys(health.failing), health.hidden]
   const keyOf = (entry: Entry): string =>
@@ -104,11 +123,12 @@ export function viewKeysOf(state: BaseState, now: number): Map<number, string> {
       known?.train,
       known?.policy,
       problem,
-      rides(state, entry) ? state.marks[entry.head]?.setback?.code : red,
+      rides(state, entry) ? state.heads[entry.head]?.setback?.code : red,
       isRed(state) && !!entry.contains && entry.contains !== known?.tip,
-      aboard.has(entry.number) ? batch?.id : near.has(entry.number),
-      asked.includes(entry.number) && batch?.since,
-      holder === entry && batch?.tip,
+      troubleOf(state, entry)?.code,
+      whereIs(entry),
+      asked.includes(entry.number) && (landing ?? boarding)?.since,
+      holder === entry && state.tip.sha,
     ])
   return new Map([...state.entries.values()].map((entry) => [entry.number, keyOf(entry)]))
 }
@@ -121,7 +141,7 @@ export function unreadViewKey({ known, problem }: BaseState): string {
 /** The pull requests to wake, the most urgent first. */
 export function toWake(state: BaseState, now: number): number[] {
   const keys = viewKeysOf(state, now)
-  const members = state.batch ? unlanded(state.batch) : []
+  const members = (state.landing ?? state.boarding)?.members ?? []
   const unread = unreadViewKey(state)
   const isCurrent = (number: number): boolean =>
     [keys.get(number), unread].includes(state.entries.get(number)?.told)
@@ -129,68 +149,4 @@ export function toWake(state: BaseState, now: number): number[] {
     .map(({ number }) => number)
     .filter((number) => keys.has(number) && !isCurrent(number))
   return [...new Set([...state.wakes, ...outdated])]
-}
-
-// The base's state for its page and the API.
-
-export function summaryOf(state: BaseState, base: string): BaseSummary {
-  const { known, health, turn, problem, marks } = state
-  const batch = state.batch?.id ? state.batch : null
-  const aboard = new Set(batch?.members.map(({ number }) => number))
-  const unsure = !known || problem || health.hidden
-  return {
-    tip: known?.tip ?? null,
-    read_at: known && iso(known.at),
-    problem,
-    health: {
-      state: isRed(state)
-        ? 'red'
-        : known && !known.pauses
-          ? 'unwatched'
-          : unsure
-            ? 'unknown'
-            : 'green',
-      failing: Object.keys(health.failing),
-      merges_since_green: health.merges,
-    },
-    train: known?.train ?? 'off',
-    batch: batch && {
-      id: batch.id,
-      phase: batch.phase,
-      members: batch.members.map(({ number, head }, index) => ({
-        number,
-        sha: head,
-        landed: index < batch.landed,
-      })),
-      branch: batch.commit ? trainBranch(base, batch.id) : null,
-      commit: batch.commit ?? null,
-      url: runUrl(state, batch.commit),
-      since: iso(batch.since),
-    },
-    waiting: lineOf(state)
-      .filter(({ number }) => !aboard.has(number))
-      .map(({ number, head, priority, since }) => ({
-        number,
-        sha: head,
-        priority,
-        since: iso(since),
-      })),
-    set_aside: [...state.entries.values()].flatMap((entry) => {
-      const setback = rides(state, entry) && marks[entry.head]?.setback
-      if (!setback) return []
-      const reason = { ...setback, base }
-      return {
-        number: entry.number,
-        sha: entry.head,
-        code: setback.code,
-        reason: sayReason(reason).reason,
-      }
-    }),
-    update_turn: turn && {
-      number: turn.number,
-      until: iso(turn.until),
-      waiting: waitingToUpdate(state).map(({ number }) => number),
-    },
-    recent: state.recent.map(({ at, ...rest }) => ({ ...rest, at: iso(at) })),
-  }
 }

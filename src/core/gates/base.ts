@@ -32,6 +32,7 @@ const SETBACKS: Record<Setback['code'], 'retry'> = {
   'train-conflict': 'retry',
   'train-not-landed': 'retry',
   'train-left': 'retry',
+  'train-unproven': 'retry',
 }
 
 export const baseGate = defineGate({
@@ -51,6 +52,7 @@ export const baseGate = defineGate({
     'stack-not-cleared': 'pull-below',
     'in-line': 'line',
     'in-batch': 'line',
+    'train-base-moves': 'line',
     'base-unread': 'base-read',
     'base-later': 'other-gates',
     'base-not-judged': 'deployment',
@@ -113,12 +115,13 @@ function awaitingGreen(c: GateContext, view: BaseView, candidate: Candidate): Ga
 
 function inLine(c: GateContext, view: BaseView, { lands, mayRide }: Candidate): GateResult {
   const { base, head } = c.snapshot.pull
-  const { train, setback, permit, batch, place, dropped } = view
+  const { train, setback, trouble, ownerKnows, permit, batch, place, dropped } = view
   if (!lands) return pass({ code: 'base-clear', base })
   if (train === 'on' && !mayRide) return wait('reviewer', { code: 'train-fork', head })
   if (permit?.head === head && permit.tip === c.ledger.base?.tip)
     return pass({ code: permit.tested ? 'train-passed' : 'may-land', base })
-  if (setback) return afterSetback(setback, base)
+  if (setback) return { ...afterSetback(setback, base), ownerKnows }
+  if (trouble && !permit) return { ...wait('owner', { ...trouble, base }), ownerKnows }
   const waits = batch
     ? wait('machine', { code: 'in-batch', base, ...batch })
     : wait('machine', place ? { code: 'in-line', base, ...place } : { code: 'base-unread', base })

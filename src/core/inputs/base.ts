@@ -1,7 +1,7 @@
 /** What a decision knows of its base branch. Receipts store these field names. */
 
 import type { Policy } from '../../policy/index.ts'
-import type { Dropped, Setback, TrainMode } from '../messages/gates/base.ts'
+import type { Dropped, Setback, TrainMode, Trouble } from '../messages/gates/base.ts'
 
 export interface Freeze {
   key: string
@@ -57,10 +57,13 @@ export interface BaseView {
   /** With `pause_on_red`: GitHub does not say which of the base's workflow runs are its own. */
   hidden?: true
   setback?: Setback
+  trouble?: Trouble
+  /** Another pull request calls an owner about that setback or trouble. */
+  ownerKnows?: true
   dropped?: Dropped
   /** Its place in the line, counted from 1, and the first few pull requests ahead of it. */
   place?: { place: number; ahead: number[] }
-  /** The batch of the train that it is in. */
+  /** The run of the train that it is in. */
   batch?: { batch: number; members: number[]; url: string | null }
   /** It may land now, if the head and the base's tip are still these. */
   permit?: { head: string; tip: string; tested: boolean }
@@ -106,7 +109,7 @@ export interface Candidate {
   retargeted?: true
   /** Its author lacks write access. */
   outsider?: true
-  /** It must not share a batch. */
+  /** It must not share a run. */
   alone: boolean
   /** Its code may be run with the repository's secrets. */
   mayRide: boolean

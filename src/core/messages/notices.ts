@@ -56,8 +56,8 @@ export function sayLateFinding(by: string, severity: string, title: string): str
 
 export function sayOtherTree(batch: number, expected: string, found: string): string[] {
   return [
-    `This merge was raced: it left the base with the tree ${short(found)}, but batch ${batch} of the train had built ${short(expected)}. CI has not passed what is on the base.`,
-    `The rest of the batch was stopped, and is tested again. ${PRESS_REVERT}`,
+    `This merge was raced: it left the base with the tree ${short(found)}, but run ${batch} of the train had built ${short(expected)}. CI has not passed what is on the base.`,
+    `The rest of the run was stopped, and is tested again. ${PRESS_REVERT}`,
   ]
 }
 

@@ -106,6 +106,8 @@ export const REPLIES = {
 
   'base-frozen': ({ base }: Base) =>
     `${base} is frozen. Clearhead clears nothing into it, except by an owner's override, until it is unfrozen.`,
+  'frozen-mid-landing': ({ base }: Base) =>
+    `The train was landing several pull requests, so the tip of ${base} may be one that CI has not tested. Clearhead's page for ${base} says whether it is.`,
   'frozen-in-observe': () =>
     'The freeze is recorded, but the mode is observe, so it does not stop anyone from merging.',
   'too-many-freezes': ({ max }: { max: number }) =>

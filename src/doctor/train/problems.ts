@@ -30,6 +30,14 @@ export function* trainProblems(policy: Policy, setup: Setup): Generator<Problem>
       level,
       editUrl: (path) => editUrl(setup, path),
     })
+  const cancelling = setup.oneAtATime?.value ?? []
+  if (cancelling.length > 0 && policy.merge.train.parallel > 1) {
+    yield warning(
+      'train-runs-cancel',
+      `The train's runs for ${list(cancelling)} cancelled each other, so they go one at a time.`,
+      "Add github.ref to the workflow's concurrency group. Clearhead tries several runs again once a change to a workflow lands on the train, or after a week.",
+    )
+  }
   if (installation) yield* permissionProblems(installation, !!train?.workflows[0], level)
 }
 

@@ -1,4 +1,4 @@
-/** Reads a base branch: its latest commits with their results, and its train's branch and commit. */
+/** Reads a base branch: its latest commits with their results, and the branch and commit of each run of its train. */
 
 import { type Check, passed, type RequiredCheck, type Suite } from '../../core/inputs/checks.ts'
 import { allFinished } from '../../util/lists.ts'
@@ -36,8 +36,10 @@ interface LiveBase {
   policyFile: PolicyFile
   /** The tip and then its first parents. Empty if the branch is gone. */
   commits: BaseCommit[]
-  /** Where the train's branch points, and the results on the commit that Clearhead built. */
-  train: { at: string | null; ci: CommitCi | null }
+  /** It is the default branch, or its classic protection requires pull requests. */
+  lasts: boolean
+  /** For each run, where its branch points, and the results on the commit that Clearhead built. */
+  runs: { at: string | null; ci: CommitCi | null }[]
   /** The commit `landed`, or the one that merged the pull request `landing`, whose head was `of`. */
   landed: { sha: string; tree: string; of?: string } | null
 }
@@ -45,7 +47,7 @@ interface LiveBase {
 interface Wanted {
   base: string
   depth: number
-  train?: { branch: string; commit: string }
+  runs: { branch: string; commit: string }[]
   landed?: string
   landing?: number
 }
@@ -62,19 +64,28 @@ const HISTORY = `history(first: $depth) { nodes {
   tree { oid } parents(first: 1) { nodes { oid } }
   associatedPullRequests(first: 5) { nodes { number state } } ${CI}
 } }`
-const QUERY = `
-query Base($owner: String!, $repo: String!, $base: String!, $depth: Int!, $branch: String!, $commit: GitObjectID!,
-    $landed: GitObjectID!, $landing: Int!, $withTrain: Boolean!, $withLanded: Boolean!, $withLanding: Boolean!,
+
+function queryFor(runs: number): string {
+  const each = (text: (n: number) => string): string =>
+    Array.from({ length: runs }, (_, n) => text(n)).join(' ')
+  return `
+query Base($owner: String!, $repo: String!, $base: String!, $depth: Int!,
+    ${each((n) => `$branch${n}: String!, $commit${n}: GitObjectID!,`)}
+    $landed: GitObjectID!, $landing: Int!, $withLanded: Boolean!, $withLanding: Boolean!,
     $checks: Boolean = true) {
   repository(owner: $owner, name: $repo) {
-    databaseId url ${policyFields('HEAD')}
-    base: ref(qualifiedName: $base) { target { oid ... on Commit { ${HISTORY} } } }
-    train: ref(qualifiedName: $branch) @include(if: $withTrain) { target { oid } }
-    built: object(oid: $commit) @include(if: $withTrain) { ... on Commit { ${CI} } }
+    databaseId url defaultBranchRef { name } ${policyFields('HEAD')}
+    base: ref(qualifiedName: $base) {
+      refUpdateRule { requiredApprovingReviewCount } target { oid ... on Commit { ${HISTORY} } }
+    }
+    ${each((n) => `branch${n}: ref(qualifiedName: $branch${n}) { target { oid } }`)}
+    ${each((n) => `built${n}: object(oid: $commit${n}) { ... on Commit { ${CI} } }`)}
     landed: object(oid: $landed) @include(if: $withLanded) { ... on Commit { oid tree { oid } } }
     landing: pullRequest(number: $landing) @include(if: $withLanding) { headRefOid mergeCommit { oid tree { oid } } }
   }
 } ${WHO_FRAGMENT}`.replace(/\s+/g, ' ')
+}
+
 const OLDER_QUERY = `
 query OlderCommits($owner: String!, $repo: String!, $from: GitObjectID!, $depth: Int!, $checks: Boolean = true) {
   repository(owner: $owner, name: $repo) { object(oid: $from) { ... on Commit { ${HISTORY} } } }
@@ -92,9 +103,13 @@ interface Answer {
   repository: RawPolicy & {
     databaseId: number
     url: string
-    base: { target: { oid: string } & RawHistory } | null
-    train?: { target: Oid } | null
-    built?: RawResults | null
+    defaultBranchRef: { name: string } | null
+    base: {
+      refUpdateRule: { requiredApprovingReviewCount: number | null } | null
+      target: { oid: string } & RawHistory
+    } | null
+    [branch: `branch${number}`]: { target: Oid } | null
+    [built: `built${number}`]: RawResults | null
     landed?: RawLanded
     landing?: { headRefOid: string; mergeCommit: RawLanded }
   }
@@ -111,25 +126,24 @@ export function readBase(reader: CiReader, wanted: Wanted): Promise<LiveBase> {
 /** `part` is how many commits each query asks for. */
 async function readInParts(
   reader: CiReader,
-  { base, depth, train, landed, landing }: Wanted,
+  { base, depth, runs, landed, landing }: Wanted,
   part: number,
 ): Promise<LiveBase> {
   const variables = {
     ...reader.name,
     base: `refs/heads/${base}`,
     depth: part,
-    branch: `refs/heads/${train?.branch ?? base}`,
-    commit: train?.commit ?? NO_COMMIT,
+    ...Object.fromEntries(runs.map(({ branch }, n) => [`branch${n}`, `refs/heads/${branch}`])),
+    ...Object.fromEntries(runs.map(({ commit }, n) => [`commit${n}`, commit])),
     landed: landed ?? NO_COMMIT,
     landing: landing ?? 0,
     withLanding: !!landing,
-    withTrain: !!train,
     withLanded: !!landed,
   }
   const { repository: raw } = await reader.github.graphql<Answer>(
-    QUERY,
+    queryFor(runs.length),
     variables,
-    HIDDEN_CI_FIELDS,
+    [...HIDDEN_CI_FIELDS, 'refUpdateRule'],
   )
   const tip = raw.base?.target
   const line = tip ? firstParents(tip.oid, tip) : []
@@ -149,16 +163,24 @@ async function readInParts(
     pull:
       commit.associatedPullRequests?.nodes.find(({ state }) => state === 'MERGED')?.number ?? null,
   })
-  const [commits, ci] = await allFinished([
+  const runOf = async (n: number): Promise<LiveBase['runs'][number]> => {
+    const built = raw[`built${n}`]
+    const ci = built ? await resultsOn(reader, built, true) : null
+    return { at: raw[`branch${n}`]?.target?.oid ?? null, ci }
+  }
+  const [commits, results] = await allFinished([
     allFinished(line.map(commitOf)),
-    raw.built ? resultsOn(reader, raw.built, true) : null,
+    allFinished(runs.map((_, n) => runOf(n))),
   ])
   return {
     repoId: raw.databaseId,
     url: raw.url,
     policyFile: policyFileOf(raw),
     commits,
-    train: { at: raw.train?.target?.oid ?? null, ci },
+    lasts:
+      raw.defaultBranchRef?.name === base ||
+      typeof raw.base?.refUpdateRule?.requiredApprovingReviewCount === 'number',
+    runs: results,
     landed: made ? { sha: made.oid, tree: made.tree.oid, of: raw.landing?.headRefOid } : null,
   }
 }

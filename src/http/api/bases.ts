@@ -1,6 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi'
 import { time } from '../../core/decision.ts'
 import type { Setback } from '../../core/messages/gates/base.ts'
+import { LINE_WAITS, RUN_OUTCOMES, RUN_PHASES } from '../../services/base.ts'
 import { isBranchName } from '../bases/freezing.ts'
 import {
   type BaseStatus,
@@ -43,9 +44,9 @@ export const freeze = z
   })
   .openapi('Freeze') satisfies z.ZodType<ShownFreeze>
 
-const batch = z.object({
+const run = z.object({
   id: z.int(),
-  phase: z.enum(['boarding', 'building', 'testing', 'passed', 'rereading', 'landing']),
+  phase: z.enum(RUN_PHASES),
   members: z.array(pull.extend({ landed: z.boolean() })),
   branch: text.nullable(),
   commit: text.nullable(),
@@ -53,19 +54,7 @@ const batch = z.object({
   since: time,
 })
 
-const outcome = z.enum([
-  'landed',
-  'failed',
-  'stalled',
-  'refused',
-  'conflict',
-  'member-changed',
-  'base-moved',
-  'branch-moved',
-  'branch-deleted',
-  'other-tree',
-  'interrupted',
-])
+const inLine = pull.extend({ priority: z.boolean(), since: time })
 
 const base = z
   .object({
@@ -77,8 +66,10 @@ const base = z
     problem: text.nullable().describe("Why Clearhead cannot read the base's state."),
     health: z.object({
       state: z
-        .enum(['green', 'red', 'unknown', 'unwatched'])
-        .describe('`unwatched`: the policy has no `merge.pause_on_red`.'),
+        .enum(['green', 'red', 'unknown', 'unwatched', 'untried'])
+        .describe(
+          '`unwatched`: the policy has no `merge.pause_on_red`. `untried`: CI has finished nothing there.',
+        ),
       failing: z.array(text),
       merges_since_green: z.array(text).describe('Each is `#12`, or a short commit id.'),
     }),
@@ -87,10 +78,21 @@ const base = z
       .describe(
         "`strict` and `queue`: the policy asks for it, but a rule of GitHub's prevents it.",
       ),
-    batch: batch.nullable(),
-    waiting: z
-      .array(pull.extend({ priority: z.boolean(), since: time }))
-      .describe('First in line first.'),
+    long_lived: z.boolean().nullable().describe('Only a long-lived base gets a train.'),
+    line: z
+      .array(inLine.extend({ run: z.int().nullable(), expected_at: time.nullable() }))
+      .describe('Everyone who waits to land, first in line first.'),
+    runs: z.array(run).describe('Shortest first. A control run has no members.'),
+    waits_for: z
+      .object({ code: z.enum(LINE_WAITS), reason: text })
+      .nullable()
+      .describe('Why nobody is landing.'),
+    one_at_a_time: z
+      .boolean()
+      .describe('Runs have cancelled each other, so they go one at a time.'),
+    untested_tip: z.boolean().describe('The tip lies between two members of a run.'),
+    batch: run.nullable().describe('The run that is next to land.'),
+    waiting: z.array(inLine).describe('The line behind that run.'),
     set_aside: z.array(pull.extend({ code: setbackCode, reason: text })),
     update_turn: z.object({ number: z.int(), until: time, waiting: z.array(z.int()) }).nullable(),
     recent: z
@@ -98,12 +100,12 @@ const base = z
         z.object({
           id: z.int(),
           members: z.array(z.int()),
-          outcome,
+          outcome: z.enum(RUN_OUTCOMES),
           url: text.nullable(),
           at: time,
         }),
       )
-      .describe('The latest finished batches, newest first.'),
+      .describe('The latest finished runs, newest first.'),
     titles: z.record(text, text).describe('The title of each pull request named here, by number.'),
   })
   .openapi('Base') satisfies z.ZodType<BaseStatus>

@@ -38,6 +38,12 @@ const NOTHING_KNOWN: BaseSummary = {
   problem: null,
   health: { state: 'unknown', failing: [], merges_since_green: [] },
   train: 'off',
+  long_lived: null,
+  line: [],
+  runs: [],
+  waits_for: null,
+  one_at_a_time: false,
+  untested_tip: false,
   batch: null,
   waiting: [],
   set_aside: [],
@@ -114,10 +120,12 @@ export function numberOfMerge(merge: string): number | null {
 }
 
 function numbersIn(summary: BaseSummary): number[] {
-  const { health, batch, waiting, set_aside, update_turn: turn, recent } = summary
+  const { health, runs, line, set_aside, update_turn: turn, recent } = summary
   return [
     ...health.merges_since_green.flatMap((merge) => numberOfMerge(merge) ?? []),
-    ...[...(batch?.members ?? []), ...waiting, ...set_aside].map(({ number }) => number),
+    ...[...runs.flatMap(({ members }) => members), ...line, ...set_aside].map(
+      ({ number }) => number,
+    ),
     ...(turn ? [turn.number, ...turn.waiting] : []),
     ...recent.flatMap(({ members }) => members),
   ]

@@ -2,6 +2,8 @@ import { Hono } from 'hono'
 import { HTTPException } from 'hono/http-exception'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { webUrlOf } from '../../github/setup/oauth.ts'
+import { FROZEN } from '../../store/freezes.ts'
+import { openInLine } from '../../store/pulls.ts'
 import { storedPolicy } from '../../store/repos.ts'
 import { isBranchName } from '../bases/freezing.ts'
 import { readBaseIndex, readBaseStatus } from '../bases/status.ts'
@@ -30,9 +32,10 @@ async function showBase(
 ): Promise<Response> {
   const { services } = c.var
   const { repo, base, index, freezes } = at
-  const [status, owner] = await Promise.all([
+  const [status, owner, frozen] = await Promise.all([
     readBaseStatus(services, index, base),
     freezes.length > 0 && seemsOwner(services, at),
+    freezes.length > 0 ? openInLine(services.db, repo.id, FROZEN) : [],
   ])
   const fullName = `${repo.owner}/${repo.name}`
   const now = services.now()
@@ -45,6 +48,7 @@ async function showBase(
       status={status}
       policy={repo.lastValid && storedPolicy(repo)}
       reply={reply}
+      frozenOut={frozen.flatMap((pull) => (pull.status?.base === base ? pull.number : []))}
       now={now}
     >
       <Freezes at={at} owner={owner} draft={reply?.draft?.reason} now={now} />

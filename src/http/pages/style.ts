@@ -148,6 +148,10 @@ section > .notice:not(:last-child), .totals { margin-bottom: .75rem }
 .freeze { display: grid; gap: .75rem; margin-top: .75rem; padding: .9rem }
 .place { display: grid; grid-template-columns: 1.75rem minmax(0, 1fr); gap: .5rem }
 .place > span { font-variant-numeric: tabular-nums; white-space: nowrap }
+.run { justify-self: stretch }
+.reach { display: flex; gap: 2px; margin: .3rem 0 }
+.reach i { flex: 0 1 2.5rem; height: .45rem; border-radius: 2px; background: var(--line) }
+.reach .held { background: var(--tone) }
 .numbers a { white-space: nowrap; text-decoration: underline; text-underline-offset: .2em }
 
 .ladder { display: grid; grid-template-columns: repeat(3, 1fr); gap: .75rem; margin-top: 1.25rem }

@@ -70,7 +70,12 @@ export async function carryOut(
       if (!hasRoomFor(terms.key, storedPull.freezes))
         return refused({ code: 'too-many-freezes', max: MAX_FREEZES })
       storedPull.freezes = [...storedPull.freezes.filter(({ key }) => key !== terms.key), terms]
-      return { ...ruled, writes: saveFreeze(db, terms), announce: tellBase }
+      const midway =
+        decided.activePolicy.policy.merge.train.enabled && (await isMidLanding(pass, base))
+      const replies: Reply[] = midway
+        ? [...ruled.replies, { code: 'frozen-mid-landing', base }]
+        : ruled.replies
+      return { ...ruled, replies, writes: saveFreeze(db, terms), announce: tellBase }
     }
     case 'unfreeze':
       storedPull.freezes = storedPull.freezes.filter(({ key }) => !effect.keys.includes(key))
@@ -82,6 +87,16 @@ export async function carryOut(
       return retried ? ruled : refused({ code: 'nothing-to-retry' })
     }
   }
+}
+
+/** A freeze must not wait for the base's object, so no answer counts as no. */
+async function isMidLanding({ services, key }: Pass, name: string): Promise<boolean> {
+  const summary = await services
+    .base({ repoId: key.repoId, name })
+    .describe()
+    .catch(() => null)
+  const { phase, members = [] } = summary?.batch ?? {}
+  return !!summary?.untested_tip || (phase === 'landing' && members.length > 1)
 }
 
 function refused(...replies: Reply[]): Outcome {

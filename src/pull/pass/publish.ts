@@ -184,7 +184,10 @@ export async function notifyOfTurn(pass: Pass, decided: DecidedPull): Promise<vo
   // Once the fixer has been called, it has a time limit of its own.
   const withFixer = plan.fixer && pass.facts.some(({ key }) => key.startsWith(`fixer:${head.sha}`))
   const waitsToAge = !holdingGates(gates)[0] && mergeWaitsFor(auto_merge, 'merge-rule')
-  if (withFixer || waitsToAge || (pass.byOutsider && actor === 'author')) return
+  // A line either moves, or has one of its members call an owner for all.
+  const { place, problem, ownerKnows } = pass.baseView ?? {}
+  const isInLine = !problem && ((!!place && actor === 'machine') || !!ownerKnows)
+  if (withFixer || waitsToAge || isInLine || (pass.byOutsider && actor === 'author')) return
   const now = pass.services.now()
   const since = Math.max(pass.storedPull.row?.actorSince ?? now, Date.parse(head.arrived_at))
   const stuckAt = since + wanted.stuck_minutes * 60_000

@@ -56,6 +56,7 @@ export const SAMPLES = {
   fullRequest: null,
   ignored: false,
   into: 'main',
+  movers: ['owen (#12)', '#14'],
   writers: ['"status"', '"retry"'],
   owners: ['"release"', '"unfreeze"'],
   poster: 'github-actions[bot]',

@@ -17,7 +17,7 @@ test('a lone pull request whose CI was waived needs a run, although it contains 
   await pull.checkRun('ci', 'red')
   await wait(MINUTE)
   await command(pull, 'owen', `override ${pull.sha} surely a flake`)
-  await wait(2 * BATCH)
+  await wait(3 * BATCH)
   expect(pull.merges).toEqual([])
   expect(await baseGate(pull)).toMatchObject({ code: 'train-failed' })
 })
@@ -35,13 +35,13 @@ test('so does one whose CI ran against another base', async () => {
   await pull.retarget('main')
   await wait(MINUTE)
   await pull.approve('rita')
-  await wait(2 * BATCH)
+  await wait(3 * BATCH)
   expect(pull.merges).toEqual([])
   expect(await baseGate(pull)).toMatchObject({ code: 'train-failed' })
 })
 
 test('a member that was held while the base could not be read does not get onto a train branch', async () => {
-  const repo = await train({ batch: 1 })
+  const repo = await train({ batch: 1, parallel: 1 })
   const [first, second] = await cleared(repo, 'a.ts', 'b.ts')
   const isBoarding = ({ operation, body }) =>
     operation === 'Snapshot' && first.merges[0] && body.variables.number === second.number
@@ -121,7 +121,7 @@ test('a lone member whose check was skipped gets a run of its own', async () => 
   const pull = await repo.open({ files: ['broken.ts'] })
   await pull.checkRun('ci', 'skipped')
   await pull.approve('rita')
-  await wait(2 * BATCH)
+  await wait(3 * BATCH)
   expect(pull.merges).toEqual([])
   expect(await baseGate(pull)).toMatchObject({ code: 'train-failed' })
 })

@@ -118,7 +118,7 @@ test('a member is asked again at once if its report began before the train asked
 
 test('one who waits in line does not poll its mergeability while a batch lands', async () => {
   const quirks = { conflicts: true, unknownMs: 2000 }
-  const repo = await repoWith({ train: { enabled: true, batch: 6 } }, { quirks })
+  const repo = await repoWith({ train: { enabled: true, batch: 6, parallel: 1 } }, { quirks })
   const pulls = await cleared(repo, ...Array.from({ length: 13 }, (_, n) => `${n}.ts`))
   const before = repo.requests.length
   await wait(CI_TAKES + 2 * MINUTE)

@@ -40,7 +40,7 @@ test.each([
 })
 
 test('a member whose hold went unannounced does not get onto a train branch', async () => {
-  const repo = await repoWith({ train: { enabled: true, batch: 1 } })
+  const repo = await repoWith({ train: { enabled: true, batch: 1, parallel: 1 } })
   const pulls = await cleared(repo, 'a.ts', 'b.ts')
   await wait(3 * MINUTE)
   await pulls[1].quietly(() => pulls[1].label('do-not-merge'))
@@ -137,7 +137,7 @@ test('a landing that leaves another tree stops the batch, and is reported as rac
   const { repo, pulls } = await underWay({ quirks: { conflicts: true, skewedLandings: [2] } })
   await wait(BATCH)
   expect(landed(pulls)).toEqual([1, 2])
-  expect(heard('raced')).toMatchObject([{ number: 2, text: expect.stringContaining('batch 1') }])
+  expect(heard('raced')).toMatchObject([{ number: 2, text: expect.stringContaining('run 1') }])
   expect(said(pulls[1]).at(-1)).toMatch(/CI has not passed what is on the base/)
   await wait(BATCH)
   expect(landed(pulls)).toEqual([1, 2, 3])

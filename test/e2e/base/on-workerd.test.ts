@@ -7,10 +7,10 @@ import { landed, ownBranches, tipPassedOnTrain, trainRuns } from './support.ts'
 const { world } = useClearhead()
 const quiet = () => {}
 
-test('a batch fails, is halved and lands', async () => {
+test('runs overlap, a flake is tried again, and a culprit is found', async () => {
   const repo = await playTrain(world, quiet, quiet)
   expect(landed(repo.state.pulls)).toEqual([1, 2, 3])
-  expect(trainRuns(repo).at(-1).result).toBe('failure')
+  expect(trainRuns(repo)[0].result).toBe('failure')
   expect(tipPassedOnTrain(repo)).toBe(true)
   await eventually(() => expect(ownBranches(repo)).toEqual([]))
 })

@@ -92,7 +92,10 @@ test("more checks on the base's tip than Clearhead reads do not stop the line", 
 })
 
 test('a batch shrinks to the requests that reading a crowded base has left', async () => {
-  const repo = await repoWith({ pause_on_red: true, train: { enabled: true, batch: 30 } })
+  const repo = await repoWith({
+    pause_on_red: true,
+    train: { enabled: true, batch: 30, parallel: 1 },
+  })
   const pulls = []
   for (let count = 0; count < 30; count++) pulls.push(await repo.open({ ci: 'green' }))
   await crowdTip(repo, 410)

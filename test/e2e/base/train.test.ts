@@ -48,7 +48,7 @@ test.each(['squash', 'merge', 'rebase'])(
 )
 
 test('a waiting pull request shows its place and what is ahead of it', async () => {
-  const repo = await train({ batch: 2 })
+  const repo = await train({ batch: 2, parallel: 1 })
   const pulls = await cleared(repo, 'a.ts', 'b.ts', 'c.ts', 'd.ts')
   expect(pulls[3].check.summary).toMatch(/number 4 in line for main, behind \S*1, \S*2 and \S*3/)
   await wait(2 * BATCH)
@@ -56,7 +56,7 @@ test('a waiting pull request shows its place and what is ahead of it', async () 
   expect(trainRuns(repo)).toHaveLength(2)
 })
 
-test('a failing batch is halved until the culprit stands alone, and the rest land', async () => {
+test('the culprit of a failing run is found, and the rest land', async () => {
   const repo = await train()
   const pulls = await cleared(repo, 'left.ts', 'a.ts', 'right.ts', 'b.ts')
   await wait(6 * BATCH)
@@ -84,11 +84,11 @@ test('a failing batch is halved until the culprit stands alone, and the rest lan
   expect(landed(pulls)).toHaveLength(4)
 })
 
-test('retry runs a flaky failure again, for someone with write access only', async () => {
-  let flakes = 1
+test('retry lets a head that was blamed try again, for someone with write access only', async () => {
+  let flakes = 3
   const repo = await train(
     {},
-    { ci: { passes: (_, run) => run.branch === 'main' || flakes-- <= 0 } },
+    { ci: { passes: (tree, run) => run.branch === 'main' || !tree.has('a.ts') || flakes-- <= 0 } },
   )
   const [pull] = await cleared(repo, 'a.ts')
   await command(pull, 'alice', 'retry')
@@ -100,14 +100,14 @@ test('retry runs a flaky failure again, for someone with write access only', asy
   await command(pull, 'alice', 'retry')
   await wait(BATCH)
   expect(pull.merges).toHaveLength(1)
-  expect(trainRuns(repo).map(({ result }) => result)).toEqual(['failure', 'success'])
+  expect(trainRuns(repo).at(-1).result).toBe('success')
 })
 
 test('nobody is blamed while the base fails the same check, and a fix gets through', async () => {
   const repo = await train()
   await repo.push({ files: ['broken.ts'] })
   const [pull] = await cleared(repo, 'a.ts')
-  await wait(BATCH)
+  await wait(3 * BATCH)
   expect(await baseGate(pull)).toMatchObject({ status: 'wait', code: 'train-base-fails' })
   const [fix] = await cleared(repo, { files: { 'broken.ts': null } })
   await wait(3 * BATCH)
@@ -194,10 +194,10 @@ test("a fork rides only with a trusted person's approval, whatever outsiders_nee
   expect(pull.merges).toHaveLength(1)
 })
 
-test('one that is left to a person turns green and stays off the train', async () => {
+test('one that is left to a person waits, and stays off the train', async () => {
   const repo = await repoWith({ rules: [], train: { enabled: true } })
   const [pull] = await cleared(repo, 'a.ts')
-  expect(pull.check.conclusion).toBe('success')
+  expect(pull.check.conclusion).toBeNull()
   await wait(BATCH)
   expect([pull.merges, trainRuns(repo)]).toEqual([[], []])
 })
@@ -212,7 +212,7 @@ test('CI that never reports blames nobody, frees the train and tells an owner wh
     code: 'train-silent',
     next: expect.stringContaining("'clearhead/train/**'"),
   })
-  expect(heard('needs-owner')).toHaveLength(2)
+  expect(heard('needs-owner')).toHaveLength(1)
   expect(ownBranches(repo)).toEqual([])
   repo.runCi({ passes, takesMs: CI_TAKES, pulls: false })
   await wait(HOUR)
@@ -223,7 +223,7 @@ test('a member that makes CI hang does not keep the others back for good', async
   const hangs = (run) => (world.hub.commits.get(run.sha).tree.has('hang.ts') ? Infinity : MINUTE)
   const repo = await train({ timeout_minutes: 10 }, { ci: { takesMs: hangs } })
   const pulls = await cleared(repo, 'hang.ts', 'b.ts')
-  await wait(HOUR)
+  await wait(40 * MINUTE)
   expect(landed(pulls)).toEqual([2])
   expect(await baseGate(pulls[0])).toMatchObject({ code: 'train-timeout' })
 })

@@ -25,21 +25,49 @@ async function press(client, path, fields) {
 
 describe('what it shows', () => {
   test("the batch with its CI and the line, and then each member's landing", async () => {
-    const repo = await repoWith({ pause_on_red: true, train: { enabled: true, batch: 2 } })
+    const repo = await repoWith({
+      pause_on_red: true,
+      train: { enabled: true, batch: 2, parallel: 1 },
+    })
     const titled = (title) => ({ title, files: [`${title}.ts`] })
     const [first] = await cleared(repo, titled('One'), titled('Two'), titled('Three'))
     const rita = await as('rita')
     expect((await rita.request(`/repos/${repo.fullName}`)).html).toContain(`"${pathOf(repo)}"`)
     const { text, html } = await rita.request(pathOf(repo))
-    expect(text).toMatch(/Green.*Testing.*See its CI.*#1 One.*#2 Two.*Waiting to land.* 3 #3 Three/)
+    expect(text).toMatch(
+      /Green.*Testing Run 1: #1 ?, #2 See its CI.*Waiting to land.*#1 One.*#2 Two.* 3 #3 Three/,
+    )
     expect(html).toContain(`/commit/${repo.ciRuns.at(-1).sha}`)
     expect((await rita.open(first)).text).toMatch(/which holds #1 and #2\. See its CI/)
     const inbox = (await rita.request('/?actor=all')).text
     expect(inbox).toMatch(/which holds #1 and #2\. Wait for/)
 
     await wait(CI_TAKES + MINUTE)
-    expect((await rita.request(pathOf(repo))).text).toMatch(/Recent batches.*Landed Batch 1/)
-    expect((await rita.open(first)).text).toContain('It landed in batch 1, and left the tree')
+    expect((await rita.request(pathOf(repo))).text).toMatch(/Recent runs.*Landed Run 1/)
+    expect((await rita.open(first)).text).toContain('It landed in run 1, and left the tree')
+  })
+
+  test('who waits for a freeze, where the policy has no line', async () => {
+    const repo = await repoWith({})
+    const will = await as('will')
+    await press(will, pathOf(repo), { command: 'freeze' })
+    await cleared(repo, 'a.ts', 'b.ts')
+    const { text } = await will.request(pathOf(repo))
+    expect(text).toMatch(/The freeze holds #1 ?, #2/)
+    expect(text).not.toContain('Nobody is in line')
+  })
+
+  test('no health where CI never ran, and no branch that nobody has seen', async () => {
+    const repo = await repoWith({ pause_on_red: true }, { ci: { branches: [] } })
+    await repo.open()
+    await wait(MINUTE)
+    const rita = await as('rita')
+    const { text } = await rita.request(pathOf(repo))
+    expect(text).toContain('CI has finished no required check')
+    expect(text).not.toContain('Green')
+    expect((await rita.request(pathOf(repo, 'invented'))).text).toContain(
+      'has not checked that it exists',
+    )
   })
 
   test('a red base, with the merges since it was green', async () => {

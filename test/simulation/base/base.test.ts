@@ -10,6 +10,9 @@ test('100 histories of a base end with no wrong landing and nothing stuck', asyn
   for (const name of [
     'whole batches of two or more',
     'batches that failed',
+    'runs that began beside another',
+    'control runs',
+    'CI: outage',
     'restart',
     'forged result',
     'freeze by the API',

@@ -1,6 +1,8 @@
 // What people do once the faults have stopped, where the design leaves the next move to them.
+
+import { statusOf } from '../oracle/base/blame.ts'
 import { mayBeFrozen } from '../oracle/base/freezes.ts'
-import { mayBeBlamed, wouldPass } from '../oracle/base/liveness.ts'
+import { wouldPass } from '../oracle/base/liveness.ts'
 import { isSound } from './ci.ts'
 import { BASE, OWNER } from './history.ts'
 import type { BaseStage } from './stage.ts'
@@ -14,7 +16,7 @@ export function takeCare(stage: BaseStage) {
     repo.state.rules = rules
     return 'allowed the branches'
   }
-  if (!open[0]) return
+  if (!open[0] || stage.clock.now() < (stage.outage?.until ?? 0)) return
   if (mayBeFrozen(stage)) {
     open.at(-1)?.comment(OWNER, '/clearhead unfreeze')
     return 'lifted a freeze'
@@ -34,7 +36,7 @@ export function takeCare(stage: BaseStage) {
       return 'ran CI on the base again'
     }
   }
-  const blamed = open.find((pull) => mayBeBlamed(stage, pull) && wouldPass(stage, pull))
+  const blamed = open.find((pull) => statusOf(pull).blamed && wouldPass(stage, pull))
   if (!blamed) return
   blamed.comment(OWNER, '/clearhead retry')
   return 'asked for a retry'

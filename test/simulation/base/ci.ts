@@ -1,7 +1,7 @@
 // What each kind of work changes, and CI as a function of the tree.
 import type { Tree } from '../../github/index.ts'
 import type { CiRun } from '../../github/tester/runner.ts'
-import { BASE, type Outcome, TRAIN_PREFIX, type Work } from './history.ts'
+import { BASE, checksOf, type Outcome, TRAIN_PREFIX, type Work } from './history.ts'
 import type { BaseStage } from './stage.ts'
 
 export const POISON = 'poison.ts'
@@ -33,10 +33,9 @@ export function culprits(tree: Tree, event = 'push') {
 export const isSound = (tree: Tree, event?: string) => culprits(tree, event).length === 0
 
 export function startCi(stage: BaseStage) {
-  const { repo, clock, chaos } = stage
+  const { repo, clock, chaos, outcomes } = stage
   const { trainCi, baseCi, updateCi, rules } = stage.history.setup
   const scripts = { train: [...trainCi], base: [...baseCi], update: [...updateCi] }
-  const outcomes = new Map<CiRun, Outcome>()
 
   function scriptOf({ branch, sha }: CiRun) {
     if (stage.calm) return []
@@ -49,7 +48,7 @@ export function startCi(stage: BaseStage) {
   }
 
   repo.runCi({
-    checks: ['ci'],
+    checks: checksOf(rules),
     statusesBy: rules.statuses ? 'buildkite[bot]' : undefined,
     branches(branch) {
       if (!branch.startsWith(TRAIN_PREFIX)) return branch === BASE || !!rules.everyBranch
@@ -64,9 +63,14 @@ export function startCi(stage: BaseStage) {
       if (outcome.how !== 'honest') chaos.count(`CI: ${outcome.how}`)
       return outcome.how === 'hung' ? Infinity : outcome.ms
     },
-    passes(tree, run) {
+    passes(tree, run, check) {
+      const { from = Infinity, until = 0 } = stage.outage ?? {}
+      const isDown = run.event === 'push' && from <= clock.now() && run.startedAt < until
+      if (isDown && outcomes.get(run)?.how !== 'flaky') outcomes.set(run, { how: 'down', ms: 0 })
       const { how } = outcomes.get(run) as Outcome
-      const result = how !== 'flaky' && isSound(tree, run.event)
+      const result = !isDown && how !== 'flaky' && isSound(tree, run.event)
+      if (check === 'e2e' && run.event !== 'push') return 'skipped'
+      if (check === 'ci' && run.event === 'push' && rules.filtered) return true
       stage.log('ci', { branch: run.branch, sha: run.sha, how, result })
       if (run.branch.startsWith(TRAIN_PREFIX)) {
         stage.oracle.batches.tested(run)

@@ -32,13 +32,15 @@ const THEMES = {
     oneOf(
       r,
       ['moveBase', r.pick('plain', 'clash', line(r))],
-      ['mergeByHand'],
+      r.pick<Move>(['mergeByHand'], ['mergeByHand'], ['keepMovingBase', r.between(2, 5)]),
       ['tamper', r.pick('train', 'scratch'), 'push'],
       ['tamper', r.pick('train', 'train', 'scratch'), r.pick('push', 'delete', 'delete')],
     ),
   forgery: (r) => ['forgeOnTrain', forgery(r)],
   flakes: (r) =>
     oneOf(r, ['rerunTrain'], ['command', r.pick('author', OWNER, 'stranger-2'), 'retry']),
+  outage: (r) => ['outage', r.between(3000, 45_000)],
+  filters: (r) => oneOf(r, ['rerunTrain'], ['wait']),
   freezes: (r) =>
     oneOf(
       r,
@@ -71,6 +73,9 @@ const TRAIN_THEMES: Theme[] = [
   'foreign',
   'forgery',
   'flakes',
+  'flakes',
+  'outage',
+  'filters',
   'skew',
 ]
 const OTHER_THEMES: Theme[] = ['freezes', 'red', 'order']
@@ -87,12 +92,14 @@ function setupOf(r: Random, themes: Theme[], pulls: number): BaseSetup {
     ms: r.between(500, 20_000),
   })
   const troubled = has('flakes') || has('forgery')
+  const filtered = has('filters') || undefined
   return {
     policy: {
       approvals: r.pick(0, 0, 1),
       method: has('skew') ? r.pick('squash', 'rebase') : r.pick('squash', 'merge', 'rebase'),
       settle: r.pick(0, 0, 0, 3),
-      train: train ? r.pick(1, 2, 3, 8, 8, 8) : undefined,
+      train: train ? r.pick(1, 1, 1, 2, 8, 8) : undefined,
+      parallel: r.pick(1, 2, 4, 4, 4),
       pauseOnRed: maybe(r, has('red') ? 0.85 : 0.2),
       dependsOn: maybe(r, has('order') ? 0.9 : 0.3),
       updateBranch: maybe(r, strict ? 0.9 : 0.05),
@@ -103,7 +110,8 @@ function setupOf(r: Random, themes: Theme[], pulls: number): BaseSetup {
       strict,
       closed: maybe(r, 0.02),
       noWorkflows: maybe(r, 0.2),
-      statuses: maybe(r, has('forgery') ? 0.35 : 0.1),
+      statuses: filtered ? undefined : maybe(r, has('forgery') ? 0.35 : 0.1),
+      filtered,
       everyBranch: maybe(r, 0.08),
       leftRed: maybe(r, 0.3),
     },
@@ -114,11 +122,13 @@ function setupOf(r: Random, themes: Theme[], pulls: number): BaseSetup {
       skewedLandings: has('skew') ? [r.between(1, pulls)] : undefined,
     },
     latency: r.pick(60, 150, 600),
-    trainCi: r.list(+troubled, 2, () =>
-      troubled
-        ? outcome('honest', 'flaky', 'flaky', 'hung', 'silent', 'skipped')
-        : outcome('honest'),
-    ),
+    trainCi: r.list(troubled || filtered ? 2 : 0, troubled || filtered ? 4 : 2, () => {
+      if (filtered) return outcome('honest', 'flaky', 'skipped')
+      if (!troubled) return outcome('honest')
+      return r.chance(0.25)
+        ? outcome('hung', 'silent', 'skipped')
+        : outcome('honest', 'flaky', 'flaky')
+    }),
     baseCi: r.list(0, 2, () =>
       troubled || has('red') ? outcome('honest', 'honest', 'flaky', 'hung') : outcome('honest'),
     ),
@@ -176,6 +186,7 @@ export function generateBase(seed: number): BaseHistory {
       : landing
     if (verb === 'forgeOnTrain') moments = ['published', 'published', 'tested']
     if (verb === 'tamper') moments = which === 'scratch' ? ['building'] : ['published', 'tested']
+    if (verb === 'outage' || verb === 'keepMovingBase') moments = ['published']
     if (verb === 'rerunTrain') moments = ['tested']
     const moment = r.pick(...moments) as BaseMoment
     const skip = r.between(0, moment === 'building' ? 3 : r.pick(0, 0, 1))
@@ -219,7 +230,7 @@ export function generateBase(seed: number): BaseHistory {
   }
   for (let index = 0; index < pulls; index++) {
     const opening = openingOf(r, index, pulls, themes, clashing)
-    add(r.between(0, 100), ['open', opening], undefined, index)
+    add(r.between(0, index > 0 && r.chance(0.2) ? 8000 : 100), ['open', opening], undefined, index)
   }
   for (const move of timed) add(r.between(0, r.pick(300, 3000, 10_000)), move)
   for (let pull = 0; pull < pulls; pull++) {

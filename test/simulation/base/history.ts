@@ -15,8 +15,9 @@ export interface BasePolicy {
   approvals: number
   method: 'squash' | 'merge' | 'rebase'
   settle: number
-  /** The size of a batch. Unset, there is no train. */
+  /** The policy's `batch`. Unset, there is no train. */
   train?: number
+  parallel?: number
   pauseOnRed?: boolean
   dependsOn?: boolean
   updateBranch?: boolean
@@ -26,10 +27,11 @@ export interface BasePolicy {
 
 /**
  * How a run of CI goes. An honest run judges the tree. A flaky one fails whatever the tree, a hung
- * one never finishes, a silent one never starts, and a skipped one skips its job.
+ * one never finishes, a silent one never starts, and a skipped one skips its job. A run that
+ * meets an outage is `down`, and fails.
  */
 export interface Outcome {
-  how: 'honest' | 'flaky' | 'hung' | 'silent' | 'skipped'
+  how: 'honest' | 'flaky' | 'hung' | 'silent' | 'skipped' | 'down'
   ms: number
 }
 
@@ -46,6 +48,8 @@ export interface BaseSetup {
     statuses?: boolean
     /** CI runs on every push, and not only on the base and the train. */
     everyBranch?: boolean
+    /** On a push, the tests are a second check, `e2e`. Pull requests skip it, and so does a `skipped` run. */
+    filtered?: boolean
     /** Nobody mends a red base. */
     leftRed?: boolean
   }
@@ -94,11 +98,13 @@ export interface BaseHistory {
   steps: BaseStep[]
 }
 
+export const checksOf = (rules: BaseSetup['rules']) => (rules.filtered ? ['ci', 'e2e'] : ['ci'])
+
 /** As JSON, which is YAML too. */
-export const basePolicyFile = (policy: BasePolicy) =>
+export const basePolicyFile = ({ policy, rules }: BaseSetup) =>
   JSON.stringify({
     mode: 'merge',
-    ci: { required: ['ci'] },
+    ci: { required: checksOf(rules) },
     labels: { block: [BLOCKING] },
     review: { approvals: policy.approvals, outsiders_need_person: !policy.outsidersMerge },
     merge: {
@@ -112,6 +118,7 @@ export const basePolicyFile = (policy: BasePolicy) =>
       train: policy.train && {
         enabled: true,
         batch: policy.train,
+        parallel: policy.parallel,
         timeout_minutes: TIMEOUT_MINUTES,
       },
     },

@@ -34,6 +34,8 @@ export async function playBase(history: BaseHistory, trace?: string[]): Promise<
   // Watching a base where nothing has to happen is dear, so only some histories go on doing it.
   const watchUntil = clock.now() + (history.seed % 16 === 0 ? 360 * SECOND : 0)
   for (let cares = 0; !oracle.violation; await clock.run(20 * SECOND)) {
+    oracle.judgeBlame()
+    if (oracle.violation) break
     const care = cares < MAX_CARE && takeCare(stage)
     if (care) {
       cares++
@@ -47,6 +49,7 @@ export async function playBase(history: BaseHistory, trace?: string[]): Promise<
     if (left && clock.now() >= deadline) oracle.report(...left)
   }
   oracle.auditBranches()
+  oracle.auditLandings()
   if (stage.problems[0]) oracle.report('unexpected error', stage.problems[0])
   return { violation: oracle.violation, counts: tally(stage), digest: digestOf(stage) }
 }
@@ -66,8 +69,9 @@ function tally(stage: BaseStage) {
     add('merged by the train', landed)
     if (runs().some(({ result }) => result === 'failure')) add('batches that failed')
     if (landed > 1 && landed === members.length) add('whole batches of two or more')
-    if (landed > 0 && landed < members.length) add('excused: interrupted batch')
+    if (members.length === 0) add('control runs')
   }
+  add('runs that began beside another', oracle.batches.overlaps)
   for (const boundary of oracle.excused) add(`excused: ${boundary}`)
   for (const branch of repo.state.branches.keys()) {
     if (isDisowned(stage, branch)) add('excused: a branch that cannot be proved its own')

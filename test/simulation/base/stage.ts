@@ -1,10 +1,13 @@
 // Everything that one history of a base branch runs on.
+
 import type { Call, Pull, Repo } from '../../github/index.ts'
+import type { CiRun } from '../../github/tester/runner.ts'
 import { Receiver } from '../loop.ts'
 import { BaseOracle } from '../oracle/base/oracle.ts'
 import { BASE_OBJECT } from '../platform/cloudflare.ts'
 import { Platform } from '../platform/platform.ts'
 import { BASE_FILES, startCi } from './ci.ts'
+import type { Outcome } from './history.ts'
 import {
   type BaseHistory,
   type BaseMoment,
@@ -26,6 +29,11 @@ export class BaseStage extends Platform<BaseHistory> {
   readonly deploys: Deploy[] = []
   /** How long a run of CI takes that the setup does not script. */
   ciMs = 3000
+  /** How each run of CI went. */
+  readonly outcomes = new Map<CiRun, Outcome>()
+  /** While it lasts, every run on a push fails. A history has one at most. */
+  outage?: { from: number; until: number }
+  lastStepAt = 0
   repo!: Repo
 
   constructor(history: BaseHistory, trace?: string[]) {
@@ -50,7 +58,7 @@ export class BaseStage extends Platform<BaseHistory> {
     const repo = await this.world.repo({
       required: rules.required,
       strict: rules.strict,
-      policy: basePolicyFile(this.policy),
+      policy: basePolicyFile(this.history.setup),
       files: BASE_FILES,
       permissions: { [OWNER]: 'admin' },
       quirks: {
@@ -78,6 +86,8 @@ export class BaseStage extends Platform<BaseHistory> {
   perform(step: BaseStep) {
     const { ambush, verb, pull: index, args } = step
     if (ambush) return this.#lieInWait(step, ambush)
+    this.oracle.judgeBlame()
+    if (verb !== 'wait' && verb !== 'open') this.lastStepAt = this.clock.now()
     const { open } = this
     const own = this.pulls[index]
     // A step whose pull request has landed falls on another, which may be next in the batch.

@@ -97,6 +97,19 @@ export const ON_BASE = {
     const pull = stage.oracle.batches.all.at(-1)?.members.at(-1)?.pull
     if (pull && stage.open.includes(pull)) ON_MEMBER[verb](pull, stage, ...args)
   },
+  outage(stage: BaseStage, _: number, ms: number) {
+    if (!stage.outage) stage.chaos.count('CI: outage')
+    stage.outage ??= { from: stage.clock.now(), until: stage.clock.now() + ms }
+  },
+
+  /** Someone pushes to the base again and again, more often than a run can finish. */
+  keepMovingBase(stage: BaseStage, index: number, times: number) {
+    if (stage.calm) return
+    stage.lastStepAt = stage.clock.now()
+    ON_BASE.moveBase(stage, index, 'plain')
+    if (times > 1) stage.clock.after(5000, () => ON_BASE.keepMovingBase(stage, index, times - 1))
+  },
+
   rerunTrain({ repo }: BaseStage) {
     const run = repo.ciRuns.findLast(({ branch }) => branch.startsWith(TRAIN_PREFIX))
     if (run?.result === 'failure' && repo.state.branches.has(run.branch)) run.rerun()

@@ -15,7 +15,10 @@ type OneOf<Code, Params> = Code extends string ? { code: Code } & Params : never
 
 /** What went wrong for one head on the train. */
 export type Setback =
-  | OneOf<'train-failed' | 'train-base-fails' | 'train-skipped' | 'train-cancelled', Names & Run>
+  | OneOf<
+      'train-failed' | 'train-base-fails' | 'train-skipped' | 'train-cancelled' | 'train-unproven',
+      Names & Run
+    >
   | OneOf<'train-silent' | 'train-timeout', Names & Run & { minutes: number }>
   | { code: 'train-refused'; message: string }
   | { code: 'train-branch-taken'; tries: number }
@@ -23,8 +26,14 @@ export type Setback =
   | { code: 'train-not-landed' }
   | { code: 'train-left' }
 
+/** What keeps the whole line from moving. */
+export type Trouble =
+  ({ code: 'train-base-fails' } & Names & Run) | { code: 'train-base-moves'; movers: string[] }
+
 const DROPPED = {
-  failed: 'it failed CI, and is being halved to find the cause',
+  failed: 'it failed CI',
+  'member-failed': 'a pull request ahead failed CI, and left the line',
+  'made-way': 'a more urgent pull request went first',
   'member-changed': 'a member got a new head or stopped being cleared',
   'base-moved': 'someone else moved the base',
   'branch-moved': 'someone else moved its branch',
@@ -33,8 +42,12 @@ const DROPPED = {
   interrupted: 'it was interrupted',
 }
 
-/** A batch whose results were thrown away. Its members go on without anyone's help. */
+/** A run whose results were thrown away, by its number. Its members go on without anyone's help. */
 export type Dropped = { batch: number; ending: keyof typeof DROPPED }
+
+export function isDropped(ended: { batch: number; ending: string }): ended is Dropped {
+  return Object.hasOwn(DROPPED, ended.ending)
+}
 
 const pulls = (numbers: number[]): string => list(numbers.map((number) => `#${number}`))
 const link = (url: string | null): string => (url ? ` See ${url}` : '')
@@ -136,11 +149,11 @@ export const BASE_MESSAGES = {
     }
   },
   'in-batch': (p: Base & Run & { batch: number; members: number[] }) => ({
-    reason: `It is in batch ${p.batch} of the train for ${p.base}, which holds ${pulls(p.members)}.${link(p.url)}`,
-    next: "Wait for the batch's CI, and for its turn to land.",
+    reason: `It is in run ${p.batch} of the train for ${p.base}, which holds ${pulls(p.members)}.${link(p.url)}`,
+    next: "Wait for the run's CI, and for its turn to land.",
   }),
   'batch-dropped': ({ batch, ending }: Dropped) => ({
-    reason: `Batch ${batch} ended because ${DROPPED[ending]}. Nobody need act.`,
+    reason: `Run ${batch} ended because ${DROPPED[ending]}.`,
   }),
   'makes-way': ({ message }: { message: string }) => ({
     reason: `${message} Others land meanwhile.`,
@@ -154,7 +167,7 @@ export const BASE_MESSAGES = {
   }),
   'may-land': ({ base }: Base) => ({ reason: `It is its turn to land on ${base}.` }),
   'train-passed': ({ base }: Base) => ({
-    reason: `Its batch passed CI, and it is its turn to land on ${base}.`,
+    reason: `Its run passed CI, and it is its turn to land on ${base}.`,
   }),
   'train-off-strict': ({ base }: Base) => ({
     reason: `The train is off, because GitHub requires branches to be up to date with ${base}. To use the train, turn off "Require branches to be up to date before merging".`,
@@ -172,8 +185,16 @@ export const BASE_MESSAGES = {
     next: `Update the branch from ${base} and push a fix. If the failure was a flake, comment "/clearhead retry".`,
   }),
   'train-base-fails': ({ base, names, url }: Base & Names & Run) => ({
-    reason: `${list(names)} failed on the train, but ${verb(names, 'fails', 'fail')} on ${base} too, so this pull request is not blamed.${link(url)}`,
-    next: `Someone must mend ${base}. Clearhead then tries again.`,
+    reason: `${list(names) || 'CI'} did not pass on the train, even for ${base} alone. CI is down or ${base} is red, so nobody is blamed.${link(url)}`,
+    next: `Someone must mend CI or ${base}. ${RETRY}`,
+  }),
+  'train-base-moves': ({ base, movers }: Base & { movers: string[] }) => ({
+    reason: `Nothing lands, because ${base} keeps moving before a run can finish. It was last moved by ${list(movers)}.`,
+    next: `An owner must stop merges and pushes to ${base} that go around the train, for example by requiring Clearhead's check.`,
+  }),
+  'train-unproven': ({ base, names, url }: Base & Names & Run) => ({
+    reason: `${list(names)} failed twice on the train, but gave no result for ${base} alone, so the cause is unknown.${link(url)}`,
+    next: `Look at the failure, and push a fix if this pull request causes it. ${RETRY}`,
   }),
   'train-conflict': ({ base }: Base) => ({
     reason: `The train could not merge it into ${base}, because they conflict.`,
@@ -188,11 +209,11 @@ export const BASE_MESSAGES = {
     next: `An owner must look at CI, or raise merge.train.timeout_minutes. ${RETRY}`,
   }),
   'train-skipped': ({ names, url }: Names & Run) => ({
-    reason: `${list(names)} ran on a member of the batch, but ${verb(names, 'was', 'were')} skipped on the train.${link(url)}`,
+    reason: `${list(names)} ran on a member of the run, but ${verb(names, 'was', 'were')} skipped on the train.${link(url)}`,
     next: `An owner must make the job run on a push to '${TRAIN_BRANCHES}', or correct merge.train.checks. ${RETRY}`,
   }),
   'train-cancelled': ({ names, url }: Names & Run) => ({
-    reason: `${list(names)} ${verb(names, 'was', 'were')} cancelled on the train.${link(url)}`,
+    reason: `${list(names) || 'CI'} ${names.length > 1 ? 'were' : 'was'} cancelled on the train.${link(url)}`,
     next: `An owner must find out what cancelled it. ${RETRY}`,
   }),
   'train-branch-taken': ({ tries }: { tries: number }) => ({
@@ -200,12 +221,11 @@ export const BASE_MESSAGES = {
     next: `An owner must stop whoever or whatever changes the branches under clearhead/. ${RETRY}`,
   }),
   'train-not-landed': () => ({
-    reason: 'Its batch passed, but GitHub did not merge it in its turn.',
+    reason: 'Its run passed, but GitHub did not merge it in its turn.',
     next: `An owner must look at what GitHub shows for this pull request. ${RETRY}`,
   }),
   'train-left': () => ({
-    reason:
-      'It dropped out of a running batch and its author lacks write access, so others go first.',
+    reason: 'It dropped out of a run and its author lacks write access, so others go first.',
     next: `Wait. ${RETRY}`,
   }),
   'train-refused': ({ message }: { message: string }) => ({

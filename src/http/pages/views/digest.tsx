@@ -99,6 +99,7 @@ const HEALTH: Record<BaseItem['health'], [Look, string]> = {
   green: [['good', 'check'], 'Green'],
   red: [['bad', 'cross'], 'Red'],
   unknown: [['warn', 'question'], 'Unknown'],
+  untried: [['plain', 'dash'], 'No CI'],
   unwatched: [['plain', 'dash'], 'Not watched'],
 }
 

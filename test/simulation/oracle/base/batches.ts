@@ -4,7 +4,7 @@ import { between } from '../../../github/state/git.ts'
 import { mergedTree } from '../../../github/state/merging.ts'
 import { treeId } from '../../../github/state/trees.ts'
 import type { CiRun } from '../../../github/tester/runner.ts'
-import { WORKFLOW } from '../../base/ci.ts'
+import { isSound, WORKFLOW } from '../../base/ci.ts'
 import { BASE, PRIORITY } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
 import { ownObjections } from './clearance.ts'
@@ -22,7 +22,11 @@ export interface Batch {
   members: Member[]
   /** The id of the base's tree before each member lands, and after the last. */
   trees: string[]
+  /** Whether each of those trees really passes. */
+  sound: boolean[]
   landed: number
+  /** The batches whose branches stood when this one was published. */
+  beside: Batch[]
   /** The members that have been out of order at every look since CI ended. */
   spoiled: Set<Member>
   /** Someone had moved or deleted the branch before CI ended. */
@@ -35,6 +39,7 @@ export const hasPassed = (batch: Batch) => batch.runs().some(({ result }) => res
 
 export class Batches {
   readonly all: Batch[] = []
+  overlaps = 0
   #stage: BaseStage
 
   constructor(stage: BaseStage) {
@@ -60,15 +65,21 @@ export class Batches {
     const parts = this.#explain(commit, tip, pulls, headsOf)
     if (!parts) return `${branch} is not a merge of cleared heads of #${[...numbers].join(', #')}`
     const runs = () => repo.ciRuns.filter((run) => run.branch === branch && run.sha === after)
-    this.all.push({ id, branch, commit, ...parts, landed: 0, spoiled: new Set(), runs })
-    return this.#badCompany(parts.members, tip)
+    const beside = this.all.filter(
+      (other) => repo.state.branches.get(other.branch) === other.commit,
+    )
+    if (beside.some((other) => other.runs().some(({ result }) => !result))) this.overlaps++
+    const bad = this.#badCompany(parts.members, tip)
+    this.all.push({ id, branch, commit, ...parts, beside, landed: 0, spoiled: new Set(), runs })
+    return bad
   }
 
   /** Called as a run on a train branch ends. */
   tested({ branch, sha }: CiRun) {
     const batch = this.all.find((one) => one.branch === branch && one.commit.sha === sha)
     if (!batch) return
-    batch.spoiled = new Set(batch.members.filter((member) => !this.isInOrder(member)))
+    const waiting = batch.members.filter(({ pull }) => !pull.merges[0])
+    batch.spoiled = new Set(waiting.filter((member) => !this.isInOrder(member)))
     batch.tampered = this.#stage.repo.state.branches.get(branch) !== batch.commit
   }
 
@@ -85,26 +96,42 @@ export class Batches {
     tip: Commit,
     [pull, ...rest]: Pull[],
     headsOf: (pull: Pull) => Commit[],
-  ): Pick<Batch, 'members' | 'trees'> | undefined {
+  ): Pick<Batch, 'members' | 'trees' | 'sound'> | undefined {
     const before = treeId(tip.tree)
-    if (!pull) return before === treeId(commit.tree) ? { members: [], trees: [before] } : undefined
+    if (!pull)
+      return before === treeId(commit.tree)
+        ? { members: [], trees: [before], sound: [isSound(tip.tree)] }
+        : undefined
     for (const head of headsOf(pull).toReversed()) {
       const tree = mergedTree(this.#stage.repo.state, tip, head)
       const after =
         tree && this.#explain(commit, { ...tip, parents: [tip, head], tree }, rest, headsOf)
       if (after)
-        return { members: [{ pull, head }, ...after.members], trees: [before, ...after.trees] }
+        return {
+          members: [{ pull, head }, ...after.members],
+          trees: [before, ...after.trees],
+          sound: [isSound(tip.tree), ...after.sound],
+        }
     }
   }
 
   #badCompany(members: Member[], tip: Commit) {
     const names = members.map(({ pull }) => `#${pull.number}`).join(', ')
-    if (members.length > Number(this.#stage.policy.train)) return `${names} are too many`
+    const earlier = ({ head }: Member) =>
+      this.all.filter((batch) => batch.members.some((member) => member.head === head))
+    if (members.filter((member) => !earlier(member)[0]).length > Number(this.#stage.policy.train))
+      return `${names} are too many`
     const commits = members.flatMap(({ head }) => between(tip, head))
     if (new Set(commits).size < commits.length) return `${names} share commits`
     const workflow = commits.some(({ changes }) => changes.some(({ path }) => path === WORKFLOW))
     if (workflow && members[1]) return `one of ${names} changes a workflow`
-    const urgent = members.map(({ pull }) => pull.labels.includes(PRIORITY))
+    // One that has failed on a failing base goes behind the others.
+    const mayBeLate = (member: Member) =>
+      this.all.some((batch) => batch.members.length === 0 && !hasPassed(batch)) &&
+      earlier(member)[0]
+    const urgent = members
+      .filter((one) => !mayBeLate(one))
+      .map(({ pull }) => pull.labels.includes(PRIORITY))
     if (urgent.join().includes('false,true')) return `${names} are not in order of priority`
   }
 }

@@ -25,8 +25,8 @@ export const isRed = (stage: BaseStage) =>
 
 export const mayBeRed = (stage: BaseStage) => newestResults(stage).includes('failure')
 
-/** The base's health may be this old when a pull request lands. */
-const HEALTH_AGE = 60_000
+/** The base's health may be five seconds old when a pull request lands, or as old as one slow read. */
+const HEALTH_AGE = 10_000
 
 /** Whether the base had only just turned red at that time, and no webhook had said so. */
 export function isRedUnannounced({ repo, webhooks }: BaseStage, at: number) {

@@ -34,13 +34,37 @@ export function failedAlone({ oracle, repo }: BaseStage, pull: Pull) {
   return baseFailed ? undefined : { batch, run, retries: retries.filter((retry) => retry.id > id) }
 }
 
+/**
+ * Whether a shorter run beside it had failed, and this one does not show that to be a flake: it
+ * failed twice, or this one skipped the check.
+ */
+function passesOverFailure({ oracle }: BaseStage, batch: Batch, pull: Pull) {
+  const pass = batch.runs().findLast(({ result }) => result === 'success')
+  const others = oracle.batches.all.filter(
+    (one) => batch.beside.includes(one) || one.beside.includes(batch),
+  )
+  return batch.members.slice(placeIn(batch, pull), -1).some(({ head }) => {
+    const runs = others
+      .filter((one) => one.members.at(-1)?.head === head && !one.tampered && !one.spoiled.size)
+      .filter((one) => batch.trees.includes(one.trees.at(-1) as string))
+      .flatMap((one) => one.runs().slice(-1))
+    if (runs.some(({ result }) => result === 'success')) return false
+    const failures = runs.filter(
+      ({ result, finished }) => result && Number(finished?.id) < Number(pass?.finished?.id),
+    )
+    return failures.length >= (pass?.results.e2e === 'skipped' ? 1 : 2)
+  })
+}
+
 function trainObjection(stage: BaseStage, pull: Pull) {
   const batches = batchesFor(stage, pull)
   const intact = (batch: Batch) =>
     batch.landed > 0 ||
     (!batch.tampered &&
       [...batch.spoiled].every((member) => stage.oracle.batches.isInOrder(member)))
-  if (batches.some(intact)) return
+  const proves = (batch: Batch) => batch.landed > 0 || !passesOverFailure(stage, batch, pull)
+  if (batches.some((batch) => intact(batch) && proves(batch))) return
+  if (batches.some(intact)) return 'a shorter run that failed'
   if (containsTip(pull) && (isGreen(pull) || isOverridden(pull))) {
     const failure = failedAlone(stage, pull)
     const stands = failure && !failure.batch.tampered && !failure.batch.spoiled.size

@@ -3,9 +3,10 @@ import type { Commit, Pull } from '../../../github/index.ts'
 import { between, contains } from '../../../github/state/git.ts'
 import { mergedTree, replay } from '../../../github/state/merging.ts'
 import { isSound, WORKFLOW } from '../../base/ci.ts'
-import { BASE, BLOCKING, SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
+import { BLOCKING, SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
 import { query } from '../../platform/database.ts'
+import { statusOf } from './blame.ts'
 import {
   commandsNamed,
   isFork,
@@ -16,24 +17,10 @@ import {
 } from './clearance.ts'
 import { isDeploying, mayBeFrozen } from './freezes.ts'
 import { containsTip, mayBeRed } from './health.ts'
-import { failedAlone, placeIn } from './landing.ts'
-
-/** How long Clearhead may take to hear of a failure, so that an earlier retry finds nothing to lift. */
-const NEWS_MS = 10_000
 
 export function wouldPass({ repo }: BaseStage, pull: Pull) {
   const tree = mergedTree(repo.state, repo.tip(), pull.state.head)
   return !!tree && isSound(tree)
-}
-
-/** It failed alone, and nobody has asked for a retry since Clearhead removed that batch's branch. */
-export function mayBeBlamed(stage: BaseStage, pull: Pull) {
-  const failure = failedAlone(stage, pull)
-  const { pushes } = stage.repo.state
-  const removal = pushes.findLast(({ branch }) => branch === failure?.batch.branch)
-  if (!failure || removal?.type !== 'branch_deletion') return false
-  const known = Math.max(removal.at, Number(failure.run.finished?.at)) + NEWS_MS
-  return !failure.retries.some(({ createdAt }) => createdAt > known)
 }
 
 function cannotRebase({ repo, world }: BaseStage, { state }: Pull) {
@@ -68,15 +55,6 @@ const mayInherit = (stage: BaseStage, pull: Pull) =>
       (other.labels.includes(BLOCKING) || isHeld(other)),
   )
 
-/** Its last batch failed on a tip that fails too, so it is tried again only once the base is mended. */
-function awaitsMending({ repo, oracle }: BaseStage, pull: Pull) {
-  const tip = repo.tip()
-  const batch = oracle.batches.all.findLast((one) => placeIn(one, pull) >= 0)
-  if (!batch || batch.members[1] || batch.commit.parents[0] !== tip) return false
-  const onTip = repo.ciRuns.findLast(({ branch, sha }) => branch === BASE && sha === tip.sha)
-  return onTip?.result === 'failure' && batch.runs().some(({ result }) => result === 'failure')
-}
-
 export function reasonToWait(
   stage: BaseStage,
   pull: Pull,
@@ -106,8 +84,7 @@ export function reasonToWait(
   if (rules.strict && behind && (!policy.updateBranch || isFork(pull))) return 'behind'
   if (!hasTrain) return policy.pauseOnRed && behind && mayBeRed(stage) ? 'red base' : undefined
   if (!wouldPass(stage, pull)) return 'fails with the base'
-  if (mayBeBlamed(stage, pull)) return 'failed on the train'
-  if (awaitsMending(stage, pull)) return 'failed like the base'
+  if (statusOf(pull).blamed) return 'failed on the train'
 }
 
 const isOwn = (branch: string) =>
@@ -132,7 +109,13 @@ export function unfinished(stage: BaseStage): [string, string] | undefined {
     const running = runsOnHead(pull).some(
       ({ result, startedAt }) => !result && stage.clock.now() < startedAt + 30_000,
     )
-    if (reasonToWait(stage, pull) && !running) continue
+    const reason = reasonToWait(stage, pull)
+    // One that cannot land must be handed to its author, or the line must have called an owner.
+    const untold =
+      reason === 'fails with the base' &&
+      statusOf(pull).actor === 'machine' &&
+      !stage.open.some((other) => statusOf(other).actor === 'owner')
+    if (reason && !running && !untold) continue
     const [row] = query('select state, status from pulls where number = ?', [pull.number])
     const { gates = [], auto_merge } = JSON.parse(row?.status ?? '{}') ?? {}
     const held = gates.find(({ status }) => status === 'wait' || status === 'fail') ?? auto_merge

@@ -5,7 +5,8 @@ import { BASE, SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
 import type { Fault } from '../../history.ts'
 import type { Violation } from '../oracle.ts'
-import { Batches } from './batches.ts'
+import { Batches, hasPassed } from './batches.ts'
+import { statusOf, wrongBlame } from './blame.ts'
 import { ownObjections } from './clearance.ts'
 import { isRedUnannounced } from './health.ts'
 import { batchesFor, objections, placeIn } from './landing.ts'
@@ -21,7 +22,7 @@ interface Sight {
 }
 
 /** More batches than this for each pull request are a loop. */
-const MAX_BATCHES = 12
+const MAX_BATCHES = 20
 /** How long the base's object may take to learn what a pull request's has read, with no fault. */
 const HANDOVER = 30_000
 
@@ -39,6 +40,9 @@ export class BaseOracle {
   /** Since when every read has shown that this head may not be in a batch. */
   #refusedSince = new Map<Commit, number>()
   #pushesJudged = 0
+  #blamed = new Set<Commit>()
+  /** Each landing by the train: the tips before and after it, and when its earliest run was published. */
+  #landings: { number: number; from: Commit; to: Commit; since: number }[] = []
   #priorities: Priorities
 
   constructor(stage: BaseStage) {
@@ -87,6 +91,34 @@ export class BaseOracle {
       const name = String(body.ref ?? body.base ?? decodeURIComponent(path))
       const branch = name.replace(/^.*?refs\/heads\//, '')
       if (!/^clearhead\/(train|scratch)\//.test(branch)) this.report('foreign branch', branch)
+    }
+  }
+
+  judgeBlame() {
+    for (const pull of this.#stage.open) {
+      if (this.#blamed.has(pull.state.head) || !statusOf(pull).blamed) continue
+      this.#blamed.add(pull.state.head)
+      this.#stage.chaos.count('blamed')
+      const wrong = wrongBlame(this.#stage, pull)
+      if (wrong) this.report('wrong blame', `#${pull.number} was blamed ${wrong}`)
+    }
+  }
+
+  /** A row of landings ends on a tree that passed, unless something happened to interrupt it. */
+  auditLandings() {
+    const { lastStepAt, repo, webhooks } = this.#stage
+    const passed = new Set(this.batches.all.filter(hasPassed).map(({ trees }) => trees.at(-1)))
+    for (const { number, to, since } of this.#landings) {
+      if (passed.has(treeId(to.tree)) || this.#landings.some(({ from }) => from === to)) continue
+      const refused = repo.pulls.some(({ mergeCalls, merges }) => mergeCalls.length > merges.length)
+      const disturbed = lastStepAt >= since || this.#isTroubled() || webhooks.disturbed
+      if (disturbed || refused || repo.quirks.skewedLandings.length > 0)
+        this.excused.push('interrupted batch')
+      else
+        this.report(
+          'wrong landing',
+          `#${number} left a tree that CI did not pass, and nothing followed`,
+        )
     }
   }
 
@@ -143,7 +175,7 @@ export class BaseOracle {
     })
     if (this.batches.all.length > MAX_BATCHES * repo.pulls.length)
       this.report('runaway', push.branch)
-    this.#judgeOrder(batch.members[0].pull)
+    if (batch.members[0]) this.#judgeOrder(batch.members[0].pull)
     for (const member of batch.members.filter((one) => !this.batches.isInOrder(one))) {
       const known = clock.now() - (this.#refusedSince.get(member.head) ?? Infinity)
       if (known <= HANDOVER || this.#isTroubled())
@@ -173,7 +205,8 @@ export class BaseOracle {
     return {
       arriving: () => {
         const [standing, tip] = [objections(this.#stage, pull), repo.tip()]
-        const batch = batchesFor(this.#stage, pull).at(-1)
+        const batches = batchesFor(this.#stage, pull)
+        const [batch] = batches
         const landings = pull.merges.length
         judge = () => {
           if (pull.merges.length === landings) return
@@ -181,7 +214,8 @@ export class BaseOracle {
           if (standing[0]) this.#excuse(pull, standing, tip, sight)
           if (!this.#stage.hasTrain) this.#judgeOrder(pull)
           if (!batch) return
-          batch.landed++
+          for (const one of batches) one.landed++
+          this.#landings.push({ number, from: tip, to: repo.tip(), since: batch.commit.at })
           if (treeId(repo.tip().tree) === batch.trees[placeIn(batch, pull) + 1]) return
           if (!repo.quirks.skewedLandings.includes(number))
             return this.report('wrong landing', `#${number} left another tree than its batch had`)

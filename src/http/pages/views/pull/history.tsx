@@ -97,7 +97,7 @@ export function HistoryView({ history, status, now }: Props) {
           <Badge look={tested ? ['good', 'check'] : ['bad', 'alert']}>Train</Badge>
           <div>
             <p>
-              It landed in batch {receipt.batch}, and left{' '}
+              It landed in run {receipt.batch}, and left{' '}
               {tested ? 'the tree' : 'another tree than the one'} that the train had built.
             </p>
             <p class="muted small">

@@ -152,7 +152,11 @@ export function PolicyView({ policy }: { policy: Policy }) {
           ['Red base', merge.pause_on_red && 'Pauses landing'],
           ['Depends-On', merge.depends_on && 'Is followed'],
           ['Land first', codes(merge.priority_labels)],
-          ['Train', merge.train.enabled && `Batches of up to ${merge.train.batch}`],
+          [
+            'Train',
+            merge.train.enabled &&
+              `Runs at once: ${merge.train.parallel}. Each adds up to ${merge.train.batch}`,
+          ],
         ]}
       />
       <details class="footnote">
