@@ -123,7 +123,7 @@ export async function listWaits(
   return { waits: found, total: rows[0]?.total ?? 0 }
 }
 
-/** For at most `limit` of these repositories, a cause that is likely to hold all of its pull requests. */
+/** For at most `limit` of these repositories, a cause that is likely to hold all of its pull requests. An outsider's do not count. */
 export async function readSharedCauses(
   db: Db,
   repoIds: number[],
@@ -133,7 +133,9 @@ export async function readSharedCauses(
     select repo_id as repoId, status
     from json_each(${JSON.stringify(repoIds)}) as ids
     cross join pulls on repo_id = ids.value and number =
-      (select max(number) from waits where repo_id = ids.value and waits.key = ${SHARED_CAUSE})
+      (select waits.number from waits cross join pulls as held using (repo_id, number)
+        where repo_id = ids.value and waits.key = ${SHARED_CAUSE} and outsider is not 1
+        order by waits.number desc limit 1)
     limit ${limit}`)
   return new Map(
     rows.flatMap(({ repoId, status }) => {

@@ -155,8 +155,11 @@ const SHARED_CAUSES: Gate['code'][] = [
 ]
 
 /** What holds this pull request and is likely to hold the others too, as a sentence. */
-export function sharedCauseOf({ actor, problem, gates, auto_merge }: Status): string | undefined {
+export function sharedCauseOf(status: Status): string | undefined {
+  const { number, actor, problem, gates, auto_merge } = status
   if (!actor) return undefined
-  const refusal = auto_merge.code === 'refused' ? auto_merge.reason : undefined
-  return problem ?? gates.find(({ code }) => SHARED_CAUSES.includes(code))?.reason ?? refusal
+  // A fault or a refused merge may be this one's alone, so the sentence names it.
+  const met = problem ?? (auto_merge.code === 'refused' ? auto_merge.reason : undefined)
+  const cause = gates.find(({ code }) => SHARED_CAUSES.includes(code))?.reason
+  return cause ?? (met && `#${number} cannot merge. ${met}`)
 }

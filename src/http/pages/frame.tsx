@@ -203,7 +203,7 @@ function Failure({
   )
 }
 
-/** The form of a press that met an outage. It has the same nonce, so the press acts at most once. */
+/** The form of a press that met an outage. It has the same nonce and reason, so the press acts at most once. */
 function PressAgain({ form }: { form: Record<string, unknown> }) {
   const { reason, ...hidden } = form
   return (
@@ -218,7 +218,7 @@ function PressAgain({ form }: { form: Record<string, unknown> }) {
       {reason !== undefined && (
         <label>
           Reason
-          <input name="reason" value={String(reason)} autocomplete="off" />
+          <input name="reason" value={String(reason)} readonly />
         </label>
       )}
       <button type="submit" class="primary">

@@ -183,7 +183,7 @@ section > .notice:not(:last-child), .totals { margin-bottom: .75rem }
 
 /** Tabs, the search form, rows of pull requests, paging and the checklist. */
 const INBOX = `
-.tabs { display: flex; border-bottom: 1px solid var(--line); margin-bottom: .75rem }
+.tabs { display: flex; flex-wrap: wrap; border-bottom: 1px solid var(--line); margin-bottom: .75rem }
 .tabs a { display: flex; align-items: center; justify-content: center; gap: .1rem .4rem; min-height: 2.75rem; padding: 0 .9rem; margin-bottom: -1px; border-bottom: 2px solid transparent; color: var(--muted); font-weight: 550; white-space: nowrap }
 .tabs a:hover { color: var(--text); text-decoration: none }
 .tabs [aria-current] { border-color: var(--info); color: var(--text) }
@@ -200,7 +200,7 @@ const INBOX = `
 .empty .button { display: block; width: fit-content; margin: .75rem auto 0 }
 .narrow { max-width: 46rem; margin: 0 auto }
 
-.step { display: grid; grid-template-columns: 5.25rem minmax(0, 1fr) auto; gap: .3rem .75rem; align-items: baseline; justify-items: start }
+.step { display: grid; grid-template-columns: 5.75rem minmax(0, 1fr) auto; gap: .3rem .75rem; align-items: baseline; justify-items: start }
 .step.next { margin: 0; font-weight: 400; background: color-mix(in srgb, var(--info) 5%, var(--card)) }
 .step.next .badge { font-weight: 600 }
 .step.done .title { color: var(--muted); font-weight: 400 }
@@ -214,7 +214,7 @@ const INBOX = `
   .pull { grid-template-columns: minmax(0, 1fr) }
   .act { display: flex; justify-content: space-between; align-items: center }
   .search > *, .act .button, .pager .button, .step .button, #freezes button { min-height: 2.75rem; align-content: center }
-  .step { grid-template-columns: 5.25rem minmax(0, 1fr); gap: .3rem .4rem }
+  .step { grid-template-columns: 5.75rem minmax(0, 1fr); gap: .3rem .4rem }
   .step > a { grid-column: 2 }
   .step > a.small { padding-block: .15rem }
 }

@@ -198,5 +198,6 @@ test('a repository in which nothing can merge comes first, with the cause', asyn
   expect((await owen.request('/repos')).text).toMatch(
     new RegExp(`acme/stuck Held up ${cause}.*acme/fine Merge`),
   )
-  expect((await owen.request('/')).text).toContain(`acme/stuck : ${cause}`)
+  const { text } = await owen.request('/?repo=acme/stuck')
+  expect(text).toMatch(new RegExp(`acme/stuck : ${cause}.*#1 by alice ${cause}.*See details`))
 })

@@ -136,8 +136,9 @@ export function adviceFor(status: Status, who: Standing, path: string): Advice {
   const holding = holdingGates(gates)
   const theirs = holding.filter((gate) => gate.actor === actor)
   const leading = theirs.find(({ next }) => next === status.next) ?? theirs[0] ?? holding[0]
-  // The first gate at which this viewer can act, among those that wait for a person now.
-  const candidates = [leading, ...(actor === 'owner' || actor === 'reviewer' ? holding : [])]
+  // A reviewer or an obstacle's source may have a part at another gate than the one that leads.
+  const elsewhere = actor === 'reviewer' || (actor === 'owner' && !who.owner)
+  const candidates = [leading, ...(elsewhere ? holding : [])]
   const [found] = candidates.flatMap((gate) => {
     const action = gate && gate.actor !== 'machine' && actionAt(gate, status, who, path)
     return action ? { gate, action } : []
