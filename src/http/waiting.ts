@@ -36,12 +36,12 @@ interface Wanted {
 
 const DECIDING = CAPACITIES.filter((as) => as !== 'author')
 
-/** One page, in the order of `CAPACITIES` and then longest first. `total` counts every page. */
+/** One page, in the order of `CAPACITIES` and then longest first. With `more`, over `total` wait. */
 export async function waitingFor(
   db: Db,
   person: Person,
   { limit, offset = 0, capacities = DECIDING }: Wanted,
-): Promise<{ rows: Waiting[]; total: number }> {
+): Promise<{ rows: Waiting[]; total: number; more: boolean }> {
   const places = await standingsOf(db, person)
   const asked = [...places].flatMap(([repoId, { standing }]) => {
     const all = standing.owner ? [OWNERS, ...standing.names] : standing.names
@@ -50,12 +50,12 @@ export async function waitingFor(
     )
   })
   const login = person.login?.toLowerCase() ?? ''
-  const { waits, total } = await listWaits(db, { login, asked, offset, limit })
+  const { waits, ...count } = await listWaits(db, { login, asked, offset, limit })
   const rows = waits.flatMap(({ number: _, ...wait }) => {
     const place = places.get(wait.repoId)
     return place ? { ...wait, ...place } : []
   })
-  return { rows, total }
+  return { rows, ...count }
 }
 
 /** Leaves out the keys that no row has, each of which would cost a search. */

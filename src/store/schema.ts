@@ -114,7 +114,10 @@ export const waits = sqliteTable(
     /** The members of the team for whom it does not wait. */
     excluded: json<string[]>('excluded').notNull(),
   },
-  (t) => [primaryKey({ columns: [t.repoId, t.key, t.number] })],
+  (t) => [
+    primaryKey({ columns: [t.repoId, t.key, t.number] }),
+    index('waits_since').on(t.key, t.since),
+  ],
 )
 
 export const facts = sqliteTable(

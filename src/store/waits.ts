@@ -93,34 +93,51 @@ export interface WaitsQuery {
   limit: number
 }
 
-/** One page, by capacity and then longest first. `total` is 0 if the page is past the end. */
+/** Waits are counted only this far, or to the end of the page that is wanted. */
+const COUNTED = 100
+/** With no more repositories than this, it is cheaper to read all of theirs than to pass over the others'. */
+const FEW_REPOS = 5
+
+/** One page, by capacity and then longest first. With `more`, there are over `total`. */
 export async function listWaits(
   db: Db,
   { login, asked, offset, limit }: WaitsQuery,
-): Promise<{ waits: Wait[]; total: number }> {
-  const keys = asked.map((one) => [one.repoId, keyOf(one), CAPACITIES.indexOf(one.as)])
-  type Row = PullKey & { rank: number; since: number; total: number; status: string }
-  // A cross join fixes the order of the tables, so each key is one search of the primary key.
-  const rows = await db.all<Row>(sql`
-    with mine as materialized (
-      select repo_id, number, min(asked.value ->> 2) as rank, since
-      from json_each(${JSON.stringify(keys)}) as asked
-      cross join waits on repo_id = asked.value ->> 0 and waits.key = asked.value ->> 1
-      where instr(excluded, ${JSON.stringify(login)}) = 0
-      group by repo_id, number
-    ), page as (select * from mine order by rank, since, repo_id, number limit ${limit} offset ${offset})
-    select page.repo_id as repoId, page.number, rank, page.since, status,
-      (select count(*) from mine) as total
-    from page cross join pulls on pulls.repo_id = page.repo_id and pulls.number = page.number
-    order by rank, page.since, page.repo_id, page.number`)
-  const found = rows.map(({ repoId, number, rank, since, status }) => ({
-    repoId,
-    number,
-    as: CAPACITIES[rank] as Capacity,
-    since,
-    status: loadStatus(status),
-  }))
-  return { waits: found, total: rows[0]?.total ?? 0 }
+): Promise<{ waits: Wait[]; total: number; more: boolean }> {
+  const most = Math.max(offset + limit, COUNTED)
+  const keys = [...new Map(asked.map((one) => [keyOf(one), one.as]))]
+  const [first, ...rest] = keys.map(([key]) => {
+    const ids = asked.flatMap((one) => (keyOf(one) === key ? one.repoId : []))
+    const among = sql.raw(`(${ids.map(Number).join()})`)
+    // A `+` keeps SQLite from using an index for that column.
+    const [inRepos, age] =
+      ids.length > FEW_REPOS
+        ? [sql`+repo_id in ${among}`, sql`since`]
+        : [sql`repo_id in ${among}`, sql`+since`]
+    return db
+      .select({ repoId: waits.repoId, number: waits.number, since: waits.since })
+      .from(waits)
+      .where(and(eq(waits.key, key), inRepos, sql`instr(excluded, ${JSON.stringify(login)}) = 0`))
+      .orderBy(age, waits.repoId, waits.number)
+      .limit(most + 1)
+  })
+  const lists = first ? await db.batch([first, ...rest]) : []
+  const ordered = keys
+    .flatMap(([, as], i) => (lists[i] ?? []).map((row) => ({ ...row, as })))
+    .sort((a, b) => CAPACITIES.indexOf(a.as) - CAPACITIES.indexOf(b.as) || a.since - b.since)
+  const nameOf = ({ repoId, number }: PullKey): string => `${repoId}/${number}`
+  const seen = new Set<string>()
+  const all = ordered.filter((one) => !seen.has(nameOf(one)) && seen.add(nameOf(one)))
+  const page = all.slice(offset, offset + limit)
+  const rows = await db.all<PullKey & { status: string }>(sql`
+    select repo_id as repoId, number, status
+    from json_each(${JSON.stringify(page.map(({ repoId, number }) => [repoId, number]))})
+    cross join pulls on repo_id = value ->> 0 and number = value ->> 1`)
+  const statuses = new Map(rows.map((row) => [nameOf(row), loadStatus(row.status)]))
+  const found = page.flatMap((one) => {
+    const status = statuses.get(nameOf(one))
+    return status ? { ...one, status } : []
+  })
+  return { waits: found, total: Math.min(all.length, most), more: all.length > most }
 }
 
 /** For at most `limit` of these repositories, a cause that is likely to hold all of its pull requests. An outsider's do not count. */

@@ -126,4 +126,6 @@ export async function multiply(worker, copies) {
   await worker.query(`with recursive n(i) as (select 1 union all select i + 1 from n where i < ${copies})
     insert into pulls select ${columns.map(({ name }) => changed[name] ?? name)}
     from pulls, n where actor is not null`)
+  await worker.query(`insert or ignore into waits select repo_id, one.key, number, actor_since, one.value
+    from pulls, json_each(pulls.waits) as one`)
 }

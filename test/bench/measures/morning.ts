@@ -3,11 +3,10 @@ import { Client } from '../../http/pages/client.ts'
 import { type Result, show, sum, table } from '../figures.ts'
 import { profiler } from '../inspector.ts'
 import { entry, metered, plain, type Rig } from '../rig.ts'
+import { MOST_ROWS } from './history.ts'
 
 const [REPOS, OPEN, MERGES, A_DAY] = [50, 3000, 50_000, 300]
-const [CALLS, WARM_UPS] = [20, 5]
-/** One open pull request in this many waits for an owner. */
-const NEEDS_PERSON = 6
+const [CALLS, WARM_UPS] = [15, 5]
 
 /** Copies one repository's pull requests and merges into fifty. */
 async function store({ world, worker }: Rig) {
@@ -24,8 +23,8 @@ async function store({ world, worker }: Rig) {
   )
   const copies = (count: number) =>
     `with recursive copy(n) as (select 1 union all select n + 1 from copy limit ${count / REPOS})`
-  // Of each twelve copies, two are held, labelled or unreviewed, five are red and five are building.
-  const template = `iif(n % ${NEEDS_PERSON} = 0, json_array(3, 5, 6) ->> (n / ${NEEDS_PERSON} % 3), 4 + 3 * (n % 2))`
+  // One copy in six is held, labelled or unreviewed, two are red, and three are unreviewed and building.
+  const template = 'iif(n % 6 = 0, json_array(3, 5, 6) ->> (n / 6 % 3), 4 + 3 * (n % 2))'
   const ofOpen = `repo_id = ${first.id} and number = ${template}`
   const [ago, merge] = [`(n * ${REPOS} + repos.id % ${REPOS}) * ${86_400_000 / A_DAY}`, '1000 + n']
   const ofMerged = `repo_id = ${first.id} and number = iif(n % 20 = 0, 2, 1)`
@@ -59,7 +58,6 @@ async function usesOf(rig: Rig) {
   const page = (client: Client, path: string) => async () => {
     const { status, text } = await client.request(path)
     if (status !== 200) throw new Error(`${path} answered ${status}: ${text}`)
-    return text
   }
   const R = `/repos/${fullName}`
   return {
@@ -80,11 +78,11 @@ export async function morning(): Promise<Result> {
     const all = []
     for (const use of Object.values(await usesOf(rig))) {
       await rig.take()
-      const text = await use()
+      await use()
       const invocations = await rig.take()
       const total = (what: 'rowsRead' | 'subrequests') =>
         sum(invocations.map((one) => one[what] ?? 0))
-      all.push({ text, rows: total('rowsRead'), requests: total('subrequests') })
+      all.push({ rows: total('rowsRead'), requests: total('subrequests') })
     }
     return all
   })
@@ -104,7 +102,6 @@ export async function morning(): Promise<Result> {
     { inspector: true, entry: entry('apart') },
   )
   const [inbox, digest] = counted
-  const mine = Number(/(\d+) pull requests wait for you/.exec(inbox.text)?.[1])
   const [slowest] = timed.filter(({ inObject }) => !inObject).sort((a, b) => b.ms - a.ms)
   const stored = `${REPOS} repositories, ${show(OPEN)} open pull requests and ${show(MERGES)} merges`
   return {
@@ -116,9 +113,15 @@ export async function morning(): Promise<Result> {
         met: inbox.requests === 1 && digest.requests === 1,
       },
       {
-        measure: `D1 rows that they read, when ${show(mine)} wait for the viewer and ${A_DAY} merged that day`,
+        measure: 'D1 rows that the inbox reads, when two thirds of those wait for the viewer',
+        target: `≤ ${show(MOST_ROWS)}`,
+        figure: show(inbox.rows),
+        met: inbox.rows <= MOST_ROWS,
+      },
+      {
+        measure: `D1 rows that the digest reads, when ${A_DAY} merged that day and a third of the open ones are abandoned`,
         target: 'none',
-        figure: `${show(inbox.rows)} and ${show(digest.rows)}`,
+        figure: show(digest.rows),
       },
       {
         measure: 'Warm CPU of the slowest page that the Worker renders itself',

@@ -1,9 +1,10 @@
 /** The first page: whose turn it is, and the state of each repository. */
 import { expect, test } from 'vitest'
+import { multiply } from '../../browser/scenes.ts'
 import { decode, pathOf } from './client.ts'
 import { merging, useSite } from './site.ts'
 
-const { world, as, decided, wait } = useSite()
+const { world, worker, as, decided, wait } = useSite()
 const titles = ({ text }) => text.match(/(?<=Work: )[\w%]+/g) ?? []
 const hrefOf = ({ html }, words) =>
   decode(new RegExp(`href="([^"]*)"[^>]*>${words}`).exec(html)?.[1] ?? '')
@@ -109,7 +110,9 @@ test('a suspended App is called suspended, and a missing one can be installed', 
 const mine = async (login) => titles(await (await as(login)).request('/'))
 
 test('the inbox opens on what waits for the viewer, in each capacity', async () => {
-  const scopes = [{ name: 'db', when: { paths: ['db/**'] }, require: { from: ['owen', '@acme/data'] } }]
+  const scopes = [
+    { name: 'db', when: { paths: ['db/**'] }, require: { from: ['owen', '@acme/data'] } },
+  ]
   const repo = await world.repo({
     owner: 'acme',
     policy: { ...merging, scopes },
@@ -200,4 +203,19 @@ test('a repository in which nothing can merge comes first, with the cause', asyn
   )
   const { text } = await owen.request('/?repo=acme/stuck')
   expect(text).toMatch(new RegExp(`acme/stuck : ${cause}.*#1 by alice ${cause}.*See details`))
+})
+
+test('a long inbox is counted only so far, and every row of it can be reached', async () => {
+  for (let n = 0; n < 6; n++) await decided({}, { title: `Work: r${n}` })
+  await multiply(worker, 19)
+  const owen = await as('owen')
+  let page = await owen.request('/')
+  expect(page.text).toContain('Over 100 pull requests wait for you')
+  const links = []
+  for (;;) {
+    links.push(...page.html.match(/(?<=class="title" href=")[^"]+/g))
+    if (!hrefOf(page, 'Next')) break
+    page = await owen.request(hrefOf(page, 'Next'))
+  }
+  expect([links.length, new Set(links).size]).toEqual([120, 120])
 })

@@ -30,6 +30,8 @@ export interface Inbox {
   counts?: Record<Actor, number>
   /** How many match in the chosen turn, or in all. */
   total: number
+  /** There are over `total`. */
+  more?: boolean
   page: number
 }
 
@@ -84,8 +86,8 @@ export async function readOwnInbox(db: Db, person: Person, wanted = 1): Promise<
   const found = await read(wanted)
   // The list may have shrunk since the link to this page was made.
   const page = found.rows.length > 0 ? wanted : 1
-  const { rows, total } = page === wanted ? found : await read(page)
-  return { rows: rows.map((row) => ({ ...row, group: `as-${row.as}` })), total, page }
+  const { rows, ...count } = page === wanted ? found : await read(page)
+  return { rows: rows.map((row) => ({ ...row, group: `as-${row.as}` })), ...count, page }
 }
 
 export async function readInbox(

@@ -37,6 +37,7 @@ export function InboxView({ inbox, rows, filters, ignored, repos, troubles, cut,
         <p class="meta">
           <span class="muted">
             {narrowed && 'In this search: '}
+            {inbox.more && 'Over '}
             {inbox.counts ? waiting(inbox.counts.owner, 'an owner') : waiting(inbox.total, 'you')}
           </span>
           <a href="/repos">Repositories</a>
@@ -78,6 +79,7 @@ export function InboxView({ inbox, rows, filters, ignored, repos, troubles, cut,
         page={inbox.page}
         size={PAGE_SIZE}
         total={inbox.total}
+        more={inbox.more}
         pathOf={(page) => inboxPath({ ...filters, page })}
       />
     </>

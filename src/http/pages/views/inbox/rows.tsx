@@ -32,7 +32,7 @@ const TITLES: Record<InboxRow['group'], string> = {
 }
 
 export function TurnTabs({
-  inbox: { counts, total },
+  inbox: { counts, total, more },
   filters,
 }: {
   inbox: Inbox
@@ -43,7 +43,7 @@ export function TurnTabs({
   return (
     <nav class="tabs" aria-label="Whose turn">
       <a href="/" aria-current={current ? undefined : 'true'}>
-        For you {!current && <span>{total}</span>}
+        For you {!current && <span>{more ? `${total}+` : total}</span>}
       </a>
       {(['all', ...TURNS] as const).map((actor) => (
         <a

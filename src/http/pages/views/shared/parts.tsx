@@ -117,13 +117,15 @@ interface PagerProps {
   page: number
   size: number
   total: number
+  /** There are over `total`. */
+  more?: boolean
   pathOf: (page: number) => string
 }
 
-export function Pager({ page, size, total, pathOf }: PagerProps) {
+export function Pager({ page, size, total, more, pathOf }: PagerProps) {
   if (total <= size) return null
   const link = (to: number, rel: string, word: string) =>
-    to >= 1 && (to - 1) * size < total ? (
+    to >= 1 && (more || (to - 1) * size < total) ? (
       <a class="button" rel={rel} href={pathOf(to)}>
         {word}
       </a>
@@ -134,7 +136,8 @@ export function Pager({ page, size, total, pathOf }: PagerProps) {
     <nav class="pager" aria-label="Pages">
       {link(page - 1, 'prev', 'Previous')}
       <span class="muted">
-        {(page - 1) * size + 1} to {Math.min(total, page * size)} of {total}
+        {(page - 1) * size + 1} to {Math.min(total, page * size)} of {more && 'over '}
+        {total}
       </span>
       {link(page + 1, 'next', 'Next')}
     </nav>

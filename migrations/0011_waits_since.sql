@@ -1,0 +1,1 @@
+CREATE INDEX `waits_since` ON `waits` (`key`,`since`);
