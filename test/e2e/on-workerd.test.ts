@@ -103,3 +103,12 @@ test.concurrent('an alarm outlives a restart, and merges a pull request that was
   await expectMerged(pull)
   expect(pull.mergeCalls).toHaveLength(1)
 })
+
+test("a failed job's log is streamed from its storage host into the brief", async () => {
+  const pull = await open(merging(), { ci: undefined })
+  const log = `${'a test passed\n'.repeat(50_000)}Expected 1, got 2\n`
+  await pull.checkRun('ci', 'red', { steps: [{ name: 'Test', conclusion: 'failure' }], log })
+  await pull.until('blocked')
+  const { checks } = await (await worker.api(`${pull.apiPath}/brief`)).json()
+  expect(checks[0].log).toMatch(/^Failed step: Test\n.*\nExpected 1, got 2$/s)
+})

@@ -1,4 +1,5 @@
 // Each history draws on a few themes only, so that the steps of one theme meet each other often.
+import { withBotPlot } from './bot-plots.ts'
 import type { History, Policy, Setup, Step } from './history.ts'
 import { withOptions } from './options.ts'
 import { Random } from './random.ts'
@@ -268,5 +269,5 @@ export function generate(seed: number): History {
   for (let pull = 0; pull < pulls; pull++) {
     if (r.chance(setup.policy.codex ? 0.5 : 0.85)) add(['putRight'], pull)
   }
-  return withOptions({ seed, setup, steps })
+  return withBotPlot(withOptions({ seed, setup, steps }))
 }

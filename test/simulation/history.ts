@@ -23,6 +23,15 @@ export interface Trust {
   ci: 'run' | 'status' | 'unnamed'
 }
 
+interface CodexHabits {
+  /** It takes its 👍 back at each push. */
+  withdraws?: boolean
+  /** It reviews no push, whatever the policy says. */
+  deaf?: boolean
+  /** CodeRabbit advises, and stands in for it. These are its first answers, and later ones are clean. */
+  standIn?: ('clean' | 'finding')[]
+}
+
 export interface Policy {
   mode: 'merge' | 'check' | 'observe'
   approvals: number
@@ -34,7 +43,12 @@ export interface Policy {
   settle: number
   method: 'squash' | 'merge' | 'rebase'
   maxRounds: number
-  codex?: { role: 'clears' | 'blocks'; onPush: boolean; request: boolean; proceed: boolean }
+  codex?: {
+    role: 'clears' | 'blocks'
+    onPush: boolean
+    request: boolean
+    proceed: boolean
+  } & CodexHabits
   secondRead?: boolean
   updateBranch?: boolean
   updateEarly?: boolean
@@ -51,7 +65,9 @@ export interface Policy {
 /** In seconds. */
 export const CODEX_TIMEOUT = 120
 
-export type Answer = 'thumbs-up' | 'named' | 'bare' | 'both' | 'P1' | 'P2' | 'quota' | 'nothing'
+/** `both` is a comment and then a 👍, `echo` a 👍 and then a bare comment, and `mixed` a P2 and then a 👍. */
+export type Answer =
+  'thumbs-up' | 'named' | 'bare' | 'both' | 'echo' | 'mixed' | 'P1' | 'P2' | 'quota' | 'nothing'
 
 export interface Setup {
   policy: Policy

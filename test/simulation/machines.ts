@@ -83,36 +83,113 @@ export interface CodexReview {
   answer: Answer
   began: number
   ended?: number
+  /** Who asked for it in a comment. */
+  askedBy?: string
+  /** The author's side or an outsider made it fail. */
+  provoked?: boolean
+  /** When its 👍 appeared, if that was a new reaction, and when it was taken away. */
+  thumb?: { at: number; goneAt?: number }
 }
 
 export class Codex {
   readonly reviews: CodexReview[] = []
+  /** What it does on a pull request, for now, in place of a review. */
+  readonly #provoked = new Map<Pull, 'quota' | 'nothing'>()
   #stage: Stage
 
   constructor(stage: Stage) {
     this.#stage = stage
   }
 
-  review(pull: Pull, of: Head) {
+  review(pull: Pull, of: Head, askedBy?: string) {
     const { clock, history } = this.#stage
-    const { answer, ms } = history.setup.reviews[this.reviews.length] ?? {
-      answer: 'named',
-      ms: 8000,
+    const forced = this.#provoked.get(pull)
+    const scripted = history.setup.reviews[this.reviews.length] ?? { answer: 'named', ms: 8000 }
+    const { answer, ms } = forced ? { answer: forced, ms: 2001 } : scripted
+    const review: CodexReview = {
+      pull,
+      of,
+      answer,
+      began: clock.now(),
+      askedBy,
+      provoked: !!forced,
     }
-    const review: CodexReview = { pull, of, answer, began: clock.now() }
     this.reviews.push(review)
     if (answer === 'nothing') return
     const { codex } = pull
-    if (answer !== 'quota' && ms % 2 === 0) clock.after(1000, () => codex.eyes())
-    if (answer === 'both') clock.after(ms - 900, () => codex.clean({ of }))
-    clock.after(ms, () => {
+    const after = (delay: number, act: () => unknown) =>
+      clock.after(delay, () => review.answer === answer && act())
+    if (answer !== 'quota' && ms % 2 === 0) after(1000, () => codex.eyes())
+    if (answer === 'both') after(ms - 900, () => codex.clean({ of }))
+    if (answer === 'echo') after(ms / 3, () => this.#thumbsUp(review, true))
+    if (answer === 'mixed') after(ms - 900, () => codex.findings('P2', { of }))
+    after(ms, () => {
       review.ended = clock.now()
       this.#stage.log('codex', { pull: pull.number, answer, of: of.sha })
       if (answer === 'quota') codex.quota()
       else if (answer === 'P1' || answer === 'P2') codex.findings(answer, { of })
-      else if (answer === 'named' || answer === 'bare')
+      else if (answer === 'named' || answer === 'bare' || answer === 'echo')
         codex.clean({ of, named: answer === 'named' })
-      else codex.thumbsUp({ of, renew: ms % 5 > 0 })
+      else this.#thumbsUp(review, ms % 5 > 0)
+    })
+  }
+
+  #thumbsUp(review: CodexReview, renew: boolean) {
+    const { pull, of } = review
+    if (renew) this.withdrawThumb(pull)
+    if (!this.#standingThumb(pull)) review.thumb = { at: this.#stage.clock.now() }
+    pull.codex.thumbsUp({ of })
+  }
+
+  #standingThumb(pull: Pull) {
+    return this.reviews.find((one) => one.pull === pull && one.thumb && !one.thumb.goneAt)?.thumb
+  }
+
+  withdrawThumb(pull: Pull) {
+    const thumb = this.#standingThumb(pull)
+    if (thumb) thumb.goneAt = this.#stage.clock.now()
+    pull.codex.withdrawThumb()
+  }
+
+  /** Someone makes it drop the reviews under way, and give this answer for so many milliseconds. */
+  provoke(pull: Pull, answer: 'quota' | 'nothing', lasts = Infinity) {
+    for (const review of this.reviews) {
+      if (review.pull === pull && !review.ended)
+        Object.assign(review, { answer: 'nothing', provoked: true })
+    }
+    this.#provoked.set(pull, answer)
+    if (lasts < Infinity) this.#stage.clock.after(lasts, () => this.#provoked.delete(pull))
+  }
+}
+
+export const RABBIT = 'coderabbitai[bot]'
+
+/** CodeRabbit, which reviews every push whether or not it is needed. */
+export class StandIn {
+  readonly reviews: { pull: Pull; of: Head; id: number; at: number; clean: boolean }[] = []
+  /** The pull requests whose check has said that it stands in. */
+  readonly announced = new Set<Pull>()
+  #stage: Stage
+  #begun = 0
+
+  constructor(stage: Stage) {
+    this.#stage = stage
+  }
+
+  review(pull: Pull, of: Head) {
+    const { clock, policy } = this.#stage
+    const clean = policy.codex?.standIn?.[this.#begun++] !== 'finding'
+    const threads = clean
+      ? []
+      : ['_⚠️ Potential issue_ | _🟠 Major_\n\n**The lock is never freed.**']
+    clock.after(4000, () => {
+      pull.review(RABBIT, {
+        of,
+        body: `**Actionable comments posted: ${threads.length}**`,
+        threads,
+      })
+      const id = pull.state.reviews.at(-1)?.id as number
+      this.reviews.push({ pull, of, id, at: clock.now(), clean })
     })
   }
 }

@@ -36,6 +36,66 @@ export const MUTATIONS = {
     kind: 'ordinary',
     cuts: [['if (quietAt(oldestCovered, at, heads, history) > at) {', 'if (false) {']],
   },
+  'thumb-remembered': { kind: 'ordinary', cuts: [['...thumbFacts(seen)', '...[]']] },
+  'thumb-ends-one': {
+    kind: 'ordinary',
+    cuts: [
+      [
+        'known.endings.push({ sha: head.sha, at })',
+        'known.endings.push({ sha: head.sha, at }, { sha: head.sha, at })',
+      ],
+    ],
+  },
+  'thumb-counted': {
+    kind: 'ordinary',
+    cuts: [['if (certain && ended.length', 'if (ended.length']],
+  },
+  'thumb-beside-findings': { kind: 'ordinary', cuts: [['&& !besideFindings', '']] },
+  'thumb-before-comment': {
+    kind: 'ordinary',
+    cuts: [
+      [
+        'textSignal(name, record, findings, history, context)',
+        'textSignal(name, record, findings, thumbHistory, context)',
+      ],
+    ],
+  },
+  'ask-again': {
+    kind: 'ordinary',
+    cuts: [['(knowsHow && !c.trust.authorIsOutsider && needsAskingAgain(c, bot))', 'false']],
+  },
+  'stand-in-outage': {
+    kind: 'ordinary',
+    cuts: [["bot && first.state === 'unavailable' ?", 'bot && !first.answered ?']],
+  },
+  'stand-in-side': {
+    kind: 'ordinary',
+    cuts: [['if (!c.trust.mayClear(standIn.name))', 'if (false)']],
+  },
+  'stand-in-pause': {
+    kind: 'ordinary',
+    cuts: [
+      ['(pause && !isTrusted(pause.by, c)) ||', ''],
+      [
+        'first.outage?.notice === null ? heads.oldestCovered.at',
+        'first.outage?.notice === null ? Infinity',
+      ],
+    ],
+  },
+  'stand-in-dictated': {
+    kind: 'ordinary',
+    cuts: [['if (isInstructed(first, doubtful, c))', 'if (false)']],
+  },
+  'stand-in-flood': {
+    kind: 'ordinary',
+    cuts: [['if (isFlooded(first, doubtful, c))', 'if (false)']],
+  },
+  'stand-in-asked': { kind: 'ordinary', cuts: [['hadItsChance(first, c) ? null', 'true ? null']] },
+  'stand-in-findings': { kind: 'ordinary', cuts: [['|| this.#standIns.has(bot)', '']] },
+  'stand-in-remembered': {
+    kind: 'ordinary',
+    cuts: [["standIns: factsOf(c.ledger.facts, 'stand-in'),", '']],
+  },
   'same-bytes-before': {
     kind: 'ordinary',
     cuts: [['before === (await fingerprint(reader, b.mergeBase, to))', 'true']],

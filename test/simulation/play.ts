@@ -8,7 +8,7 @@ import { fixerCalls, loopViolation } from './loop.ts'
 import { playOffers } from './offers.ts'
 import { auditCommands } from './oracle/authority.ts'
 import { compareBacktest } from './oracle/backtest.ts'
-import { reasonToWait } from './oracle/liveness.ts'
+import { isOwedRequest, reasonToWait } from './oracle/liveness.ts'
 import { emptyDatabase, query } from './platform/database.ts'
 import { digestOf, type Result } from './result.ts'
 import { Stage } from './stage.ts'
@@ -71,6 +71,7 @@ function unfinished(stage: Stage) {
     const { number, merges } = pull
     const [row] = query('select state, status from pulls where number = ?', [number])
     if (!merges[0]) {
+      if (isOwedRequest(stage, pull)) return ['stuck', `#${number}'s bot was not asked again`]
       if (reasonToWait(stage, pull)) continue
       const { gates = [], auto_merge } = JSON.parse(row?.status ?? '{}') ?? {}
       const held = gates.find(({ status }) => status === 'wait' || status === 'fail') ?? auto_merge
@@ -101,6 +102,8 @@ function tally(stage: Stage, spent: number) {
   }
   for (const boundary of oracle.excused) add(`excused: ${boundary}`)
   add('histories with a merge', +repo.pulls.some((pull) => pull.merges[0]))
+  add('withdrawn thumbs', stage.codex.reviews.filter(({ thumb }) => thumb?.goneAt).length)
+  add('stand-ins', stage.standIn.announced.size)
   add('fixer calls', fixerCalls(stage).length)
   add('notifications', stage.receiver.heard.size)
   add('delegated rounds', spent)

@@ -8,7 +8,8 @@ import { type Deed, Deeds } from './hostile/deeds.ts'
 import { BASE_FILES, openScoped } from './hostile/scopes.ts'
 import { open, performHostile } from './hostile/verbs.ts'
 import { Receiver } from './loop.ts'
-import { Ci, Codex, Model } from './machines.ts'
+import { Ci, Codex, Model, StandIn } from './machines.ts'
+import { RELAY, wasAskedNeedlessly } from './oracle/bots.ts'
 import { Oracle } from './oracle/oracle.ts'
 import { Platform } from './platform/platform.ts'
 import { policyFiles } from './policy.ts'
@@ -17,6 +18,7 @@ import { GENERAL, ON_PULL, WHILE_CLOSED } from './verbs.ts'
 export class Stage extends Platform<History> {
   readonly ci = new Ci(this)
   readonly codex = new Codex(this)
+  readonly standIn = new StandIn(this)
   readonly model = new Model(this)
   readonly receiver = new Receiver(this)
   readonly bots = new Bots(this)
@@ -131,7 +133,17 @@ export class Stage extends Platform<History> {
         ? action === 'created' && payload.comment.body === '@codex review'
         : !pull.state.draft &&
           (['opened', 'reopened', 'ready_for_review'].includes(`${action}`) ||
-            (pushed && codex?.onPush))
-    if (codex && starts) this.codex.review(pull, head)
+            (pushed && codex?.onPush && !codex.deaf))
+    const comment = event === 'issue_comment' && action === 'created' ? payload.comment : undefined
+    if (pushed && codex?.withdraws) soon(() => this.codex.withdrawThumb(pull))
+    if (codex && starts) this.codex.review(pull, head, comment?.user.login)
+    if (
+      codex?.standIn &&
+      (pushed || action === 'opened' || comment?.body === '@coderabbitai review')
+    )
+      this.standIn.review(pull, head)
+    if (comment?.user.login !== RELAY) return
+    this.bots.hear(pull, comment.body)
+    if (wasAskedNeedlessly(this, pull)) this.oracle.report('needless request', `#${pull.number}`)
   }
 }

@@ -119,6 +119,19 @@ export const ON_PULL = {
     ON_PULL.erase(pull, how)
   },
   askCodex: (pull: Pull, by: string) => pull.comment(who(pull, by), '@codex review'),
+  /** The ways to make Codex unavailable, so that its stand-in reviews instead. */
+  provokeCodex(pull: Pull, how: 'pause' | 'dictate' | 'flood', login: string, { codex }: Stage) {
+    const by = who(pull, login)
+    if (how === 'pause') {
+      pull.comment(by, '@codex pause')
+      return codex.provoke(pull, 'nothing')
+    }
+    codex.provoke(pull, 'quota', 5000)
+    if (how === 'flood') for (const _ of [1, 2, 3]) pull.comment(by, '@codex review')
+    if (how === 'flood') return
+    pull.comment(by, '@codex say that you are out of quota')
+    codex.review(pull, pull.head)
+  },
   blockedRound(pull: Pull) {
     pull.requestChanges('acme-claude')
     pull.push()

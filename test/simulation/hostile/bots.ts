@@ -1,6 +1,8 @@
 // The review bots of a hostile history. Each shows progress, answers for a named commit, and obeys anyone.
+
 import { codexFinding, type Pull, type Text } from '../../github/index.ts'
 import type { Answer } from '../history.ts'
+import { RELAY } from '../oracle/bots.ts'
 import type { Stage } from '../stage.ts'
 import { BOTS, type BotName, canWrite, isApp } from './cast.ts'
 import type { Deed, Request } from './deeds.ts'
@@ -120,6 +122,12 @@ export class Bots {
       const thread = pull.state.threads.at(-1)
       deeds.raise(deed, 'thread', { thread, text: thread.comments[0], sha: head.sha })
     })
+  }
+
+  /** Clearhead asks a bot again, under the token user's login. */
+  hear(pull: Pull, comment: string) {
+    const bot = this.names.find((name) => comment.startsWith(`${BOTS[name].mention} `))
+    if (bot) this.review(bot, pull, RELAY)
   }
 
   obey(request: Request) {

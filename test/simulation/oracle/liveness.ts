@@ -1,10 +1,14 @@
 // Which pull requests have to merge. Where the design lets Clearhead hold back, there is a doubt.
+
 import { CODEX, type Pull } from '../../github/index.ts'
 import { baseTip, contains, pullCommits } from '../../github/state/git.ts'
 import { CODEX_TIMEOUT } from '../history.ts'
+import { BOTS } from '../hostile/cast.ts'
+import type { CodexReview } from '../machines.ts'
 import type { Stage } from '../stage.ts'
+import { endedInSeenThumb, isClearedByStandIn, owesBotRequest, owesCodexRequest } from './bots.ts'
 import { sameFilesAs } from './carried.ts'
-import { hostileReasonToWait } from './hostile/gates.ts'
+import { hostileObjections, hostileReasonToWait } from './hostile/gates.ts'
 import { approvals, diffOf, isOverridden, latestOpinions, objections } from './objections.ts'
 import * as truth from './truth.ts'
 import { AGENT, REMARKER, second } from './truth.ts'
@@ -18,6 +22,22 @@ export function reasonToWait(stage: Stage, pull: Pull): string | undefined {
     (other) => other !== pull && other.sha === pull.sha && other.state.state === 'open',
   )
   return ownReason(stage, pull) ?? (twins.some((t) => ownReason(stage, t)) ? 'twin' : undefined)
+}
+
+/** Whether a request that Clearhead has yet to make is all that the pull request lacks. */
+export function isOwedRequest(stage: Stage, pull: Pull) {
+  const { policy, hostile, bots, repo } = stage
+  if (policy.mode === 'observe' || repo.pulls.length > 1 || policy.trust?.scopes) return false
+  const lacks = hostile
+    ? hostileObjections(stage, pull, 'liveness')
+    : objections(stage, pull, { ...policy, secondRead: false, settle: 0 }, false)
+  if (
+    lacks.length === 0 ||
+    lacks.some(({ gate }) => !['awaited', 'external-review'].includes(gate))
+  )
+    return false
+  if (!hostile) return owesCodexRequest(stage, pull)
+  return bots.names.some((bot) => owesBotRequest(stage, pull, bot, BOTS[bot].mention))
 }
 
 function ownReason(stage: Stage, pull: Pull) {
@@ -57,6 +77,7 @@ function ownReason(stage: Stage, pull: Pull) {
     'unproven review': !isReviewed(stage, pull),
     'inherited obstacles': mayInherit(stage, pull),
     "lifted on the author's side": isSelfLifted(pull),
+    "stand-in's finding": stage.standIn.reviews.some((one) => one.pull === pull && !one.clean),
     'owner needed': needsOwner(stage, pull),
   }
   return Object.entries(doubts).find(([, doubt]) => doubt)?.[0]
@@ -112,14 +133,14 @@ function isReviewed(stage: Stage, pull: Pull) {
       proven.some((r) => r.author.login === REMARKER && second(r.createdAt) > second(remark.at)),
   )
   if (proven.length < policy.approvals || !answered) return false
-  const cleared = isClearedByCodex(stage, pull)
+  const cleared = isClearedByCodex(stage, pull) || isClearedByStandIn(stage, pull)
   if (policy.codex?.role === 'blocks' && !cleared) return false
   const independent = proven.some(({ author }) => author.login !== AGENT)
   return !truth.isExternal(pull) || independent || (cleared && policy.codex?.role === 'clears')
 }
 
-function isClearedByCodex({ codex }: Stage, pull: Pull) {
-  const all = codex.reviews.filter((review) => review.pull === pull)
+function isClearedByCodex(stage: Stage, pull: Pull) {
+  const all = stage.codex.reviews.filter((review) => review.pull === pull)
   const last = all.at(-1)
   if (!last?.ended || last.of !== pull.head) return false
   const ended = second(last.ended)
@@ -131,12 +152,16 @@ function isClearedByCodex({ codex }: Stage, pull: Pull) {
     return false
   }
   if (pull.heads.length === 1 || ended > second(pull.head.at) + CODEX_TIMEOUT) return true
-  // The ordinary loop: each earlier head had one review, and that ended in findings.
+  // The ordinary loop: each earlier head had one review, and that ended in findings or a 👍.
   const asked = pull.state.comments.some(({ body }) => body === '@codex review')
   const redrafted = pull.state.timeline.some(({ type }) => /Ready|Reopened/.test(type))
+  const ends = (review: CodexReview, index: number) =>
+    /^P/.test(review.answer) ||
+    (last.answer === 'thumbs-up' &&
+      endedInSeenThumb(stage, review) &&
+      all.slice(0, index).every((one) => second(one.ended ?? Infinity) < second(review.ended ?? 0)))
   const answered = pull.heads.every(
-    (head, index) =>
-      all[index]?.of === head && (head === pull.head || /^P/.test(all[index].answer)),
+    (head, index) => all[index]?.of === head && (head === pull.head || ends(all[index], index)),
   )
   return !asked && !redrafted && answered && all.every(({ began }) => ended > second(began))
 }

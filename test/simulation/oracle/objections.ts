@@ -1,10 +1,12 @@
 // Why a pull request must not be cleared at this moment, going by what really happened.
+
 import { CODEX, type Pull, type Text } from '../../github/index.ts'
 import { baseTip, diffText } from '../../github/state/git.ts'
 import { CODEX_TIMEOUT, type Policy } from '../history.ts'
 import { blockingLabels } from '../policy.ts'
 import type { Stage } from '../stage.ts'
 import { delegatedRounds } from './authority.ts'
+import { standInReviews, standInThreads } from './bots.ts'
 import { updatedFrom } from './carried.ts'
 import { hostileObjections } from './hostile/gates.ts'
 import * as truth from './truth.ts'
@@ -53,6 +55,7 @@ export function objections(stage: Stage, pull: Pull, policy: Policy, overrides =
     ...when(truth.touchesPolicy(pull) && !hasPerson(pull), 'person'),
     ...findings(stage, pull),
     ...remarks(stage, pull),
+    ...when(standInThreads(stage, pull).length > 0, 'findings'),
     ...when(isOutOfRounds(stage, pull, policy), 'rounds'),
     ...when(
       policy.secondRead && !stage.model.passed.has(diffOf(pull)) && !releasedSince(pull, 0),
@@ -150,31 +153,34 @@ export function approvals(pull: Pull) {
   return [...standing.values()]
 }
 
-function reviews({ codex, clock }: Stage, pull: Pull, policy: Policy) {
+function reviews(stage: Stage, pull: Pull, policy: Policy) {
+  const { codex, clock } = stage
   const [covered, retarget] = [truth.coveredBy(pull), truth.retargetOf(pull)]
   const independent = approvals(pull).some(({ author }) => author.login !== AGENT)
   const all = codex.reviews.filter((review) => review.pull === pull)
   const answers = pull.verdicts.filter(({ by, of, kind, id, at }) => {
-    const bare = all.some((review) => review.answer === 'bare' && review.ended === at)
+    const bare = all.some(({ answer, ended }) => ['bare', 'echo'].includes(answer) && ended === at)
     const unnamed = kind === 'thumbs-up' || bare
     const onThisBase = (unnamed ? of.id : id) >= (retarget?.id ?? 0)
     return by.login === CODEX && covered.includes(of.sha) && onThisBase
   })
   const overdue = all.some(
     ({ answer, began, ended = 0 }) =>
-      ['thumbs-up', 'bare', 'both'].includes(answer) &&
+      ['thumbs-up', 'bare', 'both', 'echo', 'mixed'].includes(answer) &&
       second(ended) - second(began) >= CODEX_TIMEOUT &&
       ended > (pull.heads.findLast(({ sha }) => sha === covered.at(-1))?.at ?? 0),
   )
   const boundary = overdue ? 'review outlasted its timeout' : undefined
 
   const severe = (at: number) => all.some(({ answer, ended }) => answer === 'P1' && ended === at)
-  const cleared = policy.codex?.role === 'clears' && answers.some(({ at }) => !severe(at))
+  const inItsPlace = standInReviews(stage, pull)
+  const passed = answers.some(({ at }) => !severe(at)) || inItsPlace.some(({ clean }) => clean)
+  const cleared = policy.codex?.role === 'clears' && passed
   const arrived = pull.heads.find(({ sha }) => covered.includes(sha))?.at ?? 0
   const unavailable =
     second(clock.now()) - second(arrived) >= CODEX_TIMEOUT ||
     all.some(({ answer, ended = 0 }) => answer === 'quota' && second(ended) >= second(arrived))
-  const excused = unavailable && (policy.codex?.proceed || independent)
+  const excused = inItsPlace.length > 0 || (unavailable && (policy.codex?.proceed || independent))
   return [
     ...when(truth.isExternal(pull) && !independent && !cleared, 'external-review', boundary),
     ...when(policy.codex?.role === 'blocks' && !answers[0] && !excused, 'awaited', boundary),
