@@ -26,6 +26,7 @@ export function commentCounts(c: GateContext, left: { code: string }): boolean {
 
 /** A comment names no commit. It is about the head that stood when it was written, and a tie goes to the older. */
 export function isForThisHead({ heads }: GateContext, { via, at }: Request, sha: string): boolean {
+  if (!heads.showedThisChange(at)) return false
   const meant = via === 'comment' ? heads.before(at).sha : sha
   return placeNamed(meant, at, heads).status === 'counted' && heads.covers(sha)
 }

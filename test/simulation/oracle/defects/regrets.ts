@@ -8,7 +8,7 @@ import { LONG_LIVED } from '../../defects/history.ts'
 import { reviewerLooks, testsRun } from '../../defects/judge.ts'
 import type { Look } from '../../defects/reviews.ts'
 import type { DefectsStage } from '../../defects/stage.ts'
-import { restored, unseen } from './sight.ts'
+import { onlyRestacked, restored, unseen } from './sight.ts'
 
 export interface Regret {
   kind:
@@ -163,7 +163,7 @@ function unasked({ history, pages }: DefectsStage, pull: Pull): Regret[] {
   const { leaves } = history.setup.policy
   const { base, comments, reviews } = pull.state
   const isThis = (head?: { sha: string; base: string }) =>
-    head?.sha === pull.sha && head.base === base
+    (head?.sha === pull.sha && head.base === base) || (!!head && onlyRestacked(pull, head))
   const pressed = (button: string) =>
     pages.presses.some((press) => press.button === button && press.pull === pull && isThis(press))
   if (!leaves || pressed('merge')) return []

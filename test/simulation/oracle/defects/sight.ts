@@ -1,7 +1,7 @@
 // Whether what landed is what a reviewer was shown, and what its author meant. This goes by lines of
 // code, each of which is unique in the world, and knows nothing of heads or of comparisons.
 import { CODEX, type Pull } from '../../../github/index.ts'
-import { baseTip, mergeBase } from '../../../github/state/git.ts'
+import { baseTip, between, mergeBase } from '../../../github/state/git.ts'
 import { changedPaths } from '../../../github/state/trees.ts'
 import type { Commit, Tree } from '../../../github/state/types.ts'
 import { LONG_LIVED } from '../../defects/history.ts'
@@ -72,4 +72,16 @@ export function restored({ state, heads, hub }: Pull, after: Commit) {
   const removed = editsBetween(first.parents[0].tree, first.tree)
   const present = editsBetween(after.tree, new Map())
   return removed.find((edit) => present.includes(edit))
+}
+
+/** Whether a stacked pull request has no work of its own that it lacked at that head, on its parent's branch. */
+export function onlyRestacked({ state, hub }: Pull, then: { sha: string; base: string }) {
+  if (LONG_LIVED.includes(then.base)) return false
+  const work = (head: Commit) =>
+    between(state.baseCommit, head).flatMap(({ parents, changes }) =>
+      parents.length > 1 ? [] : [changes],
+    )
+  // A rebased commit shares its original's `changes`.
+  const had = work(hub.commits.get(then.sha))
+  return work(state.head).every((changes) => had.includes(changes))
 }
