@@ -1,5 +1,6 @@
 /** Prepares a clone: the policy, the agents' instructions and hooks, and the train's trigger. */
 import { structuredPatch } from 'diff'
+import { TRAIN_BRANCHES } from '../../core/messages/gates/base.ts'
 import { DEFAULT_POLICY, POLICY_PATHS, type Policy, parentOf } from '../../policy/index.ts'
 import type { TemplateName } from '../../policy/templates.ts'
 import { count, list } from '../../text/words.ts'
@@ -48,7 +49,7 @@ export async function run(io: Io, options: Options) {
     ? `Wrote ${count(changes.length, 'file')}, and committed nothing.`
     : 'Nothing to change.'
   const steps = stepsFor(io, policy, base).map((step, index) => `  ${index + 1}. ${step}`)
-  io.out(`${[done, ...notesOn(agents, ci), '', 'What remains:', ...steps].join('\n')}\n`)
+  io.out(`${[done, ...notesOn(agents, ci, policy), '', 'What remains:', ...steps].join('\n')}\n`)
   return EXIT.ok
 }
 
@@ -85,12 +86,22 @@ function printChange(io: Io, { path, before, after }: Change): void {
   io.out('\n')
 }
 
-function notesOn(agents: AgentName[], { running, left }: TrainCi): string[] {
+function notesOn(
+  agents: AgentName[],
+  { running, left }: TrainCi,
+  { mode, merge }: Policy,
+): string[] {
   const notes = left.map(({ path, why }) => `${safe(path)} will not run on the train: ${why}.`)
+  if (left.length > 0)
+    notes.push(
+      `If such a workflow tests your code, make it fit, and add '${TRAIN_BRANCHES}' to its on.push.branches.`,
+    )
   if (running.length === 0 && left.length === 0)
     notes.push(
       'No workflow here tests pull requests. Unless other CI does, add one, and run this again.',
     )
+  if (running.length > 0 && mode === 'merge' && !merge.train.enabled)
+    notes.push('The policy leaves the train off. To turn it on, set merge.train.enabled to true.')
   if (agents.length === 0)
     notes.push(
       `No coding agent was found. For the hook, add --agent with ${list(AGENT_NAMES, 'or')}.`,

@@ -61,7 +61,8 @@ export async function defaultBranchOf(io: Io): Promise<string> {
 /** Null, after saying why, if the latest merges cannot be read. */
 export async function detectedPolicy(io: Io): Promise<string | null> {
   try {
-    const repo = await resolveRepo(io)
+    const repo = await resolveRepo(io).catch(() => null)
+    if (!repo) throw new Error('This clone has no remote on GitHub.')
     if (!(await githubToken(io))) throw new Error('There is no GitHub token.')
     const { policy } = await readMerges(io, repo, MERGES)
     if (policy === null) throw new Error('None of them could be read.')

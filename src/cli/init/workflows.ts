@@ -74,13 +74,16 @@ function testsPulls(workflow: Workflow, source: string): boolean {
 }
 
 const NEEDS_PULL =
-  /github\.event\.(pull_request|number)\b|uses:.*(labeler|dependency-review|pull-request|claude-code-action)/
+  /github\.event\.(pull_request|number)\b|uses:.*(labeler|dependency-review|pull-request|pr-title|claude-code-action)/
 const ONLY_ON_PUSH = /event_name *(== *'push'|!= *'pull_request')/
+
+/** The same condition also names the branch, or already lets the repository's own pull requests through. */
+const NO_NEW_RUN = /github\.ref(_name)? *==|\|\|.*pull_request\.head\.repo/
 
 /** A workflow that fails without a pull request would stop the train, and one that deploys on any push would deploy it. */
 function doubtAbout(source: string): string | undefined {
   const lines = source.split('\n').filter((line) => !/^\s*#/.test(line))
-  if (lines.some((line) => ONLY_ON_PUSH.test(line) && !/github\.ref(_name)? *==/.test(line)))
+  if (lines.some((line) => ONLY_ON_PUSH.test(line) && !NO_NEW_RUN.test(line)))
     return 'part of it runs on any push, and may deploy'
   if (lines.some((line) => NEEDS_PULL.test(line) && !/\|\||\bif:|\bgroup:/.test(line)))
     return 'it needs a pull request'

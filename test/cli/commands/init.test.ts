@@ -93,10 +93,12 @@ test('it prepares a repository with no network, commits nothing, and leaves four
 })
 
 test('an empty repository gets no train, and is told what it lacks', async () => {
-  const { read, all, twice } = setUp()
+  const { read, write, all, twice } = setUp()
   expect(await twice()).toMatch(/No workflow here.*No coding agent/s)
   expect(Object.keys(all())).toEqual([POLICY, 'AGENTS.md'])
   expect(parse(read(POLICY)).merge.train).toEqual({ enabled: false })
+  write(CI, `on: pull_request\n${JOBS}`)
+  expect(await twice()).toContain('set merge.train.enabled to true')
 })
 
 test.each([
@@ -201,6 +203,15 @@ describe("the train's trigger", () => {
     const { read, twice } = setUp({ [CI]: before + JOBS, [other]: windows(before + JOBS) })
     await twice()
     expect([read(CI), read(other)]).toEqual([after + JOBS, windows(after + JOBS)])
+  })
+
+  test.each([
+    "github.event_name == 'push' && github.ref == 'refs/heads/main'",
+    "github.event_name == 'push' || github.event.pull_request.head.repo.fork == false",
+  ])('is added beside the condition %j', async (condition) => {
+    const { read, twice } = setUp({ [CI]: `on: pull_request\n${JOBS}    if: ${condition}\n` })
+    await twice()
+    expect(read(CI)).toContain(TRAIN)
   })
 
   test.each([
