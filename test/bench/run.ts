@@ -32,6 +32,7 @@ const TITLES: Record<string, string> = {
   invocations: "The Worker's CPU, and a long wait",
   train: 'The merge train',
   day: 'A busy day on the train',
+  night: 'The night',
   growth: 'Ten times the load',
 }
 const PAGE = new URL('../../docs/performance.md', import.meta.url)
