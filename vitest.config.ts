@@ -10,6 +10,7 @@ const LONG = [
   'test/e2e/operation/{broken-calls,floods,merging,pestering,recovery,retries,shortcuts,strain}.test.ts',
   'test/e2e/scale/*.test.ts',
   'test/jobs/jobs.test.ts',
+  'test/night/night.test.ts',
   'test/core/trust/unnamed.property.test.ts',
 ]
 
