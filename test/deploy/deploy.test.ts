@@ -93,16 +93,13 @@ describe('docs/deploying.md', () => {
     const { default_events } = manifestOf('', { name: '', workflows: false })
     expect(listed.sort()).toEqual(default_events.toSorted())
   })
+})
 
-  test('lists every setting, as does .dev.vars.example, which demands none', () => {
+describe('.dev.vars.example', () => {
+  test('lists every setting, and demands none', () => {
     const settings = [...read('src/env.ts').matchAll(/(\w+)\?: string/g)]
       .map(([, name]) => name)
       .sort()
-    expect(
-      rows('Settings')
-        .map(([name]) => name)
-        .sort(),
-    ).toEqual(settings)
     const example = read('.dev.vars.example')
     expect([...example.matchAll(/^# (\w+)=/gm)].map(([, name]) => name).sort()).toEqual(settings)
     expect(example).not.toMatch(/^[^#\n]/m)

@@ -62,7 +62,7 @@ test("the team guide's rules merge what the Renovate recipe clears", async () =>
     return /```yaml\n([^`]*)```/.exec(text.slice(text.indexOf(from)))[1]
   }
   const policy =
-    yamlOf('guides/team.md').replace(/^ {3}/gm, '') + yamlOf('cookbook.md', '## Renovate')
+    yamlOf('guides/team.md').replace(/^ {3}/gm, '') + yamlOf('policy.md', '### Renovate')
   const repo = await site.world.repo({ policy, required: ['build'] })
   const files = { 'package-lock.json': '{}\n' }
   const pull = await repo.open({ author: 'renovate[bot]', files, ci: 'green' })

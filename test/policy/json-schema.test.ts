@@ -6,7 +6,8 @@ import { DEFAULT_POLICY } from '../../src/policy/index.ts'
 import { policyJsonSchema } from '../../src/policy/json-schema.ts'
 import { TEMPLATES } from '../../src/policy/templates.ts'
 
-test('docs/policy.schema.json is current (docs/policy.md says how to rewrite it)', () => {
+// To rewrite it: npx tsx src/cli/main.ts policy schema > docs/policy.schema.json && npm run format
+test('docs/policy.schema.json is current', () => {
   expect(JSON.parse(readFileSync('docs/policy.schema.json', 'utf8'))).toEqual(policyJsonSchema())
 })
 

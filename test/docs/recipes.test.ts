@@ -8,8 +8,10 @@ import { A, alice, at, check, decided, opened } from '../core/builders.ts'
 const read = (page) => readFileSync(new URL(`../../docs/${page}`, import.meta.url), 'utf8')
 const policiesIn = (text) => [...text.matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => yaml)
 const RECIPES = new Map(
-  read('cookbook.md')
+  read('policy.md')
     .split(/^## /m)
+    .find((section) => section.startsWith('Recipes\n'))
+    .split(/^### /m)
     .map((section) => [section.split('\n')[0], policiesIn(section)])
     .filter(([, policies]) => policies[0]),
 )
@@ -58,7 +60,7 @@ const CASES = {
   'Conventional titles': [{ pull: { title: 'fix(api): a typo' } }, { pull: { title: 'A typo' } }],
 }
 
-test.each([...[...RECIPES.values()].flat(), ...policiesIn(read('scopes.md'))])(
+test.each(['policy.md', 'reviewers.md'].map(read).flatMap(policiesIn))(
   'example %# loads without a warning',
   (text) => {
     const parsed = parsePolicy(text)
@@ -66,6 +68,10 @@ test.each([...[...RECIPES.values()].flat(), ...policiesIn(read('scopes.md'))])(
     expect(policyWarnings(parsed.policy)).toEqual([])
   },
 )
+
+test('the page has a recipe for each case', () => {
+  expect([...RECIPES.keys()]).toEqual(Object.keys(CASES))
+})
 
 test.each([...RECIPES])('the recipe "%s" does what it says', (name, [text]) => {
   const [policy, ledger] = [parse(text), { passingSince: at(0) }]
