@@ -10,18 +10,28 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { delimiter, join } from 'node:path'
+import { basename, delimiter, join } from 'node:path'
 import { afterAll, describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 
 const DOCS = new URL('../../docs/', import.meta.url)
 const workflows = readdirSync(DOCS, { recursive: true, encoding: 'utf8' })
-  .filter((page) => page.endsWith('.md'))
+  .filter((page) => /\.(md|yml)$/.test(page))
   .flatMap((page) =>
-    [...readFileSync(new URL(page, DOCS), 'utf8').matchAll(/^( *)```yaml\n(.*?)^\1```/gms)]
-      .map(([, indent, text]) => ({ page, text: text.replace(new RegExp(`^${indent}`, 'gm'), '') }))
-      .filter(({ text }) => /^on:/m.test(text) && /^jobs:/m.test(text)),
+    yamlIn(page)
+      .filter((text) => /^on:/m.test(text) && /^jobs:/m.test(text))
+      .map((text) => ({ page: basename(page), text })),
   )
+
+/** The whole of an example file, or each YAML block of a page. */
+function yamlIn(page: string): string[] {
+  const whole = readFileSync(new URL(page, DOCS), 'utf8')
+  if (page.endsWith('.yml')) return [whole]
+  return [...whole.matchAll(/^( *)```yaml\n(.*?)^\1```/gms)].map(([, indent, text]) =>
+    text.replace(new RegExp(`^${indent}`, 'gm'), ''),
+  )
+}
+
 const has = (program) => !spawnSync(program, ['--version']).error
 
 test.skipIf(!has('actionlint')).each(workflows)(
@@ -33,7 +43,7 @@ test.skipIf(!has('actionlint')).each(workflows)(
 )
 
 describe.skipIf(!has('jq'))("the fixer's workflow", () => {
-  const { steps } = parse(workflows.find(({ page }) => page === 'fixer.md').text).jobs.fix
+  const { steps } = parse(workflows.find(({ page }) => page === 'clearhead-fix.yml').text).jobs.fix
   const root = mkdtempSync(join(tmpdir(), 'clearhead-fixer-'))
   afterAll(() => rmSync(root, { recursive: true }))
 

@@ -84,7 +84,7 @@ test.each([
 })
 
 test("the docs name each agent's file", () => {
-  const page = readFileSync(new URL('../../../docs/cli.md', import.meta.url), 'utf8')
+  const page = readFileSync(new URL('../../../docs/agents.md', import.meta.url), 'utf8')
   for (const { title, file } of Object.values(AGENTS))
     expect(page).toContain(`| ${title} | \`${file}\` |`)
 })

@@ -160,7 +160,7 @@ test('the doctor warns when the fixer is also a bot that clears', async () => {
   expect(problems).toContainEqual(expect.objectContaining({ id: 'fixer-clears', level: 'warning' }))
 })
 
-const page = readFileSync(new URL('../../../docs/fixer.md', import.meta.url), 'utf8')
+const page = readFileSync(new URL('../../../docs/agents.md', import.meta.url), 'utf8')
 const documented = parse(/```yaml\n([^`]*)```/.exec(page)[1])
 
 test('the documented @claude finishes a pull request by pushing, which is all that it can do', async () => {
