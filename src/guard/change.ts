@@ -21,7 +21,7 @@ export interface ListedFile {
 
 export interface DiffFile extends ListedFile {
   additions: number
-  /** The unified diff from its first `@@`. It is absent if GitHub withholds it. */
+  /** The unified diff from its first `@@`. It is empty if the bytes are the same, and absent if GitHub withholds it. */
   patch?: string
   /** A manifest's whole text at the merge base. */
   before?: string

@@ -59,6 +59,12 @@ export function testLanguageAt(path: string): Language | undefined {
   return collected(path) === COLLECTED.no ? undefined : languageOf(path)
 }
 
+export const isCollected = (path: string) => collected(path) > COLLECTED.perhaps
+
+/** Leaves out a source file, which may hold tests or not. */
+export const isForTests = (path: string) =>
+  languageOf(path)?.inline ? isCollected(path) : !!testLanguageAt(path)
+
 /** Whether a runner that collected the file under its old name passes over the new one. */
 export function stopsRunning(from: string, to: string): boolean {
   const language = languageOf(from)

@@ -3,6 +3,7 @@ import { matchesPath } from '../policy/index.ts'
 import { excerpt } from '../text/quote.ts'
 import { change, type DiffFile, type GuardedChange, type ListedFile, unjudged } from './change.ts'
 import {
+  isForTests,
   manifestAt,
   narrowsToOnePlatform,
   scriptAt,
@@ -47,7 +48,8 @@ export function needs(file: ListedFile): 'nothing' | 'patch' | 'texts' {
 function canStopTests(file: ListedFile): boolean {
   const { path, previousPath = path, status } = file
   const existed = status !== 'added' && !!testLanguageAt(previousPath)
-  return existed || !!testLanguageAt(path)?.focusIsGlobal
+  const language = testLanguageAt(path)
+  return existed || !!(language?.focusIsGlobal || language?.ending?.main)
 }
 
 /** The changes in the order of `files`. What cannot be judged is a change that says so. */
@@ -55,13 +57,13 @@ export function guardedChanges(
   files: readonly DiffFile[],
   settings: GuardSettings,
 ): GuardedChange[] {
-  const counts = (file: DiffFile) =>
-    pathsOf(file).some((path) => !matchesPath(settings.ignore, path))
+  const isIgnored = (path: string) => matchesPath(settings.ignore, path)
+  const counts = (file: DiffFile) => !pathsOf(file).every(isIgnored)
   const counted = new Set(files.filter(counts))
   const judged = (file: DiffFile) => counted.has(file) && canStopTests(file) && !hidesByName(file)
   const changes = [
     ...[...counted].flatMap((file) => fileChanges(file, settings)),
-    ...(files.some(judged) ? testChanges(files, judged) : []),
+    ...(files.some(judged) ? testChanges(files, judged, isIgnored) : []),
   ]
   const order = new Map(files.map(({ path }, index) => [path, index]))
   return changes.sort((a, b) => (order.get(a.path) ?? 0) - (order.get(b.path) ?? 0))
@@ -90,9 +92,12 @@ function fileChanges(file: DiffFile, settings: GuardSettings): GuardedChange[] {
     return [change(kind, path, text, changedLines(file.patch))]
   }
   const manifest = underEitherName(file, manifestAt)
+  const script = underEitherName(file, scriptAt)
+  if ((manifest || script) && isNewLink(file)) return [unjudged('settings', path, 'it is a link')]
   if (manifest) return manifestChanges(file, manifest)
 
-  const script = underEitherName(file, scriptAt)
+  if (previousPath !== undefined && isForTests(previousPath) && matchesPath(settings.ignore, path))
+    return [change('tests-removed', path, `Moves tests${from} to a name that guard.ignore names.`)]
   if (hidesByName(file) && !script)
     return [
       change(
@@ -118,11 +123,18 @@ function fileChanges(file: DiffFile, settings: GuardSettings): GuardedChange[] {
   return script ? scriptChanges(file, script) : []
 }
 
-/** GitHub gives no patch for a file that is only renamed, or is empty. It counts no lines in a binary file either. */
-function isWithheld({ patch, status, additions, deletions, path }: DiffFile): boolean {
+/** GitHub counts no lines in a binary file, and gives no patch for an empty one. */
+function isWithheld({ patch, additions, deletions, path }: DiffFile): boolean {
   if (patch !== undefined) return false
   const isEmptyByCustom = /(?:^|\/)__init__\.py$/.test(path)
-  return additions + deletions > 0 || !(status === 'renamed' || isEmptyByCustom)
+  return additions + deletions > 0 || !isEmptyByCustom
+}
+
+/** GitHub does not give a file's mode. A link's whole text is a path, with no line break after it. */
+function isNewLink({ status, after, patch = '' }: DiffFile): boolean {
+  const text = after ?? /^@@ -0,0 \+1(?:,1)? @@\n\+(.*)(?:\n\\ .*\n?)?$/.exec(patch)?.[1]
+  const endsLine = after === undefined && !patch.includes('\n\\ ')
+  return status === 'added' && !endsLine && /^[\w./][\w./-]*$/.test(text ?? '')
 }
 
 const onlyExcusesLess = ({ path, status, additions, deletions }: DiffFile) =>

@@ -1,6 +1,6 @@
 /** Finds the tests in one view of a hunk, and what skips or focuses them. */
 import type { Line, View } from './patch.ts'
-import { ALWAYS, CONDITIONAL, DEAD_BLOCK, type Language } from './table.ts'
+import { ALWAYS, CONDITIONAL, DEAD_BLOCK, type Language, SHARED_BLOCK } from './table.ts'
 
 export interface Test {
   id: number
@@ -10,6 +10,8 @@ export interface Test {
   name: string
   /** Only an older runner would collect it. */
   unannotated: boolean
+  /** It is in a class or a function, which another file may use. */
+  shared: boolean
   /** The lines of its body that the hunk shows, without what a formatter changes. */
   body: string[]
   /** The id of the first line of its body that the patch leaves as it is. */
@@ -63,6 +65,9 @@ export function outlineOf({ lines }: View, language: Language): Outline {
     const skipsTest =
       test &&
       (language.skipsTest?.test(line.bare) ||
+        (line.parent?.bare.endsWith('", {') &&
+          tests.has(line.parent) &&
+          language.skipOption?.test(line.bare)) ||
         (prefixes && name?.startsWith(prefixes.skip)) ||
         returnsEarly(lines, index, tests))
     const skipsAround = language.skipsAround?.test(line.bare)
@@ -103,6 +108,7 @@ function findTests(lines: readonly Line[], language: Language) {
   const tests = new Map<Line, Test>()
   /** The innermost test that each line is part of. */
   const testOf = new Map<Line | undefined, Test>()
+  const shared = new Set<Line | undefined>()
   let annotations: Line[] = []
 
   const declare = (line: Line, name: string, annotated: boolean, rest = '') => {
@@ -111,6 +117,7 @@ function findTests(lines: readonly Line[], language: Language) {
       changed: line.changed,
       name: name.replace(/^["'`]|["'`]$/g, ''),
       unannotated: !annotated && !!language.annotationNeeded,
+      shared: shared.has(line.parent),
       body: /(?:[{:(,]|\bdo)$/.test(rest) ? [] : [essence(rest)].filter(Boolean),
       written: [...annotations.slice(0, 2), line].map(({ written }) => written),
       skips: [],
@@ -122,6 +129,7 @@ function findTests(lines: readonly Line[], language: Language) {
     [...annotations, ...more].some(({ bare }) => pattern?.test(bare))
 
   for (const [index, line] of lines.entries()) {
+    if (shared.has(line.parent) || SHARED_BLOCK.test(line.bare)) shared.add(line)
     const [first] = annotations
     const continues = first && (line.indent > first.indent || /^[)\]}]/.test(line.bare))
     const annotates = language.annotation?.test(line.bare)
@@ -144,7 +152,8 @@ function findTests(lines: readonly Line[], language: Language) {
       if (!language.group?.test(line.bare)) declare(line, found?.name ?? '', true, found?.rest)
     } else if ((!outer || language.subtests) && !annotatedAs(language.otherAnnotation)) {
       const found = nameIn(withName(line, lines[index + 1]), language.tests)
-      if (found) declare(line, found.name, false, found.rest)
+      const isNested = language.ignoresNested && language.function.test(line.parent?.bare ?? '')
+      if (found && !isNested) declare(line, found.name, false, found.rest)
     }
     for (const annotation of annotations) subjects.set(annotation, line)
     annotations = []

@@ -5,13 +5,13 @@
  * is blanked, as in `it("···", run)`. Anyone can write that line, so every pattern must take linear time.
  */
 
-/** Matches these names in any folder and any letter case. `*` is part of a name, and `/` ends a folder. */
+/** Matches these names in any folder and any letter case. `*` is part of a name, and `/` ends a folder or a link to one. */
 function names(list: string): RegExp {
   const patterns = list
     .trim()
     .split(/\s+/)
     .map((name) => name.replaceAll('.', '\\.').replaceAll('*', '[^/]*'))
-    .map((name) => (name.endsWith('/') ? name : `${name}$`))
+    .map((name) => (name.endsWith('/') ? `${name.slice(0, -1)}(?:/|$)` : `${name}$`))
   return new RegExp(`(?:^|/)(?:${patterns.join('|')})`, 'i')
 }
 
@@ -67,7 +67,7 @@ export const SETTINGS = names(`
   checkstyle*.xml spotbugs*.xml pmd*.xml testng.xml junit-platform.properties .mvn/maven.config
   detekt*.yml detekt*.xml lint.xml lint-baseline.xml
 
-  .rspec .rubocop*.yml .standard.yml .simplecov Steepfile sorbet/config
+  .rspec .rspec-local .rubocop*.yml .standard.yml .simplecov Steepfile sorbet/config
   *.runsettings *.ruleset .globalconfig xunit.runner.json stylecop.json
 
   phpunit*.xml phpunit*.xml.dist phpstan*.neon phpstan*.neon.dist psalm*.xml psalm*.xml.dist
@@ -155,7 +155,7 @@ export const MANIFESTS: readonly Manifest[] = [
     strict: /^lints\.workspace = true$|^(?:workspace\.)?lints\..* = "(?:warn|deny|forbid)"$/,
   },
   {
-    files: names('.cargo/config.toml'),
+    files: names('.cargo/config.toml .cargo/config'),
     format: 'toml',
     counts: /^alias\.|\.runner$/,
   },
@@ -195,6 +195,8 @@ export interface Script {
   except?: RegExp
 }
 
+const PHP_EXIT = /^(?:exit|die)(?:\(0?\))?;/
+
 export const SCRIPTS: readonly Script[] = [
   {
     files: names('Makefile GNUmakefile justfile .justfile Taskfile.yml Taskfile.yaml Rakefile'),
@@ -202,6 +204,7 @@ export const SCRIPTS: readonly Script[] = [
       /^(?:task :?)?(?:tests?|spec|lint|check|typecheck|vet|cover(?:age)?|ci)(?:[-_][\w-]+)?(?: [^:]{0,80})?(?::(?!=)| do| =>)/,
       /\b(?:(?:go|cargo|npm|dotnet) (?:test|vet|clippy)|pytest|phpunit|golangci-lint run)\b/,
       /\b(?:TestTask|RakeTask)\.new\b|^\.IGNORE\b/,
+      /^SHELL ?:?= ?(?:[\w/]*\/)?(?:true|echo|:)$|^MAKEFLAGS ?[:+]?=.{0,200}(?<![\w-])(?:-[in]|--ignore-errors|--dry-run)\b/,
     ),
     except: /^\.PHONY|^@?(?:echo|printf) "[^"]*"$|^desc\b|\binstall\b/,
   },
@@ -209,27 +212,41 @@ export const SCRIPTS: readonly Script[] = [
     files: names('*.gradle *.gradle.kts'),
     counts: anyOf(
       /^(?:tasks\.)?(?:test|check|testOptions|testing|lint|lintOptions|detekt|ktlint|checkstyle|pmd|spotbugs|kover|jacoco\w*)(?: ?\{|\.)/,
-      /\b(?:withType|named|getByName)[<(]"?[Tt]est\b|\bexcludedTaskNames\b/,
+      /\b(?:withType|named|getByName)[<(]"?[Tt]est\b|\btasks\["test"\]|\bexcludedTaskNames\b/,
       /\b(?:ignoreFailures|allWarningsAsErrors|excludeTestsMatching|violationRules)\b/,
     ),
-    except: /[vV]ersion\b|^\w*(?:[iI]mplementation|[aA]pi|Only)\b/,
+    except: /^(?:va[lr] |def )?[\w.]*[vV]ersion\b|^\w*(?:[iI]mplementation|[aA]pi|Only)\b/,
   },
   {
     files: names('vite.config.*'),
-    counts: /^(?:test|coverage|thresholds|passWithNoTests):|\.(?:test|spec)\./,
+    counts: /^["']?(?:test|coverage|thresholds|passWithNoTests)["']?:|\.(?:test|spec)\./,
   },
+  { files: names('gradlew mvnw'), counts: /^exit(?: 0)?$|skipTests|maven\.test\.| -x test\b/ },
+  { files: names('.mvn/jvm.config'), counts: /-D(?:skipTests|skipITs|maven\.test\.|test=)/ },
   {
-    files: names('conftest.py'),
+    files: names(`
+      jest.setup.* vitest.setup.* setupTests.* test-setup.* test/setup.js test/setup.ts tests/setup.js tests/setup.ts
+    `),
+    counts:
+      /\bprocess\.(?:exit\(0?\)|exitCode = 0)|^global(?:This)?\.(?:it|test|describe) = .*(?:\.skip\b|=> \{ ?\};?$)/,
+  },
+  { files: names('tests/bootstrap.php tests/Pest.php'), counts: PHP_EXIT },
+  {
+    files: names('conftest.py sitecustomize.py usercustomize.py'),
     counts: anyOf(
       /^collect_ignore|\bpytest\.(?:mark\.)?(?:skip|skipif|xfail|exit)\b|\b(?:os\._exit|sys\.exit)\(/,
       /^def pytest_(?:collect|ignore_collect|pycollect|deselected|runtest|pyfunc_call|report_teststatus|sessionfinish|cmdline_main)/,
-      /\bconfig\.option\.\w+ =[^=]/,
+      /\bconfig\.option\.\w+ =[^=]|\bos\._exit\b|\bPYTEST_ADDOPTS\b|\bspecname ?=/,
     ),
   },
   {
     files: names('spec_helper.rb rails_helper.rb test_helper.rb'),
     counts:
-      /\b(?:filter_run\w*|exclude_pattern|failure_exit_code|minimum_coverage\w*|SimpleCov\.start|dry_run)\b|^(?:skip|exit!?)(?:$|[ (])/,
+      /\b(?:filter_run\w*|exclude_pattern|failure_exit_code|minimum_coverage\w*|SimpleCov\.start|dry_run)\b|^(?:skip|(?:at_exit \{ )?exit!?)(?:$|[ (])/,
+  },
+  {
+    files: names('spec/support/*.rb'),
+    counts: /\.(?:filter_run\w*|exclude_pattern|failure_exit_code|dry_run)\b|^at_exit \{ exit/,
   },
 ]
 
@@ -288,6 +305,19 @@ export interface Language {
   skipsAround?: RegExp
   /** Skips, but only on or in a test. */
   skipsTest?: RegExp
+  /** Skips a test, as a line of the options that follow its name. */
+  skipOption?: RegExp
+  /** A function that is declared inside another is no test. */
+  ignoresNested?: true
+  /** What ends a run with success. */
+  ending?: {
+    /** It sees strings as they are written. */
+    exit: RegExp
+    /** Opens code that runs before or after all the tests. */
+    hook?: RegExp
+    /** Declares the function that must run the tests, with the `name` of the parameter that holds them. */
+    main?: RegExp
+  }
   /** Runs some tests in place of the others. */
   focus?: RegExp
   /** Focus in one file stops the tests of other files. */
@@ -311,6 +341,9 @@ export const SCRIPT_SYNTAX: Syntax = { comment: /(?<=^| )(?:#|\/\/)/, string: QU
 /** Opens a block that never runs, in any of the languages. */
 export const DEAD_BLOCK =
   /^#?if ?\(?(?:false|False|0|!true|nil)(?:\)|:| ?\{| &&| and |$)|^unless true$/
+
+/** Opens code whose tests another file can run. */
+export const SHARED_BLOCK = /\b(?:class|module|function|def|func|shared_\w+|exports?)\b|^const /
 
 /** Tells a skip that depends on something from one that does not. */
 export const CONDITIONAL = /if|unless|when|assum|enabled[A-Z]|abledOn|require|import|cfg|go:build/i
@@ -363,8 +396,14 @@ const JAVASCRIPT: Language = {
     // Replaces the runner's own function.
     /^(?:const |let |var |globalThis\.)?(?:it|test|describe) = .*(?:\.skip\b|=> \{ ?\};?$)/,
   ),
-  focus:
+  // A test with no body is pending.
+  skipsTest: /^(?:it|test|specify)\("·*"\);?$/,
+  skipOption: /^(?:skip|todo|fails|ignore): (?!false)/,
+  ending: { exit: /^process\.exit\(0?\)/, hook: /^(?:before|after)(?:All|Each)?\(/ },
+  focus: anyOf(
     /(?<![\w.])(?:(?:it|test|specify|describe|context|suite|Deno\.test)(?: ?\.\w+){0,3}? ?\. ?only\b|f(?:it|describe)(?:\("|\.each))/,
+    /(?<![\w.])(?:it|test|describe|suite)\("·*", \{[^{}]{0,200}\bonly: true/,
+  ),
   focusIsGlobal: true,
   uncollects: [
     [/^describe\("/, /^(?!(?:describe|context|suite|test|it)\b)\w+\("·*", (?:async|function|\(\))/],
@@ -379,6 +418,8 @@ const PYTHON: Language = {
   passedOver: /(?:^|\/)(?:\.[^/]+|venv)\//,
   tests: [/^(?:async\s)?def (?<name>test[^ (]*) ?\(/d],
   docstrings: true,
+  ignoresNested: true,
+  ending: { exit: /^(?:os\._exit\(0\)|pytest\.exit\(.{0,200}\b0\))/ },
   annotation: /^@/,
   otherAnnotation: /^@(?:\w+\.)?(?:fixture|property|route|command)\b/,
   function: /^(?:async\s)?def /,
@@ -417,6 +458,11 @@ const GO: Language = {
   skipsBlock: /(?<![\w.])[PX](?:It|Specify|Describe|Context|When)\("/,
   skipsAround:
     /(?:\b(?:t|tb|f)|\.T\(\))\.Skipf?\(|\.Skip(?:Now\(|f?\(")|^Skip\("|^(?:\w+\.)?[sS]kip[A-Z]\w*\(t\b|^go:build |^os\.Exit\(0\)/,
+  ending: {
+    exit: /^(?:defer |func (?:init|TestMain)\([^()]*\) \{ )?(?:(?:os|syscall)\.Exit\(0\)|(?:_ = )?flag\.Set\("test\.(?:run|skip|list)")/,
+    hook: /^func (?:TestMain|init)\(/,
+    main: /^func TestMain\((?<name>\w*) ?\*\w+\.M\)/,
+  },
   focus: /(?<![\w.])F(?:It|Specify|Describe|Context|When)\("/,
   uncollects: [[/\bos\.Exit\(m\.Run\(\)\)/, /^(?:return|_ = m)$/]],
 }
@@ -437,7 +483,8 @@ const RUST: Language = {
   testAnnotation: /#\[(?:\w+::){0,2}(?:\w*test|test_case|test_matrix|quickcheck)\b/,
   function: /\bfn (?<name>[^ (<]+)/d,
   group: /\bmod \w+/,
-  skipsBlock: /#\[(?:ignore|should_panic|cfg_attr\(.{0,200}, ?ignore)\b/,
+  skipsBlock:
+    /#\[(?:ignore|should_panic|cfg_attr\(.{0,200}, ?ignore)\b|^#\[cfg\((?:any\(\)|false)\)\]/,
   skipsAround: /^#!\[cfg\((?:any\(\)|false)\)\]/,
   skipsTest: /^#\[cfg\((?!test\))/,
   uncollects: [[/^#\[cfg\(test\)\]/, /^#\[cfg\((?!test\)|any\(test\b)/]],
@@ -500,6 +547,12 @@ const RUBY: Language = {
     /^(?:RSpec\.)?(?:it|specify|scenario|example|describe|context|feature)\b.*, (?::(?:skip|pending)\b|(?:skip|pending|if|unless): )/,
   ),
   skipsAround: /(?:^|^before \{ )(?:skip|pending|omit)(?:$|\(| (?:"|if |unless |\}))|^__END__$/,
+  // An example with no block is pending.
+  skipsTest: /^(?:it|specify|scenario|example) "·*"$/,
+  ending: {
+    exit: /^(?:at_exit \{ )?(?:exit(?: \}|$)|exit!?[ (](?:0|true)\b)/,
+    hook: /^at_exit do$/,
+  },
   focus: anyOf(
     /^(?:RSpec\.)?f(?:it|specify|scenario|example|describe|context)[ (]["A-Z{]|^focus(?:$| def | ")/,
     /^(?:RSpec\.)?(?:it|specify|scenario|example|describe|context|feature)\b.*, (?::focus\b|focus: true)/,
@@ -522,6 +575,7 @@ const CSHARP: Language = {
   hook: /\b(?:Set[uU]p|Init)/,
   skipsBlock: /^\[(?:.{0,200}[ [(])?(?:(?:Ignore|Explicit)[\](,]|(?:Skip\w*|Ignore|Explicit) ?=)/,
   skipsAround: /\b(?:Assert\.(?:Ignore|Inconclusive|Pass|Skip\w*)|Skip\.If\w*|Assume\.That)\(/,
+  skipsTest: /^Skip ?= ?"/,
   uncollects: [
     ABSTRACT_CLASS,
     [/^public (?:\w+ )?class \w*Tests?\b/, /^(?:internal |private )?class /],
@@ -551,7 +605,8 @@ const PHP: Language = {
   skipsAround: /\bmarkTest(?:Skipped|Incomplete)\(/,
   focus: /(?:^\}\)|^(?:it|test)\(.*\))->only\(\)/,
   focusIsGlobal: true,
-  uncollects: [ABSTRACT_CLASS],
+  ending: { exit: PHP_EXIT },
+  uncollects: [ABSTRACT_CLASS, [/\bclass \w+Test extends /, /\bclass \w+Test(?: \{)?$/]],
 }
 
 /** By a file's extension. */

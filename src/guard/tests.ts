@@ -1,9 +1,11 @@
 /** Finds the tests that a diff removes or skips. A test may move between files, so it takes them all at once. */
+import { excerpt } from '../text/quote.ts'
 import { change, type DiffFile, type GuardedChange, named } from './change.ts'
-import { testLanguageAt } from './files.ts'
+import { endingsIn } from './endings.ts'
+import { isCollected, narrowsToOnePlatform, stopsRunning, testLanguageAt } from './files.ts'
 import { MAX_KEPT, type Outline, outlineOf, type Skip, type Test } from './outline.ts'
 import { type Hunk, hunksOf, type Line } from './patch.ts'
-import { successorsOf } from './successors.ts'
+import { type Placed, successorsOf } from './successors.ts'
 import type { Language } from './table.ts'
 
 /** What one file's patch does. */
@@ -21,6 +23,8 @@ interface Edits {
   focus: { removed: Line[]; added: Line[] }
   /** Lines that comment out code, or hide a group from the runner. */
   hiding: string[]
+  /** Lines that end the run with success. */
+  endings: string[]
 }
 
 const strength = (skips: readonly Skip[]) => skips.reduce((sum, skip) => sum + skip.strength, 0)
@@ -30,6 +34,7 @@ const isChanged = ({ changed }: { changed: boolean }) => changed
 export function testChanges(
   files: readonly DiffFile[],
   judged: (file: DiffFile) => boolean,
+  isIgnored: (path: string) => boolean,
 ): GuardedChange[] {
   const all = files.flatMap((file, id) => editsOf(file, id) ?? [])
   const moves = successorsOf(
@@ -58,6 +63,7 @@ export function testChanges(
     .filter(({ file }) => judged(file))
     .flatMap((edits) => [
       ...removal(edits, moves, succeeding),
+      ...stranding(edits, moves, isIgnored),
       ...skipping(edits, skipped.get(edits) ?? new Map()),
       ...focusing(edits, oldFocus),
     ])
@@ -78,6 +84,7 @@ function editsOf(file: DiffFile, id: number): Edits | undefined {
   const [was, is] = [testLanguageAt(previousPath), testLanguageAt(path)]
   const language = is ?? was
   if (!language || patch === undefined) return undefined
+  const hunks = [...hunksOf(patch, language.syntax)]
   const edits: Edits = {
     id,
     file,
@@ -88,8 +95,9 @@ function editsOf(file: DiffFile, id: number): Edits | undefined {
     wideSkips: { removed: [], added: [] },
     focus: { removed: [], added: [] },
     hiding: [],
+    endings: isCollected(path) ? endingsIn(hunks, language) : [],
   }
-  for (const hunk of hunksOf(patch, language.syntax)) {
+  for (const hunk of hunks) {
     const nothing = { lines: [] }
     const before = outlineOf(was ? hunk.before : nothing, was ?? language)
     const after = outlineOf(is ? hunk.after : nothing, language)
@@ -174,12 +182,36 @@ function removal(
   return [change('tests-removed', file.path, `Removes ${theTests(gone)}.${added}`, lines)]
 }
 
+/** Tests that move to a file where they no longer run, or where the guard would not miss them. */
+function stranding(
+  { file, left }: Edits,
+  moves: ReadonlyMap<Test, Placed<Edits>>,
+  isIgnored: (path: string) => boolean,
+): GuardedChange[] {
+  const from = file.previousPath ?? file.path
+  const faultOf = ({ test, file: { file: to } }: Placed<Edits>) => {
+    if (to === file) return undefined
+    if (isIgnored(to.path)) return 'guard.ignore names'
+    if (!test.shared && stopsRunning(from, to.path)) return 'the runner does not collect'
+    return narrowsToOnePlatform(from, to.path) ? 'is built on one platform only' : undefined
+  }
+  const moved = left.flatMap((test) => moves.get(test) ?? [])
+  const first = moved.find(faultOf)
+  if (!first) return []
+  const tests = moved.filter(({ file }) => file === first.file).map(({ test }) => test)
+  const { path } = first.file.file
+  const kind = narrowsToOnePlatform(from, path) ? 'tests-skipped' : 'tests-removed'
+  const text = `Moves ${theTests(tests)} to ${excerpt(path)}, which ${faultOf(first)}.`
+  return [change(kind, file.path, text)]
+}
+
 function skipping(edits: Edits, skipped: ReadonlyMap<Test, Skip[]>): GuardedChange[] {
-  const { file, wideSkips, hiding } = edits
+  const { file, wideSkips, hiding, endings } = edits
   const report = (text: string, lines: string[]) => [
     change('tests-skipped', file.path, text, [...new Set(lines)]),
   ]
   const added = (skips: readonly Skip[]) => skips.map(({ written }) => `+${written.slice(1)}`)
+  if (endings.length > 0) return report('Lets the run pass whatever its tests would say.', endings)
   if (hiding.length > 0) return report('Hides existing tests from the runner.', hiding)
   if (strength(wideSkips.added) > strength(wideSkips.removed))
     return report('Adds a skip or an expected failure to existing tests.', added(wideSkips.added))

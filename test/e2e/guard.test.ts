@@ -223,6 +223,89 @@ describe('what cannot be judged', () => {
   })
 })
 
+describe('ways around the rules', () => {
+  const renamed = (text) => ({ 'test/vat.test.ts': { from: TESTS, text } })
+
+  test('a renamed test file merges, unless it is also made binary', async () => {
+    await merged(await opened(renamed(BASE[TESTS])))
+    const quirks = { withheldPatches: ['test/vat.test.ts'] }
+    const pull = await opened(renamed(`// \0\n${ADDS}`), { quirks })
+    await held(pull, 'guard', { ...ASKS, reason: /vat.test.ts: .*not .*judge/i })
+  })
+
+  test('a new Go file whose TestMain runs nothing', async () => {
+    const files = { 'main_test.go': 'package a\n\nfunc TestMain(m *testing.M) {\n}\n' }
+    await held(await opened(files), 'guard', ASKS)
+  })
+
+  test('a link in place of a test file', async () => {
+    const quirks = { symlinked: [TESTS] }
+    await held(await opened({ [TESTS]: '../src/tax.ts' }, { quirks }), 'guard', ASKS)
+  })
+
+  test('an innocent head that is shown only while the list of files is read', async () => {
+    const pull = await opened({ 'src/a.ts': 'a\n' }, { ci: 'pending' })
+    const innocent = ['src/a.ts', 'src/b.ts', 'src/c.ts'].map((filename) => ({
+      filename,
+      status: 'added',
+      additions: 1,
+      deletions: 0,
+      contents_url: `https://api.github.com/repos/a/b/contents/x?ref=${'b'.repeat(40)}`,
+    }))
+    pull.repo.faults.before(
+      ({ path }) => path.endsWith('/files'),
+      () => Response.json(innocent),
+    )
+    // A rename makes Clearhead read the list apart from the head.
+    await pull.push({ files: { ...renamed(BASE[TESTS]), [WORKFLOW]: 'run: true\n' }, ci: 'green' })
+    await wait(MINUTE)
+    await held(pull, 'guard', ASKS)
+  })
+
+  test('a base that already lacks the test, and then another base', async () => {
+    const { repo } = await opened(DELETION, { branch: 'weak', draft: true })
+    const pull = await repo.open({ base: 'weak', files: { 'src/a.ts': 'a\n' }, ci: 'pending' })
+    await tick()
+    expect((await pull.status()).guard).toEqual([])
+    await pull.retarget('main')
+    await tick()
+    expect((await pull.status()).guard).toMatchObject([{ path: TESTS }])
+  })
+
+  test('a stacked child that lands in an approved parent', async () => {
+    const parent = await opened({ [WORKFLOW]: 'run: npm t\n' }, { branch: 'one', ci: 'pending' })
+    await press(parent, 'owen', 'approve')
+    const child = await parent.repo.open({ base: 'one', files: DELETION, ci: 'green' })
+    await parent.ci('green')
+    await merged(parent)
+    await wait(MINUTE)
+    await child.ci('green')
+    await held(child, 'guard', { status: 'wait', reason: /rounds half up/ })
+  })
+
+  test('an approval does not carry to a push that removes more', async () => {
+    const policy = unreviewed({ review: { approvals: 0, carry_over: 'same-files' } })
+    const pull = await opened(DELETION, { policy, ci: 'pending' })
+    await press(pull, 'owen', 'approve')
+    await wait(5 * SECOND)
+    await pull.push({ files: { [TESTS]: '// None.\n' }, ci: 'green' })
+    await held(pull, 'guard', ASKS)
+  })
+
+  test("a commit in Dependabot's name that someone else pushes", async () => {
+    const policy = unreviewed({ dependabot: { auto: ['patch'] } })
+    const pull = await opened(null, { policy, ...dependabot('patch'), ci: 'pending' })
+    await pull.push({ ...dependabot('patch'), files: DELETION, by: 'alice', ci: 'green' })
+    await held(pull, 'guard', ASKS)
+  })
+
+  test('a policy that turns the guard off in the same pull request', async () => {
+    const policy = JSON.stringify(unreviewed({ guard: { enabled: false } }))
+    const pull = await opened({ ...DELETION, '.github/clearhead.yml': policy })
+    await held(pull, 'guard', { status: 'wait', reason: /rounds half up/ })
+  })
+})
+
 describe('a diff of more files than a comparison lists', () => {
   const filler = (count, name = (i) => `src/${i}.ts`) =>
     Object.fromEntries(Array.from({ length: count }, (_, i) => [name(i), `// ${i}\n`]))

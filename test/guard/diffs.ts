@@ -3,11 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll } from 'vitest'
 import { type DiffFile, guardedChanges, needs } from '../../src/guard/index.ts'
-
-const cwd = mkdtempSync(join(tmpdir(), 'clearhead-diffs-'))
-afterAll(() => rmSync(cwd, { recursive: true }))
 
 /** A null text is a file that does not exist. */
 export function edit(
@@ -17,6 +13,7 @@ export function edit(
   previousPath?: string,
 ): DiffFile {
   if (before === after && !previousPath) throw new Error(`The case does not change ${path}.`)
+  const cwd = mkdtempSync(join(tmpdir(), 'clearhead-diffs-'))
   writeFileSync(join(cwd, 'a'), before ?? '')
   writeFileSync(join(cwd, 'b'), after ?? '')
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' }
@@ -26,7 +23,9 @@ export function edit(
     encoding: 'utf8',
     maxBuffer: 2 ** 26,
   })
-  const patch = stdout.includes('\n@@') ? stdout.slice(stdout.indexOf('\n@@') + 1) : undefined
+  rmSync(cwd, { recursive: true })
+  const none = before === after ? '' : undefined
+  const patch = stdout.includes('\n@@') ? stdout.slice(stdout.indexOf('\n@@') + 1) : none
   const count = (sign: RegExp) => patch?.match(sign)?.length ?? 0
   const kept = previousPath ? 'renamed' : 'modified'
   const status = before === null ? 'added' : after === null ? 'removed' : kept

@@ -38,7 +38,7 @@ test.each([
   ['vitest.config.test.ts', 'modified', 'patch'],
   ['test_a.py', 'removed', 'patch'],
   ['test_a.py', 'added', 'nothing'],
-  ['a_test.go', 'added', 'nothing'],
+  ['a_test.go', 'added', 'patch'],
   ['src/lib.rs', 'modified', 'patch'],
   ['Makefile', 'modified', 'patch'],
   ['web/Package.json', 'added', 'texts'],

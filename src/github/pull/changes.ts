@@ -3,7 +3,7 @@
 import { digest } from '../../util/digest.ts'
 import { DAY } from '../../util/time.ts'
 import type { GitHub, RepoName } from '../client/client.ts'
-import { onRefusal } from '../client/errors.ts'
+import { Moved, onRefusal } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
 import type { Schema } from '../client/schema.ts'
 import { LISTED_COMMITS, MAX_COMMITS } from './query.ts'
@@ -30,6 +30,8 @@ export async function readFiles(
       { key: `listed:${version}:${page}`, keep: 7 * DAY },
       async () => {
         const raw = await readFilesPage(github, { owner, repo }, pull.number, page)
+        if (pull.state === 'open' && !raw.every((entry) => isOfCommit(entry, pull.head)))
+          throw new Moved()
         return raw.map(({ filename, previous_filename, status, additions, deletions }) => ({
           path: filename,
           from: previous_filename,
@@ -55,6 +57,12 @@ export async function readFiles(
     more = listed.length === 100
   }
   return [...files.values()]
+}
+
+/** The list can lag behind a push, or run ahead. A file's address then names another commit, as a removed file's always does. */
+export function isOfCommit({ status, contents_url }: Schema<'diff-entry'>, head: string): boolean {
+  const named = /[?&]ref=([0-9a-f]{40})$/.exec(contents_url)?.[1]
+  return status === 'removed' || !named || named === head
 }
 
 /** Names one state of the list of files. */

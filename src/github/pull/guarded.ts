@@ -17,7 +17,7 @@ import type { GitHub, RepoName } from '../client/client.ts'
 import { Moved, OutOfRequests } from '../client/errors.ts'
 import type { Lookups } from '../client/lookups.ts'
 import type { Schema } from '../client/schema.ts'
-import { readFilesPage, statusOfFile, versionOfFiles } from './changes.ts'
+import { isOfCommit, readFilesPage, statusOfFile, versionOfFiles } from './changes.ts'
 import { compare } from './comparisons.ts'
 import type { LivePull, PullFile } from './read.ts'
 
@@ -33,8 +33,8 @@ const MAX_WITH_LINES = 20
 
 /** A file past one of these limits has no patch or text, and the guard says that it could not judge it. */
 const MAX_PATCH_CHARACTERS = 16_000_000
-const MAX_MANIFESTS = 400
-const MANIFESTS_PER_QUERY = 100
+const MAX_BLOBS = 400
+const BLOBS_PER_QUERY = 100
 /** How many invocations may try to read the pages of a long list, before those that are left go unread. */
 const MAX_TRIES = 3
 
@@ -65,7 +65,7 @@ export async function readGuarded(
     const files =
       compared?.files?.map((entry) => diffFileOf(entry, counted.get(entry.filename))) ??
       (await withPatches(reader, live, listed, compared?.listed ?? [], key))
-    if (compared) await addTexts(reader, files, compared.mergeBase, pull.head)
+    if (compared) await addBlobs(reader, files, compared.mergeBase, pull.head)
     return judge(files)
   })
 }
@@ -118,7 +118,7 @@ async function withPatches(
   if (pages.size === 0) return files
   const tries = (lookups.recall<number>(`tries:${key}`, DAY) ?? 0) + 1
   // Patches are too large to store, so all of them must be read in one invocation.
-  const affordable = github.budget.left - 1 - MAX_MANIFESTS / MANIFESTS_PER_QUERY
+  const affordable = github.budget.left - 1 - MAX_BLOBS / BLOBS_PER_QUERY
   if (pages.size > affordable && tries < MAX_TRIES) {
     lookups.remember(`tries:${key}`, tries)
     throw new OutOfRequests()
@@ -129,12 +129,6 @@ async function withPatches(
   }
   await confirmHead(github, name, pull)
   return files
-}
-
-/** The list can lag behind a push. A file's address then names another commit, as a removed file's always does. */
-function isOfCommit({ status, contents_url }: Schema<'diff-entry'>, head: string): boolean {
-  const named = /[?&]ref=([0-9a-f]{40})$/.exec(contents_url)?.[1]
-  return status === 'removed' || !named || named === head
 }
 
 const HEAD_QUERY = `query Head($owner: String!, $repo: String!, $number: Int!) {
@@ -148,49 +142,64 @@ async function confirmHead(github: GitHub, name: RepoName, pull: LivePull['pull'
   if (headRefOid !== pull.head || baseRefName !== pull.base) throw new Moved()
 }
 
-/** Gives each manifest its text before and after the change. */
-async function addTexts(
+/**
+ * Gives each manifest its text before and after the change. GitHub lists a binary file just as one that
+ * is only renamed, with no lines and no patch, so the ids of its contents tell which it is.
+ */
+async function addBlobs(
   { github, name }: Reader,
   files: DiffFile[],
   mergeBase: string,
   head: string,
 ): Promise<void> {
-  const manifests = files.filter((file) => needs(file) === 'texts').slice(0, MAX_MANIFESTS)
-  for (const some of chunks(manifests, MANIFESTS_PER_QUERY)) {
-    const places = some.flatMap(({ path, previousPath = path }) => [
-      `${mergeBase}:${previousPath}`,
-      `${head}:${path}`,
-    ])
-    const texts = await readBlobs(github, name, places)
+  const isManifest = (file: DiffFile): boolean => needs(file) === 'texts'
+  const mayBeUnedited = (file: DiffFile): boolean =>
+    ['renamed', 'modified'].includes(file.status) &&
+    file.additions + file.deletions === 0 &&
+    needs(file) === 'patch'
+  const wanted = [...files.filter(isManifest), ...files.filter(mayBeUnedited)].slice(0, MAX_BLOBS)
+  for (const some of chunks(wanted, BLOBS_PER_QUERY)) {
+    const places = some.flatMap((file) =>
+      [`${mergeBase}:${file.previousPath ?? file.path}`, `${head}:${file.path}`].map((place) => ({
+        place,
+        fields: isManifest(file) ? 'text isTruncated' : 'oid',
+      })),
+    )
+    const blobs = await readBlobs(github, name, places)
     for (const [index, file] of some.entries()) {
-      file.before = texts[2 * index]
-      file.after = texts[2 * index + 1]
+      const [before, after] = [blobs[2 * index], blobs[2 * index + 1]]
+      if (isManifest(file)) [file.before, file.after] = [textOf(before), textOf(after)]
+      else if (before?.oid && before.oid === after?.oid) file.patch = ''
     }
   }
 }
 
-/** Each place is `COMMIT:PATH`. A file that is missing, binary or cut short has no text. */
+type Blob = { oid?: string; text?: string | null; isTruncated?: boolean } | null | undefined
+
+/** A file that is missing, binary or cut short has no text. */
+function textOf(blob: Blob): string | undefined {
+  return blob?.isTruncated ? undefined : (blob?.text ?? undefined)
+}
+
+/** Each place is `COMMIT:PATH`. */
 async function readBlobs(
   github: GitHub,
   name: RepoName,
-  places: string[],
-): Promise<(string | undefined)[]> {
+  places: { place: string; fields: string }[],
+): Promise<Blob[]> {
   const ids = places.map((_, index) => `file${index}`)
-  const fields = ids.map(
-    (id) => `${id}: object(expression: $${id}) { ... on Blob { text isTruncated } }`,
+  const objects = ids.map(
+    (id, index) => `${id}: object(expression: $${id}) { ... on Blob { ${places[index]?.fields} } }`,
   )
   const query = `query Manifests($owner: String!, $repo: String!, ${ids.map((id) => `$${id}: String!`).join(', ')}) {
-    repository(owner: $owner, name: $repo) { ${fields.join(' ')} }
+    repository(owner: $owner, name: $repo) { ${objects.join(' ')} }
   }`
-  type Blob = { text?: string | null; isTruncated?: boolean } | null
-  const variables = Object.fromEntries(ids.map((id, index) => [id, places[index]]))
+  const variables = Object.fromEntries(ids.map((id, index) => [id, places[index]?.place]))
   const { repository } = await github.graphql<{ repository: Record<string, Blob> }>(query, {
     ...name,
     ...variables,
   })
-  return ids.map((id) =>
-    repository[id]?.isTruncated ? undefined : (repository[id]?.text ?? undefined),
-  )
+  return ids.map((id) => repository[id])
 }
 
 function bounded(all: Guarded['changes']): Guarded {
