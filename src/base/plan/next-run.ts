@@ -2,7 +2,7 @@
 import { isControlFor, type Suspect, suspectOf } from './blame.ts'
 import { entriesOn, isFrozen, isUrgent, mayBoard, mayGo, waitingOf } from './line.ts'
 import { failuresAt, isGoing } from './runs.ts'
-import type { BaseState, Entry, Train } from './state.ts'
+import type { BaseState, Entry, Run, Train } from './state.ts'
 
 /** Newcomers wait for company until nobody has joined for this long, or the first has waited the most. */
 const QUIET = 3000
@@ -53,7 +53,10 @@ function nextTry(state: BaseState, suspect: Suspect, now: number): number | null
     const stalled = again.some(({ phase }) => phase === 'stalled')
     if (!stalled && starts.every((start) => start < control.since)) return 1
   }
-  return middleOfWidestGap(train, length)
+  // Shorter runs that began before the latest failure will narrow the search soon, at no further cost.
+  const narrows = (run: Run): boolean =>
+    isGoing(run) && run.length > 0 && run.length < length && run.since < last.at
+  return train.runs.some(narrows) ? null : middleOfWidestGap(train, length)
 }
 
 function middleOfWidestGap({ runs }: Train, failing: number): number | null {
