@@ -25,14 +25,14 @@ const down = () => {
 describe('a merge by hand', () => {
   test("of the train's culprit went around the train", async () => {
     const [pull] = await cleared(await repoWith(TRAIN), 'broken.ts')
-    await wait(CI_TAKES + MINUTE)
+    await wait(3 * CI_TAKES + MINUTE)
     await pull.merge()
     expect(await outcomeOf(pull)).toEqual(['around', 'train-failed'])
   })
 
   test('of the culprit did so even if its own CI was run again just before', async () => {
     const [pull] = await cleared(await repoWith({ ...TRAIN, settle_seconds: 20 }), 'broken.ts')
-    await wait(CI_TAKES + MINUTE)
+    await wait(3 * CI_TAKES + MINUTE)
     await pull.rerun()
     await wait(MINUTE)
     await pull.ci('green')
@@ -158,7 +158,7 @@ test.each([
 
 test('a retry that has to be run twice is still recorded as accepted', async () => {
   const [pull] = await cleared(await repoWith(TRAIN), 'broken.ts')
-  await wait(CI_TAKES + MINUTE)
+  await wait(3 * CI_TAKES + MINUTE)
   worker.beforeObjectCall((_, method) => {
     if (method !== 'retry') return
     worker.beforeObjectCall()

@@ -163,6 +163,16 @@ function openingOf(
   }
 }
 
+/** A longer run passes after the first has failed twice, or skips the check that failed. Chance seldom does that. */
+function outliveFailures(setup: BaseSetup) {
+  const quick: Outcome = { how: 'flaky', ms: 1500 }
+  const slow: Outcome = { how: 'honest', ms: 20_000 }
+  Object.assign(setup.policy, { train: 1, parallel: 4 })
+  setup.trainCi = setup.rules.filtered
+    ? [quick, { how: 'skipped', ms: 8000 }, slow, slow]
+    : [quick, slow, slow, quick]
+}
+
 export function generateBase(seed: number): BaseHistory {
   const r = new Random(seed)
   const themes = r.list(1, 2, () => r.pick(...TRAIN_THEMES, ...OTHER_THEMES, 'freezes', 'red'))
@@ -171,6 +181,12 @@ export function generateBase(seed: number): BaseHistory {
   const clashing = r.chance(0.2)
   // A forged result matters most where the real one never comes.
   if (themes.includes('forgery') && r.chance(0.35)) setup.trainCi[0].how = 'silent'
+  if (
+    seed % 8 === 5 &&
+    setup.policy.train &&
+    themes.some((one) => one === 'flakes' || one === 'filters')
+  )
+    outliveFailures(setup)
   const steps: BaseStep[] = []
   const add = (
     after: number,
