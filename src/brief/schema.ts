@@ -38,7 +38,11 @@ export const briefSchema = z.object({
   ),
   findings: z.array(
     z.object({
-      thread_id: text.nullable().describe("The thread's GraphQL id. Null outside a thread."),
+      thread_id: text
+        .nullable()
+        .describe(
+          "The thread's GraphQL id, which `clearhead resolve` takes. Null outside a thread.",
+        ),
       by: text,
       severity: z.enum(SEVERITIES),
       blocking: z.boolean(),
@@ -72,7 +76,9 @@ export const briefSchema = z.object({
     .array(guardedSchema)
     .optional()
     .describe('Its changes to what judges it, if it has any.'),
-  omitted: text.nullable().describe('What was left out to keep the brief within its limit.'),
+  omitted: text
+    .nullable()
+    .describe('What was left out to keep the brief within 30,000 characters.'),
 })
 
 export type Brief = z.output<typeof briefSchema>

@@ -3,18 +3,20 @@ import { Argument, Command, CommanderError, Option } from 'commander'
 import { ACTORS } from '../core/gates/gate.ts'
 import { STATES } from '../core/inputs/snapshot.ts'
 import { TEMPLATES } from '../policy/templates.ts'
+import { addHelp } from './help.ts'
 import { AGENT_NAMES } from './init/agents.ts'
 import { problemOf } from './local/github-problems.ts'
 import { PACKAGE } from './local/own-package.ts'
-import { anchor, duration, pastDate, pullCount } from './terminal/arguments.ts'
-import { EXIT, EXIT_HELP, type Io } from './terminal/io.ts'
+import { anchor, duration, MAX_PULLS, pastDate, pullCount } from './terminal/arguments.ts'
+import { EXIT, type Io } from './terminal/io.ts'
 import { safe } from './terminal/render.ts'
 
 type Load<Options> = () => Promise<{
   run(io: Io, options: Options, ...operands: (string | undefined)[]): Promise<number>
 }>
 
-const PULL = "a number, URL or branch (default: the current branch's pull request)"
+const PULL =
+  "a number, URL, owner/repo#7, branch or owner:branch (default: the current branch's pull request)"
 const EXPORT = 'an export, or - for standard input (default: ask the server)'
 const repo = () => new Option('-R, --repo <owner/repo>', "the repository (default: this clone's)")
 const json = () => new Option('--json', 'print JSON')
@@ -26,14 +28,15 @@ const since = (days: string) =>
     `from this date or time, such as 2026-01-31 (default: ${days})`,
   ).argParser(pastDate)
 const last = () =>
-  new Option('--last <count>', 'how many merges to read').argParser(pullCount).default(50)
+  new Option('--last <count>', `how many merges to read, up to ${MAX_PULLS}`)
+    .argParser(pullCount)
+    .default(50)
 
-/** Runs one command line, and returns its exit code. */
-export async function run(argv: readonly string[], io: Io): Promise<number> {
-  let code: number = EXIT.ok
+/** `done` is given the exit code of the command that ran. */
+export function createProgram(io: Io, done: (code: number) => void): Command {
   const lazy = <Options>(load: Load<Options>) =>
     async function (this: Command) {
-      code = await (await load()).run(io, this.opts() as Options, ...this.processedArgs)
+      done(await (await load()).run(io, this.opts() as Options, ...this.processedArgs))
     }
 
   const program = new Command('clearhead')
@@ -41,7 +44,6 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .version(PACKAGE.version)
     .exitOverride()
     .configureOutput({ writeOut: io.out, writeErr: io.err })
-    .addHelpText('afterAll', EXIT_HELP)
 
   program
     .command('init')
@@ -211,7 +213,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .argument('<arguments...>', 'as for wrangler d1, such as: info clearhead')
     .allowUnknownOption()
     .action(async (args: string[]) => {
-      code = await (await import('./commands/d1.ts')).run(io, args)
+      done(await (await import('./commands/d1.ts')).run(io, args))
     })
 
   const receipts = program.command('receipts').description("export and check a repository's record")
@@ -289,6 +291,16 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     .description("print the policy's JSON Schema, for editors")
     .action(lazy(() => import('./commands/policy/schema.ts')))
 
+  addHelp(program)
+  return program
+}
+
+/** Runs one command line, and returns its exit code. */
+export async function run(argv: readonly string[], io: Io): Promise<number> {
+  let code: number = EXIT.ok
+  const program = createProgram(io, (result) => {
+    code = result
+  })
   try {
     await program.parseAsync(argv, { from: 'user' })
     return code

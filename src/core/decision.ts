@@ -24,13 +24,20 @@ const headSource = z.enum(['activity', 'webhook', 'first-sight'])
 export const gateSchema = z
   .object({
     id: gateId,
-    status: gateStatus,
+    status: gateStatus.describe('`off` means that the policy does not use the gate.'),
     // The API promises only a string, because later versions add codes.
-    code: text.describe('A stable name for the reason.') as z.ZodType<Code | 'unknown'>,
-    params: z.record(text, z.unknown()).optional().describe("The values in the reason's sentence."),
-    actor: actorSchema.nullable().describe('Who can move it. Null when it passes.'),
+    code: text.describe(
+      'A stable name for the reason, such as `approval-stale`. Test this field, because sentences may be reworded. It is `unknown` in a status that version 0.1.0 stored, until the next decision.',
+    ) as z.ZodType<Code | 'unknown'>,
+    params: z
+      .record(text, z.unknown())
+      .optional()
+      .describe(
+        "The values in the reason's sentence, such as a login. `notes` holds any further reasons, each with its own `code`.",
+      ),
+    actor: actorSchema.nullable().describe('Who can make it pass. Null when it passes or is off.'),
     reason: text,
-    next: text.nullable(),
+    next: text.nullable().describe('What to do about it.'),
   })
   .meta({ id: 'Gate' })
 
@@ -85,8 +92,12 @@ const findingSchema = z.object({
 
 const evidenceSchema = z
   .object({
-    heads: z.array(headSchema),
-    signals: z.array(signalSchema),
+    heads: z.array(headSchema).describe('The commits that have been the head.'),
+    signals: z
+      .array(signalSchema)
+      .describe(
+        'Reviews, reactions, labels and the like, each with its head and whether it counted.',
+      ),
     findings: z.array(findingSchema).describe('The open ones, most severe first.'),
     failed_checks: z
       .array(z.object({ name: text, conclusion: text, id: z.int().nullable() }))
@@ -96,7 +107,7 @@ const evidenceSchema = z
       .object({ total: z.int(), lines: z.array(z.array(text)) })
       .optional()
       .describe('How many changes the guard found, and the lines of each that the status lists.'),
-    open_threads: z.int(),
+    open_threads: z.int().describe('The number of unresolved review threads.'),
     restricted: z
       .boolean()
       .optional()
@@ -120,15 +131,21 @@ const evidenceSchema = z
       .optional()
       .describe("What GitHub's own rules ask of an open pull request. No override waives them."),
     rounds: z.object({
-      used: z.int(),
+      used: z.int().describe('The review rounds used so far.'),
       allowed: z.int(),
       grant: z
         .object({ delegate: text, grantor: text, left: z.int(), expires_at: time })
         .optional()
         .describe("Once the rounds are used up, a grant that the author's side can spend."),
     }),
-    second_read: z.object({ verdict: text, confidence: z.number(), reason: text }).nullable(),
-    override: z.object({ by: text, reason: text, waived: z.array(gateId) }).nullable(),
+    second_read: z
+      .object({ verdict: text, confidence: z.number(), reason: text })
+      .nullable()
+      .describe("The model's opinion."),
+    override: z
+      .object({ by: text, reason: text, waived: z.array(gateId) })
+      .nullable()
+      .describe('Who overrode the gates, why, and which gates that waived.'),
     fixer: z
       .object({ calls: z.int(), allowed: z.int() })
       .optional()
@@ -148,7 +165,9 @@ const evidenceSchema = z
     marks: z
       .array(text)
       .optional()
-      .describe("A page's buttons send these back, so that a press acts only on what was shown."),
+      .describe(
+        "Short hashes of the state and of what holds it. A page's buttons send these back, so that a press acts only on what was shown.",
+      ),
   })
   .meta({ id: 'Evidence' })
 
@@ -169,10 +188,16 @@ export const guardedSchema = z.object({
 })
 
 const decisionSchema = z.object({
-  state: stateSchema,
-  lane: laneSchema,
-  head: z.object({ sha: text, arrived_at: time, source: headSource }),
-  gates: z.array(gateSchema),
+  state: stateSchema.describe(
+    '`blocked`: a gate fails, usually for the author to mend. `escalated`: an owner must decide. `cleared`: every gate passes.',
+  ),
+  lane: laneSchema.describe('`external` if the change needs an independent review.'),
+  head: z
+    .object({ sha: text, arrived_at: time, source: headSource })
+    .describe(
+      'The commit that was judged, when it became the head, and how Clearhead learned that time. Compare `sha` with the commit that you pushed.',
+    ),
+  gates: z.array(gateSchema).describe('The conditions for merging.'),
   scopes: z
     .array(scopeSchema)
     .optional()
@@ -181,9 +206,15 @@ const decisionSchema = z.object({
     .array(guardedSchema)
     .optional()
     .describe('The first 100 changes to what judges it. Absent where the guard is off.'),
-  auto_merge: z.object({ eligible: z.boolean(), code: text, reason: text }),
-  actor: actorSchema.nullable().describe('Who can move it now. Null once it has merged or closed.'),
-  next: text.nullable().describe('The one thing to do next.'),
+  auto_merge: z
+    .object({ eligible: z.boolean(), code: text, reason: text })
+    .describe('Whether Clearhead itself merges the pull request once it is cleared, and why.'),
+  actor: actorSchema
+    .nullable()
+    .describe(
+      'Who must act now. `machine` is CI, a bot or the clock. Null once it has merged or closed.',
+    ),
+  next: text.nullable().describe('The one thing to do next, as a sentence.'),
   evidence: evidenceSchema,
 })
 
@@ -196,7 +227,11 @@ export const statusSchema = z
     base: text,
     mode: z.enum(['observe', 'check', 'merge']),
     ...decisionSchema.shape,
-    problem: text.nullable().describe('Why Clearhead cannot do its work right now.'),
+    problem: text
+      .nullable()
+      .describe(
+        'Why Clearhead cannot do its work right now. While there is a problem, the state is never `cleared`.',
+      ),
     revision: text.describe('Changes whenever the decision does.'),
     decided_at: time,
   })

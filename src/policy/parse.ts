@@ -98,6 +98,18 @@ export function describeIssues(issues: readonly z.core.$ZodIssue[], yaml: Yaml):
 // Combines a policy with the parent that it `extends`. A value that the child sets replaces the
 // parent's, except that agents, blocking labels, protected paths and scopes are added to the parent's.
 
+/** The keys for which `inherit` does more than let the child's value win, in the words of the reference. */
+export const INHERITANCE: Record<string, string> = {
+  agents: "The child's agents are added to the parent's.",
+  'labels.block': "The lists add up, the parent's defaults included.",
+  'external_review.paths': "The lists add up, the parent's defaults included.",
+  'guard.enabled': "A child cannot turn off the parent's guard.",
+  'guard.paths': 'The lists add up.',
+  'guard.ignore': "While the parent's guard is on, a child can drop entries but add none.",
+  scopes:
+    "The lists add up, the parent's first. A child's scope waives nothing for a pull request that changes a path in the parent's external_review.paths, and cannot waive the parent's guard.",
+}
+
 /**
  * `written` is the child's raw YAML. It shows which values the child set and which are defaults.
  */

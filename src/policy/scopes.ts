@@ -25,21 +25,36 @@ const conditions = strict({
   ),
   only_paths: optional(
     list(glob, DROP_IT),
-    'Every changed file matches one of these globs, under both its old and new name.',
+    'At least one file is changed, and every changed file matches one of these globs, under both its old and new name.',
   ),
-  bases: optional(list(glob, DROP_IT), 'The base branch matches one of these globs.'),
+  bases: optional(
+    list(glob, DROP_IT),
+    "The base branch matches one of these globs, in the same letter case. For a member of one of GitHub's stacks, that is the trunk.",
+  ),
   authors: optional(list(account, DROP_IT), 'The author is one of these accounts or teams.'),
   labels: optional(list(text, DROP_IT), 'A label matches one of these. * matches any text.'),
-  titles: optional(list(text, DROP_IT), 'The title matches one of these. * matches any text.'),
-  min_lines: optional(count(0), 'At least this many lines are changed.'),
-  max_lines: optional(count(0), 'At most this many lines are changed.'),
+  titles: optional(
+    list(text, DROP_IT),
+    'The title matches one of these, in the same letter case. * matches any text. The author can edit a title, so when.titles cannot go with require.',
+  ),
+  min_lines: optional(count(0), 'At least this many lines are changed, lockfiles included.'),
+  max_lines: optional(count(0), 'At most this many lines are changed, lockfiles included.'),
 })
 
 const requirements = strict({
-  approvals: optional(count(0), 'At least this many reviewers must approve the head.'),
-  from: optional(list(account, DROP_IT), 'One of these accounts or teams must approve the head.'),
+  approvals: optional(
+    count(0),
+    'At least this many reviewers must approve the head. The highest number among the policy and the matching scopes counts.',
+  ),
+  from: optional(
+    list(account, DROP_IT),
+    "One of these accounts or teams must approve the head. Each matching scope's from must be met, though one person can meet several.",
+  ),
   from_count: optional(count(1), 'How many of the accounts in "from" must approve. Default: 1.'),
-  checks: optional(list(text, DROP_IT), 'These checks must pass too. * matches any text.'),
+  checks: optional(
+    list(text, DROP_IT),
+    'These checks must pass too. * matches any text. If no other check is required, every reported check must still pass.',
+  ),
   person: optional(flag, 'A person must approve the head, whatever bots and agents say.'),
   manual_merge: optional(flag, 'Clearhead can clear the pull request, but does not merge it.'),
 })
@@ -50,13 +65,19 @@ const fields = strict({
     'How messages name the scope. Default: "scope N".',
   ),
   when: optional(conditions, 'The scope applies if all of these hold. Default: always.'),
-  unless: optional(conditions, 'The scope does not apply if all of these hold.'),
+  unless: optional(
+    conditions,
+    'The scope does not apply if all of these hold. It takes the keys of when. With require, it must have authors, only_paths, bases or labels.',
+  ),
   require: optional(requirements, 'What the scope adds to the rest of the policy.'),
   waive: optional(
     list(choice(WAIVABLE), DROP_IT),
     'What the pull request does not need. "when" must have authors, or only_paths for all but guard.',
   ),
-  method: optional(choice(MERGE_METHODS), 'How Clearhead merges. The first match wins.'),
+  method: optional(
+    choice(MERGE_METHODS),
+    "How Clearhead merges, in place of merge.method. The first match wins. GitHub's merge queue uses its own method.",
+  ),
 })
 
 export type Conditions = z.output<typeof conditions>

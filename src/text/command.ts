@@ -85,6 +85,11 @@ export function syntaxOf(name: CommandName): Syntax {
   return SYNTAX[name]
 }
 
+/** Such as `override <sha> <reason>`. */
+export function formOf(name: CommandName): string {
+  return [name, ...syntaxOf(name).takes.map((one) => ARGUMENTS[one].form)].join(' ')
+}
+
 export function isCommandName(name: string): name is CommandName {
   return Object.hasOwn(SYNTAX, name)
 }
@@ -131,7 +136,7 @@ function parse(name: string, words: string[]): Command {
     )
   }
   const { takes, tooMany } = syntaxOf(name)
-  const form = [name, ...takes.map((one) => ARGUMENTS[one].form)].join(' ')
+  const form = formOf(name)
   const command = commandFrom(name, (argument, index) => {
     if (argument === 'reason') return words.slice(index).join(' ')
     if (!ARGUMENTS[argument].form.includes('=')) return words[index] ?? ''

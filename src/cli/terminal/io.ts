@@ -51,12 +51,5 @@ export const STATE_EXIT = {
   closed: EXIT.closed,
 } as const
 
-export const EXIT_HELP = `
-Exit codes:
-  0  done; cleared or merged      4  escalated: an owner must decide
-  1  error, or a check failed     5  still waiting
-  2  bad usage; denied by hook    6  closed without a merge
-  3  blocked; a claim is taken; guard found changes`
-
 export const messageOf = (error: unknown) =>
   error instanceof Error ? error.message : String(error)

@@ -100,6 +100,10 @@ interface Case<N extends CommandName> {
 
 /** `rule` checks `needsOpen`, `boundToPage` and `who`, in that order, and then asks `answer`. */
 interface Definition<N extends CommandName> {
+  /** Its effect, in the words of the reference. */
+  does: string
+  /** Those whom `otherwise` accepts, in the words of the reference. */
+  alsoFrom?: string
   /** It is refused once the pull request has merged or closed. */
   needsOpen?: true
   /** A press is refused if the head, or what holds it, is no longer what the page showed. */
@@ -144,8 +148,9 @@ const refuse = (reply: Reply): Ruling => ({ accepted: false, reply })
 const accept = (reply: Reply, effect?: Effect): Ruling => ({ accepted: true, reply, effect })
 
 /** A page lists its buttons in this order. */
-const COMMANDS: { [N in CommandName]: Definition<N> } = {
+export const COMMANDS: { [N in CommandName]: Definition<N> } = {
   merge: {
+    does: 'Asks Clearhead to do a merge that the policy leaves to a person, once every gate passes. It waives nothing, and a push or a change of base ends it. A comment counts only where `merge.rules` left the pull request out and a trusted person has approved this head; everything else needs the button. It needs an owner where the base may restrict who can push.',
     needsOpen: true,
     boundToPage: true,
     who: 'writer',
@@ -166,6 +171,8 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
     history: () => 'asked for the merge',
   },
   release: {
+    does: 'Lifts the current holds, disagreements, judgements and objections from the second read, and obstacles that were removed the wrong way or inherited. It also ends the stop at a finished branch, a rebuttal, a critical finding that a bot took back, or CI that has gone silent. It adds no round.',
+    alsoFrom: 'a writer for their own hold. With the button, a writer can release any obstacle of their own',
     needsOpen: true,
     boundToPage: true,
     who: 'owner',
@@ -209,6 +216,8 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   round: {
+    does: 'Allows one more review round. It does not make a review of an older commit count.',
+    alsoFrom: 'a delegate',
     needsOpen: true,
     boundToPage: true,
     who: 'owner',
@@ -230,6 +239,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   approve: {
+    does: 'Counts as one independent approval of that commit by a person. It waives nothing.',
     needsOpen: true,
     boundToPage: true,
     who: 'owner',
@@ -255,6 +265,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   override: {
+    does: "Waives gates for that commit on the current base, and ends the wait for bots. Every review thread but an outsider's must be resolved first. It never lifts a hold, a blocking label, a blocking finding or GitHub's own rules. In `merge` mode Clearhead then merges, even if `merge.rules` or `merge.audited_decisions` would have left that to a person.",
     needsOpen: true,
     boundToPage: true,
     who: 'owner',
@@ -276,6 +287,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   hold: {
+    does: 'Stops the pull request from merging until the hold is released. An override does not lift a hold.',
     who: 'writer',
     otherwise: ({ c }) => refuse({ code: c.snapshot.pull.merged ? 'merged' : 'hold-needs-write' }),
     answer({ pending, c }) {
@@ -304,6 +316,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   retry: {
+    does: 'Puts this head back on the train after it failed or stalled there.',
     needsOpen: true,
     boundToPage: true,
     who: 'writer',
@@ -322,6 +335,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   freeze: {
+    does: "Stops every pull request from landing on this one's base, except by an owner's override.",
     who: 'writer',
     answer({ command: { reason }, c: { policy, snapshot } }) {
       const code = policy.mode === 'observe' ? 'frozen-in-observe' : 'base-frozen'
@@ -344,6 +358,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   unfreeze: {
+    does: 'Lifts the freeze that this person put on the base. From an owner, it lifts them all.',
     who: 'writer',
     liftsOthers: true,
     answer: ({ pending, c }) => unfreeze(pending, c),
@@ -366,6 +381,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   revert: {
+    does: 'Opens a pull request that reverts the merge, and records the merge as a mistake. It opens no other unless that one was closed.',
     boundToPage: true,
     who: 'owner',
     answer({ command: { reason }, c: { snapshot, policy } }) {
@@ -388,6 +404,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   judge: {
+    does: 'Records what the owner thinks should happen to this head, for the metrics and `merge.audited_decisions`. `changes` and `close` also hold it, until a push makes the change differ, that owner judges `merge`, or an owner releases it.',
     boundToPage: true,
     who: 'owner',
     answer: ({ command: { call }, c }) =>
@@ -409,6 +426,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   delegate: {
+    does: 'Lets that collaborator or App add N review rounds in this repository during the next H hours. A new grant replaces the old one, and the delegate cannot pass it on.',
     boundToPage: true,
     who: 'owner',
     answer: ({ command }) =>
@@ -427,6 +445,7 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   revoke: {
+    does: "Ends that account's grant of rounds. Rounds already added stay.",
     boundToPage: true,
     who: 'owner',
     answer: ({ command: { login } }) =>
@@ -445,6 +464,8 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   status: {
+    does: 'Replies with what holds the pull request.',
+    alsoFrom: 'the author',
     who: 'writer',
     otherwise: (given, lack) => forAuthor(given, lack, statusReply(given.decision)),
     answer: ({ decision }) => accept(statusReply(decision)),
@@ -452,6 +473,8 @@ const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
 
   help: {
+    does: 'Replies with the list of commands.',
+    alsoFrom: 'the author',
     who: 'writer',
     otherwise: (given, lack) => forAuthor(given, lack, helpReply()),
     answer: () => accept(helpReply()),

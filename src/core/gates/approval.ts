@@ -15,6 +15,8 @@ import { awaitingPerson } from './person.ts'
 
 export const approvalGate = defineGate({
   id: 'approval',
+  passesWhen:
+    "As many reviewers as `review.approvals` approved this head, not counting anyone who opened or pushed to the pull request. No request for changes remains, even from an earlier head. GitHub's own review rules, such as CODEOWNERS, are met. A person approved, if the change needs one.",
   order: 70,
   override: 'waives',
   needs: { wait: 'approval', fail: 'withdrawal' },

@@ -37,6 +37,8 @@ const SETBACKS: Record<Setback['code'], 'retry'> = {
 
 export const baseGate = defineGate({
   id: 'base',
+  passesWhen:
+    "The base is not frozen, paused or finished. The pull request's dependencies and its parent have merged, those below it in a stack are cleared, and its turn in the line or on the train has come.",
   order: 1100,
   override: 'ignores',
   needs: {

@@ -10,6 +10,8 @@ import { defineGate, fail, type GateResult, off, pass } from './gate.ts'
 
 export const bodyGate = defineGate({
   id: 'body',
+  passesWhen:
+    "The description has what the policy's `body` section asks for, and does not admit a failure.",
   order: 50,
   override: 'waives',
   needs: { wait: 'edit', fail: 'edit' },

@@ -17,6 +17,7 @@ import { type Actor, defineGate, fail, type GateResult, pass, wait } from './gat
 
 export const ciGate = defineGate({
   id: 'ci',
+  passesWhen: 'Every check that matters passed on this head.',
   order: 60,
   override: 'waives',
   needs: { wait: 'checks', fail: 'passing-checks' },

@@ -9,6 +9,8 @@ import { defineGate, type GateResult, type Progress, pass, wait } from './gate.t
 
 export const externalReviewGate = defineGate({
   id: 'external-review',
+  passesWhen:
+    "The change is in the internal lane. Otherwise, a bot with the role `clears` has cleared this head, or a reviewer outside the author's side has approved it.",
   order: 80,
   override: 'waives',
   needs: { wait: 'outside-review', fail: 'withdrawal' },

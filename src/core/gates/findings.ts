@@ -25,6 +25,8 @@ import {
 
 export const findingsGate = defineGate({
   id: 'findings',
+  passesWhen:
+    'No open finding is as severe as `review.block_at`. Each bot with the role `blocks` has answered on this head, and no `clears` bot shows that it is still reviewing.',
   order: 90,
   override: 'ends-wait',
   needs: { wait: 'findings', fail: 'findings' },

@@ -98,10 +98,12 @@ export interface GateTraits {
 
 export interface GateDefinition<Id extends string = string> extends GateTraits {
   id: Id
+  /** What it checks, in the words of the reference. */
+  passesWhen: string
   judge: (c: GateContext, progress: Progress) => GateResult
 }
 
-type Essentials = 'id' | 'order' | 'override' | 'needs' | 'judge'
+type Essentials = 'id' | 'passesWhen' | 'order' | 'override' | 'needs' | 'judge'
 
 export function defineGate<const Id extends string>(
   gate: Pick<GateDefinition<Id>, Essentials> & Partial<GateTraits>,

@@ -10,6 +10,8 @@ import { hasPerson } from './person.ts'
 
 export const guardGate = defineGate({
   id: 'guard',
+  passesWhen:
+    'The pull request does not change what judges it, such as its tests or CI. Otherwise, a person has approved this head.',
   // Before `mergeable`, so that no branch takes a turn to update while it waits for a person.
   order: 115,
   override: 'waives',

@@ -7,6 +7,8 @@ import { awaitingVouch, defineGate, escalate, type GateResult, pass } from './ga
 
 export const holdGate = defineGate({
   id: 'hold',
+  passesWhen:
+    'Every `/clearhead hold` has been released, and no owner has judged against this change.',
   order: 40,
   override: 'refused',
   needs: { wait: 'release', fail: 'release' },

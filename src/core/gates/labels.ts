@@ -9,6 +9,8 @@ import { awaitingVouch, defineGate, fail, type GateResult, pass } from './gate.t
 
 export const labelsGate = defineGate({
   id: 'labels',
+  passesWhen:
+    'No label from `labels.block` is present, and none was removed by someone without the right to.',
   order: 30,
   override: 'refused',
   needs: { wait: 'label-removal', fail: 'label-removal' },

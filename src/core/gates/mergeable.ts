@@ -9,6 +9,8 @@ import { awaitingRestack } from './stack.ts'
 
 export const mergeableGate = defineGate({
   id: 'mergeable',
+  passesWhen:
+    'GitHub reports no conflict, and the branch is up to date if the branch rules require that. After its parent in a stack has merged, the branch has followed.',
   order: 120,
   override: 'ignores',
   needs: {

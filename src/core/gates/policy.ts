@@ -8,6 +8,8 @@ import { defineGate, fail, type GateResult, pass } from './gate.ts'
 
 export const policyGate = defineGate({
   id: 'policy',
+  passesWhen:
+    'The policy on the default branch is valid, and Clearhead can read the teams that it names. If the pull request changes the policy, the new version is valid too.',
   order: 10,
   override: 'ignores',
   needs: { wait: 'edit', fail: 'edit', 'policy-broken': 'valid-policy' },

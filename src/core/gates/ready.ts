@@ -7,6 +7,8 @@ import { defineGate, fail, type GateResult, pass, wait } from './gate.ts'
 
 export const readyGate = defineGate({
   id: 'ready',
+  passesWhen:
+    'The pull request is open, is not a draft, and is within the size that Clearhead reads. Clearhead has read any pull request that it inherits obstacles from.',
   order: 20,
   override: 'ignores',
   needs: { wait: 'edit', fail: 'edit', draft: 'ready' },

@@ -14,6 +14,7 @@ import { defineGate, escalate, type GateResult, pass } from './gate.ts'
 
 export const roundsGate = defineGate({
   id: 'rounds',
+  passesWhen: 'The pull request is within its limit of review rounds, and no disagreement is open.',
   order: 100,
   override: 'waives',
   needs: { wait: 'agreement', fail: 'agreement', 'rounds-used-up': 'round' },

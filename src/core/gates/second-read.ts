@@ -8,6 +8,7 @@ import { defineGate, escalate, type GateResult, off, type Progress, pass, wait }
 
 export const secondReadGate = defineGate({
   id: 'second-read',
+  passesWhen: 'The second read is off, or its model answers "merge" with enough confidence.',
   order: 110,
   override: 'waives',
   needs: { wait: 'model', fail: 'model' },

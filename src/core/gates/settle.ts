@@ -7,6 +7,7 @@ import { defineGate, type GateResult, type Progress, pass, wait } from './gate.t
 
 export const settleGate = defineGate({
   id: 'settle',
+  passesWhen: 'Every earlier gate has passed, without a break, for `merge.settle_seconds`.',
   order: 1000,
   override: 'ignores',
   needs: { wait: 'time', fail: 'time' },

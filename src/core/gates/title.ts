@@ -9,6 +9,8 @@ import { defineGate, fail, type GateResult, pass } from './gate.ts'
 
 export const titleGate = defineGate({
   id: 'title',
+  passesWhen:
+    "Neither the title nor the description says that the work is not ready. The title meets `title.block` and `title.require`. Where GitHub's merge queue is used, neither holds a directive that skips CI.",
   order: 45,
   override: 'waives',
   needs: { wait: 'edit', fail: 'edit' },

@@ -59,10 +59,14 @@ const inLine = pull.extend({ priority: z.boolean(), since: time })
 const base = z
   .object({
     name: text,
-    tracked: z.boolean().describe('False if Clearhead keeps nothing but freezes for this name.'),
+    tracked: z
+      .boolean()
+      .describe(
+        'False if Clearhead keeps nothing but freezes for this name. The branch may then not even exist.',
+      ),
     freezes: z.array(freeze),
-    tip: text.nullable(),
-    read_at: time.nullable(),
+    tip: text.nullable().describe("The branch's newest commit when Clearhead last read it."),
+    read_at: time.nullable().describe('The time of that read.'),
     problem: text.nullable().describe("Why Clearhead cannot read the base's state."),
     health: z.object({
       state: z
@@ -76,12 +80,14 @@ const base = z
     train: z
       .enum(['on', 'off', 'strict', 'queue'])
       .describe(
-        "`strict` and `queue`: the policy asks for it, but a rule of GitHub's prevents it.",
+        '`strict` and `queue`: the policy asks for a train, but GitHub requires up-to-date branches or its own merge queue.',
       ),
     long_lived: z.boolean().nullable().describe('Only a long-lived base gets a train.'),
     line: z
       .array(inLine.extend({ run: z.int().nullable(), expected_at: time.nullable() }))
-      .describe('Everyone who waits to land, first in line first.'),
+      .describe(
+        'Everyone who waits to land, first in line first. `expected_at` is null until a run has passed, and while the line is stopped.',
+      ),
     runs: z.array(run).describe('Shortest first. A control run has no members.'),
     waits_for: z
       .object({ code: z.enum(LINE_WAITS), reason: text })
@@ -93,8 +99,15 @@ const base = z
     untested_tip: z.boolean().describe('The tip lies between two members of a run.'),
     batch: run.nullable().describe('The run that is next to land.'),
     waiting: z.array(inLine).describe('The line behind that run.'),
-    set_aside: z.array(pull.extend({ code: setbackCode, reason: text })),
-    update_turn: z.object({ number: z.int(), until: time, waiting: z.array(z.int()) }).nullable(),
+    set_aside: z
+      .array(pull.extend({ code: setbackCode, reason: text }))
+      .describe('Those that cannot go on the train now, for example because they failed there.'),
+    update_turn: z
+      .object({ number: z.int(), until: time, waiting: z.array(z.int()) })
+      .nullable()
+      .describe(
+        'Who has the turn to update their branch, when it ends at the latest, and who is next.',
+      ),
     recent: z
       .array(
         z.object({
@@ -117,6 +130,7 @@ const list = createRoute({
   method: 'get',
   path: `${R}/bases`,
   operationId: 'listBases',
+  description: "It shows stored state, and uses none of the App's rate limit.",
   summary: 'The base branches that Clearhead tracks or that are frozen, by name',
   request: {
     params: repoParams,
@@ -132,6 +146,7 @@ const one = createRoute({
   method: 'get',
   path: `${R}/bases/{name}`,
   operationId: 'getBase',
+  description: "It shows stored state, and uses none of the App's rate limit.",
   summary: "A base branch's health, freezes, line and train",
   request: {
     params: repoParams.extend({ name: z.string().describe('A slash may be raw or encoded.') }),

@@ -3,7 +3,17 @@ import { time } from '../../core/decision.ts'
 import { type Claim, dropClaim, takeClaim } from '../../store/claims.ts'
 import { iso } from '../../text/words.ts'
 import { repoOf } from './auth.ts'
-import { ERRORS, FORBIDDEN, json, plainName, R, repoParams, router, TOO_LARGE } from './route.ts'
+import {
+  ERRORS,
+  FORBIDDEN,
+  json,
+  NOT_JSON,
+  plainName,
+  R,
+  repoParams,
+  router,
+  TOO_LARGE,
+} from './route.ts'
 
 const WRITERS_ONLY = 'A claim needs write access to the repository.'
 
@@ -18,12 +28,15 @@ const errors = {
   403: FORBIDDEN,
   409: json('Someone else holds it.', claim.extend({ error: z.string() })),
   413: TOO_LARGE,
+  415: NOT_JSON,
 }
 
 const take = createRoute({
   method: 'put',
   path: `${R}/claims/{key}`,
   operationId: 'takeClaim',
+  description:
+    'A claim lets agents agree on who does a piece of work. The key names the work, and the holder names the agent. A claim has no effect on any gate, and Clearhead does not check that the caller really is the holder. Any other field in the body gives a 400 that names the field.',
   summary: 'Take or renew a claim',
   request: {
     params,
@@ -39,6 +52,7 @@ const drop = createRoute({
   method: 'delete',
   path: `${R}/claims/{key}`,
   operationId: 'releaseClaim',
+  description: 'It also succeeds if nobody holds the claim.',
   summary: 'Give up a claim',
   request: {
     params,

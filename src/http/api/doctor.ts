@@ -5,11 +5,11 @@ import { sendTestNotification } from '../../doctor/loop.ts'
 import { diagnoseWithoutPolicy } from '../../doctor/withheld.ts'
 import { maySeePolicy, spend } from '../access.ts'
 import { accessOf, adopt, repoOf } from './auth.ts'
-import { ERRORS, json, R, repoParams, router, SHARE_USED } from './route.ts'
+import { ERRORS, FORBIDDEN, json, R, repoParams, router, SHARE_USED } from './route.ts'
 
 const text = z.string()
 const problem = z.object({
-  id: text,
+  id: text.describe('The reference for the command line lists the ids.'),
   level: z.enum(['error', 'warning']),
   problem: text,
   fix: text,
@@ -17,13 +17,18 @@ const problem = z.object({
   url: text.optional().describe('The page on GitHub where it is fixed.'),
 })
 const diagnosis = z
-  .object({ ok: z.boolean(), problems: z.array(problem) })
+  .object({
+    ok: z.boolean().describe('False if any problem is an error.'),
+    problems: z.array(problem),
+  })
   .openapi('Diagnosis') satisfies z.ZodType<Diagnosis>
 
 const route = createRoute({
   method: 'get',
   path: `${R}/doctor`,
   operationId: 'getDiagnosis',
+  description:
+    'The doctor checks only the default branch. A reader gets one problem, `withheld`, in place of those that depend on a parent policy which the token cannot read.',
   summary: "What is wrong with the repository's setup, and each fix",
   request: { params: repoParams },
   responses: { 200: json('The diagnosis.', diagnosis), ...ERRORS, 429: SHARE_USED },
@@ -38,6 +43,7 @@ const notify = createRoute({
   responses: {
     200: json('Whether it arrived.', z.object({ ok: z.boolean(), problem: text.nullable() })),
     ...ERRORS,
+    403: FORBIDDEN,
   },
 })
 

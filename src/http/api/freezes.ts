@@ -33,18 +33,22 @@ const params = repoParams.extend({
 const TTL = 'must be a whole number of seconds, from 1 to 2592000 (30 days)'
 const terms = z.strictObject(
   {
-    reason: z.string().max(MAX_REASON).default(''),
+    reason: z
+      .string()
+      .max(MAX_REASON)
+      .default('')
+      .describe('Shown in the check of each pull request that waits.'),
     base: z
       .string()
       .refine(isBranchName, 'must be the name of a branch')
       .optional()
-      .describe("Default: the repository's default branch."),
+      .describe("The branch, which must exist. Default: the repository's default branch."),
     ttl_seconds: z
       .int(TTL)
       .min(1, TTL)
       .max(2_592_000, TTL)
       .optional()
-      .describe('Default: until it is lifted.'),
+      .describe('When the freeze ends by itself. Default: never.'),
   },
   {
     error: (issue) =>
@@ -67,6 +71,8 @@ const put = createRoute({
   method: 'put',
   path: `${R}/freezes/{key}`,
   operationId: 'freezeBase',
+  description:
+    'A freeze stops pull requests from landing on one base, unless an owner overrides it. The body is optional. A second call with the same key replaces the whole freeze, so send `base` again when you renew, or the freeze moves to the default branch. A base stays frozen until its last freeze has ended. GitHub cannot recall a merge call that Clearhead has already sent, and in `observe` mode a freeze stops nothing.',
   summary: 'Stop landing on a base, or renew a freeze',
   request: { params, body: { required: false, ...json('Why, where, and for how long.', terms) } },
   responses: {
@@ -82,6 +88,8 @@ const lift = createRoute({
   method: 'delete',
   path: `${R}/freezes/{key}`,
   operationId: 'unfreezeBase',
+  description:
+    "Any caller with write access can lift any freeze that the API made, and so can an owner, by comment or on the base's page. Clearhead records the key, not the caller. It also succeeds if no freeze has that key.",
   summary: 'Lift a freeze that the API made',
   request: { params },
   responses: {

@@ -29,7 +29,8 @@ const route = createRoute({
       after: z
         .string()
         .regex(/^\d{1,15}-\d{1,10}$/, 'must be the "next" of the page before')
-        .optional(),
+        .optional()
+        .describe('The `next` of the page before.'),
       limit: whole(1, 100).default(50),
     }),
   },

@@ -11,6 +11,7 @@ import { digestRoutes } from './digest.ts'
 import { doctor } from './doctor.ts'
 import { freezes } from './freezes.ts'
 import { inbox } from './inbox.ts'
+import { OVERVIEW } from './overview.ts'
 import { brief, pulls } from './pulls.ts'
 import { receipts } from './receipts.ts'
 import { reports } from './reports.ts'
@@ -66,7 +67,7 @@ let description: object | undefined
 /** The OpenAPI description, made from the schemas that the routes validate with. */
 export function describeApi(): object {
   if (!description) {
-    const info = { title: 'Clearhead', version: '1' }
+    const info = { title: 'Clearhead', version: '1', description: OVERVIEW }
     const made = api.getOpenAPI31Document({ openapi: '3.1.0', info, security: [{ token: [] }] })
     const paths = Object.entries(made.paths ?? {}).map(([path, item]) => [`/api${path}`, item])
     description = { ...made, paths: Object.fromEntries(paths) }

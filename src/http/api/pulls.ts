@@ -28,6 +28,8 @@ const show = createRoute({
   method: 'get',
   path: `${R}/pulls/{number}`,
   operationId: 'getStatus',
+  description:
+    'This route never makes Clearhead decide. If the first decision is under way, it waits up to 10 seconds for it. To wait for a change, pass `wait`, and the last revision that you saw as `since`, so that you miss no change between two requests. If the time runs out, the answer is a 200 with the unchanged status. For a merged pull request, it comes at once.',
   summary: 'The stored decision on a pull request',
   request: {
     params,
@@ -47,6 +49,8 @@ const refresh = createRoute({
   method: 'post',
   path: `${R}/pulls/{number}/refresh`,
   operationId: 'refreshStatus',
+  description:
+    'It works even if Clearhead has never had a webhook for the repository or the pull request. It also retries a refused merge at once. A caller without write access gets the stored status once such callers have used up their share.',
   summary: 'Look at GitHub now, and decide again',
   request: { params },
   responses: { 200: json('The new decision.', status), ...ERRORS },
@@ -56,12 +60,14 @@ const list = createRoute({
   method: 'get',
   path: `${R}/pulls`,
   operationId: 'listStatuses',
+  description:
+    'The list shows only what the database holds. If the database itself is failing, that `problem` cannot be stored, so the list does not show it.',
   summary: 'Stored decisions, by number',
   request: {
     params: repoParams,
     query: z.object({
       state: z.enum([...state.options, 'open', 'all']).default('open'),
-      after: whole(0).default(0),
+      after: whole(0).default(0).describe('The `next` of the page before.'),
       limit: whole(1, 100).default(50),
     }),
   },
@@ -164,6 +170,8 @@ const route = createRoute({
   method: 'get',
   path: `${R}/pulls/{number}/brief`,
   operationId: 'getBrief',
+  description:
+    "Clearhead reads the texts from GitHub for each brief, and does not store them. That takes one request, and a second if a finding was edited. It searches the first 500 threads, reviews, comments and checks. If GitHub shows something that the stored decision lacks, Clearhead first decides again. Callers without write access get the stored decision, and share one brief for up to a minute within one instance of the Worker. When there is none to share, Clearhead reads with the caller's own token.",
   summary: 'What must be done, with the text of each finding and failed check',
   request: { params: repoParams.extend({ number: whole(1, 2 ** 31 - 1) }) },
   responses: {

@@ -55,7 +55,9 @@ const list = createRoute({
       inputs: z
         .enum(['true', 'false'])
         .default('false')
-        .describe('Include what a replay needs. Needs write access.'),
+        .describe(
+          'Include what a replay needs. It needs write access, because inputs show who is in a team and what access each person has.',
+        ),
     }),
   },
   responses: {

@@ -15,6 +15,7 @@ import { ERRORS, json, R, repoParams, router, SHARE_USED } from './route.ts'
 export const sinceParam = z
   .union([z.iso.date(), z.iso.datetime({ offset: true })], 'expected an ISO 8601 date or time')
   .optional()
+  .describe('An ISO 8601 date or time.')
 
 const [text, int] = [z.string(), z.int()]
 const counts = z.object({ cleared: int, overridden: int, raced: int, around: int })
@@ -34,22 +35,48 @@ const audit = z
         sha: text,
         merged_by: text,
         merged_at: time,
-        outcome: counts.keyof(),
-        failing: z.array(gate),
+        outcome: counts
+          .keyof()
+          .describe(
+            "`cleared`: every gate passed. `overridden`: an owner waived gates. `raced`: something blocking arrived during Clearhead's merge call. `around`: someone else merged while gates were not passing.",
+          ),
+        failing: z.array(gate).describe('The gates that were not passing at the merge.'),
         open_threads: int,
-        admin_over_threads: z.boolean(),
-        mode: z.enum(['observe', 'check', 'merge']).nullable(),
+        admin_over_threads: z
+          .boolean()
+          .describe('An administrator merged it with threads unresolved.'),
+        mode: z
+          .enum(['observe', 'check', 'merge'])
+          .nullable()
+          .describe(
+            'The mode at the merge. Like `commit` and `override`, it is null for a merge that version 0.1.0 recorded.',
+          ),
         commit: text.nullable(),
         override: z.object({ by: text, reason: text }).nullable(),
       }),
     ),
-    direct_pushes: z.array(
-      z.object({ branch: text, sha: text, before: text, by: text, at: time, forced: z.boolean() }),
-    ),
-    late_findings: z.array(
-      z.object({ number: int, by: text, severity, title: text, url: text.nullable(), at: time }),
-    ),
-    incomplete: z.array(text).describe('Why a list may be short. Empty when all are whole.'),
+    direct_pushes: z
+      .array(
+        z.object({
+          branch: text,
+          sha: text,
+          before: text,
+          by: text,
+          at: time,
+          forced: z.boolean(),
+        }),
+      )
+      .describe('Pushes and force-pushes to the default branch, read live from GitHub.'),
+    late_findings: z
+      .array(
+        z.object({ number: int, by: text, severity, title: text, url: text.nullable(), at: time }),
+      )
+      .describe('Findings that came after a merge.'),
+    incomplete: z
+      .array(text)
+      .describe(
+        'Why a list may be short: GitHub could not be read, or there were over 500 merges or findings, or 300 pushes of one kind. Empty when all are whole.',
+      ),
   })
   .openapi('Audit') satisfies z.ZodType<Audit>
 
@@ -61,27 +88,57 @@ const metrics = z
   .object({
     since: time,
     until: time,
-    truncated: z.boolean(),
-    pulls: int,
-    merges: counts,
-    closed: z.object({ cleared: int, held: int }),
-    rounds: spread.extend({ histogram: z.array(int) }),
-    held: z.array(spread.extend({ gate: gateId, seconds: z.number() })),
-    stops: z.array(z.object({ gate: gateId, blocked: int, escalated: int })),
-    faults: int,
-    interventions: z.object({
-      total: int,
-      commands: z.record(text, int),
-      merged_by_hand: int,
-      delegated_rounds: int,
-      refused: int,
-    }),
-    review_latency: spread.extend({ reviewers: z.array(spread.extend({ by: text })) }),
-    calibration: z.object({ rules: agreement, second_read: agreement }),
-    reverts: int,
-    flakes: z.array(
-      z.object({ check: text, count: int, on_train: int, actions: z.boolean(), last_at: time }),
-    ),
+    truncated: z
+      .boolean()
+      .describe(
+        'The period holds more than the newest 10,000 receipts or answers from reviewers, which is all that is counted. `since` then says where they begin.',
+      ),
+    pulls: int.describe('Pull requests with a decision in the period.'),
+    merges: counts.describe('Merges by outcome.'),
+    closed: z
+      .object({ cleared: int, held: int })
+      .describe(
+        'Those that closed without merging, by whether Clearhead had cleared or held them.',
+      ),
+    rounds: spread
+      .extend({ histogram: z.array(int) })
+      .describe('Review rounds for each pull request.'),
+    held: z
+      .array(spread.extend({ gate: gateId, seconds: z.number() }))
+      .describe(
+        'How long each gate waited or failed, in total and for each pull request. Several gates can count the same time, but `settle` counts only while it stands alone.',
+      ),
+    stops: z
+      .array(z.object({ gate: gateId, blocked: int, escalated: int }))
+      .describe('How often each gate began to fail.'),
+    faults: int.describe('How often Clearhead could not decide.'),
+    interventions: z
+      .object({
+        total: int,
+        commands: z.record(text, int),
+        merged_by_hand: int,
+        delegated_rounds: int,
+        refused: int,
+      })
+      .describe(
+        'Accepted commands and merges by hand. Refused commands, and rounds added under a grant, are counted separately.',
+      ),
+    review_latency: spread
+      .extend({ reviewers: z.array(spread.extend({ by: text })) })
+      .describe("From a head's arrival to each reviewer's first answer on it."),
+    calibration: z
+      .object({ rules: agreement, second_read: agreement })
+      .describe(
+        "How often an owner's `judge` or `revert` disagreed with the gates or the model. `too_lenient`: they would have merged against the owner's judgement. `too_strict`: the reverse.",
+      ),
+    reverts: int.describe('Merges that an owner asked to revert.'),
+    flakes: z
+      .array(
+        z.object({ check: text, count: int, on_train: int, actions: z.boolean(), last_at: time }),
+      )
+      .describe(
+        'Flaky checks. A check counts once for each tree, and the newest 2,000 flakes count.',
+      ),
   })
   .openapi('Metrics') satisfies z.ZodType<Metrics>
 

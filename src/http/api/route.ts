@@ -50,14 +50,21 @@ const error = z.object({ error: z.string() }).openapi('Error')
 
 export const ERRORS = {
   400: json('A parameter or the body is wrong.', error),
-  401: json('The token is missing or rejected.', error),
-  404: json('It does not exist, or the token cannot read it.', error),
+  401: json('The token is missing, or is neither API_TOKEN nor accepted by GitHub.', error),
+  404: json(
+    'It does not exist, Clearhead does not know it, or the token cannot read it. For a repository, all three give the same message.',
+    error,
+  ),
   503: json('GitHub or the database failed. Try again.', error),
 }
 export const FORBIDDEN = json('The GitHub token has no write access.', error)
 export const SHARE_USED = json('Callers without write access have used up their share.', error)
-export const CONFLICT = json('The state of the repository does not allow it.', error)
-export const TOO_LARGE = json('The body is too large.', error)
+export const CONFLICT = json(
+  'The repository has 100 freezes already, or the App no longer runs there.',
+  error,
+)
+export const TOO_LARGE = json('The body is over 256 KiB.', error)
+export const NOT_JSON = json('The body was not sent as application/json.', error)
 
 export const LINK = z.object({
   Link: z.string().optional().describe('The next page, as rel="next". The last page has none.'),

@@ -67,12 +67,14 @@ const route = createRoute({
   method: 'post',
   path: `${R}/simulate`,
   operationId: 'simulatePolicy',
+  description:
+    'Send the policy as the body, or as `{ "policy": "the YAML as text" }` in JSON. A broken policy gives a 400. It needs write access, because it can reveal who is in a team and what access each person has.',
   summary: 'The past decisions that a proposed policy would have changed',
   request: {
     params: repoParams,
     query: z.object({
       since: sinceParam,
-      after: whole(0).default(0),
+      after: whole(0).default(0).describe('The `next` of the page before.'),
       limit: whole(1, 500).default(200),
     }),
   },

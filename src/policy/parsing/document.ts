@@ -15,7 +15,7 @@ import {
 import { show } from './hints.ts'
 import { expansionProblem, sizeProblem } from './limits.ts'
 
-const MAX_BYTES = 64 * 1024
+export const MAX_BYTES = 64 * 1024
 
 export type Failure = { ok: false; problem: string }
 

@@ -30,12 +30,16 @@ export const fraction = z.number(FRACTION).min(0, FRACTION).max(1, FRACTION)
 
 export const text = z.string(must('text (in quotes, if need be)')).trim().min(1, 'is empty.')
 
-export const glob = text.superRefine((value, context) => {
-  const problem = value && globProblem(value)
-  if (problem) context.addIssue(`has the unusable pattern ${show(value)}: ${problem}.`)
-})
+export const glob = text
+  .superRefine((value, context) => {
+    const problem = value && globProblem(value)
+    if (problem) context.addIssue(`has the unusable pattern ${show(value)}: ${problem}.`)
+  })
+  .meta({ title: 'glob' })
 
-export const repository = text.regex(/^[\w-]+\/(?!\.\.?$)[\w.-]+$/, must('owner/repo'))
+export const repository = text
+  .regex(/^[\w-]+\/(?!\.\.?$)[\w.-]+$/, must('owner/repo'))
+  .meta({ title: 'owner/repo' })
 
 const LOGIN = /^@?\w[\w-]*(\[[Bb][Oo][Tt]\])?$/
 const APP = /^@?\w[\w-]*\[[Bb][Oo][Tt]\]$/
@@ -56,14 +60,17 @@ const noMention = (advice: (name: string) => string) =>
 export const login = noMention((name) => `Write '${name}' if it is a login.`)
   .regex(LOGIN, must('one login'))
   .overwrite(canonicalAccount)
+  .meta({ title: 'login' })
 export const app = text
   .regex(APP, must("an App's login, such as 'renovate[bot]'"))
   .overwrite(canonicalAccount)
+  .meta({ title: 'App' })
 export const account = noMention(
   (name) => `Write '@${name}/TEAM' for a team, or '${name}' for a login.`,
 )
   .regex(LOGIN_OR_TEAM, must('a login, name[bot] or @org/team'))
   .overwrite(canonicalAccount)
+  .meta({ title: 'account' })
 
 /** One of `names`, in any letter case. */
 export function choice<const T extends readonly string[]>(
@@ -86,7 +93,7 @@ export function choice<const T extends readonly string[]>(
 const looksLikeSeveral = (value: string) =>
   /^-|[,;\n]/.test(value.trim().replace(/\([^()]*\)|\{[^{}]*\}/g, ''))
 
-const MAX_ENTRIES = 1000
+export const MAX_ENTRIES = 1000
 
 /** A list, or one value in place of it. `ifEmpty` says why an empty list is refused. */
 export function list<T extends z.ZodType>(item: T, ifEmpty?: string) {

@@ -4,13 +4,13 @@
  */
 import { CST, Lexer, Parser } from 'yaml'
 
-const MAX_LINES = 10_000
-const MAX_ALIASES = 100
-const MAX_KEYS = 2000
-const MAX_TOKENS = 10_000
-const MAX_DEPTH = 20
-const MAX_VALUES = 5000
-const MAX_EXPANDED_KB = 256
+export const MAX_LINES = 10_000
+export const MAX_ALIASES = 100
+export const MAX_KEYS = 2000
+export const MAX_TOKENS = 10_000
+export const MAX_DEPTH = 20
+export const MAX_VALUES = 5000
+export const MAX_EXPANDED_KB = 256
 
 const FREE = new Set(['space', 'newline', 'comment', 'scalar'])
 
