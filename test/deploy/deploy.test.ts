@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { deploy } from '../../src/deploy/deploy.ts'
+import { SETTINGS } from '../../src/env.ts'
 import { manifestOf, permissionsFor } from '../../src/github/setup/manifest.ts'
 import { webUrlOf } from '../../src/github/setup/oauth.ts'
 
@@ -97,9 +98,7 @@ describe('docs/deploying.md', () => {
 
 describe('.dev.vars.example', () => {
   test('lists every setting, and demands none', () => {
-    const settings = [...read('src/env.ts').matchAll(/(\w+)\?: string/g)]
-      .map(([, name]) => name)
-      .sort()
+    const settings = Object.keys(SETTINGS).sort()
     const example = read('.dev.vars.example')
     expect([...example.matchAll(/^# (\w+)=/gm)].map(([, name]) => name).sort()).toEqual(settings)
     expect(example).not.toMatch(/^[^#\n]/m)

@@ -172,7 +172,8 @@ export const COMMANDS: { [N in CommandName]: Definition<N> } = {
   },
   release: {
     does: 'Lifts the current holds, disagreements, judgements and objections from the second read, and obstacles that were removed the wrong way or inherited. It also ends the stop at a finished branch, a rebuttal, a critical finding that a bot took back, or CI that has gone silent. It adds no round.',
-    alsoFrom: 'a writer for their own hold. With the button, a writer can release any obstacle of their own',
+    alsoFrom:
+      'a writer for their own hold. With the button, a writer can release any obstacle of their own',
     needsOpen: true,
     boundToPage: true,
     who: 'owner',

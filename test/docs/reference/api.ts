@@ -9,7 +9,10 @@ function fields(title, list) {
   const rows = list.map(({ name, schema, optional }) => {
     const hasDefault = schema.default !== undefined && schema.default !== ''
     const presence = hasDefault ? `default ${code(schema.default)}` : optional && 'optional'
-    const type = [typeOf(schema) + (schema.nullable && title === 'Field' ? ' or null' : ''), presence]
+    const type = [
+      typeOf(schema) + (schema.nullable && title === 'Field' ? ' or null' : ''),
+      presence,
+    ]
     return [code(name), type.filter(Boolean).join('; '), plain(schema.description)]
   })
   return table([title, 'Type', 'Meaning'], rows)
@@ -22,7 +25,10 @@ function answerFields(schema) {
   if (!statuses?.properties?.revision) return fieldsOf(schema)
   const own = Object.entries(statuses.properties).filter(([key]) => !(key in Status.properties))
   const items = { ...statuses, $ref: 'Status', properties: Object.fromEntries(own) }
-  return fieldsOf({ ...schema, properties: { ...schema.properties, pulls: { type: 'array', items } } })
+  return fieldsOf({
+    ...schema,
+    properties: { ...schema.properties, pulls: { type: 'array', items } },
+  })
 }
 
 function route(method, path, { summary, description, parameters = [], requestBody, responses }) {

@@ -32,7 +32,9 @@ const FIRST_CODES = {
   'restack-conflict': 'mergeable',
 }
 
-const obstacle = (code) => ({ obstacles: [{ ...SAMPLES, code, from: undefined, severity: 'critical' }] })
+const obstacle = (code) => ({
+  obstacles: [{ ...SAMPLES, code, from: undefined, severity: 'critical' }],
+})
 const workflow = (state) => ({ workflows: [{ name: 'Tests', state }] })
 
 /** Values that suit some codes better than the shared samples do. Later rows win. */
