@@ -2,7 +2,8 @@
 import type { Command } from 'commander'
 import { EXIT } from './terminal/io.ts'
 
-const CUT_SHORT = 'A pull request that cannot be read is named on standard error, and the run goes on. The command waits for a rate limit that ends within five minutes, up to five times for one request. At a longer limit, or on Ctrl-C, it prints what it has. In all three cases it exits 1, and the JSON lists what is missing under "unreadable" and "stopped". Otherwise it exits 0, whatever it found.'
+const CUT_SHORT =
+  'A pull request that cannot be read is named on standard error, and the run goes on. The command waits for a rate limit that ends within five minutes, up to five times for one request. At a longer limit, or on Ctrl-C, it prints what it has. In all three cases it exits 1, and the JSON lists what is missing under "unreadable" and "stopped". Otherwise it exits 0, whatever it found.'
 
 /** By command, the paragraphs and list items that follow its one-line description. */
 const DETAILS: Record<string, string[]> = {
@@ -34,8 +35,16 @@ const DETAILS: Record<string, string[]> = {
     '- With a fine-grained token, the ci gate waits. If the token cannot list a team, the policy gate fails.',
     '- If GitHub does not say when the head was pushed, it was pushed just now, so every review looks stale.',
   ],
-  backtest: ['It judges each merge on what existed when it merged. In the JSON, "held" is false if every gate passed, true if those in "gates" would have held it, and null if those in "unknown" depend on something that GitHub no longer shows.', '', CUT_SHORT],
-  triage: ['It makes the same assumptions as explain. If MODEL_URL and MODEL_NAME are set, it also asks that model about each pull request, and lists first those on which the rules and the model disagree. The answer changes a "state" only under second_read.enabled. After three failures in a row it stops asking, and exits 1. The lines of --receipts are a plain log, and not the receipts that the Worker keeps.', '', CUT_SHORT],
+  backtest: [
+    'It judges each merge on what existed when it merged. In the JSON, "held" is false if every gate passed, true if those in "gates" would have held it, and null if those in "unknown" depend on something that GitHub no longer shows.',
+    '',
+    CUT_SHORT,
+  ],
+  triage: [
+    'It makes the same assumptions as explain. If MODEL_URL and MODEL_NAME are set, it also asks that model about each pull request, and lists first those on which the rules and the model disagree. The answer changes a "state" only under second_read.enabled. After three failures in a row it stops asking, and exits 1. The lines of --receipts are a plain log, and not the receipts that the Worker keeps.',
+    '',
+    CUT_SHORT,
+  ],
   status: ["With --json it prints the API's Status."],
   wait: [
     "It first has the Worker read GitHub again, and keeps retrying during an outage. On the current branch, it also waits until GitHub shows the commit that you pushed. The exit code gives the state, and --json prints the API's Status. A draft is an example of a waiting pull request whose turn is the author's.",

@@ -63,8 +63,14 @@ export const digestSchema = z
     merged: z.array(merged).describe('Every merge in the period, newest first.'),
     look_at: z.array(look).describe('What reached a branch and deserves a look.'),
     abandoned: z.array(open).describe('What has waited for its author for over an hour.'),
-    bases: z.array(base).describe('Each base that is frozen or watched. Those in trouble come first.'),
-    left_out: z.array(text).describe('What did not fit: a list holds 100 items, and `bases` 50. Empty when every list is whole.'),
+    bases: z
+      .array(base)
+      .describe('Each base that is frozen or watched. Those in trouble come first.'),
+    left_out: z
+      .array(text)
+      .describe(
+        'What did not fit: a list holds 100 items, and `bases` 50. Empty when every list is whole.',
+      ),
   })
   .meta({ id: 'Digest' })
 
