@@ -83,7 +83,7 @@ test('the defaults are the documented ones', () => {
         'release/*',
       ],
       priority_labels: [],
-      train: { enabled: false, batch: 8, timeout_minutes: 60, checks: [] },
+      train: { enabled: false, batch: 8, parallel: 4, timeout_minutes: 60, checks: [] },
       rules: null,
     },
   })
