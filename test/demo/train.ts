@@ -58,6 +58,8 @@ export async function playTrain(world: World<WatchedPull>, say = aloud, tell = t
     say('alice', `opens #${pull.number}, "${title}". CI passes on ${short(pull.sha)}.`)
     pulls.push(pull)
   }
+  // A pull request that contains the tip would need no run.
+  await repo.push({ files: ['NOTES.md'] })
   say('rita', 'approves all four. Nobody has noticed that #4 calls the function that #2 renames.')
   // One at a time, so that they board in order and #4 is the one to be blamed.
   for (const pull of pulls) {
