@@ -39,7 +39,7 @@ async function failed(log, { jobs = ['ci'], ...options } = {}) {
     const headers = { authorization: `Bearer ${API_TOKEN}`, accept: 'text/markdown' }
     return (await worker.fetch(`${pull.apiPath}/brief`, { headers })).text()
   }
-  return { brief, markdown }
+  return { repo, brief, markdown }
 }
 
 /** Streams `head`, then this many megabytes of one line over and over, then `tail`. */
@@ -131,6 +131,13 @@ test.each([
   const limited = await brief(world.fineGrainedToken(login))
   expect(limited.checks).toMatchObject([{ log: null, note: expect.stringContaining('Actions') }])
   expect(asked().map(({ by }) => by)).toEqual([login, login])
+})
+
+test('the redirect of a renamed repository does not open a remembered log', async () => {
+  const { repo, brief } = await failed(logOf(['the secret']))
+  expect((await brief(world.userToken('stranger'))).checks[0].log).toContain('the secret')
+  await repo.quietly(() => repo.rename('gadgets'))
+  expect((await brief(world.fineGrainedToken('stranger'))).checks).toMatchObject([{ log: null }])
 })
 
 test('a log is downloaded once for all who may read it', async () => {

@@ -30,6 +30,7 @@ interface Credentials {
 }
 
 interface Answer {
+  status: number
   text: string
   headers: Headers
 }
@@ -158,7 +159,9 @@ export class GitHub {
 
   /** Where a route redirects to. The redirect is not followed, so the token goes to no other host. */
   async redirectOf(route: string, params: Params): Promise<string | null> {
-    return (await this.#send(route, params, route, 'manual')).headers.get('location')
+    const { status, headers } = await this.#send(route, params, route, 'manual')
+    // A renamed repository answers 301, whatever the token may read there.
+    return status === 302 ? headers.get('location') : null
   }
 
   async #patiently<T>(request: () => Promise<T>): Promise<T> {
@@ -205,7 +208,7 @@ export class GitHub {
 
     const sentAt = this.connection.now()
     try {
-      const { data, headers } = await octokit.request(route, {
+      const { status, data, headers } = await octokit.request(route, {
         ...params,
         baseUrl: this.connection.apiUrl,
         headers: { authorization: `Bearer ${token}`, 'x-github-api-version': '2022-11-28' },
@@ -214,7 +217,7 @@ export class GitHub {
       })
       const answered = headersOf(headers)
       if (rates && this.#credentials.installation) noteRate(rates, answered)
-      return { text: await new Response(data || null).text(), headers: answered }
+      return { status, text: await new Response(data || null).text(), headers: answered }
     } catch (error) {
       throw this.#failure(name, error as Failure)
     } finally {
