@@ -4,6 +4,7 @@
  */
 
 import type { Policy } from '../../policy/index.ts'
+import { REVIEWERS } from '../../reviewers/index.ts'
 import { type Account, isApp, isGhost } from '../inputs/account.ts'
 import type { Check } from '../inputs/checks.ts'
 import { type Fact, type FactOf, factsOf, worstOf, worthKeeping } from '../inputs/facts.ts'
@@ -149,12 +150,18 @@ function inOrder(facts: PostFact[]): PostFact[] {
   return facts.toSorted((a, b) => a.at - b.at || a.post.id - b.post.id)
 }
 
+function mayBringThumb({ post }: PostFact): boolean {
+  return !!post.starts?.some((bot) => REVIEWERS[bot].reacts)
+}
+
 function fewPosts(sorted: PostFact[]): PostFact[] {
   const addressing = ({ post }: PostFact): boolean => !!(post.starts || post.mentions)
   const toBots = sorted.filter(addressing)
   return [
     ...toBots.slice(0, OUTSIDERS_GET.postsOfAKind),
     ...toBots.slice(-OUTSIDERS_GET.postsOfAKind),
+    // A review that is forgotten would let its 👍 pass for one of the next head.
+    ...toBots.filter(mayBringThumb).slice(-OUTSIDERS_GET.postsOfAKind),
     ...sorted.filter((fact) => !addressing(fact)).slice(0, OUTSIDERS_GET.postsOfAKind),
   ]
 }

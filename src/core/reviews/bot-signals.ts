@@ -20,7 +20,7 @@ import {
   unlessOfOtherChange,
   withThumbs,
 } from '../heads/attribution.ts'
-import { type Account, GHOST } from '../inputs/account.ts'
+import { type Account, GHOST, isApp } from '../inputs/account.ts'
 import { factsOf } from '../inputs/facts.ts'
 import { isOwnText, type PostRecord, writtenAt } from '../inputs/records.ts'
 import type { Post } from '../inputs/snapshot.ts'
@@ -78,7 +78,11 @@ export function botSignals(name: string, bot: BotPolicy, context: BotContext): B
       s.certain && (s.form === 'review' || (s.form === 'comment' && !reviewed.has(s.head.sha))),
   )
   const history: ReviewHistory = {
-    starts: startsAt([...asked.starts, ...unrefused(asked.outsiderStarts, refusals)]),
+    starts: startsAt([
+      ...asked.starts,
+      ...asked.edits,
+      ...unrefused(asked.outsiderStarts, refusals),
+    ]),
     endings: answers.map(({ head, at }) => ({ sha: head.sha, at })),
     timeout: bot.timeout_seconds * 1000,
   }
@@ -263,6 +267,8 @@ interface BotRequests {
   starts: number[]
   /** When anyone else may have. Such a review can still answer, but holds nothing up. */
   outsiderStarts: number[]
+  /** When a person edited a trigger. A bot may take that for a new one. */
+  edits: number[]
 }
 
 /** How soon a bot reacts to whatever started it. */
@@ -274,6 +280,7 @@ function requestsOf(name: string, context: Context): BotRequests {
     .filter((event) => event.kind === 'ready' || event.kind === 'reopened')
     .map((event) => event.at)
   const outsiderStarts: number[] = []
+  const edits: number[] = []
   const requests: Signal[] = []
   const request = (at: number, by: Account, record?: PostRecord): void => {
     const base = { by, reviewerKey: name, at, since: at, record }
@@ -283,6 +290,12 @@ function requestsOf(name: string, context: Context): BotRequests {
     const { author } = record.post
     const version = record.versions.find((post) => trust.mayStartReview(post, name))
     if (!version || trust.bot(author) === name || trust.isUs(author)) continue
+    const repeats = record.versions.flatMap((post) =>
+      post.edited && !isApp(post.edited.by) && trust.mayStartReview(post, name)
+        ? post.edited.at
+        : [],
+    )
+    edits.push(...new Set(repeats.filter((at) => at > writtenAt(version))))
     const mayAsk = trust.may('ask-for-review', author)
     ;(mayAsk ? starts : outsiderStarts).push(writtenAt(version))
     if (mayAsk && trust.asksForReview(version, name)) request(writtenAt(version), author, record)
@@ -294,7 +307,7 @@ function requestsOf(name: string, context: Context): BotRequests {
       request(at, { ...GHOST, login: 'Clearhead' })
     }
   }
-  return { requests, starts, outsiderStarts }
+  return { requests, starts, outsiderStarts, edits }
 }
 
 /**
