@@ -1,5 +1,7 @@
 /** Lists the review bots that Clearhead knows, and sends each text to the parser for its author. */
+
 import { prose, withoutCode } from '../text/markdown.ts'
+import { withoutFirstCall } from '../text/mentions.ts'
 import { bugbot } from './bots/bugbot.ts'
 import { claude } from './bots/claude.ts'
 import { coderabbit } from './bots/coderabbit.ts'
@@ -132,4 +134,13 @@ export function requestsIn(body: string): BotName[] {
       return match && (match.index === 0 || match[0].startsWith('@'))
     }),
   )
+}
+
+/** Whether a text holds any word beside its triggers or, if it has none, beside its first call. */
+export function saysMore(body: string): boolean {
+  const triggers = triggersIn(body).flatMap((bot) => REVIEWERS[bot].trigger ?? [])
+  const rest = triggers[0]
+    ? triggers.reduce((text, trigger) => text.replace(trigger, ''), body)
+    : withoutFirstCall(body)
+  return /[\p{L}\p{N}]/u.test(rest.replace(/\b(?:please|review)\b/gi, ''))
 }

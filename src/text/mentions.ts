@@ -35,3 +35,7 @@ export function callsIn(body: string): string[] {
   )
   return [...new Set(plain)].slice(0, MAX_MENTIONS)
 }
+
+export function withoutFirstCall(body: string): string {
+  return body.replace(body.match(CALL)?.[0] ?? '', '')
+}

@@ -44,6 +44,8 @@ export interface Post {
   mentions?: string[]
   /** Those mentions with the words that follow them, which may be a configured bot's `ask`. */
   calls?: string[]
+  /** Beside a trigger or a call it has other words, which a bot may take for instructions. */
+  saysMore?: true
   command?: Command
   /** Of one of our own comments: the key of the notice that it carries. */
   notice?: string

@@ -8,6 +8,8 @@ import { mentionsIn } from '../../text/mentions.ts'
 import { MINUTE } from '../../util/time.ts'
 import type { Basics } from '../basics.ts'
 import type { Account } from '../inputs/account.ts'
+import { isApp } from '../inputs/account.ts'
+import { factsOf } from '../inputs/facts.ts'
 import type { StandInBar } from '../messages/bots.ts'
 import type { Request } from '../trust/requests.ts'
 import { byLogin } from '../trust/rules.ts'
@@ -19,7 +21,7 @@ export interface StandIn {
   bar: StandInBar | null
 }
 
-type Context = Pick<Basics, 'snapshot' | 'heads' | 'trust'>
+type Context = Pick<Basics, 'snapshot' | 'ledger' | 'heads' | 'trust'>
 
 /** Notices that blame the change or whoever asked, both of which the author's side chooses. */
 const DECLINED = /skip|too (?:large|many)|no reviewable|any files|exceeds|cancel|who requested/i
@@ -110,17 +112,36 @@ function barOfOutage(first: BotStanding, pausedByTrusted: boolean, c: Context): 
 
 /**
  * Whether silence or an error is the bot's own failure. Many bots review no push unless they are asked,
- * some ignore outsiders, and a review fails if its pull request is closed or pushed to meanwhile.
+ * and ignore outsiders, Apps and edited comments.
  */
-function hadItsChance({ signals }: BotStanding, { snapshot, heads, trust }: Context): boolean {
-  const reopenings = snapshot.events.flatMap(({ kind, at }) => (kind === 'reopened' ? at : []))
-  const undisturbedSince = Math.max(0, ...reopenings)
+function hadItsChance({ signals }: BotStanding, c: Context): boolean {
+  const { snapshot, heads, trust } = c
+  const disturbedAt = Math.max(0, ...disturbances(c))
+  const isHeard = (by: Account): boolean =>
+    !isApp(by) && !(trust.authorIsOutsider && trust.isAuthor(by))
   const asked = signals.some(
-    ({ kind, status, at, by }) =>
+    ({ kind, status, at, by, record }) =>
       kind === 'request' &&
       status === 'counted' &&
-      at > undisturbedSince &&
-      !(trust.authorIsOutsider && trust.isAuthor(by)),
+      at > disturbedAt &&
+      at >= heads.current.at &&
+      isHeard(by) &&
+      (!record || (record.live && !record.post.edited)),
   )
-  return asked || (heads.all.length === 1 && reopenings.length === 0 && !trust.authorIsOutsider)
+  return asked || (heads.all.length === 1 && !disturbedAt && isHeard(snapshot.pull.author))
+}
+
+/** A review fails if its pull request is closed or a draft, and the description can tell a bot to skip it. */
+function disturbances(c: Context): number[] {
+  const { snapshot, ledger } = c
+  const returns = snapshot.events.filter(({ kind }) => kind === 'reopened' || kind === 'ready')
+  const edits = factsOf(ledger.facts, 'description').filter(
+    ({ at, by }) => at > snapshot.pull.createdAt && (!by || mayHaveSilenced(by, c)),
+  )
+  return [...returns, ...edits].map(({ at }) => at)
+}
+
+/** Review bots write their summaries into the description. */
+function mayHaveSilenced(editor: Account, c: Context): boolean {
+  return c.trust.onAuthorsSide(editor) || !(c.trust.bot(editor) || isTrusted(editor, c))
 }

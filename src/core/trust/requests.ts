@@ -2,8 +2,9 @@
  * Finds the comments that addressed a bot. Bots do what anyone tells them, so an action by a bot
  * may really be the action of whoever wrote to it last.
  */
+
 import { listedBot, type Policy } from '../../policy/index.ts'
-import { botNamed, isBuiltIn, REVIEWERS } from '../../reviewers/index.ts'
+import { botNamed, isBuiltIn, REVIEWERS, saysMore } from '../../reviewers/index.ts'
 import { callsIn, mentionsIn } from '../../text/mentions.ts'
 import { memoize } from '../../util/memoize.ts'
 import type { Account } from '../inputs/account.ts'
@@ -15,7 +16,7 @@ export interface Request {
   at: number
   /** It plainly asks this bot for a review. */
   forReview: boolean
-  /** It asks for a review, and the call has no further words. */
+  /** It asks for a review, and has no further words. */
   plain: boolean
   /** Its `@name` calls with their first words, such as "@coderabbitai pause". */
   calls: string
@@ -62,7 +63,7 @@ export class Requests {
           by,
           at,
           forReview,
-          plain: forReview && calls.every(isBare),
+          plain: forReview && calls.every(isBare) && (!post.saysMore || (!!ask && saysMore(ask))),
           calls: calls.join('\n'),
         }
       })

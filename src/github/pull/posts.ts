@@ -1,6 +1,14 @@
 /** Reads a text once, at the edge, so that neither snapshots nor the ledger carry whole bodies. */
+
 import type { Post } from '../../core/inputs/snapshot.ts'
-import { botNamed, REVIEWERS, readText, requestsIn, triggersIn } from '../../reviewers/index.ts'
+import {
+  botNamed,
+  REVIEWERS,
+  readText,
+  requestsIn,
+  saysMore,
+  triggersIn,
+} from '../../reviewers/index.ts'
 import { readCommand, readReviewCommand } from '../../text/command.ts'
 import { callsIn, mentionsIn } from '../../text/mentions.ts'
 import { excerpt } from '../../text/quote.ts'
@@ -26,6 +34,7 @@ export function readPost(unread: Unread, body: string): Post {
   if (mentions.length > 0) post.mentions = mentions
   const calls = mentions[0] && !bot ? callsIn(body) : []
   if (calls.length > 0) post.calls = calls
+  if (!bot && (starts[0] || calls[0]) && saysMore(body)) post.saysMore = true
   const command = kind === 'comment' ? readCommand(body) : readReviewCommand(body)
   if (command) post.command = command
   if (kind === 'comment') {
