@@ -1,9 +1,11 @@
 /** A stack reaches the trunk by itself, and a review follows it only as far as the change stays the same. */
 import { describe, expect, test } from 'vitest'
+import { Client } from '../http/pages/client.ts'
 import { MINUTE, SECOND, useStories } from './evidence/support.ts'
 import { codexClears, merging } from './support.ts'
 
-const { world, tick, wait, held, merged, press } = useStories()
+const stories = useStories()
+const { world, tick, wait, held, merged, press } = stories
 
 const lines = (...changed: [number, string][]) => {
   const all = Array.from({ length: 9 }, (_, index) => `line ${index}`)
@@ -368,6 +370,98 @@ describe('a review does not carry over', () => {
     await held(child, 'approval', { reason: /scope main/ })
     await child.approve('tom')
     await merged(child)
+  })
+})
+
+describe("a parent's branch that takes up a commit of its child", () => {
+  /** The child's first commit mends the parent and its second undoes that, so its diff shows neither. */
+  async function mendedAndUndone(options) {
+    const [parent, child] = await stack([{ 'a.ts': 'backdoor\n' }, APART[1]], options)
+    const mend = await child.push({ files: { 'a.ts': 'safe\n' } })
+    await child.push({ files: { 'a.ts': 'backdoor\n' } })
+    await wait(MINUTE)
+    await child.approve('rita').then(tick)
+    await parent.repo.moveBranch(parent.branch, mend, 'alice').then(tick)
+    return [parent, child]
+  }
+  const byMerge = merging({ merge: { method: 'merge' } })
+  const sameFiles = { ...byMerge, review: { ...byMerge.review, carry_over: 'same-files' } }
+
+  test.each([
+    ['an ordinary stack', { policy: byMerge }],
+    ["one of GitHub's", { native: true }],
+  ])('ends the carrying of an approval in %s', async (_, options) => {
+    const [parent, child] = await mendedAndUndone(options)
+    await parent.approve('rita')
+    await merged(parent)
+    await wait(2 * MINUTE)
+    await held(child, 'approval', { status: 'wait' })
+    await child.approve('rita')
+    await merged(child)
+  })
+
+  test('ends it too if an empty commit follows, with same-files', async () => {
+    const [parent, child] = await mendedAndUndone({ policy: sameFiles })
+    await child.push({ files: {} }).then(tick)
+    await parent.approve('rita')
+    await merged(parent)
+    await held(child, 'approval', { status: 'wait' })
+  })
+
+  test("ends it too if GitHub's list of pushes lags", async () => {
+    const quirks = { activityLagMs: 10 * MINUTE }
+    const [parent, child] = await stack([{ 'a.ts': 'backdoor\n' }, APART[1]], { policy: byMerge })
+    const mend = await child.push({ files: { 'a.ts': 'safe\n' } })
+    await child.push({ files: { 'a.ts': 'backdoor\n' } }).then(tick)
+    await child.approve('rita').then(tick)
+    Object.assign(parent.repo.quirks, quirks)
+    await parent.repo.moveBranch(parent.branch, mend, 'alice').then(tick)
+    await parent.approve('rita')
+    await merged(parent)
+    await held(child, 'approval', { status: 'wait' })
+  })
+
+  test('ends it for a 👍 whose review began while that commit was hidden', async () => {
+    const policy = codexClears({ on_push: false })
+    const [parent, child] = await stack(undefined, { policy: { ...policy, mode: 'check' } })
+    const hidden = await child.push({ files: { 'backdoor.ts': 'x\n' } })
+    await child.push({ files: { 'b.ts': 'better\n' } })
+    await wait(31 * MINUTE)
+    await parent.merge().then(tick)
+    await parent.repo.moveBranch(parent.branch, hidden, 'alice').then(tick)
+    await child.comment('alice', '@codex review').then(tick)
+    await parent.repo.setPolicy(policy)
+    await wait(10 * MINUTE)
+    expect(child.state.base).toBe('main')
+    await child.codex.thumbsUp()
+    await held(child, 'external-review', { status: 'wait' })
+  })
+
+  test('is not what a fix to the parent does', async () => {
+    const [parent, child] = await stack()
+    await child.approve('rita').then(tick)
+    await parent.push({ files: { 'fix.ts': 'fix\n' } }).then(tick)
+    await parent.approve('rita')
+    await merged(child, 3 * MINUTE)
+  })
+})
+
+describe.each(['approve', 'merge'])('the %s button is refused', (button) => {
+  test.each([
+    ['a change of base', (pull) => pull.retarget('main')],
+    ['a force-push to the base', ({ repo }) => repo.moveBranch('staging', repo.tip().sha, 'owen')],
+  ])('if its page is from before %s', async (_, change) => {
+    const repo = await world.repo({ policy: merging({ merge: { rules: [] } }) })
+    await repo.moveBranch('staging', repo.tip().sha, 'owen')
+    await repo.push({ branch: 'staging', files: ['backdoor.ts'] })
+    const pull = await repo.open({ base: 'staging', ci: 'pending', author: 'owen' })
+    await wait(MINUTE)
+    const browser = await new Client(stories).signIn('owen')
+    const { forms } = await browser.open(pull)
+    await change(pull)
+    await wait(10 * SECOND)
+    const { text } = await browser.press(pull, forms[button])
+    expect(text).toMatch(/The base branch (is now main|was changed or force-pushed)/)
   })
 })
 

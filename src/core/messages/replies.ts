@@ -21,6 +21,7 @@ export type Doubt = keyof typeof DOUBTS
 /** What a page did not show. */
 export const CHANGES = {
   state: () => 'The pull request was closed or reopened.',
+  base: () => 'The base branch was changed or force-pushed.',
   obstacle: ({ name }: { name: ObstacleName }) => `Now standing: ${sayObstacle(name)}.`,
   freeze: () => 'The base has another freeze.',
   'more-obstacles': () => 'More obstacles stand than a page lists.',

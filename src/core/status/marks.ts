@@ -46,9 +46,11 @@ export function marksOf({ pull, events }: Snapshot, gates: Gate[], obstacles: Ob
     change,
   })
   const reopenings = events.filter(({ kind }) => kind === 'reopened').length
+  const moves = events.filter(({ kind }) => kind === 'retargeted' || kind === 'base-rewritten')
   const rest = obstacles.slice(MAX_SHOWN).map(({ key }) => key)
   return [
     mark([pull.state, reopenings], { code: 'state' }),
+    ...(moves.length > 0 ? [mark(['base', moves.length], { code: 'base' })] : []),
     ...obstacles.slice(0, MAX_SHOWN).map(({ key, name }) => mark(key, { code: 'obstacle', name })),
     ...(rest.length > 0 ? [mark(rest, { code: 'more-obstacles' })] : []),
     ...gates

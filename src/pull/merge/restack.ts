@@ -2,15 +2,17 @@
 
 import { RESTACKS_WITHIN } from '../../core/gates/stack.ts'
 import { type Head, Heads, isBaseChange } from '../../core/heads/heads.ts'
-import { type FactOf, factsOf } from '../../core/inputs/facts.ts'
+import { type Fact, type FactOf, factsOf } from '../../core/inputs/facts.ts'
 import type { Snapshot, TimelineEvent } from '../../core/inputs/snapshot.ts'
 import { Trust } from '../../core/trust/trust.ts'
 import { isRefusal } from '../../github/client/errors.ts'
 import { readParents } from '../../github/pull/changes.ts'
 import { changeSameFiles, mergeBaseOf } from '../../github/pull/comparisons.ts'
+import { mayHaveTakenWork } from '../../github/pull/hidden-work.ts'
 import { forkPointOf, type Retarget, readLanded, routeOf } from '../../github/pull/landed.ts'
 import type { LivePull } from '../../github/pull/read.ts'
 import { adviceFor, sayAdvice } from '../../github/setup/advice.ts'
+import type { Policy } from '../../policy/index.ts'
 import { addReceipt } from '../../store/receipts/write.ts'
 import { sentence } from '../../text/words.ts'
 import { allFinished } from '../../util/lists.ts'
@@ -83,7 +85,7 @@ export async function learnOfRestack(pass: Pass, read: PullRead): Promise<void> 
   for (const event of changes.toReversed()) {
     const span = spanOf(heads, event, snapshot, later)
     const known = factsOf(pass.facts, 'restack').find(({ at }) => at === event.at)
-    const move = span && (known ?? (await readMove(pass, read, trust, { event, span, tip })))
+    const move = span && (known ?? (await readMove(pass, read, trust, { event, span, tip, heads })))
     if (!move) return
     if (!known) pass.addFacts(move)
     if (!later) await noteIfUnmoved(pass, live, move)
@@ -127,7 +129,7 @@ async function readMove(
   pass: Pass,
   { snapshot: { pull }, live, activePolicy: { policy } }: PullRead,
   trust: Trust,
-  { event, span, tip }: { event: BaseChange; span: Span; tip: string },
+  { event, span, tip, heads }: { event: BaseChange; span: Span; tip: string; heads: Heads },
 ): Promise<Restack | null> {
   const { at } = event
   const from = span.from.sha
@@ -139,23 +141,32 @@ async function readMove(
     branch: live.branch?.name ?? '',
   } as const
   const beganAt = Math.min(at, span.pushed?.at ?? at)
+  const reader = { github: pass.github, lookups: pass.lookups, name: pass.name, live, policy }
+  const tookWork = (...reached: string[]): Promise<boolean> =>
+    mayHaveTakenWork(reader, {
+      branch: span.from.base,
+      from: oldestCarriedTo(span.from, heads, pass.facts, policy).at,
+      until: Math.max(at, span.pushed?.at ?? at),
+      reached,
+      headAt: (time) => (time > span.from.at ? from : heads.before(time).sha),
+    })
+
   if (event.kind === 'base-rewritten') {
     // Until the branch has followed, it is not known which of its heads stood on the old base.
     const rebased = span.pushed && isRebasedByGitHub(span.pushed, at, live)
     const fork = rebased && event.before && (await mergeBaseOf(pass, event.before, from))
-    if (!fork) return null
+    if (!fork || !event.before) return null
     return {
       ...known,
       landed: [],
       fork,
       squashed: false,
-      reviews: { since: 0, until: beganAt - 1 },
+      reviews: (await tookWork(event.before, tip)) ? null : { since: 0, until: beganAt - 1 },
     }
   }
 
   const followsStack = ({ automatic, by }: Retarget): boolean => !!automatic || trust.isUs(by)
   if (!followsStack(event)) return null
-  const reader = { github: pass.github, lookups: pass.lookups, name: pass.name, live, policy }
   const parent = await readLanded(reader, event.from, at)
   const ours = parent && parent.number < pull.number && trust.onAuthorsSide(parent.author)
   if (!parent || !(ours || pull.below !== null)) return null
@@ -165,14 +176,23 @@ async function readMove(
   const route = await routeOf(reader, parent, event, followsStack)
   // Once the parent has merged, nobody watches its branch, and a push to it could hide part of the child.
   const until = Math.min(parent.mergedAt, beganAt)
+  // Reviewers saw the change since `shared`, and the comparison is of that since `fork`.
+  const carries = route && fork === shared && !(await tookWork(parent.head))
   return {
     ...known,
     landed: route?.landed ?? [parent.number],
     fork,
     squashed: (await mergeBaseOf(pass, tip, fork)) !== fork,
-    // Reviewers saw the change since `shared`, and the comparison is of that since `fork`.
-    reviews: route && fork === shared ? { since: route.since, until } : null,
+    reviews: carries ? { since: route.since, until } : null,
   }
+}
+
+/** The oldest head on the same base whose reviews may count for this one. */
+function oldestCarriedTo(head: Head, { all }: Heads, facts: Fact[], { review }: Policy): Head {
+  const mayCarry = (one: Head): boolean =>
+    !isBaseChange(all, one) &&
+    (review.carry_over === 'same-files' || factsOf(facts, 'carry').some(({ to }) => to === one.sha))
+  return all.findLast((one) => one.index <= head.index && !mayCarry(one)) ?? (all[0] as Head)
 }
 
 /** The author may push to the branch as it was, and a merge of that could still undo part of the change. */
