@@ -1,6 +1,7 @@
 // Pictures of every page, in both themes and at both widths:
 //   npx tsx test/browser/screenshots.ts FOLDER
-// Its timeline.png, inbox.png, checklist.png, base.png and plots.png are the ones in docs/images.
+// Its timeline.png, inbox.png, checklist.png and plots.png are the ones in docs/images.
+// test/night/picture.ts takes digest.png.
 import { join } from 'node:path'
 import { launch } from './chromium.ts'
 import { observedMonth } from './month.ts'
@@ -89,7 +90,6 @@ await shoot('repos', `${worker.url}/repos`)
 await shoot('base-quiet', `${worker.url}/repos/${quiet.fullName}/bases/main`)
 const base = await busyBase(world, worker, { owner: 'acme', name: 'checkout' })
 await shoot('base', `${worker.url}${base.path}`)
-await picture('base', 'main')
 await shoot('repo-train', `${worker.url}/repos/${base.repo.fullName}`)
 await shoot('not-found', `${worker.url}/nowhere`)
 await stop()
