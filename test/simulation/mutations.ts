@@ -334,7 +334,11 @@ export const MUTATIONS = {
   },
   'stack-midway': {
     kind: 'defects',
-    cuts: [['return at > this.reviewsSince && !midway', 'return at > this.reviewsSince']],
+    // Either of these stops a review of a child whose merged parent hides part of it.
+    cuts: [
+      ['return at > this.reviewsSince && !midway', 'return at > this.reviewsSince'],
+      [' && !(await tookWork(parent.head))', ''],
+    ],
   },
   'stack-restored': { kind: 'defects', cuts: [['result?.own && !result.same', 'false']] },
   'stack-unmoved': { kind: 'defects', cuts: [['if (result?.unmoved)', 'if (false)']] },
