@@ -384,3 +384,11 @@ describe('the page', () => {
     expect(brief).toContain(`### instructions at \`${path}\``)
   })
 })
+
+test('it stays the turn of an owner while GitHub works out mergeability again', async () => {
+  const pull = await opened(DELETION)
+  await wait(10 * MINUTE)
+  pull.repo.quirks.unknownMs = MINUTE
+  await pull.repo.push({ files: ['notes.md'] })
+  expect(await pull.refresh()).toMatchObject({ actor: 'owner' })
+})

@@ -76,5 +76,7 @@ function summaryOf({ snapshot: { guard, pull, files } }: GateContext): GuardedSu
 function branchHasWork(c: GateContext, progress: Progress): boolean {
   if (c.snapshot.pull.merged) return false
   const { actor, reason } = mergeableGate.judge(c, progress)
-  return actor === 'author' || reason.code === 'mergeability-unknown'
+  // Each later merge into the base makes mergeability unknown again, and must not withdraw the question.
+  const isNew = c.now < c.heads.current.at + WAIT_FOR_PUSHER
+  return actor === 'author' || (isNew && reason.code === 'mergeability-unknown')
 }
