@@ -88,6 +88,15 @@ interface Notes {
   base?: string
   /** The head and base that GitHub last showed as behind. */
   behind?: { subject: string; until: number }
+  shown?: Shown
+}
+
+/** What GitHub has shown to reviewers since the base was last changed. It forgets this when it compares anew. */
+export interface Shown {
+  since: number
+  /** Each head with several commits, and the commit of the base that it was first compared with. */
+  heads: { sha: string; on: string }[]
+  commits: string[]
 }
 
 export interface LastPass {

@@ -1,5 +1,5 @@
 /** Finds the pull requests that are related to one: by a branch or commit that both held, by a dependency, or by its base. */
-import { and, desc, eq, gt, inArray, isNotNull, ne, or, type SQL, sql } from 'drizzle-orm'
+import { and, desc, eq, gt, inArray, ne, type SQL, sql } from 'drizzle-orm'
 import { waitsFor } from '../core/gates/registry.ts'
 import type { Db, PullKey, Write } from './db.ts'
 import { OPEN, type PullRow } from './pulls.ts'
@@ -17,7 +17,7 @@ export interface Relative
   keys: string
 }
 
-/** Outsiders' pull requests come last, and before them those with only the branch, so that they crowd no other out. */
+/** So that they crowd no other out, these come last: those with only the branch, outsiders', and merged ones that pass nothing on. */
 const MAX_RELATIVES = 100
 
 const each = (values: unknown[]) => sql`(select value from json_each(${JSON.stringify(values)}))`
@@ -42,7 +42,7 @@ export function addUnread(db: Db, key: PullKey, headSha: string, now: number): W
   return [db.insert(pulls).values(row).onConflictDoNothing(), ...addWork(db, key, [headSha])]
 }
 
-/** The pull requests that held the branch or one of the commits, and may pass something on. This one is included. */
+/** The pull requests that held the branch or one of the commits. This one is included. */
 export function findRelatives(
   db: Db,
   repoId: number,
@@ -72,11 +72,15 @@ export function findRelatives(
         inArray(work.key, each([branch, ...commits])),
         eq(pulls.repoId, work.repoId),
         eq(number, work.number),
-        or(ne(state, 'merged'), isNotNull(leftBehind)),
       ),
     )
     .groupBy(number)
-    .orderBy(sql`${outsider} is 1`, sql`min(${work.key} = ${branch})`, desc(number))
+    .orderBy(
+      sql`${state} = 'merged' and ${leftBehind} is null`,
+      sql`${outsider} is 1`,
+      sql`min(${work.key} = ${branch})`,
+      desc(number),
+    )
     .limit(MAX_RELATIVES)
 }
 

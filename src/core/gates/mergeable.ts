@@ -2,6 +2,7 @@
 
 import { earliest } from '../../util/time.ts'
 import type { GateContext } from '../context.ts'
+import { hidesUndoing } from '../heads/heads.ts'
 import { factsOf } from '../inputs/facts.ts'
 import { awaitingDependencies, awaitingUnfreeze, finishedBase } from './base-order.ts'
 import { defineGate, fail, type GateResult, type Plan, type Progress, pass, wait } from './gate.ts'
@@ -35,6 +36,8 @@ function judge(c: GateContext, progress: Progress): GateResult {
   const restack = awaitingRestack(c)
   if (restack) return restack
   if (pull.mergeable === 'conflict') return fail('author', { code: 'conflict', base })
+  if (pull.state === 'open' && hidesUndoing(c.ledger.facts, c.heads))
+    return fail('author', { code: 'undoes-base', base })
   // A merge queue builds on the current base itself.
   if (pull.queue === 'entered' || pull.state === 'merged') return pass({ code: 'no-conflict' })
   if (pull.mergeable === 'unknown') {

@@ -128,7 +128,8 @@ function standing(head: Head, at: number, heads: Heads): Placement {
   }
   if (at <= heads.reviewsSince) {
     const rewritten = heads.at(heads.reviewsSince).baseRewritten
-    const code = rewritten ? 'before-base-rewrite' : 'before-retarget'
+    const moved = rewritten ? 'before-base-rewrite' : 'before-retarget'
+    const code = heads.undoings.includes(heads.reviewsSince) ? 'before-undoing' : moved
     const why = { code, sha: head.sha, base } as const
     return { head, certain: true, status: 'stale', why }
   }

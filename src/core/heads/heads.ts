@@ -4,6 +4,7 @@
  * A head is one period in which the pull request had a given last commit and base branch. Pushing
  * A, then B, then A again makes three heads. A change of base branch (a retarget) also makes one.
  * A force-push to the base counts as a retarget, because the commits that it removes join the change.
+ * So does a base that takes up commits which later ones undo, because the undoing joins the change.
  */
 
 import type { Account } from '../inputs/account.ts'
@@ -22,7 +23,7 @@ export interface Head {
    * one.
    */
   afterGap: boolean
-  /** It began with a force-push to its base. */
+  /** It began with a force-push to its base, or with an `undoing`. */
   baseRewritten?: true
 }
 
@@ -47,6 +48,8 @@ export class Heads {
   readonly retargetedAt: number
   /** No review given until this time counts. It is `retargetedAt`, unless reviews carried over that. */
   readonly reviewsSince: number
+  /** When the base was found to have taken up commits that later ones undo. */
+  readonly undoings: number[]
   /** The moves of a stack that reviews carried over. */
   readonly crossed: Crossing[]
   /**
@@ -82,6 +85,8 @@ export class Heads {
     if (this.unsettled.base && first) retargets.push({ ...late, to: pull.base })
     for (const { kind, at } of events)
       if (kind === 'base-rewritten') retargets.push({ at, source: 'webhook' })
+    this.undoings = factsOf(facts, 'undoing').map(({ at }) => at)
+    for (const at of this.undoings) retargets.push({ at, source: 'first-sight' })
     retargets.sort((a, b) => a.at - b.at)
     this.pushSource = arrivals.at(-1)?.source ?? 'first-sight'
     const baseChanges = retargets.map(({ at }) => at)
@@ -154,6 +159,11 @@ export class Heads {
   firstArrival(sha: string): Head | undefined {
     return this.all.find((head) => head.sha === sha)
   }
+}
+
+/** Whether GitHub may still show the current head's diff from before the base took up some of its commits. */
+export function hidesUndoing(facts: Fact[], { current }: Heads): boolean {
+  return factsOf(facts, 'undoing').some(({ sha, at }) => sha === current.sha && at === current.at)
 }
 
 /** Whether this head began with a change of base, and not with a push. */

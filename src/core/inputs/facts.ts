@@ -141,6 +141,8 @@ interface Kinds {
    * squashed ones, and has none from the new base.
    */
   restacked: { movedAt: number; to: string; same: boolean; own: boolean; unmoved?: true }
+  /** The base had taken up commits of the head `sha`, and its other commits may undo part of them. */
+  undoing: { sha: string }
   /** GitHub refused a step that Clearhead takes for a stack. */
   'restack-refusal': { step: 'retarget' | 'update'; sha: string; base: string; message: string }
   /**

@@ -17,6 +17,8 @@ export const PLACEMENTS = {
     `${short(sha)} before the base branch changed to ${base}`,
   'before-base-rewrite': ({ sha, base }: Sha & { base: string }) =>
     `${short(sha)} before ${base} was force-pushed`,
+  'before-undoing': ({ sha, base }: Sha & { base: string }) =>
+    `${short(sha)} before ${base} took up some of its commits`,
   'before-return': ({ head }: Head) => `before ${short(head)} was the head again`,
   'before-known': ({ head }: Head) => `before ${short(head)} was known to be the head`,
   'before-arrival': ({ head }: Head) => `before ${short(head)} became the head`,

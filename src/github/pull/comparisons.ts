@@ -129,7 +129,7 @@ function counterpartOf(old: Edit, before: Change, after: Change): Edit | undefin
 // Compares what two commits change, by the ids of whole files. A diff would not do: it shortens
 // those ids, and the same hunk can land in another place.
 
-interface Reader {
+export interface Reader {
   github: GitHub
   lookups: Lookups
   name: RepoName

@@ -4,8 +4,11 @@
  * reviewer sees neither. If the parent then takes the first, the child undoes a fix that nobody saw it undo.
  */
 
+import { allFinished } from '../../util/lists.ts'
+import { DAY } from '../../util/time.ts'
 import { onRefusal } from '../client/errors.ts'
-import { mergeBaseOf } from './comparisons.ts'
+import type { Schema } from '../client/schema.ts'
+import { compare, mergeBaseOf, type Reader } from './comparisons.ts'
 import type { Activity } from './history.ts'
 import type { BranchReader } from './parents.ts'
 
@@ -58,4 +61,46 @@ async function tipsDuring(
   const tips = pushes.slice(0, first + 1).reverse()
   const unlisted = reached.filter((sha) => !tips.some((tip) => tip.sha === sha))
   return [...tips, ...unlisted.map((sha) => ({ sha, at: until }))]
+}
+
+/**
+ * Whether the base, in going from `before` to `tip`, took up commits of `head` that the rest undo in part.
+ * True too if it cannot be told.
+ */
+export async function undoesTakenWork(
+  reader: Reader,
+  head: string,
+  before: string,
+  tip: string,
+): Promise<boolean> {
+  const [old, now] = await allFinished([
+    mergeBaseOf(reader, before, head),
+    mergeBaseOf(reader, tip, head),
+  ])
+  if (!old || !now) return true
+  if (old === now || now === head) return false
+  return reader.lookups.get({ key: `undoes:${old}:${now}:${head}`, keep: DAY }, async () => {
+    const filesOf = async (from: string, to: string) => (await compare(reader, from, to))?.files
+    const [shown, taken, rest] = await allFinished([
+      filesOf(old, head),
+      filesOf(old, now),
+      filesOf(now, head),
+    ])
+    return !shown || !taken || !rest || rest.some((file) => cancelsOut(file, taken, shown))
+  })
+}
+
+type File = Schema<'diff-entry'>
+
+/** Two edits of a file cancel out in part if together they change fewer lines than they do apart. */
+function cancelsOut(later: File, taken: File[], shown: File[]): boolean {
+  const names = [later.filename, later.previous_filename ?? later.filename]
+  const earlier = taken.find(({ filename, previous_filename }) =>
+    names.some((name) => name === filename || name === previous_filename),
+  )
+  if (!earlier) return false
+  const both = shown.find(({ filename }) => filename === later.filename)
+  if (!both?.patch || !earlier.patch || !later.patch || later.status !== 'modified') return true
+  const count = (patch: string): number => patch.match(/^[+-]/gm)?.length ?? 0
+  return count(both.patch) < count(earlier.patch) + count(later.patch)
 }

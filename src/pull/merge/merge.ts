@@ -20,6 +20,7 @@ import { beginLanding } from '../pass/consult-base.ts'
 import { type DecidedPull, type Pass, subjectOfMerge } from '../pass/pass.ts'
 import { publish } from '../pass/publish.ts'
 import { basisOf, saveDecision } from '../pass/save.ts'
+import { learnOfTakenWork } from '../pass/taken-work.ts'
 import { execute } from '../writes/executor.ts'
 import { recordMerge } from './intent.ts'
 import { handleRefusal, isUnderWay, QUEUE_PLACE } from './refusal.ts'
@@ -49,6 +50,7 @@ export async function mergeCleared(pass: Pass, first: DecidedPull): Promise<Deci
     pass.nextPassTimes.push(services.now() + PARENT_RECHECK)
     return first
   }
+  await learnOfTakenWork(pass, completed)
   const read = pass.decide(completed)
   // A hold counts only once it has been run, and this read may be the first to show one.
   const last = await runCommands(pass, read)

@@ -40,6 +40,8 @@ export interface RelatedPulls {
   relatives: (Relative & { shared: string[] })[]
   /** The open ones that would inherit from this one. */
   successors: number[]
+  /** It has had, below its head, a head of another that has merged or may do so. */
+  containsOther?: boolean
   /** What the index lacks about this one. */
   writes: Write[]
 }
@@ -48,7 +50,7 @@ export interface RelatedPulls {
 const FRESH_FOR = 5000
 
 export async function readRelated(
-  { services, key, facts, github, lookups }: Reader,
+  { services, memory, key, facts, github, lookups }: Reader,
   live: LivePull,
 ): Promise<RelatedPulls> {
   const { branch, pull } = live
@@ -56,9 +58,25 @@ export async function readRelated(
   const heads = [...new Set([pull.head, ...factsOf(facts, 'head').map(({ sha }) => sha)])]
   if (pull.state === 'merged') return { relatives: [], successors: [], writes: [] }
   const commits = new Set([pull.head, ...(await readAllCommits(github, lookups, live))])
-  const all = await findRelatives(services.db, key.repoId, name, [...heads, ...commits])
+  const current = new Set([...heads, ...commits])
+  // GitHub may stop listing a commit once the base has it.
+  const ever = new Set([...commits, ...(memory.shown?.commits ?? [])])
+  const all = await findRelatives(services.db, key.repoId, name, [
+    ...new Set([...current, ...ever]),
+  ])
   const indexed = all.find(({ number }) => number === key.number)?.keys.split(' ') ?? []
-  const others = all.filter(({ number }) => number !== key.number)
+  const found = all.filter(({ number }) => number !== key.number)
+  const others = found.filter(
+    ({ state, leftBehind, sameBranch, keys }) =>
+      (state !== 'merged' || leftBehind) &&
+      (sameBranch || keys.split(' ').some((one) => current.has(one))),
+  )
+  const containsOther = found.some(
+    ({ state, outsider, author, keys }) =>
+      (state === 'merged' ||
+        (OPEN.includes(state) && (!outsider || author === pull.author.login))) &&
+      keys.split(' ').some((one) => one !== pull.head && ever.has(one)),
+  )
 
   const relatives = others.flatMap((other) => {
     // Anyone can open a pull request at someone else's commit, and must not plant obstacles that way.
@@ -78,6 +96,7 @@ export async function readRelated(
   for (const one of unlisted) lookups.remember(one, true)
   return {
     relatives,
+    containsOther,
     successors: others.flatMap(({ number, state }) => (OPEN.includes(state) ? number : [])),
     writes: addWork(services.db, key, [
       ...[name, ...heads].filter((one) => one && !indexed.includes(one)),

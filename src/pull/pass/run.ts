@@ -44,6 +44,7 @@ import { type DecidedPull, Pass, type PassContext, type PullRead } from './pass.
 import { notifyOfTurn, publish } from './publish.ts'
 import { resolveFixedThreads } from './resolve-fixed.ts'
 import { saveDecision } from './save.ts'
+import { learnOfTakenWork } from './taken-work.ts'
 
 /** Never throws for GitHub or D1: a failed pass says why, and sets the time of the next. */
 export async function runPass(context: PassContext): Promise<PassEnd> {
@@ -127,6 +128,7 @@ async function learn(pass: Pass, read: PullRead): Promise<void> {
   await carryReviews(pass, read)
   await learnOfRestack(pass, read)
   await compareHeads(pass, read)
+  await learnOfTakenWork(pass, read)
 }
 
 async function judge(pass: Pass, read: PullRead): Promise<DecidedPull> {

@@ -82,6 +82,10 @@ export const STATE_MESSAGES = {
     reason: `The branch conflicts with ${base}.`,
     next: `Resolve the conflicts with ${base}.`,
   }),
+  'undoes-base': ({ base }: Base) => ({
+    reason: `Some of the branch's commits have reached ${base}, and the others may undo part of them. GitHub's diff may not show that.`,
+    next: `Update the branch from ${base}, and check the diff before it is reviewed again.`,
+  }),
   'mergeability-unknown': () => ({
     reason: 'GitHub is still working out whether the branch can merge.',
     next: 'Wait for GitHub.',
