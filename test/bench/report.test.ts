@@ -1,25 +1,26 @@
 import { expect, test } from 'vitest'
-import type { Result } from './figures.ts'
-import { report } from './report.ts'
+import { type Run, report } from './report.ts'
 
-const TITLES = { cpu: 'CPU', crowd: 'A crowd', lost: 'A lost webhook' }
+const NAMES = ['cpu', 'crowd', 'lost']
 
-function results(figures: Record<string, string[]>): Map<string, Result> {
-  return new Map(
-    Object.entries(figures).map(([name, all]) => [
-      name,
-      {
-        rows: all.map((figure) => ({ measure: name, target: '≤ 5', figure, met: true })),
-        detail: `| Detail |\n| --- |\n| ${all.join()} |`,
-      },
-    ]),
-  )
-}
+const run = (machine: string, ...figures: number[]): Run => ({
+  machine,
+  rows: figures.map((n) => ({ measure: 'Time', target: '≤ 5', figure: `${n}`, met: n <= 5 })),
+})
+const runs = (byName: Record<string, Run>) => new Map(Object.entries(byName))
 
-test('a run of some measures replaces their rows and sections, and keeps the others', () => {
-  const earlier = report(TITLES, results({ crowd: ['1', '2'], lost: ['3'] }))
-  expect(report(TITLES, results({ crowd: ['4'], cpu: ['5'] }), `\n${earlier}\n\n`)).toBe(
-    report(TITLES, results({ cpu: ['5'], crowd: ['4'], lost: ['3'] })),
-  )
-  expect(report(TITLES, results({}), earlier)).toBe(earlier)
+test('a run of some measures replaces their rows and machine, and keeps the others', () => {
+  const earlier = report(NAMES, runs({ crowd: run('Old', 1, 2), lost: run('Old', 3) }))
+  const later = report(NAMES, runs({ crowd: run('New', 4), cpu: run('New', 6) }), `\n${earlier}\n`)
+  expect(later.split('\n').slice(2)).toEqual([
+    '| `cpu` | Time | ≤ 5 | 6 (**not met**) |',
+    '| `crowd` | Time | ≤ 5 | 4 |',
+    '| `lost` | Time | ≤ 5 | 3 |',
+    '',
+    'Measured on:',
+    '',
+    '- New: `cpu`, `crowd`',
+    '- Old: `lost`',
+  ])
+  expect(report(NAMES, runs({}), earlier)).toBe(earlier)
 })

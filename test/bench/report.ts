@@ -1,41 +1,36 @@
-/** The results as docs/performance.md shows them: one table, and then a section for each measure. */
-import { type Result, table, tableRow } from './figures.ts'
+/** The results as docs/testing.md shows them: one table, and then the machine that ran each measure. */
+import { type Row, table, tableRow } from './figures.ts'
 
-const HEAD = ['Name', 'Measure', 'Target', 'Figure', 'Result']
-
-function verdict(met?: boolean): string {
-  return met === undefined ? '' : met ? 'met' : '**not met**'
+export interface Run {
+  rows: Row[]
+  machine: string
 }
 
+const HEAD = ['Name', 'Measure', 'Target', 'Figure']
+
 /**
- * `titles` gives each measure's heading by its name, in the order to print them.
- * A measure that is not in `results` keeps the rows and the section that it has in `earlier`.
+ * `names` gives the order of the measures.
+ * A measure that is not in `runs` keeps the rows and the machine that it has in `earlier`.
  */
-export function report(
-  titles: Record<string, string>,
-  results: ReadonlyMap<string, Result>,
-  earlier = '',
-): string {
-  const [oldTable = '', ...oldSections] = earlier.split(/^(?=### )/m)
+export function report(names: string[], runs: ReadonlyMap<string, Run>, earlier = ''): string {
+  const oldLines = earlier.split('\n')
   const lines = [table(HEAD, [])]
-  const sections: string[] = []
-  for (const [name, title] of Object.entries(titles)) {
-    const [cell, heading] = [`\`${name}\``, `### ${title}\n`]
-    const result = results.get(name)
-    if (result) {
-      const rows = result.rows.map((row) => [
-        cell,
-        row.measure,
-        row.target,
-        row.figure,
-        verdict(row.met),
-      ])
-      lines.push(...rows.map(tableRow))
-      sections.push(`${heading}\n${result.detail}`)
-    } else {
-      lines.push(...oldTable.split('\n').filter((line) => line.startsWith(`| ${cell} |`)))
-      sections.push(...oldSections.filter((section) => section.startsWith(heading)))
-    }
+  const measuredOn = new Map<string, string[]>()
+  for (const name of names) {
+    const cell = `\`${name}\``
+    const run = runs.get(name)
+    const rows = run?.rows.map(({ measure, target, figure, met }) =>
+      tableRow([cell, measure, target, met === false ? `${figure} (**not met**)` : figure]),
+    )
+    lines.push(...(rows ?? oldLines.filter((line) => line.startsWith(`| ${cell} |`))))
+    const machine = run?.machine ?? machineOf(cell, oldLines)
+    if (machine) measuredOn.set(machine, [...(measuredOn.get(machine) ?? []), cell])
   }
-  return [lines.join('\n'), ...sections.map((section) => section.trim())].join('\n\n')
+  const machines = [...measuredOn].map(([machine, cells]) => `- ${machine}: ${cells.join(', ')}`)
+  return `${lines.join('\n')}\n\nMeasured on:\n\n${machines.join('\n')}`
+}
+
+function machineOf(cell: string, lines: string[]): string | undefined {
+  const line = lines.find((one) => one.startsWith('- ') && one.includes(cell))
+  return line?.slice('- '.length, line.indexOf(': `'))
 }

@@ -1,10 +1,10 @@
-/** `npm run bench -- [MEASURE…] [--write]`. docs/performance.md describes each measure. */
+/** `npm run bench -- [MEASURE…] [--write]`. README.md describes each measure. */
 import { readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { cpus, loadavg, totalmem } from 'node:os'
 import { parseArgs } from 'node:util'
 import { type Result, show } from './figures.ts'
-import { report } from './report.ts'
+import { type Run, report } from './report.ts'
 
 // `graphql` reads this as it loads, and makes the simulated GitHub slow without it.
 process.env.NODE_ENV = 'production'
@@ -35,13 +35,14 @@ const TITLES: Record<string, string> = {
   night: 'The night',
   growth: 'Ten times the load',
 }
-const PAGE = new URL('../../docs/performance.md', import.meta.url)
+const NAMES = Object.keys(TITLES)
+const PAGE = new URL('../../docs/testing.md', import.meta.url)
 const BLOCK = /(?<=<!-- bench -->\n)[\s\S]*(?=<!-- \/bench -->)/
 
 const USAGE = `npm run bench -- [MEASURE…] [--write]
 
-Runs the measures that you name, or all of: ${Object.keys(TITLES).join(' ')}
---write replaces the results of those measures in docs/performance.md, and keeps the others.`
+Runs the measures that you name, or all of: ${NAMES.join(' ')}
+--write replaces the results of those measures in docs/testing.md, and keeps the others.`
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -61,24 +62,24 @@ const { version } = createRequire(import.meta.url)('workerd/package.json')
 const machine =
   `${cpus().length} cores of ${cpus()[0]?.model.trim()} with ${show(totalmem() / 2 ** 30)} GB, ` +
   `Node ${process.versions.node} and workerd ${version}`
-const load = show(loadavg()[0] ?? 0, 1)
 
-const results = new Map<string, Result>()
-for (const name of positionals[0] ? positionals : Object.keys(TITLES)) {
+const runs = new Map<string, Run>()
+for (const name of positionals[0] ? positionals : NAMES) {
   const began = Date.now()
+  const load = show(loadavg()[0] ?? 0, 1)
   const measure: () => Promise<Result> = (await import(`./measures/${name}.ts`))[name]
   const { rows, detail } = await measure()
   const took = `${show((Date.now() - began) / 1000)} s`
-  console.error(`${name}: ${took}`)
-  const conditions = `Measured in ${took} on ${machine}. The load average beforehand was ${load}.`
-  results.set(name, { rows, detail: `${detail}\n\n${conditions}` })
+  const conditions = `Measured in ${took}. The load average beforehand was ${load}.`
+  console.log(`### ${TITLES[name]}\n\n${detail}\n\n${conditions}\n`)
+  runs.set(name, { rows, machine })
   // Written after each measure, so that one that fails does not lose those before it.
   if (values.write) {
     const page = readFileSync(PAGE, 'utf8')
     writeFileSync(
       PAGE,
-      page.replace(BLOCK, (earlier) => `\n${report(TITLES, results, earlier)}\n\n`),
+      page.replace(BLOCK, (earlier) => `\n${report(NAMES, runs, earlier)}\n\n`),
     )
   }
 }
-console.log(report(TITLES, results))
+console.log(report(NAMES, runs))

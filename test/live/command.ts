@@ -32,7 +32,7 @@ export async function runCommand(argv: string[], { env, print, sleep, ...network
     const name = parseRepo(command.args[0])
     if (!name) throw new Error(`"${command.args[0]}" is not a repository. Write it as owner/repo.`)
     const missing = NEEDED.filter((variable) => !env[variable]?.trim())
-    if (missing[0]) throw new Error(`Set ${missing.join(', ')}. See docs/live-suite.md.`)
+    if (missing[0]) throw new Error(`Set ${missing.join(', ')}. See test/live/README.md.`)
 
     const place = { env, cwd: '.' }
     const connection = { ...network, apiUrl: githubApiUrl(place) }

@@ -1,4 +1,4 @@
-/** A busy day on one base, with flakes, a clash and a hotfix. docs/performance.md describes it. */
+/** A busy day on one base, with flakes, a clash and a hotfix. test/bench/README.md describes it. */
 import { Random } from '../../simulation/random.ts'
 import { MINUTE, median, type Result, SECOND, show, sum, table } from '../figures.ts'
 import { type VirtualRig, virtual } from '../virtual.ts'

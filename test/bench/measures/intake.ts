@@ -6,7 +6,7 @@ import { signedRequest } from '../../github/index.ts'
 import { median, pool, type Result, show, sum } from '../figures.ts'
 import { entry, plain, type Rig } from '../rig.ts'
 
-const [REPOS, PULLS, ROUNDS, EACH, WIDTH] = [10, 50, 5, 10, 32]
+const [PULLS, ROUNDS, EACH, WIDTH] = [50, 5, 10, 32]
 
 type Signed = { headers: Record<string, string>; body: Buffer }
 
@@ -24,11 +24,15 @@ async function rate(url: string, deliveries: Signed[], answer: RegExp) {
   return (deliveries.length / (performance.now() - began)) * 1000
 }
 
-async function compare({ world, worker }: Rig, baseline: Rig) {
-  // With one installation the quota would put most passes off, and each webhook would start one again.
-  const repos = await Promise.all(times(REPOS, () => world.repo({ policy: merging() })))
-  const pulls = await Promise.all(times(PULLS, (i) => repos[i % REPOS].open({ ci: 'green' })))
-  for (const pull of pulls) await pull.until('waiting')
+async function compare({ world, worker }: Rig, baseline: Rig, installations: number) {
+  const repos = await Promise.all(times(installations, () => world.repo({ policy: merging() })))
+  // One at a time, because the quota would put off part of a burst in one installation.
+  const pulls = []
+  for (let i = 0; i < PULLS; i++) {
+    const pull = await repos[i % installations].open({ ci: 'green' })
+    await pull.until('waiting')
+    pulls.push(pull)
+  }
   // Every object's next pass waits for GitHub, so that the timing covers intake alone.
   for (const { faults } of repos) {
     faults.hang('*', { times: Infinity })
@@ -55,26 +59,31 @@ async function compare({ world, worker }: Rig, baseline: Rig) {
   return rounds
 }
 
-export async function intake(): Promise<Result> {
+async function measure(installations: number) {
   const rounds = await plain((rig) =>
-    plain((baseline) => compare(rig, baseline), { entry: entry('baseline') }),
+    plain((baseline) => compare(rig, baseline, installations), { entry: entry('baseline') }),
   )
   const ratios = rounds.map(({ bare, ours }) => ours / bare)
   const ratio = median(ratios)
   const middle = (key: 'bare' | 'ours' | 'bytes') => median(rounds.map((round) => round[key]))
+  const where = installations === 1 ? 'one installation' : `${installations} installations`
   return {
-    rows: [
-      {
-        measure: 'Webhooks stored a second, against verifying and parsing alone',
-        target: '≥ 0.4×',
-        figure: `${show(ratio, 2)}×`,
-        met: ratio >= 0.4,
-      },
-    ],
+    row: {
+      measure: `Webhooks stored a second for ${where}, against verifying and parsing alone`,
+      target: '≥ 0.4×',
+      figure: `${show(ratio, 2)}×, or ${show(middle('ours'))} a second`,
+      met: ratio >= 0.4,
+    },
     detail:
-      `Clearhead stored ${show(middle('ours'))} deliveries a second, and the bare Worker answered ` +
-      `${show(middle('bare'))}: medians of ${ROUNDS} rounds of ${PULLS * EACH}, at ` +
+      `With ${where}, the bare Worker answered ${show(middle('bare'))} deliveries a second. ` +
+      `Rates are medians of ${ROUNDS} rounds of ${PULLS * EACH}, at ` +
       `${show(middle('bytes') / 1000)} kB each. The ratio ran from ${show(Math.min(...ratios), 2)} ` +
       `to ${show(Math.max(...ratios), 2)}.`,
   }
+}
+
+export async function intake(): Promise<Result> {
+  // With one installation the quota puts most passes off, and each webhook starts one again.
+  const both = [await measure(1), await measure(10)]
+  return { rows: both.map(({ row }) => row), detail: both.map(({ detail }) => detail).join('\n\n') }
 }
