@@ -13,13 +13,20 @@ const reruns = ({ repo }) => repo.requests.filter(({ path }) => path.endsWith('/
 const report = async ({ repo }, name) =>
   (await worker.api(`/api/repos/${repo.fullName}/${name}`)).json()
 
-async function approved({ ci = {}, policy = {}, actions = 'write', ...options } = {}) {
+async function approved({
+  ci = {},
+  policy = {},
+  actions = 'write',
+  pushedBy = '',
+  ...options
+} = {}) {
   const repo = await world.repo({
     policy: merging({ ci: { required: ['ci'], retry: ['e2e*'], ...ci }, ...policy }),
     required: [],
   })
   repo.installation.permissions.actions = actions
-  const pull = await repo.open(options)
+  const head = pushedBy ? await repo.push({ branch: options.branch, by: pushedBy }) : undefined
+  const pull = await repo.open({ head, ...options })
   await pull.approve()
   await tick()
   return pull
@@ -84,6 +91,16 @@ describe('ci.retry', () => {
     const pull = await approved(options)
     await run(pull, jobs)
     expect(await pull.gate('ci')).toMatchObject({ status: 'fail', actor: 'author' })
+    expect(reruns(pull)).toEqual([])
+  })
+
+  test.each([
+    ["the train's run", {}, 'clearhead/train/main/1'],
+    ["a branch's own run, when an outsider opens a pull request", { author: 'stranger' }, 'dev'],
+  ])('leaves alone %s from that branch', async (_, options, branch) => {
+    const pull = await approved({ ...options, branch, pushedBy: 'owen' })
+    await run(pull, FLAKY, { event: 'push', branch })
+    await held(pull, 'ci', { status: 'fail' })
     expect(reruns(pull)).toEqual([])
   })
 

@@ -64,6 +64,8 @@ function tryOf(c: GateContext, ci: CiStanding, id: number | null): Try {
   const [flaky] = jobs.filter((job) => hasFailed(job) && matters(job)).sort(byEnd)
   if (!suite?.workflow || !flaky) return { stage: 'over' }
 
+  // Anyone can open a pull request from a branch of this repository, whose own runs are not theirs to restart.
+  if (c.trust.authorIsOutsider && !suite.workflow.event.startsWith('pull_request')) return over()
   // By workflow and not by run, because closing and reopening starts a new run on the same head.
   const key = `rerun:${snapshot.pull.head}:${suite.workflow.id}:${suite.workflow.event}`
   const rerun = { key, suite: suite.id, jobs: jobs.filter(hasFailed).map((job) => job.id) }

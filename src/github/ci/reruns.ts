@@ -7,14 +7,19 @@ export async function readRunOfSuite(
   github: GitHub,
   name: RepoName,
   suite: number,
-): Promise<{ id: number; isRerun: boolean; startedBy?: string } | null> {
+): Promise<{ id: number; branch: string; isRerun: boolean; startedBy?: string } | null> {
   const { workflow_runs: runs } = await github.rest<{ workflow_runs: Schema<'workflow-run'>[] }>(
     'GET /repos/{owner}/{repo}/actions/runs',
     { ...name, check_suite_id: suite },
   )
   const run = runs.find(({ check_suite_id }) => check_suite_id === suite)
   if (!run) return null
-  return { id: run.id, isRerun: (run.run_attempt ?? 1) > 1, startedBy: run.triggering_actor?.login }
+  return {
+    id: run.id,
+    branch: run.head_branch ?? '',
+    isRerun: (run.run_attempt ?? 1) > 1,
+    startedBy: run.triggering_actor?.login,
+  }
 }
 
 /** Null once the pull request is no longer open. */

@@ -2,6 +2,7 @@
 
 import { flakesOf } from '../../core/ci/flakes.ts'
 import type { Rerun } from '../../core/gates/gate.ts'
+import { isTrainBranch } from '../../core/inputs/base.ts'
 import { isActions } from '../../core/inputs/checks.ts'
 import { factsOf } from '../../core/inputs/facts.ts'
 import { readOpenHead, readRunOfSuite } from '../../github/ci/reruns.ts'
@@ -40,8 +41,9 @@ async function rerunJobs(pass: Pass, decided: DecidedPull, { key, suite, jobs }:
     pass.addFacts(marker)
     return refused('It does not list the workflow run.')
   }
-  // Another pull request with this commit has had the second try.
-  if (run.isRerun && run.startedBy === app?.login) return pass.addFacts({ ...marker, jobs: [] })
+  // Another pull request with this commit has had the second try, or the train makes its own.
+  if ((run.isRerun && run.startedBy === app?.login) || isTrainBranch(run.branch))
+    return pass.addFacts({ ...marker, jobs: [] })
   // In a concurrency group, a re-run on an old head would cancel the run on the new one.
   if ((await readOpenHead(github, name, pull.number)) !== pull.head) {
     pass.lagging = true
