@@ -2,7 +2,7 @@
 
 import { type OwnBranch, scratchBranch, trainBranch } from '../github/base/names.ts'
 import type { CiReader } from '../github/ci/hidden.ts'
-import { GitHubError, isRefusal, OutOfRequests } from '../github/client/errors.ts'
+import { GitHubError, isRefusal, OutOfRequests, onRefusal } from '../github/client/errors.ts'
 import { compare } from '../github/pull/comparisons.ts'
 import { Branches, type MergeResult } from '../github/write/branches.ts'
 import type { Services } from '../services/services.ts'
@@ -15,8 +15,8 @@ import { spareBranches } from './plan/schedule.ts'
 import type { BaseState, Member } from './plan/state.ts'
 import type { Store } from './store.ts'
 
-/** The commit and its branch, with room for a new token. */
-const REQUESTS_TO_PUBLISH = 4
+/** A check of the last merge, the commit and its branch, with room for a new token. */
+const REQUESTS_TO_PUBLISH = 5
 
 export interface Job {
   reader: CiReader
@@ -110,19 +110,26 @@ async function mergeMembers(
     return 'stopped'
   }
   let top = { sha: start, tree }
+  const made = [start]
+  // Anyone with write access can push to the scratch branch, so an answer may be about their commit.
+  const isAboutTop = async (merged: MergeResult, { head }: Member): Promise<boolean> => {
+    if (merged === 'nothing') return (await compare(reader, top.sha, head))?.mergeBase === head
+    if (merged !== 'conflict') return merged.parents.join() === `${top.sha},${head}`
+    // GitHub may still show the branch as it was, or deny it.
+    return made.includes(await branches.tipOf(scratch).catch(onRefusal(start, 404)))
+  }
   for (const member of joining) {
     try {
       const merged = await merge(member)
       if (merged === 'stopped') break
+      if (!(await isAboutTop(merged, member))) return { kind: 'branch-moved' }
       if (merged === 'conflict') {
         const behind = (members.at(-1) ?? ahead.at(-1))?.head
         leftOut.push(behind ? { ...member, why: 'member', behind } : { ...member, why: 'base' })
         continue
       }
-      // Anyone with write access can push to the scratch branch, and their commit must not ride along.
-      if (merged !== 'nothing' && merged.parents.join() !== `${top.sha},${member.head}`)
-        return { kind: 'branch-moved' }
       if (merged !== 'nothing') top = merged
+      made.push(top.sha)
       members.push({ ...member, tree: top.tree })
     } catch (error) {
       if (isRefusal(error, 404)) return { kind: 'branch-deleted' }

@@ -95,6 +95,7 @@ export function demandsOf({ train, entries }: BaseState, { length, demands }: Ru
     ran: all('ran'),
     scopeChecks: all('scopeChecks'),
     outside: all('outside'),
+    idle: all('idle'),
   }
 }
 

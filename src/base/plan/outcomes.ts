@@ -35,6 +35,8 @@ function noteRun(state: BaseState, run: Run, reading: Reading, now: number): voi
   if (!seen) return
   const age = run.phase === 'testing' ? now - run.since : Infinity
   if (seen.at !== run.commit) {
+    // Its pass belongs to the tree, and stopping halfway would leave the base on an untested one.
+    if (run.begun && run.phase === 'passed') return
     if (run.phase === 'failed') endRun(state, run, 'failed', now)
     else if (seen.at) loseBranch(state, run, 'branch-moved', now)
     else if (age < API_LAG) return
@@ -45,7 +47,8 @@ function noteRun(state: BaseState, run: Run, reading: Reading, now: number): voi
   run.published = true
   const { rules, base } = reading
   const branch = trainBranch(base, run.id)
-  const all = seen.ci ? judgeRun(seen.ci, branch, demandsOf(state, run), rules, age) : NO_RESULTS
+  run.demands = demandsOf(state, run)
+  const all = seen.ci ? judgeRun(seen.ci, branch, run.demands, rules, age) : NO_RESULTS
   const verdict = run.asks ? judgeControl(all, run.asks, rules, age) : all
   const { names } = verdict
   const url = runUrl(state, run.commit)

@@ -130,8 +130,12 @@ export function judgeRun(
   if (unrun.length > 0 && !running)
     return cancelled.length > 0 ? verdict('cancelled', cancelled) : verdict('skipped', skipped)
 
+  // A job that no member had, such as a deployment that only the base runs, says nothing by being skipped.
+  const hasEvidence = ci.relevant.some(
+    (check) => check.conclusion !== 'skipped' || demands.idle?.some((name) => isNamed(check, name)),
+  )
   const unproven =
-    ci.judgesAll && (age < REGISTRATION || (!ci.relevant[0] && !rules.policy.ci.allow_none))
+    ci.judgesAll && (age < REGISTRATION || (!hasEvidence && !rules.policy.ci.allow_none))
   if (!unrun[0] && !ci.awaited[0] && !ci.holding[0] && !ci.suitesUnknown && !unproven)
     return verdict('passed', [])
   // A workflow that is cancelled while it waits for its concurrency group has no jobs.

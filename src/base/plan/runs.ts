@@ -124,7 +124,11 @@ export function loseBranch(
 ): void {
   const { head } = state.train.members[Math.max(run.length - 1, 0)] as Member
   const tries = (state.heads[head]?.tampered ?? 0) + 1
-  if (tries >= MAX_TAMPERED) {
+  // A rest ends every run, so it must not come in the middle of a landing.
+  if (
+    tries >= MAX_TAMPERED &&
+    !state.train.runs.some((one) => one.begun && one.phase === 'passed')
+  ) {
     restRun(state, run, { code: 'train-branch-taken', tries }, how, now)
     return
   }

@@ -56,7 +56,8 @@ export interface Member {
 }
 
 /** What a run's members ask of its results. `Candidate` describes each field. */
-export type Demands = Required<Pick<Waiter, 'side' | 'ran' | 'scopeChecks' | 'outside'>>
+export type Demands = Required<Pick<Waiter, 'side' | 'ran' | 'scopeChecks' | 'outside'>> &
+  Pick<Waiter, 'idle'>
 export const NO_DEMANDS: Demands = { side: [], ran: [], scopeChecks: [], outside: [] }
 
 export interface Run {

@@ -17,6 +17,7 @@ import {
 const { world, worker, wait, repoWith, cleared, heard } = useBase()
 const BATCH = CI_TAKES + MINUTE
 const TRAIN = 'clearhead/train/main/1'
+const SCRATCH = 'clearhead/scratch/main/1'
 
 async function underWay(options = {}, files = ['a.ts', 'b.ts', 'c.ts']) {
   const repo = await repoWith({ train: { enabled: true } }, options)
@@ -79,8 +80,7 @@ test.each([
 
 test('a commit pushed to the scratch branch does not ride along', async () => {
   const repo = await repoWith({ train: { enabled: true } })
-  const plant = () =>
-    repo.push({ branch: 'clearhead/scratch/main/1', files: ['planted.ts'], by: 'alice' })
+  const plant = () => repo.push({ branch: SCRATCH, files: ['planted.ts'], by: 'alice' })
   repo.faults.after('POST /merges', async () => void (await plant()))
   const pulls = await cleared(repo, 'a.ts', 'b.ts')
   await wait(BATCH)
@@ -89,6 +89,59 @@ test('a commit pushed to the scratch branch does not ride along', async () => {
   expect(trains.map(({ sha }) => world.hub.commits.get(sha).tree.has('planted.ts'))).toEqual([
     false,
   ])
+})
+
+test('a member that someone put on the scratch branch is still tested', async () => {
+  const ci = { branches: ['clearhead/train/**'] }
+  const repo = await repoWith({ train: { enabled: true } }, { ci })
+  const headOf = (number) => repo.state.pulls[number - 1].head.sha
+  repo.faults.after('POST /merges', async () => void (await repo.moveBranch(SCRATCH, headOf(2))))
+  const pulls = await cleared(repo, 'a.ts', 'broken.ts')
+  await wait(3 * BATCH)
+  expect([landed(pulls), tipPassedOnTrain(repo)]).toEqual([[1], true])
+})
+
+test('a conflict with a commit pushed to the scratch branch is held against nobody', async () => {
+  const repo = await repoWith({ train: { enabled: true } })
+  const plant = () => repo.push({ branch: SCRATCH, files: { 'a.ts': 'planted' }, by: 'will' })
+  repo.faults.before('POST /merges', async () => void (await plant()))
+  const pulls = await cleared(repo, 'a.ts')
+  await wait(BATCH)
+  expect(landed(pulls)).toEqual([1])
+})
+
+test.each([
+  ['deletes', (repo) => repo.deleteBranch(TRAIN)],
+  ['pushes to', (repo) => repo.push({ branch: TRAIN, files: ['planted.ts'] })],
+])("a landing that has begun is finished although someone %s the run's branch", async (_, act) => {
+  const { repo, pulls } = await underWay()
+  repo.faults.after('PUT /pulls/1/merge', async () => void (await act(repo)))
+  await wait(BATCH)
+  expect([landed(pulls), tipPassedOnTrain(repo)]).toEqual([[1, 2, 3], true])
+  expect(repo.tip().tree.has('planted.ts')).toBe(false)
+})
+
+test("nor does the third loss of another run's branch stop it", async () => {
+  const takesMs = ({ branch }) => (branch === 'main' ? 0 : Infinity)
+  const repo = await repoWith({ train: { enabled: true, batch: 2 } }, { ci: { takesMs } })
+  const pulls = await cleared(repo, 'a.ts', 'b.ts', 'c.ts')
+  const deleteNewest = () => repo.deleteBranch(trainRuns(repo).at(-1).branch)
+  for (const _ of [1, 2]) await deleteNewest().then(() => wait(4 * MINUTE))
+  repo.faults.after('PUT /pulls/1/merge', async () => void (await deleteNewest()))
+  await trainRuns(repo)[0].finish()
+  await wait(MINUTE)
+  expect([landed(pulls), tipPassedOnTrain(repo)]).toEqual([[1, 2], true])
+})
+
+test.each([
+  ['that no member skipped proves nothing', false, []],
+  ['that a member skipped too passes', true, [1, 2]],
+])('with no check required, a run of only a skipped job %s', async (_, onMember, expected) => {
+  const { repo, pulls } = await underWay({ required: [], ci: { branches: [] } }, ['a.ts', 'b.ts'])
+  if (onMember) await pulls[0].checkRun('deploy', 'skipped')
+  await repo.checkRun(repo.tip(TRAIN).sha, 'deploy', 'skipped', { event: 'push', branch: TRAIN })
+  await wait(BATCH)
+  expect(landed(pulls)).toEqual(expected)
 })
 
 test.each([
