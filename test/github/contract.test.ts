@@ -129,9 +129,9 @@ test('every reply and every webhook fits what GitHub publishes', async () => {
   expect(world.problems).toEqual([])
   const seen = new Set(samples.map((sample) => shapeOf(sample).replace(/ \d+$/, '')))
   const expected = [
-    // A dispatch and a ref's deletion are answered with no body, so there is nothing to compare.
+    // A dispatch, a re-run, a log's redirect and a ref's deletion are answered with no body, so there is nothing to compare.
     ...routes.routes
-      .filter((r) => !/\/(graphql|dispatches)$/.test(r.path))
+      .filter((r) => !/\/(graphql|dispatches|rerun-failed-jobs|logs)$/.test(r.path))
       .filter((r) => !(r.method === 'DELETE' && r.path.includes('/git/refs/')))
       .map((r) => `${r.method} ${r.path}`),
     ...Object.entries(EVENTS).flatMap(([event, actions]) =>

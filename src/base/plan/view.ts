@@ -44,8 +44,10 @@ export function troubleOf(state: BaseState, entry: Entry): Trouble | undefined {
   return undefined
 }
 
-function callsOwner({ outage, moves }: BaseState, { code }: Trouble, number: number): boolean {
-  return (code === 'train-base-fails' ? outage : moves)?.caller === number
+/** Of the members that one trouble holds, only one calls an owner. */
+function callsOwner(state: BaseState, entry: Entry): boolean {
+  const { outage, moves } = state
+  return (outage && isLate(state, entry) ? outage : moves)?.caller === entry.number
 }
 
 export function isKnown({ known }: BaseState, policy: string, now: number): boolean {
@@ -62,7 +64,7 @@ export function viewFor(state: BaseState, number: number, policy: string, now: n
   const record = rides(state, entry) ? state.heads[entry.head] : undefined
   const setback = record?.setback
   const trouble = setback ? undefined : troubleOf(state, entry)
-  const ownerKnows = trouble ? !callsOwner(state, trouble, number) : record?.ownerKnows
+  const ownerKnows = trouble && entry ? !callsOwner(state, entry) : record?.ownerKnows
   const place = train.members.findIndex((member) => member.number === number)
   const run = place >= 0 && runShownFor(state, place)
   return {

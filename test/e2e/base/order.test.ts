@@ -246,7 +246,8 @@ describe('Depends-On', () => {
     test('blocks if that branch had merged before it', async () => {
       const repo = await repoWithDependencies()
       const bottom = await repo.open({ branch: 'feature', ci: 'green' })
-      const late = await repo.open({ base: 'feature' })
+      // The same author's would be a stack, which Clearhead points at main.
+      const late = await repo.open({ base: 'feature', author: 'will' })
       await bottom.merge()
       await wait(MINUTE)
       await late.merge()
@@ -280,7 +281,7 @@ describe('Depends-On', () => {
     const below = await repo.open({ branch: 'feature' })
     await command(below, 'rita', 'hold')
     await repo.setRules({ branch: 'feature', required: ['ci'] })
-    const above = await approved(repo, { base: 'feature' })
+    const above = await approved(repo, { base: 'feature', author: 'will' })
     await wait(HOUR)
     expect(await baseGate(above)).toMatchObject({ code: 'base-held' })
     await command(below, 'rita', 'release')

@@ -328,14 +328,17 @@ test('Unfreeze lifts only the freezes that its page showed', async () => {
 
 test('Retry does not act on a head that its page did not show', async () => {
   const pull = await opened(merging({ merge: { train: { enabled: true } } }), { ci: 'green' })
-  pull.repo.runCi({ passes: () => false, pulls: false, branches: ['clearhead/train/**'] })
+  const passes = (tree) => !tree.has(pull.path)
+  pull.repo.runCi({ passes, pulls: false, branches: ['clearhead/train/**'] })
   await pull.repo.push()
   await pull.approve()
+  await wait(10 * MINUTE)
   await held(pull, 'base', { code: 'train-failed' })
   const browser = await new Client(stage).signIn('owen')
   const { forms } = await browser.open(pull)
   await pull.push({ ci: 'green' }).then(tick)
   await pull.approve()
+  await wait(10 * MINUTE)
   await held(pull, 'base', { code: 'train-failed' })
   expect((await browser.press(pull, forms.retry)).text).not.toContain('Done: retry')
 })

@@ -8,7 +8,10 @@ const { world, worker, wait, repoWith, cleared } = useBase()
 const call = clientOf(worker)
 
 test('a base shows its batch and its line, and then what landed', async () => {
-  const repo = await repoWith({ pause_on_red: true, train: { enabled: true, batch: 2 } })
+  const repo = await repoWith({
+    pause_on_red: true,
+    train: { enabled: true, batch: 2, parallel: 1 },
+  })
   await cleared(repo, { files: ['a.ts'], title: 'First' }, 'b.ts', 'c.ts')
   const { body } = await call(repo, 'GET /bases/main')
   expect(body).toMatchObject({
