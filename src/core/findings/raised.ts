@@ -150,6 +150,7 @@ function findingsOf(stated: Stated[], context: Basics): Finding[] {
     const at = thread ? Math.max(version.at, parent?.post.at ?? 0) : said
     const sha = version.reading.sha ?? parent?.post.reading.sha ?? record.commit
     const grade = grades.get(`${reviewerKey}:${id}`)
+    // A reply that was not read may state any severity.
     const severity = truncated.has(id)
       ? 'critical'
       : worse(finding.severity ?? grade ?? policy.review.unlabelled, grade)
