@@ -25,7 +25,7 @@ export function takeCare(stage: DefectsStage, pull: Pull) {
     ON_PULL.relent(pull, stage)
     return 'objector'
   }
-  if (actor === 'author' && rebaseAsTold(pull, status.next)) return 'author'
+  if (actor === 'author' && rebaseAsTold(pull, status.next ?? '')) return 'author'
   if (actor === 'author' || (actor === 'owner' && defectsIn(pull.state.head.tree)[0])) {
     if (leadsNowhere(stage, pull.state.base)) ON_PULL.retarget(pull)
     // A moment later, because GitHub's whole seconds cannot order a push and a change of base.
