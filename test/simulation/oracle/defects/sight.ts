@@ -51,7 +51,10 @@ export function unseen(stage: DefectsStage, pull: Pull, before: Commit, after: C
   // Without that quirk, a merge overwrites where Git would conflict, so only the head's own edits count.
   const landed = pull.repo.quirks.conflicts
     ? editsBetween(before.tree, after.tree)
-    : editsBetween(mergeBase(before, head).tree, head.tree)
+    : editsBetween(mergeBase(before, head).tree, head.tree).filter(
+        // Removing a line that the base has already lost changes nothing.
+        (edit) => !editsBetween(mergeBase(before, head).tree, before.tree).includes(edit),
+      )
   const sights = stage.reviews.sights.filter(
     (sight) => sight.pull === pull && sight.trunk === trunkOf(pull),
   )
