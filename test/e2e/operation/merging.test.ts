@@ -4,7 +4,7 @@ import type { WatchedPull } from '../../harness/pull.ts'
 import { useVirtualClearhead } from '../../harness/virtual/index.ts'
 import { gateIs, gateOf, held, idle, merging, receiptsOf, saying, times } from './support.ts'
 
-const { world, worker, tick } = useVirtualClearhead()
+const { world, worker, tick, wait } = useVirtualClearhead()
 const policy = merging()
 
 describe('updating a branch', () => {
@@ -185,9 +185,9 @@ describe('a stack', () => {
     await tick()
     await bottom.approve('rita')
     await bottom.until('merged')
-    // It has moved down to another base, which voids its review.
+    // GitHub moves it to another base, and rebases it a moment later.
+    await wait(60_000)
     await top.until(gateIs('approval', 'wait'))
-    await tick()
     await top.approve('rita')
     await top.checkRun('ci', 'green', { newSuite: true })
     await top.until('merged')
