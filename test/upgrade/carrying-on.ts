@@ -1,7 +1,7 @@
 /** The tests of every release's data that run once the alarms do. The histories set each scene. */
 import { expect, test } from 'vitest'
 import { eventually } from '../harness/pull.ts'
-import { command, expectHeld, expectMerged } from './expectations.ts'
+import { command, expectHeld, expectMerged, PATIENCE } from './expectations.ts'
 import { linesOf, type Upgraded } from './upgraded.ts'
 
 export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }: Upgraded) {
@@ -86,7 +86,7 @@ export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }
     const pull = pullOf('queued')
     await pull.refresh()
     await pull.groupCi('green')
-    await pull.until('merged')
+    await pull.until('merged', PATIENCE)
     expect(pull.merges).toMatchObject([{ via: 'queue' }])
     expect(pull.mergeCalls).toHaveLength(1)
   })
@@ -144,7 +144,7 @@ export function testPullsCarryOn({ fixture, world, worker, api, repoOf, pullOf }
     first.repo.runCi({ pulls: true, takesMs: 100 })
     await first.ci('green')
     await expectMerged(first)
-    await eventually(() => second.heads.length >= 2)
+    await eventually(() => second.heads.length >= 2, PATIENCE)
     await second.ci('green')
     await expectMerged(second)
   })

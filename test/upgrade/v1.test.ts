@@ -1,7 +1,7 @@
 /** Today's code carries on from what the first release stored. */
 import { beforeAll, describe, expect, test } from 'vitest'
 import { testChainsCarryOn, testPullsCarryOn } from './carrying-on.ts'
-import { expectMerged } from './expectations.ts'
+import { expectMerged, SEVERAL_WAITS } from './expectations.ts'
 import { testOldData } from './old-data.ts'
 import { useUpgraded } from './upgraded.ts'
 
@@ -9,7 +9,7 @@ const upgraded = useUpgraded('v1')
 
 describe.concurrent('before any new pass', () => testOldData(upgraded))
 
-describe('once the alarms run', () => {
+describe('once the alarms run', SEVERAL_WAITS, () => {
   beforeAll(upgraded.startAlarms)
 
   describe.concurrent('pull requests', () => {

@@ -4,7 +4,7 @@ import { treeId } from '../github/state/trees.ts'
 import { eventually } from '../harness/pull.ts'
 import { Client, hiddenFields, pathOf } from '../http/pages/client.ts'
 import { testChainsCarryOn, testPullsCarryOn } from './carrying-on.ts'
-import { command, expectHeld, expectMerged } from './expectations.ts'
+import { command, expectHeld, expectMerged, PATIENCE, SEVERAL_WAITS } from './expectations.ts'
 import { passesCi } from './histories/steps.ts'
 import { testOldData } from './old-data.ts'
 import { useUpgraded } from './upgraded.ts'
@@ -90,10 +90,12 @@ describe.concurrent('before any new pass', () => {
   })
 })
 
-describe('once the alarms run', () => {
+describe('once the alarms run', SEVERAL_WAITS, () => {
   beforeAll(async () => {
     for (const name of Object.keys(fixture.answers).filter((name) => name.startsWith('train-')))
       repoOf(name).runCi({ passes: passesCi, pulls: false, branches: ['clearhead/train/**'] })
+    // After a squash, only a simulator that compares trees gives Git's diff.
+    for (const name of ['parent-open', 'parent-merged']) repoOf(name).state.quirks.conflicts = true
     await upgraded.startAlarms()
   })
 
@@ -123,6 +125,7 @@ describe('once the alarms run', () => {
         expect(passed).toContain(treeId(repo.tip().tree))
         await eventually(
           () => ![...repo.state.branches.keys()].some((name) => name.startsWith('clearhead/')),
+          PATIENCE,
         )
       }
 
@@ -141,7 +144,7 @@ describe('once the alarms run', () => {
 
       test('the search for a culprit blocks it, and lands the others', async () => {
         await finishOldRuns(repoOf('train-halving'))
-        await pullOf('train-halving', 3).until('blocked', { timeout: 60_000 })
+        await pullOf('train-halving', 3).until('blocked', PATIENCE)
         await expectLanded(repoOf('train-halving'), [1, 2, 4])
       })
 
@@ -264,10 +267,11 @@ describe('once the alarms run', () => {
           expect(await child.refresh()).toMatchObject({ problem: null })
           if (name === 'parent-open') await parent.approve('rita')
           await expectMerged(parent)
-          if (child.state.base !== 'main') await child.retarget('main')
+          // Clearhead moves the base and updates the branch. A push before that would need a rebase.
+          await eventually(() => child.heads.at(-1).cause === 'update-branch', PATIENCE)
+          expect(child.state.base).toBe('main')
           await world.tick()
-          await child.push({ ci: 'green' })
-          await world.tick()
+          await child.ci('green')
           await child.approve('rita')
           await expectMerged(child)
           expect(child.repo.tip().tree.has(`src/${child.branch}.ts`)).toBe(true)
