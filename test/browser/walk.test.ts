@@ -203,12 +203,12 @@ test("a base's page shows its train, and freezes and unfreezes on a small phone"
   await signIn(page, `${worker.url}/repos/${repo.fullName}`, 'owen')
   expect(await page.locator('pre.lines').innerText()).toContain('\n      - clearhead/train/**')
   expect(await width()).toBe(320)
-  await page.getByRole('link', { name: 'main', exact: true }).click()
+  await page.getByRole('link', { name: 'main', exact: true }).last().click()
   await page.waitForURL(`${worker.url}${path}`)
   const [run] = repo.ciRuns
-  expect(await page.getByRole('link', { name: 'See its CI' }).getAttribute('href')).toContain(
-    run.sha,
-  )
+  const links = await page.getByRole('link', { name: 'See its CI' }).all()
+  const targets = await Promise.all(links.map((link) => link.getAttribute('href')))
+  expect(targets).toContainEqual(expect.stringContaining(run.sha))
   expect(await shown(page)).toContain('Use <dialog> for the cookie notice')
 
   await page.getByLabel('Reason').fill('Waiting for <i>support</i>')
