@@ -26,8 +26,7 @@ interface Delivery {
 }
 
 /** These change nothing that a gate reads. */
-const IDLE =
-  /^(assigned|unassigned|(de)?milestoned|(un)?locked|auto_merge_\w+)$/
+const IDLE = /^(assigned|unassigned|(de)?milestoned|(un)?locked|auto_merge_\w+)$/
 
 export const PULL_EVENTS: Record<string, (delivery: Delivery) => PullEvent | null> = {
   pull_request({ action, sender, payload }) {
@@ -85,7 +84,9 @@ export const PULL_EVENTS: Record<string, (delivery: Delivery) => PullEvent | nul
     const guest = fork && sender.id === pull.user?.id && !isMember(pull)
     const by = { login: sender.login, posted: false, guest }
     // A review request changes only whose inbox has the pull request.
-    return action?.startsWith('review_request') ? { number, by, quiet: true } : { number, facts, by }
+    return action?.startsWith('review_request')
+      ? { number, by, quiet: true }
+      : { number, facts, by }
   },
 
   pull_request_review(delivery) {

@@ -105,7 +105,8 @@ test('check mode shows the next step, writes only on change, and never merges', 
   const { gates } = await pull.status()
   expect(pull.check).toMatchObject({
     status: 'in_progress',
-    title: 'Get an approval from a reviewer. An owner can also press Approve on its Clearhead page.',
+    title:
+      'Get an approval from a reviewer. An owner can also press Approve on its Clearhead page.',
   })
   for (const { id } of gates)
     expect(pull.check.summary).toContain(id === 'approval' ? `**${id}**` : `| ${id} |`)

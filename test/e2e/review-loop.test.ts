@@ -79,7 +79,9 @@ test("an awaited bot's outage ends with a later independent approval", async () 
   await pull.approve('rita')
   await expectHeld(pull, 'findings', 'wait', /Codex has not reviewed/)
   await pull.codex.quota()
-  expect((await expectHeld(pull, 'findings', 'wait', /usage limits/)).next).toMatch(/get a new approval/)
+  expect((await expectHeld(pull, 'findings', 'wait', /usage limits/)).next).toMatch(
+    /get a new approval/,
+  )
   await tick()
   await pull.approve('owen')
   await expectMerged(pull)

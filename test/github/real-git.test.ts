@@ -96,7 +96,12 @@ function withGit({ parent, child, fix, trunk }: Story, method: Method): Outcome 
   const env = { PATH: process.env.PATH, HOME: cwd, GIT_CONFIG_NOSYSTEM: '1' }
   const identity = ['-c', 'user.name=Alice', '-c', 'user.email=alice@example.com']
   const git = (command: string) =>
-    execFileSync('git', [...identity, ...command.split(' ')], { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim()
+    execFileSync('git', [...identity, ...command.split(' ')], {
+      cwd,
+      env,
+      encoding: 'utf8',
+      stdio: 'pipe',
+    }).trim()
   const commit = (checkout: string, edits?: Edits) => {
     git(`checkout ${checkout}`)
     if (!edits) return
@@ -118,7 +123,8 @@ function withGit({ parent, child, fix, trunk }: Story, method: Method): Outcome 
     const paths = git('ls-files').split('\n')
     return Object.fromEntries(paths.map((path) => [path, readFileSync(join(cwd, path), 'utf8')]))
   }
-  const shown = () => git('diff --name-status --no-renames main...child').split('\n').filter(Boolean)
+  const shown = () =>
+    git('diff --name-status --no-renames main...child').split('\n').filter(Boolean)
 
   git('init')
   commit('-b main', START)
@@ -153,9 +159,12 @@ async function simulated(story: Story, method: Method): Promise<Outcome> {
   await child.retarget('main')
 
   const { state } = child
-  const sources = ({ tree }) => Object.fromEntries([...tree].filter(([path]) => path.endsWith('.ts')))
+  const sources = ({ tree }) =>
+    Object.fromEntries([...tree].filter(([path]) => path.endsWith('.ts')))
   const shown = () =>
-    pullDiff(state).map(({ status, path }) => `${{ added: 'A', modified: 'M', removed: 'D' }[status]}\t${path}`)
+    pullDiff(state).map(
+      ({ status, path }) => `${{ added: 'A', modified: 'M', removed: 'D' }[status]}\t${path}`,
+    )
   const shownBefore = shown()
   const range = { base: fork, head: state.head, onto: baseTip(state) }
   const { tip, conflicted } = replay(repo.hub, repo.state, range, state.author)

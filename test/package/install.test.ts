@@ -60,7 +60,15 @@ test('from a tarball, into a new folder', async () => {
   await run(scratch, ['git', 'init', '-q', 'empty'])
   await run(scratch, ['git', 'clone', '-q', origin, 'clone'])
   for (const dir of ['empty', 'clone'].map((name) => join(scratch, name))) {
-    const init = [bin(tools, 'clearhead'), 'init', '--yes', '--template', 'solo', '--agent', 'claude']
+    const init = [
+      bin(tools, 'clearhead'),
+      'init',
+      '--yes',
+      '--template',
+      'solo',
+      '--agent',
+      'claude',
+    ]
     expect(await run(dir, init)).toContain('Create .claude/settings.json')
     expect(await run(dir, init)).toContain('Nothing to change')
   }

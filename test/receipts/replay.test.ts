@@ -62,7 +62,10 @@ test.each([
   [true, 'waiting'],
 ])('under older rules, an unavailable bot with request: %s leaves it %s', (request, state) => {
   const posts = [post('comment', codex, 5, { reading: { type: 'unavailable', reason: 'Limit' } })]
-  const [policy, snapshot, ledger, now] = inputs({ policy: { bots: { codex: { request } } }, posts })
+  const [policy, snapshot, ledger, now] = inputs({
+    policy: { bots: { codex: { request } } },
+    posts,
+  })
   const old = withAssumptionsOf(2, { policy, snapshot, ledger, now })
   expect(decide(policy, snapshot, ledger, now).state).toBe('waiting')
   expect(decide(old.policy, old.snapshot, old.ledger, now).state).toBe(state)

@@ -206,9 +206,9 @@ export class Gatherer {
       judgesAll && pull.state !== 'closed' ? readEarlierChecks(reader, heads, pull.author) : [],
       proposes ? this.#proposalProblem(live, activePolicy) : null,
       this.#teams(
-        [...new Set([...teamsInPlay(policy.scopes, { pull, files }), ...requestedTeams(pull)])].filter(
-          (team) => !(team in usualTeams),
-        ),
+        [
+          ...new Set([...teamsInPlay(policy.scopes, { pull, files }), ...requestedTeams(pull)]),
+        ].filter((team) => !(team in usualTeams)),
       ),
     ])
     // This comes last, because it may need all the requests that are left.

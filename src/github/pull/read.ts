@@ -42,7 +42,13 @@ const NOUNS: Record<ListName, string> = {
 }
 
 /** A deleted label's event has none, and a private fork or a team may be closed to the App. */
-const HIDDEN_FIELDS = [...HIDDEN_CI_FIELDS, 'label', 'headRef', 'headRepository', 'requestedReviewer']
+const HIDDEN_FIELDS = [
+  ...HIDDEN_CI_FIELDS,
+  'label',
+  'headRef',
+  'headRepository',
+  'requestedReviewer',
+]
 
 type Cursors = Map<ListName, string | null>
 type Seen = 'pull' | 'description' | 'overflow' | 'labels' | 'events' | 'posts' | 'threads'

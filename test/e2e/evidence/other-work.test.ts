@@ -224,7 +224,10 @@ describe('a base whose own pull request has merged', () => {
   })
 
   test("takes back the child's green check", async () => {
-    const parent = await opened({ branch: 'feature', author: 'tom' }, { policy: { ...merging(), mode: 'check' } })
+    const parent = await opened(
+      { branch: 'feature', author: 'tom' },
+      { policy: { ...merging(), mode: 'check' } },
+    )
     const pull = await parent.repo.open({ base: 'feature', ci: 'green' })
     await pull.approve()
     await wait(10 * MINUTE)

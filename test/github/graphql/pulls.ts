@@ -89,9 +89,13 @@ function branchNode(viewer: Viewer, headRepo: RepoState, branch: string) {
 
 /** GitHub asks the code owners by itself. A review ends the request for it. */
 function awaitedReviewers(pull: PullState) {
-  const codeOwners = pull.draft ? [] : rulesFor(pull.repo, pull.base).flatMap((r) => r.codeOwners ?? [])
+  const codeOwners = pull.draft
+    ? []
+    : rulesFor(pull.repo, pull.base).flatMap((r) => r.codeOwners ?? [])
   const done = [pull.author, ...pull.reviews.map(({ author }) => author)].map(({ login }) => login)
-  return [...new Set([...codeOwners, ...pull.requestedReviewers])].filter((one) => !done.includes(one))
+  return [...new Set([...codeOwners, ...pull.requestedReviewers])].filter(
+    (one) => !done.includes(one),
+  )
 }
 
 export function pullNode(viewer: Viewer, pull: PullState): object {
@@ -188,7 +192,9 @@ export function repoNode(viewer: Viewer, repo: RepoState): object {
     owner: () => actorNode(repo.owner),
     isPrivate: repo.private,
     viewerPermission: () =>
-      viewer.installation ? null : roleOf(repo, viewer.account).toUpperCase().replace('NONE', 'READ'),
+      viewer.installation
+        ? null
+        : roleOf(repo, viewer.account).toUpperCase().replace('NONE', 'READ'),
     isArchived: false,
     squashMergeAllowed: repo.methods.includes('squash'),
     mergeCommitAllowed: repo.methods.includes('merge'),
