@@ -220,6 +220,20 @@ describe('after a squash', () => {
     expect(filesOn(child)).not.toContain('scratch.ts')
   })
 
+  test('neither does a commit on top of an update that restored a file', async () => {
+    const [parent, child] = await stack(ADDED_THEN_DELETED)
+    await parent.merge()
+    await wait(MINUTE)
+    await child.push().then(tick)
+    await child.approve('rita')
+    await rebaseAsTold(child, await held(child, 'mergeable', { code: 'restack-over-update' })).then(
+      tick,
+    )
+    await child.approve('rita')
+    await merged(child)
+    expect(filesOn(child)).not.toContain('scratch.ts')
+  })
+
   test("with same-files, the author's rebase keeps the review", async () => {
     const policy = merging({ review: { carry_over: 'same-files' } })
     const pulls = await stack(SAME_LINE, { policy })

@@ -7,6 +7,7 @@ import type { GateContext } from '../context.ts'
 import { MAX_STACK_DEPTH } from '../inputs/base.ts'
 import { type FactOf, factsOf } from '../inputs/facts.ts'
 import { isReleased, type Obstacle } from '../inputs/obstacle.ts'
+import type { Reason } from '../messages/gates/index.ts'
 import { fail, type GateResult, wait } from './gate.ts'
 
 /** GitHub rebases the rest of one of its own stacks within this time of moving a base. */
@@ -69,10 +70,15 @@ export function awaitingRestack(c: GateContext): GateResult | null {
   const about = { base: pull.base, number, fork, branch }
 
   if (pull.head !== from) {
-    const result = factsOf(ledger.facts, 'restacked').find(
-      ({ movedAt, to }) => movedAt === move.at && to === pull.head,
-    )
-    if (result?.unmoved) return restackBy(fail('author', { code: 'restack-needed', ...about }))
+    const results = factsOf(ledger.facts, 'restacked').filter(({ movedAt }) => movedAt === move.at)
+    const result = results.find(({ to }) => to === pull.head)
+    if (result?.unmoved) {
+      const head = pull.below === null && results.find(({ own, same }) => own && !same)?.to
+      const reason: Reason = head
+        ? { code: 'restack-over-update', ...about, sha: from, head }
+        : { code: 'restack-needed', ...about }
+      return restackBy(fail('author', reason))
+    }
     const spoilt = squashed && pull.below === null && result?.own && !result.same
     return spoilt
       ? restackBy(fail('author', { code: 'restack-differs', ...about, sha: from }))

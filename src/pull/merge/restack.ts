@@ -90,6 +90,7 @@ export async function learnOfRestack(pass: Pass, read: PullRead): Promise<void> 
     if (!known) pass.addFacts(move)
     if (!later) await noteIfUnmoved(pass, live, move)
     await compareResult(pass, read, { move, span, tip })
+    if (!later) noteIfBuiltOnSpoilt(pass, live, move)
     tip = move.fork
     later = span.from
   }
@@ -208,6 +209,23 @@ async function noteIfUnmoved(pass: Pass, live: LivePull, move: Restack): Promise
   ])
   if (now !== before) return
   const result = { movedAt: move.at, to, same: false, own: false, unmoved: true } as const
+  pass.addFacts({ kind: 'restacked', key, at: pass.services.now(), ...result })
+}
+
+/** A push on top of an update that undid part of the change still undoes it, so the branch needs its rebase. */
+function noteIfBuiltOnSpoilt(pass: Pass, { pull, commits }: LivePull, move: Restack): void {
+  const key = `restacked:${move.at}:${pull.head}`
+  const results = factsOf(pass.facts, 'restacked').filter(({ movedAt }) => movedAt === move.at)
+  const spoilt = results.some(({ own, same, to }) => own && !same && commits.includes(to))
+  if (!spoilt || !move.squashed || pull.below !== null) return
+  if (results.some((result) => result.key === key)) return
+  const result = {
+    movedAt: move.at,
+    to: pull.head,
+    same: false,
+    own: false,
+    unmoved: true,
+  } as const
   pass.addFacts({ kind: 'restacked', key, at: pass.services.now(), ...result })
 }
 

@@ -71,6 +71,11 @@ export const STACK_MESSAGES = {
     reason: `${squashed(p)} After Clearhead's update from ${p.base}, the changed files are not known to be the same. For example, a file that it deleted may be back.`,
     next: `Run: ${rebase(p.base, p.fork, p.branch, p.sha)}`,
   }),
+  'restack-over-update': (p: Restack & { sha: string; head: string }) => ({
+    reason: `${squashed(p)} It is built on Clearhead's update from ${p.base}, which may have undone part of the change.`,
+    // The first rebase takes the update out. Without it, the second would replay the squash commit too.
+    next: `Run: git rebase --onto ${p.sha} ${p.head} ${shellWord(p.branch)} && ${rebase(p.base, p.fork, p.branch)}`,
+  }),
   'restack-refused': ({ message }: { message: string }) => ({
     reason: `Clearhead tried to do it, and GitHub refused: ${sentence(message)}`,
   }),
