@@ -27,6 +27,9 @@ test("MCP's wait keeps no object busy", async () => {
   await mcp.connect(
     new StreamableHTTPClientTransport(new URL('/mcp', worker.url), {
       requestInit: { headers: { authorization: `Bearer ${API_TOKEN}` } },
+      // The client also asks for a stream in the background, at a moment that would upset the count.
+      fetch: async (url, init) =>
+        init?.method === 'GET' ? new Response(null, { status: 405 }) : fetch(url, init),
     }),
   )
   const about = { repo: pull.repo.fullName, number: pull.number }
