@@ -67,11 +67,12 @@ function middleOfWidestGap({ runs }: Train, failing: number): number | null {
   return widest.width > 1 ? widest.end - Math.floor(widest.width / 2) : null
 }
 
-/** Whether a run that reaches past the last member could land. */
+/** Whether a run may reach past the last member. A run whose branch is in doubt may never test its own. */
 function isOpenEnded(train: Train): boolean {
   const { members, runs, failures } = train
   return (
     !members.some(({ alone }) => alone) &&
+    !runs.some((run) => isGoing(run) && !run.published) &&
     !runs.some(({ phase, length }) => phase === 'stalled' && length > 0) &&
     !failures.some(({ length }) => length > 0 && failuresAt(train, length).length >= 2)
   )

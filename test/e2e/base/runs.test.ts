@@ -63,6 +63,17 @@ describe('runs that pass', () => {
     expect([landed(pulls).length, tipPassedOnTrain(repo), ownBranches(repo)]).toEqual([4, true, []])
   })
 
+  test('a run whose branch was never made lets no other reach further than `batch`', async () => {
+    const repo = await train({ batch: 1 })
+    repo.faults.fail(({ body }) => body?.ref === 'refs/heads/clearhead/train/main/1')
+    const pulls = await cleared(repo, 'a.ts', 'b.ts')
+    await wait(2 * RUN)
+    expect([tested(repo), landed(pulls)]).toEqual([
+      ['1', '1 2'],
+      [1, 2],
+    ])
+  })
+
   test("a member's author cannot pass a longer run by landing first", async () => {
     const repo = await train({ batch: 1 }, { ci: { branches: ['main'] } })
     const pulls = await cleared(repo, 'a.ts', { files: ['broken.ts'], author: 'bob' })
