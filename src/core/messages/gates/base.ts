@@ -182,7 +182,7 @@ export const BASE_MESSAGES = {
 
   'train-failed': ({ base, names, url }: Base & Names & Run) => ({
     reason: `${list(names)} failed on the train, with this pull request alone on top of ${base}.${link(url)}`,
-    next: `Update the branch from ${base} and push a fix. If the failure was a flake, comment "/clearhead retry".`,
+    next: `Update the branch from ${base} and push a fix. If the failure was a flake, comment "/clearhead retry", since GitHub's Re-run no longer counts.`,
   }),
   'train-base-fails': ({ base, names, url }: Base & Names & Run) => ({
     reason: `${list(names) || 'CI'} did not pass on the train, even for ${base} alone. CI is down or ${base} is red, so nobody is blamed.${link(url)}`,

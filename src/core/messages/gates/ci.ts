@@ -139,7 +139,10 @@ export const CI_MESSAGES = {
   }),
 
   // These are notes, which follow one of the reasons above.
-  'ci-retry-used': () => ({ reason: 'This head has had the second try that ci.retry gives.' }),
+  'ci-retry-used': () => ({
+    reason:
+      'ci.retry gives this run no further try. Each head gets one, and the train makes its own.',
+  }),
   'ci-retry-unstarted': () => ({
     reason: 'Clearhead tried to have the failed jobs run again, but no new run began.',
   }),
