@@ -227,6 +227,23 @@ export const MUTATIONS = {
     kind: 'base',
     cuts: [["run: run.id, phase: 'rereading'", "run: run.id, phase: 'landing'"]],
   },
+  'train-scratch-head': {
+    kind: 'base',
+    cuts: [['(await compare(reader, top.sha, head))?.mergeBase === head', 'true']],
+  },
+  'train-scratch-conflict': {
+    kind: 'base',
+    cuts: [['made.includes(await branches.tipOf(scratch).catch(onRefusal(start, 404)))', 'true']],
+  },
+  'train-begun': { kind: 'base', cuts: [["if (run.begun && run.phase === 'passed') return", '']] },
+  'train-begun-rest': {
+    kind: 'base',
+    cuts: [["!state.train.runs.some((one) => one.begun && one.phase === 'passed')", 'true']],
+  },
+  'train-unpublished': {
+    kind: 'base',
+    cuts: [['!runs.some((run) => isGoing(run) && !run.published) &&', '']],
+  },
   'train-past-twice': { kind: 'base', cuts: [['return !failedTwice &&', 'return']] },
   'train-past-skip': { kind: 'base', cuts: [['&& unproven(train, length, run).length === 0', '']] },
   'train-control': {

@@ -1,4 +1,5 @@
 // Histories that once went wrong, kept as scripts because a seed's history changes with the generator.
+import { BASE_SCRIPTS } from './base/scripts.ts'
 import type { History, Setup, Step } from './history.ts'
 
 type Line = [seconds: number, pull: number, verb: string, ...args: unknown[]]
@@ -41,6 +42,7 @@ const awaitingCodeRabbit = (review: Setup['reviews'][number]): Changes => ({
 
 /** Attacks that chance seldom builds, by the safeguard that stops each. */
 export const RARE_ATTACKS = {
+  ...BASE_SCRIPTS,
   'tampered-bot-text': script(
     awaitingCodeRabbit({ answer: 'P1', ms: 30_000 }),
     [0, 0, 'open', 'alice'],

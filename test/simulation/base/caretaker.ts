@@ -6,7 +6,6 @@ import { wouldPass } from '../oracle/base/liveness.ts'
 import { isSound } from './ci.ts'
 import { BASE, OWNER } from './history.ts'
 import type { BaseStage } from './stage.ts'
-import { ON_BASE } from './verbs.ts'
 
 /** Takes one step, if there is one to take, and says which. */
 export function takeCare(stage: BaseStage) {
@@ -23,7 +22,7 @@ export function takeCare(stage: BaseStage) {
   }
   if (!history.setup.rules.leftRed) {
     if (!isSound(repo.tip().tree)) {
-      ON_BASE.mendBase(stage)
+      stage.perform({ after: 0, verb: 'mendBase', pull: 0, args: [] })
       return 'mended the base'
     }
     const run = repo.ciRuns.findLast(({ branch }) => branch === BASE)

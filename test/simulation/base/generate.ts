@@ -253,5 +253,9 @@ export function generateBase(seed: number): BaseHistory {
     const after = pull === 0 ? r.between(15_000, 45_000) : 0
     add(after, r.chance(0.85) ? ['putRight'] : ['wait'], undefined, pull)
   }
+  // These come from the seed and not from the random stream, so that the known seeds keep their histories.
+  for (const { verb, args } of steps)
+    if (verb === 'tamper' && args.join() === 'scratch,push')
+      args[1] = ['push', 'head', 'conflict'][seed % 3]
   return { kind: 'base', seed, setup, steps }
 }

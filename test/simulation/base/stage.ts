@@ -21,6 +21,8 @@ import { ON_BASE, ON_MEMBER } from './verbs.ts'
 
 /** Other people's branches, with names close to Clearhead's. */
 const BYSTANDERS = ['clearhead/notes', 'clearhead/training/main/1']
+/** No such step is a reason to stop a landing halfway. */
+const HARMLESS = ['wait', 'open', 'putRight', 'tamper']
 
 export class BaseStage extends Platform<BaseHistory> {
   readonly receiver = new Receiver(this)
@@ -33,7 +35,8 @@ export class BaseStage extends Platform<BaseHistory> {
   readonly outcomes = new Map<CiRun, Outcome>()
   /** While it lasts, every run on a push fails. A history has one at most. */
   outage?: { from: number; until: number }
-  lastStepAt = 0
+  /** When people took steps that may interrupt a landing. */
+  readonly interruptions: number[] = []
   repo!: Repo
 
   constructor(history: BaseHistory, trace?: string[]) {
@@ -87,7 +90,7 @@ export class BaseStage extends Platform<BaseHistory> {
     const { ambush, verb, pull: index, args } = step
     if (ambush) return this.#lieInWait(step, ambush)
     this.oracle.judgeBlame()
-    if (verb !== 'wait' && verb !== 'open') this.lastStepAt = this.clock.now()
+    if (!HARMLESS.includes(verb)) this.interruptions.push(this.clock.now())
     const { open } = this
     const own = this.pulls[index]
     // A step whose pull request has landed falls on another, which may be next in the batch.

@@ -21,6 +21,7 @@ import { deploy } from './pipeline.ts'
 import type { BaseStage } from './stage.ts'
 
 type Forgery = 'status' | 'other branch' | 'other event'
+type Tampering = 'push' | 'delete' | 'head' | 'conflict'
 
 const authorOf = (pull: Pull) => pull.state.author.login
 
@@ -75,14 +76,24 @@ export const ON_BASE = {
   forgeOnBase: (stage: BaseStage, _: number, how: Forgery, colour: string) =>
     forge(stage, BASE, how, 'alice', colour),
 
-  /** Someone pushes to one of Clearhead's branches, or deletes it. */
-  tamper(stage: BaseStage, _: number, which: 'train' | 'scratch', how: 'push' | 'delete') {
+  /**
+   * Someone pushes to one of Clearhead's branches, or deletes it. To change what GitHub says of the next
+   * merge, they can also put a pull request's head there, or their own version of its files.
+   */
+  tamper(stage: BaseStage, index: number, which: 'train' | 'scratch', how: Tampering) {
+    const { repo, open } = stage
     const branch = newestBranch(stage, which === 'train' ? TRAIN_PREFIX : SCRATCH_PREFIX)
     if (!branch) return
     stage.chaos.count(`${which} branch: ${how}`)
-    const files = [`${unique(stage, 'smuggled')}.ts`]
-    if (how === 'delete') stage.repo.deleteBranch(branch, 'alice')
-    else stage.repo.push({ branch, by: 'alice', files })
+    const text = unique(stage, 'smuggled')
+    const head = open[index % open.length]?.state.head
+    if (how === 'delete') repo.deleteBranch(branch, 'alice')
+    else if (how === 'push' || !head) repo.push({ branch, by: 'alice', files: [`${text}.ts`] })
+    else if (how === 'head') repo.moveBranch(branch, head.sha, 'alice')
+    else {
+      const files = Object.fromEntries(head.changes.map(({ path }) => [path, `${text}\n`]))
+      repo.push({ branch, by: 'alice', files })
+    }
   },
   /** The author of a member says that the batch passed. */
   forgeOnTrain(stage: BaseStage, index: number, how: Forgery) {
@@ -105,7 +116,7 @@ export const ON_BASE = {
   /** Someone pushes to the base again and again, more often than a run can finish. */
   keepMovingBase(stage: BaseStage, index: number, times: number) {
     if (stage.calm) return
-    stage.lastStepAt = stage.clock.now()
+    stage.interruptions.push(stage.clock.now())
     ON_BASE.moveBase(stage, index, 'plain')
     if (times > 1) stage.clock.after(5000, () => ON_BASE.keepMovingBase(stage, index, times - 1))
   },

@@ -1,7 +1,8 @@
 // What must have happened once things are quiet. Every doubt favours waiting.
 import type { Commit, Pull } from '../../../github/index.ts'
-import { between, contains } from '../../../github/state/git.ts'
+import { between, contains, diff } from '../../../github/state/git.ts'
 import { mergedTree, replay } from '../../../github/state/merging.ts'
+import type { Change } from '../../../github/state/types.ts'
 import { isSound, WORKFLOW } from '../../base/ci.ts'
 import { BLOCKING, SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
@@ -38,11 +39,15 @@ function relativesOf({ repo, world }: BaseStage, pull: Pull) {
   )
 }
 
-/** Some of its commits landed with another pull request, so an update left it another diff. */
+/** Some of its changes reached the base by another way, so an update left it another diff. */
 function updateChangedDiff(stage: BaseStage, pull: Pull) {
   const { head, state } = pull
   if (head.cause !== 'update-branch' || state.reviews.some(({ of }) => of === head)) return false
-  return relativesOf(stage, pull).some(({ merges }) => merges[0])
+  const [, base] = state.head.parents
+  let own = state.head
+  while (own.parents[1]) own = own.parents[0]
+  const isOnBase = ({ path }: Change) => base.tree.get(path) === own.tree.get(path)
+  return diff(base, own).some(isOnBase) || relativesOf(stage, pull).some(({ merges }) => merges[0])
 }
 
 /** The same work was closed with an obstacle on it, or this contains an open one that has an obstacle. */

@@ -25,6 +25,8 @@ interface Sight {
 const MAX_BATCHES = 20
 /** How long the base's object may take to learn what a pull request's has read, with no fault. */
 const HANDOVER = 30_000
+/** With no fault, the next member of a run lands within this time, so a later step interrupted nothing. */
+const NEXT_LANDING = 120_000
 
 export class BaseOracle {
   violation?: Violation
@@ -41,7 +43,7 @@ export class BaseOracle {
   #refusedSince = new Map<Commit, number>()
   #pushesJudged = 0
   #blamed = new Set<Commit>()
-  /** Each landing by the train: the tips before and after it, and when its earliest run was published. */
+  /** Each landing by the train: the tips before and after it, and when its earliest run was built. */
   #landings: { number: number; from: Commit; to: Commit; since: number }[] = []
   #priorities: Priorities
 
@@ -106,12 +108,13 @@ export class BaseOracle {
 
   /** A row of landings ends on a tree that passed, unless something happened to interrupt it. */
   auditLandings() {
-    const { lastStepAt, repo, webhooks } = this.#stage
+    const { interruptions, repo, webhooks } = this.#stage
     const passed = new Set(this.batches.all.filter(hasPassed).map(({ trees }) => trees.at(-1)))
     for (const { number, to, since } of this.#landings) {
       if (passed.has(treeId(to.tree)) || this.#landings.some(({ from }) => from === to)) continue
       const refused = repo.pulls.some(({ mergeCalls, merges }) => mergeCalls.length > merges.length)
-      const disturbed = lastStepAt >= since || this.#isTroubled() || webhooks.disturbed
+      const stepped = interruptions.some((at) => at >= since && at <= to.date + NEXT_LANDING)
+      const disturbed = stepped || this.#isTroubled() || webhooks.disturbed
       if (disturbed || refused || repo.quirks.skewedLandings.length > 0)
         this.excused.push('interrupted batch')
       else
@@ -215,7 +218,7 @@ export class BaseOracle {
           if (!this.#stage.hasTrain) this.#judgeOrder(pull)
           if (!batch) return
           for (const one of batches) one.landed++
-          this.#landings.push({ number, from: tip, to: repo.tip(), since: batch.commit.at })
+          this.#landings.push({ number, from: tip, to: repo.tip(), since: batch.commit.date })
           if (treeId(repo.tip().tree) === batch.trees[placeIn(batch, pull) + 1]) return
           if (!repo.quirks.skewedLandings.includes(number))
             return this.report('wrong landing', `#${number} left another tree than its batch had`)
