@@ -59,5 +59,6 @@ export const BASE_SCRIPTS = {
     after(20, 0, pushToTrain),
     after(20, 0, pushToTrain),
     closeSecond,
+    after(0, 2, ['close']),
   ]),
 }
