@@ -1,6 +1,6 @@
 /** Finds new code that ends a run with success, whatever its tests would say. */
 import type { Hunk, Line, View } from './patch.ts'
-import type { Language } from './table.ts'
+import type { Language } from './table/languages.ts'
 
 /** The lines that do so in one file, as its patch has them. */
 export function endingsIn(hunks: readonly Hunk[], language: Language): string[] {

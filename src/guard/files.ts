@@ -1,20 +1,16 @@
 /** Tells from a path what a file is to the guard. */
 import { memoize } from '../util/memoize.ts'
+import { LANGUAGES, type Language } from './table/languages.ts'
 import {
   BESIDE_CI,
   CI,
   FIXTURE_FOLDERS,
   INSTRUCTIONS,
-  LANGUAGES,
-  type Language,
-  MANIFESTS,
-  type Manifest,
-  SCRIPTS,
-  type Script,
   SETTINGS,
   TEST_HELPERS,
   UNUSED_FOLDERS,
-} from './table.ts'
+} from './table/paths.ts'
+import { MANIFESTS, type Manifest, SCRIPTS, type Script } from './table/settings.ts'
 
 const isData = (path: string) => UNUSED_FOLDERS.test(path) || FIXTURE_FOLDERS.test(path)
 

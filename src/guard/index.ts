@@ -13,7 +13,7 @@ import {
 } from './files.ts'
 import { changedLines } from './patch.ts'
 import { manifestChanges, scriptChanges } from './settings.ts'
-import { BASELINES } from './table.ts'
+import { BASELINES } from './table/paths.ts'
 import { testChanges } from './tests.ts'
 
 export {

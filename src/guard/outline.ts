@@ -1,6 +1,6 @@
 /** Finds the tests in one view of a hunk, and what skips or focuses them. */
 import type { Line, View } from './patch.ts'
-import { ALWAYS, CONDITIONAL, DEAD_BLOCK, type Language, SHARED_BLOCK } from './table.ts'
+import { ALWAYS, CONDITIONAL, DEAD_BLOCK, type Language, SHARED_BLOCK } from './table/languages.ts'
 
 export interface Test {
   id: number

@@ -2,7 +2,7 @@
  * Reads a patch as two views of the code, before and after. A patch shows only parts of a file, which no
  * parser accepts. So this tells code from comments and strings, and takes the nesting from the indentation.
  */
-import type { Block, Syntax } from './table.ts'
+import type { Block, Syntax } from './table/languages.ts'
 
 export interface Line {
   /** Its place in the patch. An unchanged line has the same one in both views. */

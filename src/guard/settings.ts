@@ -7,7 +7,8 @@ import { readYaml } from '../policy/parsing/document.ts'
 import { change, type DiffFile, type GuardedChange, named, unjudged } from './change.ts'
 import { manifestAt } from './files.ts'
 import { hunksOf, type Line, type View } from './patch.ts'
-import { type Manifest, SCRIPT_SYNTAX, type Script } from './table.ts'
+import { SCRIPT_SYNTAX } from './table/languages.ts'
+import type { Manifest, Script } from './table/settings.ts'
 
 const MAX_MANIFEST_KB = 512
 const MAX_KEY_LENGTH = 1000

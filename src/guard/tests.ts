@@ -6,7 +6,7 @@ import { isCollected, narrowsToOnePlatform, stopsRunning, testLanguageAt } from 
 import { MAX_KEPT, type Outline, outlineOf, type Skip, type Test } from './outline.ts'
 import { type Hunk, hunksOf, type Line } from './patch.ts'
 import { type Placed, successorsOf } from './successors.ts'
-import type { Language } from './table.ts'
+import type { Language } from './table/languages.ts'
 
 /** What one file's patch does. */
 interface Edits {
