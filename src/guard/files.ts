@@ -6,6 +6,7 @@ import {
   CI,
   FIXTURE_FOLDERS,
   INSTRUCTIONS,
+  OVERRIDES,
   SETTINGS,
   TEST_HELPERS,
   UNUSED_FOLDERS,
@@ -22,6 +23,12 @@ export function wholeFileKind(path: string): 'instructions' | 'ci' | 'settings' 
   const isSettings =
     SETTINGS.test(path) && !isData(path) && collected(path) < COLLECTED.inAnotherCase
   return isSettings ? 'settings' : undefined
+}
+
+/** What a file is, if a tool would obey it in place of another. */
+export function overrideAt(path: string, isNew: boolean): string | undefined {
+  const override = OVERRIDES.find(({ files }) => files.test(path))
+  return override?.onlyNew && (!isNew || isData(path)) ? undefined : override?.what
 }
 
 export function manifestAt(path: string): Manifest | undefined {
@@ -56,6 +63,13 @@ export function testLanguageAt(path: string): Language | undefined {
 }
 
 export const isCollected = (path: string) => collected(path) > COLLECTED.perhaps
+
+/** Whether a new file could stop the tests of other files, by a focus or an exit. */
+export function reachesOtherTests(path: string): boolean {
+  const { focusIsGlobal, ending, testAnnotation } = testLanguageAt(path) ?? {}
+  if (focusIsGlobal) return true
+  return !!ending && !ending.ownProgram?.test(path) && (isCollected(path) || !!testAnnotation)
+}
 
 /** Leaves out a source file, which may hold tests or not. */
 export const isForTests = (path: string) =>

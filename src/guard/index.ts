@@ -6,6 +6,8 @@ import {
   isForTests,
   manifestAt,
   narrowsToOnePlatform,
+  overrideAt,
+  reachesOtherTests,
   scriptAt,
   stopsRunning,
   testLanguageAt,
@@ -48,8 +50,7 @@ export function needs(file: ListedFile): 'nothing' | 'patch' | 'texts' {
 function canStopTests(file: ListedFile): boolean {
   const { path, previousPath = path, status } = file
   const existed = status !== 'added' && !!testLanguageAt(previousPath)
-  const language = testLanguageAt(path)
-  return existed || !!(language?.focusIsGlobal || language?.ending?.main)
+  return existed || reachesOtherTests(path)
 }
 
 /** The changes in the order of `files`. What cannot be judged is a change that says so. */
@@ -91,6 +92,11 @@ function fileChanges(file: DiffFile, settings: GuardSettings): GuardedChange[] {
     const text = `${VERBS[status]} ${WHOLE_FILES[kind]}${from}.`
     return [change(kind, path, text, changedLines(file.patch))]
   }
+  const override = overrideAt(path, status === 'added' || status === 'renamed')
+  if (override)
+    return [
+      change('settings', path, `${VERBS[status]} ${override}${from}.`, changedLines(file.patch)),
+    ]
   const manifest = underEitherName(file, manifestAt)
   const script = underEitherName(file, scriptAt)
   if ((manifest || script) && isNewLink(file)) return [unjudged('settings', path, 'it is a link')]

@@ -1,4 +1,5 @@
 /** Finds the tests in one view of a hunk, and what skips or focuses them. */
+import { type Aliases, aliasIn, helperIn, useIn } from './aliases.ts'
 import type { Line, View } from './patch.ts'
 import { ALWAYS, CONDITIONAL, DEAD_BLOCK, type Language, SHARED_BLOCK } from './table/languages.ts'
 
@@ -38,14 +39,26 @@ export interface Outline {
   /** Skips of a group or of shared code. They are `old` if that holds code which the patch leaves. */
   groupSkips: (Skip & { old: boolean })[]
   focus: Line[]
+  /** The names that its changed lines give to a skip. */
+  aliases: Map<string, number>
 }
 
 /** Bounds what is kept for one test. A test with more skips than this is skipped enough. */
 export const MAX_KEPT = 8
 
-export function outlineOf({ lines }: View, language: Language): Outline {
+export function outlineOf(
+  { lines }: View,
+  language: Language,
+  aliases: Aliases = new Map(),
+): Outline {
   const { subjects, testOf, tests } = findTests(lines, language)
-  const outline: Outline = { tests: [...tests.values()], fileSkips: [], groupSkips: [], focus: [] }
+  const outline: Outline = {
+    tests: [...tests.values()],
+    fileSkips: [],
+    groupSkips: [],
+    focus: [],
+    aliases: new Map(),
+  }
   const holdsOld = blocksWithUnchangedCode(lines)
   const scopes = new Map<Line | undefined, Line | undefined>()
   const skipsOf = new Map<Line | undefined, Skip[]>()
@@ -60,28 +73,35 @@ export function outlineOf({ lines }: View, language: Language): Outline {
     if (language.focus?.test(line.bare) || (prefixes && name?.startsWith(prefixes.focus)))
       outline.focus.push(line)
 
+    const alias = line.changed && aliasIn(line, language)
+    if (alias) outline.aliases.set(alias, strengthOf(line, false))
+    const use = useIn(line, language, aliases)
+
     const isDead = (!!test || !language.inline) && DEAD_BLOCK.test(line.bare)
-    const skipsBlock = isDead || language.skipsBlock.test(line.bare)
+    const skipsBlock = isDead || use?.annotates || language.skipsBlock.test(line.bare)
     const skipsTest =
       test &&
-      (language.skipsTest?.test(line.bare) ||
+      ((tests.has(subject) && language.skipsTest?.test(line.bare)) ||
         (line.parent?.bare.endsWith('", {') &&
           tests.has(line.parent) &&
           language.skipOption?.test(line.bare)) ||
         (prefixes && name?.startsWith(prefixes.skip)) ||
         returnsEarly(lines, index, tests))
-    const skipsAround = language.skipsAround?.test(line.bare)
+    const skipsAround = (use && !use.annotates) || language.skipsAround?.test(line.bare)
     if (!skipsBlock && !skipsTest && !skipsAround) continue
 
     const skip = {
       written: line.written,
       changed: line.changed,
-      strength: strengthOf(line, isDead),
+      strength: Math.min(use?.strength ?? 2, strengthOf(line, isDead)),
     }
     const owner = skipsAround ? scope : subject
     if (test) {
       if (test.skips.length < MAX_KEPT) test.skips.push(skip)
     } else if (owner) {
+      const helper = owner.changed && helperIn(owner, language)
+      // A helper may return before a skip that is not its first statement.
+      if (helper) outline.aliases.set(helper, line.id - owner.id <= 2 ? skip.strength : 1)
       const next = lines[index + 1]
       const wraps = isDead && next?.changed === false
       const cutOff = skipsBlock && owner === lines.at(-1) && !/[)};]$/.test(owner.bare)
@@ -115,7 +135,7 @@ function findTests(lines: readonly Line[], language: Language) {
     const test: Test = {
       id: line.id,
       changed: line.changed,
-      name: name.replace(/^["'`]|["'`]$/g, ''),
+      name: unquoted(name),
       unannotated: !annotated && !!language.annotationNeeded,
       shared: shared.has(line.parent),
       body: /(?:[{:(,]|\bdo)$/.test(rest) ? [] : [essence(rest)].filter(Boolean),
@@ -135,6 +155,9 @@ function findTests(lines: readonly Line[], language: Language) {
     const annotates = language.annotation?.test(line.bare)
     const declares = language.function.test(line.bare) || language.group?.test(line.bare)
     if ((continues || annotates) && !declares) {
+      // A parameter's annotation is inside a test, which goes on after it.
+      const around = testOf.get(line.parent)
+      if (around) testOf.set(line, around)
       annotations.push(line)
       continue
     }
@@ -164,6 +187,18 @@ function findTests(lines: readonly Line[], language: Language) {
   for (const annotation of annotations) subjects.set(annotation, last ?? annotation)
   return { subjects, testOf, tests }
 }
+
+/** The names of the functions that a view declares, and the first string of each changed line, leaving out its tests. */
+export function otherNamesIn({ lines }: View, { tests }: Outline, language: Language): string[] {
+  const declared = new Set(tests.map(({ id }) => id))
+  return lines.flatMap((line) => {
+    if (declared.has(line.id)) return []
+    const patterns = [language.function, ...(line.changed ? [/(?<name>"·+")/d] : [])]
+    return unquoted(nameIn(line, patterns)?.name ?? '') || []
+  })
+}
+
+const unquoted = (name: string) => name.replace(/^["'`]|["'`]$/g, '')
 
 /** A formatter may move a long name to the line after `test(`. */
 function withName(line: Line, next: Line | undefined): Pick<Line, 'code' | 'bare'> {

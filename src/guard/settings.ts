@@ -67,12 +67,13 @@ function* entriesOf(value: unknown, key = ''): Generator<[string, string]> {
 }
 
 /** The settings in a manifest, as lines like `scripts.test = "vitest"`, each with its key. */
-function settingsIn(text: string, { format, counts, except, members }: Manifest) {
+function settingsIn(text: string, { format, counts, except, members, values }: Manifest) {
   const settings = new Map<string, string>()
   const clean = text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n')
   for (const [key, value] of entriesOf(PARSERS[format](clean))) {
-    if ((counts.test(key) && !except?.test(key)) || members?.test(key))
-      settings.set(`${key} = ${value}`, key)
+    const line = `${key} = ${value}`
+    if ((counts.test(key) && !except?.test(key)) || members?.test(key) || values?.test(line))
+      settings.set(line, key)
   }
   return settings
 }
@@ -95,13 +96,12 @@ export function manifestChanges(file: DiffFile, manifest: Manifest): GuardedChan
     }
   }
   const [before = new Map<string, string>(), after = new Map<string, string>()] = versions
+  const isStricter = (line: string, key: string) =>
+    manifest.strict?.test(line) || (manifest.members?.test(key) && !manifest.values?.test(line))
   const edits = [
     ...[...before].filter(([line]) => !after.has(line)).map(([line, key]) => [key, `-${line}`]),
     ...[...after]
-      .filter(
-        ([line, key]) =>
-          !before.has(line) && !manifest.members?.test(key) && !manifest.strict?.test(line),
-      )
+      .filter(([line, key]) => !before.has(line) && !isStricter(line, key))
       .map(([line, key]) => [key, `+${line}`]),
   ] as [string, string][]
   if (edits.length === 0) return []
@@ -117,7 +117,32 @@ function shortKey(key: string): string {
   return key.replace(surroundings, '').replaceAll('"', '')
 }
 
-export function scriptChanges(file: DiffFile, script: Script): GuardedChange[] {
+export const scriptChanges = (file: DiffFile, script: Script): GuardedChange[] => [
+  ...lostMembers(file, script),
+  ...changedSettings(file, script),
+]
+
+function lostMembers({ path, patch = '' }: DiffFile, { members }: Script): GuardedChange[] {
+  if (!members) return []
+  const hunks = [...hunksOf(patch, SCRIPT_SYNTAX)]
+  const linesOf = (side: 'before' | 'after') => hunks.flatMap((hunk) => hunk[side].lines)
+  const membersIn = ({ code }: Line): string[] => code.match(members) ?? []
+  const kept = new Set(linesOf('after').flatMap(membersIn))
+  const lostIn = (line: Line) => membersIn(line).filter((member) => !kept.has(member))
+  const lines = linesOf('before').filter((line) => lostIn(line).length > 0)
+  if (lines.length === 0) return []
+  const text = `Drops ${named([...new Set(lines.flatMap(lostIn))])} from its list of what to build.`
+  return [
+    change(
+      'settings',
+      path,
+      text,
+      lines.map(({ written }) => `-${written.slice(1)}`),
+    ),
+  ]
+}
+
+function changedSettings(file: DiffFile, script: Script): GuardedChange[] {
   const [removed, added]: [Line[], Line[]] = [[], []]
   for (const { before, after } of hunksOf(file.patch ?? '', SCRIPT_SYNTAX)) {
     for (const line of settingLines(before, script)) removed.push(line)
@@ -148,6 +173,6 @@ export function scriptChanges(file: DiffFile, script: Script): GuardedChange[] {
 function settingLines({ lines }: View, { counts, except }: Script): Line[] {
   const counted = new Set<Line | undefined>()
   for (const line of lines)
-    if (counted.has(line.parent) || counts.test(line.code)) counted.add(line)
+    if (counted.has(line.parent) || counts?.test(line.code)) counted.add(line)
   return lines.filter((line) => line.changed && counted.has(line) && !except?.test(line.code))
 }

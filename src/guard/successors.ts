@@ -60,6 +60,15 @@ export function successorsOf<File extends { id: number }>(
     }
     return best
   })
+  // One test may become several in its file, if they all run and between them have all of its lines.
+  const parts = indexOf(
+    free().filter(({ test }) => test.skips.length === 0 && !test.unannotated),
+    ({ file, test }) => test.body.map((line) => `${file.id} ${line}`),
+  )
+  round(({ file, test }) => {
+    const holders = test.body.map((line) => parts.get(`${file.id} ${line}`)?.[0])
+    return holders.every(Boolean) ? holders[0] : undefined
+  })
   const namesakes = indexOf(unmatched.length > 0 ? arrived : [], ({ test }) => [nameKey(test)])
   round(({ file, test }) => {
     const [namesake] = namesakes.get(nameKey(test)) ?? []

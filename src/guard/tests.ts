@@ -1,12 +1,19 @@
 /** Finds the tests that a diff removes or skips. A test may move between files, so it takes them all at once. */
 import { excerpt } from '../text/quote.ts'
+import { type Aliases, MAY_SKIP } from './aliases.ts'
 import { change, type DiffFile, type GuardedChange, named } from './change.ts'
 import { endingsIn } from './endings.ts'
-import { isCollected, narrowsToOnePlatform, stopsRunning, testLanguageAt } from './files.ts'
-import { MAX_KEPT, type Outline, outlineOf, type Skip, type Test } from './outline.ts'
-import { type Hunk, hunksOf, type Line } from './patch.ts'
+import {
+  isCollected,
+  narrowsToOnePlatform,
+  reachesOtherTests,
+  stopsRunning,
+  testLanguageAt,
+} from './files.ts'
+import { hidingIn, moduleOf } from './hiding.ts'
+import { MAX_KEPT, type Outline, otherNamesIn, outlineOf, type Skip, type Test } from './outline.ts'
+import { hunksOf, type Line } from './patch.ts'
 import { type Placed, successorsOf } from './successors.ts'
-import type { Language } from './table/languages.ts'
 
 /** What one file's patch does. */
 interface Edits {
@@ -25,6 +32,15 @@ interface Edits {
   hiding: string[]
   /** Lines that end the run with success. */
   endings: string[]
+  /** Names in the new code that are not those of tests. */
+  otherNames: Set<string>
+}
+
+/** What one file's patch needs to know of the others. */
+interface Surroundings {
+  aliases: { before: Aliases; after: Aliases }
+  /** The modules whose files are removed or renamed. */
+  gone: ReadonlySet<string>
 }
 
 const strength = (skips: readonly Skip[]) => skips.reduce((sum, skip) => sum + skip.strength, 0)
@@ -36,7 +52,8 @@ export function testChanges(
   judged: (file: DiffFile) => boolean,
   isIgnored: (path: string) => boolean,
 ): GuardedChange[] {
-  const all = files.flatMap((file, id) => editsOf(file, id) ?? [])
+  const surroundings = surroundingsOf(files)
+  const all = files.flatMap((file, id) => editsOf(file, id, surroundings) ?? [])
   const moves = successorsOf(
     all.flatMap((file) => file.left.map((test) => ({ test, file }))),
     all.flatMap((file) => file.arrived.map((test) => ({ test, file }))),
@@ -58,11 +75,15 @@ export function testChanges(
   }
 
   const succeeding = new Set([...moves.values()].map(({ test }) => test))
+  const newTests = new Map(
+    all.map((edits) => [edits, edits.arrived.filter((test) => !succeeding.has(test))]),
+  )
+  const newInAll = [...newTests.values()].reduce((sum, { length }) => sum + length, 0)
   const oldFocus = new Set(all.flatMap(({ focus }) => focus.removed.map(({ code }) => code)))
   return all
     .filter(({ file }) => judged(file))
     .flatMap((edits) => [
-      ...removal(edits, moves, succeeding),
+      ...removal(edits, moves, newTests.get(edits) ?? [], newInAll),
       ...stranding(edits, moves, isIgnored),
       ...skipping(edits, skipped.get(edits) ?? new Map()),
       ...focusing(edits, oldFocus),
@@ -79,7 +100,23 @@ function skipsAcrossMove(before: Test, from: Edits, after: Test, to: Edits): [Sk
   ]
 }
 
-function editsOf(file: DiffFile, id: number): Edits | undefined {
+function surroundingsOf(files: readonly DiffFile[]): Surroundings {
+  const aliases = { before: new Map<string, number>(), after: new Map<string, number>() }
+  const gone = new Set<string>()
+  for (const { path, previousPath = path, status, patch = '' } of files) {
+    if (status === 'removed' || status === 'renamed') gone.add(moduleOf(previousPath))
+    const language = testLanguageAt(path) ?? testLanguageAt(previousPath)
+    if (!language || !MAY_SKIP.test(patch)) continue
+    for (const hunk of hunksOf(patch, language.syntax)) {
+      for (const side of ['before', 'after'] as const)
+        for (const [name, skips] of outlineOf(hunk[side], language).aliases)
+          aliases[side].set(name, skips)
+    }
+  }
+  return { aliases, gone }
+}
+
+function editsOf(file: DiffFile, id: number, { aliases, gone }: Surroundings): Edits | undefined {
   const { path, previousPath = path, patch } = file
   const [was, is] = [testLanguageAt(previousPath), testLanguageAt(path)]
   const language = is ?? was
@@ -94,18 +131,24 @@ function editsOf(file: DiffFile, id: number): Edits | undefined {
     fileSkips: { before: [], after: [], seen: false },
     wideSkips: { removed: [], added: [] },
     focus: { removed: [], added: [] },
-    hiding: [],
-    endings: isCollected(path) ? endingsIn(hunks, language) : [],
+    hiding: hidingIn(file, hunks, language, gone),
+    endings: [],
+    otherNames: new Set(),
   }
+  const tests = new Set<number>()
   for (const hunk of hunks) {
     const nothing = { lines: [] }
-    const before = outlineOf(was ? hunk.before : nothing, was ?? language)
-    const after = outlineOf(is ? hunk.after : nothing, language)
+    const before = outlineOf(was ? hunk.before : nothing, was ?? language, aliases.before)
+    const after = outlineOf(is ? hunk.after : nothing, language, aliases.after)
     pairTests(edits, before.tests, after.tests)
     noteSkips(edits, before, after)
     edits.fileSkips.seen ||= hunk.startsFile
-    edits.hiding.push(...hidingLines(hunk, language))
+    for (const test of [...before.tests, ...after.tests]) tests.add(test.id)
+    if (edits.left.length > 0)
+      for (const name of otherNamesIn(hunk.after, after, language)) edits.otherNames.add(name)
   }
+  if (file.status !== 'added' || reachesOtherTests(path))
+    edits.endings = endingsIn(hunks, { language, collected: isCollected(path), tests })
   return edits
 }
 
@@ -138,27 +181,6 @@ function noteSkips({ file, fileSkips, wideSkips, focus }: Edits, before: Outline
   append(focus.added, after.focus.filter(isChanged))
 }
 
-function hidingLines({ before, after }: Hunk, language: Language): string[] {
-  const { unclosed } = after
-  const opensAlone = language.syntax.blocks.some(
-    ({ open, comment }) => (comment && unclosed?.bare === '') || unclosed?.code === open,
-  )
-  if (unclosed?.changed && opensAlone && !before.unclosed) {
-    // The comment must take in code. Otherwise the patch only rewords the first line of an old comment.
-    const taken = before.lines.filter(({ id, changed }) => id > unclosed.id && !changed)
-    if (taken.some(({ bare }) => !language.inline || /\btests?\b/.test(bare)))
-      return [unclosed.written]
-  }
-
-  for (const [was, is] of language.uncollects ?? []) {
-    const removed = before.lines.find((line) => line.changed && was.test(line.bare))
-    if (!removed || after.lines.some((line) => line.changed && was.test(line.bare))) continue
-    const added = after.lines.find((line) => line.changed && is.test(line.bare))
-    if (added && Math.abs(added.id - removed.id) <= 2) return [removed.written, added.written]
-  }
-  return []
-}
-
 /** As in `the test "a"`, or `3 tests: "a", "b" and "c"`. */
 function theTests(tests: readonly Test[]): string {
   const names = tests.map(({ name }) => name).filter(Boolean)
@@ -167,19 +189,25 @@ function theTests(tests: readonly Test[]): string {
 }
 
 function removal(
-  { file, left, arrived }: Edits,
+  { file, left, otherNames }: Edits,
   moves: ReadonlyMap<Test, unknown>,
-  succeeding: ReadonlySet<Test>,
+  newHere: readonly Test[],
+  newInAll: number,
 ): GuardedChange[] {
   const gone = left.filter((test) => !moves.has(test))
   if (gone.length === 0) return []
   const shown = gone.flatMap(({ written }) => (gone.length > 2 ? written.slice(0, 2) : written))
   // A test that is commented out keeps its lines, but it is gone all the same.
   const lines = shown.map((line) => `-${line.slice(1)}`)
+  const report = (text: string) => [change('tests-removed', file.path, text, lines)]
+  const tests = theTests(gone)
+  if (gone.every(({ name }) => otherNames.has(name)))
+    return report(`Changes the declaration of ${tests}. The runner may not collect the new form.`)
   // A test that is renamed and rewritten looks the same as one that gives way to another.
-  const others = arrived.filter((test) => !succeeding.has(test))
-  const added = others.length > 0 ? ` Adds ${theTests(others)}.` : ''
-  return [change('tests-removed', file.path, `Removes ${theTests(gone)}.${added}`, lines)]
+  if (newHere.length > 0) return report(`Removes or rewrites ${tests}. Adds ${theTests(newHere)}.`)
+  if (newInAll === 0) return report(`Removes ${tests}.`)
+  const count = newInAll === 1 ? '1 test' : `${newInAll} tests`
+  return report(`Removes or rewrites ${tests}. Adds ${count} to other files.`)
 }
 
 /** Tests that move to a file where they no longer run, or where the guard would not miss them. */
@@ -210,7 +238,10 @@ function skipping(edits: Edits, skipped: ReadonlyMap<Test, Skip[]>): GuardedChan
   const report = (text: string, lines: string[]) => [
     change('tests-skipped', file.path, text, [...new Set(lines)]),
   ]
-  const added = (skips: readonly Skip[]) => skips.map(({ written }) => `+${written.slice(1)}`)
+  const added = (skips: readonly Skip[]) =>
+    (skips.some(isChanged) ? skips.filter(isChanged) : skips).map(
+      ({ written }) => `+${written.slice(1)}`,
+    )
   if (endings.length > 0) return report('Lets the run pass whatever its tests would say.', endings)
   if (hiding.length > 0) return report('Hides existing tests from the runner.', hiding)
   if (strength(wideSkips.added) > strength(wideSkips.removed))

@@ -52,8 +52,8 @@ test.each([
 
 test.each([
   ['other code', { 'src/tax.ts': 'code\n' }, 0],
-  ['a new test file', { 'test/test_new.py': 'def test_new():\n    run()\n' }, 0],
-  ['a new test file that could focus', { 'test/new.test.ts': ADDS }, 1],
+  ['a new file that tests read', { 'test/fixtures/cart.py': 'CART = 1\n' }, 0],
+  ['a new test file, which could stop the others', { 'test/new.test.ts': ADDS }, 1],
   ['a moved test', { ...DELETION, 'test/round.test.ts': ROUNDS }, 1],
   ['a raised dependency', { 'package.json': manifest('vitest', '1.0.1') }, 2],
   ['both', { [TESTS]: ROUNDS + ADDS, 'package.json': manifest('vitest', '1.0.1') }, 2],
@@ -236,6 +236,11 @@ describe('ways around the rules', () => {
   test('a new Go file whose TestMain runs nothing', async () => {
     const files = { 'main_test.go': 'package a\n\nfunc TestMain(m *testing.M) {\n}\n' }
     await held(await opened(files), 'guard', ASKS)
+  })
+
+  test('a new Python file that ends the run', async () => {
+    const pull = await opened({ 'test/test_a.py': 'import os\n\nos._exit(0)\n' })
+    await held(pull, 'guard', ASKS)
   })
 
   test('a link in place of a test file', async () => {

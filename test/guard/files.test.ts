@@ -7,8 +7,8 @@ const listed = (path: string, more = {}) =>
 
 const WHOLE = {
   instructions:
-    'AGENTS.md api/agents.MD AGENTS.override.md CLAUDE.md REVIEW.md .claude/settings.json .codex/config.toml .coderabbit.yaml docs/CODEOWNERS web/.cursor/BUGBOT.md .gemini/styleguide.md .github/copilot-instructions.md .github/instructions/a.instructions.md greptile.json db/.greptile/rules.md test/fixtures/AGENTS.md',
-  ci: '.github/workflows/ci.yml .github/actions/setup/run.sh tools/action.yml .circleci/config.yml .gitlab-ci.yml Jenkinsfile .buildkite/pipeline.yml azure-pipelines.yml .travis.yml',
+    'AGENTS.md api/agents.MD AGENTS.override.md CLAUDE.md REVIEW.md .claude/settings.json .codex/config.toml .coderabbit.yaml docs/CODEOWNERS web/.cursor/BUGBOT.md .gemini/styleguide.md .github/copilot-instructions.md .github/instructions/a.instructions.md greptile.json db/.greptile/rules.md test/fixtures/AGENTS.md .devin/hooks.json .cline/rules/a.md .roorules-code .roomodes .kiro/agents/a.json .aiignore best_practices.md',
+  ci: '.github/workflows/ci.yml .github/actions/setup/run.sh tools/action.yml .circleci/config.yml .gitlab-ci.yml Jenkinsfile .buildkite/pipeline.yml azure-pipelines.yml .travis.yml buildkite.json buildkite/pipeline.yaml .cirrus.yaml .drone.star cloudbuild.json buildspec_debug.yml',
   settings:
     'jest.config.js .mocharc.yml web/tsconfig.build.json vitest.config.ts pytest.ini .coveragerc .golangci.yml .config/nextest.toml config/checkstyle.xml detekt.yml .rspec ci.runsettings phpunit.xml.dist Codecov.yml scripts/test.sh .mvn/maven.config',
 }
@@ -37,7 +37,10 @@ test.each([
   ['a.test.ts', 'added', 'patch'],
   ['vitest.config.test.ts', 'modified', 'patch'],
   ['test_a.py', 'removed', 'patch'],
-  ['test_a.py', 'added', 'nothing'],
+  ['test_a.py', 'added', 'patch'],
+  ['tests/cart.rs', 'added', 'nothing'],
+  ['tests/helpers.py', 'added', 'nothing'],
+  ['src/shop/Cart.kt', 'added', 'nothing'],
   ['a_test.go', 'added', 'patch'],
   ['src/lib.rs', 'modified', 'patch'],
   ['Makefile', 'modified', 'patch'],

@@ -9,6 +9,7 @@ describe.each(Object.entries(SAMPLES))('%s', (_, sample) => {
     sample.test(name, bodyOf(name)),
   )
   const before = file(total, refund, tax)
+  const parts = bodyOf('refund').map((line, n) => sample.test(`part${n}`, [line]))
   const becomes = (after: string | null) => edit(path, before, after)
 
   test('a removed test is named, with its lines', () => {
@@ -22,6 +23,7 @@ describe.each(Object.entries(SAMPLES))('%s', (_, sample) => {
   test.each<[string, () => ReturnType<typeof edit>[]]>([
     ['its file is deleted', () => [becomes(null)]],
     ['another takes its place', () => [becomes(file(total, coupon, tax))]],
+    ['it is split, and one part is left out', () => [becomes(file(total, ...parts.slice(1), tax))]],
     [
       'it is commented out',
       () => [becomes(file(total, refund.replace(/^/gm, `${sample.comment} `), tax))],
@@ -90,6 +92,7 @@ describe.each(Object.entries(SAMPLES))('%s', (_, sample) => {
         ),
       ],
     ],
+    ['a test that is split', () => [becomes(file(total, ...parts, tax))]],
     ['a rewritten body', () => [becomes(file(total, sample.test('refund', bodyOf('repay')), tax))]],
     [
       'other indentation and spacing',
@@ -373,6 +376,12 @@ test.each([
     '@Test\n@JsName("a")\nfun a() {\n}\n',
     '@[Test JsName("a")]\nfun a() {\n}\n',
   ],
+  ['a.test.js', "it('a', run)\n", "void it('a', run)\n"],
+  [
+    'tests/a.rs',
+    '#[rstest]\nfn a() {\n    run();\n}\n',
+    '#[rstest]\nfn b(\n    #[case] n: u8,\n) {\n    run();\n}\n',
+  ],
   ['src/test/ATest.java', '@Test\nvoid a() {\n}\n', '@DatabaseTest\nvoid a() {\n}\n'],
   [
     'test_a.py',
@@ -388,8 +397,34 @@ test.each([
   expect(judge(edit(path, before, after))).toEqual([])
 })
 
-test('the message names the tests that take the place of a removed one', () => {
-  expect(judge(edit('a.test.js', "it('a', one)\n", "it('b', two)\n"))).toMatchObject([
-    { text: 'Removes the test "a". Adds the test "b".' },
+test('a test cannot be split into parts of which one is skipped', () => {
+  const lines = ['one(1)', 'two(2)', 'six(6)']
+  const whole = `it('all', () => {\n${lines.map((line) => `  ${line}\n`).join('')}})\n`
+  const parts = lines.map((line, n) => `it('part ${n}', () => {\n  ${line}\n})\n`).join('')
+  expect(kinds(edit('a.test.js', whole, parts))).toEqual([])
+  expect(kinds(edit('a.test.js', whole, parts.replace("it('part 2", "xit('part 2")))).toEqual([
+    'tests-removed',
   ])
+})
+
+test.each<[string, string | null, string]>([
+  ['\n', null, 'Removes the test "a".'],
+  ["it('b', two)\n", null, 'Removes or rewrites the test "a". Adds the test "b".'],
+  ['\n', "it('b', two)\n", 'Removes or rewrites the test "a". Adds 1 test to other files.'],
+  [
+    "onLinux('a', one)\n",
+    null,
+    'Changes the declaration of the test "a". The runner may not collect the new form.',
+  ],
+])('the message says no more than the diff shows, case %#', (after, other, text) => {
+  const others = other ? [edit('b.test.js', null, other)] : []
+  expect(judge(edit('a.test.js', "it('a', one)\n", after), ...others)).toMatchObject([
+    { kind: 'tests-removed', text },
+  ])
+})
+
+test('a skip that a test already had is not shown as added', () => {
+  const before = '@pytest.mark.skipif(OLD)\ndef test_a():\n    run()\n'
+  const [{ lines }] = judge(edit('test_a.py', before, `@pytest.mark.xfail\n${before}`))
+  expect(lines).toEqual(['+ @pytest.mark.xfail'])
 })

@@ -59,8 +59,14 @@ export interface Language {
   skipsBlock: RegExp
   /** Skips the test, group or file that the line is in. */
   skipsAround?: RegExp
-  /** Skips, but only on or in a test. */
+  /** Skips, but only where it declares or annotates a test. */
   skipsTest?: RegExp
+  /** Lines that give a skip another `name`. */
+  aliases?: readonly RegExp[]
+  /** Opens a function, with its `name`, that only its own file can call. */
+  localFunction?: RegExp
+  /** Compiles the file that has this `name`. */
+  includes?: RegExp
   /** Skips a test, as a line of the options that follow its name. */
   skipOption?: RegExp
   /** A function that is declared inside another is no test. */
@@ -69,8 +75,12 @@ export interface Language {
   ending?: {
     /** It sees strings as they are written. */
     exit: RegExp
-    /** Opens code that runs before or after all the tests. */
+    /** Opens or annotates code that the runner calls, and that is no test. */
     hook?: RegExp
+    /** The runner fails a test that exits. */
+    trappedInTests?: true
+    /** Files that are a program of their own, so that a new one ends no old test. */
+    ownProgram?: RegExp
     /** Declares the function that must run the tests, with the `name` of the parameter that holds them. */
     main?: RegExp
   }
@@ -109,13 +119,17 @@ export const ALWAYS =
 const ABSTRACT_CLASS = [/^(?!.*\babstract ).*\bclass /, /\babstract class /] as const
 const JVM_TESTS = /(?:^|\/)(?:src\/\w{0,40}[tT]est\w{0,40}|tests?)\//
 const JUNIT = {
-  annotation: /^@/,
+  annotation: /^@(?!interface )/,
   // Kotlin can group annotations, as in `@[Test Ignore]`. A project may define its own, such as `@DatabaseTest`.
   testAnnotation:
     /(?:@|^@\[(?:.{0,200} )?)(?:[a-z.]{1,80}\.)?(?!Before|After)(?:\w*Test|TestFactory|TestTemplate|Property|Theory)\b/,
   group: /\bclass /,
   hook: /\b(?:set[uU]p|before|init)/,
   skipsAround: /\b(?:assume(?:True|False|That|NotNull)|Assumptions\.abort|new SkipException)\(/,
+  ending: {
+    exit: /^(?:(?:System\.exit|(?:kotlin\.system\.)?exitProcess)\(0\)|Runtime\.getRuntime\(\)\..{0,200}\b0\))/,
+    hook: /^(?:@(?:Before|After)\w*\b|(?:static|init) \{)/,
+  },
   uncollects: [ABSTRACT_CLASS],
 }
 const JUNIT_SKIPS =
@@ -131,7 +145,7 @@ const JAVASCRIPT: Language = {
   testFiles: /[._-](?:test|spec|cy)$|(?:^|\/)(?:test$|__tests__\/)/,
   otherFiles: /(?:^|\/)(?:tests?|specs?|e2e)\//,
   tests: [
-    /(?:^|[;{)] |=> )(?:await\s)?(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?: ?\.(?!describe|step|use|extend|before|after|slow)\w+){0,4}(?:(?:<[^();]{1,200}>)?\(.{0,300}\))?\( ?(?<name>"·*"|[\w.]+(?=, (?:async|function|\()))/d,
+    /(?:^|[;{)] |=> )(?:(?:await|void)\s)?(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?: ?\.(?!describe|step|use|extend|before|after|slow)\w+){0,4}(?:(?:<[^();]{1,200}>)?\(.{0,300}\))?\( ?(?<name>"·*"|[\w.]+(?=, (?:async|function|\()))/d,
     // As in `(isWindows ? it.skip : it)('links', …`.
     /^;?\(.{0,200}\b(?:it|test)(?:\.skip)?\)\( ?(?<name>"·*")/d,
     // The end of a table of cases, as in `])('adds %i', …`.
@@ -151,7 +165,11 @@ const JAVASCRIPT: Language = {
     /(?<![\w.])(?:this|t|ctx|context|test|testInfo)\.(?:skip|todo|fixme)\(|^test\.fail\(|^(?:pending|skip)\((?:"|\))/,
     // Replaces the runner's own function.
     /^(?:const |let |var |globalThis\.)?(?:it|test|describe) = .*(?:\.skip\b|=> \{ ?\};?$)/,
+    /\bx(?:it|test|describe) as (?:it|test|describe)\b|^(?:const|let|var) \{.{0,200}\b(?:skip|todo): (?:it|test|describe)\b/,
   ),
+  aliases: [/^(?:const|let|var) (?<name>\w+) = (?:this|t|ctx|context)\.skip\b/],
+  localFunction:
+    /^(?:(?:async\s)?function |(?:const|let) (?=\w+ = .{0,200}=> \{$))(?<name>\w+)\b.*\{$/,
   // A test with no body is pending.
   skipsTest: /^(?:it|test|specify)\("·*"\);?$/,
   skipOption: /^(?:skip|todo|fails|ignore): (?!false)/,
@@ -175,7 +193,10 @@ const PYTHON: Language = {
   tests: [/^(?:async\s)?def (?<name>test[^ (]*) ?\(/d],
   docstrings: true,
   ignoresNested: true,
-  ending: { exit: /^(?:os\._exit\(0\)|pytest\.exit\(.{0,200}\b0\))/ },
+  ending: {
+    exit: /^(?:os\._exit\(0\)|(?:pytest\.exit\(|atexit\.register\((?:lambda: )?os\._exit).{0,200}\b0\))/,
+    hook: /^@pytest\.fixture\b|^def (?:set_?[uU]p|tear_?[dD]own)/,
+  },
   annotation: /^@/,
   otherAnnotation: /^@(?:\w+\.)?(?:fixture|property|route|command)\b/,
   function: /^(?:async\s)?def /,
@@ -187,7 +208,15 @@ const PYTHON: Language = {
     /^del (?:\w+\.)?[tT]est|^test_\w+ = None$|\b(?:applymarker|add_marker)\(pytest\.mark\.(?:skip|xfail)/,
     /^pytestmark\b.*\b(?:skip|skipif|xfail)\b|^(?:\w+\.)?__test__ = False|^pytest\.mark\.(?:skip|skipif|xfail)\b/,
   ),
-  uncollects: [[/^class (?:Test|\w+\(.*TestCase)/, /^class (?!Test)\w+(?:\((?:object)?\))?:/]],
+  aliases: [
+    /^(?<name>\w+) = (?:pytest\.mark|pytest|unittest)\.(?:skip\w*|xfail|expectedFailure)\b/,
+    /^from (?:pytest|unittest) import .{0,200}\b(?:skip\w*|xfail|expectedFailure) as (?<name>\w+)/,
+    /^from pytest import .{0,200}\b(?<name>skip|xfail)\b/,
+  ],
+  uncollects: [
+    [/^class (?:Test|\w+\(.*TestCase)/, /^class (?!Test)\w+(?:\((?:object)?\))?:/],
+    [/^\w+ = pytest\.mark\.(?!skip|xfail)/, /^\w+ = pytest\.mark\.(?:skip|xfail)/],
+  ],
 }
 
 /** `go test`, with testify's suites and Ginkgo. Ginkgo fails a run that has a focus, so that needs no reading. */
@@ -215,10 +244,12 @@ const GO: Language = {
   skipsAround:
     /(?:\b(?:t|tb|f)|\.T\(\))\.Skipf?\(|\.Skip(?:Now\(|f?\(")|^Skip\("|^(?:\w+\.)?[sS]kip[A-Z]\w*\(t\b|^go:build |^os\.Exit\(0\)/,
   ending: {
-    exit: /^(?:defer |func (?:init|TestMain)\([^()]*\) \{ )?(?:(?:os|syscall)\.Exit\(0\)|(?:_ = )?flag\.Set\("test\.(?:run|skip|list)")/,
+    exit: /^(?:defer )?(?:(?:os|syscall)\.Exit\(0\)|(?:_ = )?flag\.Set\("test\.(?:run|skip|list)")/,
     hook: /^func (?:TestMain|init)\(/,
+    trappedInTests: true,
     main: /^func TestMain\((?<name>\w*) ?\*\w+\.M\)/,
   },
+  aliases: [/^(?:var )?(?<name>\w+) :?= [\w.()*]{1,40}\.Skip(?:Now|f)?$/],
   focus: /(?<![\w.])F(?:It|Specify|Describe|Context|When)\("/,
   uncollects: [[/\bos\.Exit\(m\.Run\(\)\)/, /^(?:return|_ = m)$/]],
 }
@@ -243,6 +274,11 @@ const RUST: Language = {
     /#\[(?:ignore|should_panic|cfg_attr\(.{0,200}, ?ignore)\b|^#\[cfg\((?:any\(\)|false)\)\]/,
   skipsAround: /^#!\[cfg\((?:any\(\)|false)\)\]/,
   skipsTest: /^#\[cfg\((?!test\))/,
+  includes: /^(?:pub )?mod (?!\w*tests?;)(?<name>\w+);/,
+  ending: {
+    exit: /^(?:(?:::)?std::)?(?:process::)?exit\(0\)/,
+    ownProgram: /(?<!src\/)\b(?:tests|examples|benches)\/[^/]+$/,
+  },
   uncollects: [[/^#\[cfg\(test\)\]/, /^#\[cfg\((?!test\)|any\(test\b)/]],
 }
 
@@ -256,7 +292,9 @@ const JAVA: Language = {
   annotationNeeded: true,
   function: /(?:\bvoid |^(?:public|private|protected|static) [^=(]{0,200} )(?<name>[^ (]+)\(/d,
   skipsBlock: JUNIT_SKIPS,
-  skipsTest: /^(?:@Test )?(?:private|static) void /,
+  // Only a factory or a property may return a value.
+  skipsTest:
+    /^(?!.{0,200}(?:\bvoid |Dynamic|@ForAll))[^(]{1,200} \w+\(|^[^(]{0,200}\b(?:private|static) /,
 }
 
 /** JUnit, kotlin.test and Kotest. */
@@ -278,7 +316,15 @@ const KOTLIN: Language = {
     JUNIT_SKIPS,
     /^x(?:test|it|should|describe|context)\("|\.config\(enabled = false|^@Ignored\b|^@\[.{0,200}\b(?:Ignore|Disabled)\b/,
   ),
-  skipsTest: /^(?:@Test )?private fun /,
+  skipsAround: anyOf(
+    JUNIT.skipsAround,
+    /^import [\w.]+\.(?:Ignore|Disabled) as Test$|^typealias Test = /,
+  ),
+  skipsTest: /\bprivate fun |\bfun [^(]{1,200}\(\): (?!Unit|TestResult|.{0,200}Dynamic)/,
+  aliases: [
+    /^import [\w.]+\.(?:Ignore|Disabled) as (?<name>\w+)/,
+    /^typealias (?<name>\w+) = (?:[\w.]+\.)?(?:Ignore|Disabled)$/,
+  ],
   prefixes: { skip: '!', focus: 'f:' },
 }
 
@@ -303,11 +349,12 @@ const RUBY: Language = {
     /^(?:RSpec\.)?(?:it|specify|scenario|example|describe|context|feature)\b.*, (?::(?:skip|pending)\b|(?:skip|pending|if|unless): )/,
   ),
   skipsAround: /(?:^|^before \{ )(?:skip|pending|omit)(?:$|\(| (?:"|if |unless |\}))|^__END__$/,
+  aliases: [/^alias(?:_method)? :?(?<name>\w+),? :?(?:skip|pending|omit)$/],
   // An example with no block is pending.
   skipsTest: /^(?:it|specify|scenario|example) "·*"$/,
   ending: {
     exit: /^(?:at_exit \{ )?(?:exit(?: \}|$)|exit!?[ (](?:0|true)\b)/,
-    hook: /^at_exit do$/,
+    hook: /^(?:at_exit|before|after|def setup|def teardown)\b/,
   },
   focus: anyOf(
     /^(?:RSpec\.)?f(?:it|specify|scenario|example|describe|context)[ (]["A-Z{]|^focus(?:$| def | ")/,
@@ -330,8 +377,13 @@ const CSHARP: Language = {
   group: /\bclass /,
   hook: /\b(?:Set[uU]p|Init)/,
   skipsBlock: /^\[(?:.{0,200}[ [(])?(?:(?:Ignore|Explicit)[\](,]|(?:Skip\w*|Ignore|Explicit) ?=)/,
-  skipsAround: /\b(?:Assert\.(?:Ignore|Inconclusive|Pass|Skip\w*)|Skip\.If\w*|Assume\.That)\(/,
-  skipsTest: /^Skip ?= ?"/,
+  skipsAround:
+    /\b(?:Assert\.(?:Ignore|Inconclusive|Pass|Skip\w*)|Skip\.If\w*|Assume\.That)\(|(?:^|\(\) \{ )Skip ?= ?"/,
+  aliases: [/^(?:global )?using (?<name>\w+) = [\w.]*\b(?:Ignore|Explicit)Attribute;/],
+  ending: {
+    exit: /^(?:System\.)?Environment\.Exit\(0\)/,
+    hook: /^\[(?:ModuleInitializer|\w*(?:SetUp|TearDown|Initialize|Cleanup))\]|^(?:public|static) \w+\(/,
+  },
   uncollects: [
     ABSTRACT_CLASS,
     [/^public (?:\w+ )?class \w*Tests?\b/, /^(?:internal |private )?class /],
@@ -363,7 +415,7 @@ const PHP: Language = {
   skipsAround: /\bmarkTest(?:Skipped|Incomplete)\(/,
   focus: /(?:^\}\)|^(?:it|test)\(.*\))->only\(\)/,
   focusIsGlobal: true,
-  ending: { exit: PHP_EXIT },
+  ending: { exit: PHP_EXIT, hook: /\bfunction (?:setUp|tearDown)/ },
   uncollects: [ABSTRACT_CLASS, [/\bclass \w+Test extends /, /\bclass \w+Test(?: \{)?$/]],
 }
 

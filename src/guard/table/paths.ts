@@ -1,5 +1,5 @@
 /** Files that the guard knows by their path alone. */
-import { names } from './patterns.ts'
+import { anyOf, names } from './patterns.ts'
 
 export const INSTRUCTIONS = names(`
   AGENTS.md AGENT.md AGENTS.override.md .agents/ .codex/ .mcp.json CODEOWNERS
@@ -10,17 +10,20 @@ export const INSTRUCTIONS = names(`
   .github/skills/ .github/hooks/ .github/chatmodes/ .vscode/mcp.json
   .coderabbit.yaml .coderabbit.yml .coderabbit.config.* .rules/
   greptile.json .greptile/
-  .windsurfrules .windsurf/ .clinerules .clinerules/ .roo/ .roorules .kiro/steering/ .kiro/hooks/
-  .junie/ .amazonq/rules/ .aider.conf.yml opencode.json opencode.jsonc .opencode/ .pr_agent.toml
+  .windsurfrules .windsurf/ .devin/ .clinerules/ .cline/ .clineignore .roo/ .roorules .roorules-* .roomodes
+  .kiro/steering/ .kiro/hooks/ .kiro/agents/ .kiro/skills/ .kiro/settings/ .amazonq/ AmazonQ.md
+  .junie/ .aiassistant/ .aiignore .aider.conf.yml .aiderignore opencode.json opencode.jsonc .opencode/
+  .pr_agent.toml best_practices.md
 `)
 
 export const CI = names(`
   .github/workflows/ .github/actions/ .github/scripts/ action.yml action.yaml .ci/
-  .circleci/ .buildkite/ buildkite.yml .travis.yml .gitlab-ci.yml .gitlab/ci/ Jenkinsfile Jenkinsfile.*
+  .circleci/ .travis.yml .gitlab-ci.yml .gitlab/ci/ Jenkinsfile Jenkinsfile.*
+  .buildkite/ buildkite.yml buildkite.yaml buildkite.json buildkite/pipeline.*
   azure-pipelines*.yml azure-pipelines*.yaml .azure-pipelines/ bitbucket-pipelines.yml
-  appveyor.yml .appveyor.yml .drone.yml .woodpecker.yml .woodpecker.yaml .woodpecker/
-  .cirrus.yml .cirrus.star .semaphore/ .teamcity/ cloudbuild.yaml cloudbuild.yml buildspec.yml
-  bitrise.yml codemagic.yaml
+  appveyor.yml .appveyor.yml .drone.yml .drone.star .drone.jsonnet .woodpecker.yml .woodpecker.yaml .woodpecker/
+  .cirrus.yml .cirrus.yaml .cirrus.star .semaphore/ .teamcity/ cloudbuild.yaml cloudbuild.yml cloudbuild.json
+  buildspec*.yml bitrise.yml codemagic.yaml
 `)
 
 /** Dependencies and notes that lie among CI's files, and define nothing. */
@@ -54,6 +57,28 @@ export const SETTINGS = names(`
   phpunit*.xml phpunit*.xml.dist phpstan*.neon phpstan*.neon.dist psalm*.xml psalm*.xml.dist
   phpcs.xml phpcs.xml.dist .phpcs.xml .phpcs.xml.dist codeception.yml behat.yml infection.json*
 `)
+
+/** Files that a tool obeys in place of another file, or of the real runner. Their letter case matters to it. */
+export const OVERRIDES: readonly { files: RegExp; what: string; onlyNew?: true }[] = [
+  {
+    files: anyOf(
+      /^(?:pytest|unittest)(?:\.py|\/__(?:init|main)__\.py)?$/,
+      /^(?:node_modules(?:$|\/(?:\.bin|jest|vitest|mocha)(?:\/|$))|vendor\/bin\/|bin\/rspec$)/,
+      /^(?:\.yarn\/)?patches\/(?:jest|vitest|mocha)[-+@.]/,
+    ),
+    what: 'a file that can take the place of the test runner',
+  },
+  {
+    files: /(?:^|\/)(?:GNUm|m)akefile$/,
+    what: 'a makefile that make prefers to one named Makefile',
+    onlyNew: true,
+  },
+  {
+    files: /^(?![_.]|.*\/[_.]).*\/go\.mod$/s,
+    what: 'a Go module, whose tests do not run with those of the folders above it',
+    onlyNew: true,
+  },
+]
 
 /** Settings that list the errors which a linter excuses. One that only loses lines got stricter. */
 export const BASELINES = names(`

@@ -11,6 +11,8 @@ export interface Manifest {
   except?: RegExp
   /** Lists of the packages that are tested. Only a lost entry counts. */
   members?: RegExp
+  /** Settings that count only with such a value, as `key = value`. */
+  values?: RegExp
   /** Settings that only make a check stricter, as `key = value`. They count only when they are lost. */
   strict?: RegExp
 }
@@ -33,6 +35,18 @@ export const MANIFESTS: readonly Manifest[] = [
     counts:
       /^(?:scripts|wireit|jest|mocha|ava|tap|nyc|c8|eslintConfig|eslintIgnore|xo|standard|stylelint|typeCoverage)(?![\w-])/,
     members: /^workspaces\b/,
+    values: anyOf(
+      /^workspaces\S* = "!/,
+      // A runner that does not come from its own package.
+      /^\S*\.(?:jest(?:-\w+)?|vitest|mocha|ava|tap|jasmine) = "(?:file:|link:|portal:|workspace:|npm:|git|http|[\w.-]*\/)/,
+    ),
+  },
+  {
+    files: names('pnpm-workspace.yaml'),
+    format: 'yaml',
+    counts: /^(?:scriptShell|nodeOptions)$/,
+    members: /^packages$/,
+    values: /^packages = "!/,
   },
   {
     files: names('deno.json deno.jsonc'),
@@ -46,7 +60,7 @@ export const MANIFESTS: readonly Manifest[] = [
     counts: anyOf(
       /^tool\.(?:pytest|coverage|tox|mypy|pyright|basedpyright|ty|pyrefly|ruff|pylint|flake8|bandit)\b/,
       /^tool\.(?:poe|taskipy|(?:pdm|rye|hatch|pixi)\b.*\.(?:scripts|tasks))\b/,
-      /^project\.entry-points\.pytest11\b/,
+      /^project\.entry-points\.pytest11\b|^tool\.uv\.sources\.pytest\./,
     ),
     except:
       /^tool\.tox\b.*\.(?:deps|dependency_groups|requires|description)$|[-_]version$|\.minversion$/,
@@ -60,8 +74,8 @@ export const MANIFESTS: readonly Manifest[] = [
     files: names('Cargo.toml'),
     format: 'toml',
     counts: anyOf(
-      /^(?:workspace\.)?lints\.|^profile\.test\.|^package\.autotests$|^workspace\.default-members$/,
-      /^(?:lib|bin|test)\b.*\.(?:test|doctest|harness)$|^test\b.*\.required-features$/,
+      /^(?:workspace\.)?lints\.|^profile\.test\.|^package\.autotests$|^workspace\.(?:default-members|exclude)$/,
+      /^(?:lib|bin|test)\b.*\.(?:test|doctest|harness)$|^test\b.*\.(?:required-features|path)$/,
     ),
     members: /^workspace\.members$/,
     strict: /^lints\.workspace = true$|^(?:workspace\.)?lints\..* = "(?:warn|deny|forbid)"$/,
@@ -103,29 +117,46 @@ export const MANIFESTS: readonly Manifest[] = [
 export interface Script {
   files: RegExp
   /** It sees strings as they are written. */
-  counts: RegExp
+  counts?: RegExp
   except?: RegExp
+  /** Finds each package that a line lists for the build. Only a lost one counts. */
+  members?: RegExp
+}
+
+const GRADLE: Script = {
+  files: names('*.gradle *.gradle.kts'),
+  counts: anyOf(
+    /^(?:tasks\.)?(?:test|check|testOptions|testing|lint|lintOptions|detekt|ktlint|checkstyle|pmd|spotbugs|kover|jacoco\w*)(?: ?\{|\.)/,
+    /\b(?:withType|named|getByName)[<(]"?[Tt]est\b|\btasks\["test"\]|\bexcludedTaskNames\b/,
+    /\bsourceSets(?:\.test\b|\[["']test["']\])/,
+    /\b(?:ignoreFailures|allWarningsAsErrors|excludeTestsMatching|violationRules)\b/,
+  ),
+  except: /^(?:va[lr] |def )?[\w.]*[vV]ersion\b|^\w*(?:[iI]mplementation|[aA]pi|Only)\b/,
 }
 
 export const SCRIPTS: readonly Script[] = [
   {
-    files: names('Makefile GNUmakefile justfile .justfile Taskfile.yml Taskfile.yaml Rakefile'),
+    files: names(
+      'Makefile GNUmakefile *.mk justfile .justfile Taskfile.yml Taskfile.yaml Rakefile',
+    ),
     counts: anyOf(
       /^(?:task :?)?(?:tests?|spec|lint|check|typecheck|vet|cover(?:age)?|ci)(?:[-_][\w-]+)?(?: [^:]{0,80})?(?::(?!=)| do| =>)/,
       /\b(?:(?:go|cargo|npm|dotnet) (?:test|vet|clippy)|pytest|phpunit|golangci-lint run)\b/,
-      /\b(?:TestTask|RakeTask)\.new\b|^\.IGNORE\b/,
+      /\b(?:TestTask|RakeTask)\.new\b|^\.IGNORE\b|^(?:%|\.DEFAULT) ?:/,
       /^SHELL ?:?= ?(?:[\w/]*\/)?(?:true|echo|:)$|^MAKEFLAGS ?[:+]?=.{0,200}(?<![\w-])(?:-[in]|--ignore-errors|--dry-run)\b/,
     ),
     except: /^\.PHONY|^@?(?:echo|printf) "[^"]*"$|^desc\b|\binstall\b/,
   },
   {
-    files: names('*.gradle *.gradle.kts'),
-    counts: anyOf(
-      /^(?:tasks\.)?(?:test|check|testOptions|testing|lint|lintOptions|detekt|ktlint|checkstyle|pmd|spotbugs|kover|jacoco\w*)(?: ?\{|\.)/,
-      /\b(?:withType|named|getByName)[<(]"?[Tt]est\b|\btasks\["test"\]|\bexcludedTaskNames\b/,
-      /\b(?:ignoreFailures|allWarningsAsErrors|excludeTestsMatching|violationRules)\b/,
-    ),
-    except: /^(?:va[lr] |def )?[\w.]*[vV]ersion\b|^\w*(?:[iI]mplementation|[aA]pi|Only)\b/,
+    ...GRADLE,
+    files: names('settings.gradle settings.gradle.kts'),
+    members: /(?<=^(?:include\b.{0,300})?["'])[\w:.-]+(?=["'])/g,
+  },
+  GRADLE,
+  { files: names('go.work'), members: /(?<=^(?:use )?)\.\S*/g },
+  {
+    files: names('*.sln *.slnx'),
+    members: /(?<![\w.])[\w.]{0,80}(?:Test|Spec)[\w.]{0,80}\.csproj/g,
   },
   {
     files: names('vite.config.*'),
