@@ -43,6 +43,8 @@ const CROWDED = 12
 const LEASE = 60_000
 const LANE_HELD = 10_000
 const LANE_SPACING = 1000
+/** One slow pass says little about those that wait. If they are all slow, some must ask twice. */
+const WIDEST_SPACING = 3000
 const LONGEST_LINE = 3_600_000
 const DEFAULT_LIMIT = 5000
 const REQUESTS_PER_PASS = 5
@@ -172,16 +174,20 @@ export class Allocator {
     const from = Math.max(notBefore, this.reserveEnds(priority, now))
     if (from > now) return { line, from, spacing, why: 'reserve' }
     const share = guests && this.#outsiders.areKnown(guests) ? 'background' : priority
-    const rested = this.queriesFrom(share, now)
+    const { queryTime = [] } = this.state
+    const { queryMs } = RULES[share]
+    const rested = withinFrom(queryTime, 0, queryMs, now)
     if (rested > now) {
-      const apart = (msPerPass(this.state.queryTime ?? [], now) * WINDOW) / RULES[share].queryMs
+      const apart = Math.min((msPerPass(queryTime, now) * WINDOW) / queryMs, WIDEST_SPACING)
       return { line, from: rested, spacing: Math.max(spacing, apart), why: 'busy' }
     }
     const holder = lane && this.state.lanes[lane]?.holder
     if (holder && holder !== id)
       return { line: `lane:${lane}`, from: now, spacing: LANE_SPACING, why: 'busy' }
     const most = guests ? RULES.background.inFlight : inFlight
-    const full = this.#inFlight + this.#widthOf(priority) > most
+    // What the passes under way will spend is a guess, so it holds others up only until they end.
+    const full =
+      this.#inFlight + this.#widthOf(priority) > most || this.queriesFrom(share, now) > now
     return full ? { line, from: now, spacing, why: 'busy' } : null
   }
 

@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest'
 import { manifestOf } from '../../../src/github/setup/manifest.ts'
 import { useVirtualClearhead } from '../../harness/virtual/index.ts'
+import { times } from '../operation/support.ts'
 import { MINUTE, withCron } from '../scale/support.ts'
 import { expectMerged, merging } from '../support.ts'
 
@@ -39,6 +40,41 @@ test("a catch-up stays within GraphQL's time for a minute, and leaves some for a
   expect(answered(repo, 403)).toEqual([])
   const read = repo.requests.slice(before).flatMap(({ body }) => body.variables?.number ?? [])
   expect(new Set(read).size).toBe(60)
+})
+
+describe('50 pull requests that are opened at once', () => {
+  /** The seconds until Clearhead's check is on each, in steps of five. */
+  async function openAll(repo) {
+    const pulls = await Promise.all(times(50, () => repo.open({ ci: 'green' })))
+    const undecided = () => pulls.filter((pull) => !pull.check).length
+    let seconds = 0
+    for (; undecided() > 0 && seconds < 3600; seconds += 5) await wait(5000)
+    expect(answered(repo, 403)).toEqual([])
+    return seconds
+  }
+
+  test.each([
+    [100, 0, 15],
+    [1500, 60, 150],
+  ])('with queries of %i ms, are decided after %i to %i s', async (ms, least, most) => {
+    const repo = await repoWith(1)
+    repo.faults.queryMs = ms
+    const seconds = await openAll(repo)
+    expect(seconds).toBeGreaterThan(least)
+    expect(seconds).toBeLessThanOrEqual(most)
+  })
+
+  test.each([
+    ['left time for them', 9000, 15],
+    ["used up the minute's time", 50_000, 240],
+  ])('are not paced as if each were like one slow pass, which %s', async (_, ms, most) => {
+    const repo = await repoWith(1)
+    repo.faults.delay('/graphql', ms, { times: 1 })
+    await repo.pulls[0].push()
+    await wait(ms + 2000)
+    repo.faults.queryMs = 100
+    expect(await openAll(repo)).toBeLessThanOrEqual(most)
+  })
 })
 
 describe('/health', () => {
