@@ -3,7 +3,8 @@
 import { OWNERS } from '../core/status/people.ts'
 import { holdingGates, leadingGate } from '../core/status/status.ts'
 import { webUrlOf } from '../github/setup/oauth.ts'
-import { messageOf, type Services } from '../services/services.ts'
+import { describeBase } from '../services/base.ts'
+import type { Services } from '../services/services.ts'
 import type { Db } from '../store/db.ts'
 import {
   type KnownBase,
@@ -103,18 +104,10 @@ function openItem(repo: string, { status, since }: Waiting): OpenItem {
 }
 
 async function readBase(services: Services, repo: string, base: KnownBase): Promise<BaseItem> {
-  const { repoId, name, tracked, frozen } = base
-  const item: BaseItem = { repo, name, health: 'unwatched', failing: [], frozen, problem: null }
-  // Any call would create the object.
-  if (!tracked) return item
-  try {
-    const { health, problem } = await services.base({ repoId, name }).describe()
-    return { ...item, health: health.state, failing: health.failing, problem }
-  } catch (error) {
-    const object = `base:${repoId}:${name}`
-    services.log('object-unreachable', { object, problem: messageOf(error) })
-    return { ...item, health: 'unknown', problem: "The base's Durable Object did not answer." }
-  }
+  const { name, tracked, frozen } = base
+  const { health, problem } = await describeBase(services, base)
+  const state = tracked ? health.state : 'unwatched'
+  return { repo, name, health: state, failing: health.failing, frozen, problem }
 }
 
 /** For a reader who is nobody in particular: what waits for any owner. */

@@ -4,7 +4,7 @@ import { sql } from 'drizzle-orm'
 import type { Status } from '../core/decision.ts'
 import { CAPACITIES, type Capacity, OWNERS, type Standing } from '../core/status/people.ts'
 import { parseStoredPolicy } from '../policy/index.ts'
-import type { Db } from '../store/db.ts'
+import { among, type Db } from '../store/db.ts'
 import { repos } from '../store/schema.ts'
 import { listedOwners, listWaits } from '../store/waits.ts'
 import type { RepoAccess } from './access.ts'
@@ -76,9 +76,7 @@ export async function standingsOf(
   const rows = await db
     .select({ id, owner, name, members, policy })
     .from(repos)
-    .where(
-      sql`active and id in (select value from json_each(${JSON.stringify([...accessTo.keys()])}))`,
-    )
+    .where(sql`active and id in ${among([...accessTo.keys()])}`)
   return new Map(
     rows.map(({ id, owner, name, members, policy }) => {
       const standing = standingOf(login, accessTo.get(id) ?? 'read', members ?? ownersIn(policy))

@@ -1,10 +1,10 @@
 /** Keeps the list of repositories true, in case an installation's webhook was lost or came out of order. */
-import { and, eq, inArray, type SQL, sql } from 'drizzle-orm'
+import { and, eq, inArray, notInArray, type SQL, sql } from 'drizzle-orm'
 import type { Budget } from '../github/client/client.ts'
 import { OutOfRequests } from '../github/client/errors.ts'
 import { messageOf, type Services } from '../services/services.ts'
 import { readCursor, saveCursor } from '../store/cursors.ts'
-import { commit, type Db, type Write } from '../store/db.ts'
+import { among, commit, type Db, type Write } from '../store/db.ts'
 import { markDue } from '../store/pulls.ts'
 import { saveRepos } from '../store/repos.ts'
 import { repos } from '../store/schema.ts'
@@ -29,7 +29,7 @@ export async function discover(services: Services, budget: Budget): Promise<void
     .asApp(budget)
     .list<{ id: number; suspended_at: string | null }>('GET /app/installations', {})
   const ids = all.flatMap(({ id, suspended_at }) => (suspended_at ? [] : id)).sort((a, b) => a - b)
-  const writes = deactivate(db, notAmong(repos.installationId, ids), asked)
+  const writes = deactivate(db, notInArray(repos.installationId, among(ids)), asked)
 
   const first = { page: 1, seen: [], began: asked }
   let cursor: Cursor = (await readCursor<Cursor>(db, 'discover')) ?? { installation: 0, ...first }
@@ -50,13 +50,15 @@ export async function discover(services: Services, budget: Budget): Promise<void
         const revived = db
           .select({ id: repos.id })
           .from(repos)
-          .where(and(among(repos.id, listed), eq(repos.active, false)))
+          .where(and(inArray(repos.id, among(listed)), eq(repos.active, false)))
         writes.push(markDue(db, revived), ...saveRepos(db, addresses, now()))
         cursor = { ...cursor, page: cursor.page + 1, seen: [...cursor.seen, ...listed] }
         more = !!next
       }
       const mine = eq(repos.installationId, installationId)
-      writes.push(...deactivate(db, and(mine, notAmong(repos.id, cursor.seen)), cursor.began))
+      writes.push(
+        ...deactivate(db, and(mine, notInArray(repos.id, among(cursor.seen))), cursor.began),
+      )
     } catch (error) {
       if (error instanceof OutOfRequests)
         return commit(db, [...writes, saveCursor(db, 'discover', cursor)])
@@ -68,15 +70,6 @@ export async function discover(services: Services, budget: Budget): Promise<void
     }
   }
   await commit(db, [...writes, saveCursor(db, 'discover', { installation: 0, ...first })])
-}
-
-/** A list of any length, as one bound parameter. */
-function among(column: typeof repos.id | typeof repos.installationId, ids: number[]): SQL {
-  return inArray(column, sql`(select value from json_each(${JSON.stringify(ids)}))`)
-}
-
-function notAmong(...args: Parameters<typeof among>): SQL {
-  return sql`not ${among(...args)}`
 }
 
 function deactivate(db: Db, where: SQL | undefined, listedAt: number): Write[] {

@@ -4,7 +4,7 @@ import type { SQLiteTable } from 'drizzle-orm/sqlite-core'
 import { EXPIRING, RETENTION } from '../receipts/chain.ts'
 import type { Services } from '../services/services.ts'
 import { readCursor, saveCursor } from '../store/cursors.ts'
-import { commit, type Write } from '../store/db.ts'
+import { among, commit, type Write } from '../store/db.ts'
 import { endExpiredFreezes } from '../store/freezes.ts'
 import { repackPulls } from '../store/pulls.ts'
 import {
@@ -63,7 +63,7 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
   // A merge that the first release began names its inputs, however old they are.
   const awaited = sql`(repo_id, digest) in (select repo_id, atom
     from pulls, json_tree(basis, '$.inputs') as part where state = 'cleared' and part.type = 'text')`
-  const packIds = JSON.stringify(oldest.flatMap(({ pack }) => pack ?? []))
+  const packIds = oldest.flatMap(({ pack }) => pack ?? [])
 
   await commit(db, [
     some(lookups, sql`repo_id, number, key`, lt(lookups.at, now - LOOKUPS_KEPT)),
@@ -89,7 +89,7 @@ export async function expire({ db, now: clock }: Services, batch = BATCH): Promi
       .set({ status: sql`json_remove(status, '$.evidence.heads', '$.evidence.signals')` })
       .where(and(merged, sql`status ->> 'compressed' is not null`)),
     repackPulls(db, merged),
-    db.delete(packs).where(sql`id in (select value from json_each(${packIds}))`),
+    db.delete(packs).where(inArray(packs.id, among(packIds))),
     db
       .update(receipts)
       .set({ body: null, pack: null })

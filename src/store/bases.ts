@@ -1,6 +1,6 @@
 /** The base branches that have an object. Webhooks and pages find the objects through this list. */
 import { and, eq, inArray, sql } from 'drizzle-orm'
-import type { Db, Write } from './db.ts'
+import { among, type Db, type Write } from './db.ts'
 import { bases, pulls } from './schema.ts'
 
 export interface BaseKey {
@@ -16,12 +16,12 @@ export function dropBase(db: Db, { repoId, name }: BaseKey): Write {
   return db.delete(bases).where(and(eq(bases.repoId, repoId), eq(bases.name, name)))
 }
 
-/** With `among`, only those of these names. */
-export async function listBases(db: Db, repoId: number, among?: string[]): Promise<string[]> {
+/** With `names`, only those of these names. */
+export async function listBases(db: Db, repoId: number, names?: string[]): Promise<string[]> {
   const rows = await db
     .select({ name: bases.name })
     .from(bases)
-    .where(and(eq(bases.repoId, repoId), among && inArray(bases.name, among)))
+    .where(and(eq(bases.repoId, repoId), names && inArray(bases.name, names)))
     .orderBy(bases.name)
   return rows.map(({ name }) => name)
 }
@@ -33,10 +33,9 @@ export async function readTitles(
   numbers: number[],
 ): Promise<Map<number, string>> {
   if (numbers.length === 0) return new Map()
-  const among = sql`(select value from json_each(${JSON.stringify(numbers)}))`
   const rows = await db
     .select({ number: pulls.number, title: sql<string | null>`${pulls.status} ->> 'title'` })
     .from(pulls)
-    .where(and(eq(pulls.repoId, repoId), inArray(pulls.number, among)))
+    .where(and(eq(pulls.repoId, repoId), inArray(pulls.number, among(numbers))))
   return new Map(rows.flatMap(({ number, title }) => (title ? [[number, title]] : [])))
 }

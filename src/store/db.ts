@@ -1,3 +1,4 @@
+import { type SQL, sql } from 'drizzle-orm'
 import type { BatchItem } from 'drizzle-orm/batch'
 import { type DrizzleD1Database, drizzle } from 'drizzle-orm/d1'
 
@@ -16,4 +17,9 @@ export function connect(binding: D1Database): Db {
 /** One transaction, and one query against D1's limit. */
 export async function commit(db: Db, [first, ...rest]: Write[]): Promise<void> {
   if (first) await db.batch([first, ...rest])
+}
+
+/** A list to follow `in`. It travels as one JSON array, because D1 binds at most 100 parameters. */
+export function among(values: readonly (string | number)[]): SQL {
+  return sql`(select value from json_each(${JSON.stringify(values)}))`
 }

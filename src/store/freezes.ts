@@ -2,7 +2,7 @@
 
 import { and, eq, gt, inArray, isNull, lt, lte, ne, or, type SQL, sql } from 'drizzle-orm'
 import type { Account } from '../core/inputs/account.ts'
-import type { Db, Write } from './db.ts'
+import { among, type Db, type Write } from './db.ts'
 import { OPEN } from './pulls.ts'
 import { freezes, pulls } from './schema.ts'
 
@@ -100,7 +100,7 @@ export function saveFreeze(db: Db, row: FreezeRow): Write[] {
 }
 
 export function liftFreezes(db: Db, repoId: number, keys: string[], now: number): Write[] {
-  const listed = inArray(freezes.key, sql`(select value from json_each(${JSON.stringify(keys)}))`)
+  const listed = inArray(freezes.key, among(keys))
   return [endFreezes(db, and(eq(freezes.repoId, repoId), listed), now), markFrozenDue(db, repoId)]
 }
 

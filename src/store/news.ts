@@ -1,9 +1,9 @@
 /** What the digest reads, across repositories. */
 
-import { and, between, desc, eq, inArray, lt, type SQL, sql } from 'drizzle-orm'
+import { and, between, desc, eq, inArray, lt, sql } from 'drizzle-orm'
 import type { Status } from '../core/decision.ts'
 import type { ReceiptBody } from '../receipts/format.ts'
-import type { Db } from './db.ts'
+import { among, type Db } from './db.ts'
 import { stands } from './freezes.ts'
 import { bases, freezes, pulls, waits } from './schema.ts'
 
@@ -18,7 +18,6 @@ export interface NewsRow {
 }
 
 /** D1 binds at most 100 values, so the ids travel as one. */
-const among = (ids: number[]): SQL => sql`(select value from json_each(${JSON.stringify(ids)}))`
 
 /** The period's newest `most` notable receipts, and as many of the others. The newest comes first. */
 export async function readNews(

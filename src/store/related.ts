@@ -1,7 +1,7 @@
 /** Finds the pull requests that are related to one: by a branch or commit that both held, by a dependency, or by its base. */
 import { and, desc, eq, gt, inArray, ne, type SQL, sql } from 'drizzle-orm'
 import { waitsFor } from '../core/gates/registry.ts'
-import type { Db, PullKey, Write } from './db.ts'
+import { among, type Db, type PullKey, type Write } from './db.ts'
 import { OPEN, type PullRow } from './pulls.ts'
 import { pulls, work } from './schema.ts'
 
@@ -19,8 +19,6 @@ export interface Relative
 
 /** So that they crowd no other out, these come last: those with only the branch, outsiders', and merged ones that pass nothing on. */
 const MAX_RELATIVES = 100
-
-const each = (values: unknown[]) => sql`(select value from json_each(${JSON.stringify(values)}))`
 
 export function addWork(db: Db, { repoId, number }: PullKey, keys: string[]): Write[] {
   if (keys.length === 0) return []
@@ -69,7 +67,7 @@ export function findRelatives(
     .where(
       and(
         eq(work.repoId, repoId),
-        inArray(work.key, each([branch, ...commits])),
+        inArray(work.key, among([branch, ...commits])),
         eq(pulls.repoId, work.repoId),
         eq(number, work.number),
       ),
@@ -97,7 +95,7 @@ export async function lastMergedAt(
     .where(
       and(
         eq(work.repoId, repoId),
-        inArray(work.key, each(commits)),
+        inArray(work.key, among(commits)),
         eq(pulls.repoId, work.repoId),
         eq(pulls.number, work.number),
         eq(pulls.headSha, work.key),
@@ -117,7 +115,7 @@ export function readLeftBehind(
   return db
     .select({ number: pulls.number, leftBehind: pulls.leftBehind })
     .from(pulls)
-    .where(and(eq(pulls.repoId, repoId), inArray(pulls.number, each(numbers))))
+    .where(and(eq(pulls.repoId, repoId), inArray(pulls.number, among(numbers))))
 }
 
 /** Joins `work` to the pull requests that are listed under one key. */
@@ -201,7 +199,7 @@ export async function unclearedAmong(
   const cleared = await db
     .select({ number: pulls.number, head: pulls.headSha, state: pulls.state })
     .from(pulls)
-    .where(and(eq(pulls.repoId, repoId), inArray(pulls.number, each(numbers))))
+    .where(and(eq(pulls.repoId, repoId), inArray(pulls.number, among(numbers))))
   const isCleared = ({ number, head }: (typeof members)[number]): boolean =>
     cleared.some((row) => row.number === number && row.head === head && row.state === 'cleared')
   return members.filter((member) => !isCleared(member)).map(({ number }) => number)

@@ -5,7 +5,7 @@ import { type Fact, factsOf } from '../core/inputs/facts.ts'
 import { boundFact, decodeFact } from '../receipts/decode.ts'
 import { chunks } from '../util/lists.ts'
 import { selectJudged } from './authority.ts'
-import type { Db, PullKey, Write } from './db.ts'
+import { among, type Db, type PullKey, type Write } from './db.ts'
 import { type FreezeRow, selectFreezes } from './freezes.ts'
 import type { Pack } from './packing/packs.ts'
 import { type FoldedFacts, fold, unfold } from './packing/rows.ts'
@@ -127,7 +127,7 @@ export function addFacts(
 
 export function dropFacts(db: Db, { repoId, number }: PullKey, keys: string[]): Write[] {
   if (keys.length === 0) return []
-  const listed = inArray(facts.key, sql`(select value from json_each(${JSON.stringify(keys)}))`)
+  const listed = inArray(facts.key, among(keys))
   return [db.delete(facts).where(and(eq(facts.repoId, repoId), eq(facts.number, number), listed))]
 }
 

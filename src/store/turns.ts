@@ -4,7 +4,7 @@ import { and, asc, inArray, isNotNull, sql } from 'drizzle-orm'
 import type { Status } from '../core/decision.ts'
 import type { Actor } from '../core/gates/gate.ts'
 import type { State } from '../core/inputs/snapshot.ts'
-import type { Db, PullKey } from './db.ts'
+import { among, type Db, type PullKey } from './db.ts'
 import { ACTOR_SINCE } from './decode.ts'
 import { byNumber, OPEN, type PullRow } from './pulls.ts'
 import { pulls } from './schema.ts'
@@ -53,7 +53,7 @@ export async function listTurns(
       and(
         inArray(pulls.state, states),
         // D1 binds at most 100 values, so the ids travel as one.
-        sql`${repoId} in (select value from json_each(${JSON.stringify(repoIds)}))`,
+        sql`${repoId} in ${among(repoIds)}`,
         actors && inArray(pulls.actor, actors),
         isNotNull(status),
         after ? sql`(${repoId}, ${number}) > (${after.repoId}, ${after.number})` : undefined,

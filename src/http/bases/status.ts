@@ -1,7 +1,7 @@
 /** Reads what the API and the page show of a base branch. It asks GitHub nothing. */
 
-import type { BaseSummary } from '../../services/base.ts'
-import { messageOf, type Services } from '../../services/services.ts'
+import { type BaseSummary, describeBase } from '../../services/base.ts'
+import type { Services } from '../../services/services.ts'
 import { listBases, readTitles } from '../../store/bases.ts'
 import { type FreezeRow, selectFreezes } from '../../store/freezes.ts'
 import { iso } from '../../text/words.ts'
@@ -30,25 +30,6 @@ export interface BaseIndex {
   repoId: number
   tracked: string[]
   freezes: FreezeRow[]
-}
-
-const NOTHING_KNOWN: BaseSummary = {
-  tip: null,
-  read_at: null,
-  problem: null,
-  health: { state: 'unknown', failing: [], merges_since_green: [] },
-  train: 'off',
-  long_lived: null,
-  line: [],
-  runs: [],
-  waits_for: null,
-  one_at_a_time: false,
-  untested_tip: false,
-  batch: null,
-  waiting: [],
-  set_aside: [],
-  update_turn: null,
-  recent: [],
 }
 
 export async function readBaseIndex({ db, now }: Services, repoId: number): Promise<BaseIndex> {
@@ -85,8 +66,7 @@ export async function readBaseStatuses(
   const bases = await Promise.all(
     names.map(async (name) => {
       const tracked = listed.includes(name)
-      // Any call would create the object.
-      const summary = tracked ? await describe(services, repoId, name) : NOTHING_KNOWN
+      const summary = await describeBase(services, { repoId, name, tracked })
       const own = freezes.filter(({ base }) => base === name).map(shownFreeze)
       return { name, tracked, freezes: own, ...summary }
     }),
@@ -101,17 +81,6 @@ export async function readBaseStatuses(
       }),
     ),
   }))
-}
-
-/** The freezes are in D1, and must stay within reach while the object is not. */
-async function describe(services: Services, repoId: number, name: string): Promise<BaseSummary> {
-  try {
-    return await services.base({ repoId, name }).describe()
-  } catch (error) {
-    const object = `base:${repoId}:${name}`
-    services.log('object-unreachable', { object, problem: messageOf(error) })
-    return { ...NOTHING_KNOWN, problem: "The base's Durable Object did not answer." }
-  }
 }
 
 /** The number in an entry of `merges_since_green`. Null if the entry is a commit. */

@@ -1,6 +1,6 @@
 /** Lists the open and lately merged pull requests of several repositories in one query. */
 
-import { and, between, eq, inArray, sql } from 'drizzle-orm'
+import { and, between, eq, inArray } from 'drizzle-orm'
 import type { GitHub } from '../../github/client/client.ts'
 import type { Page } from '../../github/client/graphql.ts'
 import {
@@ -10,7 +10,7 @@ import {
   type RawFingerprint,
 } from '../../github/pull/fingerprint.ts'
 import { policyFields, type RawPolicy } from '../../github/repo/policy-query.ts'
-import type { Db } from '../../store/db.ts'
+import { among, type Db } from '../../store/db.ts'
 import { OPEN } from '../../store/pulls.ts'
 import type { Repo } from '../../store/repos.ts'
 import { pulls } from '../../store/schema.ts'
@@ -96,7 +96,7 @@ export async function findChanged(db: Db, pages: ListedPage[]): Promise<number[]
   const [first, ...rest] = pages.flatMap((page) => {
     const mine = eq(pulls.repoId, page.repo.id)
     const rows = () => db.select({ number, state, headSha, updatedAt, watched }).from(pulls)
-    const landed = sql`(select value from json_each(${JSON.stringify(landedOn(page))}))`
+    const landed = among(landedOn(page))
     const range = between(number, page.above + 1, upTo(page))
     return [
       rows().where(and(inArray(state, OPEN), mine, range)),

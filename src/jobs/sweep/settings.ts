@@ -1,10 +1,12 @@
 /** Branch rules, access and teams change without a webhook. They are read once for a whole repository. */
-import { and, eq, inArray, sql } from 'drizzle-orm'
+
+import { and, eq, inArray } from 'drizzle-orm'
 import type { GitHub } from '../../github/client/client.ts'
 import { onRefusal } from '../../github/client/errors.ts'
 import type { Schema } from '../../github/client/schema.ts'
 import { readRequired, readTeam } from '../../github/repo/rules.ts'
 import type { Services } from '../../services/services.ts'
+import { among } from '../../store/db.ts'
 import { OPEN } from '../../store/pulls.ts'
 import type { Repo } from '../../store/repos.ts'
 import { pulls } from '../../store/schema.ts'
@@ -76,7 +78,7 @@ export async function compareSettings(
   )
   const outdated = current === known ? [] : differing
   if (outdated[0]) {
-    const listed = sql`(select value from json_each(${JSON.stringify(outdated)}))`
+    const listed = among(outdated)
     await db
       .update(pulls)
       .set({ due: true })

@@ -13,6 +13,7 @@ import { policyFileOf, resolvePolicy } from '../../github/repo/policy-file.ts'
 import { wakeDue, wakeEach } from '../../services/fan-out.ts'
 import type { SweepFailure } from '../../services/quota.ts'
 import { messageOf, type Services } from '../../services/services.ts'
+import { among } from '../../store/db.ts'
 import { markDue, OPEN } from '../../store/pulls.ts'
 import { addressOf, type Repo, updateInstallation } from '../../store/repos.ts'
 import { pulls, repos } from '../../store/schema.ts'
@@ -260,7 +261,7 @@ class Sweep {
     const { db, now } = this.#services
     const state = this.#state
     const ids = this.#repos.flatMap(({ id, open }) => (open > 0 ? id : []))
-    const mine = inArray(pulls.repoId, sql`(select value from json_each(${JSON.stringify(ids)}))`)
+    const mine = inArray(pulls.repoId, among(ids))
     const unread = await db
       .select({ repoId: pulls.repoId, number: pulls.number })
       .from(pulls)

@@ -6,7 +6,7 @@ import type { Gate, Status } from '../../core/decision.ts'
 import type { GateId } from '../../core/gates/registry.ts'
 import type { State } from '../../core/inputs/snapshot.ts'
 import type { Policy } from '../../policy/index.ts'
-import type { Db } from '../db.ts'
+import { among, type Db } from '../db.ts'
 import { evidenceList } from '../decode.ts'
 import { judgements, packs, pulls, receipts } from '../schema.ts'
 
@@ -70,9 +70,6 @@ export type AuditEntry = { seq: number; at: number } & (
 )
 
 export const isOpen = ({ state }: Decided): boolean => state !== 'merged' && state !== 'closed'
-
-const among = (numbers: number[]): SQL =>
-  sql`(select value from json_each(${JSON.stringify(numbers)}))`
 
 /** The newest `limit` receipts that match `where` and have not expired, oldest first. */
 export async function readEntries(

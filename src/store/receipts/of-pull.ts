@@ -2,7 +2,7 @@
 import { sql } from 'drizzle-orm'
 import type { Verdict } from '../../core/decision.ts'
 import type { ReceiptBody } from '../../receipts/format.ts'
-import type { Db, PullKey } from '../db.ts'
+import { among, type Db, type PullKey } from '../db.ts'
 import { readLines } from './read.ts'
 import { findDecisionBefore } from './rollups.ts'
 
@@ -34,7 +34,7 @@ export async function readHistory(
   )
   if (found.length === 0) return []
   const keys = new Map(found.map(({ seq, key }) => [seq, key]))
-  const where = sql`seq in (select value from json_each(${JSON.stringify([...keys.keys()])}))`
+  const where = sql`seq in ${among([...keys.keys()])}`
   const lines = await readLines(db, repoId, { after: 0, limit: MAX_HISTORY, where })
   return lines.flatMap(({ seq, receipt }) => (receipt ? { key: keys.get(seq) ?? '', receipt } : []))
 }

@@ -3,7 +3,7 @@ import { and, eq, gt, inArray, type SQL, sql } from 'drizzle-orm'
 import type { ReceiptLine } from '../../receipts/chain.ts'
 import { digestsIn, type ReceiptBody } from '../../receipts/format.ts'
 import { basisIn } from '../../receipts/replay.ts'
-import type { Db } from '../db.ts'
+import { among, type Db } from '../db.ts'
 import { packIdOf, readBodies, readInputSizes, readInputs } from '../packing/packs.ts'
 import { blobs, receipts } from '../schema.ts'
 import { linkOf } from './write.ts'
@@ -103,11 +103,10 @@ async function readBlobs<T>(
   names: string[],
 ): Promise<Map<string, T>> {
   if (names.length === 0) return new Map()
-  const among = sql`(select value from json_each(${JSON.stringify(names)}))`
   const rows = await db
     .select({ name: blobs.digest, value })
     .from(blobs)
-    .where(and(eq(blobs.repoId, repoId), inArray(blobs.digest, among)))
+    .where(and(eq(blobs.repoId, repoId), inArray(blobs.digest, among(names))))
   return new Map(rows.map((row) => [row.name, row.value as T]))
 }
 

@@ -6,7 +6,7 @@
  */
 import { and, asc, desc, eq, gte, inArray, type SQL, sql } from 'drizzle-orm'
 import { RETENTION } from '../../receipts/chain.ts'
-import { commit, type Db, type PullKey, type Write } from '../db.ts'
+import { among, commit, type Db, type PullKey, type Write } from '../db.ts'
 import { compressJson, expandJson } from '../packing/compress.ts'
 import { OPEN } from '../pulls.ts'
 import { pulls, receipts, rollups } from '../schema.ts'
@@ -98,7 +98,7 @@ export async function readPeriod(
   const numbers = new Set([...entries, ...open].map(({ number }) => number))
   const lastBefore = sql`seq in (select max(seq) from receipts where repo_id = ${repoId}
     and seq > ${newest?.lastSeq ?? 0} and +at < ${from} and kind = 'decision'
-    and number in (select value from json_each(${JSON.stringify([...numbers])})) group by number)`
+    and number in ${among([...numbers])} group by number)`
   const carried = stillOpen([
     ...(oldest ? expandJson<Decided[]>(oldest.standing) : []),
     ...all.filter(({ at }) => at < from),

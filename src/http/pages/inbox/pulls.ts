@@ -5,7 +5,7 @@ import type { Status } from '../../../core/decision.ts'
 import type { Actor } from '../../../core/gates/gate.ts'
 import type { State } from '../../../core/inputs/snapshot.ts'
 import { CAPACITIES, type Capacity } from '../../../core/status/people.ts'
-import type { Db } from '../../../store/db.ts'
+import { among, type Db } from '../../../store/db.ts'
 import { ACTOR, ACTOR_SINCE } from '../../../store/decode.ts'
 import { OPEN } from '../../../store/pulls.ts'
 import { pulls, repos } from '../../../store/schema.ts'
@@ -102,7 +102,7 @@ export async function readInbox(
     inArray(pulls.state, state ? [state] : OPEN),
     isNotNull(pulls.status),
     // D1 binds at most 100 parameters.
-    sql`${pulls.repoId} in (select value from json_each(${JSON.stringify(repoIds)}))`,
+    sql`${pulls.repoId} in ${among(repoIds)}`,
     ...(q?.split(/\s+/, MAX_WORDS).map(matching) ?? []),
   )
   const counts = { owner: 0, author: 0, reviewer: 0, machine: 0 }

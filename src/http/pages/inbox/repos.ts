@@ -9,6 +9,7 @@ import { policyFields, type RawPolicy } from '../../../github/repo/policy-query.
 import type { Policy } from '../../../policy/index.ts'
 import type { Services } from '../../../services/services.ts'
 import type { Db } from '../../../store/db.ts'
+import { among } from '../../../store/db.ts'
 import { ACTOR } from '../../../store/decode.ts'
 import { OPEN } from '../../../store/pulls.ts'
 import type { Address } from '../../../store/repos.ts'
@@ -71,19 +72,16 @@ export async function readableRepos(
 /** By repository id: a freeze, or a cause that holds one of its pull requests and is not that one's own. */
 export async function readTroubles(
   { db, now }: Services,
-  among: RepoLine[],
+  lines: RepoLine[],
   limit: number,
 ): Promise<Map<number, string>> {
-  const ids = among.flatMap(({ id, active }) => (active ? id : []))
+  const ids = lines.flatMap(({ id, active }) => (active ? id : []))
   const [causes, frozen] = await Promise.all([
     readSharedCauses(db, ids, limit),
     db
       .select({ repoId: freezes.repoId, base: freezes.base })
       .from(freezes)
-      .where(
-        sql`repo_id in (select value from json_each(${JSON.stringify(ids)}))
-          and coalesce(expires_at > ${now()}, true)`,
-      )
+      .where(sql`repo_id in ${among(ids)} and coalesce(expires_at > ${now()}, true)`)
       .limit(limit),
   ])
   return new Map([
