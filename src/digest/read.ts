@@ -3,7 +3,7 @@
 import { OWNERS } from '../core/status/people.ts'
 import { holdingGates, leadingGate } from '../core/status/status.ts'
 import { webUrlOf } from '../github/setup/oauth.ts'
-import { describeBase } from '../services/base.ts'
+import { describeBase } from '../services/describe-base.ts'
 import type { Services } from '../services/services.ts'
 import type { Db } from '../store/db.ts'
 import {

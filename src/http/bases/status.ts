@@ -1,6 +1,7 @@
 /** Reads what the API and the page show of a base branch. It asks GitHub nothing. */
 
-import { type BaseSummary, describeBase } from '../../services/base.ts'
+import type { BaseSummary } from '../../services/base.ts'
+import { describeBase } from '../../services/describe-base.ts'
 import type { Services } from '../../services/services.ts'
 import { listBases, readTitles } from '../../store/bases.ts'
 import { type FreezeRow, selectFreezes } from '../../store/freezes.ts'
