@@ -15,6 +15,8 @@ export interface PendingWake {
   address: Address
   number: number
   dueAt: number
+  /** Set if the quota has put its pass off. A wake with the same demand does not ask again before then. */
+  asksAgainAt?: number
   fresh: boolean
   retry: boolean
   /** Lookups and tokens from before this time are not reused. */

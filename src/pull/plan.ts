@@ -137,13 +137,17 @@ function onWake(state: PullState, wake: Wake, overtakes: boolean, now: number): 
 
 function joinWakes(old: PendingWake, newer: PendingWake): PendingWake {
   const replaced = new Set(newer.finished.map(({ name }) => name))
+  const demand = mergeDemands(old.demand, newer.demand)
+  const asksMore = JSON.stringify(demand) !== JSON.stringify(old.demand)
+  const asksAgainAt = asksMore ? undefined : old.asksAgainAt
   return {
     ...newer,
-    dueAt: Math.min(old.dueAt, newer.dueAt),
+    dueAt: Math.min(old.dueAt, Math.max(newer.dueAt, asksAgainAt ?? 0)),
+    asksAgainAt,
     fresh: old.fresh || newer.fresh,
     retry: old.retry || newer.retry,
     since: Math.max(old.since ?? 0, newer.since ?? 0) || undefined,
-    demand: mergeDemands(old.demand, newer.demand),
+    demand,
     finished: [...old.finished.filter(({ name }) => !replaced.has(name)), ...newer.finished].slice(
       -MAX_FINISHED,
     ),
@@ -219,14 +223,21 @@ function postponed(
   return { ...mail, dueAt: Math.max(mail.dueAt, now + (earliest(delays) ?? COLLECTED_FOR)) }
 }
 
-/** The wake stays pending, with all that it asked for. A newer one brings the pass forward again. */
+/**
+ * The wake stays pending, with all that it asked for. A newer one brings the pass forward again,
+ * but a burst of them asks the quota only once a second.
+ */
 function onPutOff(
   state: PullState,
   after: Memory,
   { until, problem }: Deferral,
   now: number,
 ): Step {
-  const taken = state.running?.mail && { ...state.running.mail, dueAt: until }
+  const taken = state.running?.mail && {
+    ...state.running.mail,
+    dueAt: until,
+    asksAgainAt: now + SECOND,
+  }
   const mail = taken && state.mail ? joinWakes(taken, state.mail) : (taken ?? state.mail)
   const memory = {
     ...pollingAfter(after, until),

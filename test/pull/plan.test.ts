@@ -70,11 +70,23 @@ test('a wake whose pass is put off keeps what it asked for, and a newer one brin
   const { mail } = play([
     [1, wake({ retry: true }), 'mail ring-by 1'],
     [1, alarm, 'pass'],
-    [2, passed({ until: 500 }), 'memory mail'],
-    [2, idle, 'ring-at 500'],
-    [9, wake(), 'mail ring-by 9'],
+    [2, passed({ until: 5000 }), 'memory mail'],
+    [2, idle, 'ring-at 5000'],
+    [2000, wake(), 'mail ring-by 2000'],
   ])
-  expect(mail).toMatchObject({ retry: true, dueAt: 9 })
+  expect(mail).toMatchObject({ retry: true, dueAt: 2000 })
+})
+
+test('while a pass is put off, wakes ask the quota once a second, unless they ask for more', () => {
+  play([
+    [1, wake({ background: true }), 'mail ring-by 1'],
+    [1, alarm, 'pass'],
+    [2, wake({ background: true }), 'mail ring-by 2 overtaken'],
+    [3, passed({ until: 5000 }), 'memory mail'],
+    [3, idle, 'ring-at 1003'],
+    [4, wake({ background: true }), 'ring-by 1003'],
+    [5, wake(), 'mail ring-by 5'],
+  ])
 })
 
 test('a wake outlasts a failure of storage during its pass', () => {
