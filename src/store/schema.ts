@@ -18,7 +18,8 @@ import type { Actor } from '../core/gates/gate.ts'
 import type { Fact, LeftBehind } from '../core/inputs/facts.ts'
 import type { State } from '../core/inputs/snapshot.ts'
 import type { Basis, ReceiptKind } from '../receipts/format.ts'
-import { type FoldedFacts, loadStatus, storeStatus } from './packing/rows.ts'
+import { compressJson } from './packing/compress.ts'
+import { type FoldedFacts, loadLeftBehind, loadStatus, storeStatus } from './packing/rows.ts'
 import type { Watched } from './watched.ts'
 
 const repoId = () => integer('repo_id').notNull()
@@ -28,6 +29,11 @@ const status = customType<{ data: Status; driverData: string }>({
   dataType: () => 'text',
   toDriver: storeStatus,
   fromDriver: loadStatus,
+})
+const leftBehind = customType<{ data: LeftBehind; driverData: string }>({
+  dataType: () => 'text',
+  toDriver: compressJson,
+  fromDriver: loadLeftBehind,
 })
 /** D1 gives a blob as an array of numbers. */
 const bytes = customType<{ data: Uint8Array; driverData: Uint8Array | number[] }>({
@@ -86,7 +92,7 @@ export const pulls = sqliteTable(
     /** Whether its author lacks write access. Null until a pass has looked. */
     outsider: integer('outsider', { mode: 'boolean' }),
     /** What a later pull request with the same work inherits, if this one closed unmerged. */
-    leftBehind: json<LeftBehind>('left_behind'),
+    leftBehind: leftBehind('left_behind'),
     /** Who can move it now, as in `status`. Null once it has merged or closed. */
     actor: text('actor').$type<Actor>(),
     /** Since when it has been that actor's turn. */

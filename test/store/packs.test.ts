@@ -4,7 +4,7 @@ import { RETENTION, verifyChain } from '../../src/receipts/chain.ts'
 import { replayAll } from '../../src/receipts/replay.ts'
 import { connect } from '../../src/store/db.ts'
 import { compressJson, expandJson } from '../../src/store/packing/compress.ts'
-import { DICTIONARY } from '../../src/store/packing/dictionary.ts'
+import { DICTIONARIES } from '../../src/store/packing/dictionary.ts'
 import { digest } from '../../src/util/digest.ts'
 import { merging } from '../e2e/operation/support.ts'
 import { useVirtualClearhead } from '../harness/virtual/index.ts'
@@ -24,17 +24,18 @@ async function exported(repo, query = '') {
 const expireAt = (at) => expire({ db: connect(worker.db), now: () => at })
 const results = (lines) => [...new Set(replayAll(lines).map(({ result }) => result))]
 
-test('the dictionary is the one that stored data was compressed with', () => {
-  expect(digest(DICTIONARY)).toBe(
+test('the dictionaries are the ones that stored data was compressed with', () => {
+  expect(DICTIONARIES.map(digest)).toEqual([
     '965ec74bbdf51231162adfcf95262e983ab008b20c292fc1d0b89e894970cc49',
-  )
+    'cb98c52f264652412c65415f66f2c6ae1def033eed6723f04207b9f68a2827f2',
+  ])
   expect(expandJson('Aasm0JKsBQA=')).toEqual({ reason: 'The policy is valid.' })
 })
 
 test('any text survives compression, and a newer format is refused', () => {
   const value = ['', 'a\nb\u0000', '👍 \ud800', 'x'.repeat(100_000)]
   expect(expandJson(compressJson(value))).toEqual(value)
-  expect(() => expandJson(Buffer.of(2, 3, 0).toString('base64'))).toThrow(/unknown format 2/)
+  expect(() => expandJson(Buffer.of(3, 3, 0).toString('base64'))).toThrow(/unknown format 3/)
 })
 
 test('a life stores little, and after expiry its merge still verifies and replays', async () => {
@@ -44,7 +45,7 @@ test('a life stores little, and after expiry its merge still verifies and replay
   const before = await exported(repo)
   expect(before.length).toBeGreaterThan(10)
   expect(results(before)).toEqual(['same'])
-  expect(valueBytes()).toBeLessThan(17_000)
+  expect(valueBytes()).toBeLessThan(14_000)
   const status = await pull.status()
   expect(status.gates.length).toBeGreaterThan(10)
   expect(status.evidence.signals[0].note).toMatch(/Codex/)
@@ -54,7 +55,7 @@ test('a life stores little, and after expiry its merge still verifies and replay
   const after = await exported(repo)
   expect(verifyChain(after, { now: later })).toEqual([])
   expect(replayAll(after.filter(({ receipt }) => receipt))).toMatchObject([{ result: 'same' }])
-  expect(valueBytes()).toBeLessThan(8000)
+  expect(valueBytes()).toBeLessThan(7000)
   expect(await pull.refresh()).toEqual(status)
 })
 

@@ -5,20 +5,22 @@
 import { Buffer } from 'node:buffer'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { createDelta } from 'fossil-delta'
-import { DICTIONARY } from './dictionary.ts'
+import { DICTIONARIES } from './dictionary.ts'
 
-/** The first byte of all compressed data. It names the method and the dictionary. */
-const FORMAT = 1
-const dictionary = Buffer.from(DICTIONARY)
+const dictionaries = DICTIONARIES.map((text) => Buffer.from(text))
+/** The first byte of all compressed data. It names the method, and the dictionary by its place from 1. */
+const FORMAT = dictionaries.length
 
 /** With `base`, only the difference from it is kept, and `expand` needs the same base. */
 export function compress(data: Uint8Array, base?: Uint8Array): Uint8Array {
+  const dictionary = dictionaries[FORMAT - 1]
   const deflated = deflateRawSync(base ? createDelta(base, data) : data, { dictionary })
   return Buffer.concat([Buffer.of(FORMAT), deflated])
 }
 
 export function expand(stored: Uint8Array, base?: Uint8Array): Uint8Array {
-  if (stored[0] !== FORMAT) throw new Error(`Stored data has the unknown format ${stored[0]}.`)
+  const dictionary = dictionaries[(stored[0] ?? 0) - 1]
+  if (!dictionary) throw new Error(`Stored data has the unknown format ${stored[0]}.`)
   const data = inflateRawSync(stored.subarray(1), { dictionary })
   return base ? applyDelta(base, data) : data
 }

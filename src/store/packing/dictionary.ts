@@ -2,10 +2,10 @@
  * Text that stored JSON often holds, which compression may refer to instead of repeating it.
  *
  * NEVER EDIT THIS TEXT. Stored data cannot be read without it, byte for byte. It need not match
- * today's wording: where it does not, data only takes more room. To improve it, add a second
- * dictionary under a new format number in `compress.ts`.
+ * today's wording: where it does not, data only takes more room. To improve it, add another
+ * dictionary to the end of `DICTIONARIES`.
  */
-export const DICTIONARY = [
+const FIRST = [
   '{"policy":{"mode":"merge","extends":null,"ci":{"required":[],"allow_none":false,"reporters":',
   '[],"trust_draft_skips":false},"labels":{"block":["do-not-merge","do-not-merge/*","human-hold',
   '","needs-human-review","policy-violation"]},"body":{"require_agent":false,"require_sections"',
@@ -132,3 +132,41 @@ export const DICTIONARY = [
   'allowed":3},"second_read":null,"override":null,"other_apps":[],"unrecognised":[],"inherited_',
   'from":[],"marks":[""]},"problem":null,"revision":"","decided_at":""}',
 ].join('')
+
+/** Adds the guard, the policy's newer keys, and what a pull request leaves behind. */
+const SECOND = [
+  FIRST,
+  '{"policy":{"mode":"merge","extends":null,"ci":{"required":[],"must_run":[],"if_present":[],"',
+  'ignore":[],"retry":[],"neutral_passes":true,"allow_none":false,"reporters":[],"trust_draft_s',
+  'kips":false},"labels":{"block":["do-not-merge","do-not-merge/*","human-hold","needs-human-re',
+  'view","policy-violation"]},"title":{"allow_unready":false,"block":[],"require":[]},"body":{"',
+  'require_agent":false,"require_sections":[],"admissions":true},"agents":{},"review":{"reviewe',
+  'rs":null,"approvals":1,"block_at":"major","unlabelled":"major","other_bots":"warn","carry_ov',
+  'er":"own-updates","max_rounds":3,"outsiders_need_person":true},"bots":{"codex":{"role":"clea',
+  'rs","timeout_seconds":1800,"on_push":true,"request":false,"resolve_fixed":false,"on_unavaila',
+  'ble":"escalate"}},"dependabot":{"auto":[]},"external_review":{"lines":300,"paths":[".github/',
+  '**","**/auth/**","**/payments/**","**/*secret*","**/*credential*"]},"guard":{"enabled":true,',
+  '"paths":[],"ignore":[]},"second_read":{"enabled":false,"min_confidence":0.9},"authority":{"o',
+  'wners":[],"shared":[],"allow_author":false,"apps":[]},"merge":{"method":"squash","settle_sec',
+  'onds":10,"audited_decisions":0,"update_branch":false,"update_early":false,"update_timeout_mi',
+  'nutes":60,"pause_on_red":false,"depends_on":false,"long_lived":["main","master","develop","d',
+  'ev","next","staging","production","release/*"],"priority_labels":[],"train":{"enabled":false',
+  ',"batch":8,"parallel":4,"timeout_minutes":60,"checks":[]},"rules":null},"fixer":null,"notify',
+  '":{"mention":[],"stuck_minutes":120},"scopes":[]},"problem":null}"guard":{"changes":[],"tota',
+  'l":0},"required":[{"name":"{"text":"","digest":""}\n[{"path":"src/","lines":1},{"path":"{"kin',
+  'd":"comparison","key":"comparison::","at":,"from":"","to":"","differs":true,"paths":[""],"un',
+  'sure":[]},{"kind":"thumb","key":"thumb:codex:","at":,"bot":"codex"},{"closedAt":0,"lifted":[',
+  '],"addedRounds":[],"pushers":[],"obstacles":[{"at":,"name":{"code":"finding","by":"chatgpt-c',
+  'odex-connector[bot]","severity":"major","title":""},"raisedOn":"","onlyAt":[""],"fixedIn":["',
+  '"],"kind":"finding","key":"earlier::finding:inline:","source":{"id":,"login":"chatgpt-codex-',
+  'connector[bot]"},"from":,"url":"https://github.com//pull/"}],"heads":[""]}"next":null},{"id"',
+  ':"guard","status":"pass","code":"guard-clear","actor":null,"reason":"It changes nothing that',
+  ' judges it.","next":null},{"id":"mergeable","status":"pass","code":"no-conflict","next":null',
+  '},{"id":"guard","status":"pass","code":"guard-clear","params":{},"actor":null,"reason":"It c',
+  'hanges nothing that judges it.","next":null},{"id":"mergeable","status":"pass","code":"no-co',
+  'nflict","next":null}],"guard":[],"auto_merge":{"eligible":true,"status":"stale","blocks":fal',
+  'se,"note":"["waiting",0,["ci","approval","external-review","findings","settle"],[]]\n{"format',
+  '":1,"number":',
+].join('')
+
+export const DICTIONARIES = [FIRST, SECOND]

@@ -35,12 +35,11 @@ export function packIdOf(repoId: number, receipt: { digest: string; keyed: boole
   return receipt.keyed ? -id : id
 }
 
-/** The fields of a decision that the metrics read, under the same paths as in its receipt. */
+/** What the metrics read of a decision: its state, its rounds, and the gates that wait and that fail. */
 export function summaryOf({ decision, rounds }: Basis & { rounds: number }): string {
-  const gates = decision.gates
-    .filter(({ status }) => status === 'wait' || status === 'fail')
-    .map(({ id, status }) => ({ id, status }))
-  return JSON.stringify({ decision: { state: decision.state, gates }, rounds })
+  const ids = (wanted: 'wait' | 'fail'): string[] =>
+    decision.gates.flatMap(({ id, status }) => (status === wanted ? id : []))
+  return JSON.stringify([decision.state, rounds, ids('wait'), ids('fail')])
 }
 
 /** `newest` is the pull request's newest whole pack. Gives the one that is the newest afterwards. */

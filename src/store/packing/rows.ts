@@ -4,7 +4,7 @@
  */
 
 import type { Status } from '../../core/decision.ts'
-import type { Fact, FactKind } from '../../core/inputs/facts.ts'
+import type { Fact, FactKind, LeftBehind } from '../../core/inputs/facts.ts'
 import { decodeStatus } from '../../receipts/decode.ts'
 import { digest } from '../../util/digest.ts'
 import { chunks } from '../../util/lists.ts'
@@ -17,8 +17,8 @@ export function storeStatus(status: Status): string {
   const evidence = {
     heads: heads.map(({ arrived_at }) => ({ arrived_at })),
     signals: signals.map(({ kind, by, at, head, status }) => ({ kind, by, at, head, status })),
-    other_apps,
-    unrecognised,
+    ...(other_apps?.length && { other_apps }),
+    ...(unrecognised?.length && { unrecognised }),
   }
   return JSON.stringify({ state, title, author, evidence, compressed: compressJson(status) })
 }
@@ -26,6 +26,11 @@ export function storeStatus(status: Status): string {
 export function loadStatus(stored: string): Status {
   const status: Status & { compressed?: string } = JSON.parse(stored)
   return decodeStatus(status.compressed ? expandJson(status.compressed) : status)
+}
+
+/** What a pull request leaves behind is kept for good. Format 2 stored it as plain JSON. */
+export function loadLeftBehind(stored: string): LeftBehind {
+  return stored.startsWith('{') ? JSON.parse(stored) : expandJson(stored)
 }
 
 // Once a merge has been judged, most of its facts are only history, so they are folded into a few
@@ -47,6 +52,7 @@ const HISTORY: FactKind[] = [
   'description',
   'result',
   'comparison',
+  'thumb',
 ]
 const FACTS_IN_A_ROW = 200
 

@@ -78,14 +78,18 @@ export async function readEntries(
   where: SQL,
   limit: number,
 ): Promise<Entry[]> {
-  // A pack's summary has the same paths as the body, which only the first release kept in the row.
+  // A pack's summary is the list that `summaryOf` makes. Older ones have the same paths as the body,
+  // which only the first release kept in the row.
   const json = sql`coalesce(${receipts.body}, ${packs.summary})`
   const gates = sql`json(iif(${receipts.body} is null, ${packs.summary} -> '$.decision.gates',
     (select json_group_array(json_object('id', value ->> 'id', 'status', value ->> 'status'))
       from json_each(${receipts.body}, '$.decision.gates'))))`
   const fields = sql<string>`case kind
-    when 'decision' then json_object('state', ${json} ->> '$.decision.state',
-      'rounds', ${json} ->> 'rounds', 'gates', ${gates})
+    when 'decision' then iif(json_type(${json}) = 'array',
+      json_object('state', ${json} ->> '$[0]', 'rounds', ${json} ->> '$[1]',
+        'waiting', ${json} -> '$[2]', 'failing', ${json} -> '$[3]'),
+      json_object('state', ${json} ->> '$.decision.state',
+        'rounds', ${json} ->> 'rounds', 'gates', ${gates}))
     when 'command' then json_object('name', ${json} ->> '$.command.name', 'accepted', ${json} -> 'accepted',
       'delegated', json(iif(${json} ->> 'grantor' is null, 'false', 'true')))
     when 'freeze' then json_object('kind', 'command', 'name', iif(${json} ->> 'frozen', 'freeze', 'unfreeze'),
