@@ -83,7 +83,7 @@ async function measure(installations: number) {
 }
 
 export async function intake(): Promise<Result> {
-  // With one installation the quota puts most passes off, and each webhook starts one again.
+  // With one installation the quota puts most passes off, and webhooks start them again.
   const both = [await measure(1), await measure(10)]
   return { rows: both.map(({ row }) => row), detail: both.map(({ detail }) => detail).join('\n\n') }
 }
