@@ -2,7 +2,7 @@
 import { isControlFor, type Suspect, suspectOf } from './blame.ts'
 import { entriesOn, isFrozen, isUrgent, mayBoard, mayGo, waitingOf } from './line.ts'
 import { failuresAt, isGoing } from './runs.ts'
-import type { BaseState, Entry, Run, Train } from './state.ts'
+import type { BaseState, Entry, Failure, Run, Train } from './state.ts'
 
 /** Newcomers wait for company until nobody has joined for this long, or the first has waited the most. */
 const QUIET = 3000
@@ -40,14 +40,17 @@ function nextTry(state: BaseState, suspect: Suspect, now: number): number | null
   const again = train.runs.filter((run) => run.length === length && run.phase !== 'failed')
   const control = train.runs.findLast((run) => isControlFor(suspect, run, known?.timeout ?? 0, now))
   const noControl = train.runs.some((run) => run.length === 0 && run.phase === 'stalled')
+  const isReal = isCorroborated(train, suspect)
 
   // Searching a hung CI would take hours, so there the tip is tried at once.
   if (!control && !noControl && (length === 1 || last.kind === 'timeout')) {
     // Starting it with the second try saves those who wait a whole run.
     const hurries = placesOf(state, now) > 1 && train.members.length > 1 && again.length === 0
-    if (tries.length >= 2 || hurries) return 0
+    // Blame needs a try after the control run, so the second can wait to be that one.
+    const defers = isReal && again.length === 0 && failuresAt(train, 0).length === 0
+    if (tries.length >= 2 || hurries || defers) return 0
   }
-  if (tries.length < 2 && again.length === 0) return length
+  if (tries.length < 2 && again.length === 0 && (length === 1 || !isReal)) return length
   if (length === 1 && control) {
     const starts = [...tries.map(({ from }) => from), ...again.map(({ since }) => since)]
     const stalled = again.some(({ phase }) => phase === 'stalled')
@@ -57,6 +60,15 @@ function nextTry(state: BaseState, suspect: Suspect, now: number): number | null
   const narrows = (run: Run): boolean =>
     isGoing(run) && run.length > 0 && run.length < length && run.since < last.at
   return train.runs.some(narrows) ? null : middleOfWidestGap(train, length)
+}
+
+/** Longer prefixes have failed the same check twice, so this failure is unlikely to be a flake. */
+function isCorroborated({ failures }: Train, { length, last }: Suspect): boolean {
+  const agrees = (one: Failure): boolean =>
+    one.length > length &&
+    one.kind === 'failed' &&
+    one.names.some((name) => last.names.includes(name))
+  return last.kind === 'failed' && failures.filter(agrees).length >= 2
 }
 
 function middleOfWidestGap({ runs }: Train, failing: number): number | null {
@@ -94,9 +106,10 @@ function longerRun(state: BaseState, now: number): NextRun | null {
       if (length + joining.length === 0) joining.push(entry)
       return leavesNow()
     }
-    // Others could only make an urgent run fail, and there is a place for them behind it.
+    // Others could only make an urgent run fail. They join it only for want of a place, and never after a failure.
     const followsUrgent = joining.some((one) => isUrgent(state, one)) && !isUrgent(state, entry)
-    if (followsUrgent && placesOf(state, now) > 1) return leavesNow()
+    const staysBehind = placesOf(state, now) > 1 || state.heads[entry.head]?.failed
+    if (followsUrgent && staysBehind) return leavesNow()
     joining.push(entry)
     if (joining.length === state.known?.size) return leavesNow()
   }

@@ -192,6 +192,14 @@ describe('a failure', () => {
     expect([landed(pulls), tested(repo)]).toEqual([[1], ['1', '1', '', '1']])
   })
 
+  test('that has come twice is not tried again at each step of the search', async () => {
+    const repo = await train({ parallel: 1 })
+    const pulls = await cleared(repo, 'broken.ts', ...files(3))
+    await wait(7 * RUN)
+    expect(tested(repo)).toEqual(['1 2 3 4', '1 2 3 4', '1 2', '1', '', '1', '2 3 4'])
+    expect([landed(pulls), (await baseGate(pulls[0])).code]).toEqual([[2, 3, 4], 'train-failed'])
+  })
+
   test('rests the member if no control run can start the check, and the line goes on', async () => {
     const isEmpty = (branch) => repo.tip(branch).tree.size === repo.tip().tree.size
     const repo = await train(
@@ -261,6 +269,16 @@ describe('the line', () => {
     await hotfix.approve('rita')
     await wait(CI_TAKES + 20 * SECOND)
     expect(landingOrder([hotfix, ...pulls])[0]).toBe(1)
+  })
+
+  test('lets no member that has failed ride with a hotfix, even with one place', async () => {
+    const repo = await train({ parallel: 1 })
+    const hotfix = await repo.open({ ci: 'green', label: 'hotfix' })
+    await cleared(repo, 'broken.ts', 'a.ts')
+    await wait(RUN)
+    await hotfix.approve('rita')
+    await wait(RUN)
+    expect(landed([hotfix])).toEqual([1])
   })
 
   test('tells an owner who keeps moving the base', async () => {
