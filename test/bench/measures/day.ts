@@ -4,6 +4,8 @@ import { MINUTE, median, type Result, SECOND, show, sum, table } from '../figure
 import { type VirtualRig, virtual } from '../virtual.ts'
 
 const SEEDS = 20
+/** A day of updating each branch in turn lasts three times as long, and costs as much more CPU. */
+const UPDATE_SEEDS = Number(process.env.UPDATE_DAYS ?? SEEDS)
 const ARRIVALS = 60
 const DAY = 8 * 60 * MINUTE
 const CI_TAKES = 25 * MINUTE
@@ -121,7 +123,8 @@ type Figure = Exclude<keyof Day, 'sound'>
 
 async function playDays(way: Way) {
   const days: Day[] = []
-  for (let seed = 1; seed <= SEEDS; seed++) days.push(await playDay(way, seed))
+  const seeds = way === 'update_branch' ? UPDATE_SEEDS : SEEDS
+  for (let seed = 1; seed <= seeds; seed++) days.push(await playDay(way, seed))
   return days
 }
 
@@ -129,7 +132,8 @@ const typical = (days: Day[], figure: Figure) => median(days.map((one) => one[fi
 
 function spread(days: Day[], figure: Figure) {
   const all = days.map((one) => one[figure])
-  return `${show(median(all))} (${show(Math.min(...all))} to ${show(Math.max(...all))})`
+  const range = `${show(Math.min(...all))} to ${show(Math.max(...all))}`
+  return `${show(median(all))} (${range}; ${show(sum(all) / all.length, 1)})`
 }
 
 const TARGETS: [Figure, string, number][] = [
@@ -153,6 +157,12 @@ export async function day(): Promise<Result> {
   const all: Day[][] = []
   for (const way of ways) all.push(await playDays(way))
   const [days] = all
+  const nameOf = (way: Way, index: number) =>
+    `\`${way}\`${all[index].length === SEEDS ? '' : `, ${all[index].length} days`}`
+  const compared = (figureOf: (some: Day[]) => string) => {
+    const [own, ...others] = all.map(figureOf)
+    return `${own} (${others.map((one, n) => `${nameOf(ways[n + 1], n + 1)}: ${one}`).join('; ')})`
+  }
   const tenfold = await playDay('train', 1, 10 * ARRIVALS)
   const growth = Math.max(...COSTS.map(([figure]) => tenfold[figure] / typical(days, figure)))
   const share = Math.max(
@@ -170,9 +180,14 @@ export async function day(): Promise<Result> {
       ...TARGETS.map(([figure, name, most]) => ({
         measure: `A busy day. ${name}`,
         target: `≤ ${most}`,
-        figure: show(typical(days, figure)),
+        figure: compared((some) => show(typical(some, figure))),
         met: whole && typical(days, figure) <= most,
       })),
+      {
+        measure: 'A busy day. GitHub requests',
+        target: 'none',
+        figure: compared((some) => show(typical(some, 'requests'))),
+      },
       {
         measure: 'A busy day. Largest share of a free daily allowance',
         target: '≤ 100%',
@@ -188,8 +203,8 @@ export async function day(): Promise<Result> {
     ],
     detail: table(
       [
-        `Median of ${SEEDS} days (range)`,
-        ...ways.map((way) => `\`${way}\``),
+        `Median of ${SEEDS} days (range; mean)`,
+        ...ways.map(nameOf),
         '`train`, ten times the arrivals, one day',
       ],
       lines.map(([figure, name]) => [
