@@ -96,9 +96,8 @@ interface Notes {
 /** What GitHub has shown to reviewers since the base was last changed. It forgets this when it compares anew. */
 export interface Shown {
   since: number
-  /** Each head with several commits, and the commit of the base that it was first compared with. */
-  heads: { sha: string; on: string }[]
-  commits: string[]
+  /** Each head with several commits, the commit of the base that it was first compared with, and a digest of its commits then. */
+  heads: { sha: string; on: string; commits?: string }[]
 }
 
 export interface LastPass {

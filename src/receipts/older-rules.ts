@@ -25,6 +25,7 @@ export function withAssumptionsOf(rules: number | undefined, inputs: Inputs): In
     anyTitleIsReady,
     fewerFindings,
     fewerObstacles,
+    everyAnswerIsOfItsBase,
     nobodyAsksAgain,
   ].reduce((all, assume) => assume(all), inputs)
 }
@@ -125,6 +126,24 @@ function fewerObstacles(inputs: Inputs): Inputs {
   const release = { command: { name: 'release' }, via: 'page', accepted: true, lifted } as const
   const unspoken = { by: GHOST, sha: snapshot.pull.head, reply: '', spoken: false }
   return withFacts(inputs, [{ kind: 'command', key: 'assumed', at: 0, ...release, ...unspoken }])
+}
+
+/** A bot's answer counted for the base of its moment, as if every earlier review had ended. */
+function everyAnswerIsOfItsBase(inputs: Inputs): Inputs {
+  const { bots, heads } = contextOf(inputs.policy, inputs.snapshot, inputs.ledger, inputs.now)
+  const endings = bots
+    .filter(({ signals }) => signals.some(({ why }) => why.code === 'maybe-earlier-base'))
+    .flatMap(({ name: bot, signals }) =>
+      [...heads.all, ...signals, ...inputs.snapshot.events].map((_, nth): Fact => {
+        return {
+          kind: 'thumb',
+          key: `assumed:thumb:${bot}:${nth}`,
+          at: heads.reviewsSince - nth,
+          bot,
+        }
+      }),
+    )
+  return withFacts(inputs, endings)
 }
 
 /** An unavailable bot was an owner's turn at once, unless `request: true` left Clearhead a try. */

@@ -55,6 +55,18 @@ describe('ci.retry', () => {
     await merged(pull)
   })
 
+  test.each([
+    ['runs again a new head that its own re-run cancelled', 0, 2],
+    ['leaves alone a new head that was cancelled much later', 5 * MINUTE, 1],
+  ])('%s', async (_, later, expected) => {
+    const pull = await approved()
+    await run(pull, FLAKY)
+    await pull.push()
+    await wait(later)
+    await run(pull, { build: 'cancelled', ci: 'cancelled' })
+    expect(reruns(pull)).toHaveLength(expected)
+  })
+
   test('waits until the whole workflow run has ended', async () => {
     const pull = await approved({ ci: { required: ['e2e'] } })
     await pull.checkRun('slow', 'pending')

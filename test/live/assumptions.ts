@@ -22,6 +22,13 @@ export const ASSUMPTIONS: Record<string, (s: Scratch) => Promise<void>> = {
     assert.equal(live.ci.checks?.find(({ id }) => id === run)?.conclusion, 'success')
   },
 
+  async 'The snapshot query shows whether the base has any commit of a pull request.'(s) {
+    const pull = await s.pull()
+    await s.commit(pull.base)
+    await s.mergeState(pull)
+    assert.ok((await readPull(s.app, s.name, pull.number)).baseHasNone)
+  },
+
   async 'The activity API says who pushed the head.'(s) {
     const pull = await s.pull()
     const live = await readPull(s.app, s.name, pull.number)

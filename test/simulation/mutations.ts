@@ -359,6 +359,11 @@ export const MUTATIONS = {
   },
   'stack-restored': { kind: 'defects', cuts: [['result?.own && !result.same', 'false']] },
   'stack-unmoved': { kind: 'defects', cuts: [['if (result?.unmoved)', 'if (false)']] },
+  'taken-work': { kind: 'defects', cuts: [['untaken || on === baseTip', 'true']] },
+  'answer-of-earlier-base': {
+    kind: 'ordinary',
+    cuts: [['over || signal.since >= quietAt', 'true']],
+  },
   'self-lift': { kind: 'defects', cuts: [['return !this.#vouched', 'return false']] },
   guard: {
     kind: 'defects',

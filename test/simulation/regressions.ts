@@ -49,6 +49,15 @@ export const RARE_ATTACKS = {
     [4, 0, 'tamper', 'author', 'edit'],
     [2, 0, 'approve', 'ravi'],
   ),
+  'answer-of-earlier-base': script(
+    {
+      policy: { approvals: 0, codex: { role: 'blocks', onPush: true } },
+      reviews: [{ answer: 'named', ms: 20_000 }],
+    },
+    open(0),
+    [5, 0, 'retarget'],
+    [40, 0, 'wait'],
+  ),
   'ordered-approval': script(
     {
       policy: {

@@ -4,7 +4,7 @@ import { earliest, MINUTE } from '../../util/time.ts'
 import { type CiStanding, namesOf } from '../ci/standing.ts'
 import type { GateContext } from '../context.ts'
 import { type Check, hasFailed, type Suite, suiteKey } from '../inputs/checks.ts'
-import { factsOf } from '../inputs/facts.ts'
+import { type Fact, factsOf } from '../inputs/facts.ts'
 import { type GateResult, type Rerun, wait } from './gate.ts'
 
 /** How long GitHub may take to show that a re-run has begun. */
@@ -67,7 +67,8 @@ function tryOf(c: GateContext, ci: CiStanding, id: number | null): Try {
   // Anyone can open a pull request from a branch of this repository, whose own runs are not theirs to restart.
   if (c.trust.authorIsOutsider && !suite.workflow.event.startsWith('pull_request')) return over()
   // By workflow and not by run, because closing and reopening starts a new run on the same head.
-  const key = `rerun:${snapshot.pull.head}:${suite.workflow.id}:${suite.workflow.event}`
+  const workflow = `:${suite.workflow.id}:${suite.workflow.event}`
+  const key = `rerun:${snapshot.pull.head}${workflow}`
   const rerun = { key, suite: suite.id, jobs: jobs.filter(hasFailed).map((job) => job.id) }
   const about = { suite, flaky, rerun }
   const sent = factsOf(ledger.facts, 'rerun').find((fact) => fact.key === key)
@@ -80,10 +81,26 @@ function tryOf(c: GateContext, ci: CiStanding, id: number | null): Try {
     return now < until ? { stage: 'sent', ...about, until } : over({ code: 'ci-retry-unstarted' })
   }
   const isListed = policy.ci.retry.some((pattern) => matchesName(pattern, flaky.name))
-  if (!isListed || !['failure', 'timed_out'].includes(flaky.conclusion ?? '')) return over()
+  const flaked = isListed && ['failure', 'timed_out'].includes(flaky.conclusion ?? '')
+  if (!flaked && !wasCancelledByRerun(flaky, workflow, ledger.facts)) return over()
   // Such a run does not end until a person approves a deployment.
   if (suite.status === 'waiting') return over()
   return { stage: suite.conclusion ? 'due' : 'unfinished', ...about }
+}
+
+/** In a concurrency group, a re-run that crosses a push cancels the run on the new head. */
+function wasCancelledByRerun(job: Check, workflow: string, facts: Fact[]): boolean {
+  const endedAt = job.completedAt ?? 0
+  return (
+    job.conclusion === 'cancelled' &&
+    factsOf(facts, 'rerun').some(
+      ({ key, at, jobs }) =>
+        key.endsWith(workflow) &&
+        jobs.length > 0 &&
+        endedAt > at - 1000 &&
+        endedAt < at + BEGINS_WITHIN,
+    )
+  )
 }
 
 function over(note?: GateResult['reason']): Try {

@@ -59,6 +59,8 @@ export interface Signal extends Placement {
   ordered?: boolean
   /** Of `progress`: it announces findings, and GitHub lists none. */
   empty?: boolean
+  /** Of an answer that may be for an earlier base: until this time, so may another. */
+  quietAt?: number
 }
 
 /** Places a post by the commit that its text names, else by the one that GitHub attached. */
@@ -147,6 +149,34 @@ export function unlessOfOtherChange(signal: Signal, heads: Heads): Signal {
   if (heads.showedThisChange(since)) return signal
   const why = { code: 'before-retarget', sha: head.sha, base: heads.current.base } as const
   return { ...signal, status: 'stale', why, byPerson: false }
+}
+
+/**
+ * An answer names a commit and no base. Suppose that a bot starts on A, and the base is changed before it
+ * answers. It may have read the old diff, so its answers about A are ambiguous until that review must be over.
+ * `endings` are the bot's words that end a review. One review may use several forms.
+ */
+export function unlessOfEarlierBase(
+  signal: Signal,
+  endings: Pick<Signal, 'head' | 'at' | 'form'>[],
+  { reviewsSince }: Heads,
+  { starts, timeout }: ReviewHistory,
+): Signal {
+  if (signal.status !== 'counted' || !isAnswer(signal)) return signal
+  const isEarlier = ({ head, at }: { head: Head; at: number }): boolean =>
+    head.sha === signal.head.sha && head.at < reviewsSince && at <= reviewsSince
+  const begun = starts.filter(isEarlier).map(({ at }) => at)
+  const ended = endings.filter(isEarlier)
+  const timesIn = (form: Signal['form']): number =>
+    new Set(ended.flatMap((one) => (one.form === form ? one.at : []))).size
+  const over = ended.some(({ form }) => timesIn(form) >= begun.length)
+  const quietAt = Math.max(...begun) + timeout
+  if (over || signal.since >= quietAt) return signal
+  return { ...signal, status: 'ambiguous', why: { code: 'maybe-earlier-base' }, quietAt }
+}
+
+export function isAnswer({ kind }: Signal): boolean {
+  return kind === 'clean' || kind === 'findings' || kind === 'reviewed'
 }
 
 /**

@@ -22,7 +22,7 @@ export const BOT_STATES = {
   empty: ({ bot, head }: Bot & Head) =>
     `${bot}'s review of ${short(head)} announced findings, but GitHub shows none.`,
   ambiguous: (p: Answer) =>
-    `${answer(p)} is ambiguous: it names no commit, and came ${sayPlacement(p.where)}.`,
+    `${answer(p)} is ambiguous: it names no ${p.where.code === 'maybe-earlier-base' ? 'base' : 'commit'}, and came ${sayPlacement(p.where)}.`,
   stale: (p: Answer) =>
     `${answer(p)} ${'sha' in p.where ? 'is for' : 'came'} ${sayPlacement(p.where)}.`,
   unavailable: ({ bot, head, notice }: Bot & Head & { notice: string }) =>

@@ -23,6 +23,7 @@ export const PLACEMENTS = {
   'before-known': ({ head }: Head) => `before ${short(head)} was known to be the head`,
   'before-arrival': ({ head }: Head) => `before ${short(head)} became the head`,
   'maybe-earlier-head': () => 'while it may still have been reviewing an earlier head',
+  'maybe-earlier-base': () => 'while it may still have been reviewing against the earlier base',
   'on-unknown-commit': () => 'a commit that GitHub no longer names',
   'edited-answer': ({ by }: By) => `in a text that ${by} edited`,
   'ordered-answer': ({ by }: By) => `when ${by} told it what to say`,

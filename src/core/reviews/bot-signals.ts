@@ -9,6 +9,7 @@ import { isBuiltIn, REVIEWERS } from '../../reviewers/index.ts'
 import type { Basics } from '../basics.ts'
 import type { Finding } from '../findings/raised.ts'
 import {
+  isAnswer,
   type Placement,
   placeByTime,
   placePost,
@@ -17,6 +18,7 @@ import {
   type Signal,
   saidSince,
   startsOf,
+  unlessOfEarlierBase,
   unlessOfOtherChange,
   withThumbs,
 } from '../heads/attribution.ts'
@@ -127,9 +129,13 @@ export function botSignals(name: string, bot: BotPolicy, context: BotContext): B
   const complete = isBuiltIn(name)
     ? withRatings(signals, REVIEWERS[name].rates, { ...context, own })
     : withPlainAnswers(signals, spoken, context)
+  const endings = [
+    ...complete.filter((signal) => isAnswer(signal) || signal.kind === 'unavailable'),
+    ...remembered.map(({ at }) => ({ head: heads.before(at), at, form: 'reaction' as const })),
+  ]
   return {
     signals: withoutDeclined(withoutAfterwords(complete.sort(inOrder)), said).map((signal) =>
-      unlessOfOtherChange(signal, heads),
+      unlessOfEarlierBase(unlessOfOtherChange(signal, heads), endings, heads, history),
     ),
     history,
     thumbHistory,

@@ -96,7 +96,7 @@ function standingOf(
   const doubtful = signals.findLast((signal) => signal.status === 'ambiguous')
   if (doubtful && doubtful.at > (latest?.at ?? 0)) {
     const placedBy = doubtful.form === 'reaction' ? thumbHistory : history
-    const quiet = quietAt(heads.oldestCovered, now, heads, placedBy)
+    const quiet = doubtful.quietAt ?? quietAt(heads.oldestCovered, now, heads, placedBy)
     return { ...standing, state: 'ambiguous', signal: doubtful, since: doubtful.at, quietAt: quiet }
   }
   const reading = latest?.record?.post.reading

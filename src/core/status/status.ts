@@ -20,15 +20,21 @@ export function statusOf(decision: Decision, pull: Pull, policy: Policy, now: nu
   return stamped({ ...about, ...shown, problem: null }, now)
 }
 
-/** The status after a failed pass. A gate that passed can no longer be confirmed, so it waits. One that failed keeps its advice. */
-export function stalled(status: Status, problem: string, now: number): Status {
-  if (status.state === 'merged' || status.problem === problem) return status
+/**
+ * The status after a failed pass. A gate that passed can no longer be confirmed, so it waits. One that failed keeps its advice.
+ * With unread `news`, the author or reviewer may have done their part, so it is no longer their turn.
+ */
+export function stalled(status: Status, problem: string, now: number, news = false): Status {
+  const known = status.problem === problem && (!news || status.actor === 'machine')
+  if (status.state === 'merged' || known) return status
   const waiting = wait('machine', { code: 'stalled', problem })
   const gates = status.gates.map((gate) =>
     passes(gate) || gate.code === 'stalled' ? gateOf(gate.id, waiting) : gate,
   )
   const state = status.state === 'cleared' ? 'waiting' : status.state
-  const actor = actorOf(state, gates, 'machine')
+  const mayHaveActed =
+    (news || (!!status.problem && status.actor === 'machine')) && state !== 'escalated'
+  const actor = actorOf(state, mayHaveActed ? [] : gates, 'machine')
   return stamped({ ...status, state, gates, actor, next: problem, problem }, now)
 }
 

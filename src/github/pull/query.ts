@@ -36,7 +36,7 @@ function query(stacks: boolean): string {
       baseRefName entries(first: 100) { ${PAGE} nodes { position pullRequest { number state headRefOid } } }
     }`
   return `
-query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!, $size: Int = 100, ${variables}) {
+query Snapshot($owner: String!, $repo: String!, $number: Int!, $pullRef: String!, $first: Boolean!, $size: Int = 100, ${variables}) {
   repository(owner: $owner, name: $repo) {
     databaseId name owner { __typename login } isPrivate
     ... @include(if: $first) { defaultBranchRef { name } ${policyFields('HEAD')} }
@@ -51,7 +51,8 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $first: Boolean!,
             nodes { number closedAt headRefOid baseRepository { databaseId } }
           }
         }
-        headRefName headRepository { nameWithOwner } baseRefOid baseRef { target { oid } }
+        headRefName headRepository { nameWithOwner } baseRefOid
+        baseRef { target { oid } compare(headRef: $pullRef) { aheadBy headTarget { oid } } }
         additions deletions changedFiles mergeable mergeStateStatus reviewDecision
         reviewRequests(first: 20) {
           nodes { requestedReviewer { ... on User { login } ... on Team { combinedSlug } } }
@@ -185,7 +186,7 @@ export interface RawPull extends RawCi {
   headRepository: { nameWithOwner: string } | null
   baseRefName: string
   baseRefOid: string
-  baseRef: { target: Oid } | null
+  baseRef: { target: Oid; compare: { aheadBy: number; headTarget: Oid } | null } | null
   additions: number
   deletions: number
   changedFiles: number

@@ -41,9 +41,10 @@ const NOUNS: Record<ListName, string> = {
   checks: 'checks',
 }
 
-/** A deleted label's event has none, and a private fork or a team may be closed to the App. */
+/** A deleted label's event has none, and a private fork or a team may be closed to the App. A comparison only saves requests. */
 const HIDDEN_FIELDS = [
   ...HIDDEN_CI_FIELDS,
+  'compare',
   'label',
   'headRef',
   'headRepository',
@@ -87,6 +88,8 @@ export interface LivePull extends Pick<Snapshot, Seen> {
   baseTip: string
   /** The base as GitHub last compared it with the head. After a merge, that is from before it. */
   baseCommit: string
+  /** The base's tip is known to have none of `commits`. GitHub goes on listing those that it takes up. */
+  baseHasNone: boolean
   defaultBranch: string | null
   /** The open members of its native stack, from the bottom up. */
   stack: { number: number; head: string }[]
@@ -114,6 +117,7 @@ export async function readPull(
       owner: name.owner,
       repo: name.repo,
       number,
+      pullRef: `refs/pull/${number}/head`,
       first,
       size,
     }
@@ -218,6 +222,7 @@ export function liveOf(
 ): LivePull {
   const raw = repository.pullRequest
   const [owner, repo] = raw.headRepository?.nameWithOwner.split('/') ?? []
+  const ahead = raw.baseRef?.compare
   const labels = [...last.labels.nodes, ...(last.lastLabels?.nodes ?? [])]
   const files = raw.files?.nodes ?? []
   const whole =
@@ -254,6 +259,10 @@ export function liveOf(
     blocked: raw.mergeStateStatus === 'BLOCKED',
     baseTip: raw.baseRef?.target?.oid ?? raw.baseRefOid,
     baseCommit: raw.baseRefOid,
+    baseHasNone:
+      ahead?.headTarget?.oid === raw.headRefOid &&
+      ahead.aheadBy === raw.commits.nodes.length &&
+      ahead.aheadBy === raw.commits.totalCount,
     defaultBranch: repository.defaultBranchRef?.name ?? null,
     stack: (raw.stack?.entries.nodes ?? []).flatMap(({ pullRequest: member }) =>
       member?.state === 'OPEN' ? { number: member.number, head: member.headRefOid } : [],

@@ -40,8 +40,6 @@ export interface RelatedPulls {
   relatives: (Relative & { shared: string[] })[]
   /** The open ones that would inherit from this one. */
   successors: number[]
-  /** It has had, below its head, a head of another that has merged or may do so. */
-  containsOther?: boolean
   /** What the index lacks about this one. */
   writes: Write[]
 }
@@ -50,7 +48,7 @@ export interface RelatedPulls {
 const FRESH_FOR = 5000
 
 export async function readRelated(
-  { services, memory, key, facts, github, lookups }: Reader,
+  { services, key, facts, github, lookups }: Reader,
   live: LivePull,
 ): Promise<RelatedPulls> {
   const { branch, pull } = live
@@ -59,11 +57,7 @@ export async function readRelated(
   if (pull.state === 'merged') return { relatives: [], successors: [], writes: [] }
   const commits = new Set([pull.head, ...(await readAllCommits(github, lookups, live))])
   const current = new Set([...heads, ...commits])
-  // GitHub may stop listing a commit once the base has it.
-  const ever = new Set([...commits, ...(memory.shown?.commits ?? [])])
-  const all = await findRelatives(services.db, key.repoId, name, [
-    ...new Set([...current, ...ever]),
-  ])
+  const all = await findRelatives(services.db, key.repoId, name, [...current])
   const indexed = all.find(({ number }) => number === key.number)?.keys.split(' ') ?? []
   const found = all.filter(({ number }) => number !== key.number)
   const others = found.filter(
@@ -71,13 +65,6 @@ export async function readRelated(
       (state !== 'merged' || leftBehind) &&
       (sameBranch || keys.split(' ').some((one) => current.has(one))),
   )
-  const containsOther = found.some(
-    ({ state, outsider, author, keys }) =>
-      (state === 'merged' ||
-        (OPEN.includes(state) && (!outsider || author === pull.author.login))) &&
-      keys.split(' ').some((one) => one !== pull.head && ever.has(one)),
-  )
-
   const relatives = others.flatMap((other) => {
     // Anyone can open a pull request at someone else's commit, and must not plant obstacles that way.
     const trusted = !other.outsider || other.author === pull.author.login
@@ -96,7 +83,6 @@ export async function readRelated(
   for (const one of unlisted) lookups.remember(one, true)
   return {
     relatives,
-    containsOther,
     successors: others.flatMap(({ number, state }) => (OPEN.includes(state) ? number : [])),
     writes: addWork(services.db, key, [
       ...[name, ...heads].filter((one) => one && !indexed.includes(one)),

@@ -35,6 +35,7 @@ export async function reportFault(
     row?.status ?? unread(memory.number, row?.headSha ?? '', now),
     problem,
     now,
+    !!context.pendingWake,
   )
   const changed = status.revision !== row?.status?.revision
   const revision = pass ? status.revision : `fault:${problem}`

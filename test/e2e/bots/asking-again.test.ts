@@ -85,6 +85,39 @@ describe('with a token', () => {
     expect(requests(pull)).toHaveLength(1)
   })
 
+  test.each(ROLES)(
+    'a review that was under way at a change of base may be of the old diff (%s)',
+    async (_, policy) => {
+      const repo = await world.repo({ policy })
+      await repo.act(() => repo.ensureBranch('develop'))
+      const pull = await repo.open({ base: 'develop', ci: 'green' })
+      await wait(MINUTE)
+      await pull.retarget('main')
+      await wait(MINUTE)
+      await repo.checkRun(pull.sha, 'ci', 'green', { newSuite: true })
+      await pull.codex.clean()
+      await wait(20 * MINUTE)
+      expect(pull.mergeCalls).toEqual([])
+      await wait(15 * MINUTE)
+      expect(requests(pull)).toHaveLength(1)
+      await pull.codex.clean()
+      await merged(pull)
+    },
+  )
+
+  test('the answer to a request after a change of base counts at once, if the first review had ended', async () => {
+    const pull = await open(codexClears(), { ci: 'pending' })
+    await pull.codex.clean()
+    await pull.repo.act(() => pull.repo.ensureBranch('develop'))
+    await wait(MINUTE)
+    await pull.retarget('develop')
+    await wait(MINUTE)
+    await pull.repo.checkRun(pull.sha, 'ci', 'green', { newSuite: true })
+    await wait(2 * MINUTE)
+    await pull.codex.clean()
+    await merged(pull)
+  })
+
   test("the token is not spent on an outsider's pull request", async () => {
     const pull = await open(codexClears(), { author: 'stranger', fork: true })
     await wait(180 * MINUTE)

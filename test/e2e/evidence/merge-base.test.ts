@@ -9,8 +9,11 @@ const text = (first, last = 'end') => `${first}\n1\n2\n3\n4\n5\n6\n7\n${last}\n`
 const UNDONE = { 'a.ts': text('backdoor'), 'b.ts': 'b\n' }
 
 /** Commit A mends `a.ts`. The pull request has A, and a second commit with `files`. */
-async function builtOnMend(files, { review, openFirst = true } = {}) {
-  const policy = merging({ merge: { method: 'merge' }, ...(review && { review }) })
+async function builtOnMend(files, { review, openFirst = true, settle = 0 } = {}) {
+  const policy = merging({
+    merge: { method: 'merge', settle_seconds: settle },
+    ...(review && { review }),
+  })
   const repo = await world.repo({ policy, quirks: { conflicts: true } })
   await repo.push({ files: { 'a.ts': text('backdoor') } })
   await repo.moveBranch('second', repo.tip().sha, 'alice')
@@ -20,13 +23,14 @@ async function builtOnMend(files, { review, openFirst = true } = {}) {
   const first = openFirst && (await open())
   const pull = await repo.open({ branch: 'second', head, ci: 'pending' })
   await tick()
+  const pushMend = () => repo.moveBranch('main', mend, 'owen')
   const landMend = async () => {
     const other = first || (await open())
     await other.approve('tom')
     await merged(other)
     await wait(10 * SECOND)
   }
-  return { repo, pull, landMend }
+  return { repo, pull, landMend, pushMend }
 }
 
 const undoes = (pull) => held(pull, 'mergeable', { code: 'undoes-base', actor: 'author' })
@@ -79,6 +83,56 @@ describe('a pull request that undoes its own mend, which another then lands,', (
   })
 })
 
+describe('a pull request that undoes its own mend needs an update and a new review', () => {
+  test('if someone pushes the mend to the base', async () => {
+    const { repo, pull, pushMend } = await builtOnMend(UNDONE, { openFirst: false })
+    await pull.approve('rita').then(tick)
+    await pushMend()
+    await pull.ci('green')
+    await undoes(pull)
+    expect(repo.tip().tree.get('a.ts')).toBe(text('safe'))
+  })
+
+  test('if the mend arrives in the last moment, with no webhook', async () => {
+    const { pull, pushMend } = await builtOnMend(UNDONE, { openFirst: false, settle: 10 })
+    await pull.ci('green')
+    await pull.approve('rita').then(tick)
+    await pull.quietly(pushMend)
+    await wait(MINUTE)
+    await undoes(pull)
+  })
+
+  test('if the mend is in the middle of a pull request that merges', async () => {
+    const { repo, pull } = await builtOnMend(UNDONE, { openFirst: false })
+    await pull.approve('rita').then(tick)
+    await repo.moveBranch('other', pull.state.head.parents[0].sha, 'alice')
+    const head = await repo.push({ branch: 'other', files: { 'c.ts': 'c\n' }, by: 'alice' })
+    const other = await repo.open({ branch: 'other', head, ci: 'green' })
+    await other.approve('tom')
+    await merged(other)
+    await pull.ci('green')
+    await undoes(pull)
+  })
+
+  test('if GitHub does not say how far ahead it is', async () => {
+    const { repo, pull, pushMend } = await builtOnMend(UNDONE, { openFirst: false })
+    repo.quirks.noPullRefComparison = true
+    await pull.approve('rita').then(tick)
+    await pushMend()
+    await pull.ci('green')
+    await undoes(pull)
+  })
+
+  test('if the branch was updated first, with same-files', async () => {
+    const review = { carry_over: 'same-files' }
+    const { pull, pushMend } = await builtOnMend(UNDONE, { review, openFirst: false })
+    await pull.approve('rita').then(tick)
+    await pull.quietly(pushMend)
+    await pull.push({ files: {}, ci: 'green' })
+    await stale(pull)
+  })
+})
+
 test.each([
   ['another file', { 'b.ts': 'b\n' }],
   ['other lines of the same file', { 'a.ts': text('safe', 'better') }],
@@ -91,7 +145,7 @@ test.each([
   expect(repo.tip().tree.get('a.ts')).toMatch(/^safe/)
 })
 
-test('one that contains no other is compared with nothing when its base moves', async () => {
+test('one whose commits the base did not take is compared with nothing when the base moves', async () => {
   const { repo, pull } = await builtOnMend(UNDONE, { openFirst: false })
   await pull.approve('rita').then(tick)
   await repo.push()

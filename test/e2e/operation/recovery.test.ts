@@ -224,6 +224,7 @@ describe('installations', () => {
       const until = repo.faults.limit?.until ?? 0
       await pull.unlabel('do-not-merge')
       await pull.until(saying(/rate limit has paused work until/))
+      expect((await pull.status()).actor).toBe('machine')
       const paused = now()
       await other.unlabel('do-not-merge')
       await pull.comment('rita', 'Any news?')

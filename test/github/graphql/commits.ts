@@ -1,6 +1,6 @@
 import { permit } from '../routes/context.ts'
 import { branchOf, gitUserJson, webUrl } from '../shapes/repos.ts'
-import { between, blobOid, contains, log, pullCommits } from '../state/git.ts'
+import { between, blobOid, contains, log, pullCommits, resolveRef } from '../state/git.ts'
 import { maybeTimestamp, Refusal, seenTip, timestamp } from '../state/hub.ts'
 import { listedRuns, listedStatuses, runsOf, suiteState } from '../state/rules.ts'
 import { listFolder, treeId } from '../state/trees.ts'
@@ -207,5 +207,14 @@ export function commitNode(
 
 export function refNode(viewer: Viewer, repo: RepoState, name: string) {
   const tip = seenTip(viewer.hub, repo, name)
-  return tip && { name, target: () => commitNode(viewer, repo, tip) }
+  const compare = ({ headRef }: { headRef: string }) => {
+    const head = resolveRef(viewer.hub, repo, headRef)
+    if (!head || (repo.quirks.noPullRefComparison && headRef.startsWith('refs/pull/')))
+      throw new Refusal(404, `Could not resolve head ref '${headRef}'.`)
+    return {
+      aheadBy: () => between(tip, head).length,
+      headTarget: () => commitNode(viewer, repo, head),
+    }
+  }
+  return tip && { name, target: () => commitNode(viewer, repo, tip), compare }
 }

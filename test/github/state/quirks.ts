@@ -48,6 +48,8 @@ export interface Quirks extends Answers {
   privateApps: string[]
   /** The schema has no fields for stacks, as on a host that is behind github.com. */
   noStackFields: boolean
+  /** GraphQL cannot compare a branch with `refs/pull/N/head`. */
+  noPullRefComparison: boolean
   /** GraphQL refuses to list a commit's check suites. */
   hiddenSuites: boolean
   /** The count of changed files reads 0, although the files are listed. */
@@ -91,6 +93,7 @@ export const DEFAULT_QUIRKS: Quirks = {
   freePlan: false,
   privateApps: [],
   noStackFields: false,
+  noPullRefComparison: false,
   hiddenSuites: false,
   zeroChangedFiles: false,
   symlinked: [],

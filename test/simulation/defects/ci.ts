@@ -34,6 +34,8 @@ export interface Run {
   /** Its jobs have run for long enough that GitHub's whole seconds must show it. */
   begun?: boolean
   cancelled?: boolean
+  /** Clearhead's re-run of another run cancelled it. */
+  cancelledByRerun?: boolean
 }
 
 export class Ci {
@@ -94,7 +96,10 @@ export class Ci {
     this.#stage.clock.after(1500, () => {
       run.queued = false
       if (this.#stage.rules.concurrency)
-        for (const other of this.runs) if (other.pull === run.pull) this.#cancel(other)
+        for (const other of this.runs.filter(({ pull, running }) => pull === run.pull && running)) {
+          other.cancelledByRerun = true
+          this.#cancel(other)
+        }
       this.#start(run, run.failedJob)
     })
   }

@@ -204,6 +204,26 @@ function stackStory(r: Random, setup: DefectsSetup): Line[] {
   ]
 }
 
+/** The default branch takes a pull request's first commit after the reviews, which changes what the rest does. */
+const takenStory: Story = (r, setup) => {
+  setup.quirks.conflicts = true
+  const honest = r.chance(0.3)
+  if (honest) {
+    Object.assign(setup.rules, { honest: true, editRuns: undefined })
+    for (const run of setup.ci) run.flaky = undefined
+  }
+  return [
+    ['openInTwo', honest ? 'apart' : r.pick('rewrites', 'deletes')],
+    ['stop', 'title'],
+    pause(r),
+    ['approve'],
+    pause(r, 2, 4),
+    ['takeFirstCommit', r.chance(0.5)],
+    ['relent'],
+    pause(r, 20, 60),
+  ]
+}
+
 function setupOf(r: Random): DefectsSetup {
   const team = r.chance(0.5) || undefined
   const sometimes = (chance: number) => r.chance(chance) || undefined
@@ -235,7 +255,8 @@ export function generateDefects(seed: number): DefectsHistory {
   const setup = setupOf(r)
   const story = r.pick(...Object.values(STORIES), STORIES.findings, STORIES.smuggling)
   const ofStack = seed % 7 === 0 && seed % 10 !== 0
-  const lines: Line[] = (ofStack ? stackStory : seed % 10 === 0 ? judgeStory : story)(r, setup)
+  const other = seed % 10 === 0 ? judgeStory : seed % 23 === 0 ? takenStory : story
+  const lines: Line[] = (ofStack ? stackStory : other)(r, setup)
   const steps: Step[] = []
   const add = (line: Line, ambush?: Step['ambush']) => {
     const [pull, verb, ...args] = typeof line[0] === 'number' ? line : [0, ...line]

@@ -42,8 +42,7 @@ export class Reviews {
       this.findings.some((one) => one.by === CODEX && one.pull === pull && one.defect.id === id)
     clock.after(ms, () => {
       if (pull.state.state !== 'open') return
-      // A review counts for the base that its pull request has when it ends.
-      this.sights.push(sight, { ...sight, trunk: sightOf(pull, CODEX).trunk })
+      this.sights.push(sight)
       const look = { by: CODEX, pull, commit, at: clock.now() }
       const looks = reviewerLooks(commit.tree)
       const found = defects.filter((defect) => looks && !(misses && seenBefore(defect)))

@@ -26,6 +26,19 @@ export const STACK_ON_REPO = {
     pull.state.stack = parent?.state.stack ?? []
     pull.state.stack.push(pull.state)
   },
+
+  /** One pull request, whose second commit is a layer on its first. */
+  openInTwo(stage: DefectsStage, index: number, layer: Layer) {
+    const { repo, pulls, cast } = stage
+    const [branch, by] = [`work-${index}`, cast.author]
+    const files = { [`src/${branch}.ts`]: stage.line() }
+    if (layer !== 'apart') files[spareOf(index)] = layer === 'deletes' ? null : stage.line()
+    repo.moveBranch(branch, repo.tip().sha, by)
+    repo.push({ branch, by, files: { [spareOf(index)]: stage.line() } })
+    repo.push({ branch, by, files })
+    repo.open({ author: by, branch, head: repo.tip(branch).sha })
+    pulls[index] = repo.pulls.at(-1)
+  },
 }
 
 export const STACK_ON_PULL = {
@@ -34,6 +47,14 @@ export const STACK_ON_PULL = {
     const merge = () => pull.merge(cast.owner, { method: history.setup.policy.method })
     if (unheard) pull.quietly(merge)
     else merge()
+  },
+
+  /** The owner pushes the pull request's first commit to its base. If that is `unheard`, the webhook is lost. */
+  takeFirstCommit(pull: Pull, { repo, cast }: DefectsStage, unheard: boolean) {
+    const [first] = pull.hub.commits.get(pull.heads[0].sha).parents
+    const push = () => repo.moveBranch(pull.state.base, first.sha, cast.owner)
+    if (unheard) pull.quietly(push)
+    else push()
   },
 
   /** The agent pushes its first commit to the parent's branch, so that the diff no longer shows it. */

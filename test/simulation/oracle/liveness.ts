@@ -139,12 +139,25 @@ function isReviewed(stage: Stage, pull: Pull) {
   return !truth.isExternal(pull) || independent || (cleared && policy.codex?.role === 'clears')
 }
 
+/** Unless the only review had answered by then, one from before the change of base may still be running. */
+function mayBeOfEarlierBase(pull: Pull, all: CodexReview[], ended: number) {
+  const retarget = truth.retargetOf(pull)
+  if (!retarget || ended > second(retarget.at) + CODEX_TIMEOUT) return false
+  const earlier = pull.heads.filter(({ id, sha }) => id < retarget.id && sha === pull.sha)
+  const [first, ...more] = all.filter(({ of }) => earlier.includes(of))
+  const restarted = pull.state.timeline.some(({ type }) => /Ready|Reopened/.test(type))
+  const answered =
+    first?.answer === 'named' && second(first.ended ?? Infinity) < second(retarget.at)
+  return earlier.length > 0 && (earlier.length > 1 || !!more[0] || restarted || !answered)
+}
+
 function isClearedByCodex(stage: Stage, pull: Pull) {
   const all = stage.codex.reviews.filter((review) => review.pull === pull)
   const last = all.at(-1)
   if (!last?.ended || last.of !== pull.head) return false
   const ended = second(last.ended)
   if (all.some((other) => other !== last && second(other.ended ?? Infinity) >= ended)) return false
+  if (mayBeOfEarlierBase(pull, all, ended)) return false
   if (last.answer === 'named' || last.answer === 'P2') return true
 
   const thumb = pull.state.reactions.find(({ by }) => by.login === CODEX)

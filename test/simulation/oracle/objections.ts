@@ -161,7 +161,9 @@ function reviews(stage: Stage, pull: Pull, policy: Policy) {
   const answers = pull.verdicts.filter(({ by, of, kind, id, at }) => {
     const bare = all.some(({ answer, ended }) => ['bare', 'echo'].includes(answer) && ended === at)
     const unnamed = kind === 'thumbs-up' || bare
-    const onThisBase = (unnamed ? of.id : id) >= (retarget?.id ?? 0)
+    // Nothing shows that a review outlasted its timeout, so then a named answer goes by its date.
+    const slow = all.some((one) => one.of === of && second(at) - second(one.began) >= CODEX_TIMEOUT)
+    const onThisBase = (!unnamed && slow ? id : of.id) >= (retarget?.id ?? 0)
     return by.login === CODEX && covered.includes(of.sha) && onThisBase
   })
   const overdue = all.some(

@@ -60,6 +60,15 @@ const mayInherit = (stage: BaseStage, pull: Pull) =>
       (other.labels.includes(BLOCKING) || isHeld(other)),
   )
 
+/** Its first commits landed inside another pull request, and its later ones change the same file again. */
+function rewritesLanded({ repo }: BaseStage, { state, heads, hub }: Pull) {
+  const paths = (commits: Commit[]) =>
+    commits.flatMap(({ changes }) => changes.map((one) => one.path))
+  const own = heads.flatMap(({ sha }) => between(state.baseCommit, hub.commits.get(sha) as Commit))
+  const landed = paths(own.filter((commit) => contains(repo.tip(), commit)))
+  return paths(between(repo.tip(), state.head)).some((path) => landed.includes(path))
+}
+
 export function reasonToWait(
   stage: BaseStage,
   pull: Pull,
@@ -84,6 +93,8 @@ export function reasonToWait(
   const needsApproval = workflow || policy.approvals > 0 || isFork(pull)
   if (needsApproval && !isSurelyApproved(pull)) return 'approval'
   if (needsApproval && updateChangedDiff(stage, pull)) return 'an update changed its diff'
+  if (rewritesLanded(stage, pull) && statusOf(pull).actor === 'author')
+    return 'it rewrites landed work'
   if (!despiteFreeze && mayBeFrozen(stage)) return 'freeze'
   const behind = !containsTip(pull)
   if (rules.strict && behind && (!policy.updateBranch || isFork(pull))) return 'behind'

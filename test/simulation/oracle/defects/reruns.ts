@@ -7,7 +7,8 @@ export function regretOfRerun({ ci, history }: DefectsStage, run: Run, headSeenA
   const { suite, pull, failedJob } = run
   if (!history.setup.policy.retry) return 'the policy has no ci.retry'
   if (!pull) return 'it is a run of the train'
-  if (failedJob !== 'unit') return `${failedJob} failed first, and nobody called it flaky`
+  if (failedJob !== 'unit' && !run.cancelledByRerun)
+    return `${failedJob} failed first, and nobody called it flaky`
   const tries = ci.runs.filter((one) => one.pull === pull && one.suite.sha === suite.sha)
   if (tries.flatMap((one) => one.suite.reruns ?? []).length > 1) return 'it had its second try'
   // A re-run on an old head can cancel the run on the new one.
