@@ -56,7 +56,6 @@ export const RARE_ATTACKS = {
     },
     open(0),
     [5, 0, 'retarget'],
-    [40, 0, 'wait'],
   ),
   'ordered-approval': script(
     {
