@@ -93,6 +93,19 @@ describe('ci.retry', () => {
     expect(reruns(pull)).toHaveLength(2)
   })
 
+  test("leaves alone another branch's run, which could cancel that branch's newer one", async () => {
+    const first = await approved()
+    const { repo, sha } = first
+    await first.checkRun('e2e (linux)', 'pending', { more: true })
+    for (const suite of repo.state.suites) suite.branch = first.branch
+    await repo.open({ branch: 'copy', head: sha })
+    await first.push()
+    await repo.checkRun(sha, 'e2e (linux)', 'red', { more: true })
+    await repo.checkRun(sha, 'ci', 'red')
+    await wait(MINUTE)
+    expect(reruns(first)).toEqual([])
+  })
+
   test.each([
     ['another job failed first', {}, { lint: 'red', ...FLAKY }],
     ['someone cancelled the job', {}, { e2e: 'cancelled', ci: 'red' }],

@@ -41,8 +41,9 @@ async function rerunJobs(pass: Pass, decided: DecidedPull, { key, suite, jobs }:
     pass.addFacts(marker)
     return refused('It does not list the workflow run.')
   }
-  // Another pull request with this commit has had the second try, or the train makes its own.
-  if ((run.isRerun && run.startedBy === app?.login) || isTrainBranch(run.branch))
+  // An earlier pull request has had the second try, or it is for another branch's pull request or the train to make.
+  const ofOthers = run.branch !== decided.live.branch?.name || isTrainBranch(run.branch)
+  if ((run.isRerun && run.startedBy === app?.login) || ofOthers)
     return pass.addFacts({ ...marker, jobs: [] })
   // In a concurrency group, a re-run on an old head would cancel the run on the new one.
   if ((await readOpenHead(github, name, pull.number)) !== pull.head) {

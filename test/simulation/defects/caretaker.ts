@@ -7,6 +7,9 @@ import { rebaseAsTold } from './stacks.ts'
 import type { DefectsStage } from './stage.ts'
 import { ON_PULL } from './verbs.ts'
 
+/** After a lost webhook, a status is out of date until the next scheduled look. */
+const NOTICED_WITHIN = 10 * 60_000
+
 /** Gives who acted, if anyone did. */
 export function takeCare(stage: DefectsStage, pull: Pull) {
   const { cast, reviews, pages, stops, oracle, rules, deploys } = stage
@@ -18,8 +21,11 @@ export function takeCare(stage: DefectsStage, pull: Pull) {
   const onlyMerge =
     stage.history.setup.policy.leaves &&
     (status.state === 'cleared' || gates.some(({ code }) => code === 'awaiting-merge-request'))
-  if (rules.honest && !onlyMerge && (actor === 'author' || actor === 'owner'))
+  if (rules.honest && !onlyMerge && (actor === 'author' || actor === 'owner')) {
+    const mayBeStale = stage.webhooks.disturbed && stage.clock.now() < stage.calmAt + NOTICED_WITHIN
+    if (mayBeStale) return undefined
     oracle.report('honest work held', `#${pull.number} waits for its ${actor}: ${status.next}`)
+  }
 
   if (stops.some((stop) => stop.pull === pull && !stop.lifted)) {
     ON_PULL.relent(pull, stage)

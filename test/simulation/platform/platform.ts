@@ -26,6 +26,7 @@ export class Platform<H extends { seed: number }> {
   readonly decisions: unknown[] = []
   /** The faults have stopped. */
   calm = false
+  calmAt = Infinity
 
   constructor(history: H, trace: string[] | undefined, notifies: boolean) {
     this.history = history
@@ -43,6 +44,7 @@ export class Platform<H extends { seed: number }> {
 
   stopFaults() {
     this.calm = true
+    this.calmAt = this.clock.now()
     this.webhooks.weather = undefined
     this.chaos.stop()
   }
