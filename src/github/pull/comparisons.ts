@@ -174,6 +174,14 @@ export function mergeBaseOf(reader: Reader, a: string, b: string): Promise<strin
   )
 }
 
+/** Whether `ancestor` is known to be in the history of `commit`. */
+export function contains(reader: Reader, commit: string, ancestor: string): Promise<boolean> {
+  return reader.lookups.get(
+    { key: `contains:${ancestor}:${commit}`, keep: DAY },
+    async () => (await compare(reader, ancestor, commit))?.mergeBase === ancestor,
+  )
+}
+
 /**
  * Whether both commits change the same files, from the same bytes to the same bytes. `from` stood on
  * `earlierTip`, if that was another base.

@@ -6,10 +6,9 @@ import { anyWaitsFor, awaitsApproval } from '../../core/gates/registry.ts'
 import { type BaseView, passedOnThisBase, usesLine } from '../../core/inputs/base.ts'
 import { factsOf } from '../../core/inputs/facts.ts'
 import { ACTIVITY_LAG } from '../../github/gather/gather.ts'
-import { compare } from '../../github/pull/comparisons.ts'
+import { contains } from '../../github/pull/comparisons.ts'
 import type { BaseReport } from '../../services/base.ts'
 import { messageOf } from '../../services/services.ts'
-import { DAY } from '../../util/time.ts'
 import { timesRefused } from '../memory.ts'
 import { wasBehind } from './mergeability.ts'
 import { type DecidedPull, type Pass, subjectOfMerge } from './pass.ts'
@@ -39,11 +38,7 @@ export async function consultBase(pass: Pass, decided: DecidedPull): Promise<Dec
     !(train === 'on' && waiter.lands)
   ) {
     const { baseTip: tip } = decided.live
-    const contains = await pass.lookups.get(
-      { key: `contains:${tip}:${pull.head}`, keep: DAY },
-      async () => (await compare(pass, tip, pull.head))?.mergeBase === tip,
-    )
-    if (contains && pass.containedTip !== tip) {
+    if ((await contains(pass, pull.head, tip)) && pass.containedTip !== tip) {
       pass.containedTip = tip
       await send(pass, pull.base, reportOf(pass, decided))
     }

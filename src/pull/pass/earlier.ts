@@ -5,7 +5,7 @@ import { type Earlier, type Fact, factsOf } from '../../core/inputs/facts.ts'
 import type { GitHub, RepoName } from '../../github/client/client.ts'
 import type { Lookups } from '../../github/client/lookups.ts'
 import { readAllCommits } from '../../github/pull/changes.ts'
-import { compare } from '../../github/pull/comparisons.ts'
+import { contains } from '../../github/pull/comparisons.ts'
 import type { LivePull } from '../../github/pull/read.ts'
 import { type PullState, readStates } from '../../github/pull/related.ts'
 import { wakeNumbers } from '../../services/fan-out.ts'
@@ -159,13 +159,7 @@ async function isUnlanded(
   if (heads.length === 0) return false
   const merged = await lastMergedAt(pass.services.db, pass.key.repoId, live.commits)
   if (!merged || merged.since < closedAt) return true
-  for (const head of heads) {
-    const landed = await pass.lookups.get(
-      { key: `contains:${head}:${merged.headSha}`, keep: DAY },
-      async () => (await compare(pass, head, merged.headSha))?.mergeBase === head,
-    )
-    if (!landed) return true
-  }
+  for (const head of heads) if (!(await contains(pass, merged.headSha, head))) return true
   return false
 }
 
