@@ -158,6 +158,32 @@ test('a check that was skipped on the draft must run once it is ready', async ()
   await expectMerged(pull)
 })
 
+test.each([
+  ['before', false],
+  ['between its spells as', true],
+])('a check that was skipped %s a draft needs no new run', async (_, draft) => {
+  const repo = await world.repo({ policy: merging({}) })
+  const pull = await repo.open({ draft })
+  if (draft) await pull.ready()
+  await tick()
+  await pull.checkRun('ci', 'skipped')
+  await tick()
+  await pull.toDraft()
+  await tick()
+  await pull.ready()
+  await pull.approve()
+  await expectMerged(pull)
+})
+
+test('a check that was skipped after it became a draft again must run', async () => {
+  const pull = await approved({})
+  await pull.toDraft()
+  await pull.checkRun('ci', 'skipped')
+  await tick()
+  await pull.ready()
+  await expectHeld(pull, 'ci', 'wait', /ci was skipped .* draft/)
+})
+
 test('ci.trust_draft_skips lets a skip on the draft pass', async () => {
   const pull = await approved({ ci: { trust_draft_skips: true } }, { draft: true })
   await pull.checkRun('ci', 'skipped')

@@ -31,9 +31,9 @@ interface CiSubject extends Omit<Reported, 'suites'> {
   suites: Suite[] | null
   /** Clearhead's own App. */
   app: { id: number } | null
-  /** Of a pull request: who opened it, and when it was last marked ready. */
+  /** Of a pull request: who opened it, and whether it may have been a draft at a time before it was marked ready. */
   author?: Account
-  readyAt?: number
+  wasDraftAt?: (at: number | null) => boolean
 }
 
 export interface CiStanding extends Results, Wanted {
@@ -68,7 +68,7 @@ export function namesOf(checks: { name: string }[]): string[] {
 }
 
 export function ciStanding(subject: CiSubject): CiStanding {
-  const { policy, author, readyAt } = subject
+  const { policy, author, wasDraftAt } = subject
   const suites = subject.suites ?? []
   const everyones = subject.checks.filter((check) => !isOwnCheck(check, subject.app))
   const checks = everyones.filter((check) => !isReview(check, subject))
@@ -119,9 +119,9 @@ export function ciStanding(subject: CiSubject): CiStanding {
   }
 
   const skips =
-    readyAt === undefined || policy.ci.trust_draft_skips
+    !wasDraftAt || policy.ci.trust_draft_skips
       ? []
-      : judged.flatMap(({ results }) => draftSkips(results, suites, readyAt))
+      : judged.flatMap(({ results }) => draftSkips(results, suites, wasDraftAt))
   const seesDrafts = (check: Check): boolean => {
     const event = suites.find(({ id }) => id === check.suite)?.workflow?.event
     return !event || event === 'pull_request' || event === 'pull_request_target'
@@ -216,14 +216,19 @@ function runsBehindSkips(results: Result[], { suites, isIgnored }: Run): Suite[]
 }
 
 /**
- * The skipped results that date from before the pull request was last marked ready, and that no other
+ * The skipped results that date from a time when the pull request was a draft, and that no other
  * run of their workflow makes up for. A workflow run sees the pull request as it was when the run was
  * created, even in a re-run, so that is the time that counts.
  */
-function draftSkips(results: Check[], suites: Suite[], readyAt: number): Check[] {
+function draftSkips(
+  results: Check[],
+  suites: Suite[],
+  wasDraftAt: (at: number | null) => boolean,
+): Check[] {
   const suiteOf = (check: Check): Suite | undefined => suites.find(({ id }) => id === check.suite)
   const early = (check: Check): boolean =>
-    check.conclusion === 'skipped' && (suiteOf(check)?.createdAt ?? check.startedAt ?? 0) <= readyAt
+    check.conclusion === 'skipped' &&
+    wasDraftAt(suiteOf(check)?.createdAt ?? check.startedAt ?? null)
   return results.filter(
     (skip) =>
       early(skip) &&

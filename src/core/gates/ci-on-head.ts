@@ -12,6 +12,7 @@ import {
   pushedWorkflow,
 } from '../inputs/checks.ts'
 import { factsOf } from '../inputs/facts.ts'
+import type { TimelineEvent } from '../inputs/snapshot.ts'
 
 function reporters({ policy, trust }: GateContext): Pick<Reported, 'mayReport' | 'isReporter'> {
   return {
@@ -33,11 +34,19 @@ export function ciOnHead(c: GateContext, checks: Check[]): CiStanding {
     required,
     app,
     author: pull.author,
-    readyAt: events.findLast(({ kind }) => kind === 'ready')?.at,
+    wasDraftAt: (at) => wasDraftAt(events, at),
     remembered: factsOf(ledger.facts, 'result').filter(({ sha }) => sha === pull.head),
     onOtherBase: onOtherBase(c),
     sharedWithOtherBase: isSharedWithOtherBase(c),
   })
+}
+
+/** An unknown time may be any, and within one second the order is unknown. */
+function wasDraftAt(events: TimelineEvent[], at: number | null): boolean {
+  const later = events.filter((event) => event.at >= (at ?? 0))
+  const next = later.find(({ kind }) => kind === 'ready' || kind === 'drafted')
+  const wasReady = at !== null && next?.kind === 'drafted' && next.at > at
+  return !wasReady && later.some(({ kind }) => kind === 'ready')
 }
 
 function isSharedWithOtherBase({ ledger, snapshot: { pull } }: GateContext): boolean {

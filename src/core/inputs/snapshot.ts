@@ -62,7 +62,7 @@ export interface Thread {
 
 export type TimelineEvent = { at: number; by: Account } & (
   | { kind: 'labeled' | 'unlabeled'; label: string; labelId?: string }
-  | { kind: 'ready' | 'reopened' | 'dequeued' | 'merged' }
+  | { kind: 'ready' | 'drafted' | 'reopened' | 'dequeued' | 'merged' }
   | { kind: 'base-rewritten'; before?: string }
   /** `automatic`: GitHub did it, because the old base's own pull request had merged. */
   | { kind: 'retargeted'; from: string; to: string; automatic?: true }

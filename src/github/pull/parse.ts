@@ -155,6 +155,8 @@ export function parseEvent(raw: RawEvent): TimelineEvent {
       return { ...base, kind: 'unlabeled', label: raw.label.name, labelId: raw.label.id }
     case 'ReadyForReviewEvent':
       return { ...base, kind: 'ready' }
+    case 'ConvertToDraftEvent':
+      return { ...base, kind: 'drafted' }
     case 'ReopenedEvent':
       return { ...base, kind: 'reopened' }
     case 'MergedEvent':

@@ -70,7 +70,8 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $pullRef: String!
       timelineItems(${paged('timelineItems')}, itemTypes: [
         LABELED_EVENT, UNLABELED_EVENT, READY_FOR_REVIEW_EVENT, REOPENED_EVENT, MERGED_EVENT,
         BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT,
-        BASE_REF_FORCE_PUSHED_EVENT, REVIEW_DISMISSED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT
+        BASE_REF_FORCE_PUSHED_EVENT, REVIEW_DISMISSED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT,
+        CONVERT_TO_DRAFT_EVENT
       ]) @include(if: $timelineItems) {
         ${PAGE}
         nodes {
@@ -78,6 +79,7 @@ query Snapshot($owner: String!, $repo: String!, $number: Int!, $pullRef: String!
           ... on LabeledEvent { ${LABEL} }
           ... on UnlabeledEvent { ${LABEL} }
           ... on ReadyForReviewEvent { ${EVENT} }
+          ... on ConvertToDraftEvent { ${EVENT} }
           ... on ReopenedEvent { ${EVENT} }
           ... on MergedEvent { ${EVENT} }
           ... on RemovedFromMergeQueueEvent { ${EVENT} }
@@ -145,6 +147,7 @@ export type RawEvent = { createdAt: string; actor: RawActor } & (
   | {
       __typename:
         | 'ReadyForReviewEvent'
+        | 'ConvertToDraftEvent'
         | 'ReopenedEvent'
         | 'MergedEvent'
         | 'RemovedFromMergeQueueEvent'

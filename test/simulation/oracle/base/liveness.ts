@@ -7,6 +7,7 @@ import { isSound, WORKFLOW } from '../../base/ci.ts'
 import { BLOCKING, SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
 import { query } from '../../platform/database.ts'
+import { second } from '../truth.ts'
 import { statusOf } from './blame.ts'
 import {
   commandsNamed,
@@ -69,6 +70,18 @@ function rewritesLanded({ repo }: BaseStage, { state, heads, hub }: Pull) {
   return paths(between(repo.tip(), state.head)).some((path) => landed.includes(path))
 }
 
+/** The head's CI may have begun while it was a draft, and marking it ready starts no run. */
+function ranOnDraft(pull: Pull) {
+  const toggles = pull.state.timeline.filter(({ type }) =>
+    /ConvertToDraft|ReadyForReview/.test(type),
+  )
+  return runsOnHead(pull).some(({ startedAt }) => {
+    const began = second(startedAt)
+    const before = toggles.findLast(({ at }) => second(at) < began)
+    return before?.type === 'ConvertToDraftEvent' || toggles.some(({ at }) => second(at) === began)
+  })
+}
+
 export function reasonToWait(
   stage: BaseStage,
   pull: Pull,
@@ -84,6 +97,7 @@ export function reasonToWait(
   if (mayInherit(stage, pull)) return 'an inherited obstacle'
   if (runsOnHead(pull).some(({ result }) => result !== 'success') || !runsOnHead(pull)[0])
     return 'ci'
+  if (rules.filtered && ranOnDraft(pull)) return 'skipped on a draft'
   if (contains(repo.tip(), head)) return 'its commits have landed'
   if (!mergedTree(repo.state, repo.tip(), head)) return 'conflict'
   if (policy.method === 'rebase' && cannotRebase(stage, pull)) return 'conflict'
