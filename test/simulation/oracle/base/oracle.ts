@@ -113,7 +113,9 @@ export class BaseOracle {
     for (const { number, to, since } of this.#landings) {
       if (passed.has(treeId(to.tree)) || this.#landings.some(({ from }) => from === to)) continue
       const refused = repo.pulls.some(({ mergeCalls, merges }) => mergeCalls.length > merges.length)
-      const stepped = interruptions.some((at) => at >= since && at <= to.date + NEXT_LANDING)
+      const stepped = interruptions.some(
+        (at) => at >= since - HANDOVER && at <= to.date + NEXT_LANDING,
+      )
       const disturbed = stepped || this.#isTroubled() || webhooks.disturbed
       if (disturbed || refused || repo.quirks.skewedLandings.length > 0)
         this.excused.push('interrupted batch')
