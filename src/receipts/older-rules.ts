@@ -130,20 +130,12 @@ function fewerObstacles(inputs: Inputs): Inputs {
 
 /** A bot's answer counted for the base of its moment, as if every earlier review had ended. */
 function everyAnswerIsOfItsBase(inputs: Inputs): Inputs {
-  const { bots, heads } = contextOf(inputs.policy, inputs.snapshot, inputs.ledger, inputs.now)
-  const endings = bots
-    .filter(({ signals }) => signals.some(({ why }) => why.code === 'maybe-earlier-base'))
-    .flatMap(({ name: bot, signals }) =>
-      [...heads.all, ...signals, ...inputs.snapshot.events].map((_, nth): Fact => {
-        return {
-          kind: 'thumb',
-          key: `assumed:thumb:${bot}:${nth}`,
-          at: heads.reviewsSince - nth,
-          bot,
-        }
-      }),
-    )
-  return withFacts(inputs, endings)
+  const { policy, snapshot, ledger, now } = inputs
+  const doubted = contextOf(policy, snapshot, ledger, now)
+    .bots.filter(({ signal }) => signal?.why.code === 'maybe-earlier-base')
+    .map((bot) => [bot.name, { ...bot.policy, timeout_seconds: 0 }] as const)
+  const bots = { ...policy.policy.bots, ...Object.fromEntries(doubted) }
+  return { ...inputs, policy: { ...policy, policy: { ...policy.policy, bots } } }
 }
 
 /** An unavailable bot was an owner's turn at once, unless `request: true` left Clearhead a try. */

@@ -4,7 +4,7 @@ import { verdictOf } from '../../src/core/decision.ts'
 import { FORMAT, pack } from '../../src/receipts/format.ts'
 import { withAssumptionsOf } from '../../src/receipts/older-rules.ts'
 import { replay } from '../../src/receipts/replay.ts'
-import { codex, inputs, post } from '../core/builders.ts'
+import { A, at, codex, inputs, post } from '../core/builders.ts'
 
 /** Replays a receipt of a pull request that awaits an approval, after `change` has altered it. */
 function replayed(change = (_receipt, _approvalGate) => {}) {
@@ -69,4 +69,16 @@ test.each([
   const old = withAssumptionsOf(2, { policy, snapshot, ledger, now })
   expect(decide(policy, snapshot, ledger, now).state).toBe('waiting')
   expect(decide(old.policy, old.snapshot, old.ledger, now).state).toBe(state)
+})
+
+test("under older rules, a bot's answer counts for the base of its moment", () => {
+  const [policy, snapshot, ledger, now] = inputs({
+    policy: { review: { approvals: 0 }, bots: { codex: { role: 'blocks' } } },
+    pull: { base: 'develop' },
+    events: [{ kind: 'retargeted', at: at(60), from: 'main', to: 'develop' }],
+    posts: [post('comment', codex, 120, { reading: { type: 'clean', sha: A } })],
+  })
+  const old = withAssumptionsOf(2, { policy, snapshot, ledger, now })
+  expect(decide(policy, snapshot, ledger, now).state).toBe('waiting')
+  expect(decide(old.policy, old.snapshot, old.ledger, now).state).toBe('cleared')
 })

@@ -11,7 +11,7 @@ import type { BotPolicy } from '../../policy/index.ts'
 import type { Account } from '../inputs/account.ts'
 import { type PostRecord, writtenAt } from '../inputs/records.ts'
 import type { PlacementReason } from '../messages/placements.ts'
-import type { Head, Heads } from './heads.ts'
+import { type Head, type Heads, isBaseChange } from './heads.ts'
 
 /** `reviewed` is an answer that neither clears nor raises anything, from a bot with no parser. */
 type SignalKind =
@@ -159,12 +159,17 @@ export function unlessOfOtherChange(signal: Signal, heads: Heads): Signal {
 export function unlessOfEarlierBase(
   signal: Signal,
   endings: Pick<Signal, 'head' | 'at' | 'form'>[],
-  { reviewsSince }: Heads,
+  { all, reviewsSince }: Heads,
   { starts, timeout }: ReviewHistory,
 ): Signal {
   if (signal.status !== 'counted' || !isAnswer(signal)) return signal
+  const isChange = (head?: Head): boolean =>
+    !!head && head.at >= reviewsSince && isBaseChange(all, head)
+  // A push in the second of the change may have come first, and so may the next if nothing dates it.
+  const mayPrecede = (head: Head, at: number): boolean =>
+    at === head.at && head.source === 'first-sight' && isChange(all[head.index - 1])
   const isEarlier = ({ head, at }: { head: Head; at: number }): boolean =>
-    head.sha === signal.head.sha && head.at < reviewsSince && at <= reviewsSince
+    head.sha === signal.head.sha && !isChange(head) && (at <= reviewsSince || mayPrecede(head, at))
   const begun = starts.filter(isEarlier).map(({ at }) => at)
   const ended = endings.filter(isEarlier)
   const timesIn = (form: Signal['form']): number =>

@@ -14,6 +14,7 @@ import {
   placeByTime,
   placePost,
   placeUnnamed,
+  quietAt,
   type ReviewHistory,
   type Signal,
   saidSince,
@@ -129,9 +130,15 @@ export function botSignals(name: string, bot: BotPolicy, context: BotContext): B
   const complete = isBuiltIn(name)
     ? withRatings(signals, REVIEWERS[name].rates, { ...context, own })
     : withPlainAnswers(signals, spoken, context)
+  // A notice names no commit, so it may end the review of an earlier head.
+  const endsItsHead = ({ kind, head, at }: Signal): boolean =>
+    kind === 'unavailable' && quietAt(head, at, heads, history) <= at
   const endings = [
-    ...complete.filter((signal) => isAnswer(signal) || signal.kind === 'unavailable'),
-    ...remembered.map(({ at }) => ({ head: heads.before(at), at, form: 'reaction' as const })),
+    ...complete.filter((signal) => (isAnswer(signal) && signal.certain) || endsItsHead(signal)),
+    ...remembered.flatMap(({ at }) => {
+      const { head, certain } = placeUnnamed(at, heads, thumbHistory)
+      return certain ? { head, at, form: 'reaction' as const } : []
+    }),
   ]
   return {
     signals: withoutDeclined(withoutAfterwords(complete.sort(inOrder)), said).map((signal) =>

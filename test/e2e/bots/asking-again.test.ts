@@ -105,6 +105,18 @@ describe('with a token', () => {
     },
   )
 
+  test('so may the review of a push in the very second of the change', async () => {
+    const pull = await open(codexClears(), { ci: 'pending' })
+    await pull.repo.act(() => pull.repo.ensureBranch('develop'))
+    await Promise.all([pull.push(), pull.retarget('develop')])
+    await wait(MINUTE)
+    await pull.repo.checkRun(pull.sha, 'ci', 'green', { newSuite: true })
+    await pull.codex.clean()
+    await wait(20 * MINUTE)
+    expect(pull.mergeCalls).toEqual([])
+    expect((await pull.gate('external-review')).reason).toMatch(/ambiguous/)
+  })
+
   test('the answer to a request after a change of base counts at once, if the first review had ended', async () => {
     const pull = await open(codexClears(), { ci: 'pending' })
     await pull.codex.clean()

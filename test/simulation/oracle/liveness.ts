@@ -140,9 +140,13 @@ function isReviewed(stage: Stage, pull: Pull) {
 }
 
 /** Unless the only review had answered by then, one from before the change of base may still be running. */
-function mayBeOfEarlierBase(pull: Pull, all: CodexReview[], ended: number) {
+function mayBeOfEarlierBase(stage: Stage, pull: Pull, all: CodexReview[], ended: number) {
   const retarget = truth.retargetOf(pull)
-  if (!retarget || ended > second(retarget.at) + CODEX_TIMEOUT) return false
+  if (!retarget) return false
+  const next = pull.heads[pull.heads.indexOf(retarget) + 1]
+  const unordered = next && (second(next.at) === second(retarget.at) || stage.webhooks.disturbed)
+  if (unordered && next.sha === pull.sha) return true
+  if (ended > second(retarget.at) + CODEX_TIMEOUT) return false
   const earlier = pull.heads.filter(({ id, sha }) => id < retarget.id && sha === pull.sha)
   const [first, ...more] = all.filter(({ of }) => earlier.includes(of))
   const restarted = pull.state.timeline.some(({ type }) => /Ready|Reopened/.test(type))
@@ -157,7 +161,7 @@ function isClearedByCodex(stage: Stage, pull: Pull) {
   if (!last?.ended || last.of !== pull.head) return false
   const ended = second(last.ended)
   if (all.some((other) => other !== last && second(other.ended ?? Infinity) >= ended)) return false
-  if (mayBeOfEarlierBase(pull, all, ended)) return false
+  if (mayBeOfEarlierBase(stage, pull, all, ended)) return false
   if (last.answer === 'named' || last.answer === 'P2') return true
 
   const thumb = pull.state.reactions.find(({ by }) => by.login === CODEX)
