@@ -125,12 +125,17 @@ export function afterSuccess(
       !shown.some((check) => sameContext(check.name, name) && check.conclusion === conclusion),
   )
   const awaitsApi = open && unshown.length > 0 && now <= (memory.expected?.until ?? 0)
-  const lagging =
-    wishes.lagging || (open && plan.lagging) || (state === 'merged' && !live.pull.merged)
-  // Each merge into the base makes GitHub work out mergeability anew.
-  const lags = memory.seen?.baseTip === live.baseTip ? memory.lags : 0
   // The base's object has it read again before its turn, so until then nothing is urgent or needs confirming.
   const inLine = anyWaitsFor(decision.gates, 'line') && !wishes.baseView?.permit
+  // Asking after each landing ahead of it would cost a run requests by the square of its length.
+  const mayWait =
+    inLine && !!wishes.baseView?.landing && anyWaitsFor(decision.gates, 'mergeability')
+  const lagging =
+    wishes.lagging ||
+    (open && plan.lagging && !mayWait) ||
+    (state === 'merged' && !live.pull.merged)
+  // Each merge into the base makes GitHub work out mergeability anew.
+  const lags = memory.seen?.baseTip === live.baseTip ? memory.lags : 0
   const urgent = !inLine && !!(plan.passingSince || awaitsApi)
   const lag = (lagging || awaitsApi) && pauseAfter(urgent ? 'urgentLag' : 'lag', lags + 1)
 

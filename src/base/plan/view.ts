@@ -86,6 +86,7 @@ export function viewFor(state: BaseState, number: number, policy: string, now: n
         url: runUrl(state, run.commit),
       },
     }),
+    ...(run && place < (landing?.members.length ?? 0) && { landing: true }),
     ...(permitHolder(state, now) === entry && {
       permit: {
         head: entry.head,

@@ -65,6 +65,8 @@ export interface BaseView {
   place?: { place: number; ahead: number[] }
   /** The run of the train that it is in. */
   batch?: { batch: number; members: number[]; url: string | null }
+  /** Its run is landing, so its turn is near. */
+  landing?: true
   /** It may land now, if the head and the base's tip are still these. */
   permit?: { head: string; tip: string; tested: boolean }
   /** The pull request whose turn it is to update its branch. */

@@ -85,6 +85,20 @@ describe('runs that pass', () => {
     expect(landed(pulls)).toEqual([1])
   })
 
+  test('a member is read no more often for having more ahead of it in the landing', async () => {
+    const { repo, pulls } = await byHand(8, { parallel: 8 })
+    repo.quirks.unknownMs = 6000
+    const before = repo.requests.length
+    // The others are read for their landing just after the first has made mergeability unknown.
+    repo.faults.after('PUT /pulls/1/merge', async () => void (await trainRuns(repo)[7].finish()))
+    await trainRuns(repo)[0].finish()
+    await wait(2 * MINUTE)
+    const reads = ({ number }) =>
+      repo.requests.slice(before).filter(({ body }) => body?.variables?.number === number).length
+    expect(landed(pulls)).toHaveLength(8)
+    expect(reads(pulls[7])).toBeLessThanOrEqual(reads(pulls[2]) + 1)
+  })
+
   test('a change to CI is a barrier', async () => {
     const repo = await train(
       {},
