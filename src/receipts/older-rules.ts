@@ -24,6 +24,7 @@ export function withAssumptionsOf(rules: number | undefined, inputs: Inputs): In
     everyResultCounts,
     anyTitleIsReady,
     fewerFindings,
+    everyThreadIsListed,
     fewerObstacles,
     everyAnswerIsOfItsBase,
     nobodyAsksAgain,
@@ -112,6 +113,14 @@ function fewerFindings(inputs: Inputs): Inputs {
     snapshot: { ...snapshot, posts: snapshot.posts.map(counted) },
     ledger: { ...ledger, facts },
   }
+}
+
+/** Nothing waited for a thread that GitHub was late to show, unless it was a review bot's. */
+function everyThreadIsListed(inputs: Inputs): Inputs {
+  const posts = inputs.snapshot.posts.map((post) =>
+    isApp(post.author) ? post : { ...post, comments: undefined },
+  )
+  return { ...inputs, snapshot: { ...inputs.snapshot, posts } }
 }
 
 /** A judgement held nothing, and a source could always take its own obstacle back. */

@@ -67,6 +67,25 @@ describe('ci.retry', () => {
     expect(reruns(pull)).toHaveLength(expected)
   })
 
+  test('leaves alone a new head whose run a newer one cancelled', async () => {
+    const pull = await approved()
+    await run(pull, FLAKY)
+    await pull.push()
+    await pull.checkRun('build', 'green', { more: true })
+    await pull.checkRun('unit', 'pending', { more: true })
+    await wait(3 * SECOND)
+    await Promise.all([
+      pull.checkRun('unit', 'cancelled', { more: true }),
+      pull.checkRun('ci', 'cancelled'),
+      pull.checkRun('title', 'green', { newSuite: true, more: true }),
+      pull.checkRun('build', 'skipped', { more: true }),
+      pull.checkRun('unit', 'skipped', { more: true }),
+      pull.checkRun('ci', 'skipped'),
+    ])
+    await wait(MINUTE)
+    expect(reruns(pull)).toHaveLength(1)
+  })
+
   test('waits until the whole workflow run has ended', async () => {
     const pull = await approved({ ci: { required: ['e2e'] } })
     await pull.checkRun('slow', 'pending')

@@ -364,6 +364,7 @@ export const MUTATIONS = {
     kind: 'ordinary',
     cuts: [['over || signal.since >= quietAt', 'true']],
   },
+  'unlisted-threads': { kind: 'ordinary', cuts: [['!comments || now >= at + REVIEW_LAG', 'true']] },
   'self-lift': { kind: 'defects', cuts: [['return !this.#vouched', 'return false']] },
   guard: {
     kind: 'defects',

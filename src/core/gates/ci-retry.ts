@@ -82,7 +82,10 @@ function tryOf(c: GateContext, ci: CiStanding, id: number | null): Try {
   }
   const isListed = policy.ci.retry.some((pattern) => matchesName(pattern, flaky.name))
   const flaked = isListed && ['failure', 'timed_out'].includes(flaky.conclusion ?? '')
-  if (!flaked && !wasCancelledByRerun(flaky, workflow, ledger.facts)) return over()
+  const replaced = snapshot.suites?.some(
+    (one) => one.workflow?.id === suite.workflow?.id && one.id > suite.id,
+  )
+  if (!flaked && (replaced || !wasCancelledByRerun(flaky, workflow, ledger.facts))) return over()
   // Such a run does not end until a person approves a deployment.
   if (suite.status === 'waiting') return over()
   return { stage: suite.conclusion ? 'due' : 'unfinished', ...about }

@@ -8,8 +8,10 @@ import { isClearance, outlastsReview } from '../findings/withdrawal.ts'
 import type { Head } from '../heads/heads.ts'
 import { isApp, isGhost } from '../inputs/account.ts'
 import type { Obstacle } from '../inputs/obstacle.ts'
+import type { Post } from '../inputs/snapshot.ts'
 import type { Reason } from '../messages/gates/index.ts'
 import { isIndependent } from '../reviews/approvals.ts'
+import { REVIEW_LAG } from '../reviews/bot-texts.ts'
 import type { BotStanding } from '../reviews/bots.ts'
 import { awaiting, awaitingItself, mayAskNow, planOfWaits, standingIn } from './awaiting-bots.ts'
 import {
@@ -78,9 +80,22 @@ function judge(c: GateContext, { ciPassed }: Progress): GateResult {
     const bots = waits.map((one) => one.awaited)
     return { ...wait(first.actor, { code, bots, advice: first.advice }), ...pending }
   }
+  const unlisted = c.snapshot.posts.findLast((post) => hasUnlistedComments(post, c))
+  if (unlisted) {
+    const reason = { code: 'threads-unlisted', by: unlisted.author.login } as const
+    return { ...wait('machine', reason), lagging: true, nextPassAt: unlisted.at + REVIEW_LAG }
+  }
   return pass(
     c.open[0] ? { code: 'only-warnings', warnings: c.open.length } : { code: 'no-findings' },
   )
+}
+
+/** GitHub can list a review before its threads, and any of those may hold a finding. */
+function hasUnlistedComments(post: Post, { snapshot, trust, now }: GateContext): boolean {
+  const { id, author, at, comments } = post
+  if (!comments || now >= at + REVIEW_LAG) return false
+  const mayBlock = trust.raisesFindings(author, at) || trust.raisesGradedFindings(author, at)
+  return mayBlock && snapshot.posts.filter(({ review }) => review === id).length < comments
 }
 
 function isAwaited(c: GateContext, bot: BotStanding): boolean {

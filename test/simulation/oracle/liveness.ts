@@ -91,7 +91,8 @@ function mayInherit(stage: Stage, pull: Pull) {
     isSelfLifted(other) ||
     objections(stage, other, stage.policy, false).some(({ gate }) => OBSTACLES.includes(gate))
   const lacksFix = (other: Pull) =>
-    truth.blockingThreads(other).length > 0 && !commits.includes(other.sha)
+    (truth.blockingThreads(other).length > 0 || stage.remarks.some((one) => one.pull === other)) &&
+    !commits.includes(other.sha)
   return stage.repo.pulls.some(
     (other) =>
       other !== pull &&

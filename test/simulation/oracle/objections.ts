@@ -227,7 +227,8 @@ function findings(stage: Stage, pull: Pull) {
   return truth.blockingThreads(pull).flatMap((thread) => {
     const { resolvedBy, visibleAt, author, review, createdAt } = thread
     const boundary = visibleAt > now ? 'API lag' : undefined
-    if (!resolvedBy) return when(true, 'findings', boundary)
+    // Its review is listed at once, and says how many comments it has.
+    if (!resolvedBy) return when(true, 'findings', isOverridden(pull) ? boundary : undefined)
     if (resolvedBy === pull.hub.app.bot) return ownResolution(stage, pull, thread)
     // A reopened thread is as if raised at the reopening, once Clearhead has heard of that.
     const reopening = reopenings.get(thread.thread)

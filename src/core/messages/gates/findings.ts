@@ -108,6 +108,10 @@ export const FINDINGS_MESSAGES = {
     reason: `A bot has cleared this head, so Clearhead is resolving ${count(threads, 'thread')} that it opened earlier.`,
     next: 'Wait a moment.',
   }),
+  'threads-unlisted': ({ by }: { by: string }) => ({
+    reason: `A review by ${by} has comments that GitHub does not show yet.`,
+    next: 'Wait a moment.',
+  }),
   'threads-after-override': ({ threads }: { threads: number }) => ({
     reason: `An override needs every thread resolved, and ${count(threads, 'thread')} came since.`,
     next: 'Resolve the open threads.',
