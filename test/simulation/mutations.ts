@@ -365,6 +365,10 @@ export const MUTATIONS = {
     cuts: [['over || signal.since >= quietAt', 'true']],
   },
   'unlisted-threads': { kind: 'ordinary', cuts: [['!comments || now >= at + REVIEW_LAG', 'true']] },
+  'train-control-once': {
+    kind: 'base',
+    cuts: [['length === 1 || mayHang', "length === 1 || last.kind === 'timeout'"]],
+  },
   'self-lift': { kind: 'defects', cuts: [['return !this.#vouched', 'return false']] },
   guard: {
     kind: 'defects',

@@ -42,8 +42,9 @@ function nextTry(state: BaseState, suspect: Suspect, now: number): number | null
   const noControl = train.runs.some((run) => run.length === 0 && run.phase === 'stalled')
   const isReal = isCorroborated(train, suspect)
 
-  // Searching a hung CI would take hours, so there the tip is tried at once.
-  if (!control && !noControl && (length === 1 || last.kind === 'timeout')) {
+  // Searching a hung CI would take hours, so there the tip is tried at once. If that fails, CI is not hung.
+  const mayHang = last.kind === 'timeout' && failuresAt(train, 0).length === 0
+  if (!control && !noControl && (length === 1 || mayHang)) {
     // Starting it with the second try saves those who wait a whole run.
     const hurries = placesOf(state, now) > 1 && train.members.length > 1 && again.length === 0
     // Blame needs a try after the control run, so the second can wait to be that one.
