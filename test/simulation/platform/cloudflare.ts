@@ -78,6 +78,10 @@ class DurableObject {
     clock.after(Math.max(alarm.at - clock.now(), 0) + late, async () => {
       if (this.#alarm !== alarm || this.#ringing) return
       this.#alarm = null
+      if (late > 1000) {
+        this.#stage.log('late alarm', { pull: this.number, late })
+        this.#stage.cloudflare.rangLateAt.set(this.number, clock.now())
+      }
       await this.#ring(alarm)
     })
   }
@@ -106,6 +110,8 @@ class DurableObject {
 }
 
 export class Cloudflare {
+  /** When an object's alarm last rang seconds late, by the number of its pull request. */
+  readonly rangLateAt = new Map<number | undefined, number>()
   #stage: Stage
   #objects = new Map<string, DurableObject>()
   #worker?: Process

@@ -26,7 +26,7 @@ export class Priorities {
 
   /** The urgent pull request that `first` leaves behind, as it heads a batch or lands without one. */
   passedOverBy(first: Pull) {
-    const { clock, oracle, webhooks, history } = this.#stage
+    const { clock, cloudflare, oracle, webhooks, history } = this.#stage
     const { rules, quirks } = history.setup
     if (first.labels.includes(PRIORITY) || isOverridden(first)) return
     const lags = quirks.unknownMs || quirks.lazyMergeability || quirks.checkLagMs
@@ -36,7 +36,8 @@ export class Priorities {
     // One that has had its turn may have been sent to the back.
     const tried = (pull: Pull) => oracle.batches.all.some((batch) => placeIn(batch, pull) >= 0)
     for (const [pull, since] of this.#readySince) {
-      const waited = clock.now() > since + TO_JOIN && !pull.heads[1]
+      const from = Math.max(since, cloudflare.rangLateAt.get(pull.number) ?? 0)
+      const waited = clock.now() > from + TO_JOIN && !pull.heads[1]
       if (waited && !tried(pull) && this.#isReady(pull)) return pull
     }
   }
