@@ -30,6 +30,11 @@ export async function runCommands(pass: Pass, first: DecidedPull): Promise<Decid
       decided = pass.decide(await pass.complete(decided.live))
       continue
     }
+    // The freezes were loaded before the comment was read, and it may be about a newer one.
+    if (pending.command.name === 'unfreeze' && (await pass.rereadBase(decided))) {
+      decided = pass.decide(decided)
+      continue
+    }
     if (done++ === COMMANDS_PER_PASS) throw new OutOfRequests()
 
     const ruling = rule(pending, c, decided.decision)

@@ -67,6 +67,7 @@ function ownReason(stage: Stage, pull: Pull) {
   const doubts = {
     mergeable: state.conflict || (behind && (!policy.updateBranch || fork || shared)),
     ejected,
+    'it rewrites landed work': truth.rewritesLanded(pull),
     // GitHub does not say whose run it was, and nobody here runs that one again.
     'failure on a shared commit':
       stage.ci.reports.some(({ sha, colour }) => sha === pull.sha && colour === 'red') &&

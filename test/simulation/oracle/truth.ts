@@ -1,7 +1,7 @@
 // What the simulated GitHub knows of a pull request. Nothing in this folder imports from src/.
 import { createHash } from 'node:crypto'
-import { CODEX, type Pull, type Text, type Thread } from '../../github/index.ts'
-import { pullDiff } from '../../github/state/git.ts'
+import { CODEX, type Commit, type Pull, type Text, type Thread } from '../../github/index.ts'
+import { baseTip, between, contains, pullDiff } from '../../github/state/git.ts'
 import { sameFilesAs, updatedFrom } from './carried.ts'
 
 export const AGENT = 'acme-claude'
@@ -82,4 +82,13 @@ export function roundsUsed(pull: Pull, visibleAt = Infinity) {
     ...blockingThreads(pull).flatMap((t) => (t.visibleAt <= visibleAt ? t.review : [])),
   ].filter(({ author }) => author.login === AGENT)
   return new Set([...byCodex.map(({ review }) => review), ...byAgent].map(({ of }) => of.sha))
+}
+
+/** Its first commits landed inside another pull request, and its later ones change the same file again. */
+export function rewritesLanded({ state, heads, hub }: Pull) {
+  const paths = (commits: Commit[]) =>
+    commits.flatMap(({ changes }) => changes.map((one) => one.path))
+  const own = heads.flatMap(({ sha }) => between(state.baseCommit, hub.commits.get(sha) as Commit))
+  const landed = paths(own.filter((commit) => contains(baseTip(state), commit)))
+  return paths(between(baseTip(state), state.head)).some((path) => landed.includes(path))
 }

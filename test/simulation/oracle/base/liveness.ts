@@ -7,7 +7,7 @@ import { isSound, WORKFLOW } from '../../base/ci.ts'
 import { BLOCKING, SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
 import { query } from '../../platform/database.ts'
-import { second } from '../truth.ts'
+import { rewritesLanded } from '../truth.ts'
 import { statusOf } from './blame.ts'
 import {
   commandsNamed,
@@ -61,27 +61,6 @@ const mayInherit = (stage: BaseStage, pull: Pull) =>
       (other.labels.includes(BLOCKING) || isHeld(other)),
   )
 
-/** Its first commits landed inside another pull request, and its later ones change the same file again. */
-function rewritesLanded({ repo }: BaseStage, { state, heads, hub }: Pull) {
-  const paths = (commits: Commit[]) =>
-    commits.flatMap(({ changes }) => changes.map((one) => one.path))
-  const own = heads.flatMap(({ sha }) => between(state.baseCommit, hub.commits.get(sha) as Commit))
-  const landed = paths(own.filter((commit) => contains(repo.tip(), commit)))
-  return paths(between(repo.tip(), state.head)).some((path) => landed.includes(path))
-}
-
-/** The head's CI may have begun while it was a draft, and marking it ready starts no run. */
-function ranOnDraft(pull: Pull) {
-  const toggles = pull.state.timeline.filter(({ type }) =>
-    /ConvertToDraft|ReadyForReview/.test(type),
-  )
-  return runsOnHead(pull).some(({ startedAt }) => {
-    const began = second(startedAt)
-    const before = toggles.findLast(({ at }) => second(at) < began)
-    return before?.type === 'ConvertToDraftEvent' || toggles.some(({ at }) => second(at) === began)
-  })
-}
-
 export function reasonToWait(
   stage: BaseStage,
   pull: Pull,
@@ -107,8 +86,7 @@ export function reasonToWait(
   const needsApproval = workflow || policy.approvals > 0 || isFork(pull)
   if (needsApproval && !isSurelyApproved(pull)) return 'approval'
   if (needsApproval && updateChangedDiff(stage, pull)) return 'an update changed its diff'
-  if (rewritesLanded(stage, pull) && statusOf(pull).actor === 'author')
-    return 'it rewrites landed work'
+  if (rewritesLanded(pull) && statusOf(pull).actor === 'author') return 'it rewrites landed work'
   if (!despiteFreeze && mayBeFrozen(stage)) return 'freeze'
   const behind = !containsTip(pull)
   if (rules.strict && behind && (!policy.updateBranch || isFork(pull))) return 'behind'
