@@ -7,7 +7,7 @@ import { isSound, WORKFLOW } from '../../base/ci.ts'
 import { BLOCKING, SCRATCH_PREFIX, TRAIN_PREFIX } from '../../base/history.ts'
 import type { BaseStage } from '../../base/stage.ts'
 import { query } from '../../platform/database.ts'
-import { rewritesLanded } from '../truth.ts'
+import { rewritesLanded, second } from '../truth.ts'
 import { statusOf } from './blame.ts'
 import {
   commandsNamed,
@@ -60,6 +60,18 @@ const mayInherit = (stage: BaseStage, pull: Pull) =>
       !other.merges[0] &&
       (other.labels.includes(BLOCKING) || isHeld(other)),
   )
+
+/** The head's CI may have begun while it was a draft, and marking it ready starts no run. */
+function ranOnDraft(pull: Pull) {
+  const toggles = pull.state.timeline.filter(({ type }) =>
+    /ConvertToDraft|ReadyForReview/.test(type),
+  )
+  return runsOnHead(pull).some(({ startedAt }) => {
+    const began = second(startedAt)
+    const before = toggles.findLast(({ at }) => second(at) < began)
+    return before?.type === 'ConvertToDraftEvent' || toggles.some(({ at }) => second(at) === began)
+  })
+}
 
 export function reasonToWait(
   stage: BaseStage,
