@@ -177,7 +177,13 @@ export class Cloudflare {
         this.#stage.chaos.count('object overloaded')
         throw new Error('Durable Object is overloaded.')
       }
-      return object.call((host) => host.invoke(name, method, sent))
+      return object
+        .call((host) => host.invoke(name, method, sent))
+        .catch((error) => {
+          // The restart of another pull request's object is a fault of the pass that was calling it.
+          if (own && number) this.#stage.oracle.disturbed(own)
+          throw error
+        })
     }
     const objects = objectsOver((...args) => process.io(() => call(...args)))
     const process: Process = new Process(this.#stage, settings, objects, own)
