@@ -168,8 +168,12 @@ export function unlessOfEarlierBase(
   // A push in the second of the change may have come first, and so may the next if nothing dates it.
   const mayPrecede = (head: Head, at: number): boolean =>
     at === head.at && head.source === 'first-sight' && isChange(all[head.index - 1])
+  // In a stack, `reviewsSince` may be when the parent was opened, which came first.
+  const ownChange = all.some((head) => head.at === reviewsSince && isChange(head))
+  const precedes = (head: Head, at: number): boolean =>
+    at < reviewsSince || (ownChange && (at === reviewsSince || mayPrecede(head, at)))
   const isEarlier = ({ head, at }: { head: Head; at: number }): boolean =>
-    head.sha === signal.head.sha && !isChange(head) && (at <= reviewsSince || mayPrecede(head, at))
+    head.sha === signal.head.sha && !isChange(head) && precedes(head, at)
   const begun = starts.filter(isEarlier).map(({ at }) => at)
   const ended = endings.filter(isEarlier)
   const timesIn = (form: Signal['form']): number =>
