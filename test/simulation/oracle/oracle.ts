@@ -105,8 +105,13 @@ export class Oracle {
     if (!sight || disturbed || clock.now() < this.#unsureUntil || pull.merges[0]) return
     const unchanged = policy === earlier && sight.sha === pull.sha && pull.state.state === 'open'
     // What only a webhook tells, and told during this pass, is for the next one to show.
+    const endedByThumb = (gate: string) =>
+      this.#passes.get(number)?.listedReactions &&
+      ['awaited', 'external-review'].includes(gate) &&
+      !objections(this.#stage, pull, policy).some((one) => one.gate === gate)
     const standing = firm(sight.gates).filter(
-      ({ gate, heardAt = 0 }) => heardAt < began && (gate !== 'ready' || pull.state.draft),
+      ({ gate, heardAt = 0 }) =>
+        heardAt < began && (gate !== 'ready' || pull.state.draft) && !endedByThumb(gate),
     )
     if (!unchanged || !standing[0] || policy.mode === 'observe' || policy.broken) return
     const shared = repo.pulls.some((p) => p !== pull && p.heads.some((h) => h.sha === pull.sha))
@@ -165,6 +170,8 @@ export class Oracle {
     return {
       arriving: () => {
         if (target === 'read') seen = this.#look(pull, pass)
+        // A list that left before the snapshot can be served after it.
+        if (url.includes('/reactions')) pass.listedReactions = true
       },
       answered: ({ status, body }: Response) => {
         if (status === 403 || String(body).includes('RATE_LIMITED')) this.disturbed(number)
