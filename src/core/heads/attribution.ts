@@ -184,7 +184,10 @@ export function unlessOfEarlierBase(
   return { ...signal, status: 'ambiguous', why: { code: 'maybe-earlier-base' }, quietAt }
 }
 
-export function isAnswer({ kind }: Signal): boolean {
+export function isAnswer(
+  signal: Signal,
+): signal is Signal & { kind: 'clean' | 'findings' | 'reviewed' } {
+  const { kind } = signal
   return kind === 'clean' || kind === 'findings' || kind === 'reviewed'
 }
 

@@ -10,7 +10,7 @@ import {
   listedBots,
   type Policy,
 } from '../../policy/index.ts'
-import { quietAt, type Signal } from '../heads/attribution.ts'
+import { isAnswer, quietAt, type Signal } from '../heads/attribution.ts'
 import type { Post } from '../inputs/snapshot.ts'
 import { type BotContext, botSignals } from './bot-signals.ts'
 import { REVIEW_LAG } from './bot-texts.ts'
@@ -89,7 +89,7 @@ function standingOf(
     outage: null,
   }
 
-  if (latest?.kind === 'clean' || latest?.kind === 'findings' || latest?.kind === 'reviewed') {
+  if (latest && isAnswer(latest)) {
     const clears = latest.kind === 'clean' || !!latest.nonBlocking
     return { ...standing, state: latest.kind, clears, answered: true }
   }

@@ -73,7 +73,7 @@ describe('with a token', () => {
     expect([requests(pull).length, said(pull).length]).toEqual([2, 1])
   })
 
-  test('after a change of base, Clearhead asks as soon as CI has passed', async () => {
+  test('after a change of base, Clearhead asks as soon as CI has passed, and the answer counts at once', async () => {
     const pull = await open(codexClears(), { ci: 'pending' })
     await pull.codex.clean()
     await pull.repo.act(() => pull.repo.ensureBranch('develop'))
@@ -83,6 +83,8 @@ describe('with a token', () => {
     await pull.repo.checkRun(pull.sha, 'ci', 'green', { newSuite: true })
     await wait(2 * MINUTE)
     expect(requests(pull)).toHaveLength(1)
+    await pull.codex.clean()
+    await merged(pull)
   })
 
   test.each(ROLES)(
@@ -115,19 +117,6 @@ describe('with a token', () => {
     await wait(20 * MINUTE)
     expect(pull.mergeCalls).toEqual([])
     expect((await pull.gate('external-review')).reason).toMatch(/ambiguous/)
-  })
-
-  test('the answer to a request after a change of base counts at once, if the first review had ended', async () => {
-    const pull = await open(codexClears(), { ci: 'pending' })
-    await pull.codex.clean()
-    await pull.repo.act(() => pull.repo.ensureBranch('develop'))
-    await wait(MINUTE)
-    await pull.retarget('develop')
-    await wait(MINUTE)
-    await pull.repo.checkRun(pull.sha, 'ci', 'green', { newSuite: true })
-    await wait(2 * MINUTE)
-    await pull.codex.clean()
-    await merged(pull)
   })
 
   test("the token is not spent on an outsider's pull request", async () => {
