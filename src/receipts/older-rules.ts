@@ -115,12 +115,19 @@ function fewerFindings(inputs: Inputs): Inputs {
   }
 }
 
-/** Nothing waited for a thread that GitHub was late to show, unless it was a review bot's. */
+/**
+ * The `findings` gate did not wait for a thread that GitHub was late to show. The blanks that fill
+ * its place are nobody's, so a bot's review is still not whole without it.
+ */
 function everyThreadIsListed(inputs: Inputs): Inputs {
-  const posts = inputs.snapshot.posts.map((post) =>
-    isApp(post.author) ? post : { ...post, comments: undefined },
-  )
-  return { ...inputs, snapshot: { ...inputs.snapshot, posts } }
+  const { snapshot } = inputs
+  const blank = { kind: 'reply', author: GHOST, reading: { type: 'none' } } as const
+  const blanks = snapshot.posts
+    .flatMap(({ id, at, comments = 0 }) =>
+      Array.from({ length: comments }, () => ({ review: id, at })),
+    )
+    .map((place, index): Post => ({ ...blank, ...place, id: -1 - index }))
+  return { ...inputs, snapshot: { ...snapshot, posts: [...snapshot.posts, ...blanks] } }
 }
 
 /** A judgement held nothing, and a source could always take its own obstacle back. */

@@ -4,7 +4,7 @@ import { verdictOf } from '../../src/core/decision.ts'
 import { FORMAT, pack } from '../../src/receipts/format.ts'
 import { withAssumptionsOf } from '../../src/receipts/older-rules.ts'
 import { replay } from '../../src/receipts/replay.ts'
-import { A, at, codex, inputs, post } from '../core/builders.ts'
+import { A, at, codex, finding, inputs, post, rita } from '../core/builders.ts'
 
 /** Replays a receipt of a pull request that awaits an approval, after `change` has altered it. */
 function replayed(change = (_receipt, _approvalGate) => {}) {
@@ -78,6 +78,22 @@ test("under older rules, a bot's answer counts for the base of its moment", () =
     events: [{ kind: 'retargeted', at: at(60), from: 'main', to: 'develop' }],
     posts: [post('comment', codex, 120, { reading: { type: 'clean', sha: A } })],
   })
+  const old = withAssumptionsOf(2, { policy, snapshot, ledger, now })
+  expect(decide(policy, snapshot, ledger, now).state).toBe('waiting')
+  expect(decide(old.policy, old.snapshot, old.ledger, now).state).toBe('cleared')
+})
+
+test.each([
+  ['a person', rita],
+  ['a review bot', codex],
+])('under older rules, nothing waits for the unlisted thread of %s', (_, author) => {
+  const review = post('review', author, 590, { state: 'commented', commit: A, comments: 2 })
+  const nit = post('inline', author, 590, { review: review.id, commit: A, reading: finding('nit') })
+  const [policy, snapshot, ledger] = inputs({
+    policy: { review: { approvals: 0 }, bots: { codex: { role: 'blocks' } } },
+    posts: [post('comment', codex, 120, { reading: { type: 'clean', sha: A } }), review, nit],
+  })
+  const now = at(650)
   const old = withAssumptionsOf(2, { policy, snapshot, ledger, now })
   expect(decide(policy, snapshot, ledger, now).state).toBe('waiting')
   expect(decide(old.policy, old.snapshot, old.ledger, now).state).toBe('cleared')
