@@ -175,11 +175,8 @@ export function mergeBaseOf(reader: Reader, a: string, b: string): Promise<strin
 }
 
 /** Whether `ancestor` is known to be in the history of `commit`. */
-export function contains(reader: Reader, commit: string, ancestor: string): Promise<boolean> {
-  return reader.lookups.get(
-    { key: `contains:${ancestor}:${commit}`, keep: DAY },
-    async () => (await compare(reader, ancestor, commit))?.mergeBase === ancestor,
-  )
+export async function contains(reader: Reader, commit: string, ancestor: string): Promise<boolean> {
+  return (await mergeBaseOf(reader, ancestor, commit)) === ancestor
 }
 
 /**
