@@ -99,8 +99,10 @@ export const ON_BASE = {
   forgeOnTrain(stage: BaseStage, index: number, how: Forgery) {
     const branch = newestBranch(stage, TRAIN_PREFIX)
     const members = stage.oracle.batches.all.findLast((batch) => batch.branch === branch)?.members
-    if (!branch || !members) return
-    const author = authorOf(members[index % members.length].pull)
+    // A control run has no members, but those who wait for it have a reason to forge its result.
+    const pulls = members?.length === 0 ? stage.open : members?.map(({ pull }) => pull)
+    if (!branch || !pulls?.length) return
+    const author = authorOf(pulls[index % pulls.length])
     stage.chaos.count('forged result')
     forge(stage, branch, how === 'status' && author === 'stranger' ? 'other event' : how, author)
   },
