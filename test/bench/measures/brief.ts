@@ -29,14 +29,16 @@ export function brief(): Promise<Result> {
       "A writer's token, private repository": await requestsFor(rig, true, 'alice'),
       "A stranger's token": await requestsFor(rig, false, 'stranger'),
     })
-    const counts = callers.map(([, calls]) => calls.length)
+    const logs = callers.map(([, calls]) => calls.filter((call) => call.endsWith('/logs')).length)
+    const counts = callers.map(([, calls], i) => calls.length - logs[i])
+    const [most, forLog] = [Math.max(...counts), Math.max(...logs)]
     return {
       rows: [
         {
           measure: 'GitHub requests for one brief',
-          target: '≤ 3',
-          figure: `${counts[0]} with \`API_TOKEN\`; at most ${Math.max(...counts)} with a GitHub token`,
-          met: Math.max(...counts) <= 3,
+          target: "≤ 3, and ≤ 2 for a failed job's log",
+          figure: `${counts[0]} with \`API_TOKEN\`, at most ${most} with a GitHub token, and ${forLog} for the log`,
+          met: most <= 3 && forLog <= 2,
         },
       ],
       detail: table(

@@ -1,6 +1,6 @@
 import { everydayWork, POLICY } from '../../browser/scenes.ts'
 import { Client } from '../../http/pages/client.ts'
-import { type Result, show, sum, table } from '../figures.ts'
+import { MINUTE, type Result, show, sum, table } from '../figures.ts'
 import { profiler } from '../inspector.ts'
 import { entry, metered, plain, type Rig } from '../rig.ts'
 import { MOST_ROWS } from './history.ts'
@@ -76,7 +76,10 @@ async function usesOf(rig: Rig) {
 export async function morning(): Promise<Result> {
   const counted = await metered(async (rig) => {
     const all = []
-    for (const use of Object.values(await usesOf(rig))) {
+    const uses = await usesOf(rig)
+    // A new repository's object has work of its own, which would be counted as a page's.
+    await rig.pass(2 * MINUTE)
+    for (const use of Object.values(uses)) {
       await rig.take()
       await use()
       const invocations = await rig.take()
