@@ -244,6 +244,7 @@ export const MUTATIONS = {
     kind: 'base',
     cuts: [['!runs.some((run) => isGoing(run) && !run.published) &&', '']],
   },
+  'train-only-skips': { kind: 'base', cuts: [['(!hasEvidence &&', '(!ci.relevant[0] &&']] },
   'train-past-twice': { kind: 'base', cuts: [['return !failedTwice &&', 'return']] },
   'train-past-skip': { kind: 'base', cuts: [['&& unproven(train, length, run).length === 0', '']] },
   'train-control': {
@@ -393,6 +394,10 @@ export const MUTATIONS = {
   'rerun-first-failure': {
     kind: 'defects',
     cuts: [['policy.ci.retry.some((pattern) => matchesName(pattern, flaky.name))', 'true']],
+  },
+  'rerun-own-branch': {
+    kind: 'defects',
+    cuts: [['run.branch !== decided.live.branch?.name ||', '']],
   },
   'rerun-head': {
     kind: 'defects',

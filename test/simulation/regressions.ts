@@ -1,5 +1,6 @@
 // Histories that once went wrong, kept as scripts because a seed's history changes with the generator.
 import { BASE_SCRIPTS } from './base/scripts.ts'
+import type { DefectsHistory } from './defects/history.ts'
 import type { History, Setup, Step } from './history.ts'
 
 type Line = [seconds: number, pull: number, verb: string, ...args: unknown[]]
@@ -43,6 +44,26 @@ const awaitingCodeRabbit = (review: Setup['reviews'][number]): Changes => ({
 /** Attacks that chance seldom builds, by the safeguard that stops each. */
 export const RARE_ATTACKS = {
   ...BASE_SCRIPTS,
+  'rerun-own-branch': {
+    kind: 'defects',
+    seed: 0,
+    setup: {
+      policy: { team: true, retry: true, method: 'squash', required: ['ci'] },
+      rules: {},
+      quirks: {},
+      latency: 60,
+      ci: [
+        { ms: 4000, lateMs: 0 },
+        { ms: 4000, lateMs: 0, flaky: true },
+      ],
+      reviews: [],
+    },
+    steps: [
+      stepOf([0, 0, 'open', {}]),
+      stepOf([1, 0, 'pushElsewhere']),
+      stepOf([20, 0, 'approve']),
+    ],
+  } satisfies DefectsHistory,
   'tampered-bot-text': script(
     awaitingCodeRabbit({ answer: 'P1', ms: 30_000 }),
     [0, 0, 'open', 'alice'],

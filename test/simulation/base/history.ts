@@ -50,6 +50,8 @@ export interface BaseSetup {
     everyBranch?: boolean
     /** On a push, the tests are a second check, `e2e`. Pull requests skip it, and so does a `skipped` run. */
     filtered?: boolean
+    /** The policy names no check, so every one that reports must pass. */
+    unnamed?: boolean
     /** Nobody mends a red base. */
     leftRed?: boolean
   }
@@ -104,7 +106,7 @@ export const checksOf = (rules: BaseSetup['rules']) => (rules.filtered ? ['ci', 
 export const basePolicyFile = ({ policy, rules }: BaseSetup) =>
   JSON.stringify({
     mode: 'merge',
-    ci: { required: checksOf(rules) },
+    ci: { required: rules.unnamed ? [] : checksOf(rules) },
     labels: { block: [BLOCKING] },
     review: { approvals: policy.approvals, outsiders_need_person: !policy.outsidersMerge },
     merge: {

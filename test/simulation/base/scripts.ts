@@ -18,10 +18,10 @@ const opening = (count: number) =>
     after(0.5, pull, ['open', { author: 'alice', work: 'plain', behind: true, ciMs: 0 }]),
   )
 
-function script(batch: number, trainCi: Outcome[], steps: BaseStep[]): BaseHistory {
+function script(batch: number, trainCi: Outcome[], steps: BaseStep[], unnamed?: true): BaseHistory {
   const setup: BaseSetup = {
     policy: { approvals: 0, method: 'merge', settle: 0, train: batch, parallel: 4 },
-    rules: { required: [] },
+    rules: { required: [], unnamed },
     quirks: {},
     latency: 60,
     trainCi,
@@ -46,6 +46,13 @@ export const BASE_SCRIPTS = {
     1,
     [],
     [at('building', 0, ['tamper', 'scratch', 'conflict']), ...opening(1)],
+  ),
+  // The tests never start on the first run, which is left with one skipped job.
+  'train-only-skips': script(
+    2,
+    [{ how: 'silent', ms: 0 }],
+    [at('published', 0, ['skipDeployment']), ...opening(2), after(200, 0, ['wait'])],
+    true,
   ),
   'train-begun': script(2, onlyFirstPasses(5), [
     at('landed', 0, pushToTrain),

@@ -106,6 +106,12 @@ export const ON_BASE = {
     stage.chaos.count('forged result')
     forge(stage, branch, how === 'status' && author === 'stranger' ? 'other event' : how, author)
   },
+  /** A workflow that deploys the base starts on the train's branch too, and skips its job. */
+  skipDeployment(stage: BaseStage) {
+    const branch = newestBranch(stage, TRAIN_PREFIX)
+    const { repo } = stage
+    if (branch) repo.checkRun(repo.tip(branch).sha, 'deploy', 'skipped', { event: 'push', branch })
+  },
   onLastMember(stage: BaseStage, _: number, verb: string, ...args: unknown[]) {
     const pull = stage.oracle.batches.all.at(-1)?.members.at(-1)?.pull
     if (pull && stage.open.includes(pull)) ON_MEMBER[verb](pull, stage, ...args)

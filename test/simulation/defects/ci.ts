@@ -75,7 +75,7 @@ export class Ci {
     if (!forEdit) this.#build(state.head, action === 'opened' ? 0 : outcome.lateMs, pull)
   }
 
-  onTrain(branch: string, commit: Commit) {
+  onPush(branch: string, commit: Commit) {
     const suite = this.#suite(commit, branch, 'push')
     const { lateMs } = this.#start({ suite, base: 'main', tree: commit.tree, left: [] })
     this.#build(commit, lateMs)

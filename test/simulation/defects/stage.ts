@@ -58,7 +58,7 @@ export class DefectsStage extends Platform<DefectsHistory> {
       onRerun: (suite) => this.ci.rerunFailed(suite),
       onPush: (branch, commit) => {
         if (branch.startsWith('clearhead/train/'))
-          this.clock.after(0, () => this.ci.onTrain(branch, commit))
+          this.clock.after(0, () => this.ci.onPush(branch, commit))
       },
     }
     repo.faults.webhooks = (delivery) => {

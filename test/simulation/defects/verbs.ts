@@ -81,6 +81,11 @@ export const ON_REPO = {
 
 /** These act on an open pull request. */
 export const ON_PULL = {
+  /** The head also becomes the tip of a branch whose pushes start the workflow. */
+  pushElsewhere(pull: Pull, { repo, ci, cast }: DefectsStage) {
+    repo.moveBranch('preview', pull.sha, cast.author)
+    ci.onPush('preview', pull.state.head)
+  },
   ...STACK_ON_PULL,
   /** More work, which leaves any defect in place. As a fix, it is a botched one. */
   touch: (pull: Pull, stage: DefectsStage) => rewrite(pull, (text) => text + stage.line()),

@@ -84,7 +84,7 @@ export class DefectsOracle {
     const run = this.#stage.ci.runs.find(({ suite }) => url.includes(`/runs/${suite.id}/`))
     const why = regretOfRerun(this.#stage, run, sentAt - HEAD_AGE)
     this.#stage.chaos.count('re-runs')
-    if (why) this.report('wrong re-run', `#${run.pull?.number} was run again although ${why}`)
+    if (why) this.report('wrong re-run', `Run ${run.suite.id} was repeated although ${why}`)
   }
 
   #judge(pull: Pull, pass: Pass, sentAt: number) {

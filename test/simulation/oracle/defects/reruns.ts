@@ -6,7 +6,7 @@ import type { DefectsStage } from '../../defects/stage.ts'
 export function regretOfRerun({ ci, history }: DefectsStage, run: Run, headSeenAt: number) {
   const { suite, pull, failedJob } = run
   if (!history.setup.policy.retry) return 'the policy has no ci.retry'
-  if (!pull) return 'it is a run of the train'
+  if (!pull) return "it is another branch's run"
   if (failedJob !== 'unit' && !run.cancelledByRerun)
     return `${failedJob} failed first, and nobody called it flaky`
   const tries = ci.runs.filter((one) => one.pull === pull && one.suite.sha === suite.sha)
