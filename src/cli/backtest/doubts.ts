@@ -1,7 +1,9 @@
 /** Finds what GitHub no longer shows about the moment of a merge. Pure. */
 
 import { gatesMovedBy, stopsMerge } from '../../core/commands/table.ts'
+import { contextOf } from '../../core/context.ts'
 import type { GateId } from '../../core/gates/registry.ts'
+import type { Signal } from '../../core/heads/attribution.ts'
 import { Heads } from '../../core/heads/heads.ts'
 import { INHERITED_FOR } from '../../core/inheritance.ts'
 import { isApp } from '../../core/inputs/account.ts'
@@ -35,6 +37,7 @@ export function doubtsOf(read: PullRead, mergedAt: number): Doubt[] {
     ...changedSince(read, mergedAt),
     ...people(read, mergedAt),
     ...pushes(read, mergedAt),
+    ...replacedThumbs(read, mergedAt),
     ...unrecorded(read, mergedAt),
   ].map((one) => ({ ...one, gates: inDoubt(one.gates, read.snapshot) }))
 }
@@ -116,6 +119,19 @@ function* pushes({ snapshot, ledger, activePolicy }: PullRead, mergedAt: number)
     const why =
       'An earlier review may have carried over the last push, which a backtest does not compare.'
     yield doubt([...REVIEW_GATES, 'rounds'], 'lifts', why)
+  }
+}
+
+/** A deployment knows the bot's earlier 👍, which may have ended its review of an earlier head. */
+function* replacedThumbs(
+  { activePolicy, snapshot, ledger }: PullRead,
+  mergedAt: number,
+): Generator<Doubt> {
+  const isAmbiguous = ({ form, at, why }: Signal): boolean =>
+    form === 'reaction' && at <= mergedAt && why.code === 'maybe-earlier-head'
+  for (const { title, signals } of contextOf(activePolicy, snapshot, ledger, mergedAt).bots) {
+    const why = `GitHub shows only the latest 👍 of ${title}, and an earlier one would tell which commit it is for.`
+    if (signals.some(isAmbiguous)) yield doubt(['findings', 'external-review'], 'lifts', why)
   }
 }
 

@@ -86,6 +86,23 @@ test("an owner's approval by comment may have ended a bot's disputed critical fi
   expect(gist((await json('backtest')).pulls[0])).toEqual([null, 'findings?'])
 })
 
+test.each([
+  ['replaced its 👍 after a push', (pull) => pull.codex.thumbsUp(), [null, 'findings?']],
+  ['never answered after a push', nothing, [true, 'findings']],
+])('a merge for which the bot %s', async (_, answer, expected) => {
+  const policy = { review: { approvals: 0 }, bots: { codex: { role: 'blocks' } } }
+  const { merged, json } = await setUp({ policy })
+  await merged({}, async (pull) => {
+    await pull.codex.thumbsUp()
+    later()
+    await pull.push({ ci: 'green' })
+    later()
+    await pull.codex.withdrawThumb()
+    await answer(pull)
+  })
+  expect(gist((await json('backtest')).pulls[0])).toEqual(expected)
+})
+
 test('the summary counts reasons, links to examples, and keeps titles as text', async () => {
   const { merged, clearhead } = await setUp()
   const [first] = [await merged({}, nothing), await merged({}, nothing), await merged()]
