@@ -113,13 +113,17 @@ export function faultCheck(problem: string, memory: Memory): CheckContent {
   return { conclusion: null, title: checkTitle(problem), summary, url: pageUrl(memory) }
 }
 
+/**
+ * The group's own pull request comes last, and only it can fail the check. GitHub answers a failure by
+ * ejecting that one, whereas one ahead of it will leave by itself, and the group is then built again.
+ */
 export function groupCheck(
   members: { number: number; state: State | null }[],
   url: string | null,
 ): CheckContent {
-  const failing = members.find(
-    ({ state }) => state === 'blocked' || state === 'escalated' || state === 'closed',
-  )
+  const failing = members
+    .slice(-1)
+    .find(({ state }) => state === 'blocked' || state === 'escalated' || state === 'closed')
   const open = failing ?? members.find(({ state }) => state !== 'cleared' && state !== 'merged')
   return {
     conclusion: failing ? 'failure' : open ? null : 'success',

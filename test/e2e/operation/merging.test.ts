@@ -158,6 +158,19 @@ describe('the merge queue', () => {
     await eventually(() => groupCheck(behind)?.conclusion === 'success')
   })
 
+  test('keeps a pull request whose group holds one that is being taken out', async () => {
+    const repo = await world.repo({ ...rules, queue: true })
+    const [ahead, behind] = [await queued(repo), await queued(repo)]
+    repo.faults.before('Dequeue', async () => void (await behind.refresh()))
+    await ahead.label('do-not-merge')
+    await eventually(() => !ahead.queued)
+    expect(behind.queued).toBe(true)
+    await eventually(() => groupCheck(behind)?.conclusion === 'success')
+    await behind.groupCi('green')
+    await behind.until('merged')
+    expect(ahead.merges).toEqual([])
+  })
+
   test('is not offered a head again that it threw out', async () => {
     const pull = await queued(await world.repo({ ...rules, queue: true }))
     await pull.groupCi('red')
