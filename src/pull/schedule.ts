@@ -154,8 +154,9 @@ export function afterSuccess(
   // The base's object wakes it when its turn comes.
   const awaitsTurn = anyWaitsFor(decision.gates, 'update-turn')
   const waits = pull.queue === 'entered' ? 'queue' : awaitsTurn ? 'turn' : 'alone'
-  const heartbeat =
-    open && escapesSweep(decided) ? now + heartbeatDelay(now - memory.changedAt, waits) : null
+  // The sweep sees only open pull requests, and a burst of events can make the pause for a lag very long.
+  const unwatched = open ? escapesSweep(decided) : lagging
+  const heartbeat = unwatched ? now + heartbeatDelay(now - memory.changedAt, waits) : null
   const confirmation = open && !routine && !inLine ? now + CONFIRM_AFTER : null
   const lookAt = earliest([needed, heartbeat, confirmation])
   const close = state === 'cleared' || (state === 'waiting' && decision.actor === 'machine')

@@ -25,6 +25,17 @@ describe('when GitHub fails a merge', () => {
     },
   )
 
+  test('a merge that GitHub is slow to show is judged after a burst of events and a lost webhook', async () => {
+    const repo = await world.repo({ policy, quirks: { mergeLagMs: 60_000 } })
+    const pull = await repo.open({ ci: 'green' })
+    await pull.approve('rita')
+    await eventually(() => pull.merges[0])
+    for (let i = 0; i < 20; i++) await pull.thread('rita', 'nit: a name').then(() => wait(2000))
+    repo.faults.webhooks = 'hold'
+    await wait(5 * 60_000)
+    expect(await receiptsOf(worker, pull, 'outcome')).toMatchObject([{ outcome: 'cleared' }])
+  })
+
   test('a 405 for a method that is off is explained, and not tried in a hot loop', async () => {
     const repo = await world.repo({ policy, allowedMethods: ['merge'] })
     const pull = await repo.open({ ci: 'green' })
