@@ -36,6 +36,8 @@ export async function compareBacktest(stage: Stage) {
     else if (!held && lostAnObstacle(stage, pull)) words.push('obstacle erased')
     else if (held && lostABotsText(stage, pull)) words.push("bot's text erased")
     else if (held && lostAThumb(pull)) words.push('thumbs-up erased')
+    else if (held && gates.every(({ id }) => id === 'findings') && lostItsEyes(stage, pull))
+      words.push('eyes erased')
     else if (held && oracle.excused.includes('changed after the last read'))
       words.push('changed during the merge call')
     else if (held && gates.every(({ id }) => id === 'ci') && wasRunning(pull))
@@ -74,6 +76,13 @@ function lostAThumb({ verdicts, state, merges: [merge] }: Pull) {
     verdicts.some((verdict) => verdict.kind === 'thumbs-up' && earlier(verdict)) &&
     !state.reactions.some((reaction) => reaction.content === '+1' && earlier(reaction))
   )
+}
+
+/** A stated limit: the bot had timed out, and has since removed the 👀 from which that time was counted. */
+function lostItsEyes({ bots, policy }: Stage, pull: Pull) {
+  const [{ at }] = pull.merges
+  const spans = ({ began, ended = 0 }) => began < at && ended > at
+  return policy.codex?.proceed && bots.reviews.some((one) => one.pull === pull && spans(one))
 }
 
 /** A stated limit: GitHub shows no label under an earlier name, and no text that was erased. */
