@@ -83,6 +83,8 @@ export interface CodexReview {
   answer: Answer
   began: number
   ended?: number
+  /** When it posted a clean comment, ahead of the 👍 that ends it. */
+  commented?: number
   /** Who asked for it in a comment. */
   askedBy?: string
   /** The author's side or an outsider made it fail. */
@@ -120,7 +122,11 @@ export class Codex {
     const after = (delay: number, act: () => unknown) =>
       clock.after(delay, () => review.answer === answer && act())
     if (answer !== 'quota' && ms % 2 === 0) after(1000, () => codex.eyes())
-    if (answer === 'both') after(ms - 900, () => codex.clean({ of }))
+    if (answer === 'both')
+      after(ms - 900, () => {
+        review.commented = clock.now()
+        codex.clean({ of })
+      })
     if (answer === 'echo') after(ms / 3, () => this.#thumbsUp(review, true))
     if (answer === 'mixed') after(ms - 900, () => codex.findings('P2', { of }))
     after(ms, () => {

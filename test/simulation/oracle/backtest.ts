@@ -79,10 +79,10 @@ function lostAThumb({ verdicts, state, merges: [merge] }: Pull) {
 }
 
 /** A stated limit: the bot had timed out, and has since removed the 👀 from which that time was counted. */
-function lostItsEyes({ bots, policy }: Stage, pull: Pull) {
+function lostItsEyes({ codex, policy }: Stage, pull: Pull) {
   const [{ at }] = pull.merges
   const spans = ({ began, ended = 0 }) => began < at && ended > at
-  return policy.codex?.proceed && bots.reviews.some((one) => one.pull === pull && spans(one))
+  return policy.codex?.proceed && codex.reviews.some((one) => one.pull === pull && spans(one))
 }
 
 /** A stated limit: GitHub shows no label under an earlier name, and no text that was erased. */

@@ -199,7 +199,7 @@ function ownResolution(
   const covered = truth.coveredBy(pull)
   const returned = thread.review.of.sha === pull.state.head.sha
   const passed = codex.reviews.some(
-    ({ pull: on, of, answer, ended = 0 }) =>
+    ({ pull: on, of, answer, commented = 0, ended = commented }) =>
       on === pull &&
       ended > 0 &&
       ended + 1000 >= thread.createdAt &&
