@@ -71,7 +71,10 @@ function ownReason(stage: Stage, pull: Pull) {
     // GitHub does not say whose run it was, and nobody here runs that one again.
     'failure on a shared commit':
       stage.ci.reports.some(({ sha, colour }) => sha === pull.sha && colour === 'red') &&
-      repo.pulls.some((other) => other.sha === pull.sha && other.state.base !== state.base),
+      repo.pulls.some(
+        (other) =>
+          other.state.base !== state.base && other.heads.some(({ sha }) => sha === pull.sha),
+      ),
     'second-read': policy.secondRead && (!model.likes(diffOf(pull)) || gaveUp),
     'proposed policy': truth.touchesPolicy(pull),
     'undated head': fork && !repo.quirks.forkActivity && webhooks.disturbed,
