@@ -222,7 +222,9 @@ function needsOwner(stage: Stage, pull: Pull) {
     const unpushed = [review.of, standing].some(({ sha }) => !truth.differs(pull, sha, thread.path))
     if (resolvedBy === pull.hub.app.bot)
       return unpushed || returned || reopenings.has(thread) || thread.comments[1] || lostThumb
-    return resolvedBy && truth.wrote(pull, resolvedBy.login) && unpushed
+    // Only its webhook dates a reopening, so without that the fix may have come first.
+    const undated = reopenings.has(thread) && stage.webhooks.disturbed
+    return resolvedBy && truth.wrote(pull, resolvedBy.login) && (unpushed || undated)
   })
   // A rebase gives the same change another commit.
   const fileOf = ({ review, thread }) => pull.hub.commits.get(review.of.sha).tree.get(thread.path)
