@@ -21,7 +21,11 @@ const REST_PER_REFUSAL = 30 * 60_000
 export async function consultBase(pass: Pass, decided: DecidedPull): Promise<DecidedPull> {
   const { memory } = pass
   const { pull } = decided.snapshot
-  if (memory.base && memory.base !== pull.base) await leave(pass, memory.base, decided)
+  if (memory.base && memory.base !== pull.base) {
+    await leave(pass, memory.base, decided)
+    // The old base keeps its turn for it until it has heard, so a later pass tells it first.
+    if (memory.base) return pass.decide(decided)
+  }
   const report = reportOf(pass, decided)
   if (!concernsBase(pass, decided, report)) return decided
   await send(pass, pull.base, report)
@@ -102,7 +106,7 @@ async function leave(pass: Pass, base: string, decided: DecidedPull): Promise<vo
     behind: false,
     merged: undefined,
   })
-  // If that base did not hear, it drops the entry when it next asks for a report and gets none.
+  if (pass.baseView === UNREACHABLE) return
   pass.memory.base = undefined
   pass.baseView = undefined
 }

@@ -312,6 +312,29 @@ test('a pull request that restarts as it takes the turn to update still gives th
   expect(landed([first, other])).toEqual([2])
 })
 
+test('one that moves to another base gives up its turn, although the old base does not answer at first', async () => {
+  const ci = { pulls: true, takesMs: 3 * MINUTE }
+  const repo = await repoWith({ update_branch: true }, { strict: true, ci })
+  const [first, other] = [
+    await repo.open({ files: ['a.ts'] }),
+    await repo.open({ files: ['b.ts'] }),
+  ]
+  await repo.push({ files: ['notes.md'] })
+  await wait(4 * MINUTE)
+  await first.approve('rita')
+  await wait(10 * SECOND)
+  await other.approve('rita')
+  await wait(10 * SECOND)
+  worker.beforeObjectCall((name) => {
+    if (name.startsWith('base:')) throw new Error('overloaded')
+  })
+  await first.retarget('dev')
+  await wait(10 * SECOND)
+  worker.beforeObjectCall()
+  await wait(6 * MINUTE)
+  expect(landed([first, other])).toEqual([2])
+})
+
 test('a hung check loses the turn to update after the set time, and others are told who holds it', async () => {
   const hangs = (run) => (world.hub.commits.get(run.sha).tree.has('hang.ts') ? Infinity : MINUTE)
   const repo = await repoWith(
