@@ -112,10 +112,11 @@ function* pushes({ snapshot, ledger, activePolicy }: PullRead, mergedAt: number)
     yield doubt(REVIEW_GATES, 'lifts', why)
   }
   const { review, merge } = activePolicy.policy
-  const updated = (merge.update_branch || merge.update_early) && !!current.by && isApp(current.by)
+  const updated = (merge.update_branch || merge.update_early) && (!current.by || isApp(current.by))
   const carries = review.carry_over === 'same-files' || updated
   const signals = [...reviews, ...(snapshot.reactions ?? [])]
-  if (carries && all[1] && signals.some(({ at }) => at < current.at)) {
+  const mayFollow = !!all[1] || current.source === 'first-sight'
+  if (carries && mayFollow && signals.some(({ at }) => at < current.at)) {
     const why =
       'An earlier review may have carried over the last push, which a backtest does not compare.'
     yield doubt([...REVIEW_GATES, 'rounds'], 'lifts', why)

@@ -103,6 +103,18 @@ test.each([
   expect(gist((await json('backtest')).pulls[0])).toEqual(expected)
 })
 
+test("a private fork's last push may have been an update, which begins no round", async () => {
+  const review = { approvals: 0, max_rounds: 1 }
+  const policy = { review, bots: { codex: { role: 'blocks' } }, merge: { update_branch: true } }
+  const { merged, json } = await setUp({ policy, quirks: { forkActivity: false } })
+  await merged({ fork: true }, async (pull) => {
+    await pull.codex.findings('P1')
+    later()
+    await pull.push({ ci: 'green' })
+  })
+  expect(gist((await json('backtest')).pulls[0])).toContain('rounds?')
+})
+
 test('the summary counts reasons, links to examples, and keeps titles as text', async () => {
   const { merged, clearhead } = await setUp()
   const [first] = [await merged({}, nothing), await merged({}, nothing), await merged()]
